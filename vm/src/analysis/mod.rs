@@ -1,0 +1,421 @@
+//! Range analysis: the bytecode run on bounds instead of numbers.
+//!
+//! It gives the bounds and mean of a total by formula, the batch VM's lane width, and proof that
+//! a roll stays under the limits. It runs when first needed, so a single roll never pays for it.
+
+pub(crate) mod cost;
+mod pool;
+pub(crate) mod reach;
+
+use std::ops::Range;
+
+use self::cost::Cost;
+use self::pool::{Kind, Pool};
+use self::reach::Reach;
+use crate::bytecode::Term;
+use crate::limits::{STEPS_TO_RANK, STEPS_TO_SCAN};
+use crate::{Binary, Code, Compare, Failure, Numbering, Op, Sides, Step, Test, Unary, with_stack};
+
+/// How far to follow explosions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Horizon {
+    /// For ever.
+    Possible,
+    /// As far as any roll will ever be seen to go.
+    Seen,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Number {
+    pub reach: Reach,
+    pub mean: Option<f64>,
+}
+
+impl From<Reach> for Number {
+    fn from(reach: Reach) -> Self {
+        Self { reach, mean: reach.constant().map(|value| value as f64) }
+    }
+}
+
+impl Number {
+    fn binary(self, operator: Binary, right: Number) -> Number {
+        let mean = self.mean.zip(right.mean).and_then(|(left, right)| match operator {
+            Binary::Add => Some(left + right),
+            Binary::Subtract => Some(left - right),
+            Binary::Multiply => Some(left * right),
+            _ => None,
+        });
+        let number = Number::from(self.reach.binary(operator, right.reach));
+        Number { mean: mean.or(number.mean), ..number }
+    }
+
+    /// The number as a count of dice or rounds, for which less than 0 is an error.
+    fn as_count(self) -> Number {
+        let count = self.reach.passing(Test::new(Compare::AtLeast, 0)).unwrap_or(Reach::exactly(0).loose());
+        if count == self.reach { self } else { count.into() }
+    }
+}
+
+/// Gives the mean total of so many of a term's dice.
+pub(crate) type TermMean<'a> = &'a mut dyn FnMut(&Term, i64) -> Option<f64>;
+
+/// What the analysis found.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Survey {
+    pub total: Number,
+    pub cost: Cost,
+    /// The largest magnitude of any value, count or spread of ranked values.
+    pub widest: i128,
+    /// The most elements of a pool that stays on the stack.
+    pub rows: f64,
+    /// Whether some step depends on more of a pool than its values.
+    pub needs_whole_dice: bool,
+    /// Whether some operand may be one that is an error.
+    pub may_fail: bool,
+}
+
+/// One side of the bounds of a total.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limit {
+    /// `None` where no bound was found.
+    pub value: Option<i64>,
+    /// Whether it is the true bound, and not only an outer one.
+    pub exact: bool,
+}
+
+/// The lowest and highest totals as far as formulas show them.
+pub fn outer_bounds(code: &Code) -> [Limit; 2] {
+    let reach =
+        Surveyor { visits_left: VISITS_FOR_CASES, ..Surveyor::new(code, Horizon::Possible, None) }.finish().total.reach;
+    let is_constant = reach.constant().is_some();
+    [reach.low, reach.high].map(|end| Limit { value: i64::try_from(end.value).ok(), exact: end.reached || is_constant })
+}
+
+pub(crate) fn survey(code: &Code, horizon: Horizon, term_mean: Option<TermMean>) -> Survey {
+    Surveyor::new(code, horizon, term_mean).finish()
+}
+
+/// How many instructions may be visited while trying the values of names one by one.
+const VISITS_FOR_CASES: u64 = 100_000;
+/// How many of a name's values are tried one by one.
+const MOST_CASES: i128 = 40;
+
+#[derive(Clone)]
+enum Value {
+    Number(Number),
+    Pool(Box<Pool>),
+}
+
+impl Value {
+    /// A value that is one or the other. Each comes with whether it is known to occur.
+    fn either((a, a_occurs): (Value, bool), (b, b_occurs): (Value, bool)) -> Value {
+        let reach = |number: Number, occurs| if occurs { number.reach } else { number.reach.loose() };
+        match (a, b) {
+            (Value::Number(a), Value::Number(b)) => Value::Number(reach(a, a_occurs).union(reach(b, b_occurs)).into()),
+            (Value::Pool(a), Value::Pool(b)) => Value::Pool(Box::new(a.either(&b))),
+            _ => unreachable!("both branches have one type"),
+        }
+    }
+}
+
+struct Surveyor<'a, 'mean> {
+    code: &'a Code,
+    horizon: Horizon,
+    term_mean: Option<TermMean<'mean>>,
+    numbers: Vec<Number>,
+    pools: Vec<Pool>,
+    bound_numbers: Vec<Reach>,
+    bound_pools: Vec<Pool>,
+    visits_left: u64,
+    found: Survey,
+}
+
+impl<'a, 'mean> Surveyor<'a, 'mean> {
+    fn new(code: &'a Code, horizon: Horizon, term_mean: Option<TermMean<'mean>>) -> Self {
+        let found = Survey {
+            total: Reach::exactly(0).into(),
+            cost: Cost::default(),
+            widest: 1,
+            rows: 0.0,
+            needs_whole_dice: false,
+            may_fail: false,
+        };
+        Self {
+            code,
+            horizon,
+            term_mean,
+            numbers: vec![],
+            pools: vec![],
+            bound_numbers: vec![],
+            bound_pools: vec![],
+            visits_left: 0,
+            found,
+        }
+    }
+
+    fn finish(mut self) -> Survey {
+        self.run(0..self.code.ops.len());
+        Survey { total: self.number(), ..self.found }
+    }
+
+    fn number(&mut self) -> Number {
+        self.numbers.pop().expect("the builder checked the stacks")
+    }
+
+    fn pool(&mut self) -> Pool {
+        self.pools.pop().expect("the builder checked the stacks")
+    }
+
+    fn count(&mut self, known: Option<i64>) -> Number {
+        let count = if let Some(count) = known { self.constant(count) } else { self.number() };
+        self.found.may_fail |= count.reach.low.value < 0;
+        count.as_count()
+    }
+
+    /// Pops a pool that is read at `steps` for each element.
+    fn read_pool(&mut self, steps: u64) -> Pool {
+        let pool = self.pool();
+        self.found.cost.steps += pool.rows * steps as f64;
+        pool
+    }
+
+    fn touch(&mut self, reach: Reach) {
+        self.found.widest = self.found.widest.max(reach.low.value.abs()).max(reach.high.value.abs());
+    }
+
+    fn touch_pool(&mut self, pool: &Pool) {
+        let element = pool.element();
+        for reach in [element, pool.len(), element.binary(Binary::Subtract, element)] {
+            self.touch(reach);
+        }
+    }
+
+    fn constant(&mut self, value: i64) -> Number {
+        self.touch(Reach::exactly(value));
+        Reach::exactly(value).into()
+    }
+
+    fn push(&mut self, value: Value) {
+        match value {
+            Value::Number(number) => {
+                self.touch(number.reach);
+                self.numbers.push(number);
+            }
+            Value::Pool(pool) => {
+                self.touch_pool(&pool);
+                self.found.rows = self.found.rows.max(pool.rows);
+                self.pools.push(*pool);
+            }
+        }
+    }
+
+    fn run(&mut self, block: Range<usize>) {
+        let mut at = block.start;
+        while at < block.end {
+            self.visits_left = self.visits_left.saturating_sub(1);
+            let value = self.execute(at);
+            self.push(value);
+            at = self.code.after(at);
+        }
+    }
+
+    /// The value of a block, and its cost, which is left for the caller to charge.
+    fn block(&mut self, block: Range<usize>) -> (Value, Cost) {
+        let (numbers, outer) = (self.numbers.len(), std::mem::take(&mut self.found.cost));
+        with_stack(|| self.run(block));
+        let value = if self.numbers.len() > numbers {
+            Value::Number(self.number())
+        } else {
+            Value::Pool(Box::new(self.pool()))
+        };
+        (value, std::mem::replace(&mut self.found.cost, outer))
+    }
+
+    fn execute(&mut self, at: usize) -> Value {
+        let code = self.code;
+        let pool = |pool| Value::Pool(Box::new(pool));
+        Value::Number(match code.ops[at] {
+            Op::Constant(value) => self.constant(value.into()),
+            Op::Large(index) => self.constant(code.large[index as usize]),
+            Op::Unary(Unary::Negate) => self.constant(0).binary(Binary::Subtract, self.number()),
+            Op::Unary(operator) => self.number().reach.unary(operator).into(),
+            Op::Binary(operator) => {
+                let right = self.number();
+                self.binary(operator, right)
+            }
+            Op::BinaryWith(operator, right) => {
+                let right = self.constant(right.into());
+                self.binary(operator, right)
+            }
+            Op::Lift(above) => self.numbers.remove(self.numbers.len() - 1 - above as usize),
+            Op::RollTotal(term) => self.roll(&code.terms[term as usize]).total(),
+            Op::RollPool(term) => return pool(self.roll(&code.terms[term as usize])),
+            Op::Modify(modifier) => {
+                let modifier = code.modifiers[modifier as usize];
+                let rolled: Vec<_> =
+                    self.numbers.drain(self.numbers.len() - modifier.rolled()..).map(|number| number.reach).collect();
+                return pool(self.modify(modifier.filled(&rolled, Reach::exactly)));
+            }
+            Op::List(len) => {
+                self.found.cost.dice += f64::from(len);
+                return pool(Pool::list(&self.numbers.split_off(self.numbers.len() - len as usize)));
+            }
+            Op::Join => {
+                let right = self.read_pool(STEPS_TO_SCAN);
+                return pool(self.pool().join(&right));
+            }
+            Op::Total => self.read_pool(STEPS_TO_SCAN).total(),
+            Op::Length => self.read_pool(STEPS_TO_SCAN).len().into(),
+            Op::Count(_) => {
+                self.number();
+                Reach::outer(0, self.read_pool(STEPS_TO_SCAN).len().high.value).into()
+            }
+            op @ (Op::Nth | Op::Commonest) => {
+                let rank = if op == Op::Nth { self.number().reach } else { Reach::exactly(1) };
+                let pool = self.read_pool(STEPS_TO_RANK);
+                let is_there = rank.low.value >= 1 && rank.high.value <= pool.len().low.value;
+                if is_there { pool.element() } else { pool.element().union(Reach::exactly(0)) }.loose().into()
+            }
+            Op::If { .. } => return self.branch(at),
+            Op::Let { pool, .. } => return self.bind(at, pool),
+            Op::Load { pool: false, slot } => self.bound_numbers[usize::from(slot)].into(),
+            Op::Load { pool: true, slot } => {
+                let copy = self.bound_pools[usize::from(slot)].clone();
+                self.found.cost.steps += copy.rows * STEPS_TO_RANK as f64;
+                return pool(copy);
+            }
+            Op::Repeat { pool, len } => return self.repeat(at, pool, len),
+            Op::Else { .. } | Op::Next { .. } => unreachable!("blocks are run without their closing instruction"),
+        })
+    }
+
+    fn binary(&mut self, operator: Binary, right: Number) -> Number {
+        let refused = if operator == Binary::Power { Compare::Less } else { Compare::Equal };
+        self.found.may_fail |=
+            (operator.divides() || operator == Binary::Power) && right.reach.passing(Test::new(refused, 0)).is_some();
+        self.number().binary(operator, right)
+    }
+
+    fn roll(&mut self, term: &Term) -> Pool {
+        let (kind, face_mean) = match &term.sides {
+            Sides::Fixed(faces) => {
+                let listed =
+                    faces.listed().map(|faces| faces.iter().map(|&face| face as f64).sum::<f64>() / faces.len() as f64);
+                (Kind::Known(faces.clone()), listed.or(Some((faces.low() as f64 + faces.high() as f64) / 2.0)))
+            }
+            Sides::Rolled(numbering) => {
+                let sides = self.number();
+                self.found.may_fail |= sides.reach.low.value < 1;
+                let top = sides.reach.high.value.max(1);
+                let (low, mean) = if *numbering == Numbering::Signed {
+                    (-top, Some(0.0))
+                } else {
+                    (1, sides.mean.map(|sides| (sides + 1.0) / 2.0))
+                };
+                let known = sides.reach.constant().and_then(|sides| numbering.faces(sides).ok());
+                (known.map_or(Kind::Within(Reach::outer(low, top)), Kind::Known), mean)
+            }
+        };
+        let count = self.count(term.count);
+        self.found.cost.draw(count.reach.high.value as f64, kind.size());
+        self.touch(Reach::outer(0, kind.size() as i128));
+        let mut pool = Pool::dice(count.reach, kind);
+        for (step, _) in self.code.steps_of(term) {
+            self.touch_pool(&pool);
+            self.apply(&mut pool, step.map(Reach::exactly));
+        }
+        self.touch_pool(&pool);
+        let steps = || self.code.steps_of(term).iter().map(|(step, _)| step);
+        let mean = match (&mut self.term_mean, &term.sides) {
+            _ if steps().all(Step::is_cosmetic) => count.mean.zip(face_mean).map(|(count, face)| count * face),
+            (Some(mean), Sides::Fixed(_)) if steps().all(Step::treats_dice_apart) => {
+                count.mean.and_then(|count| Some(count * mean(term, 1)?))
+            }
+            (Some(mean), Sides::Fixed(_)) => count.reach.constant().and_then(|count| mean(term, count)),
+            _ => None,
+        };
+        pool.known_total = Some(Number { mean, ..pool.total() });
+        pool
+    }
+
+    fn apply(&mut self, pool: &mut Pool, step: Step<Reach>) {
+        pool.apply(step, self.horizon, &mut self.found.cost);
+    }
+
+    fn modify(&mut self, step: Step<Reach>) -> Pool {
+        let mut pool = self.pool();
+        let reads_faces = matches!(
+            step,
+            Step::Score { failure: Failure::LowestFace, .. } | Step::Score { must_be_possible: true, .. }
+        );
+        self.found.needs_whole_dice |=
+            step.needs_faces() || reads_faces || pool.weighted && !step.is_cosmetic() && step != Step::Subtracted;
+        self.found.may_fail |= !step.is_cosmetic();
+        step.map(|number| self.touch(number));
+        self.apply(&mut pool, step);
+        pool
+    }
+
+    fn branch(&mut self, at: usize) -> Value {
+        let condition = self.number().reach;
+        let zero = Test::new(Compare::Equal, 0);
+        let mut most = Cost::default();
+        let taken = self.code.branches(at).into_iter().zip([zero.opposite(), zero]).filter_map(|(block, test)| {
+            let occurs = condition.passing(test)?.is_reached_anywhere();
+            let (value, cost) = self.block(block);
+            most = most.max(cost);
+            Some((value, occurs))
+        });
+        let (value, _) = taken.reduce(|a, b| (Value::either(a, b), true)).expect("a condition is 0 or it is not");
+        self.found.cost = self.found.cost.plus(most, 1.0);
+        value
+    }
+
+    fn bind(&mut self, at: usize, is_pool: bool) -> Value {
+        let body = self.code.body(at);
+        if is_pool {
+            let pool = self.pool().shared();
+            self.bound_pools.push(pool);
+            let (value, cost) = self.block(body);
+            self.found.cost = self.found.cost.plus(cost, 1.0);
+            self.bound_pools.pop();
+            return value;
+        }
+        // Bounds alone forget that both uses of a name are one number. Taking cases remembers.
+        let whole = self.number().reach;
+        let mut result = None;
+        let mut low = whole.low.value;
+        while low <= whole.high.value {
+            let one_value = self.visits_left > 0 && whole.low.is_finite() && low - whole.low.value < MOST_CASES;
+            let high = if one_value { low } else { whole.high.value };
+            let case = Reach::outer(low, high);
+            let occurs = low == high
+                && whole.passing(Test::new(Compare::Equal, low as i64)).is_some_and(Reach::is_reached_anywhere);
+            self.bound_numbers.push(if low == high { Reach::exactly(low as i64) } else { case });
+            let (value, cost) = self.block(body.clone());
+            self.bound_numbers.pop();
+            self.found.cost = self.found.cost.plus(cost, 1.0);
+            let is_whole = result.is_none() && high == whole.high.value;
+            result = Some(match result {
+                None if is_whole => value,
+                None => Value::either((value.clone(), occurs), (value, occurs)),
+                Some(others) => Value::either((others, true), (value, occurs)),
+            });
+            low = high + 1;
+        }
+        result.expect("bounds hold at least one value")
+    }
+
+    fn repeat(&mut self, at: usize, into_pool: bool, len: u32) -> Value {
+        let rounds = self.count(None);
+        let (Value::Number(each), cost) = self.block(self.code.body(at)) else {
+            unreachable!("a round gives a number")
+        };
+        let round = cost.plus(Cost { dice: 1.0, steps: len.into(), bits: 0.0 }, 1.0);
+        self.found.cost = self.found.cost.plus(round, rounds.reach.high.value as f64);
+        let total = rounds.binary(Binary::Multiply, each);
+        let mut pool = Pool::copies(rounds.reach, each.reach);
+        pool.known_total = Some(total);
+        if into_pool { Value::Pool(Box::new(pool)) } else { Value::Number(total) }
+    }
+}

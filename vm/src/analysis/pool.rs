@@ -1,0 +1,408 @@
+//! What is known of a pool before it is rolled, and how each step changes that.
+
+use super::cost::{Cost, most_repeats};
+use super::reach::{Reach, UNBOUNDED};
+use super::{Horizon, Number};
+use crate::rules::pool::steps_per_die;
+use crate::{Binary, Extras, Faces, Part, Selection, Step, Test, Unary};
+
+/// The die of a pool.
+#[derive(Clone, Debug)]
+pub(super) enum Kind {
+    Known(Faces),
+    /// Bounds on the faces, where they depend on a roll.
+    Within(Reach),
+}
+
+/// The dice of an explosion: the one that set it off, those that carried it on, and the last.
+#[derive(Clone, Copy, Debug)]
+struct Chain {
+    first: Reach,
+    middle: Reach,
+    last: Reach,
+    /// How many middle dice the whole pool has.
+    middles: Reach,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Pool {
+    /// The kept dice, with each chain as one.
+    count: Reach,
+    /// A die that is not in a chain, if there can be one.
+    alone: Option<Reach>,
+    chain: Option<Chain>,
+    /// The most elements, dropped ones included.
+    pub rows: f64,
+    kind: Kind,
+    /// Whether the dice are alike and independent, so that all can be at one end together.
+    alike: bool,
+    /// Whether dice rank by one number and count as another.
+    pub weighted: bool,
+    /// The total, where more is known than follows from the elements.
+    pub known_total: Option<Number>,
+}
+
+fn union(a: Option<Reach>, b: Option<Reach>) -> Option<Reach> {
+    a.into_iter().chain(b).reduce(Reach::union)
+}
+
+impl Kind {
+    fn faces(&self) -> Option<&Faces> {
+        match self {
+            Self::Known(faces) => Some(faces),
+            Self::Within(_) => None,
+        }
+    }
+
+    pub fn reach(&self) -> Reach {
+        self.passing(None).unwrap_or(Reach::exactly(0))
+    }
+
+    /// The faces that pass a test, which is `None` if it depends on a roll.
+    fn passing(&self, test: Option<Test>) -> Option<Reach> {
+        match self {
+            Self::Known(faces) => Reach::of_faces(faces, test.unwrap_or(Test::ALWAYS)),
+            Self::Within(reach) => Some(reach.loose()),
+        }
+    }
+
+    pub fn size(&self) -> f64 {
+        self.faces()
+            .map_or_else(|| (self.reach().high.value - self.reach().low.value + 1) as f64, |faces| faces.size() as f64)
+    }
+
+    /// The greatest chance that a face passes, given that some face does not.
+    fn chance(&self, test: Option<Test>) -> f64 {
+        let passing = self.faces().zip(test).map_or(f64::MAX, |(faces, test)| faces.passing(test) as f64);
+        passing.min(self.size() - 1.0) / self.size()
+    }
+}
+
+impl Pool {
+    pub fn dice(count: Reach, kind: Kind) -> Self {
+        Self { kind: kind.clone(), ..Self::copies(count, kind.reach()) }
+    }
+
+    pub fn copies(count: Reach, element: Reach) -> Self {
+        let kind = Kind::Within(Reach::exactly(1));
+        Self {
+            count,
+            alone: Some(element),
+            chain: None,
+            rows: count.high.value as f64,
+            kind,
+            alike: true,
+            weighted: false,
+            known_total: None,
+        }
+    }
+
+    pub fn list(items: &[Number]) -> Self {
+        let mut element = items.iter().map(|item| item.reach).reduce(Reach::union).unwrap_or(Reach::exactly(0));
+        let soars = !element.high.is_finite() && element.high.reached;
+        element = element.loose();
+        element.high.reached = soars;
+        let total = items.iter().copied().reduce(|sum, item| sum.binary(Binary::Add, item));
+        Self { alike: false, known_total: total, ..Self::copies(Reach::exactly(items.len() as i64), element) }
+    }
+
+    pub fn join(&self, other: &Pool) -> Self {
+        let count = self.len().binary(Binary::Add, other.len());
+        Self {
+            rows: self.rows + other.rows,
+            known_total: Some(self.total().binary(Binary::Add, other.total())),
+            ..self.mixed(other, count)
+        }
+    }
+
+    /// A pool that is one or the other.
+    pub fn either(&self, other: &Pool) -> Self {
+        let total = Number::from(self.total().reach.union(other.total().reach).loose());
+        Self {
+            rows: self.rows + other.rows,
+            known_total: Some(total),
+            ..self.mixed(other, self.len().union(other.len()).loose())
+        }
+    }
+
+    fn mixed(&self, other: &Pool, count: Reach) -> Self {
+        let kind = match self.kind.faces() {
+            Some(faces) if other.kind.faces() == Some(faces) => self.kind.clone(),
+            _ => Kind::Within(self.kind.reach().union(other.kind.reach())),
+        };
+        Self {
+            kind,
+            alike: false,
+            weighted: self.weighted || other.weighted,
+            ..Self::copies(count, self.element().union(other.element()).loose())
+        }
+    }
+
+    /// The pool as a name sees it, where it may be read beside itself.
+    pub fn shared(mut self) -> Self {
+        let total = Number::from(self.total().reach.loose());
+        self.forget();
+        Self { known_total: Some(total), ..self }
+    }
+
+    pub fn len(&self) -> Reach {
+        let Some(chain) = self.chain else { return self.count };
+        let most = 2 * self.count.high.value + chain.middles.high.value;
+        Reach::outer(self.count.low.value, most)
+    }
+
+    pub fn element(&self) -> Reach {
+        union(self.alone, self.chain.map(|chain| chain.first.union(chain.middle).union(chain.last)))
+            .unwrap_or(Reach::exactly(0))
+    }
+
+    pub fn total(&self) -> Number {
+        self.known_total.unwrap_or_else(|| self.sum_of(self.count).into())
+    }
+
+    /// The sum of `count` dice with their chains.
+    fn sum_of(&self, count: Reach) -> Reach {
+        let shortest = union(self.alone, self.chain.map(|chain| chain.first.binary(Binary::Add, chain.last)));
+        let sum = count.binary(Binary::Multiply, shortest.unwrap_or(Reach::exactly(0)));
+        let Some(chain) = self.chain.filter(|_| count.high.value > 0) else { return sum };
+        // Middle dice either add nothing to an end, or carry it past any bound.
+        let sum = sum.binary(Binary::Add, chain.middles.binary(Binary::Multiply, chain.middle));
+        if count.high.reached { sum } else { sum.loose() }
+    }
+
+    /// Keeps only bounds on the length and the elements.
+    fn forget(&mut self) {
+        (self.count, self.alone, self.chain, self.alike) =
+            (self.len().loose(), Some(self.element().loose()), None, false);
+    }
+
+    fn each(&mut self, change: impl Fn(Reach) -> Reach) {
+        let change = |reach| if self.alike { change(reach) } else { change(reach).loose() };
+        self.alone = self.alone.map(change);
+        self.chain = self.chain.map(|chain| Chain {
+            first: change(chain.first),
+            middle: change(chain.middle),
+            last: change(chain.last),
+            ..chain
+        });
+    }
+
+    pub fn apply(&mut self, step: Step<Reach>, horizon: Horizon, cost: &mut Cost) {
+        cost.steps += self.rows * steps_per_die(&step) as f64
+            + if step.draws() { self.kind.faces().map_or(0, Faces::listed_len) as f64 } else { 0.0 };
+        if step.is_cosmetic() {
+            return;
+        }
+        let fixed = step.try_map(Reach::constant);
+        let settled = fixed.filter(|step| self.kind.faces().is_some() || !step.needs_faces());
+        let trigger = settled.map(|step| step.trigger(self.kind.faces()));
+        if settled.is_none() || matches!(self.kind, Kind::Within(_)) && step.draws() {
+            self.forget();
+        }
+        self.known_total = None;
+        match step {
+            Step::AtLeast(low) => self.each(|die| die.binary(Binary::Max, low)),
+            Step::AtMost(high) => self.each(|die| die.binary(Binary::Min, high)),
+            Step::Shift { by, down } => {
+                self.each(|die| die.binary(if down { Binary::Subtract } else { Binary::Add }, by))
+            }
+            Step::Each(operator) => self.each(|die| die.unary(operator)),
+            Step::Subtracted => self.each(|die| die.unary(Unary::Negate)),
+            Step::Explode { extras, penetrates, when } => {
+                // Without a compare point, one face of at least two explodes.
+                let goes_on = if when.is_none() && trigger.is_none() { 0.5 } else { self.kind.chance(trigger) };
+                self.explode(trigger, goes_on, (extras == Extras::Compounded, penetrates), horizon, cost);
+            }
+            Step::Reroll { .. } | Step::RerollAbove { .. } => {
+                self.reroll(settled, matches!(step, Step::Reroll { once: false, .. }), cost)
+            }
+            Step::Wild { .. } | Step::Unique { .. } | Step::Again { .. } => self.reshuffle(&step, horizon, cost),
+            Step::Select(_) => {
+                self.select(if let Some(Step::Select(selection)) = fixed { Some(selection) } else { None })
+            }
+            Step::Score { failure, .. } => {
+                self.score(fixed.filter(|_| self.kind.faces().is_some() || failure != crate::Failure::LowestFace))
+            }
+            Step::Mark { .. } | Step::Sort { .. } => {}
+        }
+        self.weighted |= matches!(step, Step::Score { .. } | Step::Subtracted);
+    }
+
+    fn explode(
+        &mut self,
+        trigger: Option<Test>,
+        goes_on: f64,
+        (compounds, penetrates): (bool, bool),
+        horizon: Horizon,
+        cost: &mut Cost,
+    ) {
+        if self.chain.is_some() {
+            self.forget();
+        }
+        let die = self.element();
+        let extra =
+            |test| self.kind.passing(test).map(|face| face.binary(Binary::Subtract, Reach::exactly(penetrates.into())));
+        let stop = trigger.map(Test::opposite);
+        let Some(first) = die.passing(trigger.unwrap_or(Test::ALWAYS)) else { return };
+        let Some(last) = extra(stop) else { return };
+        let middle = extra(trigger);
+        let middles = |chains: f64| match (middle, horizon) {
+            (None, _) => Reach::exactly(0),
+            (_, Horizon::Possible) => Reach::any_count(),
+            (_, Horizon::Seen) => Reach::outer(0, most_repeats(chains, goes_on) as i128),
+        };
+        let chains = self.count.high.value as f64;
+        let chain = Chain { first, middle: middle.unwrap_or(last), last, middles: middles(chains) };
+        let extras = chains + most_repeats(chains, goes_on);
+        cost.draw(extras, self.kind.size());
+        self.alone = die.passing(stop.unwrap_or(Test::ALWAYS));
+        self.chain = Some(chain);
+        if compounds {
+            let total = self.sum_of(self.count);
+            self.chain = Some(Chain { middles: middles(1.0), ..chain });
+            (self.alone, self.chain) = (Some(self.sum_of(Reach::exactly(1))), None);
+            self.known_total = Some(if self.alike { total } else { total.loose() }.into());
+        } else {
+            self.rows += extras;
+        }
+        if !self.alike {
+            self.forget();
+        }
+    }
+
+    fn reroll(&mut self, step: Option<Step>, until: bool, cost: &mut Cost) {
+        let trigger = step.map(|step| step.trigger(self.kind.faces()));
+        let fresh = match self.kind.faces().zip(step) {
+            Some((faces, step)) => {
+                let (faces, refused) = step.redraw(faces);
+                Reach::of_faces(&faces, refused.opposite())
+            }
+            None => Some(self.kind.reach()),
+        };
+        let dice = self.len().high.value as f64;
+        let can_match = self.element().passing(trigger.unwrap_or(Test::ALWAYS)).is_some();
+        cost.draw(
+            if can_match {
+                dice + if until { most_repeats(dice, self.kind.chance(trigger)) } else { 0.0 }
+            } else {
+                0.0
+            },
+            self.kind.size(),
+        );
+        self.each(|die| {
+            let replaced = die.passing(trigger.unwrap_or(Test::ALWAYS));
+            let fresh = replaced.and_then(|replaced| {
+                fresh.map(|fresh| if replaced.is_reached_anywhere() { fresh } else { fresh.loose() })
+            });
+            union(die.passing(trigger.map_or(Test::ALWAYS, Test::opposite)), fresh).unwrap_or(die)
+        });
+    }
+
+    /// The steps after which the dice depend on one another, or their number on their values.
+    fn reshuffle(&mut self, step: &Step<Reach>, horizon: Horizon, cost: &mut Cost) {
+        self.forget();
+        let (dice, size) = (self.count.high.value as f64, self.kind.size());
+        let mut element = self.element();
+        let mut added = 0.0;
+        match *step {
+            Step::Wild { explodes } => {
+                added = if explodes && size > 1.0 {
+                    1.0 + most_repeats(1.0, self.kind.faces().map_or(0.5, |_| 1.0 / size))
+                } else {
+                    0.0
+                };
+                cost.draw(added.max(1.0), size);
+                element = element.union(Reach::exactly(0));
+            }
+            Step::Unique { once, .. } => {
+                let is_run = self.kind.faces().is_some_and(|faces| faces.listed().is_none());
+                let taken = if is_run { (dice - 1.0).min(size - 1.0) } else { size - 1.0 };
+                cost.draw(if once { dice } else { dice + most_repeats(dice, taken / size) }, size);
+                element = element.union(self.kind.reach());
+            }
+            _ => {
+                added = dice;
+                cost.dice += dice;
+            }
+        }
+        let endless = added > 0.0 && horizon == Horizon::Possible && matches!(step, Step::Wild { .. });
+        self.count = Reach::outer(
+            self.count.low.value,
+            if endless { UNBOUNDED } else { self.count.high.value.saturating_add(added as i128) },
+        );
+        self.rows += added;
+        self.alone = Some(element.loose());
+    }
+
+    fn select(&mut self, selection: Option<Selection>) {
+        let len = self.len();
+        let Some(selection) = selection else {
+            self.count = Reach::outer(0, len.high.value);
+            return;
+        };
+        let (fewest, most) = (len.low.value as u64, len.high.value.min(1 << 63) as u64);
+        let size = |len| selection.window(len).end - selection.window(len).start;
+        let mut count = Reach::outer(
+            size(fewest).into(),
+            if len.high.is_finite() || size(most) < 1 << 62 { size(most).into() } else { UNBOUNDED },
+        );
+        (count.low.reached, count.high.reached) = (len.low.reached, len.high.reached);
+        // Keeping from both ends is the one selection that keeps fewer of more dice.
+        if let (Selection::Ranks { keep_high: Some(high), keep_low: Some(low), .. }, None) = (selection, len.constant())
+        {
+            count = Reach::outer(0, high.min(low).max(0).into());
+        }
+        let keeps_top = [fewest, most].iter().all(|&len| selection.window(len).end == len) && count.low.value > 0;
+        let mut element = self.element();
+        let mut soars = (!element.high.is_finite() && element.high.reached) && keeps_top;
+        if let Some(chain) = self.chain {
+            // Each die ends in one that stopped, so a few ranks at either end are bounded by those.
+            let stopped = union(self.alone, Some(chain.last)).unwrap_or(element);
+            let (from_top, from_bottom) = depth_of(selection);
+            let within = |depth: Option<i64>| depth.is_some_and(|depth| i128::from(depth) <= self.count.low.value);
+            element = Reach::outer(
+                if within(from_top) { stopped } else { element }.low.value,
+                if within(from_bottom) { stopped } else { element }.high.value,
+            );
+            soars = !count.high.is_finite()
+                && self.count.high.reached
+                && chain.middle.high.reached
+                && chain.middle.high.value > 0;
+        }
+        if self.chain.is_some() || !self.alike {
+            (element, self.alike) = (element.loose(), false);
+            let mut total = count.loose().binary(Binary::Multiply, element);
+            total.high.reached = soars && !total.high.is_finite();
+            self.known_total = Some(total.into());
+        }
+        (self.count, self.alone, self.chain) = (count, Some(element), None);
+    }
+
+    fn score(&mut self, step: Option<Step>) {
+        let Some(scoring) = step.and_then(|step| step.scoring(self.kind.faces())) else {
+            return self.each(|_| Reach::outer(-1, 1));
+        };
+        self.each(|die| {
+            let missed = die.passing(scoring.success.opposite());
+            let worths = [
+                (1, die.passing(scoring.success)),
+                (-1, missed.and_then(|die| die.passing(scoring.failure))),
+                (0, missed.and_then(|die| die.passing(scoring.failure.opposite()))),
+            ];
+            let possible = worths.into_iter().filter_map(|(worth, dice)| {
+                Some(if dice?.is_reached_anywhere() { Reach::exactly(worth) } else { Reach::exactly(worth).loose() })
+            });
+            possible.reduce(Reach::union).unwrap_or(die)
+        });
+    }
+}
+
+/// How many ranks from the top, and from the bottom, hold all that a selection keeps.
+fn depth_of(selection: Selection) -> (Option<i64>, Option<i64>) {
+    match selection {
+        Selection::Ranks { keep_high, keep_low, .. } => (keep_high, keep_low),
+        Selection::Take { part: Part::Highest, amount: amount @ Some(1..) } => (amount, None),
+        Selection::Take { part: Part::Lowest, amount: amount @ Some(1..) } => (None, amount),
+        Selection::Take { .. } => (None, None),
+    }
+}

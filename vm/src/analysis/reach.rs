@@ -1,0 +1,174 @@
+//! Outer bounds on a number, each marked if some roll is known to reach it.
+
+use crate::{Binary, Faces, Test, Unary};
+
+/// Stands for "no bound". Every finite end fits in an `i64`.
+pub(crate) const UNBOUNDED: i128 = 1 << 100;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct End {
+    pub value: i128,
+    /// Whether a roll gives this value or, for no bound, passes any value.
+    pub reached: bool,
+}
+
+impl End {
+    pub fn is_finite(self) -> bool {
+        self.value.abs() < UNBOUNDED
+    }
+
+    fn clipped(self) -> i64 {
+        self.value.clamp(i64::MIN.into(), i64::MAX.into()) as i64
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Reach {
+    pub low: End,
+    pub high: End,
+    /// Whether every value between the ends is reached too.
+    gapless: bool,
+}
+
+impl Reach {
+    /// Bounds that no roll is known to reach.
+    pub fn outer(low: i128, high: i128) -> Self {
+        let (least, most) = (i128::from(i64::MIN), i128::from(i64::MAX));
+        let low = if low < least { -UNBOUNDED } else { low.min(most) };
+        let high = if high > most { UNBOUNDED } else { high.max(least) };
+        Self { low: End { value: low, reached: false }, high: End { value: high, reached: false }, gapless: false }
+    }
+
+    /// Bounds that are both reached.
+    fn tight(low: i64, high: i64, gapless: bool) -> Self {
+        Self { low: End { value: low.into(), reached: true }, high: End { value: high.into(), reached: true }, gapless }
+    }
+
+    pub fn exactly(value: i64) -> Self {
+        Self::tight(value, value, true)
+    }
+
+    /// 0, 1, 2 and so on.
+    pub fn any_count() -> Self {
+        Self { high: End { value: UNBOUNDED, reached: true }, ..Self::exactly(0) }
+    }
+
+    /// The faces that pass `test`.
+    pub fn of_faces(faces: &Faces, test: Test) -> Option<Self> {
+        let (low, high) = faces.ends_passing(test)?;
+        Some(Self::tight(low, high, faces.listed().is_none() && faces.passing(test) == high.abs_diff(low) + 1))
+    }
+
+    pub fn constant(self) -> Option<i64> {
+        (self.low.value == self.high.value).then(|| self.low.clipped())
+    }
+
+    /// The same bounds, with nothing known of what is reached.
+    pub fn loose(self) -> Self {
+        Self::outer(self.low.value, self.high.value)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        let further = |a: End, b: End, sign: i128| std::cmp::max_by_key(a, b, |end| (end.value * sign, end.reached));
+        let touching = self.low.value <= other.high.value + 1 && other.low.value <= self.high.value + 1;
+        Self {
+            low: further(self.low, other.low, -1),
+            high: further(self.high, other.high, 1),
+            gapless: self.gapless && other.gapless && touching,
+        }
+    }
+
+    /// The part that passes `test`.
+    pub fn passing(self, test: Test) -> Option<Self> {
+        let (low, high) = test.ends_within(self.low.clipped(), self.high.clipped())?;
+        let moved =
+            |end: End, to: i64| if end.clipped() == to { end } else { End { value: to.into(), reached: self.gapless } };
+        let has_hole = test.opposite().ends_within(low, high).is_some();
+        Some(Self { low: moved(self.low, low), high: moved(self.high, high), gapless: self.gapless && !has_hole })
+    }
+
+    pub fn is_reached_anywhere(self) -> bool {
+        self.low.reached || self.high.reached
+    }
+
+    pub fn unary(self, operator: Unary) -> Self {
+        let negated = Self::exactly(0).binary(Binary::Subtract, self);
+        match operator {
+            Unary::Negate => negated,
+            Unary::NegateOdd => self.union(negated).loose(),
+            Unary::Abs => self.union(negated).passing(Test::new(crate::Compare::AtLeast, 0)).unwrap_or(self),
+        }
+    }
+
+    /// The bounds of `self` and `right` combined, where the two are independent.
+    pub fn binary(self, operator: Binary, right: Self) -> Self {
+        let near_zero = [-1, 1]
+            .into_iter()
+            .filter(|value| operator.divides() && (right.low.value..=right.high.value).contains(value));
+        let rights =
+            [right.low, right.high].into_iter().chain(near_zero.map(|value| End { value, reached: right.gapless }));
+        let corners =
+            rights.flat_map(|right| [self.low, self.high].map(|left| corner(operator, left, right))).flatten();
+        let (low, high) = self.beyond_corners(operator, right).unwrap_or_else(|| {
+            let values = corners.clone().map(|corner| corner.value);
+            (values.clone().min().unwrap_or(0), values.max().unwrap_or(0))
+        });
+        let mut result = Self::outer(low, high);
+        for corner in corners.filter(|corner| corner.reached) {
+            result.low.reached |= corner.value == result.low.value;
+            result.high.reached |= corner.value == result.high.value;
+        }
+        let moves_as_one = matches!(operator, Binary::Add | Binary::Subtract | Binary::Min | Binary::Max);
+        result.gapless = moves_as_one && self.gapless && right.gapless && result.low.reached && result.high.reached;
+        result
+    }
+
+    /// The bounds of an operator whose extremes need not be at the ends of its operands.
+    fn beyond_corners(self, operator: Binary, right: Self) -> Option<(i128, i128)> {
+        if self.constant().is_some() && right.constant().is_some() {
+            return None;
+        }
+        match operator {
+            Binary::Remainder => Some(((right.low.value + 1).min(0), (right.high.value - 1).max(0))),
+            Binary::Power if self.low.value < 1 || right.low.value < 0 => {
+                let base = End { value: self.low.value.abs().max(self.high.value.abs()).max(1), reached: false };
+                let largest = corner(operator, base, right.high).map_or(1, |corner| corner.value);
+                Some((if self.low.value < 0 { -largest } else { 0 }, largest))
+            }
+            Binary::Compare(compare) => {
+                let difference = self.loose().binary(Binary::Subtract, right);
+                let holds = Test::new(compare, 0);
+                Some((
+                    difference.passing(holds.opposite()).is_none().into(),
+                    difference.passing(holds).is_some().into(),
+                ))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The operator at one end of each operand, or `None` if that fails.
+fn corner(operator: Binary, left: End, right: End) -> Option<End> {
+    let (a, b) = (left.value, right.value);
+    let bounded = left.is_finite() && right.is_finite();
+    let both_unbounded = !left.is_finite() && !right.is_finite();
+    let value = match operator {
+        Binary::Add => a + b,
+        Binary::Subtract => a - b,
+        Binary::Multiply => a.saturating_mul(b),
+        Binary::Min => a.min(b),
+        Binary::Max => a.max(b),
+        Binary::Power if b < 0 => return None,
+        Binary::Power => a.saturating_pow(b.min(128 + b % 2) as u32),
+        Binary::Compare(compare) => compare.holds(a, b).into(),
+        _ if b == 0 => return None,
+        Binary::Remainder if !bounded => return None,
+        _ if !left.is_finite() => a * b.signum(),
+        _ => operator.apply(left.clipped(), right.clipped()).map_or(UNBOUNDED, i128::from),
+    };
+    let overflows = i64::try_from(value).is_err();
+    let value = if overflows { value.signum() * UNBOUNDED } else { value };
+    let sure = if overflows { !bounded } else { !both_unbounded };
+    Some(End { value, reached: left.reached && right.reached && sure })
+}

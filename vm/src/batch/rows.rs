@@ -1,0 +1,176 @@
+//! A pool in every lane: one column for each die, with `ABSENT` where a lane has none.
+
+use super::column::{Column, LANES, Lane, LaneTest};
+use crate::Test;
+use crate::rules::step::Scoring;
+
+#[derive(Debug, Default)]
+pub(super) struct Rows<L> {
+    /// Those past `len` are spare, and hold junk.
+    columns: Vec<Column<L>>,
+    len: usize,
+    /// Whether any value may be `ABSENT`.
+    pub has_holes: bool,
+}
+
+impl<L: Lane> Rows<L> {
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        (self.len, self.has_holes) = (0, false);
+    }
+
+    #[inline(always)]
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    #[inline(always)]
+    pub fn all(&self) -> &[Column<L>] {
+        &self.columns[..self.len]
+    }
+
+    #[inline(always)]
+    pub fn all_mut(&mut self) -> &mut [Column<L>] {
+        &mut self.columns[..self.len]
+    }
+
+    /// Adds a row, which the caller must fill.
+    #[inline(always)]
+    pub fn grow(&mut self) -> &mut Column<L> {
+        if self.len == self.columns.len() {
+            self.add_spare();
+        }
+        self.len += 1;
+        &mut self.columns[self.len - 1]
+    }
+
+    #[cold]
+    fn add_spare(&mut self) {
+        self.columns.push(Column::zero());
+    }
+
+    #[inline(always)]
+    pub fn extend(&mut self, rows: &[Column<L>], has_holes: bool) {
+        for row in rows {
+            *self.grow() = *row;
+        }
+        self.has_holes |= has_holes;
+    }
+
+    /// Empties the pool of each lane that `mask` leaves out.
+    #[inline(always)]
+    pub fn keep_lanes(&mut self, mask: &Column<L>) {
+        self.has_holes = true;
+        for row in self.all_mut() {
+            row.merge(mask, |value, mask| mask.choose(value, L::ABSENT));
+        }
+    }
+
+    /// Changes each value that is there, given its lane's `operand`.
+    #[inline(always)]
+    pub fn change(&mut self, operand: &Column<L>, change: impl Fn(L, L) -> L) {
+        for row in self.all_mut() {
+            row.merge(operand, |value, operand| value.present().choose(change(value, operand), value));
+        }
+    }
+
+    /// Makes the values of the last `dice` rows stand twice where `matches` says so.
+    #[inline(always)]
+    pub fn double(&mut self, dice: usize, operand: &Column<L>, matches: impl Fn(L, L) -> L) {
+        self.has_holes = true;
+        for row in self.len - dice..self.len {
+            let mut copy = self.columns[row];
+            copy.merge(operand, |value, operand| matches(value, operand).choose(value, L::ABSENT));
+            *self.grow() = copy;
+        }
+    }
+
+    /// Adds what each die is worth to `total`.
+    #[inline(always)]
+    pub fn add_worth(&self, scoring: Option<&LaneScoring<L>>, total: &mut Column<L>) {
+        for row in self.all() {
+            match scoring {
+                None => total.merge(row, |total, value| total.plus(value & value.present())),
+                Some(scoring) => total.merge(row, |total, value| total.plus(scoring.worth(value) & value.present())),
+            }
+        }
+    }
+
+    /// How many values of each lane pass `test` against that lane's `operand`.
+    /// It is given `ABSENT` values too.
+    #[inline(always)]
+    pub fn count(&self, operand: &Column<L>, test: impl Fn(L, L) -> bool) -> Column<L> {
+        // Half a column of counts and operands stays in registers.
+        const HALF: usize = LANES / 2;
+        let mut count = Column::zero();
+        for half in [0, HALF] {
+            let mut part = [L::ZERO; HALF];
+            for row in self.all() {
+                for (lane, count) in part.iter_mut().enumerate() {
+                    *count = count.minus(L::mask(test(row.0[half + lane], operand.0[half + lane])));
+                }
+            }
+            count.0[half..half + HALF].copy_from_slice(&part);
+        }
+        count
+    }
+
+    #[inline(always)]
+    pub fn lengths(&self) -> Column<L> {
+        if self.has_holes {
+            self.count(&Column::zero(), |value, _| value != L::ABSENT)
+        } else {
+            Column::splat(L::wrap(self.len as i64))
+        }
+    }
+
+    /// The lowest and highest value in any lane, or `None` if there is none.
+    #[inline(always)]
+    pub fn extremes(&self) -> Option<(L, L)> {
+        let (mut highest, mut lowest_negated) = (Column::splat(L::ABSENT), Column::splat(L::ABSENT));
+        for row in self.all() {
+            highest.merge(row, L::max);
+            lowest_negated.merge(row, |best, value| best.max(value.negated()));
+        }
+        let highest = highest.fold(L::ABSENT, L::max);
+        (highest != L::ABSENT).then_some((lowest_negated.fold(L::ABSENT, L::max).negated(), highest))
+    }
+
+    /// The values of one lane.
+    pub fn lane(&self, lane: usize) -> impl Iterator<Item = i64> {
+        self.all().iter().map(move |row| row.0[lane]).filter(|&value| value != L::ABSENT).map(Into::into)
+    }
+
+    /// Sets value number `row` of one lane, in a pool that is being filled lane by lane.
+    pub fn set(&mut self, lane: usize, row: usize, value: L) {
+        if row == self.len {
+            *self.grow() = Column::splat(L::ABSENT);
+        }
+        self.columns[row].0[lane] = value;
+        self.has_holes = true;
+    }
+}
+
+/// A [`Scoring`] for lanes.
+#[derive(Clone, Copy)]
+pub(super) struct LaneScoring<L> {
+    pub success: LaneTest<L>,
+    failure: LaneTest<L>,
+    pub has_failures: bool,
+}
+
+impl<L: Lane> LaneScoring<L> {
+    #[inline(always)]
+    pub fn new(scoring: Scoring) -> Self {
+        Self {
+            success: LaneTest::new(scoring.success),
+            failure: LaneTest::new(scoring.failure),
+            has_failures: scoring.failure != Test::NEVER,
+        }
+    }
+
+    #[inline(always)]
+    pub fn worth(&self, value: L) -> L {
+        self.success.passes(value).choose(L::ONE, self.failure.passes(value))
+    }
+}

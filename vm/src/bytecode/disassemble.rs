@@ -1,0 +1,95 @@
+//! Instructions as text.
+
+use crate::Step;
+use crate::bytecode::Term;
+use crate::{Code, Extras, Failure, Modifier, Numbering, Op, Part, Point, Selection, Sides, Span};
+
+impl Code {
+    /// Each instruction in words, with the text that it came from. `?` is a number from the stack.
+    pub fn disassemble(&self) -> impl Iterator<Item = (String, Span)> {
+        (0..self.ops.len()).map(|at| (self.describe(at), self.sites[at].span))
+    }
+
+    fn describe(&self, at: usize) -> String {
+        let kind = |pool| if pool { "pool" } else { "number" };
+        let end = |len: u32| at + len as usize;
+        match self.ops[at] {
+            Op::Constant(value) => format!("Constant {value}"),
+            Op::Large(index) => format!("Constant {}", self.large[index as usize]),
+            Op::Unary(operator) => format!("{operator:?}"),
+            Op::Binary(operator) => format!("{operator:?}"),
+            Op::BinaryWith(operator, right) => format!("{operator:?} {right}"),
+            Op::Lift(above) => format!("Lift {above}"),
+            Op::RollTotal(term) => format!("RollTotal {}", self.describe_term(&self.terms[term as usize])),
+            Op::RollPool(term) => format!("RollPool {}", self.describe_term(&self.terms[term as usize])),
+            Op::Modify(modifier) => format!("Modify {}", describe_step(self.modifiers[modifier as usize])),
+            Op::List(len) => format!("List {len}"),
+            Op::If { len } => format!("If, through {}", end(len)),
+            Op::Else { len } => format!("Else, through {}", end(len)),
+            Op::Let { pool, slot, len } => format!("Let {} {slot}, through {}", kind(pool), end(len)),
+            Op::Load { pool, slot } => format!("Load {} {slot}", kind(pool)),
+            Op::Repeat { pool, len } => format!("Repeat into a {}, through {}", kind(pool), end(len)),
+            Op::Next { .. } => "Next".to_owned(),
+            plain @ (Op::Join | Op::Total | Op::Length | Op::Count(_) | Op::Nth | Op::Commonest) => {
+                format!("{plain:?}")
+            }
+        }
+    }
+
+    fn describe_term(&self, term: &Term) -> String {
+        let count = number(term.count);
+        let dice = match &term.sides {
+            Sides::Fixed(faces) => format!("{count}{faces}"),
+            Sides::Rolled(Numbering::FromOne) => format!("{count}d?"),
+            Sides::Rolled(Numbering::Signed) => format!("{count}u?"),
+        };
+        self.steps_of(term).iter().fold(dice, |text, (step, _)| format!("{text} {}", describe_step(step.map(Some))))
+    }
+}
+
+fn number(number: Option<i64>) -> String {
+    number.map_or_else(|| "?".to_owned(), |number| number.to_string())
+}
+
+fn describe_step(step: Modifier) -> String {
+    let point = |point: Point<Option<i64>>| format!("{}{}", point.compare.symbol(), number(point.number));
+    let when = |name: &str, when: Option<_>| format!("{name}{}", when.map(point).unwrap_or_default());
+    let amount = |name: &str, amount: Option<_>| format!("{name}{}", amount.map(number).unwrap_or_default());
+    match step {
+        Step::Wild { explodes } => if explodes { "wild!" } else { "wild" }.to_owned(),
+        Step::AtLeast(low) => amount("min", Some(low)),
+        Step::AtMost(high) => amount("max", Some(high)),
+        Step::Explode { when: point, extras, penetrates } => {
+            let name = match extras {
+                Extras::Chained => "!",
+                Extras::Waves => "x",
+                Extras::Compounded => "!!",
+            };
+            when(&format!("{name}{}", if penetrates { "p" } else { "" }), point)
+        }
+        Step::Reroll { when: point, once } => when(if once { "ro" } else { "r" }, point),
+        Step::RerollAbove { face } => amount("rr", face),
+        Step::Unique { when: point, once } => when(if once { "uo" } else { "u" }, point),
+        Step::Again { face } => amount("a", face),
+        Step::Select(Selection::Ranks { keep_high, keep_low, drop_low, drop_high }) => {
+            [("kh", keep_high), ("kl", keep_low), ("dl", drop_low), ("dh", drop_high)]
+                .into_iter()
+                .filter(|(_, given)| given.is_some())
+                .map(|(name, given)| amount(name, given))
+                .collect()
+        }
+        Step::Select(Selection::Take { part: Part::Highest, amount: given }) => amount("h", given),
+        Step::Select(Selection::Take { part: Part::Lowest, amount: given }) => amount("l", given),
+        Step::Select(Selection::Take { part: Part::Middle, amount: given }) => amount("m", given),
+        Step::Score { success, failure: Failure::Never, .. } => point(success),
+        Step::Score { success, failure: Failure::LowestFace, .. } => amount("f", Some(success.number)),
+        Step::Score { success, failure: Failure::When(failure), .. } => {
+            format!("{}f{}", point(success), point(failure))
+        }
+        Step::Mark { when: point, success } => when(if success { "cs" } else { "cf" }, point),
+        Step::Sort { descending } => if descending { "sd" } else { "sa" }.to_owned(),
+        Step::Each(operator) => format!("{operator:?}"),
+        Step::Shift { by, down } => amount(if down { ".-" } else { ".+" }, Some(by)),
+        Step::Subtracted => "subtracted".to_owned(),
+    }
+}

@@ -1,0 +1,182 @@
+//! The instruction set: a stack machine with one stack of numbers and one of pools.
+//!
+//! Control flow is structured and nothing is duplicated except through `Let`. So the batch VM can
+//! mask a block, and the exact engine can treat the slots of a stack as independent.
+
+pub mod builder;
+mod disassemble;
+pub(crate) mod recipe;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use crate::batch::Plan;
+use crate::scalar::kernel::Kernel;
+use crate::{Binary, Compare, Faces, Limits, Numbering, Span, Step, Unary};
+
+/// One instruction. Operands come off the stacks, the last one on top.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each variant describes its fields")]
+pub enum Op {
+    /// Pushes a number.
+    Constant(i32),
+    /// Pushes a number from the table of large constants.
+    Large(u32),
+    /// Number to number.
+    Unary(Unary),
+    /// Two numbers to a number.
+    Binary(Binary),
+    /// Number to number, with a constant right operand.
+    BinaryWith(Binary, i32),
+    /// Moves the number with this many above it to the top.
+    Lift(u32),
+    /// Rolls a term, popping its count and sides if they are rolled, and pushes its total.
+    RollTotal(u32),
+    /// The same, but pushes the pool.
+    RollPool(u32),
+    /// Applies a modifier to the top pool, popping those of its numbers that are rolled.
+    Modify(u32),
+    /// This many numbers to a pool.
+    List(u32),
+    /// Two pools to a pool.
+    Join,
+    /// Pool to its total.
+    Total,
+    /// Pool to its number of elements.
+    Length,
+    /// Pool and number to how many elements compare so with the number.
+    Count(Compare),
+    /// Pool and number to the element of that rank, from the highest.
+    Nth,
+    /// Pool to its most frequent value.
+    Commonest,
+    /// Pops a number, and runs the next `len` instructions if it is not 0. They end with `Else`.
+    If { len: u32 },
+    /// Ends the first branch. The next `len` instructions are the second.
+    Else { len: u32 },
+    /// Pops a number or a `pool` into `slot`, for the next `len` instructions to load.
+    Let { pool: bool, slot: u16, len: u32 },
+    /// Pushes a copy of the number or `pool` in `slot`.
+    Load { pool: bool, slot: u16 },
+    /// Pops a number, and runs the next `len` instructions that often. They end with `Next`.
+    /// Pushes the results as a `pool`, or else their total.
+    Repeat { pool: bool, len: u32 },
+    /// Ends a round of the `Repeat` that stands `len` instructions before it.
+    Next { pool: bool, len: u32 },
+}
+
+const _: () = assert!(size_of::<Op>() == 8);
+
+/// Where an instruction or step came from.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Site {
+    /// The text that an error points at.
+    pub span: Span,
+    /// The name under which a trace records the result, if it is wanted.
+    pub note: Option<u32>,
+}
+
+/// The die of a term.
+#[derive(Clone, Debug)]
+pub enum Sides {
+    /// Known when compiled.
+    Fixed(Faces),
+    /// Taken from the stack.
+    Rolled(Numbering),
+}
+
+/// Some dice, and those of their steps whose numbers are known when compiled.
+#[derive(Clone, Debug)]
+pub(crate) struct Term {
+    /// `None` if it is taken from the stack.
+    pub count: Option<i64>,
+    pub sides: Sides,
+    /// Indexes `Code::steps`.
+    pub steps: Range<usize>,
+    /// Of the dice before any step.
+    pub site: Site,
+    /// A way to the total that never builds the pool.
+    pub kernel: Option<Kernel>,
+}
+
+/// A step whose numbers are taken from the stack where they are `None`.
+pub type Modifier = Step<Option<i64>>;
+
+impl Modifier {
+    /// How many numbers it takes from the stack.
+    pub(crate) fn rolled(self) -> usize {
+        self.numbers().filter(Option::is_none).count()
+    }
+
+    /// The step with each rolled number taken from `rolled`, and the others through `known`.
+    pub(crate) fn filled<T: Copy>(self, rolled: &[T], known: impl Fn(i64) -> T) -> Step<T> {
+        let mut next = 0;
+        self.map(|number| {
+            number.map(&known).unwrap_or_else(|| {
+                next += 1;
+                rolled[next - 1]
+            })
+        })
+    }
+}
+
+/// A compiled expression. It leaves one number on the stack.
+#[derive(Debug, Default)]
+pub struct Code {
+    pub(crate) ops: Vec<Op>,
+    /// Beside `ops`, so that places cost nothing until an error or a trace needs one.
+    pub(crate) sites: Vec<Site>,
+    pub(crate) large: Vec<i64>,
+    pub(crate) terms: Vec<Term>,
+    pub(crate) steps: Vec<(Step, Site)>,
+    pub(crate) modifiers: Vec<Modifier>,
+    pub(crate) numbers: Room,
+    pub(crate) pools: Room,
+    pub(crate) limits: Limits,
+    /// Worked out on the first `fill`, which keeps compiling quick for a single roll.
+    pub(crate) plan: OnceLock<Box<Plan>>,
+}
+
+/// The most that a program holds of one kind of value.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Room {
+    pub stack: usize,
+    pub slots: usize,
+}
+
+impl Code {
+    /// The limits that the code runs under.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    pub(crate) fn steps_of(&self, term: &Term) -> &[(Step, Site)] {
+        &self.steps[term.steps.clone()]
+    }
+
+    /// The two branches of the `If` at `at`. The second ends where the whole `if` does.
+    pub(crate) fn branches(&self, at: usize) -> [Range<usize>; 2] {
+        let then = self.body(at);
+        let otherwise = self.body(then.end);
+        [then, otherwise]
+    }
+
+    /// The block that the instruction at `at` opens, without its closing `Else` or `Next`.
+    pub(crate) fn body(&self, at: usize) -> Range<usize> {
+        let len = match self.ops[at] {
+            Op::If { len } | Op::Repeat { len, .. } => len - 1,
+            Op::Else { len } | Op::Let { len, .. } => len,
+            _ => 0,
+        };
+        at + 1..at + 1 + len as usize
+    }
+
+    /// The instruction that follows the one at `at` and any blocks of its own.
+    pub(crate) fn after(&self, at: usize) -> usize {
+        match self.ops[at] {
+            Op::If { .. } => self.branches(at)[1].end,
+            Op::Repeat { .. } => self.body(at).end + 1,
+            _ => self.body(at).end,
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The usual shape of a term, which the fused kernels of both rolling engines recognise.
+
+use std::ops::Range;
+
+use crate::bytecode::Term;
+use crate::rules::step::Scoring;
+use crate::{Code, Extras, Faces, Sides, Site, Step, Test};
+
+/// A term as a rule for each die, then a selection by rank, then a score.
+#[derive(Clone, Debug)]
+pub(crate) struct Recipe {
+    pub faces: Faces,
+    /// The bounds that base dice are moved into.
+    pub clamp: Option<(i64, i64)>,
+    pub explosion: Option<Explosion>,
+    pub reroll: Option<Reroll>,
+    /// Which dice stand twice.
+    pub again: Option<Test>,
+    /// Indexes `Code::steps`, where all of them are `Step::Select`.
+    pub selections: Range<usize>,
+    pub scoring: Option<Scoring>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Explosion {
+    pub trigger: Test,
+    pub compounds: bool,
+    /// What is taken off each extra die.
+    pub penalty: i64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Reroll {
+    pub trigger: Test,
+    /// The die that is drawn in its place, until it shows a face that is not `refused`.
+    pub faces: Faces,
+    pub refused: Test,
+}
+
+impl Recipe {
+    /// The term's recipe, if it has that shape and none of its steps is an error.
+    pub fn of(code: &Code, term: &Term) -> Option<Self> {
+        let Sides::Fixed(faces) = &term.sides else { return None };
+        let mut steps = code.steps_of(term);
+        if steps.iter().any(|(step, _)| step.check(Some(faces)).is_err()) {
+            return None;
+        }
+        let mut take = |wanted: fn(&Step) -> bool| {
+            let ((step, _), rest) = steps.split_first().filter(|((step, _), _)| wanted(step))?;
+            steps = rest;
+            Some(step)
+        };
+        let mut clamp = None;
+        while let Some(step) = take(|step| matches!(step, Step::AtLeast(_) | Step::AtMost(_))) {
+            let (low, high) = clamp.unwrap_or((faces.low(), faces.high()));
+            clamp = Some((step.change(low).ok()?, step.change(high).ok()?));
+        }
+        let explosion = take(|step| matches!(step, Step::Explode { .. })).map(|step| Explosion {
+            trigger: step.trigger(Some(faces)),
+            compounds: matches!(step, Step::Explode { extras: Extras::Compounded, .. }),
+            penalty: matches!(step, Step::Explode { penetrates: true, .. }).into(),
+        });
+        let reroll = take(|step| matches!(step, Step::Reroll { .. } | Step::RerollAbove { .. })).map(|step| {
+            let (redrawn, refused) = step.redraw(faces);
+            Reroll { trigger: step.trigger(Some(faces)), faces: redrawn, refused }
+        });
+        let again = take(|step| matches!(step, Step::Again { .. })).map(|step| step.trigger(Some(faces)));
+        let (selections, mut rest) =
+            steps.split_at(steps.iter().take_while(|(step, _)| matches!(step, Step::Select(_))).count());
+        let first = term.steps.end - steps.len();
+        let selections = first..first + selections.len();
+        let scoring = rest.first().and_then(|(step, _)| step.scoring(Some(faces)));
+        rest = &rest[usize::from(scoring.is_some())..];
+        rest.iter().all(|(step, _)| step.is_cosmetic()).then(|| Self {
+            faces: faces.clone(),
+            clamp,
+            explosion,
+            reroll,
+            again,
+            selections,
+            scoring,
+        })
+    }
+
+    /// Whether the total is the plain sum of every face that the rule for each die leaves.
+    pub fn sums_every_die(&self) -> bool {
+        self.selections.is_empty() && self.scoring.is_none()
+    }
+
+    /// Whether a compounded chain must be known as one value, and not only add to the total.
+    pub fn needs_chains(&self) -> bool {
+        let compounds = self.explosion.is_some_and(|explosion| explosion.compounds);
+        compounds && !(self.sums_every_die() && self.reroll.is_none() && self.again.is_none())
+    }
+
+    /// Whether each die is just a face, with no rule of its own.
+    pub fn is_plain(&self) -> bool {
+        self.clamp.is_none() && self.explosion.is_none() && self.reroll.is_none() && self.again.is_none()
+    }
+}
+
+/// The ranks that `selections` leave of `len` dice, counting from the lowest.
+#[inline]
+pub(crate) fn window(selections: &[(Step, Site)], len: u64) -> Range<u64> {
+    selections.iter().fold(0..len, |window, (step, _)| match step {
+        Step::Select(selection) => selection.narrow(window),
+        _ => window,
+    })
+}

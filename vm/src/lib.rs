@@ -1,0 +1,31 @@
+//! The instruction set and engines of [dicevm](https://docs.rs/dicevm). This crate has no stable API.
+//!
+//! One immutable [`Code`] is read by the scalar VM ([`Machine`]), the batch VM ([`Batch`]) and the
+//! exact engine ([`odds`]), whose result an [`AliasTable`] samples. None of them knows any notation.
+
+mod analysis;
+mod batch;
+mod bytecode;
+mod limits;
+mod problem;
+mod random;
+mod rules;
+mod scalar;
+mod simd;
+
+pub use analysis::{Limit, outer_bounds};
+pub use batch::Batch;
+pub use bytecode::builder::{Block, Builder};
+pub use bytecode::{Code, Modifier, Op, Sides, Site};
+pub use limits::{Limits, with_stack};
+pub use problem::{ErrorKind, Fallible, Problem, Span};
+pub use random::Generator;
+pub use rules::arithmetic::{Binary, Compare, Unary, count_of};
+pub use rules::dealer::{Extreme, Listed, Script, Source};
+pub use rules::faces::{Faces, Numbering, Test};
+pub use rules::pool::{Die, Flags, sort, total};
+pub use rules::selection::{Part, Selection};
+pub use rules::step::{Extras, Failure, Point, Step, needs_one_kind, too_few_faces};
+pub use scalar::Machine;
+pub use scalar::record::{Noted, Record};
+pub use simd::Simd;

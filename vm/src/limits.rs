@@ -1,0 +1,92 @@
+//! The host's limits, and the allowance that one roll spends against them.
+
+use crate::{ErrorKind, Fallible, Problem};
+
+/// How much an expression may ask for. Going past a limit is an error that names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Characters in an expression.
+    pub length: usize,
+    /// Depth of parentheses, calls, groups, `if` and `let`. Chains of operators are not nesting.
+    pub nesting: usize,
+    /// Dice in one roll, counting extra dice, rerolls, list elements and `repeat` rounds.
+    pub dice: u64,
+    /// Steps in one roll: instructions run by `repeat`, and passes over pools. It stops
+    /// expressions that stay under the dice limit but work on the same dice again and again.
+    pub steps: u64,
+    /// Work for one set of exact odds, in multiplications or their like.
+    pub odds_work: u64,
+    /// Bytes of memory for one set of exact odds.
+    pub odds_memory: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            length: 10_000,
+            nesting: 200,
+            dice: 1 << 20,
+            steps: 1 << 26,
+            odds_work: 2_000_000_000,
+            odds_memory: 400 << 20,
+        }
+    }
+}
+
+impl Limits {
+    /// Tight limits for a bot in a public channel: any roll takes well under a millisecond,
+    /// and any exact odds some milliseconds.
+    pub fn public_bot() -> Self {
+        Self { length: 500, nesting: 20, dice: 1_000, steps: 100_000, odds_work: 20_000_000, odds_memory: 16 << 20 }
+    }
+
+    /// The error for a roll with too many dice.
+    #[cold]
+    pub fn too_many_dice(&self) -> Problem {
+        Problem::new(ErrorKind::Limit, format!("this roll needs more than {} dice, which is the dice limit", self.dice))
+    }
+}
+
+/// Steps charged for each element when a pool is read, changed or copied.
+pub(crate) const STEPS_TO_SCAN: u64 = 2;
+/// Steps charged for each element when a pool is ranked, sorted, hashed or duplicated.
+pub(crate) const STEPS_TO_RANK: u64 = 8;
+
+/// What one roll has left to spend.
+pub(crate) struct Allowance<'a> {
+    dice: u64,
+    steps: u64,
+    pub limits: &'a Limits,
+}
+
+impl<'a> Allowance<'a> {
+    #[inline]
+    pub fn new(limits: &'a Limits) -> Self {
+        Self { dice: limits.dice, steps: limits.steps, limits }
+    }
+
+    #[inline]
+    pub fn spend_dice(&mut self, dice: u64) -> Fallible<()> {
+        self.dice = self.dice.checked_sub(dice).ok_or_else(|| self.limits.too_many_dice())?;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn spend_steps(&mut self, items: usize, each: u64) -> Fallible<()> {
+        let steps = (items as u64).saturating_mul(each);
+        self.steps = self.steps.checked_sub(steps).ok_or_else(|| too_many_steps(self.limits))?;
+        Ok(())
+    }
+}
+
+#[cold]
+fn too_many_steps(limits: &Limits) -> Problem {
+    Problem::new(ErrorKind::Limit, format!("this roll takes more than {} steps, which is the step limit", limits.steps))
+}
+
+/// Runs `work` with room on the stack, so that walks over long chains can simply recurse.
+#[inline]
+pub fn with_stack<R>(work: impl FnOnce() -> R) -> R {
+    stacker::maybe_grow(128 << 10, 1 << 20, work)
+}

@@ -1,0 +1,171 @@
+//! Unbiased dice from random words, several to a word.
+//!
+//! A word is read as a fraction, and multiplying it by the number of sides lifts one die out of
+//! it. Rejecting a few words beforehand leaves every sequence of dice with the same number of
+//! words (Brackett-Rozinsky and Lemire, "Batched Ranged Random Integer Generation").
+//! Seeded rolls depend on every detail here: see the draw rule in `docs/fairness.md`.
+
+/// A source of uniformly random 64-bit words.
+///
+/// The words must be random. Dice are drawn by rejection, so a constant may never give a die.
+pub trait Generator {
+    /// The next word.
+    fn next_word(&mut self) -> u64;
+
+    /// Fills `words` with random words. The batch and table engines draw through this.
+    fn fill_words(&mut self, words: &mut [u64]) {
+        words.fill_with(|| self.next_word());
+    }
+}
+
+impl<G: Generator + ?Sized> Generator for &mut G {
+    #[inline]
+    fn next_word(&mut self) -> u64 {
+        (**self).next_word()
+    }
+
+    #[inline]
+    fn fill_words(&mut self, words: &mut [u64]) {
+        (**self).fill_words(words);
+    }
+}
+
+/// The dice of one word have at most this many outcomes, so under 1 word in 256 is rejected.
+const MOST_OUTCOMES: u64 = 1 << 56;
+
+/// How dice of one size are packed into words.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Packing {
+    sides: u64,
+    per_word: u64,
+    /// `sides` to the power of `per_word`.
+    outcomes: u64,
+}
+
+static SMALL_DICE: [Packing; 101] = {
+    let mut table = [Packing { sides: 1, per_word: 56, outcomes: 1 }; 101];
+    let mut sides = 2;
+    while sides < table.len() {
+        table[sides] = Packing::work_out(sides as u64);
+        sides += 1;
+    }
+    table
+};
+
+impl Packing {
+    #[inline]
+    pub fn new(sides: u64) -> Self {
+        if sides < SMALL_DICE.len() as u64 { SMALL_DICE[sides as usize] } else { Self::work_out(sides) }
+    }
+
+    const fn work_out(sides: u64) -> Self {
+        let mut packing = Self { sides, per_word: 1, outcomes: sides };
+        while packing.outcomes.saturating_mul(sides) <= MOST_OUTCOMES {
+            packing.outcomes *= sides;
+            packing.per_word += 1;
+        }
+        packing
+    }
+
+    /// A word whose dice are exactly uniform.
+    #[inline(always)]
+    fn fair_word<G: Generator + ?Sized>(&self, generator: &mut G) -> u64 {
+        loop {
+            let word = generator.next_word();
+            // The threshold is under `outcomes`, so the division is rarely needed.
+            let leftover = word.wrapping_mul(self.outcomes);
+            if leftover >= self.outcomes || leftover >= self.threshold() {
+                return word;
+            }
+        }
+    }
+
+    /// 2^64 modulo the number of outcomes.
+    #[cold]
+    fn threshold(&self) -> u64 {
+        self.outcomes.wrapping_neg() % self.outcomes
+    }
+
+    /// Lifts the next die, from 0, out of `word`.
+    #[inline(always)]
+    fn lift(&self, word: &mut u64) -> u64 {
+        let product = u128::from(*word) * u128::from(self.sides);
+        *word = product as u64;
+        (product >> 64) as u64
+    }
+
+    /// Draws `count` dice, starting a fresh word.
+    #[inline(always)]
+    pub fn each<G: Generator + ?Sized>(&self, mut count: u64, generator: &mut G, mut take: impl FnMut(u64)) {
+        while count > 0 {
+            let mut word = self.fair_word(generator);
+            let dice = count.min(self.per_word);
+            count -= dice;
+            for _ in 0..dice {
+                take(self.lift(&mut word));
+            }
+        }
+    }
+
+    /// Draws one die from a fresh word.
+    #[inline(always)]
+    pub fn one<G: Generator + ?Sized>(&self, generator: &mut G) -> u64 {
+        self.lift(&mut self.fair_word(generator))
+    }
+}
+
+/// What is left of a word.
+pub(crate) struct Digits {
+    word: u64,
+    left: u64,
+}
+
+impl Digits {
+    pub const EMPTY: Digits = Digits { word: 0, left: 0 };
+
+    #[inline(always)]
+    pub fn next<G: Generator + ?Sized>(&mut self, packing: &Packing, generator: &mut G) -> u64 {
+        if self.left == 0 {
+            *self = Digits { word: packing.fair_word(generator), left: packing.per_word };
+        }
+        self.left -= 1;
+        packing.lift(&mut self.word)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    impl<I: Iterator<Item = u64>> Generator for std::iter::Fuse<I> {
+        fn next_word(&mut self) -> u64 {
+            self.next().expect("the test gives enough words")
+        }
+    }
+
+    /// The words of one outcome are consecutive, so only the first can be the surplus one.
+    #[test]
+    fn every_outcome_keeps_the_same_number_of_words() {
+        for sides in [2, 3, 6, 7, 20, 100, 101, 65_537, (1 << 56) + 1, (1 << 63) + 1, u64::MAX] {
+            let packing = Packing::new(sides);
+            let outcomes = u128::from(packing.outcomes);
+            assert_eq!(outcomes, u128::from(sides).pow(packing.per_word as u32));
+            let first_word = |outcome: u128| (outcome << 64).div_ceil(outcomes);
+            let accepts =
+                |word: u128| packing.fair_word(&mut [word as u64, u64::MAX].into_iter().fuse()) == word as u64;
+            for outcome in (0..2_000).map(|index| index * 0x9e37_79b9_7f4a_7c15 % outcomes) {
+                let words = first_word(outcome)..first_word(outcome + 1);
+                let kept = words.end - words.start - u128::from(!accepts(words.start));
+                assert_eq!(kept, (1 << 64) / outcomes, "outcome {outcome} of a d{sides}");
+                assert!(words.clone().skip(1).take(2).all(accepts));
+
+                let mut spelled = 0;
+                let mut last_word = [(words.end - 1) as u64].into_iter().fuse();
+                packing.each(packing.per_word, &mut last_word, |die| {
+                    spelled = spelled * u128::from(sides) + u128::from(die)
+                });
+                assert_eq!(spelled, outcome);
+            }
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! The scalar VM: one roll at a time, with or without a trace. It runs every program.
+
+pub(crate) mod kernel;
+pub(crate) mod pools;
+pub mod record;
+
+use smallvec::SmallVec;
+
+use self::kernel::Kernel;
+use self::pools::Pools;
+use self::record::Record;
+use crate::limits::Allowance;
+use crate::{Code, Fallible, Generator, Op, Site, Source};
+
+/// The stacks of the scalar VM. They are kept between rolls, so a roll allocates nothing.
+#[derive(Debug)]
+pub struct Machine {
+    /// The slots of `Let`, then the stack.
+    numbers: SmallVec<[i64; 32]>,
+    pools: Pools,
+    /// The values that a kernel ranks.
+    ranked: kernel::Values,
+}
+
+impl Default for Machine {
+    #[inline]
+    fn default() -> Self {
+        Self { numbers: SmallVec::from_buf([0; 32]), pools: Pools::default(), ranked: SmallVec::new() }
+    }
+}
+
+/// What differs between a roll for the total and a traced one.
+trait Mode {
+    /// The kernel's total, or `None` if the pool must be built.
+    fn fused(
+        &mut self,
+        kernel: &Kernel,
+        code: &Code,
+        count: i64,
+        allowance: &mut Allowance,
+        ranked: &mut kernel::Values,
+    ) -> Option<Fallible<i64>>;
+
+    fn parts(&mut self) -> (Source<'_>, Option<&mut Record>);
+
+    fn note(&mut self, code: &Code, at: usize, value: i64) -> Fallible<()>;
+}
+
+struct TotalOnly<'a, G>(&'a mut G);
+
+impl<G: Generator> Mode for TotalOnly<'_, G> {
+    #[inline(always)]
+    fn fused(
+        &mut self,
+        kernel: &Kernel,
+        code: &Code,
+        count: i64,
+        allowance: &mut Allowance,
+        ranked: &mut kernel::Values,
+    ) -> Option<Fallible<i64>> {
+        Some(kernel.total(code, count, self.0, allowance, ranked))
+    }
+
+    #[inline(always)]
+    fn parts(&mut self) -> (Source<'_>, Option<&mut Record>) {
+        (Source::Random(self.0), None)
+    }
+
+    #[inline(always)]
+    fn note(&mut self, _: &Code, _: usize, _: i64) -> Fallible<()> {
+        Ok(())
+    }
+}
+
+struct Traced<'a> {
+    source: Source<'a>,
+    record: &'a mut Record,
+}
+
+impl Mode for Traced<'_> {
+    fn fused(
+        &mut self,
+        _: &Kernel,
+        _: &Code,
+        _: i64,
+        _: &mut Allowance,
+        _: &mut kernel::Values,
+    ) -> Option<Fallible<i64>> {
+        None
+    }
+
+    fn parts(&mut self) -> (Source<'_>, Option<&mut Record>) {
+        (self.source.reborrow(), Some(self.record))
+    }
+
+    #[inline]
+    fn note(&mut self, code: &Code, at: usize, value: i64) -> Fallible<()> {
+        let site: Site = code.sites[at];
+        self.record.number(site, value, &code.limits)
+    }
+}
+
+/// The stack of numbers. Its top is kept apart, so that it can stay in a register.
+struct Numbers<'a> {
+    top: i64,
+    below: &'a mut [i64],
+    len: usize,
+}
+
+impl Numbers<'_> {
+    #[inline(always)]
+    fn push(&mut self, value: i64) {
+        self.below[self.len] = self.top;
+        self.len += 1;
+        self.top = value;
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> i64 {
+        self.len -= 1;
+        std::mem::replace(&mut self.top, self.below[self.len])
+    }
+
+    /// The top `count` numbers, the topmost last. `settle` must follow any change to them.
+    fn spread(&mut self, count: usize) -> &mut [i64] {
+        self.below[self.len] = self.top;
+        &mut self.below[self.len + 1 - count..=self.len]
+    }
+
+    /// Drops `count` of the numbers that were spread.
+    fn settle(&mut self, count: usize) {
+        self.len -= count;
+        self.top = self.below[self.len];
+    }
+}
+
+impl Machine {
+    /// Rolls for the total alone.
+    #[inline]
+    pub fn roll<G: Generator>(&mut self, code: &Code, generator: &mut G) -> Fallible<i64> {
+        self.run(code, &mut TotalOnly(generator))
+    }
+
+    /// Rolls, and writes every die and every noted result to `record`.
+    pub fn trace(&mut self, code: &Code, source: Source, record: &mut Record) -> Fallible<i64> {
+        record.clear();
+        let mut source = source;
+        self.run(code, &mut Traced { source: source.reborrow(), record })
+    }
+
+    #[inline(always)]
+    fn run(&mut self, code: &Code, mode: &mut impl Mode) -> Fallible<i64> {
+        let room = code.numbers.slots + code.numbers.stack + 1;
+        if room > self.numbers.len() {
+            self.grow(room);
+        }
+        let mut numbers = Numbers { top: 0, below: &mut self.numbers, len: code.numbers.slots };
+        let mut allowance = Allowance::new(&code.limits);
+        self.pools.reset();
+        let mut next = 0;
+        while let Some(&op) = code.ops.get(next) {
+            let at = next;
+            next += 1;
+            let result = match op {
+                Op::RollTotal(term)
+                    if let Some(total) = fused(code, term, &mut numbers, mode, &mut allowance, &mut self.ranked) =>
+                {
+                    numbers.push(total.map_err(|problem| problem.at(code.sites[at].span))?);
+                    continue;
+                }
+                Op::BinaryWith(operator, right) => operator.apply(numbers.top, right.into()),
+                Op::Binary(operator) => {
+                    let right = numbers.pop();
+                    operator.apply(numbers.top, right)
+                }
+                Op::Unary(operator) => operator.apply(numbers.top),
+                Op::Constant(value) => {
+                    numbers.push(0);
+                    Ok(value.into())
+                }
+                Op::Load { pool: false, slot } => {
+                    numbers.push(0);
+                    Ok(numbers.below[usize::from(slot)])
+                }
+                Op::Let { pool: false, slot, .. } => {
+                    numbers.below[usize::from(slot)] = numbers.pop();
+                    continue;
+                }
+                Op::If { len } => {
+                    next += if numbers.pop() == 0 { len as usize } else { 0 };
+                    continue;
+                }
+                Op::Else { len } => {
+                    next += len as usize;
+                    continue;
+                }
+                _ => {
+                    // A copy, so that the call does not force the original out of its registers.
+                    let mut lent = Numbers { top: numbers.top, below: numbers.below, len: numbers.len };
+                    let (source, record) = mode.parts();
+                    next = self.pools.execute(code, at, &mut lent, source, &mut allowance, record)?;
+                    (numbers.top, numbers.len) = (lent.top, lent.len);
+                    continue;
+                }
+            };
+            numbers.top = result.map_err(|problem| problem.at(code.sites[at].span))?;
+            mode.note(code, at, numbers.top)?;
+        }
+        Ok(numbers.top)
+    }
+
+    #[cold]
+    fn grow(&mut self, room: usize) {
+        self.numbers.resize(room, 0);
+    }
+}
+
+#[inline(always)]
+fn fused(
+    code: &Code,
+    term: u32,
+    numbers: &mut Numbers,
+    mode: &mut impl Mode,
+    allowance: &mut Allowance,
+    ranked: &mut kernel::Values,
+) -> Option<Fallible<i64>> {
+    let term = &code.terms[term as usize];
+    let total = mode.fused(term.kernel.as_ref()?, code, term.count.unwrap_or(numbers.top), allowance, ranked)?;
+    if term.count.is_none() {
+        numbers.pop();
+    }
+    Some(total)
+}

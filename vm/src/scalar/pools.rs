@@ -1,0 +1,262 @@
+//! The scalar VM's stack of pools, and the instructions that are too large for its inner loop.
+
+use smallvec::SmallVec;
+
+use super::Numbers;
+use super::record::Record;
+use crate::bytecode::Term;
+use crate::limits::{Allowance, STEPS_TO_RANK, STEPS_TO_SCAN};
+use crate::rules::dealer::Dealer;
+use crate::rules::pool::Pool;
+use crate::{Binary, Code, Die, Fallible, Op, Sides, Site, Source, count_of, total};
+
+/// A pool that has grown past this gives its memory back when it is popped.
+const MOST_KEPT_CAPACITY: usize = 4096;
+
+#[derive(Debug, Default)]
+pub(super) struct Pools {
+    /// The slots of `Let`, then the stack.
+    pools: SmallVec<[Pool; 3]>,
+    depth: usize,
+}
+
+impl Pools {
+    /// Runs the instruction at `at`, and returns the next one to run.
+    #[inline(never)]
+    pub fn execute(
+        &mut self,
+        code: &Code,
+        at: usize,
+        numbers: &mut Numbers,
+        mut source: Source,
+        allowance: &mut Allowance,
+        record: Option<&mut Record>,
+    ) -> Fallible<usize> {
+        let room = code.pools.slots + code.pools.stack;
+        if self.pools.len() < room {
+            self.pools.resize_with(room, Pool::default);
+        }
+        let (slots, stack) = self.pools.split_at_mut(code.pools.slots);
+        let dealer = Dealer { source: source.reborrow(), allowance };
+        let mut frame =
+            Frame { code, site: code.sites[at], numbers, slots, stack, depth: &mut self.depth, dealer, record };
+        frame.execute(at).map_err(|problem| problem.at(code.sites[at].span))
+    }
+
+    /// Forgets what a failed roll left on the stack.
+    #[inline]
+    pub fn reset(&mut self) {
+        self.depth = 0;
+    }
+}
+
+struct Frame<'a, 'numbers, 'limits> {
+    code: &'a Code,
+    site: Site,
+    numbers: &'a mut Numbers<'numbers>,
+    slots: &'a mut [Pool],
+    stack: &'a mut [Pool],
+    depth: &'a mut usize,
+    dealer: Dealer<'a, 'limits>,
+    record: Option<&'a mut Record>,
+}
+
+impl Frame<'_, '_, '_> {
+    #[inline]
+    fn execute(&mut self, at: usize) -> Fallible<usize> {
+        let code = self.code;
+        match code.ops[at] {
+            Op::Large(index) => self.numbers.push(code.large[index as usize]),
+            Op::Lift(above) => {
+                self.numbers.spread(above as usize + 1).rotate_left(1);
+                self.numbers.settle(0);
+            }
+            Op::RollPool(term) => self.roll(&code.terms[term as usize])?,
+            Op::RollTotal(term) => {
+                self.roll(&code.terms[term as usize])?;
+                self.reduce(0, |pool| total(&pool.dice))?;
+            }
+            Op::Modify(modifier) => {
+                let modifier = code.modifiers[modifier as usize];
+                let rolled = modifier.rolled();
+                let step = modifier.filled(self.numbers.spread(rolled), |known| known);
+                self.numbers.settle(rolled);
+                self.stack[*self.depth - 1].apply(&step, &mut self.dealer)?;
+                self.note_pool()?;
+            }
+            Op::List(len) => {
+                self.dealer.allowance.spend_dice(len.into())?;
+                self.stack[*self.depth].list(self.numbers.spread(len as usize).iter().copied());
+                self.numbers.settle(len as usize);
+                *self.depth += 1;
+                self.note_pool()?;
+            }
+            Op::Join => self.join()?,
+            Op::Total => self.reduce(STEPS_TO_SCAN, |pool| total(&pool.dice))?,
+            Op::Length => self.reduce(STEPS_TO_SCAN, |pool| Ok(pool.kept().count() as i64))?,
+            Op::Count(compare) => {
+                let number = self.numbers.pop();
+                self.reduce(STEPS_TO_SCAN, |pool| {
+                    Ok(pool.kept().filter(|&value| compare.holds(value, number)).count() as i64)
+                })?;
+            }
+            Op::Nth => {
+                let rank = self.numbers.pop();
+                self.reduce(STEPS_TO_RANK, |pool| Ok(pool.nth(rank)))?;
+            }
+            Op::Commonest => self.reduce(STEPS_TO_RANK, |pool| Ok(pool.commonest()))?,
+            Op::Let { slot, .. } => {
+                std::mem::swap(&mut self.slots[usize::from(slot)], &mut self.stack[*self.depth - 1]);
+                self.pop();
+            }
+            Op::Load { slot, .. } => {
+                let (bound, copy) = (&self.slots[usize::from(slot)], &mut self.stack[*self.depth]);
+                self.dealer.allowance.spend_steps(bound.dice.len(), STEPS_TO_RANK)?;
+                copy.faces.clone_from(&bound.faces);
+                copy.dice.clear();
+                copy.dice.extend_from_slice(&bound.dice);
+                *self.depth += 1;
+            }
+            Op::Repeat { pool, len } => {
+                self.start_rounds(pool, len, code.sites[at + len as usize])?;
+                return self.next_round(pool, at + 1, at + 1 + len as usize);
+            }
+            Op::Next { pool, len } => {
+                self.end_round(pool)?;
+                return self.next_round(pool, at + 1 - len as usize, at + 1);
+            }
+            Op::Constant(_) | Op::Unary(_) | Op::Binary(_) | Op::BinaryWith(..) | Op::If { .. } | Op::Else { .. } => {
+                unreachable!("the inner loop runs these")
+            }
+        }
+        Ok(at + 1)
+    }
+
+    #[inline]
+    fn roll(&mut self, term: &Term) -> Fallible<()> {
+        let sides = matches!(term.sides, Sides::Rolled(_)).then(|| self.numbers.pop());
+        let count = term.count.unwrap_or_else(|| self.numbers.pop());
+        *self.depth += 1;
+        roll_term(
+            self.code,
+            term,
+            (count, sides),
+            &mut self.stack[*self.depth - 1],
+            &mut self.dealer,
+            self.record.as_deref_mut(),
+        )
+    }
+
+    fn join(&mut self) -> Fallible<()> {
+        let (below, top) = self.stack.split_at_mut(*self.depth - 1);
+        let (left, right) = (&mut below[*self.depth - 2], &top[0]);
+        let allowance = &mut self.dealer.allowance;
+        if (left.dice.len() + right.dice.len()) as u64 > allowance.limits.dice {
+            return Err(allowance.limits.too_many_dice());
+        }
+        allowance.spend_steps(right.dice.len(), STEPS_TO_SCAN)?;
+        left.join(right);
+        self.pop();
+        self.note_pool()
+    }
+
+    /// Replaces the top pool with a number.
+    #[inline]
+    fn reduce(&mut self, steps_per_die: u64, reduce: impl FnOnce(&Pool) -> Fallible<i64>) -> Fallible<()> {
+        let pool = &self.stack[*self.depth - 1];
+        self.dealer.allowance.spend_steps(pool.dice.len(), steps_per_die)?;
+        self.numbers.push(reduce(pool)?);
+        self.pop();
+        self.note_number()
+    }
+
+    #[inline]
+    fn pop(&mut self) {
+        *self.depth -= 1;
+        let pool = &mut self.stack[*self.depth];
+        if pool.dice.capacity() > MOST_KEPT_CAPACITY {
+            *pool = Pool::default();
+        }
+    }
+
+    /// Leaves the results so far on a stack, and above them the number of rounds left.
+    fn start_rounds(&mut self, pool: bool, len: u32, body: Site) -> Fallible<()> {
+        let rounds = count_of("rounds", self.numbers.top)?;
+        self.dealer.allowance.spend_dice(rounds)?;
+        self.dealer.allowance.spend_steps(len as usize, rounds)?;
+        if let Some(record) = &mut self.record {
+            record.reserve_text(body, rounds, &self.code.limits)?;
+        }
+        if pool {
+            self.stack[*self.depth].list([]);
+            *self.depth += 1;
+        } else {
+            let rounds = std::mem::take(&mut self.numbers.top);
+            self.numbers.push(rounds);
+        }
+        Ok(())
+    }
+
+    fn end_round(&mut self, pool: bool) -> Fallible<()> {
+        let result = self.numbers.pop();
+        let rounds_left = self.numbers.pop() - 1;
+        if pool {
+            self.stack[*self.depth - 1].dice.push(Die::new(result));
+        } else {
+            self.numbers.top = Binary::Add.apply(self.numbers.top, result)?;
+        }
+        self.numbers.push(rounds_left);
+        Ok(())
+    }
+
+    fn next_round(&mut self, pool: bool, body: usize, after: usize) -> Fallible<usize> {
+        if self.numbers.top > 0 {
+            return Ok(body);
+        }
+        self.numbers.pop();
+        if pool {
+            self.note_pool()?
+        } else {
+            self.note_number()?
+        }
+        Ok(after)
+    }
+
+    #[inline]
+    fn note_number(&mut self) -> Fallible<()> {
+        self.record.as_mut().map_or(Ok(()), |record| record.number(self.site, self.numbers.top, &self.code.limits))
+    }
+
+    #[inline]
+    fn note_pool(&mut self) -> Fallible<()> {
+        self.record
+            .as_mut()
+            .map_or(Ok(()), |record| record.pool(self.site, &self.stack[*self.depth - 1].dice, &self.code.limits))
+    }
+}
+
+/// Rolls a term into `pool` by the plain rules. `sides` is given if they were rolled.
+#[inline]
+pub(crate) fn roll_term(
+    code: &Code,
+    term: &Term,
+    (count, sides): (i64, Option<i64>),
+    pool: &mut Pool,
+    dealer: &mut Dealer,
+    mut record: Option<&mut Record>,
+) -> Fallible<()> {
+    let mut note =
+        |site: Site, pool: &Pool| record.as_mut().map_or(Ok(()), |record| record.pool(site, &pool.dice, &code.limits));
+    count_of("dice", count)
+        .and_then(|count| match &term.sides {
+            Sides::Fixed(faces) => pool.roll(count, faces, dealer),
+            Sides::Rolled(numbering) => pool.roll(count, &numbering.faces(sides.unwrap_or(0))?, dealer),
+        })
+        .map_err(|problem| problem.at(term.site.span))?;
+    note(term.site, pool)?;
+    for (step, site) in code.steps_of(term) {
+        pool.apply(step, dealer).map_err(|problem| problem.at(site.span))?;
+        note(*site, pool)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,104 @@
+//! What a traced roll writes down: a flat list of dice, and which result each belongs to.
+
+use std::ops::Range;
+
+use crate::{Die, ErrorKind, Fallible, Flags, Limits, Problem, Site};
+
+/// An entry with one of these flags is no die. It closes the note that its `place` names.
+const NUMBER: Flags = Flags::from_bits_retain(1 << 30);
+const POOL: Flags = Flags::from_bits_retain(1 << 31);
+
+/// The results of a roll, in the order in which they became known.
+///
+/// Dice and notes share one list, so that a copy is one allocation.
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    entries: Vec<Die>,
+    /// Room that is spoken for by the text of `repeat` rounds.
+    reserved: u64,
+}
+
+/// A result in a [`Record`].
+#[derive(Clone, Debug)]
+pub enum Noted {
+    /// A number.
+    Number(i64),
+    /// A pool, as a range of [`Record::entries`].
+    Pool(Range<usize>),
+}
+
+impl Record {
+    pub(super) fn clear(&mut self) {
+        self.entries.clear();
+        self.entries.reserve(16);
+        self.reserved = 0;
+    }
+
+    /// The record for keeping. An ordinary one is copied, so that this one's memory serves again.
+    #[inline]
+    pub fn detach(&mut self) -> Record {
+        if self.entries.len() > 4096 { std::mem::take(self) } else { self.clone() }
+    }
+
+    /// What the ranges of [`Noted::Pool`] index.
+    pub fn entries(&self) -> &[Die] {
+        &self.entries
+    }
+
+    /// Each result with the name that it was noted under.
+    pub fn notes(&self) -> impl Iterator<Item = (u32, Noted)> {
+        let mut start = 0;
+        self.entries.iter().enumerate().filter(|(_, entry)| entry.flags.intersects(NUMBER | POOL)).map(
+            move |(at, entry)| {
+                let dice = std::mem::replace(&mut start, at + 1)..at;
+                (entry.place, if entry.flags == NUMBER { Noted::Number(entry.value) } else { Noted::Pool(dice) })
+            },
+        )
+    }
+
+    #[inline]
+    pub(super) fn number(&mut self, site: Site, value: i64, limits: &Limits) -> Fallible<()> {
+        self.write(site, &[], value, NUMBER, limits)
+    }
+
+    #[inline]
+    pub(super) fn pool(&mut self, site: Site, dice: &[Die], limits: &Limits) -> Fallible<()> {
+        self.write(site, dice, 0, POOL, limits)
+    }
+
+    #[inline]
+    fn write(&mut self, site: Site, dice: &[Die], value: i64, flags: Flags, limits: &Limits) -> Fallible<()> {
+        let Some(place) = site.note else { return Ok(()) };
+        self.check_room(dice.len() as u64 + 1, site, limits)?;
+        self.entries.extend_from_slice(dice);
+        self.entries.push(Die { value, flags, place });
+        Ok(())
+    }
+
+    /// Each round repeats the text of its body, constants and labels included.
+    pub(super) fn reserve_text(&mut self, site: Site, rounds: u64, limits: &Limits) -> Fallible<()> {
+        let room = rounds.saturating_mul(site.span.range().len() as u64 / 2);
+        self.check_room(room, site, limits)?;
+        self.reserved += room;
+        Ok(())
+    }
+
+    #[inline]
+    fn check_room(&self, wanted: u64, site: Site, limits: &Limits) -> Fallible<()> {
+        let most = limits.dice.saturating_mul(4).saturating_add(1 << 16);
+        if wanted.saturating_add(self.reserved).saturating_add(self.entries.len() as u64) > most {
+            return Err(too_long(most).at(site.span));
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn too_long(most: u64) -> Problem {
+    Problem::new(
+        ErrorKind::Limit,
+        format!(
+            "the trace of this roll would pass the limit of {most} entries, which follows from the dice limit; the total alone can still be rolled"
+        ),
+    )
+}
