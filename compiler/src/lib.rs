@@ -1,0 +1,69 @@
+//! The compiler of [dicevm](https://docs.rs/dicevm). This crate has no stable API.
+//!
+//! Text is folded to plain characters, parsed by its dialect's parser into one kind of [`Tree`],
+//! which is checked and folded as it is built, and lowered to bytecode.
+
+mod average;
+mod build;
+mod fraction;
+mod lexer;
+mod lower;
+mod parser;
+mod text;
+pub mod tree;
+mod warnings;
+
+use dicevm_vm::{Code, Fallible, Limits, Problem};
+
+pub use average::real_average;
+pub use text::plain_form;
+use tree::Tree;
+
+/// Which language an expression is written in. It is never guessed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// dicevm's own notation, which takes in most of the other two and that of rpg-dice-roller.
+    #[default]
+    Standard,
+    /// That of the Python program `dice`.
+    Pydice,
+    /// That of the crate `dicexp`.
+    Dicexp,
+}
+
+impl Dialect {
+    /// Every dialect.
+    pub const ALL: &[Dialect] = &[Self::Standard, Self::Pydice, Self::Dicexp];
+
+    /// The name that the command line and result files use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Standard => "standard",
+            Self::Pydice => "pydice",
+            Self::Dicexp => "dicexp",
+        }
+    }
+}
+
+/// All that comes of an expression.
+#[derive(Debug)]
+pub struct Compiled {
+    /// The syntax, which a trace's notes refer to.
+    pub tree: Tree,
+    /// The bytecode.
+    pub code: Code,
+    /// What is valid but probably not what was meant.
+    pub warnings: Vec<Problem>,
+}
+
+/// Compiles `source`. The names of `parameters` must be in their [`plain_form`].
+pub fn compile(source: &str, dialect: Dialect, parameters: &[(String, i64)], limits: &Limits) -> Fallible<Compiled> {
+    let text = text::Text::new(source, dialect, limits)?;
+    let (tree, mut warnings) = parser::parse(&text, dialect, parameters, limits)?;
+    let code = lower::lower(&tree, limits)?;
+    if dialect == Dialect::Standard {
+        warnings::find(&tree, &text, &mut warnings);
+    }
+    Ok(Compiled { tree, code, warnings })
+}

@@ -1,0 +1,154 @@
+//! What to say about text that does not parse.
+
+use dicevm_vm::{ErrorKind, Problem, Span};
+
+use super::Parser;
+use crate::Dialect;
+use crate::lexer::{self, Token};
+use crate::tree::Function;
+
+impl Parser<'_> {
+    /// The next token, or the whole word that it starts.
+    fn next_word(&self) -> Span {
+        let len = lexer::word(self.rest()).len().max(self.next.end - self.next.start);
+        self.text.span(self.next.start, self.next.start + len)
+    }
+
+    /// The error for text that stands where an operator or the end should.
+    #[cold]
+    pub(super) fn leftover(&self) -> Problem {
+        let (rest, span) = (self.rest(), self.next_word());
+        let (found, is_standard) = (self.text.quote(span), self.dialect == Dialect::Standard);
+        let before = self.text.quote(self.since(self.first));
+        let last_word = self.plain[..self.last_end]
+            .rsplit(|character| !lexer::is_word_character(character))
+            .next()
+            .unwrap_or_default();
+        let is_name = self.names.iter().any(|&(name, _)| name == last_word);
+        let message = match self.next.token {
+            Token::Close | Token::CloseBrace => format!("this `{found}` closes nothing"),
+            _ if !is_standard => format!("`{found}` cannot stand here in the {} dialect", self.dialect.name()),
+            Token::ReversedCompare => format!("`{found}` is written `{}=`", &rest[1..2]),
+            Token::Other if rest.starts_with('^') => format!(
+                "`^` keeps the highest dice of a pool; a power is written `{before}**{}`",
+                lexer::word(rest[1..].trim_ascii_start())
+            ),
+            _ if is_name && lexer::suffix(rest).is_some() && lexer::keyword(rest).is_none() => {
+                format!("a name takes modifiers only in parentheses: write `({last_word}){found}`")
+            }
+            Token::Other if rest.starts_with('!') => {
+                "`!` explodes dice, but what stands before it is not dice".to_owned()
+            }
+            Token::Letter if lexer::starts_with_die(rest) && self.spaced() => {
+                let drop =
+                    rest.strip_prefix('d').filter(|amount| amount.starts_with(|next: char| next.is_ascii_digit()));
+                let other =
+                    drop.map(|_| format!(", or `{before}{found}` if that is what it is part of")).unwrap_or_default();
+                format!("an operator is missing before `{found}`: write `{before} + {found}` to add it{other}")
+            }
+            Token::Letter if lexer::starts_with_die(rest) => {
+                format!("`{found}` cannot follow here; a rolled number of dice goes in parentheses, as in `(1d4)d6`")
+            }
+            Token::Number | Token::Decimal | Token::At | Token::Open | Token::OpenBrace => {
+                format!("an operator such as `+` or `*` is missing before `{found}`")
+            }
+            Token::Letter if lexer::keyword(rest).is_some() => {
+                format!("`{found}` cannot stand here; it belongs in `if … then … else …`, `let … = … in …` or `not …`")
+            }
+            Token::Letter if self.spaced() => format!(
+                "`{found}` is not dice notation; write `[{found}]` for a label or `# {found}` for a comment, and leave out the space before a modifier"
+            ),
+            Token::Letter => format!("`{found}` is not a modifier that can stand here; write `[{found}]` for a label"),
+            _ => stray(&found),
+        };
+        self.syntax(span, message)
+    }
+
+    /// The error for a missing operand, where the next token cannot start one.
+    #[cold]
+    pub(super) fn missing_operand(&self) -> Problem {
+        let found = self.text.quote(self.next_word());
+        match self.next.token {
+            Token::End => self.syntax(
+                self.text.span(self.last_end, self.last_end),
+                "the expression ends where a number or dice should follow",
+            ),
+            Token::Other => self.syntax(self.next_word(), stray(&found)),
+            Token::Star if self.plain[..self.next.start].ends_with('/') => {
+                self.syntax(self.next_span(), "`/* … */` is not a comment here; use `# …` or `[…]`")
+            }
+            _ => self.syntax(self.next_word(), format!("a number or dice should stand before `{found}`")),
+        }
+    }
+
+    /// The error for a bracket whose `closer` is not next.
+    #[cold]
+    pub(super) fn unclosed(&self, opener: Span, closer: Token) -> Problem {
+        let closer = if closer == Token::Close { ')' } else { '}' };
+        match self.next.token {
+            Token::End | Token::Close | Token::CloseBrace => {
+                self.syntax(opener, format!("this `{}` is never closed; add a `{closer}`", self.text.quote(opener)))
+            }
+            _ => self.leftover(),
+        }
+    }
+
+    /// The error for a comparison, `written` after dice that began at `start`, with no number.
+    #[cold]
+    pub(super) fn point_without_number(&self, start: usize, written: Span) -> Problem {
+        let (dice, compare) =
+            (self.text.quote(Span { end: written.start, ..self.since(start) }), self.text.quote(written));
+        if self.next.token != Token::Letter {
+            return self.syntax(written, format!("`{compare}` needs a number after it, as in `{dice}{compare}3`"));
+        }
+        let word = self.text.quote(self.next_word());
+        self.syntax(written, format!("`{compare}` touching dice needs a number or parentheses: write `{dice}{compare}({word})` to test each die, or `{dice} {compare} {word}` to compare the total"))
+    }
+
+    /// The error for the `word` that is next, where an operand should be.
+    #[cold]
+    pub(super) fn unknown_word(&self, word: &str) -> Problem {
+        if lexer::keyword(word).is_some() {
+            return self.missing_operand();
+        }
+        let (span, found) = (self.next_word(), self.text.quote(self.next_word()));
+        let message = if word == "pow" {
+            "there is no function `pow`; a power is written `a**b`".to_owned()
+        } else if self.rest()[word.len()..].starts_with('(') {
+            format!("there is no function `{found}`; there are {}", Function::ALL.map(Function::name).join(", "))
+        } else if self.parameters.iter().any(|(name, _)| name == word) {
+            format!("`{found}` is a parameter, so it is written `@{found}`")
+        } else if let Some((name, _)) =
+            self.names.iter().find(|(name, _)| word.strip_prefix(name).and_then(lexer::suffix).is_some())
+        {
+            format!(
+                "`{found}` has no value; a name takes modifiers only in parentheses, as in `({name}){}`",
+                &word[name.len()..]
+            )
+        } else {
+            format!("`{found}` has no value; bind it with `let {found} = … in …`, or write `@{found}` for a parameter")
+        };
+        Problem::new(ErrorKind::Unbound, message).at(span)
+    }
+
+    #[cold]
+    pub(super) fn unbound_parameter(&self, name: &str, span: Span) -> Problem {
+        let found = self.text.quote(span);
+        let message = match self.parameters.iter().find(|(known, _)| name.starts_with(known.as_str())) {
+            Some((known, _)) => format!(
+                "the parameter `{found}` has no value; to follow `@{known}` with letters, write `(@{known}){}`",
+                &name[known.len()..]
+            ),
+            None => format!("the parameter `{found}` has no value"),
+        };
+        Problem::new(ErrorKind::Unbound, message).at(span)
+    }
+}
+
+/// Says what a character that has no meaning is, since it may be invisible or look like another.
+fn stray(found: &str) -> String {
+    match found.chars().next().filter(|character| !character.is_ascii_graphic()) {
+        Some(character) => format!("`{found}` (U+{:04X}) is not dice notation", u32::from(character)),
+        None => format!("`{found}` is not dice notation here"),
+    }
+}
