@@ -1,0 +1,127 @@
+//! `dicevm bench`.
+
+use std::hint::black_box;
+use std::io::Write;
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use dicevm::{Error, Program, Roller};
+use serde::Serialize;
+
+use crate::args::{self, Common, Format, TimedEngine};
+use crate::console::Console;
+use crate::input;
+use crate::numbers::{decimal, grouped};
+
+/// The most totals asked for at a time.
+const SLICE: usize = 4_096;
+
+#[derive(Serialize)]
+struct Timing<'a> {
+    expr: &'a str,
+    engine: TimedEngine,
+    simd: &'static str,
+    rolls: u64,
+    ns_per_roll: f64,
+    mean: f64,
+    compile_ns: f64,
+    /// For the table engine, the time to work out the odds and build the table.
+    build_ns: Option<f64>,
+}
+
+pub fn run(args: &args::Bench, common: &Common, console: &mut Console) -> Result<()> {
+    let compiler = common.compiler()?;
+    for entry in input::from_arguments(&args.expressions, &compiler, common.dialect) {
+        let Some(program) = console.compile(&compiler, &entry)? else { continue };
+        let compile = |totals: &mut [i64]| {
+            totals
+                .iter()
+                .try_for_each(|_| compiler.compile(black_box(&entry.text)).map(|program| drop(black_box(program))))
+        };
+        let compile_ns = time(args.seconds / 20.0, compile)?.ns_per_roll;
+        if console.format == Format::Text {
+            writeln!(
+                console.out,
+                "{program}: compiled in {}; one thread, SIMD level {}",
+                duration(compile_ns),
+                dicevm::simd_level()
+            )?;
+            writeln!(console.out, "  {:<8}{:>16}{:>12}{:>12}", "engine", "rolls a second", "ns a roll", "mean")?;
+        }
+        let expr = console.field(&entry.text);
+        for &engine in
+            TimedEngine::value_variants().iter().filter(|&&engine| args.engine.is_none_or(|only| only == engine))
+        {
+            console.flush()?;
+            let timed = time_engine(engine, &program, args);
+            let Some((Timed { rolls, ns_per_roll, mean }, build_ns)) = console.check(&entry, timed)? else { break };
+            let timing = Timing {
+                expr: &expr,
+                engine,
+                simd: dicevm::simd_level(),
+                rolls,
+                ns_per_roll,
+                mean,
+                compile_ns,
+                build_ns,
+            };
+            console.result(&timing, |out| {
+                let name = engine.to_possible_value().unwrap_or_default();
+                let note =
+                    build_ns.map(|built| format!("  rolls no dice; built in {}", duration(built))).unwrap_or_default();
+                writeln!(
+                    out,
+                    "  {:<8}{:>16}{ns_per_roll:>12.2}{:>12}{note}",
+                    name.get_name(),
+                    grouped((1e9 / ns_per_roll) as u64),
+                    decimal(mean)
+                )
+            })?;
+        }
+    }
+    Ok(())
+}
+
+struct Timed {
+    rolls: u64,
+    ns_per_roll: f64,
+    mean: f64,
+}
+
+fn time_engine(engine: TimedEngine, program: &Program, args: &args::Bench) -> Result<(Timed, Option<f64>), Error> {
+    let mut roller = args.seed.map_or_else(Roller::new, Roller::seeded);
+    let timed = match engine {
+        TimedEngine::Scalar => time(args.seconds, |totals| {
+            totals.iter_mut().try_for_each(|total| roller.roll(program).map(|rolled| *total = rolled))
+        }),
+        TimedEngine::Traced => time(args.seconds, |totals| {
+            totals.iter_mut().try_for_each(|total| roller.trace(program).map(|roll| *total = black_box(roll).total()))
+        }),
+        TimedEngine::Batch | TimedEngine::Table => time(args.seconds, |totals| roller.fill(program, totals)),
+    };
+    Ok((timed?, None))
+}
+
+/// Times `fill` for about `seconds`. Adding up the totals is not counted.
+fn time(seconds: f64, mut fill: impl FnMut(&mut [i64]) -> Result<(), Error>) -> Result<Timed, Error> {
+    let mut totals = vec![0; SLICE];
+    let (mut len, mut rolls, mut sum, mut spent) = (1, 0, 0_i128, 0.0);
+    let began = Instant::now();
+    while rolls == 0 || began.elapsed().as_secs_f64() < seconds {
+        let start = Instant::now();
+        fill(&mut totals[..len])?;
+        let took = start.elapsed().as_secs_f64();
+        (spent, rolls) = (spent + took, rolls + len as u64);
+        sum += totals[..len].iter().map(|&total| i128::from(total)).sum::<i128>();
+        // Slices start small, so that a slow expression does not overrun the time.
+        if took < seconds / 8.0 {
+            len = (len * 2).min(SLICE);
+        }
+    }
+    Ok(Timed { rolls, ns_per_roll: spent * 1e9 / rolls as f64, mean: sum as f64 / rolls as f64 })
+}
+
+fn duration(nanoseconds: f64) -> String {
+    format!("{:.1?}", std::time::Duration::from_nanos(nanoseconds as u64))
+}

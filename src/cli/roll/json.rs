@@ -1,0 +1,106 @@
+//! A roll for other programs.
+
+use dicevm::{Die, Node, Roll, Term};
+use serde::{Serialize, Serializer};
+
+use crate::console::csv_text;
+
+#[derive(Serialize)]
+pub struct Record<'a> {
+    expr: &'a str,
+    total: i64,
+    text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    values: Option<Vec<i64>>,
+    terms: Vec<TermRecord>,
+    comment: Option<String>,
+    warnings: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tree: Option<Vec<NodeRecord>>,
+}
+
+#[derive(Serialize)]
+struct TermRecord {
+    start: usize,
+    end: usize,
+    label: Option<String>,
+    #[serde(serialize_with = "dice")]
+    dice: Term,
+}
+
+/// Nodes are listed with their depth, since a long chain nests deeper than JSON readers go.
+#[derive(Serialize)]
+struct NodeRecord {
+    depth: usize,
+    name: &'static str,
+    start: usize,
+    end: usize,
+    total: Option<i64>,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(roll: &'a Roll, with_tree: bool) -> Self {
+        let program = roll.program();
+        let starts: Vec<_> = program.source().char_indices().map(|(at, _)| at).collect();
+        let character = |byte: usize| starts.partition_point(|&start| start < byte);
+        let term = |term: Term| TermRecord {
+            start: character(term.span().start),
+            end: character(term.span().end),
+            label: term.label().map(str::to_owned),
+            dice: term,
+        };
+        let node = |(depth, node): (usize, Node)| NodeRecord {
+            depth,
+            name: node.name(),
+            start: character(node.span().start),
+            end: character(node.span().end),
+            total: node.total(),
+        };
+        Self {
+            expr: program.source(),
+            total: roll.total(),
+            text: roll.text(),
+            values: roll.values(),
+            terms: roll.terms().into_iter().map(term).collect(),
+            comment: program.comment(),
+            warnings: program.warnings().iter().map(|warning| warning.message()).collect(),
+            tree: with_tree.then(|| parents_first(roll.tree()).map(node).collect()),
+        }
+    }
+}
+
+fn dice<S: Serializer>(term: &Term, serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct DieRecord {
+        value: i64,
+        flags: Vec<&'static str>,
+    }
+    serializer.collect_seq(
+        term.dice()
+            .iter()
+            .map(|die: &Die| DieRecord { value: die.value(), flags: die.flags().map(|flag| flag.name()).collect() }),
+    )
+}
+
+fn parents_first(root: Node) -> impl Iterator<Item = (usize, Node)> {
+    let mut waiting = vec![(0, root)];
+    std::iter::from_fn(move || {
+        let (depth, node) = waiting.pop()?;
+        waiting.extend(node.children().into_iter().rev().map(|child| (depth + 1, child)));
+        Some((depth, node))
+    })
+}
+
+/// A roll as a row of CSV.
+#[derive(Serialize)]
+pub struct Row {
+    expr: String,
+    total: i64,
+    text: String,
+}
+
+impl Row {
+    pub fn new(roll: &Roll) -> Self {
+        Self { expr: csv_text(roll.program().source()), total: roll.total(), text: csv_text(&roll.text()) }
+    }
+}

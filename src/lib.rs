@@ -1,0 +1,46 @@
+//! Compile RPG dice notation once, then roll it millions of times or work out its exact odds.
+//!
+//! ```
+//! use dicevm::{Compiler, Roller};
+//!
+//! let fireball = dicevm::compile("8d6!")?;
+//! let attack = Compiler::new().param("mod", 5).compile("1d20+@mod")?;
+//!
+//! // One roll, for its total or with every die.
+//! let mut roller = Roller::seeded(42);
+//! let damage = roller.roll(&fireball)?;
+//! assert!(damage >= 8);
+//! let roll = roller.trace_faces(&attack, &[14])?;
+//! assert_eq!(roll.to_string(), "1d20+@mod: [14]+5 = 19");
+//!
+//! // Many rolls at once, with SIMD.
+//! let mut totals = vec![0; 100_000];
+//! roller.fill(&fireball, &mut totals)?;
+//! # Ok::<(), dicevm::Error>(())
+//! ```
+//!
+//! No text makes the library panic, hang or overflow: it gives a result or an [`Error`], within
+//! the [`Limits`] that the host sets.
+//!
+//! # Features
+//!
+//! - `cli` (default): the `dicevm` command.
+//! - `threads` (default): simulations use every core.
+
+mod compiler;
+mod error;
+mod generator;
+mod printable;
+mod program;
+mod roll;
+mod roller;
+
+pub use compiler::{Compiler, compile};
+pub use dicevm_compiler::Dialect;
+pub use dicevm_vm::{ErrorKind, Generator, Limits};
+pub use error::{Error, Warning};
+pub use generator::{DefaultGenerator, FromRng, simd_level};
+pub use printable::printable;
+pub use program::Program;
+pub use roll::{Die, Flag, Node, Piece, Roll, Term};
+pub use roller::Roller;

@@ -1,0 +1,127 @@
+//! A compiled expression.
+
+use std::fmt::{self, Write};
+use std::str::FromStr;
+use std::sync::Arc;
+
+use dicevm_compiler::Compiled;
+use dicevm_compiler::tree::Tree;
+use dicevm_vm::{Batch, Code, Problem, Span};
+
+use crate::{Compiler, Dialect, Error, Limits, Warning, printable};
+
+/// A compiled expression. It never changes, and clones share it.
+#[derive(Clone)]
+pub struct Program(Arc<Shared>);
+
+struct Shared {
+    code: Code,
+    tree: Tree,
+    source: Box<str>,
+    dialect: Dialect,
+    parameters: Vec<(String, i64)>,
+    warnings: Vec<Warning>,
+}
+
+impl Program {
+    #[inline]
+    pub(crate) fn new(source: &str, compiler: &Compiler, Compiled { tree, code, warnings }: Compiled) -> Self {
+        let warnings = warnings.into_iter().map(|warning| Warning::new(warning, source)).collect();
+        Self(Arc::new(Shared {
+            code,
+            tree,
+            source: source.into(),
+            dialect: compiler.dialect,
+            parameters: compiler.parameters.clone(),
+            warnings,
+        }))
+    }
+
+    /// The text, as it was given.
+    pub fn source(&self) -> &str {
+        &self.0.source
+    }
+
+    /// The dialect that it was read in.
+    pub fn dialect(&self) -> Dialect {
+        self.0.dialect
+    }
+
+    /// The parameters that it was compiled with, by their lower-case names.
+    pub fn params(&self) -> impl Iterator<Item = (&str, i64)> {
+        self.0.parameters.iter().map(|(name, value)| (name.as_str(), *value))
+    }
+
+    /// The limits that it runs under.
+    pub fn limits(&self) -> Limits {
+        *self.code().limits()
+    }
+
+    /// What is valid in it, but probably not what was meant. At most ten are kept.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.0.warnings
+    }
+
+    /// The text after `#` or `//`. The comments of several lines are joined by line breaks.
+    pub fn comment(&self) -> Option<String> {
+        let comments: Vec<_> = self.tree().comments.iter().map(|&span| self.text(span).trim()).collect();
+        (!comments.is_empty()).then(|| comments.join("\n"))
+    }
+
+    /// The bytecode beside its source, and how `fill` runs it. This is for people to read, and
+    /// may change in any release.
+    pub fn disassemble(&self) -> String {
+        const LONGEST_SOURCE: usize = 60;
+        let mut listing = String::new();
+        for (at, (instruction, span)) in self.code().disassemble().enumerate() {
+            let source = self.text(span);
+            let (shown, more) = source.split_at(source.floor_char_boundary(LONGEST_SOURCE));
+            let _ = writeln!(
+                listing,
+                "{at:>4}  {instruction:<32}  ; {}{}",
+                printable(shown),
+                if more.is_empty() { "" } else { "…" }
+            );
+        }
+        listing + "fill runs " + &Batch::strategy(self.code())
+    }
+
+    #[inline]
+    pub(crate) fn code(&self) -> &Code {
+        &self.0.code
+    }
+
+    pub(crate) fn tree(&self) -> &Tree {
+        &self.0.tree
+    }
+
+    pub(crate) fn text(&self, span: Span) -> &str {
+        &self.0.source[span.range()]
+    }
+
+    #[cold]
+    pub(crate) fn error(&self, problem: Problem) -> Error {
+        Error::new(problem, self.source())
+    }
+}
+
+impl FromStr for Program {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        crate::compile(text)
+    }
+}
+
+/// The source, safe to print.
+impl fmt::Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(printable(self.source()).trim())
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Program").field(&self.source()).finish()
+    }
+}

@@ -1,0 +1,115 @@
+//! Rolling programs.
+
+use dicevm_vm::{Batch, Extreme, Fallible, Listed, Machine, Record, Simd, Source};
+
+use crate::generator::entropy;
+use crate::{DefaultGenerator, Error, FromRng, Generator, Program, Roll};
+
+/// A generator, and the memory that rolls reuse. Keep one for each thread.
+///
+/// For one seed, dialect, text and parameters, a roller that has only been given [`roll`](Self::roll)
+/// and [`trace`](Self::trace) shows the same faces through either, on every platform and in every
+/// later release. Nothing is promised about a roll after a [`fill`](Self::fill) or an error.
+#[derive(Debug)]
+pub struct Roller<G = DefaultGenerator> {
+    pub(crate) generator: G,
+    machine: Machine,
+    record: Record,
+    batch: Option<Box<Batch>>,
+}
+
+impl Roller {
+    /// A roller seeded by the operating system.
+    ///
+    /// # Panics
+    ///
+    /// If the operating system has no random bytes to give.
+    pub fn new() -> Self {
+        Self::from_generator(DefaultGenerator::from_state(entropy()))
+    }
+
+    /// A roller whose dice are fixed by `seed`.
+    #[inline]
+    pub fn seeded(seed: u64) -> Self {
+        Self::from_generator(DefaultGenerator::seeded(seed))
+    }
+}
+
+impl Default for Roller {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<R: rand_core::Rng> Roller<FromRng<R>> {
+    /// A roller that takes every die from a generator of `rand` 0.10, such as a cryptographic one.
+    ///
+    /// ```
+    /// let mut roller = dicevm::Roller::from_rng(rand::rng());
+    /// assert!(roller.roll(&dicevm::compile("1d20")?)? <= 20);
+    /// # Ok::<(), dicevm::Error>(())
+    /// ```
+    pub fn from_rng(rng: R) -> Self {
+        Self::from_generator(FromRng(rng))
+    }
+}
+
+impl<G: Generator> Roller<G> {
+    /// A roller that takes every die from `generator`.
+    #[inline]
+    pub fn from_generator(generator: G) -> Self {
+        Self { generator, machine: Machine::default(), record: Record::default(), batch: None }
+    }
+
+    /// Rolls once for the total. An ordinary roll allocates nothing.
+    #[inline]
+    pub fn roll(&mut self, program: &Program) -> Result<i64, Error> {
+        self.machine.roll(program.code(), &mut self.generator).map_err(|problem| program.error(problem))
+    }
+
+    /// Rolls once, and keeps every die with its flags.
+    #[inline]
+    pub fn trace(&mut self, program: &Program) -> Result<Roll, Error> {
+        let total = self.machine.trace(program.code(), Source::Random(&mut self.generator), &mut self.record);
+        self.finish(program, total)
+    }
+
+    /// Traces a roll whose dice show `faces`, in draw order.
+    /// Too few, too many or an impossible one is an error.
+    pub fn trace_faces(&mut self, program: &Program, faces: &[i64]) -> Result<Roll, Error> {
+        let mut script = Listed::new(faces);
+        let total = self.machine.trace(program.code(), Source::Scripted(&mut script), &mut self.record);
+        self.finish(program, total.and_then(|total| script.finish().map(|()| total)))
+    }
+
+    /// Traces a roll in which each die shows its lowest face that can stand. Wild dice are plain,
+    /// and dice added by explosions stay random. The total need not be the lowest there is.
+    pub fn trace_min(&mut self, program: &Program) -> Result<Roll, Error> {
+        self.trace_forced(program, Extreme::Lowest)
+    }
+
+    /// The same as [`trace_min`](Self::trace_min), with the highest faces.
+    pub fn trace_max(&mut self, program: &Program) -> Result<Roll, Error> {
+        self.trace_forced(program, Extreme::Highest)
+    }
+
+    fn trace_forced(&mut self, program: &Program, extreme: Extreme) -> Result<Roll, Error> {
+        let total = self.machine.trace(program.code(), Source::Forced(extreme, &mut self.generator), &mut self.record);
+        self.finish(program, total)
+    }
+
+    #[inline]
+    fn finish(&mut self, program: &Program, total: Fallible<i64>) -> Result<Roll, Error> {
+        let total = total.map_err(|problem| program.error(problem))?;
+        Ok(Roll::new(program.clone(), total, self.record.detach()))
+    }
+
+    /// Fills `totals` with independent rolls, many at a time with SIMD. Every die is drawn.
+    ///
+    /// Slices of a few thousand are the quickest. The totals have the distribution of
+    /// [`roll`](Self::roll), but are not the same sequence. After an error, they mean nothing.
+    pub fn fill(&mut self, program: &Program, totals: &mut [i64]) -> Result<(), Error> {
+        let batch = self.batch.get_or_insert_with(|| Box::new(Batch::new(Simd::chosen())));
+        batch.fill(program.code(), &mut self.generator, totals).map_err(|problem| program.error(problem))
+    }
+}
