@@ -217,7 +217,7 @@ impl Lowering<'_> {
                 let (rounds, body) = (tree[arguments][0], tree[arguments][1]);
                 self.refuse_now(tree[rounds].span, || self.check_count("rounds", tree[rounds].value))?;
                 self.number(rounds)?;
-                let block = self.code.open_repeat(want == Want::Pool, self.site(id), tree[body].span);
+                let block = self.code.open_repeat(want == Want::Pool, self.site(id), tree.with_labels(body));
                 self.branch(|lowering| lowering.number(body))?;
                 block
             }

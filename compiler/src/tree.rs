@@ -111,6 +111,13 @@ impl Tree {
         self[id].is_exact && self[id].lowered.is_none()
     }
 
+    /// A node's text, with the labels at its end.
+    pub(crate) fn with_labels(&self, id: NodeId) -> Span {
+        let passed = self.labels.partition_point(|&(node, _)| node <= id);
+        let last = self.labels[..passed].last().map(|&(_, label)| label.end);
+        Span { end: self[id].span.end.max(last.unwrap_or(0)), ..self[id].span }
+    }
+
     /// The labels that follow a node.
     pub fn labels_of(&self, id: NodeId) -> impl Iterator<Item = Span> {
         let first = self.labels.partition_point(|&(node, _)| node < id);

@@ -7,7 +7,7 @@ mod input;
 mod numbers;
 mod roll;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;

@@ -8,7 +8,7 @@ mod text;
 use std::fmt;
 use std::ops::Range;
 
-use dicevm_vm::Record;
+use dicevm_vm::{Record, Span};
 
 pub use self::die::{Die, Flag};
 pub use self::node::Node;
@@ -25,10 +25,11 @@ pub struct Roll {
 }
 
 /// The dice of one term, as they ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Term {
+    program: Program,
     span: Range<usize>,
-    label: Option<String>,
+    label: Option<Span>,
     dice: Vec<Die>,
 }
 
@@ -41,7 +42,7 @@ impl Term {
     /// The label that follows the term, or else the nearest one on something that holds it.
     /// This is the user's own text: escape it for wherever it goes.
     pub fn label(&self) -> Option<&str> {
-        self.label.as_deref()
+        self.label.map(|label| self.program.text(label).trim())
     }
 
     /// Each die, dropped ones included.
@@ -107,7 +108,8 @@ impl Roll {
         let outcomes = self.outcomes();
         let term = |term: &outcomes::Term| Term {
             span: self.program.tree()[term.node].span.range(),
-            label: term.label.map(|label| self.program.text(label).trim().to_owned()),
+            label: term.label,
+            program: self.program.clone(),
             dice: outcomes.dice(term.dice.clone()).iter().map(Die::new).collect(),
         };
         outcomes.terms.iter().map(term).collect()

@@ -55,7 +55,7 @@ pub(crate) const STEPS_TO_RANK: u64 = 8;
 
 /// What one roll has left to spend.
 pub(crate) struct Allowance<'a> {
-    dice: u64,
+    pub dice: u64,
     steps: u64,
     pub limits: &'a Limits,
 }

@@ -82,6 +82,7 @@ impl Packing {
 
     /// 2^64 modulo the number of outcomes.
     #[cold]
+    #[inline(never)]
     fn threshold(&self) -> u64 {
         self.outcomes.wrapping_neg() % self.outcomes
     }

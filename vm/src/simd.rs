@@ -31,6 +31,10 @@ impl Simd {
         "baseline"
     }
 
+    pub(crate) fn level(self) -> Level {
+        self.0
+    }
+
     /// Runs `kernel` at this level. It, and all that it calls in a loop, must be `#[inline(always)]`.
     #[inline(always)]
     pub(crate) fn run<R>(self, kernel: impl FnOnce() -> R) -> R {

@@ -157,17 +157,19 @@ impl Parser<'_> {
     }
 
     /// Another tool's modifier, which is next.
-    pub(super) fn foreign_modifier(&self, foreign: &str) -> Problem {
+    pub(super) fn foreign_modifier(&self, pool: NodeId, foreign: &str) -> Problem {
         let span = self.text.span(self.next.start, self.next.start + foreign.len());
         let number = foreign.get(2..).filter(|number| number.len() < 20).unwrap_or_default();
+        let top = self.tree.faces(pool).map_or(6, |faces| faces.high());
+        let one_more_for = |face: &str| format!("`let p = {} in p + (count(p == {face}))d{top}`", self.quote(pool));
         let fix = match &foreign[..2] {
             "mi" => format!("write `min{number}`"),
             "ma" => format!("write `max{number}`"),
             "ph" => format!("write `dh{number}` to drop the highest"),
             "pl" => format!("write `dl{number}` to drop the lowest"),
             "rr" => "write `ro` to reroll once".to_owned(),
-            "ra" => format!("to add one die for each {number}, write `let p = 4d6 in p + (count(p == {number}))d6`"),
-            _ => "to explode only once, write `let p = 4d6 in p + (count(p == 6))d6`".to_owned(),
+            "ra" => format!("to add one die for each {number}, write {}", one_more_for(number)),
+            _ => format!("to explode only once, write {}", one_more_for(&top.to_string())),
         };
         ambiguous(span, format!("`{}` is another tool's modifier: {fix}", self.text.quote(span)))
     }

@@ -24,7 +24,7 @@ impl Parser<'_> {
             .rsplit(|character| !lexer::is_word_character(character))
             .next()
             .unwrap_or_default();
-        let is_name = self.names.iter().any(|&(name, _)| name == last_word);
+        let is_name = self.last_name_end == Some(self.last_end);
         let message = match self.next.token {
             Token::Close | Token::CloseBrace => format!("this `{found}` closes nothing"),
             _ if !is_standard => format!("`{found}` cannot stand here in the {} dialect", self.dialect.name()),
@@ -42,8 +42,8 @@ impl Parser<'_> {
             Token::Letter if lexer::starts_with_die(rest) && self.spaced() => {
                 let drop =
                     rest.strip_prefix('d').filter(|amount| amount.starts_with(|next: char| next.is_ascii_digit()));
-                let other =
-                    drop.map(|_| format!(", or `{before}{found}` if that is what it is part of")).unwrap_or_default();
+                let drop = drop.filter(|_| last_word.contains('d'));
+                let other = drop.map(|_| format!(", or `{before}{found}` to drop dice")).unwrap_or_default();
                 format!("an operator is missing before `{found}`: write `{before} + {found}` to add it{other}")
             }
             Token::Letter if lexer::starts_with_die(rest) => {

@@ -37,6 +37,7 @@ pub(crate) fn parse(
         warnings: Vec::new(),
         labels: SmallVec::new(),
         names: Vec::new(),
+        last_name_end: None,
         context: Context::default(),
     };
     parser.skip_to(0)?;
@@ -90,6 +91,8 @@ struct Parser<'a> {
     labels: SmallVec<[Span; 2]>,
     /// The names in scope, the innermost last, with their values.
     names: Vec<(&'a str, NodeId)>,
+    /// Where the last use of a name ended.
+    last_name_end: Option<usize>,
     context: Context,
 }
 

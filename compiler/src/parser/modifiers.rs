@@ -122,7 +122,7 @@ impl Parser<'_> {
             }
         }
         if suffix == Suffix::Foreign {
-            return Err(self.foreign_modifier(&rest[..len]));
+            return Err(self.foreign_modifier(term.pool, &rest[..len]));
         }
         if self.spaced() && self.next.token == Token::Letter {
             let takes_number = !matches!(suffix, Suffix::SortUp | Suffix::SortDown | Suffix::Total);

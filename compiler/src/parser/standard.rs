@@ -223,6 +223,7 @@ impl Parser<'_> {
         let word = lexer::word(self.rest());
         if let Some(&(_, value)) = self.names.iter().rfind(|&&(name, _)| name == word) {
             let span = self.take(word.len())?;
+            self.last_name_end = Some(self.last_end);
             return Ok(self.tree.name(value, span));
         }
         match word {

@@ -23,9 +23,8 @@ pub struct Record<'a> {
 struct TermRecord {
     start: usize,
     end: usize,
-    label: Option<String>,
-    #[serde(serialize_with = "dice")]
-    dice: Term,
+    #[serde(flatten, serialize_with = "label_and_dice")]
+    term: Term,
 }
 
 /// Nodes are listed with their depth, since a long chain nests deeper than JSON readers go.
@@ -43,12 +42,8 @@ impl<'a> Record<'a> {
         let program = roll.program();
         let starts: Vec<_> = program.source().char_indices().map(|(at, _)| at).collect();
         let character = |byte: usize| starts.partition_point(|&start| start < byte);
-        let term = |term: Term| TermRecord {
-            start: character(term.span().start),
-            end: character(term.span().end),
-            label: term.label().map(str::to_owned),
-            dice: term,
-        };
+        let term =
+            |term: Term| TermRecord { start: character(term.span().start), end: character(term.span().end), term };
         let node = |(depth, node): (usize, Node)| NodeRecord {
             depth,
             name: node.name(),
@@ -69,16 +64,25 @@ impl<'a> Record<'a> {
     }
 }
 
-fn dice<S: Serializer>(term: &Term, serializer: S) -> Result<S::Ok, S::Error> {
+/// Written straight from the term, since a roll may have a million dice.
+fn label_and_dice<S: Serializer>(term: &Term, serializer: S) -> Result<S::Ok, S::Error> {
     #[derive(Serialize)]
-    struct DieRecord {
+    struct Fields<'a> {
+        label: Option<&'a str>,
+        #[serde(serialize_with = "dice")]
+        dice: &'a [Die],
+    }
+    Fields { label: term.label(), dice: term.dice() }.serialize(serializer)
+}
+
+fn dice<S: Serializer>(dice: &[Die], serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Fields {
         value: i64,
         flags: Vec<&'static str>,
     }
     serializer.collect_seq(
-        term.dice()
-            .iter()
-            .map(|die: &Die| DieRecord { value: die.value(), flags: die.flags().map(|flag| flag.name()).collect() }),
+        dice.iter().map(|die| Fields { value: die.value(), flags: die.flags().map(|flag| flag.name()).collect() }),
     )
 }
 

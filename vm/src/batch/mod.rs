@@ -9,6 +9,7 @@ mod rank;
 mod rows;
 mod stream;
 mod term;
+mod words;
 
 use std::collections::BTreeMap;
 

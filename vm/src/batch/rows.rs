@@ -100,17 +100,16 @@ impl<L: Lane> Rows<L> {
     /// It is given `ABSENT` values too.
     #[inline(always)]
     pub fn count(&self, operand: &Column<L>, test: impl Fn(L, L) -> bool) -> Column<L> {
-        // Half a column of counts and operands stays in registers.
-        const HALF: usize = LANES / 2;
-        let mut count = Column::zero();
-        for half in [0, HALF] {
-            let mut part = [L::ZERO; HALF];
-            for row in self.all() {
-                for (lane, count) in part.iter_mut().enumerate() {
-                    *count = count.minus(L::mask(test(row.0[half + lane], operand.0[half + lane])));
-                }
+        let mut count = Column::<L>::zero();
+        let (pairs, odd) = self.all().as_chunks::<2>();
+        for [first, second] in pairs {
+            for lane in 0..LANES {
+                let passes = |row: &Column<L>| L::mask(test(row.0[lane], operand.0[lane]));
+                count.0[lane] = count.0[lane].minus(passes(first)).minus(passes(second));
             }
-            count.0[half..half + HALF].copy_from_slice(&part);
+        }
+        for row in odd {
+            count.merge_two(row, operand, |count, value, operand| count.minus(L::mask(test(value, operand))));
         }
         count
     }

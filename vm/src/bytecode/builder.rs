@@ -2,6 +2,7 @@
 
 use crate::bytecode::Term;
 use crate::scalar::kernel::Kernel;
+use crate::scalar::linear::Linear;
 use crate::{Binary, Code, ErrorKind, Fallible, Limits, Modifier, Op, Problem, Sides, Site, Span, Step};
 
 /// Code under construction.
@@ -105,7 +106,7 @@ impl Builder {
         if self.code.terms.is_empty() {
             self.code.terms.reserve_exact(2);
         }
-        self.code.terms.push(Term { count, sides, steps, site, kernel: None });
+        self.code.terms.push(Term { count, sides, steps, site, kernel: None, scale: 0 });
         self.push(Op::RollPool(self.code.terms.len() as u32 - 1), Site { note: None, ..site });
     }
 
@@ -202,8 +203,9 @@ impl Builder {
 
     /// The finished program.
     #[inline]
-    pub fn finish(self) -> Code {
+    pub fn finish(mut self) -> Code {
         assert_eq!((self.depth, self.bound), ([1, 0], [0, 0]), "a program leaves one number");
+        self.code.linear = Linear::find(&mut self.code);
         self.code
     }
 }

@@ -12,6 +12,7 @@ use std::sync::OnceLock;
 
 use crate::batch::Plan;
 use crate::scalar::kernel::Kernel;
+use crate::scalar::linear::Linear;
 use crate::{Binary, Compare, Faces, Limits, Numbering, Span, Step, Unary};
 
 /// One instruction. Operands come off the stacks, the last one on top.
@@ -97,6 +98,8 @@ pub(crate) struct Term {
     pub site: Site,
     /// A way to the total that never builds the pool.
     pub kernel: Option<Kernel>,
+    /// What its total is multiplied by, where the program is `Linear`.
+    pub scale: i64,
 }
 
 /// A step whose numbers are taken from the stack where they are `None`.
@@ -133,6 +136,7 @@ pub struct Code {
     pub(crate) numbers: Room,
     pub(crate) pools: Room,
     pub(crate) limits: Limits,
+    pub(crate) linear: Option<Linear>,
     /// Worked out on the first `fill`, which keeps compiling quick for a single roll.
     pub(crate) plan: OnceLock<Box<Plan>>,
 }

@@ -9,10 +9,9 @@ use smallvec::SmallVec;
 
 use crate::bytecode::Term;
 use crate::bytecode::recipe::{Explosion, Recipe, window};
-use crate::limits::Allowance;
 use crate::random::{Digits, Packing};
 use crate::rules::step::Scoring;
-use crate::{Code, Faces, Fallible, Generator, Test, count_of};
+use crate::{Code, Faces, Generator, Test};
 
 pub(super) type Values = SmallVec<[i64; 128]>;
 
@@ -21,6 +20,8 @@ pub(super) type Values = SmallVec<[i64; 128]>;
 pub(crate) struct Kernel {
     die: Run,
     shape: Shape,
+    /// No total is further from 0.
+    pub largest: u64,
 }
 
 /// A die whose faces are consecutive.
@@ -31,6 +32,7 @@ struct Run {
 }
 
 #[derive(Clone, Debug)]
+#[repr(u8)]
 enum Shape {
     /// One plain die.
     Single,
@@ -79,9 +81,10 @@ impl Kernel {
         let clamp = recipe.clamp.unwrap_or((faces.low(), faces.high()));
         let penalty = recipe.explosion.map_or(0, |explosion| explosion.penalty);
         let (low, high) = (faces.low().checked_sub(penalty)?.min(clamp.0), faces.high().max(clamp.1));
-        // Within the dice limit no sum can overflow, so the kernels need not check.
-        let largest = low.unsigned_abs().max(high.unsigned_abs());
-        largest.checked_mul(code.limits.dice.max(1)).filter(|&most| most < 1 << 62)?;
+        let most_dice = term.count.filter(|_| recipe.explosion.is_none()).map_or(code.limits.dice, i64::unsigned_abs);
+        // No sum can overflow, so the kernels need not check.
+        let largest =
+            low.unsigned_abs().max(high.unsigned_abs()).checked_mul(most_dice.max(1)).filter(|&most| most < 1 << 61)?;
 
         let run = |faces: &Faces| Run { packing: Packing::new(faces.size()), low: faces.low() };
         let shape = plain_shape(code, &recipe, term.count).unwrap_or_else(|| {
@@ -100,42 +103,45 @@ impl Kernel {
                 tally: (spread < MOST_TALLIED as u64 && !recipe.needs_chains()).then(|| (low, spread as usize + 1)),
             }))
         });
-        Some(Self { die: run(faces), shape })
+        Some(Self { die: run(faces), shape, largest })
     }
 
+    /// The total of `count` dice that have been paid for, or `None` if the extra dice are more than
+    /// are left.
     #[inline(always)]
     pub fn total<G: Generator>(
         &self,
         code: &Code,
-        count: i64,
+        count: u64,
         generator: &mut G,
-        allowance: &mut Allowance,
+        dice_left: &mut u64,
         ranked: &mut Values,
-    ) -> Fallible<i64> {
-        let count = count_of("dice", count)?;
-        allowance.spend_dice(count)?;
-        let Run { packing, low } = &self.die;
-        let mut sum = 0;
-        Ok(match &self.shape {
-            Shape::Single => low + packing.one(generator) as i64,
-            Shape::Sum => {
-                packing.each(count, generator, |index| sum += index as i64);
-                sum + low * count as i64
-            }
-            Shape::Score(scoring) => self.die.score(scoring, count, generator),
-            &Shape::Extreme { highest, keep } => {
-                // Flipping the bits reverses the order, so one loop finds either end.
-                let flip = if highest { 0 } else { -1 };
-                let mut best = i64::MIN;
-                packing.each(count, generator, |index| {
-                    sum += index as i64;
-                    best = best.max(index as i64 ^ flip);
-                });
-                let extreme = low + (best ^ flip);
-                if keep { extreme } else { sum + low * count as i64 - extreme }
-            }
-            Shape::Ruled(rule) => rule.total(code, self.die, count, generator, allowance, ranked)?,
-        })
+    ) -> Option<i64> {
+        // Two short matches are branches, where a long one would be a slow indirect jump.
+        let mut sum = self.die.low * count as i64;
+        match self.shape {
+            Shape::Single => sum += self.die.packing.one(generator) as i64,
+            Shape::Sum => self.die.packing.each(count, generator, |index| sum += index as i64),
+            _ => return self.modified_total(code, count, generator, dice_left, ranked),
+        }
+        Some(sum)
+    }
+
+    #[inline(never)]
+    fn modified_total<G: Generator>(
+        &self,
+        code: &Code,
+        count: u64,
+        generator: &mut G,
+        dice_left: &mut u64,
+        ranked: &mut Values,
+    ) -> Option<i64> {
+        match &self.shape {
+            Shape::Score(scoring) => Some(self.die.score(scoring, count, generator)),
+            &Shape::Extreme { highest, keep } => Some(self.die.extreme(highest, keep, count, generator)),
+            Shape::Ruled(rule) => rule.total(code, &self.die, count, generator, dice_left, ranked),
+            Shape::Single | Shape::Sum => unreachable!("the caller rolls plain sums"),
+        }
     }
 }
 
@@ -158,7 +164,20 @@ fn plain_shape(code: &Code, recipe: &Recipe, count: Option<i64>) -> Option<Shape
 }
 
 impl Run {
-    #[inline(never)]
+    #[inline(always)]
+    fn extreme<G: Generator>(&self, highest: bool, keep: bool, count: u64, generator: &mut G) -> i64 {
+        // Flipping the bits reverses the order, so one loop finds either end.
+        let flip = if highest { 0 } else { -1 };
+        let (mut sum, mut best) = (self.low * count as i64, i64::MIN);
+        self.packing.each(count, generator, |index| {
+            sum += index as i64;
+            best = best.max(index as i64 ^ flip);
+        });
+        let extreme = self.low + (best ^ flip);
+        if keep { extreme } else { sum - extreme }
+    }
+
+    #[inline(always)]
     fn score<G: Generator>(&self, scoring: &Scoring, count: u64, generator: &mut G) -> i64 {
         let mut score = 0;
         if scoring.failure == Test::NEVER {
@@ -177,18 +196,18 @@ impl Run {
         mut owed: u64,
         again: Test,
         generator: &mut G,
-        allowance: &mut Allowance,
+        dice_left: &mut u64,
         mut take: impl FnMut(i64, bool),
-    ) -> Fallible<()> {
+    ) -> Option<()> {
         let mut digits = Digits::EMPTY;
         while owed > 0 {
-            allowance.spend_dice(1)?;
+            *dice_left = dice_left.checked_sub(1)?;
             let face = self.low + digits.next(&self.packing, generator) as i64;
             let stops = !again.passes(face);
             owed -= u64::from(stops);
             take(face, stops);
         }
-        Ok(())
+        Some(())
     }
 }
 
@@ -197,28 +216,28 @@ impl Ruled {
     fn total<G: Generator>(
         &self,
         code: &Code,
-        die: Run,
+        die: &Run,
         count: u64,
         generator: &mut G,
-        allowance: &mut Allowance,
+        dice_left: &mut u64,
         ranked: &mut Values,
-    ) -> Fallible<i64> {
+    ) -> Option<i64> {
         let selections = &code.steps[self.selections.clone()];
         let worth = |value| self.scoring.as_ref().map_or(value, |scoring| scoring.worth(value));
         let mut total = 0;
         if selections.is_empty() && !self.chains {
             match &self.scoring {
                 None => {
-                    self.deal(die, count, generator, allowance, |value, stands| total += value * i64::from(stands))?
+                    self.deal(die, count, generator, dice_left, |value, stands| total += value * i64::from(stands))?
                 }
-                Some(scoring) => self.deal(die, count, generator, allowance, |value, stands| {
+                Some(scoring) => self.deal(die, count, generator, dice_left, |value, stands| {
                     total += scoring.worth(value) * i64::from(stands)
                 })?,
             }
         } else if let Some((low, spread)) = self.tally {
             let mut tally = [0_u64; MOST_TALLIED];
             let mut len = 0;
-            self.deal(die, count, generator, allowance, |value, stands| {
+            self.deal(die, count, generator, dice_left, |value, stands| {
                 tally[(value - low) as usize % MOST_TALLIED] += u64::from(stands);
                 len += u64::from(stands);
             })?;
@@ -230,7 +249,7 @@ impl Ruled {
                 below += dice;
             }
         } else {
-            self.collect(die, count, generator, allowance, ranked)?;
+            self.collect(die, count, generator, dice_left, ranked)?;
             let kept = window(selections, ranked.len() as u64);
             let (start, end) = (kept.start as usize, kept.end as usize);
             if end < ranked.len() {
@@ -241,65 +260,65 @@ impl Ruled {
             }
             total = ranked[start..end].iter().map(|&value| worth(value)).sum();
         }
-        Ok(total)
+        Some(total)
     }
 
     /// Hands `take` every value, with whether it stands. That saves a branch on a random face.
     #[inline(always)]
     fn deal<G: Generator>(
         &self,
-        die: Run,
+        die: &Run,
         count: u64,
         generator: &mut G,
-        allowance: &mut Allowance,
+        dice_left: &mut u64,
         mut take: impl FnMut(i64, bool),
-    ) -> Fallible<()> {
+    ) -> Option<()> {
         let Some(reroll) = &self.reroll else {
-            return self.explode(die, count, generator, allowance, |value| take(value, true));
+            return self.explode(die, count, generator, dice_left, |value| take(value, true));
         };
         let mut owed = 0;
-        self.explode(die, count, generator, allowance, |value| {
+        self.explode(die, count, generator, dice_left, |value| {
             let replaced = reroll.trigger.passes(value);
             owed += u64::from(replaced);
             take(value, !replaced);
         })?;
-        reroll.die.until(owed, reroll.refused, generator, allowance, take)
+        reroll.die.until(owed, reroll.refused, generator, dice_left, take)
     }
 
     #[inline(always)]
     fn explode<G: Generator>(
         &self,
-        die: Run,
+        die: &Run,
         count: u64,
         generator: &mut G,
-        allowance: &mut Allowance,
+        dice_left: &mut u64,
         mut take: impl FnMut(i64),
-    ) -> Fallible<()> {
+    ) -> Option<()> {
         let base = |index: u64| (die.low + index as i64).max(self.clamp.0).min(self.clamp.1);
         let Some(Explosion { trigger, penalty, .. }) = self.explosion else {
             die.packing.each(count, generator, |index| take(base(index)));
-            return Ok(());
+            return Some(());
         };
         let mut owed = 0;
         die.packing.each(count, generator, |index| {
             owed += u64::from(trigger.passes(base(index)));
             take(base(index));
         });
-        die.until(owed, trigger, generator, allowance, |face, _| take(face - penalty))
+        die.until(owed, trigger, generator, dice_left, |face, _| take(face - penalty))
     }
 
     /// Lists the values that stand.
     fn collect<G: Generator>(
         &self,
-        die: Run,
+        die: &Run,
         count: u64,
         generator: &mut G,
-        allowance: &mut Allowance,
+        dice_left: &mut u64,
         values: &mut Values,
-    ) -> Fallible<()> {
+    ) -> Option<()> {
         values.clear();
         let Some(Explosion { trigger, penalty, .. }) = self.explosion.filter(|_| self.chains) else {
-            return self.deal(die, count, generator, allowance, |value, stands| {
+            return self.deal(die, count, generator, dice_left, |value, stands| {
                 if stands {
                     values.push(value);
                 }
@@ -313,16 +332,16 @@ impl Ruled {
         });
         let mut exploded = values.iter_mut().filter(|value| trigger.passes(**value));
         let mut chain = 0;
-        die.until(owed, trigger, generator, allowance, |face, stops| {
+        die.until(owed, trigger, generator, dice_left, |face, stops| {
             chain += face - penalty;
             if stops && let Some(value) = exploded.next() {
                 *value += std::mem::take(&mut chain);
             }
         })?;
-        let Some(reroll) = &self.reroll else { return Ok(()) };
+        let Some(reroll) = &self.reroll else { return Some(()) };
         let before = values.len();
         values.retain(|value| !reroll.trigger.passes(*value));
-        reroll.die.until((before - values.len()) as u64, reroll.refused, generator, allowance, |face, stands| {
+        reroll.die.until((before - values.len()) as u64, reroll.refused, generator, dice_left, |face, stands| {
             if stands {
                 values.push(face);
             }

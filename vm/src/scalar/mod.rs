@@ -1,6 +1,7 @@
 //! The scalar VM: one roll at a time, with or without a trace. It runs every program.
 
 pub(crate) mod kernel;
+pub(crate) mod linear;
 pub(crate) mod pools;
 pub mod record;
 
@@ -10,7 +11,7 @@ use self::kernel::Kernel;
 use self::pools::Pools;
 use self::record::Record;
 use crate::limits::Allowance;
-use crate::{Code, Fallible, Generator, Op, Site, Source};
+use crate::{Code, Fallible, Generator, Op, Site, Source, count_of};
 
 /// The stacks of the scalar VM. They are kept between rolls, so a roll allocates nothing.
 #[derive(Debug)]
@@ -58,7 +59,10 @@ impl<G: Generator> Mode for TotalOnly<'_, G> {
         allowance: &mut Allowance,
         ranked: &mut kernel::Values,
     ) -> Option<Fallible<i64>> {
-        Some(kernel.total(code, count, self.0, allowance, ranked))
+        Some(count_of("dice", count).and_then(|count| {
+            allowance.spend_dice(count)?;
+            kernel.total(code, count, self.0, &mut allowance.dice, ranked).ok_or_else(|| code.limits.too_many_dice())
+        }))
     }
 
     #[inline(always)]
@@ -138,6 +142,22 @@ impl Machine {
     /// Rolls for the total alone.
     #[inline]
     pub fn roll<G: Generator>(&mut self, code: &Code, generator: &mut G) -> Fallible<i64> {
+        let Some(linear) = code.linear else {
+            return self.interpret(code, generator);
+        };
+        let (mut total, mut dice_left) = (linear.offset, code.limits.dice - linear.dice);
+        for term in &code.terms {
+            let (Some(kernel), Some(count)) = (&term.kernel, term.count) else {
+                unreachable!("a linear program has only such terms")
+            };
+            let rolled = kernel.total(code, count as u64, generator, &mut dice_left, &mut self.ranked);
+            total += term.scale * rolled.ok_or_else(|| code.limits.too_many_dice().at(term.site.span))?;
+        }
+        Ok(total)
+    }
+
+    #[inline(never)]
+    fn interpret<G: Generator>(&mut self, code: &Code, generator: &mut G) -> Fallible<i64> {
         self.run(code, &mut TotalOnly(generator))
     }
 

@@ -1,0 +1,38 @@
+//! Every engine on the workloads, beside hand-written loops in the same run.
+
+mod by_hand;
+
+use std::hint::black_box;
+use std::time::Duration;
+
+use criterion::{Criterion, Throughput};
+use dicevm::Roller;
+use rand::SeedableRng;
+use rand_pcg::Pcg64Mcg;
+
+const SLICE: usize = 4_096;
+
+impl by_hand::Visitor for Criterion {
+    fn visit(&mut self, expression: &'static str, roll: impl Fn(&mut Pcg64Mcg) -> i32) {
+        let program = dicevm::compile(expression).unwrap();
+        let (mut rng, mut roller, mut totals) = (Pcg64Mcg::seed_from_u64(1), Roller::seeded(1), vec![0; SLICE]);
+        let mut group = self.benchmark_group(expression);
+        group.throughput(Throughput::Elements(1));
+        group.bench_function("by hand", |bencher| bencher.iter(|| roll(&mut rng)));
+        group.bench_function("compile", |bencher| bencher.iter(|| dicevm::compile(black_box(expression))));
+        group.bench_function("roll", |bencher| bencher.iter(|| roller.roll(&program)));
+        group.bench_function("trace", |bencher| bencher.iter(|| roller.trace(&program)));
+        group.throughput(Throughput::Elements(SLICE as u64));
+        group.bench_function("fill", |bencher| bencher.iter(|| roller.fill(&program, black_box(&mut totals))));
+    }
+}
+
+fn main() {
+    let mut criterion = Criterion::default()
+        .warm_up_time(Duration::from_millis(200))
+        .measurement_time(Duration::from_secs(1))
+        .configure_from_args();
+    by_hand::the_ten(&mut criterion);
+    by_hand::others(&mut criterion);
+    criterion.final_summary();
+}

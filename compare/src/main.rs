@@ -1,0 +1,28 @@
+//! Prints dicevm's speed beside that of hand-written loops and other libraries. `compare/run` runs it.
+
+#[path = "../../benches/engines/by_hand.rs"]
+mod by_hand;
+mod crates;
+mod growth;
+mod race;
+mod rolling;
+mod table;
+
+const SECTIONS: &[(&str, fn())] = &[
+    ("loops", rolling::against_loops),
+    ("crates", rolling::against_crates),
+    ("games", rolling::games),
+    ("floor", rolling::against_the_generator),
+    ("growth", growth::of_time),
+    ("sweep", growth::sweep),
+    #[cfg(feature = "memory")]
+    ("memory", growth::of_memory),
+];
+
+fn main() -> Result<(), String> {
+    for name in std::env::args().skip(1) {
+        let (_, section) = SECTIONS.iter().find(|(known, _)| *known == name).ok_or(format!("there is no section {name}"))?;
+        section();
+    }
+    Ok(())
+}

@@ -1,0 +1,46 @@
+//! Timing on a noisy machine: the runners take short turns, and each keeps its best.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+const TURNS: usize = 40;
+const TURN_SECONDS: f64 = 0.004;
+/// A runner that is this slow gets fewer turns.
+const MOST_SECONDS: f64 = 1.5;
+
+/// Does its job so many times, and says how many items that made.
+pub type Runner<'a> = Box<dyn FnMut(u64) -> u64 + 'a>;
+
+/// A runner whose job makes `items` at a time.
+pub fn batches<'a, T>(items: u64, mut job: impl FnMut() -> T + 'a) -> Runner<'a> {
+    Box::new(move |times| {
+        for _ in 0..times {
+            black_box(job());
+        }
+        times * items
+    })
+}
+
+pub fn each<'a, T>(job: impl FnMut() -> T + 'a) -> Runner<'a> {
+    batches(1, job)
+}
+
+/// The nanoseconds that each runner takes for an item.
+pub fn race<const N: usize>(runners: [Option<Runner>; N]) -> [Option<f64>; N] {
+    let mut lanes = runners.map(|runner| runner.map(|runner| (runner, 1, f64::INFINITY, 0.0)));
+    for _ in 0..TURNS {
+        for (runner, times, best, spent) in lanes.iter_mut().flatten().filter(|lane| lane.3 < MOST_SECONDS) {
+            let start = Instant::now();
+            let items = runner(*times);
+            let seconds = start.elapsed().as_secs_f64();
+            (*best, *spent) = (best.min(seconds * 1e9 / items as f64), *spent + seconds);
+            *times = ((*times as f64 * TURN_SECONDS / seconds) as u64).clamp(1, *times * 100);
+        }
+    }
+    lanes.map(|lane| lane.map(|(_, _, best, _)| best))
+}
+
+/// The same, where every runner takes part.
+pub fn race_all<const N: usize>(runners: [Runner; N]) -> [f64; N] {
+    race(runners.map(Some)).map(|time| time.unwrap_or(f64::NAN))
+}

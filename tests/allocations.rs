@@ -1,0 +1,42 @@
+//! What ordinary rolls allocate. Apart from the suite, since it replaces the allocator.
+
+use allocation_counter::measure;
+use dicevm::Roller;
+
+const ORDINARY: [&str; 14] = [
+    "1d20+5",
+    "3d6",
+    "8d6!",
+    "4d6kh3",
+    "2d20kh1+7",
+    "10d10>=8",
+    "2d6ro<=2+5",
+    "100d6",
+    "20d6!kh10",
+    "(1d10+5)*10+(1d20-10)",
+    "10d10!!kh5",
+    "4d6u",
+    "4dF.1 + {1d8!, 1d6!}kh1",
+    "let p = 5d10 in if count(p >= 7) > 1 then nth(p, 1) else repeat(2, 1d6)",
+];
+
+#[test]
+fn a_roll_allocates_nothing() {
+    for text in ORDINARY {
+        let (program, mut roller) = (dicevm::compile(text).unwrap(), Roller::seeded(1));
+        let allocations = measure(|| (0..1_000).for_each(|_| assert!(roller.roll(&program).is_ok())));
+        assert_eq!(allocations.count_total, 0, "{text}");
+    }
+}
+
+#[test]
+fn a_trace_allocates_once() {
+    for text in ORDINARY {
+        let (program, mut roller) = (dicevm::compile(text).unwrap(), Roller::seeded(1));
+        let mut trace =
+            |times| measure(|| (0..times).for_each(|_| assert!(roller.trace(&program).is_ok()))).count_total;
+        // The roller's own memory grows to its size first.
+        trace(100_000);
+        assert!(trace(100) <= 100, "{text}");
+    }
+}

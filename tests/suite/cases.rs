@@ -1,0 +1,128 @@
+//! The reference cases in `tests/cases`.
+
+use std::collections::BTreeMap;
+
+use dicevm::{Compiler, Dialect, Error, Program, Roller};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+pub struct Case {
+    pub id: String,
+    pub expr: String,
+    dialect: Option<String>,
+    #[serde(default)]
+    params: BTreeMap<String, i64>,
+    faces: Option<Vec<i64>>,
+    total: Option<i64>,
+    text: Option<String>,
+    values: Option<Vec<i64>>,
+    #[serde(default)]
+    ordered: bool,
+    #[serde(default)]
+    error: bool,
+    #[serde(default)]
+    mentions: Vec<String>,
+    warning: Option<bool>,
+    pub min: Option<i64>,
+    pub max: Option<i64>,
+    pub average: Option<f64>,
+    pub mean: Option<f64>,
+    pub variance: Option<f64>,
+    #[serde(default)]
+    pub pmf: BTreeMap<i64, f64>,
+}
+
+impl Case {
+    pub fn compile(&self) -> Result<Program, Error> {
+        let dialect = Dialect::ALL.iter().find(|dialect| Some(dialect.name()) == self.dialect.as_deref());
+        let compiler = Compiler::new().dialect(dialect.copied().unwrap_or_default());
+        self.params.iter().fold(compiler, |compiler, (name, value)| compiler.param(name, *value)).compile(&self.expr)
+    }
+
+    pub fn name(&self) -> String {
+        format!("{}: {}", self.id, self.expr)
+    }
+}
+
+pub fn load(files: &[&str]) -> Vec<Case> {
+    let read =
+        |file| std::fs::read_to_string(format!("{}/tests/cases/{file}.jsonl", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    files
+        .iter()
+        .flat_map(|file| read(file).lines().map(|line| serde_json::from_str(line).unwrap()).collect::<Vec<Case>>())
+        .collect()
+}
+
+pub const ROLLS: [&str; 7] = ["core", "groups", "pydice", "dicexp", "language", "typed", "corners"];
+pub const DISTRIBUTIONS: [&str; 2] = ["odds", "games"];
+
+/// Every case that is a valid program.
+pub fn programs() -> impl Iterator<Item = (Case, Program)> {
+    load(&ROLLS).into_iter().chain(load(&DISTRIBUTIONS)).filter(|case| !case.error).map(|case| {
+        let program = case.compile().unwrap();
+        (case, program)
+    })
+}
+
+#[test]
+fn scripted_faces_give_the_expected_results() {
+    let cases: Vec<_> = load(&ROLLS).into_iter().filter(|case| case.total.is_some()).collect();
+    assert!(cases.len() > 2_700);
+    for case in cases {
+        let name = case.name();
+        let roll = case
+            .compile()
+            .and_then(|program| Roller::seeded(0).trace_faces(&program, case.faces.as_deref().unwrap_or_default()));
+        let roll = roll.unwrap_or_else(|error| panic!("{name}: {error}"));
+        assert_eq!(Some(roll.total()), case.total, "{name}");
+        assert_eq!(roll.tree().total(), case.total, "{name}");
+        if let Some(text) = case.text {
+            assert_eq!(roll.text(), text, "{name}");
+        }
+        if let Some(mut expected) = case.values {
+            let mut values = roll.values().expect(&name);
+            if !case.ordered {
+                values.sort();
+                expected.sort();
+            }
+            assert_eq!(values, expected, "{name}");
+        }
+        if let Some(warns) = case.warning {
+            assert_eq!(!roll.program().warnings().is_empty(), warns, "{name}");
+        }
+    }
+}
+
+#[test]
+fn bad_cases_are_refused_with_their_cause() {
+    for case in load(&ROLLS).into_iter().filter(|case| case.error) {
+        let roll = case.compile().and_then(|program| match case.faces.as_deref() {
+            None | Some([]) => Roller::seeded(0).trace(&program),
+            Some(faces) => Roller::seeded(0).trace_faces(&program, faces),
+        });
+        let message = roll.expect_err(&case.name()).to_string();
+        for word in &case.mentions {
+            assert!(message.to_lowercase().contains(&word.to_lowercase()), "{}: {message}", case.name());
+        }
+    }
+}
+
+/// `roll` takes the fused kernels and `trace` the plain rules, so this tests each against the other.
+#[test]
+fn roll_and_trace_give_the_same_totals_for_a_seed() {
+    for (seed, (case, program)) in (0..).zip(programs()) {
+        let (mut rolling, mut tracing) = (Roller::seeded(seed), Roller::seeded(seed));
+        for _ in 0..200 {
+            let rolled = rolling.roll(&program).map_err(|error| error.kind());
+            assert_eq!(
+                rolled,
+                tracing.trace(&program).map(|roll| roll.total()).map_err(|error| error.kind()),
+                "{}",
+                case.name()
+            );
+            if rolled.is_err() {
+                break;
+            }
+        }
+    }
+}

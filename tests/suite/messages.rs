@@ -1,0 +1,81 @@
+//! A snapshot of every error and warning. `tests/messages` has an input for each.
+
+use std::fmt::Write;
+
+use dicevm::{Compiler, Dialect, Error, Limits, Roller};
+
+/// What comes of a line: the warnings, or the error of compiling it or else of rolling it.
+fn reports(line: &str, compiler: &Compiler) -> Result<Vec<String>, Error> {
+    let (text, faces) = line.split_once(" <- ").map_or((line, None), |(text, faces)| (text, Some(faces)));
+    let program = compiler.compile(text)?;
+    match faces {
+        Some(faces) => Roller::seeded(1)
+            .trace_faces(&program, &faces.split(',').map(|face| face.parse().unwrap()).collect::<Vec<_>>())?,
+        None => Roller::seeded(1).trace(&program)?,
+    };
+    Ok(program.warnings().iter().map(|warning| warning.render()).collect())
+}
+
+fn snapshot(name: &str, inputs: &str, compiler: Compiler) {
+    let mut all = String::new();
+    for line in inputs.lines() {
+        let reports = reports(line, &compiler).unwrap_or_else(|error| vec![error.render()]);
+        assert!(!reports.is_empty(), "{line} has nothing to report");
+        writeln!(all, "{}\n", reports.join("\n")).unwrap();
+    }
+    insta::with_settings!({ snapshot_path => "../messages", prepend_module_to_snapshot => false, omit_expression => true }, { insta::assert_snapshot!(name, all) });
+}
+
+#[test]
+fn errors() {
+    snapshot("errors", include_str!("../messages/errors.txt"), Compiler::new().param("mod", 5));
+}
+
+#[test]
+fn warnings() {
+    snapshot("warnings", include_str!("../messages/warnings.txt"), Compiler::new());
+}
+
+#[test]
+fn errors_of_the_other_dialects() {
+    snapshot("pydice", "4d6e\n6h1\n4d6e7\n1d6 ! 2\n(1,2)x", Compiler::new().dialect(Dialect::Pydice));
+    snapshot("dicexp", "10 % 3\n3d\n2d6 +", Compiler::new().dialect(Dialect::Dicexp));
+}
+
+#[test]
+fn errors_of_the_limits() {
+    let mut limits = Limits::default();
+    (limits.length, limits.nesting, limits.dice, limits.steps) = (30, 2, 10, 50);
+    snapshot(
+        "limits",
+        "1+2+3+4+5+6+7+8+9+10+11+12+13+14\n(((1)))\n11d6\n6d6 + 6d6\n9d6h8h7h6",
+        Compiler::new().limits(limits),
+    );
+    let wordy = format!("repeat(1000000, 1 [{}])", "long label ".repeat(4));
+    snapshot("trace_limit", &wordy, Compiler::new());
+}
+
+#[test]
+fn control_characters_are_never_shown_raw() {
+    let nasty = "\u{1b}[2J\u{7}\u{9b}\u{202e}\u{0}".replace('[', "(");
+    let is_clean = |text: String| {
+        !text.contains(|character: char| character.is_control() && character != '\n' || character == '\u{202e}')
+    };
+    let program = dicevm::compile(&format!("2d6>=7 [{nasty}] # {nasty}")).unwrap();
+    let roll = Roller::seeded(1).trace(&program).unwrap();
+    assert!(
+        [roll.to_string(), roll.text(), program.disassemble(), program.warnings()[0].render()]
+            .into_iter()
+            .all(is_clean)
+    );
+    assert_eq!(roll.terms()[0].label(), Some(nasty.as_str()));
+    let error = dicevm::compile(&format!("1d6 [{nasty}] {nasty}")).unwrap_err();
+    assert!(is_clean(error.to_string()) && is_clean(error.render_in(&nasty, 1)));
+}
+
+#[test]
+fn places_refer_to_the_text_as_typed() {
+    let error = dicevm::compile("２ｄ６ ≥ ７ ＋ 火").unwrap_err();
+    assert_eq!((error.char_span(), error.span()), (Some(10..11), Some(22..25)));
+    assert_eq!(size_of::<Error>(), size_of::<usize>());
+}
