@@ -16,6 +16,12 @@
 //! // Many rolls at once, with SIMD.
 //! let mut totals = vec![0; 100_000];
 //! roller.fill(&fireball, &mut totals)?;
+//!
+//! // The exact odds, and a simulation on every core.
+//! let odds = fireball.distribution()?;
+//! assert!((odds.mean() - 33.6).abs() < 1e-9);
+//! let run = dicevm::Simulation::new(&fireball).count(1_000_000).seed(7).run()?;
+//! assert!((run.at_least(40).chance - odds.at_least(40)).abs() < 0.002);
 //! # Ok::<(), dicevm::Error>(())
 //! ```
 //!
@@ -28,19 +34,25 @@
 //! - `threads` (default): simulations use every core.
 
 mod compiler;
+mod distribution;
 mod error;
 mod generator;
 mod printable;
 mod program;
 mod roll;
 mod roller;
+mod simulation;
+mod summary;
 
 pub use compiler::{Compiler, compile};
 pub use dicevm_compiler::Dialect;
 pub use dicevm_vm::{ErrorKind, Generator, Limits};
+pub use distribution::{Distribution, Sampler};
 pub use error::{Error, Warning};
 pub use generator::{DefaultGenerator, FromRng, simd_level};
 pub use printable::printable;
 pub use program::Program;
 pub use roll::{Die, Flag, Node, Piece, Roll, Term};
 pub use roller::Roller;
+pub use simulation::{Engine, Estimate, Merger, Simulation, SimulationResult};
+pub use summary::{Average, Bounds};

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
-use dicevm::{Compiler, Dialect, Limits};
-use dicevm_compiler::plain_form;
+use dicevm::{Compiler, Dialect, Engine, Limits};
 
 use crate::numbers::{count, integer};
+use crate::values::{faces, names, parameter, positive_count, seconds, shard, svg_path};
 
 /// Rolls RPG dice notation, simulates it billions of times, or works out its exact odds.
 ///
@@ -19,6 +19,7 @@ use crate::numbers::{count, integer};
     name = "dicevm",
     version,
     propagate_version = true,
+    args_override_self = true,
     after_help = "\
 Examples:
   dicevm 4d6kh3                          Roll once, and show the dice
@@ -48,6 +49,23 @@ Examples:
   dicevm roll -q -n 6 4d6kh3             Six totals
   dicevm roll -f attacks.txt --format json")]
     Roll(Roll),
+    /// Work out exact odds
+    #[command(after_help = "\
+Examples:
+  dicevm dist 4d6kh3                               The whole table
+  dicevm dist '8d6!' --at-least 40                 One chance
+  dicevm dist 2d6 1d12 --plot axes.svg             Side by side, with a chart
+  dicevm dist '(@n)d10>=8' -p n=1..8 --at-least 3  A sweep")]
+    Dist(Dist),
+    /// Estimate odds by rolling, on every core
+    #[command(after_help = "\
+Examples:
+  dicevm sim '8d6!' -n 1e9 --at-least 100
+  dicevm sim '8d6!' -n 1e12 --seed 7 --shard 3/16 -o part3.json")]
+    Sim(Sim),
+    /// Join the shards of a simulation into the report of the whole run
+    #[command(after_help = "Example:\n  dicevm merge part*.json --at-least 100")]
+    Merge(Merge),
     /// Time each engine on one thread
     #[command(after_help = "Example:\n  dicevm bench '8d6!' 4d6kh3 --engine batch")]
     Bench(Bench),
@@ -58,6 +76,15 @@ Examples:
         #[arg(value_name = "EXPR", required = true)]
         expressions: Vec<String>,
     },
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  dicevm completions fish > ~/.config/fish/completions/dicevm.fish")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    #[command(after_help = "Example:\n  dicevm man | man -l -")]
+    Man,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -81,6 +108,15 @@ pub struct Common {
     /// The most dice in one roll [default: 1048576]
     #[arg(short = 'D', long, global = true, value_name = "N", value_parser = count)]
     pub max_dice: Option<u64>,
+    /// The most steps in one roll [default: 67108864, or 64 a die if that is more]
+    #[arg(long, global = true, value_name = "N", value_parser = count, hide_short_help = true)]
+    pub max_steps: Option<u64>,
+    /// The budget of work for exact odds, in multiplications [default: 2e9]
+    #[arg(long, global = true, value_name = "N", value_parser = count, hide_short_help = true)]
+    pub max_work: Option<u64>,
+    /// The budget of memory for exact odds, in bytes [default: 400 MiB]
+    #[arg(long, global = true, value_name = "N", value_parser = count, hide_short_help = true)]
+    pub max_memory: Option<u64>,
     /// How to write results
     #[arg(long, global = true, value_enum, default_value = "text", ignore_case = true)]
     pub format: Format,
@@ -94,12 +130,32 @@ pub struct Parameter {
 }
 
 impl Common {
-    /// A compiler with each parameter at its first value.
-    pub fn sweep_compiler(&self) -> Compiler {
+    pub fn limits(&self) -> Limits {
         let mut limits = Limits::default();
         // That tool reads 0 as no setting.
         limits.dice = self.max_dice.filter(|&dice| dice > 0 || self.dialect != Dialect::Pydice).unwrap_or(limits.dice);
-        let compiler = Compiler::new().dialect(self.dialect).limits(limits);
+        limits.steps = self
+            .max_steps
+            .unwrap_or(limits.steps.max(limits.dice.saturating_mul(limits.steps / Limits::default().dice)));
+        limits.odds_work = self.max_work.unwrap_or(limits.odds_work);
+        limits.odds_memory = self.max_memory.unwrap_or(limits.odds_memory);
+        limits
+    }
+
+    /// These settings as flags, which later ones override.
+    pub fn as_flags(&self) -> Vec<String> {
+        let format = self.format.to_possible_value().unwrap_or_default();
+        let mut flags = vec![format!("--dialect={}", self.dialect.name()), format!("--format={}", format.get_name())];
+        flags.extend(self.params.iter().map(|param| format!("--param={}={}", param.name, param.values.start())));
+        let limits =
+            [("dice", self.max_dice), ("steps", self.max_steps), ("work", self.max_work), ("memory", self.max_memory)];
+        flags.extend(limits.into_iter().filter_map(|(name, limit)| Some(format!("--max-{name}={}", limit?))));
+        flags
+    }
+
+    /// A compiler with each parameter at its first value.
+    pub fn sweep_compiler(&self) -> Compiler {
+        let compiler = Compiler::new().dialect(self.dialect).limits(self.limits());
         self.params.iter().fold(compiler, |compiler, param| compiler.param(&param.name, *param.values.start()))
     }
 
@@ -154,6 +210,80 @@ pub struct Roll {
 #[derive(Clone, PartialEq)]
 pub struct Faces(pub Vec<i64>);
 
+/// The flags of the report that `dist`, `sim` and `merge` share.
+#[derive(Args)]
+pub struct Report {
+    /// Print just the chance of this total or more (repeatable)
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = integer)]
+    pub at_least: Vec<i64>,
+    /// Print just the chance of this total or less (repeatable)
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = integer)]
+    pub at_most: Vec<i64>,
+    /// Names for outcomes
+    #[arg(long, value_name = "0=miss,1=hit", allow_hyphen_values = true, value_parser = names)]
+    pub names: Vec<Names>,
+    /// Also draw a chart, with all the expressions overlaid
+    #[arg(long, value_name = "FILE.svg", value_parser = svg_path)]
+    pub plot: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct Names(pub Vec<(i64, String)>);
+
+#[derive(Args)]
+pub struct Dist {
+    /// What to work out. Several are shown side by side
+    #[arg(value_name = "EXPR", required = true)]
+    pub expressions: Vec<String>,
+    #[command(flatten)]
+    pub report: Report,
+}
+
+#[derive(Args)]
+pub struct Sim {
+    /// What to roll. Several are shown side by side
+    #[arg(value_name = "EXPR", required = true)]
+    pub expressions: Vec<String>,
+    /// How many rolls the whole run has
+    #[arg(short = 'n', long, value_name = "N", default_value = "10M", value_parser = positive_count)]
+    pub count: u64,
+    /// Fix the rolls [default: chosen, and printed]
+    #[arg(short, long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// How many threads to use [default: every core]
+    #[arg(short = 'j', long, value_name = "N")]
+    pub threads: Option<usize>,
+    /// Where totals come from. `table` samples the exact odds, and rolls no dice
+    #[arg(long, default_value = "batch", ignore_case = true, value_parser = one_of(Engine::ALL, Engine::name))]
+    pub engine: Engine,
+    /// Print every total, one a line, in place of the report
+    #[arg(long, conflicts_with_all = ["at_least", "at_most", "names"])]
+    pub raw: bool,
+    /// Also save the result as JSON, replacing the file only once it is whole
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Roll only part I, from 1, of N. `merge` joins the parts
+    #[arg(long, value_name = "I/N", requires = "seed", value_parser = shard)]
+    pub shard: Option<(u32, u32)>,
+    #[command(flatten)]
+    pub report: Report,
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// What `sim` saved
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Go on without the shards that are missing or partial
+    #[arg(long)]
+    pub allow_partial: bool,
+    /// Also save the joined result
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub report: Report,
+}
+
 #[derive(Args)]
 pub struct Bench {
     /// What to time
@@ -195,33 +325,4 @@ fn one_of<T: Copy + Send + Sync + 'static>(
     PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(move |text| {
         all.iter().copied().find(|&value| name(value).eq_ignore_ascii_case(&text)).ok_or("not one of the names")
     })
-}
-
-pub fn parameter(text: &str) -> Result<Parameter, String> {
-    let plain = plain_form(text);
-    let (name, value) = plain.split_once('=').ok_or("write NAME=VALUE, as in mod=5")?;
-    let name = name.trim().trim_start_matches('@');
-    if !name.starts_with(char::is_alphabetic)
-        || !name.chars().all(|character| character.is_alphabetic() || character.is_ascii_digit() || character == '_')
-    {
-        return Err("a name is a letter, then letters, digits or _".to_owned());
-    }
-    let sweep = value.split_once("..");
-    let (from, to) = sweep.unwrap_or((value, value));
-    let values = integer(from)?..=integer(to.trim_start_matches('='))?;
-    if values.is_empty() {
-        return Err(format!("a sweep goes upward: write {}..{}", values.end(), values.start()));
-    }
-    Ok(Parameter { name: name.to_owned(), values, is_sweep: sweep.is_some() })
-}
-
-fn faces(text: &str) -> Result<Faces, String> {
-    plain_form(text).split([',', ' ']).filter(|face| !face.is_empty()).map(integer).collect::<Result<_, _>>().map(Faces)
-}
-
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|seconds: &f64| *seconds > 0.0 && seconds.is_finite())
-        .ok_or("write a number of seconds above 0, such as 0.5")
 }

@@ -55,6 +55,10 @@ pub fn run(args: &args::Bench, common: &Common, console: &mut Console) -> Result
         {
             console.flush()?;
             let timed = time_engine(engine, &program, args);
+            if let (TimedEngine::Table, None, Err(error)) = (engine, args.engine, &timed) {
+                console.note(&format!("warning: the table engine is left out: {error}"));
+                continue;
+            }
             let Some((Timed { rolls, ns_per_roll, mean }, build_ns)) = console.check(&entry, timed)? else { break };
             let timing = Timing {
                 expr: &expr,
@@ -98,7 +102,17 @@ fn time_engine(engine: TimedEngine, program: &Program, args: &args::Bench) -> Re
         TimedEngine::Traced => time(args.seconds, |totals| {
             totals.iter_mut().try_for_each(|total| roller.trace(program).map(|roll| *total = black_box(roll).total()))
         }),
-        TimedEngine::Batch | TimedEngine::Table => time(args.seconds, |totals| roller.fill(program, totals)),
+        TimedEngine::Batch => time(args.seconds, |totals| roller.fill(program, totals)),
+        TimedEngine::Table => {
+            let start = Instant::now();
+            let sampler = program.distribution()?.sampler();
+            let build_ns = start.elapsed().as_secs_f64() * 1e9;
+            let fill = |totals: &mut [i64]| {
+                sampler.fill(&mut roller, totals);
+                Ok(())
+            };
+            return Ok((time(args.seconds, fill)?, Some(build_ns)));
+        }
     };
     Ok((timed?, None))
 }

@@ -52,6 +52,11 @@ impl Console {
         self.status.into()
     }
 
+    /// Has the command exit as one that Ctrl-C ended.
+    pub fn set_interrupted(&mut self) {
+        self.status = 130;
+    }
+
     pub fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }
@@ -83,13 +88,15 @@ impl Console {
 
     /// Compiles an entry and shows its warnings, or reports why it cannot be compiled.
     pub fn compile(&mut self, compiler: &Compiler, entry: &Entry) -> io::Result<Option<Program>> {
-        let Some(program) = self.check(entry, compiler.compile(&entry.text))? else { return Ok(None) };
+        Ok(self.check(entry, compiler.compile(&entry.text))?.inspect(|program| self.warn(program, entry)))
+    }
+
+    pub fn warn(&mut self, program: &Program, entry: &Entry) {
         for warning in program.warnings() {
             self.note(
                 &entry.origin.as_ref().map_or_else(|| warning.render(), |(name, line)| warning.render_in(name, *line)),
             );
         }
-        Ok(Some(program))
     }
 
     /// The value, or `None` once its error has been reported.
@@ -156,6 +163,10 @@ pub fn csv_text(text: &str) -> String {
 struct PrintableJson;
 
 impl serde_json::ser::Formatter for PrintableJson {
+    fn write_raw_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+        self.write_string_fragment(out, fragment)
+    }
+
     fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
         match printable(fragment) {
             std::borrow::Cow::Borrowed(_) => out.write_all(fragment.as_bytes()),

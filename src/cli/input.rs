@@ -9,6 +9,7 @@ use dicevm::{Compiler, Dialect, ErrorKind, Limits};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// One expression, and the file and line that it came from.
+#[derive(Clone)]
 pub struct Entry {
     pub text: String,
     pub origin: Option<(String, usize)>,
@@ -40,6 +41,11 @@ pub fn from_arguments(arguments: &[String], compiler: &Compiler, dialect: Dialec
     arguments.iter().map(Entry::new).collect()
 }
 
+/// The bytes as UTF-8, from UTF-16 if a byte-order mark says so.
+pub fn decoded(source: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(source)
+}
+
 /// Hands `take` each expression in a file, or in standard input for `-`, as it is read.
 pub fn for_each_line(path: &Path, mut take: impl FnMut(Entry) -> Result<()>) -> Result<()> {
     let is_stdin = path == Path::new("-");
@@ -47,7 +53,7 @@ pub fn for_each_line(path: &Path, mut take: impl FnMut(Entry) -> Result<()>) -> 
     let unreadable = || format!("cannot read {name}");
     let source: Box<dyn Read> =
         if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path).with_context(unreadable)?) };
-    let mut reader = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(source));
+    let mut reader = BufReader::new(decoded(source));
     // Enough of a line to be over the length limit, however wide its characters are.
     let longest = 4 * (Limits::default().length + 1);
     let (mut line, mut number) = (Vec::new(), 0);

@@ -3,15 +3,24 @@
 mod args;
 mod bench;
 mod console;
+mod dist;
 mod input;
+mod interrupt;
+mod merge;
 mod numbers;
+mod prompt;
+mod report;
 mod roll;
+mod save;
+mod sim;
+mod sweep;
+mod values;
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command, Common};
 use self::console::Console;
@@ -37,11 +46,54 @@ fn run(cli: Cli, console: &mut Console) -> Result<()> {
     let common = &cli.common;
     match cli.command {
         Some(_) if cli.roll != args::Roll::default() => Err(args::misuse("a command's own flags go after its name")),
+        None if cli.roll.expressions.is_empty() && cli.roll.file.is_empty() && io::stdin().is_terminal() => {
+            prompt::run(&cli.roll, common, console)
+        }
         None => roll::run(&cli.roll, common, console),
         Some(Command::Roll(args)) => roll::run(&args, common, console),
+        Some(Command::Dist(args)) => dist::run(&args, common, console),
+        Some(Command::Sim(args)) => sim::run(&args, common, console),
+        Some(Command::Merge(args)) => merge::run(&args, console),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "dicevm", &mut script);
+            Ok(console.out.write_all(&script)?)
+        }
+        Some(Command::Man) => Ok(write_manual(&mut console.out)?),
         Some(Command::Bench(args)) => bench::run(&args, common, console),
         Some(Command::Disasm { expressions }) => disassemble(&expressions, common, console),
     }
+}
+
+/// One page, with a section for the flags of each command.
+fn write_manual(out: &mut impl Write) -> io::Result<()> {
+    let command = Cli::command();
+    let manual = clap_mangen::Man::new(command.clone());
+    for section in [
+        clap_mangen::Man::render_title,
+        clap_mangen::Man::render_name_section,
+        clap_mangen::Man::render_synopsis_section,
+        clap_mangen::Man::render_description_section,
+        clap_mangen::Man::render_options_section,
+    ] {
+        section(&manual, out)?;
+    }
+    for subcommand in command.get_subcommands() {
+        let mut page = Vec::new();
+        let manual = clap_mangen::Man::new(subcommand.clone().disable_help_flag(true));
+        manual.render_description_section(&mut page)?;
+        manual.render_options_section(&mut page)?;
+        writeln!(out, ".SH DICEVM {}", subcommand.get_name().to_uppercase())?;
+        String::from_utf8_lossy(&page)
+            .lines()
+            .filter(|line| !line.starts_with(".SH"))
+            .try_for_each(|line| writeln!(out, "{line}"))?;
+    }
+    writeln!(
+        out,
+        ".SH EXAMPLES\n.nf\n{}\n.fi",
+        command.get_after_help().unwrap_or_default().to_string().trim_start_matches("Examples:\n").replace('-', "\\-")
+    )
 }
 
 fn disassemble(expressions: &[String], common: &Common, console: &mut Console) -> Result<()> {

@@ -34,8 +34,16 @@ pub fn grouped(number: u64) -> String {
     groups.join(",")
 }
 
+/// A number, or what stands for there being none.
+pub fn bound(number: Option<i64>, none: &str) -> String {
+    number.map_or_else(|| none.to_owned(), |number| number.to_string())
+}
+
 /// Up to four decimals, and at least one.
 pub fn decimal(number: f64) -> String {
+    if number.is_nan() {
+        return "-".to_owned();
+    }
     let text = format!("{number:.4}");
     let text = text.trim_end_matches('0');
     let text = if text == "-0." { "0." } else { text };

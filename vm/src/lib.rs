@@ -6,17 +6,20 @@
 mod analysis;
 mod batch;
 mod bytecode;
+mod exact;
 mod limits;
 mod problem;
 mod random;
 mod rules;
 mod scalar;
 mod simd;
+mod table;
 
-pub use analysis::{Limit, outer_bounds};
+pub use analysis::{Limit, most_work, outer_bounds};
 pub use batch::Batch;
 pub use bytecode::builder::{Block, Builder};
 pub use bytecode::{Code, Modifier, Op, Sides, Site};
+pub use exact::{Odds, mean_by_formula, odds};
 pub use limits::{Limits, with_stack};
 pub use problem::{ErrorKind, Fallible, Problem, Span};
 pub use random::Generator;
@@ -29,3 +32,4 @@ pub use rules::step::{Extras, Failure, Point, Step, needs_one_kind, too_few_face
 pub use scalar::Machine;
 pub use scalar::record::{Noted, Record};
 pub use simd::Simd;
+pub use table::AliasTable;

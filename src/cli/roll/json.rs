@@ -3,6 +3,7 @@
 use dicevm::{Die, Node, Roll, Term};
 use serde::{Serialize, Serializer};
 
+use super::Facts;
 use crate::console::csv_text;
 
 #[derive(Serialize)]
@@ -15,8 +16,25 @@ pub struct Record<'a> {
     terms: Vec<TermRecord>,
     comment: Option<String>,
     warnings: Vec<&'a str>,
+    #[serde(flatten)]
+    range: Option<Range>,
+    #[serde(flatten)]
+    average: Option<Average>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tree: Option<Vec<NodeRecord>>,
+}
+
+#[derive(Serialize)]
+struct Range {
+    min: Option<i64>,
+    max: Option<i64>,
+    range_exact: bool,
+}
+
+#[derive(Serialize)]
+struct Average {
+    average: f64,
+    average_exact: bool,
 }
 
 #[derive(Serialize)]
@@ -38,7 +56,7 @@ struct NodeRecord {
 }
 
 impl<'a> Record<'a> {
-    pub fn new(roll: &'a Roll, with_tree: bool) -> Self {
+    pub fn new(roll: &'a Roll, facts: Facts, with_tree: bool) -> Self {
         let program = roll.program();
         let starts: Vec<_> = program.source().char_indices().map(|(at, _)| at).collect();
         let character = |byte: usize| starts.partition_point(|&start| start < byte);
@@ -59,6 +77,8 @@ impl<'a> Record<'a> {
             terms: roll.terms().into_iter().map(term).collect(),
             comment: program.comment(),
             warnings: program.warnings().iter().map(|warning| warning.message()).collect(),
+            range: facts.bounds.map(|bounds| Range { min: bounds.min, max: bounds.max, range_exact: bounds.exact }),
+            average: facts.average.map(|average| Average { average: average.value, average_exact: average.exact }),
             tree: with_tree.then(|| parents_first(roll.tree()).map(node).collect()),
         }
     }
@@ -101,10 +121,24 @@ pub struct Row {
     expr: String,
     total: i64,
     text: String,
+    min: Option<i64>,
+    max: Option<i64>,
+    range_exact: Option<bool>,
+    average: Option<f64>,
+    average_exact: Option<bool>,
 }
 
 impl Row {
-    pub fn new(roll: &Roll) -> Self {
-        Self { expr: csv_text(roll.program().source()), total: roll.total(), text: csv_text(&roll.text()) }
+    pub fn new(roll: &Roll, Facts { bounds, average }: Facts) -> Self {
+        Self {
+            expr: csv_text(roll.program().source()),
+            total: roll.total(),
+            text: csv_text(&roll.text()),
+            min: bounds.and_then(|bounds| bounds.min),
+            max: bounds.and_then(|bounds| bounds.max),
+            range_exact: bounds.map(|bounds| bounds.exact),
+            average: average.map(|average| average.value),
+            average_exact: average.map(|average| average.exact),
+        }
     }
 }

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::Result;
-use dicevm::{Compiler, Dialect, Error, Program, Roll, Roller};
+use dicevm::{Average, Bounds, Compiler, Dialect, Error, Program, Roll, Roller};
 use serde::Serialize;
 
 use crate::args::{self, Common, Format, misuse};
@@ -67,6 +67,13 @@ struct Rolling<'a> {
     console: &'a mut Console,
 }
 
+/// What `--range` and `--average` add.
+#[derive(Clone, Copy)]
+struct Facts {
+    bounds: Option<Bounds>,
+    average: Option<Average>,
+}
+
 #[derive(Serialize)]
 struct Total<'a> {
     expr: &'a str,
@@ -78,7 +85,11 @@ impl Rolling<'_> {
         let Some(program) = self.console.compile(&self.compiler, entry)? else { return Ok(()) };
         let args = self.args;
         let expr = self.console.field(&entry.text);
-        for _ in 0..args.count.unwrap_or(1) {
+        let Some(average) = self.console.check(entry, args.average.then(|| program.average()).transpose())? else {
+            return Ok(());
+        };
+        let facts = Facts { bounds: args.range.then(|| program.bounds()), average };
+        for _ in (0..args.count.unwrap_or(1)).take_while(|_| !crate::interrupt::is_pending()) {
             if args.quiet {
                 let is_random = args.faces.is_none() && !args.min && !args.max;
                 let total =
@@ -90,9 +101,9 @@ impl Rolling<'_> {
             let roll = self.trace(&program);
             let Some(roll) = self.console.check(entry, roll)? else { break };
             match self.console.format {
-                Format::Text => text::write(&roll, args.verbose, self.console)?,
-                Format::Json => self.console.json(&json::Record::new(&roll, args.verbose))?,
-                Format::Csv => self.console.result(&json::Row::new(&roll), |_| Ok(()))?,
+                Format::Text => text::write(&roll, facts, args.verbose, self.console)?,
+                Format::Json => self.console.json(&json::Record::new(&roll, facts, args.verbose))?,
+                Format::Csv => self.console.result(&json::Row::new(&roll, facts), |_| Ok(()))?,
             }
         }
         Ok(())

@@ -6,8 +6,9 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 use dicevm::{Dialect, Die, Flag, Piece, Roll};
 
+use super::Facts;
 use crate::console::Console;
-use crate::numbers::grouped;
+use crate::numbers::{bound, decimal, grouped};
 
 /// A trace of more dice than this is shortened.
 pub const MOST_DICE_SHOWN: usize = 1_000;
@@ -16,7 +17,7 @@ const FEW_DICE: usize = 100;
 /// Rounds of `repeat` make a trace long without dice. No trace of one round comes near this.
 const LONGEST_TRACE: usize = 100_000;
 
-pub fn write(roll: &Roll, verbose: bool, console: &mut Console) -> io::Result<()> {
+pub fn write(roll: &Roll, facts: Facts, verbose: bool, console: &mut Console) -> io::Result<()> {
     let (program, total) = (roll.program(), roll.total());
     let line = match program.dialect() {
         Dialect::Pydice => {
@@ -29,12 +30,25 @@ pub fn write(roll: &Roll, verbose: bool, console: &mut Console) -> io::Result<()
             format!("{program}: {} = {bold}{total}{bold:#}", trace(roll, console.has_colour))
         }
     };
-    writeln!(console.out, "{line}")?;
+    writeln!(console.out, "{line}{}", remarks(facts, program.dialect()))?;
     if verbose {
         writeln!(console.out, "Breakdown:")?;
         super::tree::write(roll, &mut console.out)?;
     }
     Ok(())
+}
+
+/// Such as ` (3-18, 10.5 ave.)`.
+fn remarks(facts: Facts, dialect: Dialect) -> String {
+    let range = facts.bounds.map(|bounds| {
+        format!("{}{}-{}", if bounds.exact { "" } else { "within " }, bound(bounds.min, "-∞"), bound(bounds.max, "∞"))
+    });
+    let average = facts.average.map(|average| {
+        let value = if dialect == Dialect::Dicexp { format!("{:.1}", average.value) } else { decimal(average.value) };
+        format!("{}{value} ave.", if average.exact { "" } else { "estimated " })
+    });
+    let remarks: Vec<_> = range.into_iter().chain(average).collect();
+    if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) }
 }
 
 fn trace(roll: &Roll, has_colour: bool) -> String {

@@ -91,6 +91,12 @@ pub fn outer_bounds(code: &Code) -> [Limit; 2] {
     [reach.low, reach.high].map(|end| Limit { value: i64::try_from(end.value).ok(), exact: end.reached || is_constant })
 }
 
+/// About the most dice, steps and instructions that one roll takes.
+pub fn most_work(code: &Code) -> u64 {
+    let cost = survey(code, Horizon::Seen, None).cost;
+    (cost.dice + cost.steps + code.ops.len() as f64) as u64
+}
+
 pub(crate) fn survey(code: &Code, horizon: Horizon, term_mean: Option<TermMean>) -> Survey {
     Surveyor::new(code, horizon, term_mean).finish()
 }

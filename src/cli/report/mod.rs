@@ -1,0 +1,124 @@
+//! The report that `dist`, `sim` and `merge` share. It is worked out first and formatted second,
+//! so that text, JSON, CSV and the chart agree.
+
+mod csv;
+mod json;
+mod layout;
+mod plot;
+mod series;
+mod text;
+
+use anyhow::{Result, ensure};
+
+use self::series::Measure;
+pub use self::series::Series;
+use crate::args::{self, Format};
+use crate::console::Console;
+use crate::save::Destination;
+
+/// The most totals that the series of one report may have in all, which bounds its memory.
+const MOST_TOTALS: usize = 20_000_000;
+
+pub struct Report<'a> {
+    args: &'a args::Report,
+    chart: Option<Destination>,
+    /// Expression by expression, with the last sweep changing fastest.
+    series: Vec<Series>,
+    totals: usize,
+}
+
+impl<'a> Report<'a> {
+    /// Fails now if the chart could not be written later.
+    pub fn new(args: &'a args::Report) -> Result<Self> {
+        Ok(Self {
+            args,
+            chart: args.plot.as_deref().map(Destination::check).transpose()?,
+            series: Vec::new(),
+            totals: 0,
+        })
+    }
+
+    pub fn add(&mut self, series: Series) -> Result<()> {
+        self.totals += series.size();
+        ensure!(
+            self.totals <= MOST_TOTALS,
+            "this report would pass the limit of {MOST_TOTALS} different totals; sweep fewer values at a time"
+        );
+        self.series.push(series);
+        Ok(())
+    }
+
+    pub fn series(&self) -> &[Series] {
+        &self.series
+    }
+
+    pub fn write_chart(&self) -> Result<()> {
+        match &self.chart {
+            Some(chart) if self.series.iter().any(|series| series.size() > 0) => {
+                chart.write(plot::svg(self)?.as_bytes())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn write(&self, console: &mut Console) -> Result<()> {
+        self.write_chart()?;
+        match console.format {
+            _ if self.series.is_empty() => {}
+            Format::Text => text::write(self, &mut console.out)?,
+            Format::Json => json::write(self, console)?,
+            Format::Csv => csv::write(self, &mut console.out)?,
+        }
+        Ok(())
+    }
+
+    /// The parameters that take more than one value.
+    fn sweeps(&self) -> Vec<&str> {
+        let Some(first) = self.series.first() else { return Vec::new() };
+        let varies =
+            |&&(ref name, value): &&(String, i64)| self.series.iter().any(|other| other.param(name) != Some(value));
+        first.params.iter().filter(varies).map(|(name, _)| name.as_str()).collect()
+    }
+
+    fn name_of(&self, total: i64) -> Option<&str> {
+        self.args
+            .names
+            .iter()
+            .flat_map(|names| &names.0)
+            .rfind(|(named, _)| *named == total)
+            .map(|(_, name)| name.as_str())
+    }
+
+    /// The chances that `--at-least` and `--at-most` ask for.
+    fn asked(&self) -> Vec<Measure> {
+        let at_least = self
+            .args
+            .at_least
+            .iter()
+            .map(|&total| Measure { name: format!("at least {total}"), totals: total..=i64::MAX });
+        at_least
+            .chain(
+                self.args
+                    .at_most
+                    .iter()
+                    .map(|&total| Measure { name: format!("at most {total}"), totals: i64::MIN..=total }),
+            )
+            .collect()
+    }
+
+    /// The chances that a row of a sweep has: those asked for, or else those of the named outcomes.
+    fn measures(&self) -> Vec<Measure> {
+        let named = self
+            .args
+            .names
+            .iter()
+            .flat_map(|names| &names.0)
+            .map(|(total, name)| Measure { name: name.clone(), totals: *total..=*total });
+        Some(self.asked()).filter(|asked| !asked.is_empty()).unwrap_or_else(|| named.collect())
+    }
+
+    /// The other series that have the same parameters as this one.
+    fn rivals<'s>(&'s self, series: &'s Series) -> impl Iterator<Item = &'s Series> {
+        self.series.iter().filter(move |other| !std::ptr::eq(*other, series) && other.params == series.params)
+    }
+}

@@ -1,0 +1,199 @@
+//! The result file, which `docs/simulation.md` describes. It is the one stored format: every later
+//! release must open what this one writes.
+
+use std::collections::BTreeMap;
+
+use dicevm_vm::Problem;
+use num_bigint::BigInt;
+use serde::{Deserialize, Serialize};
+
+use super::chunks::{CHUNK, Shard};
+use super::histogram::{Histogram, MOST_BINS};
+use super::result::{RollLimits, Setup};
+use crate::{Dialect, Engine, Error, ErrorKind, SimulationResult};
+
+const FORMAT: u64 = 1;
+/// No sum has more digits, and reading a longer number would take long.
+const MOST_DIGITS: usize = 80;
+
+#[derive(Serialize, Deserialize)]
+struct File {
+    format: u64,
+    expr: String,
+    params: BTreeMap<String, i64>,
+    dialect: String,
+    engine: String,
+    stream: u32,
+    /// Numbers that may pass 2^53 are strings, which every JSON reader keeps whole.
+    seed: String,
+    count: u64,
+    #[serde(skip_deserializing)]
+    mean: f64,
+    #[serde(skip_deserializing)]
+    variance: f64,
+    #[serde(skip_deserializing)]
+    mean_interval: (f64, f64),
+    min: Option<i64>,
+    max: Option<i64>,
+    limits: RollLimits,
+    planned_count: u64,
+    shard: Option<Shard>,
+    #[serde(skip_deserializing)]
+    partial: bool,
+    chunk_size: u64,
+    chunks: Vec<(u64, u64)>,
+    sum: String,
+    sum_of_squares: String,
+    bin_width: u64,
+    histogram: Vec<(i64, u64)>,
+}
+
+pub(super) fn refusal(message: impl Into<String>) -> Error {
+    Error::new(Problem::new(ErrorKind::ResultFile, message), "")
+}
+
+impl SimulationResult {
+    /// The result as one line of JSON, which every later release can read.
+    pub fn to_json(&self) -> String {
+        let Setup { expr, params, dialect, limits, engine, stream, seed, planned_count } = self.setup.clone();
+        let file = File {
+            format: FORMAT,
+            expr,
+            params,
+            dialect: dialect.name().to_owned(),
+            engine: engine.name().to_owned(),
+            stream,
+            seed: seed.to_string(),
+            count: self.count(),
+            mean: self.mean(),
+            variance: self.variance(),
+            mean_interval: self.mean_interval(),
+            min: self.min(),
+            max: self.max(),
+            limits,
+            planned_count,
+            shard: self.shard,
+            partial: self.is_partial(),
+            chunk_size: CHUNK,
+            chunks: self.chunks.iter().map(|chunks| (chunks.start, chunks.end)).collect(),
+            sum: self.histogram.sum.to_string(),
+            sum_of_squares: self.histogram.sum_of_squares.to_string(),
+            bin_width: self.bin_width(),
+            histogram: self.histogram.bins.clone(),
+        };
+        serde_json::to_string(&file).expect("these fields are all plain")
+    }
+
+    /// Reads what [`to_json`](Self::to_json) wrote. A result that is cut short, whose counts do
+    /// not add up, or that is in a newer format is an error.
+    pub fn from_json(json: &str) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u64,
+        }
+        let unreadable = |error: serde_json::Error| {
+            refusal(format!(
+                "{}: {error}",
+                if error.is_eof() { "it is cut short" } else { "it is not a whole result of `sim`" }
+            ))
+        };
+        match serde_json::from_str::<Header>(json).map_err(unreadable)?.format {
+            FORMAT => {}
+            0 => return Err(refusal("there is no format 0")),
+            newer => {
+                return Err(refusal(format!(
+                    "it has format {newer}, which is newer than this release's {FORMAT}; upgrade dicevm"
+                )));
+            }
+        }
+        let file: File = serde_json::from_str(json).map_err(unreadable)?;
+        file.checked().map_err(|cause| refusal(format!("it was cut or altered: {cause}")))
+    }
+}
+
+fn ensure(holds: bool, cause: &'static str) -> Result<(), &'static str> {
+    if holds { Ok(()) } else { Err(cause) }
+}
+
+impl File {
+    fn checked(self) -> Result<SimulationResult, &'static str> {
+        let setup = Setup {
+            dialect: *Dialect::ALL
+                .iter()
+                .find(|dialect| dialect.name() == self.dialect)
+                .ok_or("its dialect is unknown")?,
+            engine: *Engine::ALL.iter().find(|engine| engine.name() == self.engine).ok_or("its engine is unknown")?,
+            seed: self.seed.parse().map_err(|_| "its seed is not a number")?,
+            expr: self.expr,
+            params: self.params,
+            limits: self.limits,
+            stream: self.stream,
+            planned_count: self.planned_count,
+        };
+        let shard = self.shard.unwrap_or(Shard::WHOLE);
+        ensure(
+            shard.is_valid() && self.chunk_size == CHUNK && self.planned_count > 0,
+            "its shard or plan is impossible",
+        )?;
+        let own = shard.chunks(self.planned_count);
+        let is_own = |&(start, end): &(u64, u64)| own.start <= start && start < end && end <= own.end;
+        ensure(
+            self.chunks.iter().all(is_own) && self.chunks.is_sorted_by(|a, b| a.1 < b.0),
+            "its chunks are not those of its shard",
+        )?;
+
+        let [sum, sum_of_squares] = [self.sum, self.sum_of_squares].map(|digits| {
+            Some(digits.as_str())
+                .filter(|digits| digits.len() <= MOST_DIGITS)
+                .and_then(|digits| digits.parse::<BigInt>().ok())
+                .ok_or("its sums are not numbers")
+        });
+        ensure(self.bin_width.is_power_of_two() && self.bin_width < 1 << 63, "its bin width is not a power of two")?;
+        ensure(self.min.is_some() == self.max.is_some(), "it has only one of its lowest and highest totals")?;
+        let histogram = Histogram {
+            shift: self.bin_width.ilog2(),
+            bins: self.histogram,
+            sum: sum?,
+            sum_of_squares: sum_of_squares?,
+            extremes: self.min.zip(self.max),
+        };
+        let counted = histogram.bins.iter().try_fold(0_u64, |sum, &(_, count)| sum.checked_add(count));
+        let result = SimulationResult {
+            setup,
+            shard: self.shard,
+            chunks: self.chunks.into_iter().map(|(start, end)| start..end).collect(),
+            histogram,
+        };
+        ensure(
+            counted == Some(self.count) && result.count() == self.count,
+            "its histogram, count and chunks do not add up to the same",
+        )?;
+        check_bins(&result.histogram)?;
+        Ok(result)
+    }
+}
+
+fn check_bins(histogram: &Histogram) -> Result<(), &'static str> {
+    let bin_of = |total: i64| total >> histogram.shift << histogram.shift;
+    let bins = &histogram.bins;
+    let is_bin = |&(total, count): &(i64, u64)| count > 0 && bin_of(total) == total;
+    ensure(
+        bins.len() <= MOST_BINS && bins.iter().all(is_bin) && bins.is_sorted_by(|a, b| a.0 < b.0),
+        "its histogram is not a list of bins in ascending order",
+    )?;
+    let floor = Histogram::of_totals(bins.clone());
+    let extremes_fit = histogram.extremes.is_none_or(|(low, high)| low <= high)
+        && histogram.extremes.map(|(low, high)| (bin_of(low), bin_of(high))) == floor.extremes;
+    ensure(extremes_fit, "its lowest and highest totals are not those of its histogram")?;
+    let (count, above_floor) = (BigInt::from(histogram.count()), &histogram.sum - &floor.sum);
+    let sum_fits = BigInt::ZERO <= above_floor && above_floor <= &count * ((1_u64 << histogram.shift) - 1);
+    let largest = histogram.extremes.map_or(0, |(low, high)| low.unsigned_abs().max(high.unsigned_abs()));
+    let squares_fit = match histogram.shift {
+        0 => histogram.sum_of_squares == floor.sum_of_squares,
+        _ => {
+            histogram.sum.pow(2) <= &count * &histogram.sum_of_squares
+                && histogram.sum_of_squares.magnitude() <= (count * BigInt::from(largest).pow(2)).magnitude()
+        }
+    };
+    ensure(sum_fits && squares_fit, "its sums do not add up to those of its histogram")
+}

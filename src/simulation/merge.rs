@@ -1,0 +1,146 @@
+//! Joining the shards of a run.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::chunks::Shard;
+use super::file::refusal;
+use super::histogram::Histogram;
+use super::result::Setup;
+use crate::{Error, SimulationResult};
+
+/// The most shards that one message names.
+const MOST_NAMED: usize = 20;
+
+/// Joins the shards of one run, in any order, into what the whole run would have given.
+///
+/// ```
+/// use dicevm::{Merger, Simulation};
+///
+/// let program = dicevm::compile("8d6!")?;
+/// let run = || Simulation::new(&program).count(300_001).seed(7);
+/// let mut merger = Merger::new();
+/// merger.add("second", run().shard(2, 2).run()?)?;
+/// assert!(merger.gaps().unwrap().starts_with("shard 1/2 is missing"));
+/// merger.add("first", run().shard(1, 2).run()?)?;
+/// assert_eq!(merger.finish()?, run().run()?);
+/// # Ok::<(), dicevm::Error>(())
+/// ```
+#[derive(Debug, Default)]
+pub struct Merger {
+    /// That of the first part.
+    setup: Option<Setup>,
+    parts: Vec<Part>,
+    /// Each shard that was given, and the part that it is.
+    shards: BTreeMap<(u32, u32), usize>,
+    /// From the start of each run of chunks to its end, and the part that it is in.
+    chunks: BTreeMap<u64, (u64, usize)>,
+    histogram: Histogram,
+}
+
+#[derive(Debug)]
+struct Part {
+    name: String,
+    shard: Option<Shard>,
+    is_partial: bool,
+}
+
+impl Merger {
+    /// A merger with no parts yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a part, which messages will call `name`. A part of another run, or one with rolls that
+    /// are already here, is an error and changes nothing.
+    pub fn add(&mut self, name: &str, part: SimulationResult) -> Result<(), Error> {
+        let setup = self.setup.get_or_insert_with(|| part.setup.clone());
+        let mut differences = describe(&part.setup).into_iter().zip(describe(setup));
+        if let Some(((what, theirs), (_, ours))) = differences.find(|(theirs, ours)| theirs != ours) {
+            return Err(refusal(format!("{name} has {what} from {}: {theirs}, not {ours}", self.parts[0].name)));
+        }
+        let same_shard = part.shard().and_then(|shard| self.shards.get(&shard).copied());
+        let overlap = |chunks: &Range<u64>| {
+            self.chunks
+                .range(..chunks.end)
+                .next_back()
+                .filter(|(_, (end, _))| *end > chunks.start)
+                .map(|(_, &(_, other))| other)
+        };
+        if let Some(other) = same_shard.or_else(|| part.chunks.iter().find_map(overlap)) {
+            let what = part
+                .shard
+                .filter(|_| same_shard.is_some())
+                .map_or("some rolls are".to_owned(), |shard| format!("shard {shard} is"));
+            return Err(refusal(format!("{what} given twice: in {} and in {name}", self.parts[other].name)));
+        }
+        let index = self.parts.len();
+        self.shards.extend(part.shard().map(|shard| (shard, index)));
+        self.chunks.extend(part.chunks.iter().map(|chunks| (chunks.start, (chunks.end, index))));
+        self.parts.push(Part { name: name.to_owned(), shard: part.shard, is_partial: part.is_partial() });
+        self.histogram = std::mem::take(&mut self.histogram).plus(part.histogram);
+        Ok(())
+    }
+
+    /// Which shards are missing or partial, in words, or `None` if the run is whole.
+    pub fn gaps(&self) -> Option<String> {
+        let (count, planned) = (self.histogram.count(), self.setup.as_ref()?.planned_count);
+        let partial = self.parts.iter().filter(|part| part.is_partial && count < planned);
+        let partial = partial.map(|Part { name, shard, .. }| {
+            shard.map_or_else(|| format!("{name} is partial"), |shard| format!("shard {shard} in {name} is partial"))
+        });
+        let mut gaps: Vec<_> = self
+            .missing()
+            .map(|shard| format!("shard {shard} is missing"))
+            .chain(partial)
+            .take(MOST_NAMED + 1)
+            .collect();
+        if gaps.is_empty() && count == planned {
+            return None;
+        }
+        if gaps.len() > MOST_NAMED {
+            gaps[MOST_NAMED] = "and more".to_owned();
+        }
+        gaps.push(format!("{count} of {planned} rolls are here"));
+        Some(gaps.join("; "))
+    }
+
+    /// The shards that were not given, where all the parts are of one split.
+    fn missing(&self) -> impl Iterator<Item = Shard> {
+        let split = |part: &Part| part.shard.map_or(0, |shard| shard.parts);
+        let parts = self.parts.iter().map(split).reduce(|a, b| if a == b { a } else { 0 }).unwrap_or(0);
+        (1..=parts)
+            .filter(move |&index| !self.shards.contains_key(&(index, parts)))
+            .map(move |index| Shard { index, parts })
+    }
+
+    /// The whole run. It is an error if there are [`gaps`](Self::gaps).
+    pub fn finish(self) -> Result<SimulationResult, Error> {
+        self.gaps().map_or_else(|| self.finish_partial(), |gaps| Err(refusal(gaps)))
+    }
+
+    /// As much of the run as is here. It is an error if nothing is.
+    pub fn finish_partial(self) -> Result<SimulationResult, Error> {
+        let setup = self.setup.ok_or_else(|| refusal("there is nothing to merge"))?;
+        let mut chunks: Vec<Range<u64>> = Vec::new();
+        for (start, (end, _)) in self.chunks {
+            let start = chunks.pop_if(|last| last.end == start).map_or(start, |last| last.start);
+            chunks.push(start..end);
+        }
+        Ok(SimulationResult { setup, shard: None, chunks, histogram: self.histogram })
+    }
+}
+
+fn describe(setup: &Setup) -> [(&'static str, String); 8] {
+    let Setup { expr, params, dialect, limits, engine, stream, seed, planned_count } = setup;
+    [
+        ("a different expression", format!("`{expr}`")),
+        ("different parameters", format!("{params:?}")),
+        ("a different dialect", dialect.name().to_owned()),
+        ("a different seed", seed.to_string()),
+        ("a different engine", engine.name().to_owned()),
+        ("a different stream", stream.to_string()),
+        ("a different planned count", planned_count.to_string()),
+        ("different limits", serde_json::to_string(limits).unwrap_or_default()),
+    ]
+}
