@@ -25,10 +25,19 @@ pub struct Console {
     status: u8,
 }
 
+/// What JSON output has in place of a result.
+#[derive(Serialize)]
+pub struct Failure {
+    expr: String,
+    error: Cause,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+}
+
 /// A place in an expression, in characters, and what is wrong there.
 #[derive(Serialize)]
-struct Cause<'a> {
-    message: &'a str,
+struct Cause {
+    message: String,
     start: usize,
     end: usize,
 }
@@ -101,17 +110,15 @@ impl Console {
 
     /// The value, or `None` once its error has been reported.
     pub fn check<T>(&mut self, entry: &Entry, result: Result<T, Error>) -> io::Result<Option<T>> {
-        #[derive(Serialize)]
-        struct Failure<'a> {
-            expr: &'a str,
-            error: Cause<'a>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            line: Option<usize>,
+        match result.map_err(|error| self.report(entry, &error)) {
+            Ok(value) => Ok(Some(value)),
+            Err(failure) if self.format == Format::Json => self.json(&failure).map(|()| None),
+            Err(_) => Ok(None),
         }
-        let error = match result {
-            Ok(value) => return Ok(Some(value)),
-            Err(error) => error,
-        };
+    }
+
+    /// Reports an error on standard error.
+    pub fn report(&mut self, entry: &Entry, error: &Error) -> Failure {
         self.status = self.status.max(1);
         let span = error.char_span().unwrap_or_else(|| 0..entry.text.chars().count());
         let report = match (&entry.origin, self.voice) {
@@ -125,15 +132,8 @@ impl Console {
             (None, _) => error.render(),
         };
         self.note(&report);
-        if self.format == Format::Json {
-            let line = entry.origin.as_ref().map(|&(_, line)| line);
-            self.json(&Failure {
-                expr: &entry.text,
-                error: Cause { message: error.message(), start: span.start, end: span.end },
-                line,
-            })?;
-        }
-        Ok(None)
+        let cause = Cause { message: error.to_string(), start: span.start, end: span.end };
+        Failure { expr: entry.text.clone(), error: cause, line: entry.origin.as_ref().map(|&(_, line)| line) }
     }
 
     /// Reports an error that has no place in an expression.

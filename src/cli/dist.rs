@@ -22,11 +22,13 @@ pub fn run(args: &args::Dist, common: &Common, console: &mut Console) -> Result<
             continue;
         }
         job.compiler = job.compiler.limits(limits);
-        let odds = job.compile(console).and_then(|program| Ok((program.distribution()?, program)));
-        if let Some((odds, program)) = failures.check(&job, console, odds)? {
-            limits.odds_work =
-                limits.odds_work.saturating_sub(odds.work() + WORK_PER_BYTE * program.source().len() as u64);
-            report.add(Series::exact(&program, odds))?;
+        match job.compile(console).and_then(|program| Ok((program.distribution()?, program))) {
+            Ok((odds, program)) => {
+                limits.odds_work =
+                    limits.odds_work.saturating_sub(odds.work() + WORK_PER_BYTE * program.source().len() as u64);
+                report.add(Series::exact(&program, odds))?;
+            }
+            Err(error) => report.add_failure(failures.report(&job, &error, console)),
         }
     }
     report.write(console)

@@ -32,8 +32,9 @@ pub fn run(args: &args::Sim, common: &Common, console: &mut Console) -> Result<(
             Ok(program) => simulate(&program, seed, args, console)?,
             Err(error) => Err(error),
         };
-        if let Some(run) = failures.check(job, console, run)? {
-            report.add(Series::simulated(run))?;
+        match run {
+            Ok(run) => report.add(Series::simulated(run))?,
+            Err(error) => report.add_failure(failures.report(job, &error, console)),
         }
     }
     if interrupt::is_pending() {

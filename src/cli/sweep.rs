@@ -1,12 +1,10 @@
 //! Every expression with every set of parameters, for `dist` and `sim`.
 
-use std::io;
-
 use anyhow::Result;
 use dicevm::{Compiler, Error, ErrorKind, Program};
 
 use crate::args::{Common, Parameter, misuse};
-use crate::console::Console;
+use crate::console::{Console, Failure};
 use crate::input::{self, Entry};
 
 /// The most sets of parameters for one expression.
@@ -93,19 +91,17 @@ impl Failures {
         self.left == 0
     }
 
-    /// The value, or `None` once its error has been reported with the values that it came at.
-    pub fn check<T>(&mut self, job: &Job, console: &mut Console, result: Result<T, Error>) -> io::Result<Option<T>> {
-        if let Err(error) = &result {
-            let depends_on_values = matches!(
-                error.kind(),
-                ErrorKind::Invalid | ErrorKind::DivisionByZero | ErrorKind::Endless | ErrorKind::Ambiguous
-            );
-            self.left = if depends_on_values { self.left.saturating_sub(1) } else { 0 };
-        }
-        let value = console.check(&job.entry, result)?;
-        if value.is_none() && !job.point.is_empty() {
+    /// Reports a job's error, with the values that it came at.
+    pub fn report(&mut self, job: &Job, error: &Error, console: &mut Console) -> Failure {
+        let depends_on_values = matches!(
+            error.kind(),
+            ErrorKind::Invalid | ErrorKind::DivisionByZero | ErrorKind::Endless | ErrorKind::Ambiguous
+        );
+        self.left = if depends_on_values { self.left.saturating_sub(1) } else { 0 };
+        let failure = console.report(&job.entry, error);
+        if !job.point.is_empty() {
             console.note(&format!("  = with{}", job.point));
         }
-        Ok(value)
+        failure
     }
 }

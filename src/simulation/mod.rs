@@ -152,7 +152,7 @@ impl<'a> Simulation<'a> {
         // Each chunk that is taken is finished, so those done are always the first so many.
         let next = AtomicU64::new(chunks.start);
         let take_chunk = || {
-            next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |chunk| (chunk < chunks.end).then_some(chunk + 1))
+            next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |chunk| (chunk < chunks.end).then(|| chunk + 1))
                 .ok()
         };
         let shares = spread(&|take| {

@@ -3,6 +3,14 @@
 mod cases;
 #[cfg(feature = "cli")]
 mod command;
+#[cfg(feature = "cli")]
+mod docs;
+mod exact;
 mod fairness;
+mod generate;
+mod limits;
 mod messages;
+mod pinned;
+mod properties;
+mod simulation;
 mod statistics;

@@ -23,6 +23,10 @@ fn snapshot(name: &str, inputs: &str, compiler: Compiler) {
         assert!(!reports.is_empty(), "{line} has nothing to report");
         writeln!(all, "{}\n", reports.join("\n")).unwrap();
     }
+    assert_snapshot(name, all);
+}
+
+pub fn assert_snapshot(name: &str, all: String) {
     insta::with_settings!({ snapshot_path => "../messages", prepend_module_to_snapshot => false, omit_expression => true }, { insta::assert_snapshot!(name, all) });
 }
 
@@ -48,11 +52,22 @@ fn errors_of_the_limits() {
     (limits.length, limits.nesting, limits.dice, limits.steps) = (30, 2, 10, 50);
     snapshot(
         "limits",
-        "1+2+3+4+5+6+7+8+9+10+11+12+13+14\n(((1)))\n11d6\n6d6 + 6d6\n9d6h8h7h6",
+        "1+2+3+4+5+6+7+8+9+10+11+12+13+14\n(((1)))\n11d6\n6d6 + 6d6\nnth(9d6, 1)",
         Compiler::new().limits(limits),
     );
     let wordy = format!("repeat(1000000, 1 [{}])", "long label ".repeat(4));
     snapshot("trace_limit", &wordy, Compiler::new());
+}
+
+#[test]
+fn errors_of_the_exact_engine_and_of_simulations() {
+    let odds = |text| dicevm::compile(text).unwrap().distribution().unwrap_err();
+    let program = dicevm::compile("1d6").unwrap();
+    let simulation = || dicevm::Simulation::new(&program);
+    let refused = [simulation().count(0), simulation().shard(1, 2), simulation().seed(1).shard(0, 2)]
+        .map(|simulation| simulation.run().unwrap_err());
+    let errors = ["1/(1d6-1)", "1 + 10000d100", "1d100000000"].map(odds).into_iter().chain(refused);
+    assert_snapshot("odds_and_simulations", errors.map(|error| error.render() + "\n\n").collect());
 }
 
 #[test]

@@ -12,7 +12,7 @@ pub struct Limits {
     pub nesting: usize,
     /// Dice in one roll, counting extra dice, rerolls, list elements and `repeat` rounds.
     pub dice: u64,
-    /// Steps in one roll: instructions run by `repeat`, and passes over pools. It stops
+    /// Steps in one roll: the text that `repeat` goes through, and passes over pools. It stops
     /// expressions that stay under the dice limit but work on the same dice again and again.
     pub steps: u64,
     /// Work for one set of exact odds, in multiplications or their like.
@@ -29,7 +29,7 @@ impl Default for Limits {
             dice: 1 << 20,
             steps: 1 << 26,
             odds_work: 2_000_000_000,
-            odds_memory: 400 << 20,
+            odds_memory: 150 << 20,
         }
     }
 }

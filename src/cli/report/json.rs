@@ -59,7 +59,11 @@ struct Line<'a, Own> {
 
 pub fn write(report: &Report, console: &mut Console) -> io::Result<()> {
     let measures = report.measures();
-    for series in &report.series {
+    let mut failures = report.failures.iter().peekable();
+    for (index, series) in report.series.iter().enumerate() {
+        while let Some((_, failure)) = failures.next_if(|(before, _)| *before == index) {
+            console.json(failure)?;
+        }
         let additions = Additions {
             method: series.method(),
             deviation: series.deviation(),
@@ -95,5 +99,5 @@ pub fn write(report: &Report, console: &mut Console) -> io::Result<()> {
             }
         }
     }
-    Ok(())
+    failures.try_for_each(|(_, failure)| console.json(failure))
 }

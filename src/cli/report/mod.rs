@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use self::series::Measure;
 pub use self::series::Series;
 use crate::args::{self, Format};
-use crate::console::Console;
+use crate::console::{Console, Failure};
 use crate::save::Destination;
 
 /// The most totals that the series of one report may have in all, which bounds its memory.
@@ -24,6 +24,8 @@ pub struct Report<'a> {
     chart: Option<Destination>,
     /// Expression by expression, with the last sweep changing fastest.
     series: Vec<Series>,
+    /// Each with the number of series before it.
+    failures: Vec<(usize, Failure)>,
     totals: usize,
 }
 
@@ -34,6 +36,7 @@ impl<'a> Report<'a> {
             args,
             chart: args.plot.as_deref().map(Destination::check).transpose()?,
             series: Vec::new(),
+            failures: Vec::new(),
             totals: 0,
         })
     }
@@ -46,6 +49,10 @@ impl<'a> Report<'a> {
         );
         self.series.push(series);
         Ok(())
+    }
+
+    pub fn add_failure(&mut self, failure: Failure) {
+        self.failures.push((self.series.len(), failure));
     }
 
     pub fn series(&self) -> &[Series] {
@@ -64,9 +71,9 @@ impl<'a> Report<'a> {
     pub fn write(&self, console: &mut Console) -> Result<()> {
         self.write_chart()?;
         match console.format {
+            Format::Json => json::write(self, console)?,
             _ if self.series.is_empty() => {}
             Format::Text => text::write(self, &mut console.out)?,
-            Format::Json => json::write(self, console)?,
             Format::Csv => csv::write(self, &mut console.out)?,
         }
         Ok(())

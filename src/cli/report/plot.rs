@@ -34,6 +34,8 @@ type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 struct Panel {
     x_label: String,
     y_label: String,
+    /// Names that stand on the x axis in place of their totals.
+    names: BTreeMap<i64, String>,
     is_percent: bool,
     /// The width of a bar, if the one line is drawn as bars.
     bar: Option<f64>,
@@ -108,7 +110,18 @@ fn of_totals(report: &Report) -> (Vec<String>, Vec<Panel>) {
         rows.iter().map(|row| (*row.start() as f64, series.chance(*row.start()..=i64::MAX).chance)).collect()
     };
     let y_label = if width > 1.0 { format!("chance of each {width} totals") } else { "chance of exactly".to_owned() };
-    let panel = |y_label, bar, lines| Panel { x_label: "total".to_owned(), y_label, is_percent: true, bar, lines };
+    let named = |row: &std::ops::RangeInclusive<i64>| {
+        Some((*row.start(), shortened(report.name_of(*row.start())?, 100 / rows.len().min(20))))
+    };
+    let names: BTreeMap<_, _> = rows.iter().filter_map(named).collect();
+    let panel = |y_label, bar, lines| Panel {
+        x_label: "total".to_owned(),
+        names: names.clone(),
+        y_label,
+        is_percent: true,
+        bar,
+        lines,
+    };
     let legend = if all.len() > 1 { all.iter().map(|series| series.title()).collect() } else { Vec::new() };
     (
         legend,
@@ -151,6 +164,7 @@ fn of_sweep(report: &Report, sweeps: &[&str]) -> (Vec<String>, Vec<Panel>) {
         vec![Panel {
             x_label: format!("@{}", dicevm::printable(sweeps[0])),
             y_label,
+            names: BTreeMap::new(),
             is_percent: !measures.is_empty(),
             bar: None,
             lines,
@@ -196,7 +210,13 @@ fn draw(panel: &Panel, area: &Area) -> Result<()> {
             7
         }))
         .y_labels(8)
-        .x_label_formatter(&|&x| if (x - x.round()).abs() < 1e-6 { plain(x) } else { String::new() })
+        .x_label_formatter(&|&x| {
+            if (x - x.round()).abs() < 1e-6 {
+                panel.names.get(&(x.round() as i64)).cloned().unwrap_or_else(|| plain(x))
+            } else {
+                String::new()
+            }
+        })
         .y_label_formatter(&|&y| if panel.is_percent { plain(y * 100.0) + "%" } else { plain(y) })
         .x_desc(&panel.x_label)
         .y_desc(&panel.y_label)

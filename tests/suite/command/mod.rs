@@ -1,7 +1,9 @@
 //! Tests of the `dicevm` binary.
 
 mod files;
+mod report;
 mod roll;
+mod sim;
 
 use assert_cmd::Command;
 use serde_json::Value;

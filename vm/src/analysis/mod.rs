@@ -14,6 +14,7 @@ use self::pool::{Kind, Pool};
 use self::reach::Reach;
 use crate::bytecode::Term;
 use crate::limits::{STEPS_TO_RANK, STEPS_TO_SCAN};
+use crate::rules::pool::steps_per_die;
 use crate::{Binary, Code, Compare, Failure, Numbering, Op, Sides, Step, Test, Unary, with_stack};
 
 /// How far to follow explosions.
@@ -94,7 +95,8 @@ pub fn outer_bounds(code: &Code) -> [Limit; 2] {
 /// About the most dice, steps and instructions that one roll takes.
 pub fn most_work(code: &Code) -> u64 {
     let cost = survey(code, Horizon::Seen, None).cost;
-    (cost.dice + cost.steps + code.ops.len() as f64) as u64
+    let steps_in_terms = code.terms.iter().map(|term| term.steps.len()).max().unwrap_or(0);
+    (cost.dice * (1 + steps_in_terms.min(4)) as f64 + cost.steps + code.ops.len() as f64) as u64
 }
 
 pub(crate) fn survey(code: &Code, horizon: Horizon, term_mean: Option<TermMean>) -> Survey {
@@ -328,7 +330,7 @@ impl<'a, 'mean> Surveyor<'a, 'mean> {
         let mut pool = Pool::dice(count.reach, kind);
         for (step, _) in self.code.steps_of(term) {
             self.touch_pool(&pool);
-            self.apply(&mut pool, step.map(Reach::exactly));
+            self.apply(&mut pool, step.map(Reach::exactly), !term.is_ordinary());
         }
         self.touch_pool(&pool);
         let steps = || self.code.steps_of(term).iter().map(|(step, _)| step);
@@ -344,7 +346,8 @@ impl<'a, 'mean> Surveyor<'a, 'mean> {
         pool
     }
 
-    fn apply(&mut self, pool: &mut Pool, step: Step<Reach>) {
+    fn apply(&mut self, pool: &mut Pool, step: Step<Reach>, is_charged: bool) {
+        self.found.cost.steps += if is_charged { pool.rows * steps_per_die(&step) as f64 } else { 0.0 };
         pool.apply(step, self.horizon, &mut self.found.cost);
     }
 
@@ -358,7 +361,7 @@ impl<'a, 'mean> Surveyor<'a, 'mean> {
             step.needs_faces() || reads_faces || pool.weighted && !step.is_cosmetic() && step != Step::Subtracted;
         self.found.may_fail |= !step.is_cosmetic();
         step.map(|number| self.touch(number));
-        self.apply(&mut pool, step);
+        self.apply(&mut pool, step, true);
         pool
     }
 
@@ -417,7 +420,10 @@ impl<'a, 'mean> Surveyor<'a, 'mean> {
         let (Value::Number(each), cost) = self.block(self.code.body(at)) else {
             unreachable!("a round gives a number")
         };
-        let round = cost.plus(Cost { dice: 1.0, steps: len.into(), bits: 0.0 }, 1.0);
+        let round = cost.plus(
+            Cost { dice: 1.0, steps: self.code.sites[at + len as usize].span.range().len() as f64, bits: 0.0 },
+            1.0,
+        );
         self.found.cost = self.found.cost.plus(round, rounds.reach.high.value as f64);
         let total = rounds.binary(Binary::Multiply, each);
         let mut pool = Pool::copies(rounds.reach, each.reach);

@@ -3,7 +3,6 @@
 use super::cost::{Cost, most_repeats};
 use super::reach::{Reach, UNBOUNDED};
 use super::{Horizon, Number};
-use crate::rules::pool::steps_per_die;
 use crate::{Binary, Extras, Faces, Part, Selection, Step, Test, Unary};
 
 /// The die of a pool.
@@ -188,8 +187,7 @@ impl Pool {
     }
 
     pub fn apply(&mut self, step: Step<Reach>, horizon: Horizon, cost: &mut Cost) {
-        cost.steps += self.rows * steps_per_die(&step) as f64
-            + if step.draws() { self.kind.faces().map_or(0, Faces::listed_len) as f64 } else { 0.0 };
+        cost.steps += self.kind.faces().filter(|_| step.draws()).map_or(0, Faces::listed_len) as f64;
         if step.is_cosmetic() {
             return;
         }
@@ -281,14 +279,10 @@ impl Pool {
         };
         let dice = self.len().high.value as f64;
         let can_match = self.element().passing(trigger.unwrap_or(Test::ALWAYS)).is_some();
-        cost.draw(
-            if can_match {
-                dice + if until { most_repeats(dice, self.kind.chance(trigger)) } else { 0.0 }
-            } else {
-                0.0
-            },
-            self.kind.size(),
-        );
+        if can_match {
+            cost.draw(dice, self.kind.size());
+            cost.dice += if until { most_repeats(dice, self.kind.chance(trigger)) } else { 0.0 };
+        }
         self.each(|die| {
             let replaced = die.passing(trigger.unwrap_or(Test::ALWAYS));
             let fresh = replaced.and_then(|replaced| {
@@ -317,7 +311,8 @@ impl Pool {
             Step::Unique { once, .. } => {
                 let is_run = self.kind.faces().is_some_and(|faces| faces.listed().is_none());
                 let taken = if is_run { (dice - 1.0).min(size - 1.0) } else { size - 1.0 };
-                cost.draw(if once { dice } else { dice + most_repeats(dice, taken / size) }, size);
+                cost.draw(dice, size);
+                cost.dice += if once { 0.0 } else { most_repeats(dice, taken / size) };
                 element = element.union(self.kind.reach());
             }
             _ => {

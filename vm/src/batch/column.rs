@@ -6,7 +6,7 @@ use crate::Test;
 
 /// The rolls in a block: enough to hide the cost of choosing an instruction, and few enough
 /// that the longest explosion among them stays short.
-pub(crate) const LANES: usize = 128;
+pub(crate) const LANES: usize = 256;
 
 /// An integer that lanes are made of. Arithmetic wraps: range analysis has shown that the lanes
 /// that count never do. A mask is all ones or all zeros.

@@ -5,6 +5,7 @@
 mod arithmetic;
 mod block;
 mod column;
+mod fused;
 mod rank;
 mod rows;
 mod stream;
@@ -64,7 +65,7 @@ impl Plan {
         let terms = code
             .terms
             .iter()
-            .map(|term| ColumnTerm::new(Recipe::of(code, term).filter(fits)?, &mut stream_for))
+            .map(|term| ColumnTerm::new(code, term.count, Recipe::of(code, term).filter(fits)?, &mut stream_for))
             .collect();
         Self { width, terms, streams }
     }

@@ -5,16 +5,13 @@ use super::words::{Narrow, WORDS, Words, lift};
 use crate::random::Packing;
 use crate::{Faces, Generator, Simd, Test};
 
-/// Loops lift dice out of this many words at a time.
-const RUN: usize = 16;
-
 /// The dice of one size, and what is left of their words.
 #[derive(Clone, Debug)]
 pub(super) struct Stream {
     narrow: Option<Narrow>,
     wide: Packing,
     /// Read from memory, not splatted, since only then is the multiply kept at 16 bits.
-    sides: [u16; RUN],
+    sides: Column<u16>,
     words: Words,
     /// How many more columns of dice the words hold.
     left: usize,
@@ -26,35 +23,50 @@ impl Stream {
         Self {
             narrow,
             wide: Packing::new(sides),
-            sides: [narrow.map_or(0, |narrow| narrow.sides); RUN],
+            sides: Column([narrow.map_or(0, |narrow| narrow.sides); LANES]),
             words: Words([0; WORDS / 4]),
             left: 0,
         }
     }
 
-    /// Combines the index of a die, from 0, into each lane of `column`. The die must be narrow.
+    /// The words that the next column of dice is lifted from, and the sides. The die must be narrow.
     #[inline(always)]
-    fn lift_into<L: Lane>(
-        &mut self,
-        generator: &mut dyn Generator,
-        simd: Simd,
-        column: &mut Column<L>,
-        combine: impl Fn(L, L) -> L,
-    ) {
+    fn next(&mut self, generator: &mut dyn Generator, simd: Simd) -> (&mut [u16; LANES], &[u16; LANES]) {
         if let (0, Some(narrow)) = (self.left, &self.narrow) {
             narrow.refill(&mut self.words, generator, simd);
             self.left = narrow.per_word as usize * (WORDS / LANES);
         }
         self.left -= 1;
-        let (words, sides) = (&mut self.words.columns()[self.left % (WORDS / LANES)], self.sides);
-        for (words, values) in words.as_chunks_mut::<RUN>().0.iter_mut().zip(column.0.as_chunks_mut::<RUN>().0) {
-            let (mut rests, mut combined) = (*words, *values);
-            for lane in 0..RUN {
-                let (index, rest) = lift(rests[lane], sides[lane]);
-                (rests[lane], combined[lane]) = (rest, combine(combined[lane], L::wrap(index.into())));
-            }
-            (*words, *values) = (rests, combined);
-        }
+        (&mut self.words.columns()[self.left % (WORDS / LANES)], &self.sides.0)
+    }
+}
+
+/// Arguments of their own tell the compiler that the columns do not overlap.
+#[inline(always)]
+fn lift_into<L: Lane>(
+    words: &mut [u16; LANES],
+    sides: &[u16; LANES],
+    column: &mut Column<L>,
+    combine: impl Fn(L, L) -> L,
+) {
+    for lane in 0..LANES {
+        let (index, rest) = lift(words[lane], sides[lane]);
+        (words[lane], column.0[lane]) = (rest, combine(column.0[lane], L::wrap(index.into())));
+    }
+}
+
+#[inline(always)]
+fn lift_into_two<L: Lane>(
+    words: &mut [u16; LANES],
+    sides: &[u16; LANES],
+    first: &mut Column<L>,
+    second: &mut Column<L>,
+    combine: impl Fn(L, L, L) -> (L, L),
+) {
+    for lane in 0..LANES {
+        let (index, rest) = lift(words[lane], sides[lane]);
+        words[lane] = rest;
+        (first.0[lane], second.0[lane]) = combine(first.0[lane], second.0[lane], L::wrap(index.into()));
     }
 }
 
@@ -115,12 +127,32 @@ impl Supply<'_> {
     /// Draws one die in every lane, and combines its face into `column`.
     #[inline(always)]
     pub fn draw<L: Lane>(&mut self, die: &ColumnDie, column: &mut Column<L>, combine: impl Fn(L, L) -> L) {
-        let stream = &mut self.streams[die.stream];
         if die.is_simple {
-            let low = L::wrap(die.low);
-            stream.lift_into(self.generator, self.simd, column, |old, index| combine(old, index.plus(low)));
+            let (low, (words, sides)) = (L::wrap(die.low), self.streams[die.stream].next(self.generator, self.simd));
+            lift_into(words, sides, column, |old, index| combine(old, index.plus(low)));
         } else {
             column.merge(&self.draw_unusual(die), combine);
+        }
+    }
+
+    /// The same, into two columns at once.
+    #[inline(always)]
+    pub fn draw_into_two<L: Lane>(
+        &mut self,
+        die: &ColumnDie,
+        first: &mut Column<L>,
+        second: &mut Column<L>,
+        combine: impl Fn(L, L, L) -> (L, L),
+    ) {
+        if die.is_simple {
+            let (low, (words, sides)) = (L::wrap(die.low), self.streams[die.stream].next(self.generator, self.simd));
+            return lift_into_two(words, sides, first, second, |first, second, index| {
+                combine(first, second, index.plus(low))
+            });
+        }
+        let faces = self.draw_unusual(die);
+        for lane in 0..LANES {
+            (first.0[lane], second.0[lane]) = combine(first.0[lane], second.0[lane], faces.0[lane]);
         }
     }
 
@@ -134,7 +166,10 @@ impl Supply<'_> {
                 let stream = &mut self.streams[die.stream];
                 let mut indices = Column::zero();
                 match stream.narrow {
-                    Some(_) => stream.lift_into(self.generator, simd, &mut indices, |_, index| index),
+                    Some(_) => {
+                        let (words, sides) = stream.next(self.generator, simd);
+                        lift_into(words, sides, &mut indices, |_, index| index);
+                    }
                     None => {
                         let mut lane = 0;
                         stream.wide.each(LANES as u64, self.generator, |index| {

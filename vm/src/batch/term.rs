@@ -1,6 +1,7 @@
 //! A dice term in columns. Every die is drawn, though not in the scalar VM's order.
 
 use super::column::{Column, LANES, Lane, LaneTest};
+use super::fused::Fused;
 use super::rows::{LaneScoring, Rows};
 use super::stream::{ColumnDie, Supply};
 use crate::analysis::cost::most_repeats;
@@ -21,8 +22,9 @@ pub(super) struct Counts<'a, L> {
 
 #[derive(Clone, Debug)]
 pub(super) struct ColumnTerm {
-    recipe: Recipe,
-    die: ColumnDie,
+    pub recipe: Recipe,
+    pub die: ColumnDie,
+    fused: Option<Fused>,
     /// What a rerolled die becomes.
     redrawn: Option<ColumnDie>,
     /// The chance that an extra die explodes too.
@@ -32,14 +34,20 @@ pub(super) struct ColumnTerm {
 }
 
 impl ColumnTerm {
-    pub fn new(recipe: Recipe, stream_for: &mut impl FnMut(u64) -> usize) -> Option<Self> {
+    pub fn new(
+        code: &Code,
+        count: Option<i64>,
+        recipe: Recipe,
+        stream_for: &mut impl FnMut(u64) -> usize,
+    ) -> Option<Self> {
         let die = ColumnDie::new(&recipe.faces, Test::NEVER, stream_for)?;
         let redrawn =
             recipe.reroll.as_ref().and_then(|reroll| ColumnDie::new(&reroll.faces, reroll.refused, stream_for));
         let goes_on = recipe
             .explosion
             .map_or(0.0, |explosion| recipe.faces.passing(explosion.trigger) as f64 / recipe.faces.size() as f64);
-        Some(Self { longest_chain: 1 + most_repeats(1.0, goes_on) as i64, goes_on, recipe, die, redrawn })
+        let fused = Fused::choose(code, count, &recipe);
+        Some(Self { fused, longest_chain: 1 + most_repeats(1.0, goes_on) as i64, goes_on, recipe, die, redrawn })
     }
 
     /// Rolls the term's total in each `active` lane. `rows` is scratch space.
@@ -55,14 +63,10 @@ impl ColumnTerm {
     ) -> Fallible<()> {
         let scoring = self.recipe.scoring.map(LaneScoring::new);
         let simd = supply.simd;
+        if let Some(fused) = self.fused.filter(|_| counts.each.is_none()) {
+            return self.fused_total(fused, counts.most, supply, total);
+        }
         if self.recipe.selections.is_empty() {
-            if self.recipe.is_plain() && counts.each.is_none() {
-                simd.run(
-                    #[inline(always)]
-                    || self.plain_total(counts.most, scoring, supply, total),
-                );
-                return Ok(());
-            }
             *total = Column::zero();
             return self.deal(counts, supply, rows, Some((scoring, total)));
         }
@@ -132,28 +136,6 @@ impl ColumnTerm {
         Ok(())
     }
 
-    /// Dice with no rule of their own go straight into the total.
-    #[inline(always)]
-    fn plain_total<L: Lane>(
-        &self,
-        dice: i64,
-        scoring: Option<LaneScoring<L>>,
-        supply: &mut Supply,
-        total: &mut Column<L>,
-    ) {
-        let mut sum = Column::zero();
-        for _ in 0..dice {
-            match scoring {
-                None => supply.draw(&self.die, &mut sum, L::plus),
-                Some(scoring) if scoring.has_failures => {
-                    supply.draw(&self.die, &mut sum, |sum, face| sum.plus(scoring.worth(face)))
-                }
-                Some(scoring) => supply.draw(&self.die, &mut sum, |sum, face| sum.minus(scoring.success.passes(face))),
-            }
-        }
-        *total = sum;
-    }
-
     /// Applies the rule for each die. The dice stay in `rows`, or else go into a running `total`.
     #[inline(never)]
     fn deal<L: Lane>(
@@ -178,7 +160,6 @@ impl ColumnTerm {
                 rows.clear();
                 rows.has_holes = counts.each.is_some();
                 let mut owed = Column::zero();
-                let mut most_rounds = self.longest_chain;
                 for die in 0.. {
                     let is_base = die < counts.most;
                     if !is_base && (recipe.explosion.is_none() || !owed.any()) {
@@ -200,12 +181,7 @@ impl ColumnTerm {
                             owed.merge(row, |owed, face| owed.minus(explodes.passes_if_present(face)));
                         }
                     } else {
-                        if die - counts.most >= most_rounds {
-                            most_rounds = self.most_rounds(counts.most);
-                            if die - counts.most >= most_rounds {
-                                return Err(not_random());
-                            }
-                        }
+                        self.check_rounds(die - counts.most, counts.most)?;
                         row.exchange(&mut owed, |face, owed| {
                             let live = L::mask(owed > L::ZERO);
                             (live.choose(face.minus(penalty), L::ABSENT), owed.plus(live & !explodes.passes(face)))
@@ -240,9 +216,7 @@ impl ColumnTerm {
         let mut rounds = 0;
         while live.any() {
             rounds += 1;
-            if rounds > self.longest_chain {
-                return Err(not_random());
-            }
+            self.check_rounds(rounds, 1)?;
             // The face in the lanes that are live, and `ABSENT` in the others.
             supply.draw(&self.die, &mut live, |live, face| live.choose(face, L::ABSENT));
             row.exchange(&mut live, |value, face| {
@@ -252,10 +226,19 @@ impl ColumnTerm {
         Ok(())
     }
 
-    /// The most rounds of extra dice that so many chains are ever seen to need. The lanes were
+    /// Refuses more rounds of extra dice than so many chains are ever seen to need. The lanes were
     /// chosen wide enough for that, and no wider.
-    fn most_rounds(&self, chains: i64) -> i64 {
-        chains.saturating_add(most_repeats(chains as f64, self.goes_on) as i64)
+    #[inline(always)]
+    pub fn check_rounds(&self, rounds: i64, chains: i64) -> Fallible<()> {
+        if rounds <= self.longest_chain { Ok(()) } else { self.check_many_rounds(rounds, chains) }
+    }
+
+    #[inline(never)]
+    fn check_many_rounds(&self, rounds: i64, chains: i64) -> Fallible<()> {
+        let beyond = (rounds - chains) as f64;
+        let is_seen = beyond * (1.0 - self.goes_on) <= chains as f64 * self.goes_on
+            || beyond <= most_repeats(chains as f64, self.goes_on);
+        if is_seen { Ok(()) } else { Err(not_random()) }
     }
 }
 

@@ -9,7 +9,7 @@ use super::column::LANES;
 use crate::{Generator, Simd};
 
 /// How many words are fetched and checked at a time.
-pub(super) const WORDS: usize = 4 * LANES;
+pub(super) const WORDS: usize = 2 * LANES;
 
 /// How small dice are packed into 16 bits.
 #[derive(Clone, Copy, Debug)]

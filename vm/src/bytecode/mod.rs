@@ -102,6 +102,14 @@ pub(crate) struct Term {
     pub scale: i64,
 }
 
+impl Term {
+    /// Whether it has so few steps that the dice limit bounds its work. Only such a term has a
+    /// kernel, and only the others are charged steps, so every engine charges alike.
+    pub fn is_ordinary(&self) -> bool {
+        self.steps.len() <= 12
+    }
+}
+
 /// A step whose numbers are taken from the stack where they are `None`.
 pub type Modifier = Step<Option<i64>>;
 

@@ -42,7 +42,7 @@ impl Recipe {
     pub fn of(code: &Code, term: &Term) -> Option<Self> {
         let Sides::Fixed(faces) = &term.sides else { return None };
         let mut steps = code.steps_of(term);
-        if steps.iter().any(|(step, _)| step.check(Some(faces)).is_err()) {
+        if !term.is_ordinary() || steps.iter().any(|(step, _)| step.check(Some(faces)).is_err()) {
             return None;
         }
         let mut take = |wanted: fn(&Step) -> bool| {
@@ -91,6 +91,16 @@ impl Recipe {
     pub fn needs_chains(&self) -> bool {
         let compounds = self.explosion.is_some_and(|explosion| explosion.compounds);
         compounds && !(self.sums_every_die() && self.reroll.is_none() && self.again.is_none())
+    }
+
+    /// For `count` plain dice whose total is that of one end die or of all the others: whether that
+    /// die is the highest, and whether it is the one kept.
+    pub fn extreme(&self, code: &Code, count: Option<i64>) -> Option<(bool, bool)> {
+        let len = u64::try_from(count?).ok().filter(|&len| len > 1 && self.is_plain() && self.scoring.is_none())?;
+        let kept = window(&code.steps[self.selections.clone()], len);
+        let shapes =
+            [(len - 1..len, true, true), (0..1, false, true), (0..len - 1, true, false), (1..len, false, false)];
+        shapes.into_iter().find(|(ranks, ..)| *ranks == kept).map(|(_, highest, keep)| (highest, keep))
     }
 
     /// Whether each die is just a face, with no rule of its own.

@@ -96,6 +96,8 @@ pub(super) struct Engine<'m> {
     pools: Vec<SharedPool<'m>>,
     bound_numbers: Vec<i64>,
     bound_pools: Vec<BoundPool<'m>>,
+    /// How many of the bound numbers take more than one value.
+    enumerations: usize,
     reads: BTreeMap<usize, Rc<Reads>>,
     /// The results of terms and of `let` bodies, by instruction and by what they depend on.
     remembered: BTreeMap<(usize, Vec<i64>), Value<'m>>,
@@ -111,6 +113,7 @@ impl<'m> Engine<'m> {
             pools: vec![],
             bound_numbers: vec![],
             bound_pools: vec![],
+            enumerations: 0,
             reads: BTreeMap::new(),
             remembered: BTreeMap::new(),
             remembered_held: meter.nothing(),
@@ -198,9 +201,12 @@ impl<'m> Engine<'m> {
             }
             Op::Let { pool: false, .. } => {
                 let value = self.number();
+                let has_cases = usize::from(matches!(value, Number::Random(_)));
                 return for_each_value(&value, meter, |value| {
                     self.bound_numbers.push(value);
+                    self.enumerations += has_cases;
                     let result = self.body(at);
+                    self.enumerations -= has_cases;
                     self.bound_numbers.pop();
                     result
                 });
@@ -211,6 +217,11 @@ impl<'m> Engine<'m> {
             Op::Repeat { pool, .. } => return self.repeat(at, pool),
             Op::Else { .. } | Op::Next { .. } => unreachable!("blocks are run without their closing instruction"),
         }))
+    }
+
+    /// Whether the instructions that are running now will run for other values of some name.
+    fn may_come_again(&self) -> bool {
+        self.enumerations + self.bound_pools.len() > 0
     }
 
     /// What `work` gives, which depends only on the instruction `at` and on `key`.
@@ -252,7 +263,7 @@ impl<'m> Engine<'m> {
             })
         };
         match (&count, &sides) {
-            (Number::Known(count), Number::Known(sides)) if self.bound_numbers.len() + self.bound_pools.len() > 0 => {
+            (Number::Known(count), Number::Known(sides)) if self.may_come_again() => {
                 self.remember(at, vec![*count, *sides], work)
             }
             _ => work(self),
@@ -272,6 +283,9 @@ impl<'m> Engine<'m> {
     /// The body of a `let`, whose name is bound. Where the body ignores some name, many cases are one.
     fn body(&mut self, at: usize) -> Fallible<Value<'m>> {
         let bound = [self.bound_numbers.len(), self.bound_pools.len()];
+        if !self.may_come_again() {
+            return self.block(self.code.body(at));
+        }
         let reads = self.reads(at, bound)?;
         let work = |engine: &mut Self| engine.block(engine.code.body(at));
         if reads.slots.each_ref().map(|slots| slots.len()) == bound {

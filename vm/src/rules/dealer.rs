@@ -2,7 +2,7 @@
 
 use crate::limits::Allowance;
 use crate::random::{Digits, Generator, Packing};
-use crate::{ErrorKind, Faces, Fallible, Problem};
+use crate::{Die, ErrorKind, Faces, Fallible, Problem};
 
 /// Faces that are chosen instead of drawn.
 pub trait Script {
@@ -116,21 +116,36 @@ impl Dealer<'_, '_> {
     }
 
     /// One more die, which stays random in a forced roll.
-    #[inline]
+    #[inline(always)]
     pub fn deal_extra(&mut self, draws: &mut Draws) -> Fallible<i64> {
         self.allowance.spend_dice(1)?;
         self.unforced(draws)
     }
 
+    /// Gives each of `dice`, which have been paid for, a face.
     #[inline]
-    pub fn paid_for(&mut self, draws: &mut Draws) -> Fallible<i64> {
+    pub fn deal_paid(&mut self, faces: &Faces, dice: &mut [Die]) -> Fallible<()> {
+        let mut draws = Draws::of(faces);
+        let (Source::Random(generator), None) = (&mut self.source, faces.listed()) else {
+            return dice.iter_mut().try_for_each(|die| self.paid_for(&mut draws).map(|face| die.value = face));
+        };
+        let (low, mut at) = (faces.low(), 0);
+        draws.packing.each(dice.len() as u64, *generator, |index| {
+            dice[at].value = low.wrapping_add_unsigned(index);
+            at += 1;
+        });
+        Ok(())
+    }
+
+    #[inline]
+    fn paid_for(&mut self, draws: &mut Draws) -> Fallible<i64> {
         match self.forced() {
             Some(extreme) => Ok(extreme.pick((draws.faces.low(), draws.faces.high()))),
             None => self.unforced(draws),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn unforced(&mut self, draws: &mut Draws) -> Fallible<i64> {
         match &mut self.source {
             Source::Scripted(script) => script.face(draws.faces),

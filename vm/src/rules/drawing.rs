@@ -14,12 +14,8 @@ impl Pool {
         dealer.allowance.spend_dice(count)?;
         self.faces = Some(faces.clone());
         self.dice.clear();
-        self.dice.resize(count as usize, Die::new(0));
-        let mut draws = Draws::of(faces);
-        for die in &mut self.dice {
-            die.value = dealer.paid_for(&mut draws)?;
-        }
-        Ok(())
+        self.dice.extend(std::iter::repeat_n(Die::new(0), count as usize));
+        dealer.deal_paid(faces, &mut self.dice)
     }
 
     pub(super) fn redraw(&mut self, step: &Step, trigger: Test, dealer: &mut Dealer) -> Fallible<()> {
@@ -70,7 +66,10 @@ impl Pool {
 
     fn explode(&mut self, trigger: Test, penetrates: bool, draws: &mut Draws, dealer: &mut Dealer) -> Fallible<()> {
         let flags = if penetrates { Flags::EXPLODED | Flags::PENETRATED } else { Flags::EXPLODED };
-        for mut die in std::mem::take(&mut self.dice) {
+        // The new order is built after the old one, which is then dropped.
+        let len = self.dice.len();
+        for at in 0..len {
+            let mut die = self.dice[at];
             let mut face = die.value;
             while die.is_kept() && trigger.passes(face) {
                 self.dice.push(Die { flags: die.flags | flags, ..die });
@@ -79,6 +78,8 @@ impl Pool {
             }
             self.dice.push(die);
         }
+        self.dice.copy_within(len.., 0);
+        self.dice.truncate(self.dice.len() - len);
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use crate::limits::{STEPS_TO_RANK, STEPS_TO_SCAN};
 use crate::rules::dealer::Dealer;
+use crate::rules::selection::gather;
 use crate::{Faces, Fallible, Problem, Selection, Step, Test};
 
 bitflags::bitflags! {
@@ -93,11 +94,18 @@ impl Die {
 /// The sum of what the kept dice are worth.
 #[inline]
 pub fn total(dice: &[Die]) -> Fallible<i64> {
-    i64::try_from(dice.iter().map(Die::worth).sum::<i128>()).map_err(|_| Problem::overflow())
+    let (mut sum, mut flags) = (0, Flags::empty());
+    for die in dice {
+        (sum, flags) = (sum + i128::from(die.value * i64::from(die.is_kept())), flags | die.flags);
+    }
+    if flags.intersects(Flags::SCORED | Flags::SUBTRACTED) {
+        sum = dice.iter().map(Die::worth).sum();
+    }
+    i64::try_from(sum).map_err(|_| Problem::overflow())
 }
 
 /// Ordinary pools fit inline.
-pub(crate) type Dice = SmallVec<[Die; 32]>;
+pub(crate) type Dice = SmallVec<[Die; 48]>;
 
 /// The dice of a term, or a list.
 #[derive(Clone, Debug, Default)]
@@ -112,6 +120,15 @@ impl Pool {
         self.faces = None;
         self.dice.clear();
         self.dice.extend((0..).zip(values).map(|(place, value)| Die { place, ..Die::new(value) }));
+    }
+
+    /// Gives back the memory of an unusually large pool that is no longer needed.
+    #[inline]
+    pub fn release(&mut self) {
+        const MOST_KEPT: usize = 1 << 18;
+        if self.dice.capacity() > MOST_KEPT {
+            self.dice = Dice::new();
+        }
     }
 
     pub fn kept(&self) -> impl Iterator<Item = i64> {
@@ -145,9 +162,8 @@ impl Pool {
         values.chunk_by(i64::eq).max_by_key(|run| run.len()).map_or(0, |run| run[0])
     }
 
+    /// The step must have passed its `check`.
     pub fn apply(&mut self, step: &Step, dealer: &mut Dealer) -> Fallible<()> {
-        step.check(self.faces.as_ref())?;
-        dealer.allowance.spend_steps(self.dice.len(), steps_per_die(step))?;
         let trigger = step.trigger(self.faces.as_ref());
         match *step {
             Step::Wild { .. }
@@ -194,19 +210,26 @@ impl Pool {
 
     /// Equal values rank by position, so the leftmost is the lowest.
     fn select(&mut self, selection: &Selection) {
-        let dice = self.dice.as_mut_slice();
-        let mut ranking: SmallVec<[(i64, usize); 64]> = SmallVec::new();
-        ranking.extend((0..dice.len()).filter(|&at| dice[at].is_kept()).map(|at| (dice[at].value, at)));
-        let window = selection.window(ranking.len() as u64);
-        let (start, end) = (window.start as usize, window.end as usize);
-        if end < ranking.len() {
-            ranking.select_nth_unstable(end);
+        const FEW: usize = 8;
+        let len = self.kept().count();
+        let (window, dice) = (selection.window(len as u64), self.dice.as_mut_slice());
+        if dice.len() <= FEW && len == dice.len() {
+            // Counting each die's rank takes no branch on a random value.
+            for at in 0..len {
+                let (value, (before, after)) = (dice[at].value, dice.split_at(at));
+                let rank = before.iter().filter(|die| die.value <= value).count()
+                    + after.iter().filter(|die| die.value < value).count();
+                dice[at].flags.set(Flags::DROPPED, !window.contains(&(rank as u64)));
+            }
+            return;
         }
-        if start > 0 {
-            ranking[..end].select_nth_unstable(start - 1);
-        }
-        for &(_, at) in ranking[..start].iter().chain(&ranking[end..]) {
-            dice[at].flags |= Flags::DROPPED;
+        let mut ranking: SmallVec<[i128; 64]> = SmallVec::with_capacity(len);
+        ranking.extend(
+            (0..).zip(&*dice).filter(|(_, die)| die.is_kept()).map(|(at, die)| i128::from(die.value) << 64 | at),
+        );
+        let kept = gather(&mut ranking, window);
+        for &key in ranking[..kept.start].iter().chain(&ranking[kept.end..]) {
+            dice[key as usize].flags |= Flags::DROPPED;
         }
     }
 

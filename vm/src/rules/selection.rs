@@ -81,3 +81,16 @@ impl Selection {
         window.start + kept.start..window.start + kept.end
     }
 }
+
+/// Moves the items of the ranks in `window` to those places, and returns the places.
+#[inline]
+pub(crate) fn gather<T: Ord>(items: &mut [T], window: Range<u64>) -> Range<usize> {
+    let (start, end) = (window.start as usize, window.end as usize);
+    if end < items.len() {
+        items.select_nth_unstable(end);
+    }
+    if start > 0 {
+        items[..end].select_nth_unstable(start - 1);
+    }
+    start..end
+}

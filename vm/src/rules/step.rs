@@ -212,6 +212,7 @@ impl Step {
     }
 
     /// The values that set the step off.
+    #[inline]
     pub fn trigger(&self, faces: Option<&Faces>) -> Test {
         let (low, high) = faces.map_or((1, 1), |faces| (faces.low(), faces.high()));
         let or_face = |when: Option<Point>, face| when.map_or(Test::new(Compare::Equal, face), Point::test);
@@ -226,6 +227,7 @@ impl Step {
     }
 
     /// The die that a rerolling step draws, and the faces that it will not accept.
+    #[inline]
     pub(crate) fn redraw(&self, faces: &Faces) -> (Faces, Test) {
         match *self {
             Self::RerollAbove { face } => (faces.above(face.unwrap_or(faces.low())), Test::NEVER),

@@ -8,14 +8,14 @@ use crate::{Binary, Code, Op, Unary};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Linear {
     pub offset: i64,
-    /// The dice that the terms start with, which are within the limit.
-    pub dice: u64,
+    /// What the dice limit leaves for extra dice.
+    pub dice_left: u64,
 }
 
 impl Linear {
     /// Sets the scales of the terms, if the program has this form and cannot overflow.
     pub fn find(code: &mut Code) -> Option<Self> {
-        let mut linear = Linear { offset: 0, dice: 0 };
+        let mut linear = Linear { offset: 0, dice_left: code.limits.dice };
         // No scale is 0, so this bounds every value that the bytecode would pass through.
         let mut largest: u64 = 0;
         // Backward, an instruction's scale is known before those of its operands.
@@ -32,7 +32,7 @@ impl Linear {
                 Op::RollTotal(term) => {
                     let term = &mut code.terms[term as usize];
                     add(term.kernel.as_ref()?.largest.max(1));
-                    linear.dice = linear.dice.checked_add(term.count?.try_into().ok()?)?;
+                    linear.dice_left = linear.dice_left.checked_sub(term.count?.try_into().ok()?)?;
                     term.scale = scale;
                     0
                 }
@@ -52,6 +52,6 @@ impl Linear {
             add(constant.unsigned_abs());
             linear.offset = linear.offset.checked_add(constant.checked_mul(scale)?)?;
         }
-        (largest < 1 << 62 && linear.dice <= code.limits.dice).then_some(linear)
+        (largest < 1 << 62).then_some(linear)
     }
 }

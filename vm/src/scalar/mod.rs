@@ -4,14 +4,17 @@ pub(crate) mod kernel;
 pub(crate) mod linear;
 pub(crate) mod pools;
 pub mod record;
+mod ruled;
 
 use smallvec::SmallVec;
 
-use self::kernel::Kernel;
-use self::pools::Pools;
+use self::kernel::{Kernel, Means};
+use self::pools::{Pools, roll_term};
 use self::record::Record;
+use crate::bytecode::Term;
 use crate::limits::Allowance;
-use crate::{Code, Fallible, Generator, Op, Site, Source, count_of};
+use crate::rules::dealer::Dealer;
+use crate::{Code, Fallible, Generator, Op, Site, Source, count_of, total};
 
 /// The stacks of the scalar VM. They are kept between rolls, so a roll allocates nothing.
 #[derive(Debug)]
@@ -32,15 +35,15 @@ impl Default for Machine {
 
 /// What differs between a roll for the total and a traced one.
 trait Mode {
-    /// The kernel's total, or `None` if the pool must be built.
-    fn fused(
+    /// The total of a term that has a kernel.
+    fn total(
         &mut self,
-        kernel: &Kernel,
         code: &Code,
+        term: (&Term, &Kernel),
         count: i64,
         allowance: &mut Allowance,
-        ranked: &mut kernel::Values,
-    ) -> Option<Fallible<i64>>;
+        room: (&mut Pools, &mut kernel::Values),
+    ) -> Fallible<i64>;
 
     fn parts(&mut self) -> (Source<'_>, Option<&mut Record>);
 
@@ -51,18 +54,20 @@ struct TotalOnly<'a, G>(&'a mut G);
 
 impl<G: Generator> Mode for TotalOnly<'_, G> {
     #[inline(always)]
-    fn fused(
+    fn total(
         &mut self,
-        kernel: &Kernel,
         code: &Code,
+        (_, kernel): (&Term, &Kernel),
         count: i64,
         allowance: &mut Allowance,
-        ranked: &mut kernel::Values,
-    ) -> Option<Fallible<i64>> {
-        Some(count_of("dice", count).and_then(|count| {
-            allowance.spend_dice(count)?;
-            kernel.total(code, count, self.0, &mut allowance.dice, ranked).ok_or_else(|| code.limits.too_many_dice())
-        }))
+        (_, ranked): (&mut Pools, &mut kernel::Values),
+    ) -> Fallible<i64> {
+        let count = count_of("dice", count)?;
+        allowance.spend_dice(count)?;
+        let mut means = Means { code, dice_left: allowance.dice, ranked };
+        let total = kernel.total(count, self.0, &mut means).ok_or_else(|| code.limits.too_many_dice());
+        allowance.dice = means.dice_left;
+        total
     }
 
     #[inline(always)]
@@ -82,15 +87,27 @@ struct Traced<'a> {
 }
 
 impl Mode for Traced<'_> {
-    fn fused(
+    #[inline(always)]
+    fn total(
         &mut self,
-        _: &Kernel,
-        _: &Code,
-        _: i64,
-        _: &mut Allowance,
-        _: &mut kernel::Values,
-    ) -> Option<Fallible<i64>> {
-        None
+        code: &Code,
+        (term, _): (&Term, &Kernel),
+        count: i64,
+        allowance: &mut Allowance,
+        (pools, _): (&mut Pools, &mut kernel::Values),
+    ) -> Fallible<i64> {
+        let pool = pools.scratch(code);
+        roll_term(
+            code,
+            term,
+            (count, None),
+            pool,
+            &mut Dealer { source: self.source.reborrow(), allowance },
+            Some(self.record),
+        )?;
+        let total = total(&pool.dice);
+        pool.release();
+        total
     }
 
     fn parts(&mut self) -> (Source<'_>, Option<&mut Record>) {
@@ -145,12 +162,13 @@ impl Machine {
         let Some(linear) = code.linear else {
             return self.interpret(code, generator);
         };
-        let (mut total, mut dice_left) = (linear.offset, code.limits.dice - linear.dice);
+        let (mut total, mut means) =
+            (linear.offset, Means { code, dice_left: linear.dice_left, ranked: &mut self.ranked });
         for term in &code.terms {
             let (Some(kernel), Some(count)) = (&term.kernel, term.count) else {
                 unreachable!("a linear program has only such terms")
             };
-            let rolled = kernel.total(code, count as u64, generator, &mut dice_left, &mut self.ranked);
+            let rolled = kernel.total(count as u64, generator, &mut means);
             total += term.scale * rolled.ok_or_else(|| code.limits.too_many_dice().at(term.site.span))?;
         }
         Ok(total)
@@ -181,13 +199,18 @@ impl Machine {
         while let Some(&op) = code.ops.get(next) {
             let at = next;
             next += 1;
+            // The commonest instruction is apart from the match, which is a slow indirect jump.
+            if let Op::RollTotal(term) = op
+                && let term = &code.terms[term as usize]
+                && let Some(kernel) = &term.kernel
+            {
+                let count = term.count.unwrap_or_else(|| numbers.pop());
+                let total =
+                    mode.total(code, (term, kernel), count, &mut allowance, (&mut self.pools, &mut self.ranked));
+                numbers.push(total.map_err(|problem| problem.at(code.sites[at].span))?);
+                continue;
+            }
             let result = match op {
-                Op::RollTotal(term)
-                    if let Some(total) = fused(code, term, &mut numbers, mode, &mut allowance, &mut self.ranked) =>
-                {
-                    numbers.push(total.map_err(|problem| problem.at(code.sites[at].span))?);
-                    continue;
-                }
                 Op::BinaryWith(operator, right) => operator.apply(numbers.top, right.into()),
                 Op::Binary(operator) => {
                     let right = numbers.pop();
@@ -233,21 +256,4 @@ impl Machine {
     fn grow(&mut self, room: usize) {
         self.numbers.resize(room, 0);
     }
-}
-
-#[inline(always)]
-fn fused(
-    code: &Code,
-    term: u32,
-    numbers: &mut Numbers,
-    mode: &mut impl Mode,
-    allowance: &mut Allowance,
-    ranked: &mut kernel::Values,
-) -> Option<Fallible<i64>> {
-    let term = &code.terms[term as usize];
-    let total = mode.fused(term.kernel.as_ref()?, code, term.count.unwrap_or(numbers.top), allowance, ranked)?;
-    if term.count.is_none() {
-        numbers.pop();
-    }
-    Some(total)
 }

@@ -7,11 +7,8 @@ use super::record::Record;
 use crate::bytecode::Term;
 use crate::limits::{Allowance, STEPS_TO_RANK, STEPS_TO_SCAN};
 use crate::rules::dealer::Dealer;
-use crate::rules::pool::Pool;
+use crate::rules::pool::{Pool, steps_per_die};
 use crate::{Binary, Code, Die, Fallible, Op, Sides, Site, Source, count_of, total};
-
-/// A pool that has grown past this gives its memory back when it is popped.
-const MOST_KEPT_CAPACITY: usize = 4096;
 
 #[derive(Debug, Default)]
 pub(super) struct Pools {
@@ -32,15 +29,27 @@ impl Pools {
         allowance: &mut Allowance,
         record: Option<&mut Record>,
     ) -> Fallible<usize> {
-        let room = code.pools.slots + code.pools.stack;
-        if self.pools.len() < room {
-            self.pools.resize_with(room, Pool::default);
-        }
+        self.make_room(code);
         let (slots, stack) = self.pools.split_at_mut(code.pools.slots);
         let dealer = Dealer { source: source.reborrow(), allowance };
         let mut frame =
             Frame { code, site: code.sites[at], numbers, slots, stack, depth: &mut self.depth, dealer, record };
         frame.execute(at).map_err(|problem| problem.at(code.sites[at].span))
+    }
+
+    /// The pool above the top of the stack, for one that is only totalled.
+    #[inline]
+    pub fn scratch(&mut self, code: &Code) -> &mut Pool {
+        self.make_room(code);
+        &mut self.pools[code.pools.slots + self.depth]
+    }
+
+    #[inline]
+    fn make_room(&mut self, code: &Code) {
+        let room = code.pools.slots + code.pools.stack;
+        if self.pools.len() < room {
+            self.pools.resize_with(room, Pool::default);
+        }
     }
 
     /// Forgets what a failed roll left on the stack.
@@ -81,7 +90,10 @@ impl Frame<'_, '_, '_> {
                 let rolled = modifier.rolled();
                 let step = modifier.filled(self.numbers.spread(rolled), |known| known);
                 self.numbers.settle(rolled);
-                self.stack[*self.depth - 1].apply(&step, &mut self.dealer)?;
+                let pool = &mut self.stack[*self.depth - 1];
+                self.dealer.allowance.spend_steps(pool.dice.len(), steps_per_die(&step))?;
+                step.check(pool.faces.as_ref())?;
+                pool.apply(&step, &mut self.dealer)?;
                 self.note_pool()?;
             }
             Op::List(len) => {
@@ -118,7 +130,7 @@ impl Frame<'_, '_, '_> {
                 *self.depth += 1;
             }
             Op::Repeat { pool, len } => {
-                self.start_rounds(pool, len, code.sites[at + len as usize])?;
+                self.start_rounds(pool, code.sites[at + len as usize])?;
                 return self.next_round(pool, at + 1, at + 1 + len as usize);
             }
             Op::Next { pool, len } => {
@@ -132,7 +144,6 @@ impl Frame<'_, '_, '_> {
         Ok(at + 1)
     }
 
-    #[inline]
     fn roll(&mut self, term: &Term) -> Fallible<()> {
         let sides = matches!(term.sides, Sides::Rolled(_)).then(|| self.numbers.pop());
         let count = term.count.unwrap_or_else(|| self.numbers.pop());
@@ -173,17 +184,14 @@ impl Frame<'_, '_, '_> {
     #[inline]
     fn pop(&mut self) {
         *self.depth -= 1;
-        let pool = &mut self.stack[*self.depth];
-        if pool.dice.capacity() > MOST_KEPT_CAPACITY {
-            *pool = Pool::default();
-        }
+        self.stack[*self.depth].release();
     }
 
     /// Leaves the results so far on a stack, and above them the number of rounds left.
-    fn start_rounds(&mut self, pool: bool, len: u32, body: Site) -> Fallible<()> {
+    fn start_rounds(&mut self, pool: bool, body: Site) -> Fallible<()> {
         let rounds = count_of("rounds", self.numbers.top)?;
         self.dealer.allowance.spend_dice(rounds)?;
-        self.dealer.allowance.spend_steps(len as usize, rounds)?;
+        self.dealer.allowance.spend_steps(body.span.range().len(), rounds)?;
         if let Some(record) = &mut self.record {
             record.reserve_text(body, rounds, &self.code.limits)?;
         }
@@ -236,7 +244,7 @@ impl Frame<'_, '_, '_> {
 }
 
 /// Rolls a term into `pool` by the plain rules. `sides` is given if they were rolled.
-#[inline]
+#[inline(always)]
 pub(crate) fn roll_term(
     code: &Code,
     term: &Term,
@@ -245,18 +253,30 @@ pub(crate) fn roll_term(
     dealer: &mut Dealer,
     mut record: Option<&mut Record>,
 ) -> Fallible<()> {
-    let mut note =
-        |site: Site, pool: &Pool| record.as_mut().map_or(Ok(()), |record| record.pool(site, &pool.dice, &code.limits));
     count_of("dice", count)
         .and_then(|count| match &term.sides {
             Sides::Fixed(faces) => pool.roll(count, faces, dealer),
             Sides::Rolled(numbering) => pool.roll(count, &numbering.faces(sides.unwrap_or(0))?, dealer),
         })
         .map_err(|problem| problem.at(term.site.span))?;
-    note(term.site, pool)?;
+    if let Some(record) = &mut record {
+        record.pool(term.site, &pool.dice, &code.limits)?;
+    }
     for (step, site) in code.steps_of(term) {
-        pool.apply(step, dealer).map_err(|problem| problem.at(site.span))?;
-        note(*site, pool)?;
+        let mut apply = || {
+            // The steps of a term with a kernel were checked when it was chosen.
+            if term.kernel.is_none() {
+                step.check(pool.faces.as_ref())?;
+                dealer
+                    .allowance
+                    .spend_steps(pool.dice.len(), if term.is_ordinary() { 0 } else { steps_per_die(step) })?;
+            }
+            pool.apply(step, dealer)
+        };
+        apply().map_err(|problem| problem.at(site.span))?;
+        if let Some(record) = &mut record {
+            record.pool(*site, &pool.dice, &code.limits)?;
+        }
     }
     Ok(())
 }

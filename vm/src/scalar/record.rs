@@ -28,6 +28,7 @@ pub enum Noted {
 }
 
 impl Record {
+    #[inline]
     pub(super) fn clear(&mut self) {
         self.entries.clear();
         self.entries.reserve(16);
@@ -61,12 +62,12 @@ impl Record {
         self.write(site, &[], value, NUMBER, limits)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pool(&mut self, site: Site, dice: &[Die], limits: &Limits) -> Fallible<()> {
         self.write(site, dice, 0, POOL, limits)
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, site: Site, dice: &[Die], value: i64, flags: Flags, limits: &Limits) -> Fallible<()> {
         let Some(place) = site.note else { return Ok(()) };
         self.check_room(dice.len() as u64 + 1, site, limits)?;

@@ -1,0 +1,128 @@
+//! The report of `dist` and `sim`. The manual's examples pin its layout.
+
+use serde_json::json;
+
+use super::{command, finish, json, out, run};
+
+#[test]
+fn json_has_the_distribution_and_null_for_no_bound() {
+    let odds = json("dist '1d2+@a' -p a=1");
+    for (field, value) in [
+        ("params", json!({ "a": 1 })),
+        ("pmf", json!([[2, 0.5], [3, 0.5]])),
+        ("mean", json!(2.5)),
+        ("variance", json!(0.25)),
+        ("tail", json!(0.0)),
+        ("min", json!(2)),
+    ] {
+        assert_eq!(odds[field], value, "{field}");
+    }
+    let unbounded = json("dist '1d6!'");
+    assert!(unbounded["max"].is_null() && unbounded["tail"].as_f64() > Some(0.0));
+    let roll = json("-a -r '1d6!'");
+    assert_eq!(
+        (&roll["min"], &roll["max"], &roll["range_exact"], &roll["average_exact"]),
+        (&json!(1), &json!(null), &json!(true), &json!(true))
+    );
+}
+
+#[test]
+fn expressions_side_by_side_have_their_chances_against_each_other() {
+    let lines = run("dist 1d2 1d4 --format json").json();
+    assert_eq!(lines[0]["against"], json!([{ "expr": "1d4", "beats": 0.125, "ties": 0.25, "loses": 0.625 }]));
+    assert_eq!(lines[1]["against"][0]["beats"], 0.625);
+}
+
+#[test]
+fn a_sweep_goes_on_past_a_value_that_fails() {
+    let run = run("dist '6/@n + @m' -p n=-1..1 -p m=0..1 --format json");
+    let means: Vec<_> = run.json().iter().map(|line| line["mean"].as_f64()).collect();
+    assert_eq!((run.status, means), (1, vec![Some(-6.0), Some(-5.0), None, None, Some(6.0), Some(7.0)]));
+    assert!(run.err.contains("= with @n=0 @m=1"));
+}
+
+#[test]
+fn huge_sweeps_are_refused() {
+    assert_eq!(run("dist '1d@n' -p n=1..9223372036854775807").status, 2);
+    assert_eq!(run("sim '@a+@b' -p a=1..101 -p b=1..100").status, 2);
+    let costly = run("dist '(@n)d100' -p n=1..10000 --max-work 1e7");
+    assert!(
+        costly.status == 1 && costly.err.matches("`sim` can estimate").count() == 1 && costly.out.contains("|  1 |")
+    );
+}
+
+#[test]
+fn the_table_fits_a_screen_and_covers_every_total() {
+    for arguments in [
+        "dist 100d100",
+        "dist '1d6!-1d6!'",
+        "dist '1d{1,1000000,-9223372036854775807,9223372036854775807}'",
+        "dist 7",
+        "sim 1u9223372036854775807 -n 1.1M -s 1",
+        "sim 1d6 -n 1",
+    ] {
+        let report = out(arguments);
+        let chance =
+            |line: &str| line.split('|').nth(2)?.split('%').next()?.trim().trim_start_matches('<').parse::<f64>().ok();
+        let sum: f64 = report.lines().filter_map(chance).sum();
+        assert!(report.lines().count() < 50 && (sum - 100.0).abs() < 0.2, "{report}");
+    }
+}
+
+#[test]
+fn csv_agrees_with_the_other_formats_and_keeps_text_inert() {
+    assert_eq!(
+        out("dist --format csv --names '-1==1+1' -- -1d2"),
+        "expr,method,total,name,exactly,at_least,at_most\n'-1d2,exact,-2,,0.5,1.0,0.5\n'-1d2,exact,-1,'=1+1,0.5,0.5,1.0\n"
+    );
+    assert!(out("sim 1d1 -n 100 --format csv").ends_with(
+        "\n1d1,simulated,1,,1.0,0.9630065017930143,1.0,1.0,0.9630065017930143,1.0,1.0,0.9630065017930143,1.0\n"
+    ));
+}
+
+#[test]
+fn charts_are_drawn_for_every_shape_of_report_and_escape_their_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let reports = [
+        "dist '1d6 [<script>&]'",
+        "dist 7 0",
+        "dist 9223372036854775807",
+        "dist '0*@a' -p a=1..2",
+        "dist '(@a)d@b' -p a=1..3 -p b=2..3 --at-least 3",
+        "sim 1d1000000000 -n 1000",
+        "dist 1d2 --names '1=<b>'",
+    ];
+    for arguments in reports {
+        assert_eq!(
+            finish(command(&format!("{arguments} --plot chart.svg")).current_dir(&folder)).status,
+            0,
+            "{arguments}"
+        );
+        let chart = std::fs::read_to_string(folder.path().join("chart.svg")).unwrap();
+        assert!(
+            chart.starts_with("<svg")
+                && chart.contains("<polyline")
+                && !["<script", "<b>", "NaN"].iter().any(|bad| chart.contains(bad)),
+            "{arguments}"
+        );
+    }
+}
+
+#[test]
+fn the_chart_in_the_readme_is_what_its_command_draws() {
+    let (readme, folder) = (include_str!("../../../README.md"), tempfile::tempdir().unwrap());
+    let arguments = readme.split('`').find(|code| code.contains("--plot docs/")).unwrap();
+    assert_eq!(finish(command(&arguments.replace("dicevm ", "").replace("docs/", "")).current_dir(&folder)).status, 0);
+    assert!(std::fs::read(folder.path().join("scores.svg")).unwrap() == std::fs::read("docs/scores.svg").unwrap());
+}
+
+#[test]
+fn completions_and_the_manual_know_every_command() {
+    for arguments in ["completions bash", "completions zsh", "completions fish", "man"] {
+        let text = out(arguments).replace("\\-", "-");
+        assert!(
+            ["at-least", "shard", "allow-partial", "faces", "max-dice"].iter().all(|flag| text.contains(flag)),
+            "{arguments}"
+        );
+    }
+}

@@ -1,0 +1,174 @@
+//! Simulations give one answer however the work is divided.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use dicevm::{Engine, Merger, Program, Simulation, SimulationResult};
+
+use crate::cases::{DISTRIBUTIONS, load};
+use crate::fairness::worst_pairs;
+use crate::statistics::{UNLIKELY, fit};
+
+/// A prime, so that no number of threads, shards or chunks divides it.
+const COUNT: u64 = 1_300_021;
+const CHUNK: usize = 65_536;
+
+fn totals(simulation: Simulation) -> Vec<i64> {
+    let mut all = Vec::new();
+    let keep = |totals: &[i64]| {
+        all.extend_from_slice(totals);
+        ControlFlow::Continue(())
+    };
+    simulation.run_with_totals(keep).unwrap();
+    all
+}
+
+fn merged(parts: impl IntoIterator<Item = SimulationResult>) -> SimulationResult {
+    let mut merger = Merger::new();
+    parts
+        .into_iter()
+        .for_each(|part| merger.add("part", SimulationResult::from_json(&part.to_json()).unwrap()).unwrap());
+    merger.finish().unwrap()
+}
+
+#[test]
+fn every_engine_fits_every_reference_distribution() {
+    for (case, &engine) in
+        load(&DISTRIBUTIONS).iter().flat_map(|case| Engine::ALL.iter().map(move |engine| (case, engine)))
+    {
+        let totals = totals(Simulation::new(&case.compile().unwrap()).count(70_000).seed(1).engine(engine));
+        assert!(fit(&totals, &case.pmf) > UNLIKELY, "{engine:?} on {}", case.name());
+    }
+}
+
+#[test]
+fn the_result_is_the_same_with_any_threads_and_any_shards_in_any_order() {
+    for (text, engine) in [
+        ("8d6!", Engine::Batch),
+        ("4d6kh3", Engine::Scalar),
+        ("8d6!", Engine::Table),
+        ("1d1000000000 - 1d9999999", Engine::Batch),
+    ] {
+        let program: Program = text.parse().unwrap();
+        let simulation = || Simulation::new(&program).count(COUNT).seed(7).engine(engine);
+        let whole = simulation().threads(1).run().unwrap();
+        assert_eq!((whole.count(), whole.is_partial()), (COUNT, false));
+        for threads in [2, 7] {
+            assert!(simulation().threads(threads).run().unwrap() == whole, "{text} on {threads} threads");
+        }
+        for parts in [1, 3, 16] {
+            let shards: Vec<_> = (1..=parts).map(|index| simulation().shard(index, parts).run().unwrap()).collect();
+            let scrambled = (0..shards.len()).map(|index| shards[(index * 7 + 2) % shards.len()].clone());
+            assert!(
+                merged(scrambled) == whole && merged(shards.into_iter().rev()) == whole,
+                "{text} in {parts} shards"
+            );
+        }
+    }
+}
+
+#[test]
+fn chunks_and_adjacent_seeds_are_not_correlated() {
+    let program = dicevm::compile("1d6").unwrap();
+    for &engine in Engine::ALL {
+        let run =
+            |seed, chunks| totals(Simulation::new(&program).seed(seed).engine(engine).count((chunks * CHUNK) as u64));
+        assert!(worst_pairs(&run(6, 32), [1, 2, 4, 8, 16].map(|chunks| chunks * CHUNK)) > UNLIKELY);
+        for seed in [0, 6, 7, 1 << 32] {
+            let (this, next) = (run(seed, 2), run(seed + 1, 1));
+            // The second would show a generator seeded with the sum of the seed and the chunk.
+            for chunk in this.chunks(CHUNK) {
+                assert!(worst_pairs(&[chunk, &next].concat(), [CHUNK]) > UNLIKELY, "seed {seed}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_correlation_test_fails_on_streams_that_are_a_power_of_two_apart() {
+    let faces = |distance| {
+        let mut generator = rand_pcg::Pcg64Mcg::new(0x2545_f491_4f6c_dd1d_d134_2543_de82_ef95);
+        generator.advance(distance);
+        crate::statistics::filled(
+            &mut dicevm::Roller::from_rng(generator),
+            &dicevm::compile("1d6").unwrap(),
+            16 * CHUNK,
+        )
+    };
+    assert!(worst_pairs(&[faces(0), faces(1 << 120)].concat(), [16 * CHUNK]) < UNLIKELY);
+}
+
+#[test]
+fn wide_totals_go_into_the_narrowest_bins_and_keep_exact_sums() {
+    let program = dicevm::compile("1u9223372036854775807").unwrap();
+    let simulation = || Simulation::new(&program).count(COUNT).seed(1);
+    let (run, totals) = (simulation().run().unwrap(), totals(simulation()));
+    let bins =
+        |width: u64| totals.iter().map(|total| total >> width.ilog2()).collect::<std::collections::BTreeSet<_>>().len();
+    assert!(
+        bins(run.bin_width()) == run.histogram().len()
+            && run.histogram().len() <= 1_000_000
+            && bins(run.bin_width() / 2) > 1_000_000
+    );
+    let squares: num_bigint::BigInt = totals.iter().map(|&total| num_bigint::BigInt::from(total).pow(2)).sum();
+    assert!(run.to_json().contains(&format!(r#""sum_of_squares":"{squares}""#)));
+    let (estimate, truth) =
+        (run.at_least(12_345), totals.iter().filter(|&&total| total >= 12_345).count() as f64 / COUNT as f64);
+    assert!((estimate.chance - truth).abs() < 1e-5 && estimate.low < truth && truth < estimate.high);
+}
+
+#[test]
+fn intervals_hold_the_truth_95_times_in_100() {
+    let program = dicevm::compile("3d6").unwrap();
+    let runs: Vec<_> = (0..2_000).map(|seed| Simulation::new(&program).count(300).seed(seed).run().unwrap()).collect();
+    let holds_mean = runs.iter().filter(|run| (run.mean_interval().0..run.mean_interval().1).contains(&10.5)).count();
+    let holds_chance = runs.iter().filter(|run| (run.at_least(12).low..run.at_least(12).high).contains(&0.375)).count();
+    assert!(
+        (1_865..1_935).contains(&holds_mean) && (1_865..1_935).contains(&holds_chance),
+        "{holds_mean} and {holds_chance} of 2000"
+    );
+    assert!(runs[0].at_least(19).chance == 0.0 && runs[0].at_least(19).high > 0.01);
+}
+
+#[test]
+fn a_cancelled_run_is_the_start_of_the_whole_and_is_marked_partial() {
+    let (program, done) = (dicevm::compile("3d6").unwrap(), AtomicU64::new(0));
+    let simulation = Simulation::new(&program)
+        .count(u64::MAX)
+        .seed(1)
+        .on_progress(|rolls| _ = done.fetch_add(rolls, Ordering::Relaxed));
+    let run = simulation.cancel_when(|| done.load(Ordering::Relaxed) > 200_000).run().unwrap();
+    assert!(run.is_partial() && run.count() == done.into_inner());
+    assert_eq!(run.histogram(), Simulation::new(&program).count(run.count()).seed(1).run().unwrap().histogram());
+}
+
+#[test]
+fn files_of_format_1_still_open_whole() {
+    let parts = include_str!("../formats/1.jsonl").lines().map(|line| SimulationResult::from_json(line).unwrap());
+    let [first, second, binned] = <[_; 3]>::try_from(parts.collect::<Vec<_>>()).unwrap();
+    assert_eq!(
+        (first.source(), first.params().collect::<Vec<_>>(), first.seed(), first.shard()),
+        ("2d4+@mod", vec![("mod", 1)], u64::MAX, Some((1, 2)))
+    );
+    let whole = merged([second, first]);
+    assert_eq!((whole.count(), whole.min(), whole.max(), whole.histogram().len()), (100_000, Some(3), Some(9), 7));
+    assert_eq!(
+        (binned.bin_width(), binned.histogram(), binned.mean(), binned.variance()),
+        (4, &[(-4, 1), (8, 2)][..], 6.0, 39.0)
+    );
+}
+
+/// At 1e15 rolls of such totals, the sum of squares needs more than 128 bits.
+#[test]
+fn sums_stay_exact_at_any_count() {
+    let (total, half) = (num_bigint::BigInt::from(i64::MAX), 500_000_000_000_000_u64);
+    let mut file: serde_json::Value =
+        serde_json::from_str(&Simulation::new(&"1".parse().unwrap()).count(1).seed(1).run().unwrap().to_json())
+            .unwrap();
+    let fields = serde_json::json!({
+        "count": 2 * half, "planned_count": 2 * half, "chunks": [[0, (2 * half).div_ceil(CHUNK as u64)]], "min": i64::MAX - 2, "max": i64::MAX,
+        "histogram": [[i64::MAX - 2, half], [i64::MAX, half]], "sum": ((&total * 2_u8 - 2_u8) * half).to_string(), "sum_of_squares": ((total.pow(2) + (&total - 2_u8).pow(2)) * half).to_string(),
+    });
+    file.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    assert!((SimulationResult::from_json(&file.to_string()).unwrap().variance() - 1.0).abs() < 1e-12);
+}
