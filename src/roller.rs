@@ -1,6 +1,6 @@
 //! Rolling programs.
 
-use dicevm_vm::{Batch, Extreme, Fallible, Listed, Machine, Record, Simd, Source};
+use dicevm_vm::{Batch, Extreme, Fallible, Listed, Machine, Recorder, Simd, Source};
 
 use crate::generator::entropy;
 use crate::{DefaultGenerator, Error, FromRng, Generator, Program, Roll};
@@ -14,7 +14,7 @@ use crate::{DefaultGenerator, Error, FromRng, Generator, Program, Roll};
 pub struct Roller<G = DefaultGenerator> {
     pub(crate) generator: G,
     machine: Machine,
-    record: Record,
+    record: Recorder,
     batch: Option<Box<Batch>>,
 }
 
@@ -58,11 +58,11 @@ impl<G: Generator> Roller<G> {
     /// A roller that takes every die from `generator`.
     #[inline]
     pub fn from_generator(generator: G) -> Self {
-        Self { generator, machine: Machine::default(), record: Record::default(), batch: None }
+        Self { generator, machine: Machine::default(), record: Recorder::default(), batch: None }
     }
 
     /// Rolls once for the total. An ordinary roll allocates nothing.
-    #[inline]
+    #[inline(always)]
     pub fn roll(&mut self, program: &Program) -> Result<i64, Error> {
         self.machine.roll(program.code(), &mut self.generator).map_err(|problem| program.error(problem))
     }
@@ -98,10 +98,10 @@ impl<G: Generator> Roller<G> {
         self.finish(program, total)
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(&mut self, program: &Program, total: Fallible<i64>) -> Result<Roll, Error> {
         let total = total.map_err(|problem| program.error(problem))?;
-        Ok(Roll::new(program.clone(), total, self.record.detach()))
+        Ok(Roll::new(program.clone(), total, self.record.finish()))
     }
 
     /// Fills `totals` with independent rolls, many at a time with SIMD. Every die is drawn.

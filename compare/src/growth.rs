@@ -35,7 +35,7 @@ pub fn of_time() {
     let mut table = Table::new("The larger step in time, from 1,000 to 10,000 to 100,000 dice", &["Term", "`roll`", "`trace`", "`fill`"]);
     for pattern in TERMS {
         let programs = DICE.map(|dice| term(pattern, dice, 6));
-        let engines = [race_all(programs.each_ref().map(roll)), race_all(programs.each_ref().map(trace)), race_all(programs.each_ref().map(|program| fill(program, 128)))];
+        let engines = [race_all(programs.each_ref().map(roll)), race_all(programs.each_ref().map(trace)), race_all(programs.each_ref().map(|program| fill(program, 256)))];
         table.row(&code(pattern), engines.map(worst_step));
     }
     let mut table = Table::new("The larger step in time, from 100 to 1,000 to 10,000 characters", &["Repeated", "`compile` and `roll`", "`compile`, `trace` and its text"]);
@@ -56,7 +56,7 @@ pub fn of_memory() {
         let engines: [fn(&mut Roller, &Program); 3] = [
             |roller, program| drop(roller.roll(program)),
             |roller, program| drop(roller.trace(program)),
-            |roller, program| drop(roller.fill(program, &mut [0; 128])),
+            |roller, program| drop(roller.fill(program, &mut [0; 256])),
         ];
         table.row(&code(pattern), engines.map(|engine| worst_step(DICE.map(|dice| peak(&|roller| engine(roller, &term(pattern, dice, 6)))))));
     }
@@ -76,7 +76,7 @@ pub fn sweep() {
         let mut table = Table::new(&format!("`fill` in ns a die, by {what}"), &headings.iter().map(String::as_str).collect::<Vec<_>>());
         for pattern in patterns {
             let programs = values.map(|value| program(pattern, value));
-            let times = race_all(programs.each_ref().map(|(program, dice)| fill(program, if *dice > 500.0 { 128 } else { 2_048 })));
+            let times = race_all(programs.each_ref().map(|(program, dice)| fill(program, if *dice > 500.0 { 256 } else { 2_048 })));
             table.row(&code(pattern), times.into_iter().zip(&programs).map(|(time, (_, dice))| number(time / dice)));
         }
     }

@@ -69,6 +69,11 @@ fn large_pools_are_within_the_default_budget_and_are_rolled_fairly() {
         "3d3000kh2",
         "6d50000kl1",
         "4000d10>=8",
+        "5d12u",
+        "7d7u<6kh3",
+        "6d8uo>2",
+        "9w6",
+        "5w20dl1>=9",
     ];
     for text in large {
         let program = dicevm::compile(text).unwrap();

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use dicevm::{Compiler, Distribution, ErrorKind, Limits, Program, Roller};
-use dicevm_vm::{Compare, Faces, Fallible, Machine, Problem, Record, Script, Source, Test};
+use dicevm_vm::{Compare, Faces, Fallible, Machine, Problem, Recorder, Script, Source, Test};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
@@ -35,7 +35,7 @@ struct BruteForce {
 fn brute_force(program: &Program) -> BruteForce {
     const MOST_TRIES: usize = 4_000;
     let code = dicevm_compiler::compile(program.source(), program.dialect(), &[], &program.limits()).unwrap().code;
-    let (mut machine, mut record, mut found) = (Machine::default(), Record::default(), BruteForce::default());
+    let (mut machine, mut record, mut found) = (Machine::default(), Recorder::default(), BruteForce::default());
     let mut waiting = std::collections::VecDeque::from([(Vec::new(), 1.0)]);
     for _ in 0..MOST_TRIES {
         let Some((sequence, chance)) = waiting.pop_front() else { break };

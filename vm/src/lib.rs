@@ -30,6 +30,6 @@ pub use rules::pool::{Die, Flags, sort, total};
 pub use rules::selection::{Part, Selection};
 pub use rules::step::{Extras, Failure, Point, Step, needs_one_kind, too_few_faces};
 pub use scalar::Machine;
-pub use scalar::record::{Noted, Record};
+pub use scalar::record::{Noted, Record, Recorder};
 pub use simd::Simd;
 pub use table::AliasTable;

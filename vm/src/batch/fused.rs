@@ -5,6 +5,7 @@ use super::rows::LaneScoring;
 use super::stream::Supply;
 use super::term::ColumnTerm;
 use crate::bytecode::recipe::{Explosion, Recipe};
+use crate::random::{Digits, Packing};
 use crate::rules::step::Scoring;
 use crate::{Code, Fallible};
 
@@ -18,12 +19,14 @@ pub(super) enum Fused {
         highest: bool,
         keep: bool,
     },
-    ExplodingSum(Explosion),
+    /// With the rounds of extra dice that many lanes are sure to need.
+    ExplodingSum(Explosion, i64),
 }
 
 impl Fused {
     pub fn choose(code: &Code, count: Option<i64>, recipe: &Recipe) -> Option<Self> {
-        let only_explodes = recipe.clamp.is_none() && recipe.reroll.is_none() && recipe.again.is_none();
+        let only_explodes =
+            !recipe.is_entangled() && recipe.clamp.is_none() && recipe.reroll.is_none() && recipe.again.is_none();
         match (recipe.scoring, recipe.explosion) {
             _ if count? < 1 || !only_explodes => None,
             _ if !recipe.selections.is_empty() => {
@@ -31,7 +34,12 @@ impl Fused {
             }
             (None, None) => Some(Self::Sum),
             (Some(scoring), None) => Some(Self::Score(scoring)),
-            (None, Some(explosion)) => Some(Self::ExplodingSum(explosion)),
+            (None, Some(explosion)) => {
+                let goes_on = recipe.faces.passing(explosion.trigger) as f64 / recipe.faces.size() as f64;
+                // The mean number of extra dice, and one deviation.
+                let exploding = count? as f64 * goes_on;
+                Some(Self::ExplodingSum(explosion, ((exploding + exploding.sqrt()) / (1.0 - goes_on)).round() as i64))
+            }
             (Some(_), Some(_)) => None,
         }
     }
@@ -69,10 +77,10 @@ impl ColumnTerm {
                 #[inline(always)]
                 || self.extreme(dice, keep, supply, total, L::min),
             ),
-            Fused::ExplodingSum(explosion) => {
+            Fused::ExplodingSum(explosion, busy_rounds) => {
                 return simd.run(
                     #[inline(always)]
-                    || self.exploding_sum(dice, explosion, supply, total),
+                    || self.exploding_sum(dice, (explosion, busy_rounds), supply, total),
                 );
             }
         }
@@ -120,7 +128,7 @@ impl ColumnTerm {
     fn exploding_sum<L: Lane>(
         &self,
         dice: i64,
-        explosion: Explosion,
+        (explosion, busy_rounds): (Explosion, i64),
         supply: &mut Supply,
         total: &mut Column<L>,
     ) -> Fallible<()> {
@@ -134,7 +142,9 @@ impl ColumnTerm {
             });
         }
         let mut rounds = 0;
-        while owed.fold(L::ZERO, |lanes, owed| lanes.minus(L::mask(owed > L::ZERO))).into() > MOST_STRAGGLERS {
+        while rounds < busy_rounds
+            || owed.fold(L::ZERO, |lanes, owed| lanes.minus(L::mask(owed > L::ZERO))).into() > MOST_STRAGGLERS
+        {
             rounds += 1;
             self.check_rounds(rounds, dice)?;
             supply.draw_into_two(&self.die, total, &mut owed, |total, owed, face| {
@@ -142,8 +152,8 @@ impl ColumnTerm {
                 (total.plus(face.minus(penalty) & live), owed.plus(live & stops.passes(face)))
             });
         }
-        // The last few lanes share the faces of one more column.
-        let mut stragglers = [0; MOST_STRAGGLERS as usize + 1];
+        let (packing, mut digits) = (Packing::new(self.recipe.faces.size()), Digits::EMPTY);
+        let mut stragglers = [0; MOST_STRAGGLERS as usize];
         let mut left = 0;
         for (start, lanes) in (0..).step_by(64).zip(owed.0.as_chunks::<64>().0) {
             let mut live = bits(lanes);
@@ -151,27 +161,24 @@ impl ColumnTerm {
                 (stragglers[left], left, live) = (start + live.trailing_zeros() as usize, left + 1, live & (live - 1));
             }
         }
-        let (mut faces, mut own_rounds) = (Column::<L>::zero(), rounds);
+        // One loop for them all, so that a lane's end is no branch.
+        let mut own_rounds = rounds;
         while left > 0 {
-            supply.draw(&self.die, &mut faces, |_, face| face);
-            for &face in faces.0.iter() {
-                let lane = stragglers[left - 1];
-                (total.0[lane], owed.0[lane]) =
-                    (total.0[lane].plus(face.minus(penalty)), owed.0[lane].plus(stops.passes(face)));
-                self.check_rounds(own_rounds + 1, dice)?;
-                let is_done = owed.0[lane] == L::ZERO;
-                (left, own_rounds) = (left - usize::from(is_done), if is_done { rounds } else { own_rounds + 1 });
-                if left == 0 {
-                    break;
-                }
-            }
+            let (lane, face) =
+                (stragglers[left - 1], L::wrap(self.recipe.faces.nth(digits.next(&packing, supply.generator))));
+            (total.0[lane], owed.0[lane]) =
+                (total.0[lane].plus(face.minus(penalty)), owed.0[lane].plus(stops.passes(face)));
+            self.check_rounds(own_rounds + 1, dice)?;
+            let is_done = owed.0[lane] == L::ZERO;
+            (left, own_rounds) =
+                (left - usize::from(is_done), std::hint::select_unpredictable(is_done, rounds, own_rounds + 1));
         }
         Ok(())
     }
 }
 
 /// For this few lanes, a whole column for each of their dice costs more than taking turns.
-const MOST_STRAGGLERS: i64 = 14;
+const MOST_STRAGGLERS: i64 = 20;
 
 /// A bit for each lane that is not 0.
 #[inline(always)]

@@ -5,6 +5,7 @@
 mod arithmetic;
 mod block;
 mod column;
+mod entangled;
 mod fused;
 mod rank;
 mod rows;

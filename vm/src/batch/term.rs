@@ -40,6 +40,9 @@ impl ColumnTerm {
         recipe: Recipe,
         stream_for: &mut impl FnMut(u64) -> usize,
     ) -> Option<Self> {
+        if recipe.is_entangled() && !super::entangled::has_kernel(&recipe, count) {
+            return None;
+        }
         let die = ColumnDie::new(&recipe.faces, Test::NEVER, stream_for)?;
         let redrawn =
             recipe.reroll.as_ref().and_then(|reroll| ColumnDie::new(&reroll.faces, reroll.refused, stream_for));
@@ -66,11 +69,11 @@ impl ColumnTerm {
         if let Some(fused) = self.fused.filter(|_| counts.each.is_none()) {
             return self.fused_total(fused, counts.most, supply, total);
         }
-        if self.recipe.selections.is_empty() {
+        if self.recipe.selections.is_empty() && !self.recipe.is_entangled() {
             *total = Column::zero();
             return self.deal(counts, supply, rows, Some((scoring, total)));
         }
-        if counts.most > MOST_RANKED_ROWS {
+        if counts.most > MOST_RANKED_ROWS && !self.recipe.is_entangled() {
             return self.total_across_lanes(code, counts, active, supply, rows, total);
         }
         self.ranked(code, counts, supply, rows)?;
@@ -104,6 +107,7 @@ impl ColumnTerm {
 
     fn ranked<L: Lane>(&self, code: &Code, counts: Counts<L>, supply: &mut Supply, rows: &mut Rows<L>) -> Fallible<()> {
         self.deal(counts, supply, rows, None)?;
+        self.entangle(supply, rows)?;
         for (step, _) in &code.steps[self.recipe.selections.clone()] {
             if let Step::Select(selection) = step {
                 rows.select(selection, supply.simd);

@@ -10,10 +10,15 @@ use crate::{Code, Extras, Faces, Sides, Site, Step, Test};
 #[derive(Clone, Debug)]
 pub(crate) struct Recipe {
     pub faces: Faces,
+    /// Whether the last die is wild, in which case no die has a rule of its own.
+    pub is_wild: bool,
     /// The bounds that base dice are moved into.
     pub clamp: Option<(i64, i64)>,
     pub explosion: Option<Explosion>,
     pub reroll: Option<Reroll>,
+    /// Which values may not repeat, and whether they are rerolled only once. Dice that explode or
+    /// stand twice are never unique too, since their order would matter.
+    pub unique: Option<(Test, bool)>,
     /// Which dice stand twice.
     pub again: Option<Test>,
     /// Indexes `Code::steps`, where all of them are `Step::Select`.
@@ -50,6 +55,7 @@ impl Recipe {
             steps = rest;
             Some(step)
         };
+        let is_wild = take(|step| matches!(step, Step::Wild { explodes: false })).is_some();
         let mut clamp = None;
         while let Some(step) = take(|step| matches!(step, Step::AtLeast(_) | Step::AtMost(_))) {
             let (low, high) = clamp.unwrap_or((faces.low(), faces.high()));
@@ -64,6 +70,8 @@ impl Recipe {
             let (redrawn, refused) = step.redraw(faces);
             Reroll { trigger: step.trigger(Some(faces)), faces: redrawn, refused }
         });
+        let unique = take(|step| matches!(step, Step::Unique { .. }))
+            .map(|step| (step.trigger(Some(faces)), matches!(step, Step::Unique { once: true, .. })));
         let again = take(|step| matches!(step, Step::Again { .. })).map(|step| step.trigger(Some(faces)));
         let (selections, mut rest) =
             steps.split_at(steps.iter().take_while(|(step, _)| matches!(step, Step::Select(_))).count());
@@ -71,15 +79,17 @@ impl Recipe {
         let selections = first..first + selections.len();
         let scoring = rest.first().and_then(|(step, _)| step.scoring(Some(faces)));
         rest = &rest[usize::from(scoring.is_some())..];
-        rest.iter().all(|(step, _)| step.is_cosmetic()).then(|| Self {
-            faces: faces.clone(),
-            clamp,
-            explosion,
-            reroll,
-            again,
-            selections,
-            scoring,
-        })
+        let changes_size = explosion.is_some() || again.is_some();
+        let is_mixed = is_wild && (changes_size || clamp.is_some() || reroll.is_some() || unique.is_some())
+            || unique.is_some() && changes_size;
+        let recipe =
+            Self { faces: faces.clone(), is_wild, clamp, explosion, reroll, unique, again, selections, scoring };
+        (!is_mixed && rest.iter().all(|(step, _)| step.is_cosmetic())).then_some(recipe)
+    }
+
+    /// Whether what becomes of a die depends on the others, before any selection.
+    pub fn is_entangled(&self) -> bool {
+        self.is_wild || self.unique.is_some()
     }
 
     /// Whether the total is the plain sum of every face that the rule for each die leaves.
@@ -105,7 +115,11 @@ impl Recipe {
 
     /// Whether each die is just a face, with no rule of its own.
     pub fn is_plain(&self) -> bool {
-        self.clamp.is_none() && self.explosion.is_none() && self.reroll.is_none() && self.again.is_none()
+        !self.is_entangled()
+            && self.clamp.is_none()
+            && self.explosion.is_none()
+            && self.reroll.is_none()
+            && self.again.is_none()
     }
 }
 

@@ -3,7 +3,7 @@
 
 use super::dist::{Mix, Number};
 use super::meter::{Meter, price};
-use crate::{Code, ErrorKind, Faces, Fallible, Machine, Problem, Record, Script, Source};
+use crate::{Code, ErrorKind, Faces, Fallible, Machine, Problem, Recorder, Script, Source};
 
 /// A sequence this rare is followed no further.
 const RAREST: f64 = 1e-18;
@@ -31,7 +31,7 @@ impl Script for Odometer {
 }
 
 pub(super) fn enumerate<'m>(code: &Code, meter: &'m Meter) -> Fallible<Number<'m>> {
-    let (mut machine, mut record, mut mix) = (Machine::default(), Record::default(), Mix::new(meter));
+    let (mut machine, mut record, mut mix) = (Machine::default(), Recorder::default(), Mix::new(meter));
     let mut odometer = Odometer { wheels: Vec::new(), drawn: 0, chance: 1.0 };
     let steps = crate::most_work(code);
     loop {

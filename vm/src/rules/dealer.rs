@@ -123,15 +123,15 @@ impl Dealer<'_, '_> {
     }
 
     /// Gives each of `dice`, which have been paid for, a face.
-    #[inline]
+    #[inline(always)]
     pub fn deal_paid(&mut self, faces: &Faces, dice: &mut [Die]) -> Fallible<()> {
         let mut draws = Draws::of(faces);
         let (Source::Random(generator), None) = (&mut self.source, faces.listed()) else {
-            return dice.iter_mut().try_for_each(|die| self.paid_for(&mut draws).map(|face| die.value = face));
+            return dice.iter_mut().try_for_each(|die| self.paid_for(&mut draws).map(|face| *die = Die::new(face)));
         };
         let (low, mut at) = (faces.low(), 0);
         draws.packing.each(dice.len() as u64, *generator, |index| {
-            dice[at].value = low.wrapping_add_unsigned(index);
+            dice[at] = Die::new(low.wrapping_add_unsigned(index));
             at += 1;
         });
         Ok(())

@@ -10,11 +10,12 @@ use crate::{Binary, Die, Extras, Faces, Fallible, Flags, Step, Test, needs_one_k
 
 impl Pool {
     /// Replaces the pool with `count` fresh dice.
+    #[inline(always)]
     pub fn roll(&mut self, count: u64, faces: &Faces, dealer: &mut Dealer) -> Fallible<()> {
         dealer.allowance.spend_dice(count)?;
         self.faces = Some(faces.clone());
-        self.dice.clear();
-        self.dice.extend(std::iter::repeat_n(Die::new(0), count as usize));
+        // Dice left from an earlier roll are written over.
+        self.dice.resize(count as usize, Die::new(0));
         dealer.deal_paid(faces, &mut self.dice)
     }
 

@@ -65,8 +65,8 @@ enum Modified {
 impl Kernel {
     /// The kernel for a term, if it has one.
     pub fn choose(code: &Code, term: &Term) -> Option<Self> {
-        let recipe =
-            Recipe::of(code, term).filter(|recipe| recipe.faces.listed().is_none() && recipe.again.is_none())?;
+        let recipe = Recipe::of(code, term)
+            .filter(|recipe| recipe.faces.listed().is_none() && recipe.again.is_none() && !recipe.is_entangled())?;
         let faces = &recipe.faces;
         let clamp = recipe.clamp.unwrap_or((faces.low(), faces.high()));
         let penalty = recipe.explosion.map_or(0, |explosion| explosion.penalty);
@@ -111,7 +111,7 @@ impl Run {
         Self { packing: Packing::new(faces.size()), low: faces.low() }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn extreme<G: Generator>(&self, highest: bool, keep: bool, count: u64, generator: &mut G) -> i64 {
         // Flipping the bits reverses the order, so one loop finds either end.
         let flip = if highest { 0 } else { -1 };

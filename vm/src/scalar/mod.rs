@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use self::kernel::{Kernel, Means};
 use self::pools::{Pools, roll_term};
-use self::record::Record;
+use self::record::Recorder;
 use crate::bytecode::Term;
 use crate::limits::Allowance;
 use crate::rules::dealer::Dealer;
@@ -45,7 +45,7 @@ trait Mode {
         room: (&mut Pools, &mut kernel::Values),
     ) -> Fallible<i64>;
 
-    fn parts(&mut self) -> (Source<'_>, Option<&mut Record>);
+    fn parts(&mut self) -> (Source<'_>, Option<&mut Recorder>);
 
     fn note(&mut self, code: &Code, at: usize, value: i64) -> Fallible<()>;
 }
@@ -71,7 +71,7 @@ impl<G: Generator> Mode for TotalOnly<'_, G> {
     }
 
     #[inline(always)]
-    fn parts(&mut self) -> (Source<'_>, Option<&mut Record>) {
+    fn parts(&mut self) -> (Source<'_>, Option<&mut Recorder>) {
         (Source::Random(self.0), None)
     }
 
@@ -83,7 +83,7 @@ impl<G: Generator> Mode for TotalOnly<'_, G> {
 
 struct Traced<'a> {
     source: Source<'a>,
-    record: &'a mut Record,
+    record: &'a mut Recorder,
 }
 
 impl Mode for Traced<'_> {
@@ -110,7 +110,7 @@ impl Mode for Traced<'_> {
         total
     }
 
-    fn parts(&mut self) -> (Source<'_>, Option<&mut Record>) {
+    fn parts(&mut self) -> (Source<'_>, Option<&mut Recorder>) {
         (self.source.reborrow(), Some(self.record))
     }
 
@@ -157,7 +157,7 @@ impl Numbers<'_> {
 
 impl Machine {
     /// Rolls for the total alone.
-    #[inline]
+    #[inline(always)]
     pub fn roll<G: Generator>(&mut self, code: &Code, generator: &mut G) -> Fallible<i64> {
         let Some(linear) = code.linear else {
             return self.interpret(code, generator);
@@ -180,7 +180,7 @@ impl Machine {
     }
 
     /// Rolls, and writes every die and every noted result to `record`.
-    pub fn trace(&mut self, code: &Code, source: Source, record: &mut Record) -> Fallible<i64> {
+    pub fn trace(&mut self, code: &Code, source: Source, record: &mut Recorder) -> Fallible<i64> {
         record.clear();
         let mut source = source;
         self.run(code, &mut Traced { source: source.reborrow(), record })

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Numbers;
-use super::record::Record;
+use super::record::Recorder;
 use crate::bytecode::Term;
 use crate::limits::{Allowance, STEPS_TO_RANK, STEPS_TO_SCAN};
 use crate::rules::dealer::Dealer;
@@ -27,7 +27,7 @@ impl Pools {
         numbers: &mut Numbers,
         mut source: Source,
         allowance: &mut Allowance,
-        record: Option<&mut Record>,
+        record: Option<&mut Recorder>,
     ) -> Fallible<usize> {
         self.make_room(code);
         let (slots, stack) = self.pools.split_at_mut(code.pools.slots);
@@ -67,7 +67,7 @@ struct Frame<'a, 'numbers, 'limits> {
     stack: &'a mut [Pool],
     depth: &'a mut usize,
     dealer: Dealer<'a, 'limits>,
-    record: Option<&'a mut Record>,
+    record: Option<&'a mut Recorder>,
 }
 
 impl Frame<'_, '_, '_> {
@@ -251,7 +251,7 @@ pub(crate) fn roll_term(
     (count, sides): (i64, Option<i64>),
     pool: &mut Pool,
     dealer: &mut Dealer,
-    mut record: Option<&mut Record>,
+    mut record: Option<&mut Recorder>,
 ) -> Fallible<()> {
     count_of("dice", count)
         .and_then(|count| match &term.sides {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::{Die, ErrorKind, Fallible, Flags, Limits, Problem, Site};
 
 /// An entry with one of these flags is no die. It closes the note that its `place` names.
@@ -10,9 +12,13 @@ const POOL: Flags = Flags::from_bits_retain(1 << 31);
 
 /// The results of a roll, in the order in which they became known.
 ///
-/// Dice and notes share one list, so that a copy is one allocation.
-#[derive(Clone, Debug, Default)]
-pub struct Record {
+/// Dice and notes share one list, so that a copy is one allocation, or none for a few dice.
+#[derive(Clone, Debug)]
+pub struct Record(SmallVec<[Die; 6]>);
+
+/// A record in the making. Its memory serves from roll to roll.
+#[derive(Debug, Default)]
+pub struct Recorder {
     entries: Vec<Die>,
     /// Room that is spoken for by the text of `repeat` rounds.
     reserved: u64,
@@ -28,33 +34,39 @@ pub enum Noted {
 }
 
 impl Record {
-    #[inline]
-    pub(super) fn clear(&mut self) {
-        self.entries.clear();
-        self.entries.reserve(16);
-        self.reserved = 0;
-    }
-
-    /// The record for keeping. An ordinary one is copied, so that this one's memory serves again.
-    #[inline]
-    pub fn detach(&mut self) -> Record {
-        if self.entries.len() > 4096 { std::mem::take(self) } else { self.clone() }
-    }
-
     /// What the ranges of [`Noted::Pool`] index.
     pub fn entries(&self) -> &[Die] {
-        &self.entries
+        &self.0
     }
 
     /// Each result with the name that it was noted under.
     pub fn notes(&self) -> impl Iterator<Item = (u32, Noted)> {
         let mut start = 0;
-        self.entries.iter().enumerate().filter(|(_, entry)| entry.flags.intersects(NUMBER | POOL)).map(
-            move |(at, entry)| {
-                let dice = std::mem::replace(&mut start, at + 1)..at;
-                (entry.place, if entry.flags == NUMBER { Noted::Number(entry.value) } else { Noted::Pool(dice) })
-            },
-        )
+        self.0.iter().enumerate().filter(|(_, entry)| entry.flags.intersects(NUMBER | POOL)).map(move |(at, entry)| {
+            let dice = std::mem::replace(&mut start, at + 1)..at;
+            (entry.place, if entry.flags == NUMBER { Noted::Number(entry.value) } else { Noted::Pool(dice) })
+        })
+    }
+}
+
+impl Recorder {
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.entries.clear();
+        self.reserved = 0;
+    }
+
+    /// The record of the last roll. An ordinary one is copied, so that the memory serves again.
+    #[inline(always)]
+    pub fn finish(&mut self) -> Record {
+        Record(match self.entries.len() {
+            len @ ..=6 => SmallVec::from_buf_and_len(
+                std::array::from_fn(|at| self.entries.get(at).copied().unwrap_or(Die::new(0))),
+                len,
+            ),
+            ..=4096 => SmallVec::from_vec(self.entries.clone()),
+            _ => SmallVec::from_vec(std::mem::take(&mut self.entries)),
+        })
     }
 
     #[inline]
