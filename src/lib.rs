@@ -56,3 +56,11 @@ pub use roll::{Die, Flag, Node, Piece, Roll, Term};
 pub use roller::Roller;
 pub use simulation::{Engine, Estimate, Merger, Simulation, SimulationResult};
 pub use summary::{Average, Bounds};
+
+/// Has the Rust examples of the README and the manual run as doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/fairness.md")]
+#[doc = include_str!("../docs/limits.md")]
+#[doc = include_str!("../docs/coming-from.md")]
+struct Manual;

@@ -74,9 +74,9 @@ impl Program {
         }
     }
 
-    /// As many rolls as take about half the time of the budget, and the same ones each time.
+    /// As many rolls as take no longer than the budget would, and the same ones each time.
     fn estimate(&self) -> Result<Average, Error> {
-        const WORK_PER_STEP: u64 = 20;
+        const WORK_PER_STEP: u64 = 100;
         let rolls = self.limits().odds_work / WORK_PER_STEP / dicevm_vm::most_work(self.code());
         let mut totals = vec![0; rolls.clamp(4, 1 << 20) as usize];
         Roller::seeded(0).fill(self, &mut totals)?;

@@ -67,7 +67,11 @@ pub fn dicexp(workload: &str) -> Option<Runner<'static>> {
 pub fn ndm(workload: &str) -> Option<Runner<'static>> {
     let text = spelling(workload, 4)?;
     Some(match text.parse::<ndm::Dice>() {
-        Ok(dice) => each(move || ndm::Dice::new_extended(dice.count(), dice.sides(), dice.kept(), dice.fuse(), dice.minimum()).unwrap().total()),
+        Ok(dice) => each(move || {
+            ndm::Dice::new_extended(dice.count(), dice.sides(), dice.kept(), dice.fuse(), dice.minimum())
+                .unwrap()
+                .total()
+        }),
         Err(_) => each(move || text.parse::<ndm::RollSet>().unwrap()),
     })
 }

@@ -4,8 +4,10 @@
 mod by_hand;
 mod crates;
 mod growth;
+mod odds;
 mod race;
 mod rolling;
+mod simulations;
 mod table;
 
 const SECTIONS: &[(&str, fn())] = &[
@@ -13,15 +15,22 @@ const SECTIONS: &[(&str, fn())] = &[
     ("crates", rolling::against_crates),
     ("games", rolling::games),
     ("floor", rolling::against_the_generator),
+    ("odds", odds::against_xdy),
+    ("python", odds::against_python),
+    ("sim", simulations::speed),
     ("growth", growth::of_time),
     ("sweep", growth::sweep),
     #[cfg(feature = "memory")]
-    ("memory", growth::of_memory),
+    ("memory", || {
+        growth::of_memory();
+        simulations::memory();
+    }),
 ];
 
 fn main() -> Result<(), String> {
     for name in std::env::args().skip(1) {
-        let (_, section) = SECTIONS.iter().find(|(known, _)| *known == name).ok_or(format!("there is no section {name}"))?;
+        let (_, section) =
+            SECTIONS.iter().find(|(known, _)| *known == name).ok_or(format!("there is no section {name}"))?;
         section();
     }
     Ok(())

@@ -30,7 +30,9 @@ pub fn trace(program: &Program) -> Runner<'_> {
 
 /// Each workload, with a way to time its hand-written loop.
 #[derive(Default)]
-pub struct Workloads(pub Vec<(&'static str, Box<dyn Fn() -> Runner<'static>>)>);
+pub struct Workloads(pub Vec<(&'static str, ByHand)>);
+
+type ByHand = Box<dyn Fn() -> Runner<'static>>;
 
 impl Visitor for Workloads {
     fn visit(&mut self, expression: &'static str, roll: impl Fn(&mut Pcg64Mcg) -> i32 + Copy + 'static) {
@@ -59,34 +61,95 @@ pub fn against_loops() {
     by_hand::others(&mut others);
     for (title, workloads) in [("The ten workloads", the_ten()), ("Other expressions of the same kinds", others)] {
         let title = format!("{title}, in ns a roll ({})", dicevm::simd_level());
-        let mut table = Table::new(&title, &["Workload", "By hand", "`fill`", "Faster by", "`roll`", "Time against by hand"]);
+        let mut table =
+            Table::new(&title, &["Workload", "By hand", "`fill`", "Faster by", "`roll`", "Time against by hand"]);
         for (expression, by_hand) in workloads.0 {
             let program = dicevm::compile(expression).unwrap();
             let [by_hand, fill, roll] = race_all([by_hand(), fill(&program, SLICE), roll(&program)]);
-            table.row(&code(expression), [number(by_hand), number(fill), ratio(by_hand, fill), number(roll), ratio(roll, by_hand)]);
+            table.row(
+                &code(expression),
+                [number(by_hand), number(fill), ratio(by_hand, fill), number(roll), ratio(roll, by_hand)],
+            );
         }
         table.finish_with_means();
     }
 }
 
 pub fn against_crates() {
-    let mut table = Table::new("Against other crates, in ns a roll", &["Workload", "tyche", "caith", "dicexp", "ndm", "`roll`", "Faster than the fastest by", "`trace`", "Faster than tyche by"]);
+    let mut table = Table::new(
+        "Against other crates, in ns a roll",
+        &[
+            "Workload",
+            "tyche",
+            "caith",
+            "dicexp",
+            "ndm",
+            "`roll`",
+            "Faster than the fastest by",
+            "`trace`",
+            "Faster than tyche by",
+        ],
+    );
     for (expression, _) in the_ten().0 {
         let program = dicevm::compile(expression).unwrap();
-        let [tyche, caith, dicexp, ndm] = [crates::tyche, crates::caith, crates::dicexp, crates::ndm].map(|runner| runner(expression));
-        let [tyche, caith, dicexp, ndm, Some(roll), Some(trace)] = race([tyche, caith, dicexp, ndm, Some(roll(&program)), Some(trace(&program))]) else { unreachable!() };
+        let [tyche, caith, dicexp, ndm] =
+            [crates::tyche, crates::caith, crates::dicexp, crates::ndm].map(|runner| runner(expression));
+        let [tyche, caith, dicexp, ndm, Some(roll), Some(trace)] =
+            race([tyche, caith, dicexp, ndm, Some(roll(&program)), Some(trace(&program))])
+        else {
+            unreachable!()
+        };
         let fastest = [tyche, caith, dicexp, ndm].into_iter().flatten().reduce(f64::min);
-        table.row(&code(expression), [number(tyche), number(caith), number(dicexp), number(ndm), number(roll), ratio(fastest, roll), number(trace), ratio(tyche, trace)]);
+        table.row(
+            &code(expression),
+            [
+                number(tyche),
+                number(caith),
+                number(dicexp),
+                number(ndm),
+                number(roll),
+                ratio(fastest, roll),
+                number(trace),
+                ratio(tyche, trace),
+            ],
+        );
     }
     table.finish_with_means();
 
-    let mut table = Table::new("From text, in ns", &["Workload", "`compile`", "Faster than tyche's parser by", "`compile` and `roll`", "Faster than caith by", "Time against dicexp"]);
+    let mut table = Table::new(
+        "From text, in ns",
+        &[
+            "Workload",
+            "`compile`",
+            "Faster than tyche's parser by",
+            "`compile` and `roll`",
+            "Faster than caith by",
+            "Time against dicexp",
+        ],
+    );
     for (expression, _) in the_ten().0 {
         let mut roller = Roller::seeded(1);
         let compile = || dicevm::compile(black_box(expression)).unwrap();
         let once = each(move || roller.roll(&compile()).unwrap());
-        let [Some(compile), Some(once), parser, caith, dicexp] = race([Some(each(compile)), Some(once), crates::tyche_parser(expression), crates::caith(expression), crates::dicexp(expression)]) else { unreachable!() };
-        table.row(&code(expression), [number(compile), ratio(parser, compile), number(once), ratio(caith, once), ratio(dicexp.map(|dicexp| once / dicexp), 1.0)]);
+        let [Some(compile), Some(once), parser, caith, dicexp] = race([
+            Some(each(compile)),
+            Some(once),
+            crates::tyche_parser(expression),
+            crates::caith(expression),
+            crates::dicexp(expression),
+        ]) else {
+            unreachable!()
+        };
+        table.row(
+            &code(expression),
+            [
+                number(compile),
+                ratio(parser, compile),
+                number(once),
+                ratio(caith, once),
+                ratio(dicexp.map(|dicexp| once / dicexp), 1.0),
+            ],
+        );
     }
     table.finish_with_means();
 }
@@ -96,7 +159,10 @@ pub fn game_questions() -> impl Iterator<Item = (usize, Program)> {
     (1..).zip(include_str!("../../tests/cases/games.jsonl").lines().map(|line| {
         let case: serde_json::Value = serde_json::from_str(line).unwrap();
         let params = case["params"].as_object().into_iter().flatten();
-        params.fold(Compiler::new(), |compiler, (name, value)| compiler.param(name, value.as_i64().unwrap())).compile(case["expr"].as_str().unwrap()).unwrap()
+        params
+            .fold(Compiler::new(), |compiler, (name, value)| compiler.param(name, value.as_i64().unwrap()))
+            .compile(case["expr"].as_str().unwrap())
+            .unwrap()
     }))
 }
 
@@ -125,7 +191,10 @@ pub fn against_the_generator() {
         |roller, program, totals| roller.fill(program, totals).unwrap(),
         |roller, program, totals| totals.fill_with(|| roller.roll(program).unwrap()),
     ];
-    let mut table = Table::new("Time against that of drawing the same random words", &["Workload", "Words for `fill`", "`fill`", "Words for `roll`", "`roll`", "`trace`"]);
+    let mut table = Table::new(
+        "Time against that of drawing the same random words",
+        &["Workload", "Words for `fill`", "`fill`", "Words for `roll`", "`roll`", "`trace`"],
+    );
     for (expression, _) in the_ten().0 {
         let program = dicevm::compile(expression).unwrap();
         let [fill_words, roll_words] = engines.map(|engine| {
@@ -138,7 +207,16 @@ pub fn against_the_generator() {
         let mut rng = Pcg64Mcg::seed_from_u64(1);
         let words = batches(256, move || (0..256).fold(0, |all, _| all ^ rng.next_u64()));
         let [word, fill, roll, trace] = race_all([words, fill(&program, SLICE), roll(&program), trace(&program)]);
-        table.row(&code(expression), [number(fill_words), ratio(fill, fill_words * word), number(roll_words), ratio(roll, roll_words * word), ratio(trace, roll_words * word)]);
+        table.row(
+            &code(expression),
+            [
+                number(fill_words),
+                ratio(fill, fill_words * word),
+                number(roll_words),
+                ratio(roll, roll_words * word),
+                ratio(trace, roll_words * word),
+            ],
+        );
     }
     table.finish_with_means();
 }

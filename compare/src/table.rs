@@ -42,7 +42,13 @@ impl Table {
     }
 
     pub fn finish_with_means(mut self) {
-        let mean = |logs: &Vec<f64>| if logs.is_empty() { Cell::Empty } else { Cell::Ratio((logs.iter().sum::<f64>() / logs.len() as f64).exp()) };
+        let mean = |logs: &Vec<f64>| {
+            if logs.is_empty() {
+                Cell::Empty
+            } else {
+                Cell::Ratio((logs.iter().sum::<f64>() / logs.len() as f64).exp())
+            }
+        };
         let means: Vec<_> = self.ratios.iter().map(mean).collect();
         self.row("Geometric mean", means);
     }

@@ -2,7 +2,7 @@
 //! fixes their dice.
 
 use dicevm_vm::{
-    Binary, Builder, Code, Compare, Fallible, Limits, Op, Sides, Site, Span, Step, Unary, count_of, too_few_faces,
+    Binary, Builder, Code, Compare, Fallible, Limits, Op, Sides, Site, Span, Step, Unary, check_count, too_few_faces,
     with_stack,
 };
 
@@ -215,7 +215,9 @@ impl Lowering<'_> {
             }
             Kind::Call(_, arguments) => {
                 let (rounds, body) = (tree[arguments][0], tree[arguments][1]);
-                self.refuse_now(tree[rounds].span, || self.check_count("rounds", tree[rounds].value))?;
+                self.refuse_now(tree[rounds].span, || {
+                    check_count("rounds", tree[rounds].value.unwrap_or(0), self.limits)
+                })?;
                 self.number(rounds)?;
                 let block = self.code.open_repeat(want == Want::Pool, self.site(id), tree.with_labels(body));
                 self.branch(|lowering| lowering.number(body))?;
@@ -225,11 +227,6 @@ impl Lowering<'_> {
         };
         self.code.close(block);
         Ok(())
-    }
-
-    #[inline]
-    fn check_count(&self, what: &'static str, count: Option<i64>) -> Fallible<()> {
-        if count_of(what, count.unwrap_or(0))? > self.limits.dice { Err(self.limits.too_many_dice()) } else { Ok(()) }
     }
 
     /// Leaves a pool, of one element if the node is a number.
@@ -287,7 +284,7 @@ impl Lowering<'_> {
     fn roll(&mut self, id: NodeId, count: Option<NodeId>, die: &Die) -> Fallible<()> {
         let tree = self.tree;
         let known = count.map_or(Ok(Some(1)), |count| self.operand(count))?;
-        self.refuse_now(tree[count.unwrap_or(id)].span, || self.check_count("dice", known))?;
+        self.refuse_now(tree[count.unwrap_or(id)].span, || check_count("dice", known.unwrap_or(0), self.limits))?;
         let sides = match (tree.faces(id), die) {
             (Some(faces), _) => Sides::Fixed(faces),
             (None, Die::Faces(faces)) => Sides::Fixed(faces.clone()),

@@ -34,7 +34,10 @@ fn check_program(program: &Program) {
     let Ok(odds) = odds else { return };
     assert!(totals().all(|&total| odds.exactly(total) > 0.0), "{program} rolled the impossible");
     assert!(odds.pmf().iter().all(|(total, _)| range.contains(total)), "{program}: {bounds:?}");
-    assert!(odds.exactly(odds.sampler().sample(&mut rolling)) > 0.0 && (odds.at_least(i64::MIN) - 1.0).abs() < 1e-9, "{program}");
+    assert!(
+        odds.exactly(odds.sampler().sample(&mut rolling)) > 0.0 && (odds.at_least(i64::MIN) - 1.0).abs() < 1e-9,
+        "{program}"
+    );
     if is_filled {
         // By Hoeffding's inequality, fair dice fail this less than once in 1e13 programs.
         for cut in [25.0, 50.0, 75.0].map(|percent| odds.percentile(percent)) {
@@ -42,7 +45,11 @@ fn check_program(program: &Program) {
             assert!((share - odds.at_most(cut)).abs() < 0.23, "{program}: fill is biased at {cut}");
         }
     }
-    if let Some(average) = program.average().ok().filter(|average| average.exact && program.dialect() != Dialect::Dicexp && odds.tail() == 0.0) {
+    if let Some(average) = program
+        .average()
+        .ok()
+        .filter(|average| average.exact && program.dialect() != Dialect::Dicexp && odds.tail() == 0.0)
+    {
         let largest = odds.pmf().iter().map(|(total, _)| total.unsigned_abs()).max().unwrap_or(0) as f64;
         assert!((average.value - odds.mean()).abs() <= 1e-6 * (1.0 + largest), "{program}: {average:?}");
     }
@@ -50,9 +57,15 @@ fn check_program(program: &Program) {
 
 fn check_roll(roll: &Roll) {
     let source = roll.program().source();
-    assert!(!roll.to_string().contains(char::is_control) && roll.terms().iter().all(|term| source.get(term.span()).is_some()));
+    assert!(
+        !roll.to_string().contains(char::is_control)
+            && roll.terms().iter().all(|term| source.get(term.span()).is_some())
+    );
     assert_eq!(roll.tree().total(), Some(roll.total()), "{roll}");
-    assert!(roll.values().is_none_or(|values| values.into_iter().map(i128::from).sum::<i128>() == roll.total().into()), "{roll}");
+    assert!(
+        roll.values().is_none_or(|values| values.into_iter().map(i128::from).sum::<i128>() == roll.total().into()),
+        "{roll}"
+    );
     let mut nodes = vec![roll.tree()];
     while let Some(node) = nodes.pop() {
         assert!(!node.name().is_empty() && source.get(node.span()).is_some());

@@ -11,7 +11,7 @@ use crate::sweep;
 const WORK_PER_BYTE: u64 = 1_000;
 
 pub fn run(args: &args::Dist, common: &Common, console: &mut Console) -> Result<()> {
-    let mut report = Report::new(&args.report)?;
+    let mut report = Report::new(&args.report, &common.params)?;
     // The whole sweep of an expression shares one budget.
     let (mut limits, mut failures) = (common.limits(), sweep::Failures::default());
     for mut job in sweep::jobs(&args.expressions, common)? {

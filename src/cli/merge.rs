@@ -1,11 +1,12 @@
 //! `dicevm merge`.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use dicevm::{Merger, SimulationResult};
+use serde::de::IgnoredAny;
 
 use crate::args;
 use crate::console::Console;
@@ -13,14 +14,14 @@ use crate::input::decoded;
 use crate::report::{Report, Series};
 use crate::save::Destination;
 
-/// A million bins take under half of this, so a longer line is not a result.
-const LONGEST_LINE: u64 = 128 << 20;
+/// This holds the largest report that there can be, at 25 bytes a total.
+const LONGEST_FILE: u64 = 500_000_000;
 
 /// A file has a line for each expression and set of parameters. Each is merged with those in the
 /// same place in the other files. One file is open at a time, since there may be thousands.
 pub fn run(args: &args::Merge, console: &mut Console) -> Result<()> {
     let output = args.output.as_deref().map(Destination::check).transpose()?;
-    let mut report = Report::new(&args.report)?;
+    let mut report = Report::new(&args.report, &[])?;
     let mut mergers: Vec<Merger> = Vec::new();
     for (index, path) in args.files.iter().enumerate() {
         let name = path.display().to_string();
@@ -57,18 +58,17 @@ pub fn run(args: &args::Merge, console: &mut Console) -> Result<()> {
     report.write(console)
 }
 
+/// Results are one a line, unless a tool such as `jq` has laid them out again.
 fn read(path: &Path) -> Result<Vec<SimulationResult>> {
-    let mut reader = BufReader::new(decoded(File::open(path)?));
-    let mut results = Vec::new();
-    loop {
-        let mut line = String::new();
-        match reader.by_ref().take(LONGEST_LINE).read_line(&mut line) {
-            Ok(0) if results.is_empty() => bail!("it is empty"),
-            Ok(0) => return Ok(results),
-            Ok(_) if line.trim().is_empty() => {}
-            Ok(_) => results.push(SimulationResult::from_json(&line)?),
-            Err(error) if error.kind() == io::ErrorKind::InvalidData => bail!("it is not text"),
-            Err(error) => return Err(error.into()),
-        }
+    let mut text = String::new();
+    decoded(File::open(path)?).take(LONGEST_FILE).read_to_string(&mut text)?;
+    let mut values = serde_json::Deserializer::from_str(&text).into_iter::<IgnoredAny>();
+    let (mut results, mut start) = (Vec::new(), 0);
+    while let Some(value) = values.next() {
+        // Text that is not JSON is handed on whole, for the one message about it.
+        let end = if value.is_ok() { values.byte_offset() } else { text.len() };
+        results.push(SimulationResult::from_json(&text[std::mem::replace(&mut start, end)..end])?);
     }
+    ensure!(!results.is_empty(), "it is empty");
+    Ok(results)
 }

@@ -105,7 +105,7 @@ impl Node {
 
     fn operands(&self) -> Vec<Node> {
         let operands = self.outcomes.operands(self.id, self.outcome).into_iter();
-        let is_constant = self.tree()[self.id].value.is_some();
+        let is_constant = self.outcome.is_none() || self.tree()[self.id].value.is_some();
         operands
             .filter(|(_, outcome)| is_constant || outcome.is_some())
             .map(|(id, outcome)| Node { outcomes: self.outcomes.clone(), id, outcome })

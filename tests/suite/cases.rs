@@ -76,6 +76,11 @@ fn scripted_faces_give_the_expected_results() {
         let roll = roll.unwrap_or_else(|error| panic!("{name}: {error}"));
         assert_eq!(Some(roll.total()), case.total, "{name}");
         assert_eq!(roll.tree().total(), case.total, "{name}");
+        let mut nodes = vec![roll.tree()];
+        while let Some(node) = nodes.pop() {
+            assert!(case.expr.get(node.span()).is_some_and(|text| !text.is_empty()), "{name}");
+            nodes.extend(node.children());
+        }
         if let Some(text) = case.text {
             assert_eq!(roll.text(), text, "{name}");
         }

@@ -133,6 +133,12 @@ fn what_cannot_be_exact_is_marked() {
 }
 
 #[test]
+fn bounds_of_thousands_of_names_are_not_taken_case_by_case() {
+    let bounds = dicevm::compile(&format!("floor(1d6{})", "+1d6/1d1".repeat(1_200))).unwrap().bounds();
+    assert_eq!((bounds.min, bounds.max), (Some(1_201), Some(7_206)));
+}
+
+#[test]
 fn a_roll_that_can_fail_has_no_odds() {
     for (text, kind) in [
         ("1/(1d6-1)", ErrorKind::DivisionByZero),

@@ -85,17 +85,15 @@ fn chunks_and_adjacent_seeds_are_not_correlated() {
 }
 
 #[test]
-fn the_correlation_test_fails_on_streams_that_are_a_power_of_two_apart() {
-    let faces = |distance| {
-        let mut generator = rand_pcg::Pcg64Mcg::new(0x2545_f491_4f6c_dd1d_d134_2543_de82_ef95);
-        generator.advance(distance);
+fn the_correlation_test_fails_on_generators_whose_states_are_adjacent_seeds() {
+    let faces = |state| {
         crate::statistics::filled(
-            &mut dicevm::Roller::from_rng(generator),
+            &mut dicevm::Roller::from_rng(rand_pcg::Pcg64Mcg::new(state)),
             &dicevm::compile("1d6").unwrap(),
-            16 * CHUNK,
+            CHUNK,
         )
     };
-    assert!(worst_pairs(&[faces(0), faces(1 << 120)].concat(), [16 * CHUNK]) < UNLIKELY);
+    assert!(worst_pairs(&[faces(6), faces(7)].concat(), [CHUNK]) < UNLIKELY);
 }
 
 #[test]

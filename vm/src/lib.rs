@@ -20,7 +20,7 @@ pub use batch::Batch;
 pub use bytecode::builder::{Block, Builder};
 pub use bytecode::{Code, Modifier, Op, Sides, Site};
 pub use exact::{Odds, mean_by_formula, odds};
-pub use limits::{Limits, with_stack};
+pub use limits::{Limits, check_count, with_stack};
 pub use problem::{ErrorKind, Fallible, Problem, Span};
 pub use random::Generator;
 pub use rules::arithmetic::{Binary, Compare, Unary, count_of};

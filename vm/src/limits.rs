@@ -1,6 +1,6 @@
 //! The host's limits, and the allowance that one roll spends against them.
 
-use crate::{ErrorKind, Fallible, Problem};
+use crate::{ErrorKind, Fallible, Problem, count_of};
 
 /// How much an expression may ask for. Going past a limit is an error that names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,11 +41,16 @@ impl Limits {
         Self { length: 500, nesting: 20, dice: 1_000, steps: 100_000, odds_work: 20_000_000, odds_memory: 16 << 20 }
     }
 
-    /// The error for a roll with too many dice.
     #[cold]
-    pub fn too_many_dice(&self) -> Problem {
+    pub(crate) fn too_many_dice(&self) -> Problem {
         Problem::new(ErrorKind::Limit, format!("this roll needs more than {} dice, which is the dice limit", self.dice))
     }
+}
+
+/// Checks the number of dice in a term, or of rounds in a `repeat`, on its own against the limit.
+#[inline]
+pub fn check_count(what: &'static str, count: i64, limits: &Limits) -> Fallible<()> {
+    if count_of(what, count)? > limits.dice { Err(limits.too_many_dice()) } else { Ok(()) }
 }
 
 /// Steps charged for each element when a pool is read, changed or copied.

@@ -105,9 +105,9 @@ impl Parser<'_> {
         }
         let after = rest[len..].trim_ascii_start();
         let amount_follows = after.starts_with(|next: char| next.is_ascii_digit() || "(@".contains(next));
-        if rest.starts_with('x') {
-            let operand = rest[1..].trim_ascii_start();
-            let is_word = operand.len() < rest.len() - 1
+        if let Some(after_x) = rest.strip_prefix('x') {
+            let operand = after_x.trim_ascii_start();
+            let is_word = operand.len() < after_x.len()
                 && operand.starts_with(char::is_alphabetic)
                 && lexer::keyword(operand).is_none();
             let operand_follows = matches!(

@@ -21,6 +21,8 @@ const MOST_TOTALS: usize = 20_000_000;
 
 pub struct Report<'a> {
     args: &'a args::Report,
+    /// As they were given, which is the order that sweeps are shown in.
+    params: &'a [args::Parameter],
     chart: Option<Destination>,
     /// Expression by expression, with the last sweep changing fastest.
     series: Vec<Series>,
@@ -31,9 +33,10 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     /// Fails now if the chart could not be written later.
-    pub fn new(args: &'a args::Report) -> Result<Self> {
+    pub fn new(args: &'a args::Report, params: &'a [args::Parameter]) -> Result<Self> {
         Ok(Self {
             args,
+            params,
             chart: args.plot.as_deref().map(Destination::check).transpose()?,
             series: Vec::new(),
             failures: Vec::new(),
@@ -84,7 +87,9 @@ impl<'a> Report<'a> {
         let Some(first) = self.series.first() else { return Vec::new() };
         let varies =
             |&&(ref name, value): &&(String, i64)| self.series.iter().any(|other| other.param(name) != Some(value));
-        first.params.iter().filter(varies).map(|(name, _)| name.as_str()).collect()
+        let mut sweeps: Vec<_> = first.params.iter().filter(varies).map(|(name, _)| name.as_str()).collect();
+        sweeps.sort_by_key(|name| self.params.iter().position(|param| param.name == *name));
+        sweeps
     }
 
     fn name_of(&self, total: i64) -> Option<&str> {

@@ -195,7 +195,9 @@ fn write_sweep(report: &Report, all: &[Series], sweeps: &[&str], out: &mut impl 
         let (downs, acrosses): (BTreeSet<_>, BTreeSet<_>) = by_place.keys().copied().unzip();
         for (index, measure) in summary_headings(&measures).into_iter().enumerate().take(measures.len().max(1)) {
             let mut table = Table::new(
-                [format!("{measure}: @{down} \\ @{across}")].into_iter().chain(acrosses.iter().map(i64::to_string)),
+                [format!("{measure}: @{down} down, @{across} across")]
+                    .into_iter()
+                    .chain(acrosses.iter().map(i64::to_string)),
             );
             for &row in &downs {
                 table.row([row.to_string()].into_iter().chain(

@@ -45,9 +45,10 @@ pub fn run_with(roller: &mut Roller, args: &args::Roll, common: &Common, console
             lines += 1;
             rolling.entry(&entry)?;
             // A program at the other end of a pipe may wait for each answer.
-            Ok(if path == Path::new("-") {
-                rolling.console.flush()?
-            })
+            if path == Path::new("-") {
+                rolling.console.flush()?;
+            }
+            Ok(())
         });
         match read {
             Err(error) if error.chain().count() > 1 => rolling.console.fail(&format!("{error:#}")),

@@ -76,17 +76,24 @@ fn push_children(parent: &str, children: Vec<Node>, depth: usize, tasks: &mut Ve
         "Commonest",
         "Let",
     ];
-    let is_one_line = children.len() == 1;
+    let is_one_line = fits_one_line(&children, 8);
     if !is_one_line {
         tasks.push(Task::Break("", depth));
     }
     for (index, child) in children.into_iter().enumerate().rev() {
-        let is_read_as_pool = parent == "Extend" || index == 0 && POOL_READERS.contains(&parent);
+        let is_read_as_pool = matches!(parent, "Extend" | "Array") || index == 0 && POOL_READERS.contains(&parent);
         tasks.push(Task::Open(child, depth + usize::from(!is_one_line), !is_read_as_pool));
         if !is_one_line {
             tasks.push(Task::Break(if index == 0 { "" } else { "," }, depth + 1));
         }
     }
+}
+
+/// Whether there is one operand, which has at most one of its own, and so on for some `levels`.
+fn fits_one_line(operands: &[Node], levels: u8) -> bool {
+    let [only] = operands else { return false };
+    let inner = if levels == 0 { Vec::new() } else { only.children() };
+    inner.is_empty() || fits_one_line(&inner, levels - 1)
 }
 
 fn write_result(node: &Node, is_summed: bool, out: &mut impl Write) -> io::Result<()> {

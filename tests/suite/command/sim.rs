@@ -80,6 +80,7 @@ fn merged_shards_give_the_report_of_the_whole_run() {
         for shard in 1..=3 {
             assert_eq!(folder.run(&format!("{run} --shard {shard}/3 -o {shard}.json")).status, 0);
         }
+        folder.write("3.json", &folder.read("3.json").replace(",\"", ",\n  \""));
         folder.write("2.json", &format!("\u{feff}{}\r\n", folder.read("2.json").replace('\n', "\r\n")));
         assert_eq!(
             folder.run(&format!("merge 3.json 1.json 2.json -o merged.json {report}")).out,

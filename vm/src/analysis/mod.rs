@@ -86,8 +86,11 @@ pub struct Limit {
 
 /// The lowest and highest totals as far as formulas show them.
 pub fn outer_bounds(code: &Code) -> [Limit; 2] {
+    let mut by_cases = Surveyor { visits_left: Some(VISITS_FOR_CASES), ..Surveyor::new(code, Horizon::Possible, None) };
+    by_cases.run(0..code.ops.len());
     let reach =
-        Surveyor { visits_left: VISITS_FOR_CASES, ..Surveyor::new(code, Horizon::Possible, None) }.finish().total.reach;
+        if by_cases.visits_left == Some(0) { survey(code, Horizon::Possible, None).total } else { by_cases.number() }
+            .reach;
     let is_constant = reach.constant().is_some();
     [reach.low, reach.high].map(|end| Limit { value: i64::try_from(end.value).ok(), exact: end.reached || is_constant })
 }
@@ -134,7 +137,8 @@ struct Surveyor<'a, 'mean> {
     pools: Vec<Pool>,
     bound_numbers: Vec<Reach>,
     bound_pools: Vec<Pool>,
-    visits_left: u64,
+    /// Set while names are taken by cases. At 0 the cases are cut short, and the result is void.
+    visits_left: Option<u64>,
     found: Survey,
 }
 
@@ -156,7 +160,7 @@ impl<'a, 'mean> Surveyor<'a, 'mean> {
             pools: vec![],
             bound_numbers: vec![],
             bound_pools: vec![],
-            visits_left: 0,
+            visits_left: None,
             found,
         }
     }
@@ -220,7 +224,7 @@ impl<'a, 'mean> Surveyor<'a, 'mean> {
     fn run(&mut self, block: Range<usize>) {
         let mut at = block.start;
         while at < block.end {
-            self.visits_left = self.visits_left.saturating_sub(1);
+            self.visits_left = self.visits_left.map(|left| left.saturating_sub(1));
             let value = self.execute(at);
             self.push(value);
             at = self.code.after(at);
@@ -394,8 +398,8 @@ impl<'a, 'mean> Surveyor<'a, 'mean> {
         let whole = self.number().reach;
         let mut result = None;
         let mut low = whole.low.value;
-        while low <= whole.high.value {
-            let one_value = self.visits_left > 0 && whole.low.is_finite() && low - whole.low.value < MOST_CASES;
+        while low <= whole.high.value && (result.is_none() || self.visits_left != Some(0)) {
+            let one_value = self.visits_left.is_some() && whole.low.is_finite() && low - whole.low.value < MOST_CASES;
             let high = if one_value { low } else { whole.high.value };
             let case = Reach::outer(low, high);
             let occurs = low == high

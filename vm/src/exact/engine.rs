@@ -11,7 +11,7 @@ use super::names::{Reads, representative};
 use super::walk::Runs;
 use crate::bytecode::Term;
 use crate::rules::step::Scoring;
-use crate::{Code, Compare, Extras, Faces, Fallible, Modifier, Op, Sides, Step, Test, count_of, with_stack};
+use crate::{Code, Compare, Extras, Faces, Fallible, Modifier, Op, Sides, Step, Test, check_count, with_stack};
 
 #[derive(Clone)]
 enum Value<'m> {
@@ -348,9 +348,7 @@ fn key_of(runs: &Runs, faces: Option<&Faces>) -> Vec<i64> {
 
 fn checked_count<'m>(what: &'static str, count: Number<'m>, meter: &Meter) -> Fallible<Number<'m>> {
     for (count, _) in [count.outcomes().next(), count.outcomes().next_back()].into_iter().flatten() {
-        if count_of(what, count)? > meter.limits.dice {
-            return Err(meter.limits.too_many_dice());
-        }
+        check_count(what, count, &meter.limits)?;
     }
     Ok(count)
 }

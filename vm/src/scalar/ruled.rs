@@ -186,7 +186,9 @@ impl Ruled {
         values.clear();
         let Some(Explosion { trigger, penalty, .. }) = self.explosion.filter(|_| self.chains) else {
             return self.deal(die, count, generator, dice_left, |value, stands| {
-                stands.then(|| values.push(value)).unwrap_or_default()
+                if stands {
+                    values.push(value);
+                }
             });
         };
         self.base(die, count, generator, |value| values.push(value));
@@ -202,7 +204,9 @@ impl Ruled {
         let before = values.len();
         values.retain(|value| !reroll.trigger.passes(*value));
         until(&reroll.die, (before - values.len()) as u64, reroll.refused, generator, dice_left, |face, stands| {
-            stands.then(|| values.push(face)).unwrap_or_default()
+            if stands {
+                values.push(face);
+            }
         })
     }
 }

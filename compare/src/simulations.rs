@@ -1,0 +1,52 @@
+//! What `Simulation` costs over `fill`, and how it scales.
+
+use dicevm::{Program, Simulation};
+
+use crate::race::{batches, race_all};
+use crate::rolling::{SLICE, fill, the_ten};
+use crate::table::{Table, code, number, ratio};
+
+fn simulate(program: &Program, rolls: u64, threads: usize) -> f64 {
+    Simulation::new(program).count(rolls).seed(1).threads(threads).run().unwrap().mean()
+}
+
+pub fn speed() {
+    let mut table = Table::new(
+        "Simulation, in ns a roll",
+        &["Workload", "`fill`", "One thread", "More by", "Two threads", "Throughput against two separate runs"],
+    );
+    for (text, _) in the_ten().0 {
+        let program = &dicevm::compile(text).unwrap();
+        let [filled] = race_all([fill(program, SLICE)]);
+        // About 25 ms, in an even number of chunks.
+        let rolls = ((25e6 / (filled + 0.5)) as u64).next_multiple_of(2 << 16);
+        let apart = || {
+            std::thread::scope(|scope| {
+                [(); 2].map(|()| scope.spawn(|| simulate(program, rolls, 1))).map(|run| run.join().unwrap())
+            })
+        };
+        let [filled, one, two, apart] = race_all([
+            batches(rolls, {
+                let mut fill = fill(program, SLICE);
+                move || fill(rolls / SLICE as u64)
+            }),
+            batches(rolls, || simulate(program, rolls, 1)),
+            batches(2 * rolls, || simulate(program, 2 * rolls, 2)),
+            batches(2 * rolls, apart),
+        ]);
+        table.row(&code(text), [number(filled), number(one), number(one - filled), number(two), ratio(apart, two)]);
+    }
+}
+
+#[cfg(feature = "memory")]
+pub fn memory() {
+    let mut table =
+        Table::new("Peak heap of a simulation on one thread, in KB", &["Workload", "1e8 rolls", "1e10 rolls"]);
+    for text in ["1d20+5", "3d6", "2d20kh1+7"] {
+        let peak = |rolls| {
+            allocation_counter::measure(|| _ = simulate(&dicevm::compile(text).unwrap(), rolls, 1)).bytes_max as f64
+                / 1e3
+        };
+        table.row(&code(text), [100_000_000, 10_000_000_000].map(|rolls| number(peak(rolls))));
+    }
+}
