@@ -6,7 +6,7 @@ use std::time::Instant;
 const TURNS: usize = 40;
 const TURN_SECONDS: f64 = 0.004;
 /// A runner that is this slow gets fewer turns.
-const MOST_SECONDS: f64 = 1.5;
+const MOST_SECONDS: f64 = 1.0;
 
 /// Does its job so many times, and says how many items that made.
 pub type Runner<'a> = Box<dyn FnMut(u64) -> u64 + 'a>;

@@ -18,8 +18,8 @@ pub fn speed() {
     for (text, _) in the_ten().0 {
         let program = &dicevm::compile(text).unwrap();
         let [filled] = race_all([fill(program, SLICE)]);
-        // About 25 ms, in an even number of chunks.
-        let rolls = ((25e6 / (filled + 0.5)) as u64).next_multiple_of(2 << 16);
+        // About 50 ms, in an even number of chunks.
+        let rolls = ((50e6 / (filled + 0.5)) as u64).next_multiple_of(2 << 16);
         let apart = || {
             std::thread::scope(|scope| {
                 [(); 2].map(|()| scope.spawn(|| simulate(program, rolls, 1))).map(|run| run.join().unwrap())

@@ -12,7 +12,7 @@ pub trait Generator {
     /// The next word.
     fn next_word(&mut self) -> u64;
 
-    /// Fills `words` with random words. The batch and table engines draw through this.
+    /// Fills `words` with random words. The batch engine draws through this.
     fn fill_words(&mut self, words: &mut [u64]) {
         words.fill_with(|| self.next_word());
     }

@@ -50,12 +50,9 @@ impl AliasTable {
     }
 
     /// Fills `totals`, one word each.
-    #[inline]
+    #[inline(never)]
     pub fn fill(&self, generator: &mut impl Generator, totals: &mut [i64]) {
-        for totals in totals.chunks_mut(1_024) {
-            generator.fill_words(bytemuck::cast_slice_mut(totals));
-            totals.iter_mut().for_each(|total| *total = self.total(*total as u64));
-        }
+        totals.fill_with(|| self.total(generator.next_word()));
     }
 }
 

@@ -98,15 +98,7 @@ impl Parser<'_> {
     }
 
     fn pydice_prefixed(&mut self) -> Fallible<NodeId> {
-        let (operator, len) = match self.next.token {
-            Token::Minus => (Prefix::Apply(Unary::Negate), 1),
-            Token::Plus if self.rest().starts_with("+-") => (Prefix::Apply(Unary::NegateOdd), 2),
-            Token::Plus => (Prefix::Plus, 1),
-            _ => return self.pydice_dice(),
-        };
-        let written = self.take(len)?;
-        let operand = self.pydice_above(PREFIX_LEVEL)?;
-        Ok(self.tree.prefix(operator, operand, written.to(self.tree[operand].span)))
+        if self.sign().is_some() { self.signed(|parser| parser.pydice(PREFIX_LEVEL + 1)) } else { self.pydice_dice() }
     }
 
     fn pydice_operand_follows(&self) -> bool {

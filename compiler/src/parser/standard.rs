@@ -136,18 +136,41 @@ impl Parser<'_> {
         Ok(left)
     }
 
+    /// The sign that is next, and its length.
+    #[inline]
+    pub(super) fn sign(&self) -> Option<(Prefix, usize)> {
+        match self.next.token {
+            Token::Minus => Some((Prefix::Apply(Unary::Negate), 1)),
+            Token::Plus if self.rest().starts_with("+-") => Some((Prefix::Apply(Unary::NegateOdd), 2)),
+            Token::Plus => Some((Prefix::Plus, 1)),
+            _ => None,
+        }
+    }
+
+    /// Reads the signs that are next, and applies them to what `read` finds after them.
+    pub(super) fn signed(&mut self, read: impl FnOnce(&mut Self) -> Fallible<NodeId>) -> Fallible<NodeId> {
+        let mut signs = SmallVec::<[(Prefix, Span); 2]>::new();
+        while let Some((sign, len)) = self.sign() {
+            signs.push((sign, self.take(len)?));
+        }
+        let operand = with_stack(|| read(self))?;
+        let end = self.tree[operand].span;
+        Ok(signs
+            .into_iter()
+            .rfold(operand, |operand, (sign, written)| self.tree.prefix(sign, operand, written.to(end))))
+    }
+
     #[inline]
     fn prefixed(&mut self) -> Fallible<NodeId> {
-        let (operator, level, len) = match self.next.token {
-            Token::Minus => (Prefix::Apply(Unary::Negate), Level::Prefix, 1),
-            Token::Plus if self.rest().starts_with("+-") => (Prefix::Apply(Unary::NegateOdd), Level::Prefix, 2),
-            Token::Plus => (Prefix::Plus, Level::Prefix, 1),
-            Token::Letter if lexer::starts_with_word(self.rest(), "not") => (Prefix::Not, Level::Not, 3),
-            _ => return self.labelled_operand(),
-        };
-        let written = self.take(len)?;
-        let operand = with_stack(|| self.infix(level))?;
-        Ok(self.tree.prefix(operator, operand, written.to(self.tree[operand].span)))
+        if self.sign().is_some() {
+            return self.signed(|parser| parser.infix(Level::Prefix));
+        }
+        if !lexer::starts_with_word(self.rest(), "not") {
+            return self.labelled_operand();
+        }
+        let written = self.take("not".len())?;
+        let operand = with_stack(|| self.infix(Level::Not))?;
+        Ok(self.tree.prefix(Prefix::Not, operand, written.to(self.tree[operand].span)))
     }
 
     fn labelled_operand(&mut self) -> Fallible<NodeId> {

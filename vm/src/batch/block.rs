@@ -21,6 +21,8 @@ pub(super) struct Stacks<L> {
     numbers: Vec<Column<L>>,
     /// The same, and then one for scratch.
     pools: Vec<Rows<L>>,
+    /// Scratch for the terms that are rolled in narrower lanes.
+    narrow: Rows<i16>,
 }
 
 impl<L: Lane> Stacks<L> {
@@ -37,6 +39,7 @@ impl<L: Lane> Stacks<L> {
             supply,
             numbers: &mut self.numbers,
             pools: &mut self.pools,
+            narrow: &mut self.narrow,
             number_top: 0,
             pool_top: 0,
         };
@@ -68,6 +71,7 @@ struct Block<'a, 'supply, L> {
     supply: Supply<'supply>,
     numbers: &'a mut [Column<L>],
     pools: &'a mut [Rows<L>],
+    narrow: &'a mut Rows<i16>,
     /// The first free entries.
     number_top: usize,
     pool_top: usize,
@@ -256,7 +260,13 @@ impl<L: Lane> Block<'_, '_, L> {
             return kernel.pool(code, counts, &mut self.supply, rows);
         }
         self.number_top += 1;
-        kernel.total(code, counts, active, &mut self.supply, rows, &mut self.numbers[self.number_top - 1])
+        let total = &mut self.numbers[self.number_top - 1];
+        if size_of::<L>() > size_of::<i16>()
+            && let Some(done) = kernel.narrow_total(code, counts, active, &mut self.supply, self.narrow, total)
+        {
+            return done;
+        }
+        kernel.total(code, counts, active, &mut self.supply, rows, total)
     }
 
     #[inline(never)]

@@ -164,6 +164,12 @@ impl<L: Lane> Column<L> {
         result
     }
 
+    /// The sum of the lanes, which need not fit one.
+    #[inline(always)]
+    pub fn sum(&self) -> i64 {
+        self.0.iter().fold(0, |sum: i64, &value| sum.wrapping_add(value.into()))
+    }
+
     #[inline(always)]
     pub fn any(&self) -> bool {
         self.fold(L::ZERO, |a, b| a | b) != L::ZERO

@@ -10,7 +10,7 @@ use crate::bytecode::recipe::Recipe;
 
 /// Each unique die is compared with every earlier one. Past this many, a hash set in each lane is quicker.
 const MOST_UNIQUE: i64 = 600;
-/// Wild dice all stay in memory, at a column each.
+/// Wild dice that are ranked or scored all stay in memory, at a column each.
 const MOST_WILD: i64 = 4_096;
 
 /// Whether a term of `count` such dice has a kernel here. None that could run out of faces has.
@@ -19,7 +19,7 @@ pub(super) fn has_kernel(recipe: &Recipe, count: Option<i64>) -> bool {
         Some((_, once)) => {
             count <= MOST_UNIQUE && (once || recipe.faces.listed().is_none() && count as u64 <= recipe.faces.size())
         }
-        None => count <= MOST_WILD,
+        None => count <= MOST_WILD || recipe.sums_every_die() && recipe.faces.high() > 1,
     })
 }
 
@@ -30,7 +30,7 @@ impl ColumnTerm {
         if self.recipe.is_wild && self.recipe.faces.high() > 1 {
             simd.run(
                 #[inline(always)]
-                || self.wild(supply, rows.all_mut()),
+                || self.wild(supply, rows.all_mut(), true),
             );
         }
         match self.recipe.unique {
@@ -42,12 +42,24 @@ impl ColumnTerm {
         }
     }
 
+    /// Of the dice that are neither wild nor the best of the others, only the sum matters.
     #[inline(always)]
-    fn wild<L: Lane>(&self, supply: &mut Supply, dice: &mut [Column<L>]) {
+    pub(super) fn wild_sum<L: Lane>(&self, dice: i64, supply: &mut Supply, total: &mut Column<L>) {
+        let best = self.all_but_one(dice - 1, supply, total, true);
+        let mut parts = [best, *total, best];
+        supply.draw(&self.die, &mut parts[2], |_, face| face);
+        self.wild(supply, &mut parts, false);
+        *total = parts[0];
+        total.merge_two(&parts[1], &parts[2], |best, rest, wild| best.plus(rest).plus(wild));
+    }
+
+    /// The wild die is last. Unless `finds_best`, the best of the others is already first.
+    #[inline(always)]
+    fn wild<L: Lane>(&self, supply: &mut Supply, dice: &mut [Column<L>], finds_best: bool) {
         let Some((wild, others)) = dice.split_last_mut() else { return };
         let top = L::wrap(self.recipe.faces.high());
         if let Some((best, rest)) = others.split_first_mut() {
-            rest.iter_mut().for_each(|other| best.exchange(other, |a, b| (a.max(b), a.min(b))));
+            rest.iter_mut().filter(|_| finds_best).for_each(|other| best.exchange(other, |a, b| (a.max(b), a.min(b))));
             best.merge(wild, |best, wild| L::mask(wild == top).choose(top, best) & L::mask(wild != L::ONE));
         }
         let mut spared = *wild;

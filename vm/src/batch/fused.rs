@@ -19,8 +19,8 @@ pub(super) enum Fused {
         highest: bool,
         keep: bool,
     },
-    /// With the rounds of extra dice that many lanes are sure to need.
-    ExplodingSum(Explosion, i64),
+    ExplodingSum(Explosion),
+    WildSum,
 }
 
 impl Fused {
@@ -28,18 +28,16 @@ impl Fused {
         let only_explodes =
             !recipe.is_entangled() && recipe.clamp.is_none() && recipe.reroll.is_none() && recipe.again.is_none();
         match (recipe.scoring, recipe.explosion) {
+            _ if recipe.is_wild && recipe.sums_every_die() && recipe.faces.high() > 1 && count? > 1 => {
+                Some(Self::WildSum)
+            }
             _ if count? < 1 || !only_explodes => None,
             _ if !recipe.selections.is_empty() => {
                 recipe.extreme(code, count).map(|(highest, keep)| Self::Extreme { highest, keep })
             }
             (None, None) => Some(Self::Sum),
             (Some(scoring), None) => Some(Self::Score(scoring)),
-            (None, Some(explosion)) => {
-                let goes_on = recipe.faces.passing(explosion.trigger) as f64 / recipe.faces.size() as f64;
-                // The mean number of extra dice, and one deviation.
-                let exploding = count? as f64 * goes_on;
-                Some(Self::ExplodingSum(explosion, ((exploding + exploding.sqrt()) / (1.0 - goes_on)).round() as i64))
-            }
+            (None, Some(explosion)) => Some(Self::ExplodingSum(explosion)),
             (Some(_), Some(_)) => None,
         }
     }
@@ -71,16 +69,20 @@ impl ColumnTerm {
             ),
             Fused::Extreme { highest: true, keep } => simd.run(
                 #[inline(always)]
-                || self.extreme(dice, keep, supply, total, L::max),
+                || self.extreme(dice, (true, keep), supply, total, L::max),
             ),
             Fused::Extreme { highest: false, keep } => simd.run(
                 #[inline(always)]
-                || self.extreme(dice, keep, supply, total, L::min),
+                || self.extreme(dice, (false, keep), supply, total, L::min),
             ),
-            Fused::ExplodingSum(explosion, busy_rounds) => {
+            Fused::WildSum => simd.run(
+                #[inline(always)]
+                || self.wild_sum(dice, supply, total),
+            ),
+            Fused::ExplodingSum(explosion) => {
                 return simd.run(
                     #[inline(always)]
-                    || self.exploding_sum(dice, (explosion, busy_rounds), supply, total),
+                    || self.exploding_sum(dice, explosion, supply, total),
                 );
             }
         }
@@ -106,14 +108,44 @@ impl ColumnTerm {
     fn extreme<L: Lane>(
         &self,
         dice: i64,
-        keep: bool,
+        (highest, keep): (bool, bool),
         supply: &mut Supply,
         total: &mut Column<L>,
         further: impl Fn(L, L) -> L,
     ) {
-        if keep {
+        if keep && !self.is_in_pieces::<L>(dice) {
             return self.fold(dice, supply, total, |face| face, further);
         }
+        let furthest = self.all_but_one(dice, supply, total, highest);
+        if keep {
+            *total = furthest;
+        }
+    }
+
+    /// Sums all the dice but the `highest` or else the lowest, and returns that one.
+    #[inline(always)]
+    pub(super) fn all_but_one<L: Lane>(
+        &self,
+        dice: i64,
+        supply: &mut Supply,
+        total: &mut Column<L>,
+        highest: bool,
+    ) -> Column<L> {
+        match (self.is_in_pieces::<L>(dice), highest) {
+            (true, _) => self.all_but_one_in_pieces(dice, supply, total, highest),
+            (false, true) => self.all_but_furthest(dice, supply, total, L::max),
+            (false, false) => self.all_but_furthest(dice, supply, total, L::min),
+        }
+    }
+
+    #[inline(always)]
+    fn all_but_furthest<L: Lane>(
+        &self,
+        dice: i64,
+        supply: &mut Supply,
+        total: &mut Column<L>,
+        further: impl Fn(L, L) -> L,
+    ) -> Column<L> {
         let mut dropped = Column::zero();
         supply.draw_into_two(&self.die, total, &mut dropped, |_, _, face| (L::ZERO, face));
         for _ in 1..dice {
@@ -121,6 +153,7 @@ impl ColumnTerm {
                 (total.plus(dropped.plus(face).minus(further(dropped, face))), further(dropped, face))
             });
         }
+        dropped
     }
 
     /// Each lane draws until as many faces have not exploded as it has dice.
@@ -128,7 +161,7 @@ impl ColumnTerm {
     fn exploding_sum<L: Lane>(
         &self,
         dice: i64,
-        (explosion, busy_rounds): (Explosion, i64),
+        explosion: Explosion,
         supply: &mut Supply,
         total: &mut Column<L>,
     ) -> Fallible<()> {
@@ -141,7 +174,9 @@ impl ColumnTerm {
                 (total.plus(face), owed.minus(explodes.passes(face)))
             });
         }
-        let mut rounds = 0;
+        // Many lanes are sure to need the mean number of extra dice, and one deviation more.
+        let exploding = dice as f64 * self.goes_on;
+        let (busy_rounds, mut rounds) = (((exploding + exploding.sqrt()) / (1.0 - self.goes_on) + 0.5) as i64, 0);
         while rounds < busy_rounds
             || owed.fold(L::ZERO, |lanes, owed| lanes.minus(L::mask(owed > L::ZERO))).into() > MOST_STRAGGLERS
         {

@@ -7,6 +7,7 @@ mod block;
 mod column;
 mod entangled;
 mod fused;
+mod large;
 mod rank;
 mod rows;
 mod stream;

@@ -232,33 +232,41 @@ impl<L: Lane> Rows<L> {
     }
 
     /// Takes the lanes as one large pool, and gives the worth of the ranks that `window` keeps.
-    pub fn worth_across_lanes(&self, window: &dyn Fn(u64) -> Range<u64>, worth: impl Fn(L) -> L, simd: Simd) -> L {
+    /// A lane can hold the worth of `rows_per_sum` dice.
+    pub fn worth_across_lanes(
+        &self,
+        window: &dyn Fn(u64) -> Range<u64>,
+        rows_per_sum: usize,
+        worth: impl Fn(L) -> L,
+        simd: Simd,
+    ) -> i64 {
         simd.run(
             #[inline(always)]
             || {
-                let Some((low, high)) = self.extremes() else { return L::ZERO };
-                let len = self.lengths().fold(L::ZERO, L::plus).into() as u64;
-                let kept = window(len);
-                let mut total = L::ZERO;
-                for (amount, counts) in [(len - kept.start, true), (len - kept.end, false)] {
+                let Some((low, high)) = self.extremes() else { return 0 };
+                let len = self.lengths().sum() as u64;
+                let (kept, mut total) = (window(len), 0_i64);
+                // The kept dice are the best so many, less the best so many fewer.
+                for (amount, sign) in [(len - kept.start, 1), (len - kept.end, -1)] {
                     if amount == 0 {
                         continue;
                     }
-                    let amount = L::wrap(amount as i64);
-                    let (mut cut, mut better) = (low, L::ZERO);
+                    let (amount, mut cut, mut better) = (amount as i64, low, 0);
                     for bit in (0..64 - high.into().wrapping_sub(low.into()).leading_zeros()).rev() {
                         let guess = cut.saturating_plus(L::saturate(1 << bit.min(62)));
-                        let at_least = self
-                            .count(&Column::splat(guess.minus(L::ONE)), |value, under| value > under)
-                            .fold(L::ZERO, L::plus);
+                        let at_least =
+                            self.count(&Column::splat(guess.minus(L::ONE)), |value, under| value > under).sum();
                         if at_least >= amount { cut = guess } else { better = at_least }
                     }
-                    let mut sum = Column::zero();
-                    for row in self.all() {
-                        sum.merge(row, |sum, value| sum.plus(worth(value) & L::mask(value > cut)));
+                    let mut best = (amount - better).wrapping_mul(worth(cut).into());
+                    for rows in self.all().chunks(rows_per_sum) {
+                        let mut sum: Column<L> = Column::zero();
+                        for row in rows {
+                            sum.merge(row, |sum, value| sum.plus(worth(value) & L::mask(value > cut)));
+                        }
+                        best = best.wrapping_add(sum.sum());
                     }
-                    let best = sum.fold(amount.minus(better).times(worth(cut)), L::plus);
-                    total = if counts { total.plus(best) } else { total.minus(best) };
+                    total = total.wrapping_add(best.wrapping_mul(sign));
                 }
                 total
             },

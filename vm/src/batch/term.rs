@@ -1,16 +1,17 @@
 //! A dice term in columns. Every die is drawn, though not in the scalar VM's order.
 
-use super::column::{Column, LANES, Lane, LaneTest};
+use super::column::{Column, Lane, LaneTest};
 use super::fused::Fused;
+use super::large::Narrow;
 use super::rows::{LaneScoring, Rows};
 use super::stream::{ColumnDie, Supply};
 use crate::analysis::cost::most_repeats;
-use crate::bytecode::recipe::{Explosion, Recipe, window};
+use crate::bytecode::recipe::{Explosion, Recipe};
 use crate::{Code, ErrorKind, Fallible, Problem, Step, Test};
 
 /// A pool of more dice than this is laid across the lanes to be ranked, one roll at a time.
 /// That keeps it to its own size in memory.
-const MOST_RANKED_ROWS: i64 = 1024;
+pub(super) const MOST_RANKED_ROWS: i64 = 1024;
 
 /// How many dice each lane rolls.
 #[derive(Clone, Copy)]
@@ -24,11 +25,12 @@ pub(super) struct Counts<'a, L> {
 pub(super) struct ColumnTerm {
     pub recipe: Recipe,
     pub die: ColumnDie,
-    fused: Option<Fused>,
+    pub fused: Option<Fused>,
+    pub narrow: Narrow,
     /// What a rerolled die becomes.
     redrawn: Option<ColumnDie>,
     /// The chance that an extra die explodes too.
-    goes_on: f64,
+    pub goes_on: f64,
     /// The most extra dice that one die is ever seen to add.
     longest_chain: i64,
 }
@@ -50,7 +52,15 @@ impl ColumnTerm {
             .explosion
             .map_or(0.0, |explosion| recipe.faces.passing(explosion.trigger) as f64 / recipe.faces.size() as f64);
         let fused = Fused::choose(code, count, &recipe);
-        Some(Self { fused, longest_chain: 1 + most_repeats(1.0, goes_on) as i64, goes_on, recipe, die, redrawn })
+        Some(Self {
+            fused,
+            narrow: Narrow::of(&recipe, goes_on),
+            longest_chain: 1 + most_repeats(1.0, goes_on) as i64,
+            goes_on,
+            recipe,
+            die,
+            redrawn,
+        })
     }
 
     /// Rolls the term's total in each `active` lane. `rows` is scratch space.
@@ -74,7 +84,7 @@ impl ColumnTerm {
             return self.deal(counts, supply, rows, Some((scoring, total)));
         }
         if counts.most > MOST_RANKED_ROWS && !self.recipe.is_entangled() {
-            return self.total_across_lanes(code, counts, active, supply, rows, total);
+            return self.total_across_lanes(code, counts, active, supply, (rows, usize::MAX), total);
         }
         self.ranked(code, counts, supply, rows)?;
         simd.run(
@@ -116,33 +126,9 @@ impl ColumnTerm {
         Ok(())
     }
 
-    #[inline(never)]
-    fn total_across_lanes<L: Lane>(
-        &self,
-        code: &Code,
-        counts: Counts<L>,
-        active: &Column<L>,
-        supply: &mut Supply,
-        rows: &mut Rows<L>,
-        total: &mut Column<L>,
-    ) -> Fallible<()> {
-        let window = |len| window(&code.steps[self.recipe.selections.clone()], len);
-        for lane in (0..LANES).filter(|&lane| active.0[lane] != L::ZERO) {
-            let dice = counts.each.map_or(counts.most, |each| each.0[lane].into());
-            let share = |part: usize| (dice + (LANES - 1 - part) as i64) / LANES as i64;
-            let shares = Column(std::array::from_fn(|part| L::wrap(share(part))));
-            self.deal(Counts { most: share(0), each: Some(&shares) }, supply, rows, None)?;
-            total.0[lane] = match self.recipe.scoring.map(LaneScoring::new) {
-                None => rows.worth_across_lanes(&window, |value| value, supply.simd),
-                Some(scoring) => rows.worth_across_lanes(&window, |value| scoring.worth(value), supply.simd),
-            };
-        }
-        Ok(())
-    }
-
     /// Applies the rule for each die. The dice stay in `rows`, or else go into a running `total`.
     #[inline(never)]
-    fn deal<L: Lane>(
+    pub fn deal<L: Lane>(
         &self,
         counts: Counts<L>,
         supply: &mut Supply,
