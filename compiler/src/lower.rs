@@ -11,10 +11,11 @@ use crate::tree::{Die, Function, Infix, Items, Kind, NodeId, Prefix, Shape, Tree
 
 #[inline]
 pub(crate) fn lower(tree: &Tree, limits: &Limits) -> Fallible<Code> {
+    let terms = tree.nodes.iter().filter(|node| matches!(node.kind, Kind::Dice { .. })).count();
     let mut lowering = Lowering {
         tree,
         limits,
-        code: Builder::new(*limits),
+        code: Builder::new(*limits, tree.size(), terms),
         slots: Vec::new(),
         hoisted: Vec::new(),
         in_branch: false,

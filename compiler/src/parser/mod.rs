@@ -33,7 +33,7 @@ pub(crate) fn parse(
         last_end: 0,
         first: 0,
         depth: 0,
-        tree: Tree { nodes: Vec::with_capacity(text.plain.len().min(8)), ..Tree::default() },
+        tree: Tree { nodes: Vec::with_capacity(text.plain.len().min(1 << 16)), ..Tree::default() },
         warnings: Vec::new(),
         labels: SmallVec::new(),
         names: Vec::new(),

@@ -96,6 +96,8 @@ impl Reach {
         match operator {
             Unary::Negate => negated,
             Unary::NegateOdd => self.union(negated).loose(),
+            Unary::Abs if self.low.value >= 0 => self,
+            Unary::Abs if self.high.value <= 0 => negated,
             Unary::Abs => self.union(negated).passing(Test::new(crate::Compare::AtLeast, 0)).unwrap_or(self),
         }
     }

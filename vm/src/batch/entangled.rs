@@ -95,7 +95,7 @@ impl ColumnTerm {
                 {
                     return Err(not_random());
                 }
-                supply.draw_into_two(&self.die, die, &mut clashes, |die, clashes, face| {
+                supply.draw_into_two(&self.die, 1, (die, &mut clashes), |die, clashes, face| {
                     (clashes.choose(face, die), clashes)
                 });
             }

@@ -99,9 +99,7 @@ impl ColumnTerm {
         combine: impl Fn(L, L) -> L,
     ) {
         supply.draw(&self.die, total, |_, face| worth(face));
-        for _ in 1..dice {
-            supply.draw(&self.die, total, |total, face| combine(total, worth(face)));
-        }
+        supply.draw_many(&self.die, dice - 1, total, |total, face| combine(total, worth(face)));
     }
 
     #[inline(always)]
@@ -147,12 +145,11 @@ impl ColumnTerm {
         further: impl Fn(L, L) -> L,
     ) -> Column<L> {
         let mut dropped = Column::zero();
-        supply.draw_into_two(&self.die, total, &mut dropped, |_, _, face| (L::ZERO, face));
-        for _ in 1..dice {
-            supply.draw_into_two(&self.die, total, &mut dropped, |total, dropped, face| {
-                (total.plus(dropped.plus(face).minus(further(dropped, face))), further(dropped, face))
-            });
-        }
+        supply.draw(&self.die, &mut dropped, |_, face| face);
+        *total = Column::zero();
+        supply.draw_into_two(&self.die, dice - 1, (total, &mut dropped), |total, dropped, face| {
+            (total.plus(dropped.plus(face).minus(further(dropped, face))), further(dropped, face))
+        });
         dropped
     }
 
@@ -169,20 +166,19 @@ impl ColumnTerm {
             (LaneTest::new(explosion.trigger), LaneTest::new(explosion.trigger.opposite()), L::wrap(explosion.penalty));
         let mut owed = Column::zero();
         *total = owed;
-        for _ in 0..dice {
-            supply.draw_into_two(&self.die, total, &mut owed, |total, owed, face| {
-                (total.plus(face), owed.minus(explodes.passes(face)))
-            });
-        }
+        supply.draw_into_two(&self.die, dice, (total, &mut owed), |total, owed, face| {
+            (total.plus(face), owed.minus(explodes.passes(face)))
+        });
         // Many lanes are sure to need the mean number of extra dice, and one deviation more.
         let exploding = dice as f64 * self.goes_on;
-        let (busy_rounds, mut rounds) = (((exploding + exploding.sqrt()) / (1.0 - self.goes_on) + 0.5) as i64, 0);
-        while rounds < busy_rounds
+        let (mut next_rounds, mut rounds) = (((exploding + exploding.sqrt()) / (1.0 - self.goes_on) + 0.5) as i64, 0);
+        while next_rounds > 0
             || owed.fold(L::ZERO, |lanes, owed| lanes.minus(L::mask(owed > L::ZERO))).into() > MOST_STRAGGLERS
         {
-            rounds += 1;
+            let now = std::mem::take(&mut next_rounds).max(1);
+            rounds += now;
             self.check_rounds(rounds, dice)?;
-            supply.draw_into_two(&self.die, total, &mut owed, |total, owed, face| {
+            supply.draw_into_two(&self.die, now, (total, &mut owed), |total, owed, face| {
                 let live = L::mask(owed > L::ZERO);
                 (total.plus(face.minus(penalty) & live), owed.plus(live & stops.passes(face)))
             });

@@ -46,6 +46,10 @@ impl<L: Lane> Rows<L> {
 
     #[cold]
     fn add_spare(&mut self) {
+        // By a little at a time, since a row is large and the count of them grows slowly.
+        if self.columns.len() == self.columns.capacity() {
+            self.columns.reserve_exact(self.columns.len() / 8 + 4);
+        }
         self.columns.push(Column::zero());
     }
 

@@ -13,8 +13,9 @@ pub(super) struct Stream {
     /// Read from memory, not splatted, since only then is the multiply kept at 16 bits.
     sides: Column<u16>,
     words: Words,
-    /// How many more columns of dice the words hold.
-    left: usize,
+    /// The columns of words that are untouched, and the dice that are left in the one in use.
+    columns_left: usize,
+    dice_left: i64,
 }
 
 impl Stream {
@@ -25,38 +26,57 @@ impl Stream {
             wide: Packing::new(sides),
             sides: Column([narrow.map_or(0, |narrow| narrow.sides); LANES]),
             words: Words([0; WORDS / 4]),
-            left: 0,
+            columns_left: 0,
+            dice_left: 0,
         }
     }
 
-    /// The words that the next column of dice is lifted from, and the sides. The die must be narrow.
+    /// The words that the next dice are lifted from, and how many to lift: at least 1, and up to
+    /// `wanted`. The die must be narrow.
     #[inline(always)]
-    fn next(&mut self, generator: &mut dyn Generator, simd: Simd) -> (&mut [u16; LANES], &[u16; LANES]) {
-        if let (0, Some(narrow)) = (self.left, &self.narrow) {
-            narrow.refill(&mut self.words, generator, simd);
-            self.left = narrow.per_word as usize * (WORDS / LANES);
+    fn next(&mut self, wanted: i64, generator: &mut dyn Generator, simd: Simd) -> (Lifter<'_>, i64) {
+        if let (0, Some(narrow)) = (self.dice_left, &self.narrow) {
+            if self.columns_left == 0 {
+                narrow.refill(&mut self.words, generator, simd);
+                self.columns_left = WORDS / LANES;
+            }
+            (self.columns_left, self.dice_left) = (self.columns_left - 1, narrow.per_word.into());
         }
-        self.left -= 1;
-        (&mut self.words.columns()[self.left % (WORDS / LANES)], &self.sides.0)
+        let dice = wanted.min(self.dice_left);
+        self.dice_left -= dice;
+        (Lifter(&mut self.words.columns()[self.columns_left % (WORDS / LANES)], &self.sides.0), dice)
     }
+}
+
+/// A column of words, and one of the sides.
+struct Lifter<'a>(&'a mut [u16; LANES], &'a [u16; LANES]);
+
+/// Stores bound these loops, so each pass lifts several dice out of a word that it holds in a register.
+/// Wide lanes are rare, and are not worth the code.
+const fn most_in_a_pass<L>() -> i64 {
+    if size_of::<L>() == size_of::<i16>() { 3 } else { 1 }
 }
 
 /// Arguments of their own tell the compiler that the columns do not overlap.
 #[inline(always)]
-fn lift_into<L: Lane>(
+fn lift_into<L: Lane, const DICE: usize>(
     words: &mut [u16; LANES],
     sides: &[u16; LANES],
     column: &mut Column<L>,
     combine: impl Fn(L, L) -> L,
 ) {
     for lane in 0..LANES {
-        let (index, rest) = lift(words[lane], sides[lane]);
-        (words[lane], column.0[lane]) = (rest, combine(column.0[lane], L::wrap(index.into())));
+        let (mut word, mut value) = (words[lane], column.0[lane]);
+        for _ in 0..DICE {
+            let (index, rest) = lift(word, sides[lane]);
+            (word, value) = (rest, combine(value, L::wrap(index.into())));
+        }
+        (words[lane], column.0[lane]) = (word, value);
     }
 }
 
 #[inline(always)]
-fn lift_into_two<L: Lane>(
+fn lift_into_two<L: Lane, const DICE: usize>(
     words: &mut [u16; LANES],
     sides: &[u16; LANES],
     first: &mut Column<L>,
@@ -64,9 +84,12 @@ fn lift_into_two<L: Lane>(
     combine: impl Fn(L, L, L) -> (L, L),
 ) {
     for lane in 0..LANES {
-        let (index, rest) = lift(words[lane], sides[lane]);
-        words[lane] = rest;
-        (first.0[lane], second.0[lane]) = combine(first.0[lane], second.0[lane], L::wrap(index.into()));
+        let (mut word, mut values) = (words[lane], (first.0[lane], second.0[lane]));
+        for _ in 0..DICE {
+            let (index, rest) = lift(word, sides[lane]);
+            (word, values) = (rest, combine(values.0, values.1, L::wrap(index.into())));
+        }
+        (words[lane], (first.0[lane], second.0[lane])) = (word, values);
     }
 }
 
@@ -128,10 +151,40 @@ impl Supply<'_> {
     #[inline(always)]
     pub fn draw<L: Lane>(&mut self, die: &ColumnDie, column: &mut Column<L>, combine: impl Fn(L, L) -> L) {
         if die.is_simple {
-            let (low, (words, sides)) = (L::wrap(die.low), self.streams[die.stream].next(self.generator, self.simd));
-            lift_into(words, sides, column, |old, index| combine(old, index.plus(low)));
+            let (low, (Lifter(words, sides), _)) =
+                (L::wrap(die.low), self.streams[die.stream].next(1, self.generator, self.simd));
+            lift_into::<L, 1>(words, sides, column, |old, index| combine(old, index.plus(low)));
         } else {
             column.merge(&self.draw_unusual(die), combine);
+        }
+    }
+
+    /// The same for so many `dice`, one after another.
+    #[inline(always)]
+    pub fn draw_many<L: Lane>(
+        &mut self,
+        die: &ColumnDie,
+        mut dice: i64,
+        column: &mut Column<L>,
+        combine: impl Fn(L, L) -> L,
+    ) {
+        if !die.is_simple {
+            for _ in 0..dice {
+                column.merge(&self.draw_unusual(die), &combine);
+            }
+            return;
+        }
+        let low = L::wrap(die.low);
+        let combine = |old, index: L| combine(old, index.plus(low));
+        while dice > 0 {
+            let (Lifter(words, sides), lifted) =
+                self.streams[die.stream].next(dice.min(most_in_a_pass::<L>()), self.generator, self.simd);
+            dice -= lifted;
+            match lifted.min(most_in_a_pass::<L>()) {
+                3 => lift_into::<L, 3>(words, sides, column, combine),
+                2 => lift_into::<L, 2>(words, sides, column, combine),
+                _ => lift_into::<L, 1>(words, sides, column, combine),
+            }
         }
     }
 
@@ -140,19 +193,28 @@ impl Supply<'_> {
     pub fn draw_into_two<L: Lane>(
         &mut self,
         die: &ColumnDie,
-        first: &mut Column<L>,
-        second: &mut Column<L>,
+        mut dice: i64,
+        (first, second): (&mut Column<L>, &mut Column<L>),
         combine: impl Fn(L, L, L) -> (L, L),
     ) {
-        if die.is_simple {
-            let (low, (words, sides)) = (L::wrap(die.low), self.streams[die.stream].next(self.generator, self.simd));
-            return lift_into_two(words, sides, first, second, |first, second, index| {
-                combine(first, second, index.plus(low))
-            });
+        while dice > 0 && !die.is_simple {
+            let faces = self.draw_unusual(die);
+            dice -= 1;
+            for lane in 0..LANES {
+                (first.0[lane], second.0[lane]) = combine(first.0[lane], second.0[lane], faces.0[lane]);
+            }
         }
-        let faces = self.draw_unusual(die);
-        for lane in 0..LANES {
-            (first.0[lane], second.0[lane]) = combine(first.0[lane], second.0[lane], faces.0[lane]);
+        let low = L::wrap(die.low);
+        let combine = |first, second, index: L| combine(first, second, index.plus(low));
+        while dice > 0 {
+            let (Lifter(words, sides), lifted) =
+                self.streams[die.stream].next(dice.min(most_in_a_pass::<L>()), self.generator, self.simd);
+            dice -= lifted;
+            match lifted.min(most_in_a_pass::<L>()) {
+                3 => lift_into_two::<L, 3>(words, sides, first, second, combine),
+                2 => lift_into_two::<L, 2>(words, sides, first, second, combine),
+                _ => lift_into_two::<L, 1>(words, sides, first, second, combine),
+            }
         }
     }
 
@@ -167,8 +229,8 @@ impl Supply<'_> {
                 let mut indices = Column::zero();
                 match stream.narrow {
                     Some(_) => {
-                        let (words, sides) = stream.next(self.generator, simd);
-                        lift_into(words, sides, &mut indices, |_, index| index);
+                        let (Lifter(words, sides), _) = stream.next(1, self.generator, simd);
+                        lift_into::<L, 1>(words, sides, &mut indices, |_, index| index);
                     }
                     None => {
                         let mut lane = 0;

@@ -29,12 +29,13 @@ pub struct Block {
 }
 
 impl Builder {
-    /// Starts a program that will run under `limits`.
+    /// Starts a program that will run under `limits`, with room for so many instructions and terms.
     #[inline]
-    pub fn new(limits: Limits) -> Self {
+    pub fn new(limits: Limits, instructions: usize, terms: usize) -> Self {
         let mut code = Code { limits, ..Code::default() };
-        code.ops.reserve_exact(8);
-        code.sites.reserve_exact(8);
+        code.ops.reserve_exact(instructions);
+        code.sites.reserve_exact(instructions);
+        code.terms.reserve_exact(terms);
         Self { code, depth: [0; 2], bound: [0; 2] }
     }
 
@@ -103,9 +104,6 @@ impl Builder {
     /// Rolls dice into a pool. A `count` of `None` is taken from the stack.
     pub fn roll(&mut self, count: Option<i64>, sides: Sides, site: Site) {
         let steps = self.code.steps.len()..self.code.steps.len();
-        if self.code.terms.is_empty() {
-            self.code.terms.reserve_exact(2);
-        }
         self.code.terms.push(Term { count, sides, steps, site, kernel: None, scale: 0 });
         self.push(Op::RollPool(self.code.terms.len() as u32 - 1), Site { note: None, ..site });
     }

@@ -14,6 +14,9 @@ impl Pool {
     pub fn roll(&mut self, count: u64, faces: &Faces, dealer: &mut Dealer) -> Fallible<()> {
         dealer.allowance.spend_dice(count)?;
         self.faces = Some(faces.clone());
+        if count as usize > self.dice.capacity() {
+            self.dice.grow(count as usize + count as usize / 8);
+        }
         // Dice left from an earlier roll are written over.
         self.dice.resize(count as usize, Die::new(0));
         dealer.deal_paid(faces, &mut self.dice)

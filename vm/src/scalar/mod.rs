@@ -180,10 +180,22 @@ impl Machine {
     }
 
     /// Rolls, and writes every die and every noted result to `record`.
-    pub fn trace(&mut self, code: &Code, source: Source, record: &mut Recorder) -> Fallible<i64> {
+    #[inline]
+    pub fn trace(&mut self, code: &Code, mut source: Source, record: &mut Recorder) -> Fallible<i64> {
         record.clear();
-        let mut source = source;
-        self.run(code, &mut Traced { source: source.reborrow(), record })
+        let mut mode = Traced { source: source.reborrow(), record };
+        // A lone term needs no stack of numbers.
+        let ([_], [term @ Term { count: Some(count), kernel: Some(kernel), .. }]) = (&code.ops[..], &code.terms[..])
+        else {
+            return self.interpret_traced(code, &mut mode);
+        };
+        self.pools.reset();
+        mode.total(code, (term, kernel), *count, &mut Allowance::new(&code.limits), (&mut self.pools, &mut self.ranked))
+    }
+
+    #[inline(never)]
+    fn interpret_traced(&mut self, code: &Code, mode: &mut Traced) -> Fallible<i64> {
+        self.run(code, mode)
     }
 
     #[inline(always)]
