@@ -88,7 +88,7 @@ fn simulate(
     let rate = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
         write!(out, "{}", HumanCount(state.per_sec() as u64)).unwrap_or_default()
     };
-    let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {rate} rolls a second, {eta} left")?
+    let style = ProgressStyle::with_template("{bar:28} {percent:>3}%  {rate} rolls a second, {eta} left")?
         .with_key("rate", rate);
     let bar = ProgressBar::new(simulation.rolls()).with_style(style);
     let run = if bar.is_hidden() { simulation.run() } else { simulation.on_progress(|rolls| bar.inc(rolls)).run() };

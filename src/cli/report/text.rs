@@ -61,7 +61,11 @@ pub fn method(all: &[Series]) -> String {
 }
 
 fn heading(series: &Series, sweeps: &[&str]) -> String {
-    let fixed = series.params.iter().filter(|(name, _)| !sweeps.contains(&name.as_str()));
+    let plain = dicevm_compiler::plain_form(&series.expr);
+    let fixed = series
+        .params
+        .iter()
+        .filter(|(name, _)| !sweeps.contains(&name.as_str()) && plain.contains(&format!("@{name}")));
     let fixed: Vec<_> = fixed.map(|(name, value)| format!("@{}={value}", dicevm::printable(name))).collect();
     if fixed.is_empty() { series.title() } else { format!("{} with {}", series.title(), fixed.join(", ")) }
 }
