@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import icepool
+import icepool  # type: ignore[import-untyped]
 import numpy as np
 
 ROLLS = 100_000
