@@ -83,6 +83,8 @@ impl Recorder {
     fn write(&mut self, site: Site, dice: &[Die], value: i64, flags: Flags, limits: &Limits) -> Fallible<()> {
         let Some(place) = site.note else { return Ok(()) };
         self.check_room(dice.len() as u64 + 1, site, limits)?;
+        // Growing once spares a large pool a second copy for its last entry.
+        self.entries.reserve(dice.len() + 1);
         self.entries.extend_from_slice(dice);
         self.entries.push(Die { value, flags, place });
         Ok(())
