@@ -106,7 +106,8 @@ fn disassemble(expressions: &[String], common: &Common, console: &mut Console) -
     for entry in input::from_arguments(expressions, &compiler, common.dialect) {
         let Some(program) = console.compile(&compiler, &entry)? else { continue };
         let listing = program.disassemble();
-        console.result(&Listing { expr: &entry.text, listing: &listing }, |out| writeln!(out, "{listing}"))?;
+        let expr = console.field(&entry.text);
+        console.result(&Listing { expr: &expr, listing: &listing }, |out| writeln!(out, "{listing}"))?;
     }
     Ok(())
 }

@@ -118,6 +118,14 @@ fn users_text_stays_text() {
 }
 
 #[test]
+fn every_commands_csv_keeps_the_expression_inert() {
+    for name in ["roll", "roll -q", "dist", "sim -n 10", "bench --seconds 0.01", "disasm"] {
+        let csv = out(&format!("{name} --format csv -- '-1d1 [\u{1b}c]'"));
+        assert!(csv.contains("\n'-1d1 [") && !csv.contains('\u{1b}'), "{name}: {csv}");
+    }
+}
+
+#[test]
 fn colour_marks_dice_only_when_it_is_wanted() {
     let coloured =
         command("'2d6!kh1' --faces 6,1,2").env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR").output().unwrap().stdout;
