@@ -29,11 +29,12 @@ impl<'m> From<Pool<'m>> for Value<'m> {
 struct Blend<'m> {
     numbers: Mix<'m>,
     pools: Pool<'m>,
+    is_pool: bool,
 }
 
 impl<'m> Blend<'m> {
     fn new(tail: f64, meter: &'m Meter) -> Self {
-        let mut blend = Self { numbers: Mix::new(meter), pools: Pool::new(meter) };
+        let mut blend = Self { numbers: Mix::new(meter), pools: Pool::new(meter), is_pool: false };
         blend.cut(tail);
         blend
     }
@@ -44,31 +45,16 @@ impl<'m> Blend<'m> {
     }
 
     fn add(&mut self, value: &Value<'m>, weight: f64) -> Fallible<()> {
+        self.is_pool = matches!(value, Value::Pool(_));
         match value {
             Value::Number(number) => self.numbers.add(number, 0, weight),
             Value::Pool(pool) => self.pools.absorb(pool, weight),
         }
     }
 
-    fn finish(self, is_pool: bool) -> Fallible<Value<'m>> {
-        if is_pool { Ok(self.pools.into()) } else { self.numbers.finish().map(Value::Number) }
+    fn finish(self) -> Fallible<Value<'m>> {
+        if self.is_pool { Ok(self.pools.into()) } else { self.numbers.finish().map(Value::Number) }
     }
-}
-
-/// Blends what `work` gives for each of some cases.
-fn over<'m, T>(
-    cases: impl Iterator<Item = (T, f64)>,
-    tail: f64,
-    meter: &'m Meter,
-    mut work: impl FnMut(T) -> Fallible<Value<'m>>,
-) -> Fallible<Value<'m>> {
-    let (mut blend, mut is_pool) = (Blend::new(tail, meter), false);
-    for (case, chance) in cases {
-        let value = work(case)?;
-        is_pool = matches!(value, Value::Pool(_));
-        blend.add(&value, chance)?;
-    }
-    blend.finish(is_pool)
 }
 
 /// Blends what `work` gives for each value of `number`.
@@ -77,10 +63,14 @@ fn for_each_value<'m>(
     meter: &'m Meter,
     mut work: impl FnMut(i64) -> Fallible<Value<'m>>,
 ) -> Fallible<Value<'m>> {
-    match number {
-        Number::Known(value) => work(*value),
-        _ => over(number.outcomes(), number.tail(), meter, work),
+    if let Number::Known(value) = number {
+        return work(*value);
     }
+    let mut blend = Blend::new(number.tail(), meter);
+    for (value, chance) in number.outcomes() {
+        blend.add(&work(value)?, chance)?;
+    }
+    blend.finish()
 }
 
 /// A pool that a name is bound to, with what tells it from others.
@@ -303,7 +293,7 @@ impl<'m> Engine<'m> {
                 pool.changed(|bag| bag.change_dice(|die| die.map(meter, |value| Ok(representative(cuts, value)))))?,
             );
         }
-        let (mut blend, mut is_pool) = (Blend::new(pool.tail, meter), false);
+        let mut blend = Blend::new(pool.tail, meter);
         for (chance, bag) in &pool.cases {
             blend.cut(chance * bag.tail());
             bag.for_each_set(meter, |runs, share| {
@@ -313,11 +303,10 @@ impl<'m> Engine<'m> {
                 });
                 let value = self.body(at)?;
                 self.bound_pools.pop();
-                is_pool = matches!(value, Value::Pool(_));
                 blend.add(&value, chance * share)
             })?;
         }
-        blend.finish(is_pool)
+        blend.finish()
     }
 
     fn repeat(&mut self, at: usize, as_pool: bool) -> Fallible<Value<'m>> {
