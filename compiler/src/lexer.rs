@@ -156,7 +156,8 @@ pub(crate) fn suffix(text: &str) -> Option<(Suffix, usize)> {
     Some((lexer.next()?.ok()?, lexer.span().end))
 }
 
-pub(crate) fn is_word_character(character: char) -> bool {
+/// Whether a character can stand in a name or a parameter.
+pub fn is_word_character(character: char) -> bool {
     character.is_alphabetic() || character.is_ascii_digit() || character == '_'
 }
 

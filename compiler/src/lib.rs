@@ -16,6 +16,7 @@ mod warnings;
 use dicevm_vm::{Code, Fallible, Limits, Problem};
 
 pub use average::real_average;
+pub use lexer::is_word_character;
 pub use text::plain_form;
 use tree::Tree;
 

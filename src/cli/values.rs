@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use dicevm_compiler::plain_form;
+use dicevm_compiler::{is_word_character, plain_form};
 
 use crate::args::{Faces, Names, Parameter};
 use crate::numbers::{count, integer};
@@ -11,9 +11,7 @@ pub fn parameter(text: &str) -> Result<Parameter, String> {
     let plain = plain_form(text);
     let (name, value) = plain.split_once('=').ok_or("write NAME=VALUE, as in mod=5")?;
     let name = name.trim().trim_start_matches('@');
-    if !name.starts_with(char::is_alphabetic)
-        || !name.chars().all(|character| character.is_alphabetic() || character.is_ascii_digit() || character == '_')
-    {
+    if !name.starts_with(char::is_alphabetic) || !name.chars().all(is_word_character) {
         return Err("a name is a letter, then letters, digits or _".to_owned());
     }
     let sweep = value.split_once("..");

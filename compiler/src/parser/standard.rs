@@ -274,16 +274,17 @@ impl Parser<'_> {
     }
 
     fn keyword(&mut self, keyword: &str, opener: Span, form: &str) -> Fallible<()> {
-        match self.next.token {
-            _ if lexer::starts_with_word(self.rest(), keyword) => self.take(keyword.len()).map(drop),
-            Token::End | Token::Close | Token::CloseBrace | Token::Comma | Token::Bar => {
-                Err(self.syntax(opener, format!("`{keyword}` is missing: write `{form}`")))
-            }
-            _ if lexer::keyword(self.rest()).is_some() => {
-                Err(self.syntax(opener, format!("`{keyword}` is missing: write `{form}`")))
-            }
-            _ => Err(self.leftover()),
+        if lexer::starts_with_word(self.rest(), keyword) {
+            return self.take(keyword.len()).map(drop);
         }
+        let is_missing =
+            matches!(self.next.token, Token::End | Token::Close | Token::CloseBrace | Token::Comma | Token::Bar)
+                || lexer::keyword(self.rest()).is_some();
+        Err(if is_missing {
+            self.syntax(opener, format!("`{keyword}` is missing: write `{form}`"))
+        } else {
+            self.leftover()
+        })
     }
 
     fn conditional(&mut self) -> Fallible<NodeId> {
