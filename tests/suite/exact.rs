@@ -9,6 +9,14 @@ fn is_close(found: f64, expected: f64) -> bool {
     (found - expected).abs() <= 1e-9 * expected.abs().max(1.0)
 }
 
+fn assert_rolls_fit_the_odds(text: &str, fills: usize) {
+    let program = dicevm::compile(text).unwrap();
+    let odds = program.distribution().unwrap_or_else(|error| panic!("{text}: {error}"));
+    let (pmf, roller) = (odds.pmf().iter().copied().collect(), &mut Roller::seeded(1));
+    assert!(fit(&rolled(roller, &program, 10_000), &pmf) > UNLIKELY, "roll on {text}");
+    assert!(fit(&filled(roller, &program, fills), &pmf) > UNLIKELY, "fill on {text}");
+}
+
 #[test]
 fn the_reference_distributions_are_matched() {
     for case in load(&DISTRIBUTIONS) {
@@ -87,14 +95,7 @@ fn large_pools_are_within_the_default_budget_and_are_rolled_fairly() {
         "5w20dl1>=9",
     ];
     for text in large {
-        let program = dicevm::compile(text).unwrap();
-        let Ok(odds) = program.distribution() else { panic!("{text} is over the budget") };
-        let (pmf, roller) = (odds.pmf().iter().copied().collect(), &mut Roller::seeded(1));
-        assert!(
-            fit(&rolled(roller, &program, 10_000), &pmf) > UNLIKELY
-                && fit(&filled(roller, &program, 30_000), &pmf) > UNLIKELY,
-            "{text}"
-        );
+        assert_rolls_fit_the_odds(text, 30_000);
     }
 }
 
@@ -172,13 +173,7 @@ fn a_branch_that_is_not_taken_raises_no_error_in_any_engine() {
         "let a = 1d2-1 in repeat(a, 1/a)",
         "if 1d6 > 6 then d6!>0 else 1",
     ] {
-        let program = dicevm::compile(text).unwrap();
-        let (pmf, roller) = (program.distribution().unwrap().pmf().iter().copied().collect(), &mut Roller::seeded(1));
-        assert!(
-            fit(&rolled(roller, &program, 10_000), &pmf) > UNLIKELY
-                && fit(&filled(roller, &program, 10_001), &pmf) > UNLIKELY,
-            "{text}"
-        );
+        assert_rolls_fit_the_odds(text, 10_001);
     }
 }
 

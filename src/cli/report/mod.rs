@@ -92,6 +92,10 @@ impl<'a> Report<'a> {
         sweeps
     }
 
+    fn is_one_expression(&self) -> bool {
+        self.series.iter().all(|series| series.expr == self.series[0].expr)
+    }
+
     fn name_of(&self, total: i64) -> Option<&str> {
         self.args
             .names

@@ -46,7 +46,7 @@ struct Panel {
 pub fn svg(report: &Report) -> Result<String> {
     let sweeps = report.sweeps();
     let (legend, panels) = if sweeps.is_empty() { of_totals(report) } else { of_sweep(report, &sweeps) };
-    let is_one_expression = report.series.iter().all(|series| series.expr == report.series[0].expr);
+    let is_one_expression = report.is_one_expression();
     let title = if is_one_expression { report.series[0].title() } else { "Odds compared".to_owned() };
     let places = legend_places(&legend);
     let header = 64 + places.last().map_or(0, |&(_, row)| (row + 1) * LEGEND_ROW);
@@ -135,7 +135,7 @@ fn of_totals(report: &Report) -> (Vec<String>, Vec<Panel>) {
 /// The first swept parameter runs across. Each expression, measure and value of the other is a line.
 fn of_sweep(report: &Report, sweeps: &[&str]) -> (Vec<String>, Vec<Panel>) {
     let measures = report.measures();
-    let is_one_expression = report.series.iter().all(|series| series.expr == report.series[0].expr);
+    let is_one_expression = report.is_one_expression();
     let (mut legend, mut lines, mut line_of) = (Vec::new(), Vec::<Vec<_>>::new(), BTreeMap::new());
     for series in &report.series {
         let chances =
