@@ -1,18 +1,21 @@
 //! Every expression with every set of parameters, for `dist` and `sim`.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 use dicevm::{Compiler, Error, ErrorKind, Program};
 
 use crate::args::{Common, Parameter, misuse};
 use crate::console::{Console, Failure};
 use crate::input::{self, Entry};
+use crate::report;
 
 /// The most sets of parameters for one expression.
 const MOST_POINTS: u128 = 10_000;
 
 /// One expression with one set of parameters.
 pub struct Job {
-    pub entry: Entry,
+    pub entry: Rc<Entry>,
     pub compiler: Compiler,
     /// Whether it is its expression's first.
     pub is_first: bool,
@@ -49,8 +52,10 @@ pub fn jobs(expressions: &[String], common: &Common) -> Result<Vec<Job>> {
         };
         points = points.iter().flat_map(with_each).collect();
     }
-    let entries = input::from_arguments(expressions, &points[0].0, common.dialect);
-    let job = |entry: &Entry, (index, (compiler, point)): (usize, &(Compiler, String))| Job {
+    let entries: Vec<_> =
+        input::from_arguments(expressions, &points[0].0, common.dialect).into_iter().map(Rc::new).collect();
+    report::check_size(entries.len(), entries.len() * points.len()).map_err(|error| misuse(&error.to_string()))?;
+    let job = |entry: &Rc<Entry>, (index, (compiler, point)): (usize, &(Compiler, String))| Job {
         entry: entry.clone(),
         compiler: compiler.clone(),
         is_first: index == 0,

@@ -73,8 +73,8 @@ pub fn write(report: &Report, console: &mut Console) -> io::Result<()> {
                 .map(|measure| Named { of: measure.name.clone(), chance: series.chance(measure.totals.clone()) })
                 .collect(),
             against: report
-                .rivals(series)
-                .map(|rival| Against { expr: &rival.expr, contest: series.against(rival) })
+                .rivals(index)
+                .map(|(_, rival)| Against { expr: &rival.expr, contest: series.against(rival) })
                 .collect(),
         };
         match &series.source {

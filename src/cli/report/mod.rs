@@ -8,6 +8,8 @@ mod plot;
 mod series;
 mod text;
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, ensure};
 
 use self::series::Measure;
@@ -16,8 +18,20 @@ use crate::args::{self, Format};
 use crate::console::{Console, Failure};
 use crate::save::Destination;
 
-/// The most totals that the series of one report may have in all, which bounds its memory.
-const MOST_TOTALS: usize = 20_000_000;
+/// What the series of one report may hold in all. It is room for 20 million totals.
+const MOST_MEGABYTES: usize = 320;
+const MOST_SERIES: usize = 50_000;
+/// Every two expressions are compared, so the report grows with the square of their number.
+const MOST_EXPRESSIONS: usize = 1_000;
+
+pub fn check_size(expressions: usize, series: usize) -> Result<()> {
+    ensure!(expressions <= MOST_EXPRESSIONS, "a report has a limit of {MOST_EXPRESSIONS} expressions side by side");
+    ensure!(
+        series <= MOST_SERIES,
+        "a report has a limit of {MOST_SERIES} results, one for each expression and set of values"
+    );
+    Ok(())
+}
 
 pub struct Report<'a> {
     args: &'a args::Report,
@@ -26,9 +40,11 @@ pub struct Report<'a> {
     chart: Option<Destination>,
     /// Expression by expression, with the last sweep changing fastest.
     series: Vec<Series>,
+    /// The places of the series that have each set of parameters.
+    by_params: BTreeMap<Vec<(String, i64)>, Vec<usize>>,
     /// Each with the number of series before it.
     failures: Vec<(usize, Failure)>,
-    totals: usize,
+    bytes: usize,
 }
 
 impl<'a> Report<'a> {
@@ -39,19 +55,22 @@ impl<'a> Report<'a> {
             params,
             chart: args.plot.as_deref().map(Destination::check).transpose()?,
             series: Vec::new(),
+            by_params: BTreeMap::new(),
             failures: Vec::new(),
-            totals: 0,
+            bytes: 0,
         })
     }
 
     pub fn add(&mut self, series: Series) -> Result<()> {
-        self.totals += series.size();
+        self.bytes += series.bytes();
         ensure!(
-            self.totals <= MOST_TOTALS,
-            "this report would pass the limit of {MOST_TOTALS} different totals; sweep fewer values at a time"
+            self.bytes <= MOST_MEGABYTES * 1_000_000,
+            "this report would pass the limit of {MOST_MEGABYTES} MB; sweep fewer values at a time"
         );
+        let rivals = self.by_params.entry(series.params.clone()).or_default();
+        rivals.push(self.series.len());
         self.series.push(series);
-        Ok(())
+        check_size(rivals.len(), self.series.len())
     }
 
     pub fn add_failure(&mut self, failure: Failure) {
@@ -133,8 +152,9 @@ impl<'a> Report<'a> {
         Some(self.asked()).filter(|asked| !asked.is_empty()).unwrap_or_else(|| named.collect())
     }
 
-    /// The other series that have the same parameters as this one.
-    fn rivals<'s>(&'s self, series: &'s Series) -> impl Iterator<Item = &'s Series> {
-        self.series.iter().filter(move |other| !std::ptr::eq(*other, series) && other.params == series.params)
+    /// The other series that have the same parameters as the one at `index`, with their places.
+    fn rivals(&self, index: usize) -> impl Iterator<Item = (usize, &Series)> {
+        let places = self.by_params[&self.series[index].params].iter();
+        places.filter(move |&&place| place != index).map(|&place| (place, &self.series[place]))
     }
 }

@@ -57,6 +57,12 @@ impl Series {
         self
     }
 
+    /// About the memory that it holds. Exact odds keep their program, with a node for each sign.
+    pub fn bytes(&self) -> usize {
+        let for_each_character = if self.run().is_some() { 2 } else { 128 };
+        self.size() * size_of::<(i64, f64)>() + self.expr.len() * for_each_character
+    }
+
     pub fn param(&self, name: &str) -> Option<i64> {
         self.params.iter().find(|(known, _)| known == name).map(|&(_, value)| value)
     }

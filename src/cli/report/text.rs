@@ -172,15 +172,15 @@ fn write_several(report: &Report, all: &[Series], out: &mut impl Write) -> io::R
 
         let mut table = Table::new(["rolled against", "beats", "ties", "loses"]);
         table.words.push(0);
-        for (first, second) in
-            (0..all.len()).flat_map(|first| (first + 1..all.len()).map(move |second| (first, second)))
-        {
-            let contest = all[first].against(&all[second]);
-            table.row(
-                [format!("{} against {}", letter(first), letter(second))]
-                    .into_iter()
-                    .chain([contest.beats, contest.ties, contest.loses].map(|chance| percent(chance, 2))),
-            );
+        for (first, series) in all.iter().enumerate() {
+            for (second, rival) in report.rivals(first).filter(|&(second, _)| second > first) {
+                let contest = series.against(rival);
+                table.row(
+                    [format!("{} against {}", letter(first), letter(second))]
+                        .into_iter()
+                        .chain([contest.beats, contest.ties, contest.loses].map(|chance| percent(chance, 2))),
+                );
+            }
         }
         table.write(out)?;
     }

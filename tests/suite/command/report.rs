@@ -52,6 +52,24 @@ fn huge_sweeps_are_refused() {
 }
 
 #[test]
+fn a_report_of_too_many_expressions_is_refused() {
+    for name in ["dist --format csv", "sim -n 1 --format csv"] {
+        for (most, sweep, limit) in [(1_000, "", "1000 expressions"), (5, "-p a=1..10000", "50000 results")] {
+            assert_eq!(run(&format!("{name} {sweep} {}", "1d1 ".repeat(most))).status, 0);
+            let refused = run(&format!("{name} {sweep} {}", "1d1 ".repeat(most + 1)));
+            assert!(refused.status == 2 && refused.err.contains(limit), "{}", refused.err);
+        }
+    }
+}
+
+#[test]
+fn a_report_of_long_expressions_is_refused_before_it_fills_memory() {
+    let long = format!("'@a [{}]' ", "x".repeat(9_000));
+    let refused = run(&format!("dist -p a=1..200 {}", long.repeat(2)));
+    assert!(refused.status == 1 && refused.err.contains("limit of 320 MB"), "{}", refused.err);
+}
+
+#[test]
 fn the_table_fits_a_screen_and_covers_every_total() {
     for arguments in [
         "dist 100d100",
