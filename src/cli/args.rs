@@ -114,7 +114,7 @@ pub struct Common {
     /// The budget of work for exact odds, in multiplications [default: 2e9]
     #[arg(long, global = true, value_name = "N", value_parser = count, hide_short_help = true)]
     pub max_work: Option<u64>,
-    /// The budget of memory for exact odds, in bytes [default: 150 MiB]
+    /// The budget of memory for exact odds and for a report's results, in bytes [default: 150 MiB]
     #[arg(long, global = true, value_name = "N", value_parser = count, hide_short_help = true)]
     pub max_memory: Option<u64>,
     /// How to write results

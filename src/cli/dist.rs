@@ -11,8 +11,8 @@ use crate::sweep;
 const WORK_PER_BYTE: u64 = 1_000;
 
 pub fn run(args: &args::Dist, common: &Common, console: &mut Console) -> Result<()> {
-    let mut report = Report::new(&args.report, &common.params)?;
-    // The whole sweep of an expression shares one budget.
+    let mut report = Report::new(&args.report, &common.params, common.limits().odds_memory)?;
+    // The whole sweep of an expression shares one budget of work, and the whole report one of memory.
     let (mut limits, mut failures) = (common.limits(), sweep::Failures::default());
     for mut job in sweep::jobs(&args.expressions, common)? {
         if job.is_first {
@@ -21,6 +21,7 @@ pub fn run(args: &args::Dist, common: &Common, console: &mut Console) -> Result<
         if failures.skips(&job, console) {
             continue;
         }
+        limits.odds_memory = report.spare_bytes();
         job.compiler = job.compiler.limits(limits);
         match job.compile(console).and_then(|program| Ok((program.distribution()?, program))) {
             Ok((odds, program)) => {

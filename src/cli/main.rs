@@ -53,7 +53,7 @@ fn run(cli: Cli, console: &mut Console) -> Result<()> {
         Some(Command::Roll(args)) => roll::run(&args, common, console),
         Some(Command::Dist(args)) => dist::run(&args, common, console),
         Some(Command::Sim(args)) => sim::run(&args, common, console),
-        Some(Command::Merge(args)) => merge::run(&args, console),
+        Some(Command::Merge(args)) => merge::run(&args, common, console),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "dicevm", &mut script);

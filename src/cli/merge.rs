@@ -8,24 +8,25 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use dicevm::{Merger, SimulationResult};
 use serde::de::IgnoredAny;
 
-use crate::args;
+use crate::args::{self, Common};
 use crate::console::Console;
 use crate::input::decoded;
 use crate::report::{Report, Series};
 use crate::save::Destination;
 
-/// This holds the largest report that there can be, at 25 bytes a total.
-const LONGEST_FILE: u64 = 500_000_000;
+/// A total takes 16 bytes in a report, and under three times that as text.
+const TEXT_PER_BYTE: u64 = 3;
 
 /// A file has a line for each expression and set of parameters. Each is merged with those in the
 /// same place in the other files. One file is open at a time, since there may be thousands.
-pub fn run(args: &args::Merge, console: &mut Console) -> Result<()> {
+pub fn run(args: &args::Merge, common: &Common, console: &mut Console) -> Result<()> {
     let output = args.output.as_deref().map(Destination::check).transpose()?;
-    let mut report = Report::new(&args.report, &[])?;
+    let most_bytes = common.limits().odds_memory;
+    let mut report = Report::new(&args.report, &[], most_bytes)?;
     let mut mergers: Vec<Merger> = Vec::new();
     for (index, path) in args.files.iter().enumerate() {
         let name = path.display().to_string();
-        let results = read(path).with_context(|| format!("cannot merge {name}"))?;
+        let results = read(path, most_bytes).with_context(|| format!("cannot merge {name}"))?;
         if index == 0 {
             mergers.resize_with(results.len(), Merger::new);
         }
@@ -59,9 +60,11 @@ pub fn run(args: &args::Merge, console: &mut Console) -> Result<()> {
 }
 
 /// Results are one a line, unless a tool such as `jq` has laid them out again.
-fn read(path: &Path) -> Result<Vec<SimulationResult>> {
+fn read(path: &Path, most_bytes: u64) -> Result<Vec<SimulationResult>> {
     let mut text = String::new();
-    decoded(File::open(path)?).take(LONGEST_FILE).read_to_string(&mut text)?;
+    let longest = most_bytes.saturating_mul(TEXT_PER_BYTE);
+    let length = decoded(File::open(path)?).take(longest).read_to_string(&mut text)?;
+    ensure!((length as u64) < longest, "it is too long for the budget of memory; raise --max-memory");
     let mut values = serde_json::Deserializer::from_str(&text).into_iter::<IgnoredAny>();
     let (mut results, mut start) = (Vec::new(), 0);
     while let Some(value) = values.next() {

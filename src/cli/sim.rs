@@ -16,7 +16,7 @@ use crate::{interrupt, sweep};
 
 pub fn run(args: &args::Sim, common: &Common, console: &mut Console) -> Result<()> {
     let output = args.output.as_deref().map(Destination::check).transpose()?;
-    let mut report = Report::new(&args.report, &common.params)?;
+    let mut report = Report::new(&args.report, &common.params, common.limits().odds_memory)?;
     let jobs = sweep::jobs(&args.expressions, common)?;
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(0));
     if args.raw && args.seed.is_none() {

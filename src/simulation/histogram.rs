@@ -45,6 +45,8 @@ impl Histogram {
             }
             self.shift += 1;
         }
+        // A sweep keeps thousands of these.
+        self.bins.shrink_to_fit();
         let extremes = self.extremes.into_iter().chain(other.extremes).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         Self { sum: self.sum + other.sum, sum_of_squares: self.sum_of_squares + other.sum_of_squares, extremes, ..self }
     }

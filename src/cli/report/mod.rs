@@ -18,8 +18,6 @@ use crate::args::{self, Format};
 use crate::console::{Console, Failure};
 use crate::save::Destination;
 
-/// What the series of one report may hold in all. It is room for 20 million totals.
-const MOST_MEGABYTES: usize = 320;
 const MOST_SERIES: usize = 50_000;
 /// Every two expressions are compared, so the report grows with the square of their number.
 const MOST_EXPRESSIONS: usize = 1_000;
@@ -44,12 +42,13 @@ pub struct Report<'a> {
     by_params: BTreeMap<Vec<(String, i64)>, Vec<usize>>,
     /// Each with the number of series before it.
     failures: Vec<(usize, Failure)>,
-    bytes: usize,
+    /// What is left of the budget of memory.
+    spare_bytes: u64,
 }
 
 impl<'a> Report<'a> {
     /// Fails now if the chart could not be written later.
-    pub fn new(args: &'a args::Report, params: &'a [args::Parameter]) -> Result<Self> {
+    pub fn new(args: &'a args::Report, params: &'a [args::Parameter], most_bytes: u64) -> Result<Self> {
         Ok(Self {
             args,
             params,
@@ -57,20 +56,26 @@ impl<'a> Report<'a> {
             series: Vec::new(),
             by_params: BTreeMap::new(),
             failures: Vec::new(),
-            bytes: 0,
+            spare_bytes: most_bytes,
         })
     }
 
     pub fn add(&mut self, series: Series) -> Result<()> {
-        self.bytes += series.bytes();
+        // One result has limits of its own, and is always shown.
+        let bytes = series.bytes() as u64;
         ensure!(
-            self.bytes <= MOST_MEGABYTES * 1_000_000,
-            "this report would pass the limit of {MOST_MEGABYTES} MB; sweep fewer values at a time"
+            bytes <= self.spare_bytes || self.series.is_empty(),
+            "this report would pass the budget of memory; ask for fewer results at a time, or raise --max-memory"
         );
+        self.spare_bytes = self.spare_bytes.saturating_sub(bytes);
         let rivals = self.by_params.entry(series.params.clone()).or_default();
         rivals.push(self.series.len());
         self.series.push(series);
         check_size(rivals.len(), self.series.len())
+    }
+
+    pub fn spare_bytes(&self) -> u64 {
+        self.spare_bytes
     }
 
     pub fn add_failure(&mut self, failure: Failure) {

@@ -65,8 +65,18 @@ fn a_report_of_too_many_expressions_is_refused() {
 #[test]
 fn a_report_of_long_expressions_is_refused_before_it_fills_memory() {
     let long = format!("'@a [{}]' ", "x".repeat(9_000));
-    let refused = run(&format!("dist -p a=1..200 {}", long.repeat(2)));
-    assert!(refused.status == 1 && refused.err.contains("limit of 320 MB"), "{}", refused.err);
+    let refused = run(&format!("dist -p a=1..200 {long}"));
+    assert!(refused.status == 1 && refused.err.contains("--max-memory"), "{}", refused.err);
+}
+
+#[test]
+fn the_results_of_a_report_share_the_budget_of_memory() {
+    for name in ["dist", "sim -n 1e5 --seed 1"] {
+        let with = |bytes: &str| run(&format!("{name} 1d1000+@a -p a=1..100 --format json --max-memory {bytes}"));
+        let (whole, refused) = (with("2M"), with("1M"));
+        assert_eq!((whole.status, whole.json().len()), (0, 100));
+        assert!(refused.status == 1 && refused.err.contains("budget"), "{}", refused.err);
+    }
 }
 
 #[test]
