@@ -6,7 +6,7 @@ use super::histogram::{Histogram, MOST_BINS};
 
 /// How many counts each total has in a small window. Neighbouring rolls use different ones, so
 /// that a run of equal totals does not wait on itself.
-const COPIES: usize = 4;
+const COPIES: usize = 8;
 const SMALL_WINDOW: usize = 1 << 10;
 const LARGEST_WINDOW: u64 = 1 << 21;
 
