@@ -187,3 +187,19 @@ fn roll_and_trace_agree_on_random_programs() {
     });
     assert!(checked > 2_000);
 }
+
+#[test]
+fn a_trace_has_every_die_of_a_large_pool() {
+    for (text, sizes) in [("4096d6", &[4096][..]), ("4097d6kh9", &[4097]), ("5000d6 + 6000d8 + 2d4", &[5000, 6000, 2])]
+    {
+        let (program, mut rolling, mut tracing) =
+            (dicevm::compile(text).unwrap(), Roller::seeded(1), Roller::seeded(1));
+        for _ in 0..3 {
+            let (total, roll) = (rolling.roll(&program).unwrap(), tracing.trace(&program).unwrap());
+            let terms = roll.terms();
+            let kept = terms.iter().flat_map(|term| term.dice()).filter(|die| die.is_kept());
+            assert_eq!(terms.iter().map(|term| term.dice().len()).collect::<Vec<_>>(), sizes);
+            assert_eq!((roll.total(), kept.map(|die| die.value()).sum()), (total, total), "{text}");
+        }
+    }
+}

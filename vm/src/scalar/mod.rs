@@ -97,7 +97,7 @@ impl Mode for Traced<'_> {
         (pools, _): (&mut Pools, &mut kernel::Values),
     ) -> Fallible<i64> {
         let pool = pools.scratch(code);
-        roll_term(
+        let site = roll_term(
             code,
             term,
             (count, None),
@@ -106,6 +106,7 @@ impl Mode for Traced<'_> {
             Some(self.record),
         )?;
         let total = total(&pool.dice);
+        self.record.spent_pool(site, &mut pool.dice, &code.limits)?;
         pool.release();
         total
     }

@@ -148,14 +148,9 @@ impl Frame<'_, '_, '_> {
         let sides = matches!(term.sides, Sides::Rolled(_)).then(|| self.numbers.pop());
         let count = term.count.unwrap_or_else(|| self.numbers.pop());
         *self.depth += 1;
-        roll_term(
-            self.code,
-            term,
-            (count, sides),
-            &mut self.stack[*self.depth - 1],
-            &mut self.dealer,
-            self.record.as_deref_mut(),
-        )
+        let pool = &mut self.stack[*self.depth - 1];
+        let site = roll_term(self.code, term, (count, sides), pool, &mut self.dealer, self.record.as_deref_mut())?;
+        self.record.as_mut().map_or(Ok(()), |record| record.pool(site, &pool.dice, &self.code.limits))
     }
 
     fn join(&mut self) -> Fallible<()> {
@@ -244,6 +239,7 @@ impl Frame<'_, '_, '_> {
 }
 
 /// Rolls a term into `pool` by the plain rules. `sides` is given if they were rolled.
+/// The finished pool is left for the caller to note, at the site that is returned.
 #[inline(always)]
 pub(crate) fn roll_term(
     code: &Code,
@@ -252,17 +248,18 @@ pub(crate) fn roll_term(
     pool: &mut Pool,
     dealer: &mut Dealer,
     mut record: Option<&mut Recorder>,
-) -> Fallible<()> {
+) -> Fallible<Site> {
     count_of("dice", count)
         .and_then(|count| match &term.sides {
             Sides::Fixed(faces) => pool.roll(count, faces, dealer),
             Sides::Rolled(numbering) => pool.roll(count, &numbering.faces(sides.unwrap_or(0))?, dealer),
         })
         .map_err(|problem| problem.at(term.site.span))?;
-    if let Some(record) = &mut record {
-        record.pool(term.site, &pool.dice, &code.limits)?;
-    }
+    let mut last = term.site;
     for (step, site) in code.steps_of(term) {
+        if let Some(record) = &mut record {
+            record.pool(last, &pool.dice, &code.limits)?;
+        }
         let mut apply = || {
             // The steps of a term with a kernel were checked when it was chosen.
             if term.kernel.is_none() {
@@ -274,9 +271,7 @@ pub(crate) fn roll_term(
             pool.apply(step, dealer)
         };
         apply().map_err(|problem| problem.at(site.span))?;
-        if let Some(record) = &mut record {
-            record.pool(*site, &pool.dice, &code.limits)?;
-        }
+        last = *site;
     }
-    Ok(())
+    Ok(last)
 }

@@ -4,11 +4,14 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use crate::rules::pool::Dice;
 use crate::{Die, ErrorKind, Fallible, Flags, Limits, Problem, Site};
 
 /// An entry with one of these flags is no die. It closes the note that its `place` names.
 const NUMBER: Flags = Flags::from_bits_retain(1 << 30);
 const POOL: Flags = Flags::from_bits_retain(1 << 31);
+/// More entries than this are moved and not copied.
+const MOST_COPIED: usize = 4_096;
 
 /// The results of a roll, in the order in which they became known.
 ///
@@ -64,7 +67,7 @@ impl Recorder {
                 std::array::from_fn(|at| self.entries.get(at).copied().unwrap_or(Die::new(0))),
                 len,
             ),
-            ..=4096 => SmallVec::from_vec(self.entries.clone()),
+            ..=MOST_COPIED => SmallVec::from_vec(self.entries.clone()),
             _ => SmallVec::from_vec(std::mem::take(&mut self.entries)),
         })
     }
@@ -77,6 +80,16 @@ impl Recorder {
     #[inline(always)]
     pub(super) fn pool(&mut self, site: Site, dice: &[Die], limits: &Limits) -> Fallible<()> {
         self.write(site, dice, 0, POOL, limits)
+    }
+
+    /// Notes a pool that is no longer needed. A large one gives up its memory, since a copy would
+    /// push it out of the cache.
+    #[inline(always)]
+    pub(super) fn spent_pool(&mut self, site: Site, dice: &mut Dice, limits: &Limits) -> Fallible<()> {
+        if dice.len() > MOST_COPIED && self.entries.is_empty() && site.note.is_some() {
+            self.entries = std::mem::take(dice).into_vec();
+        }
+        self.pool(site, dice, limits)
     }
 
     #[inline(always)]
