@@ -181,16 +181,17 @@ impl Machine {
     }
 
     /// Rolls, and writes every die and every noted result to `record`.
-    #[inline]
+    #[inline(always)]
     pub fn trace(&mut self, code: &Code, mut source: Source, record: &mut Recorder) -> Fallible<i64> {
         record.clear();
-        let mut mode = Traced { source: source.reborrow(), record };
         // A lone term needs no stack of numbers.
         let ([_], [term @ Term { count: Some(count), kernel: Some(kernel), .. }]) = (&code.ops[..], &code.terms[..])
         else {
-            return self.interpret_traced(code, &mut mode);
+            return self.interpret_traced(code, &mut Traced { source: source.reborrow(), record });
         };
         self.pools.reset();
+        // This one is not lent to a call, so it stays in registers.
+        let mut mode = Traced { source: source.reborrow(), record };
         mode.total(code, (term, kernel), *count, &mut Allowance::new(&code.limits), (&mut self.pools, &mut self.ranked))
     }
 
