@@ -139,6 +139,8 @@ impl Rewriter<'_> {
                 // This is also what refuses a divisor of 0.
                 let sign = self.apply(Binary::DivideDown, divisor, size);
                 let factor = self.times(sign, right.denominator);
+                // With a divisor of 0 the numerator fails, and the denominator must stay above 0.
+                let size = if self.tree[size].value == Some(0) { self.constant(1) } else { size };
                 (self.times(left.numerator, factor), self.times(left.denominator, size))
             }
             Binary::Power => {

@@ -137,6 +137,14 @@ fn bounds_see_through_explosions() {
 }
 
 #[test]
+fn bounds_know_that_changed_dice_fail_as_a_list_does() {
+    for (text, most) in [("((1d{-2,0,5} .- 1) .+ 2)f2", 1), ("(2dF .+ 1)f2", 2), ("(3d{0,1} .+ 1)f2", 3)] {
+        let bounds = dicevm::compile(text).unwrap().bounds();
+        assert_eq!((bounds.min, bounds.max), (Some(-most), Some(most)), "{text}");
+    }
+}
+
+#[test]
 fn what_cannot_be_exact_is_marked() {
     let program = dicevm::compile("let a = 300d100000 in (a - 15000150) % 1000 + a - a").unwrap();
     let (bounds, average) = (program.bounds(), program.average().unwrap());
@@ -162,6 +170,14 @@ fn a_roll_that_can_fail_has_no_odds() {
         for error in [program.distribution().unwrap_err(), program.average().unwrap_err()] {
             assert!(error.kind() == kind && error.message().contains("can fail"), "{text}: {error}");
         }
+    }
+}
+
+#[test]
+fn exact_fractions_refuse_a_constant_divisor_of_zero() {
+    for text in ["round((d10-d6)/0-d10-d6!/0-6)", "floor(1/0 + 2/0)", "ceil(max(1d6/0, 1/0.0))", "floor(d6/0 > d6/0)"] {
+        let total = dicevm::compile(text).and_then(|program| Roller::seeded(1).roll(&program));
+        assert_eq!(total.unwrap_err().kind(), ErrorKind::DivisionByZero, "{text}");
     }
 }
 

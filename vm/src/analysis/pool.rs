@@ -223,6 +223,9 @@ impl Pool {
             }
             Step::Mark { .. } | Step::Sort { .. } => {}
         }
+        if !step.keeps_faces() {
+            self.kind = Kind::Within(self.kind.reach());
+        }
         self.weighted |= matches!(step, Step::Score { .. } | Step::Subtracted);
     }
 
