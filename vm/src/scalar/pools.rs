@@ -94,14 +94,14 @@ impl Frame<'_, '_, '_> {
                 self.dealer.allowance.spend_steps(pool.dice.len(), steps_per_die(&step))?;
                 step.check(pool.faces.as_ref())?;
                 pool.apply(&step, &mut self.dealer)?;
-                self.note_pool()?;
+                self.note_pool(self.site)?;
             }
             Op::List(len) => {
                 self.dealer.allowance.spend_dice(len.into())?;
                 self.stack[*self.depth].list(self.numbers.spread(len as usize).iter().copied());
                 self.numbers.settle(len as usize);
                 *self.depth += 1;
-                self.note_pool()?;
+                self.note_pool(self.site)?;
             }
             Op::Join => self.join()?,
             Op::Total => self.reduce(STEPS_TO_SCAN, |pool| total(&pool.dice))?,
@@ -150,7 +150,7 @@ impl Frame<'_, '_, '_> {
         *self.depth += 1;
         let pool = &mut self.stack[*self.depth - 1];
         let site = roll_term(self.code, term, (count, sides), pool, &mut self.dealer, self.record.as_deref_mut())?;
-        self.record.as_mut().map_or(Ok(()), |record| record.pool(site, &pool.dice, &self.code.limits))
+        self.note_pool(site)
     }
 
     fn join(&mut self) -> Fallible<()> {
@@ -163,7 +163,7 @@ impl Frame<'_, '_, '_> {
         allowance.spend_steps(right.dice.len(), STEPS_TO_SCAN)?;
         left.join(right);
         self.pop();
-        self.note_pool()
+        self.note_pool(self.site)
     }
 
     /// Replaces the top pool with a number.
@@ -218,7 +218,7 @@ impl Frame<'_, '_, '_> {
         }
         self.numbers.pop();
         if pool {
-            self.note_pool()?
+            self.note_pool(self.site)?
         } else {
             self.note_number()?
         }
@@ -231,10 +231,10 @@ impl Frame<'_, '_, '_> {
     }
 
     #[inline]
-    fn note_pool(&mut self) -> Fallible<()> {
+    fn note_pool(&mut self, site: Site) -> Fallible<()> {
         self.record
             .as_mut()
-            .map_or(Ok(()), |record| record.pool(self.site, &self.stack[*self.depth - 1].dice, &self.code.limits))
+            .map_or(Ok(()), |record| record.pool(site, &self.stack[*self.depth - 1].dice, &self.code.limits))
     }
 }
 
