@@ -83,7 +83,11 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
             Op::Count(compare) => vectorized!(simd, {
                 let compare = LaneCompare::new(compare);
                 let (pool, number) = self.pop_pool_onto_number();
-                *number = pool.count(number, |value, number| compare.holds(value, number) & value.present() != L::ZERO);
+                *number = pool.count(
+                    number,
+                    #[inline(always)]
+                    |value, number| compare.holds(value, number) & value.present() != L::ZERO,
+                );
             }),
             Op::Nth => {
                 let (pool, rank) = self.pop_pool_onto_number();
