@@ -7,8 +7,17 @@ import { build } from "esbuild";
 const run = (command, words, env) =>
   execFileSync(command, words.split(" "), { stdio: ["ignore", 2, 2], env: { ...process.env, ...env } });
 
+const RUSTFLAGS = [
+  "-Ctarget-feature=+simd128",
+  // The kernels force their own inlining. Elsewhere it buys much size and little speed.
+  "-Cllvm-args=-inline-threshold=25",
+  "-Cllvm-args=-inlinehint-threshold=200",
+  // These names spell out a generic function's types, so `glue` can sort by them.
+  "-Csymbol-mangling-version=v0",
+].join(" ");
+
 run("cargo", "build --quiet --locked --release -p dicevm-wasm --target wasm32-unknown-unknown --target-dir target", {
-  RUSTFLAGS: "-Ctarget-feature=+simd128",
+  RUSTFLAGS,
 });
 run("cargo", "run --quiet --locked -p glue -- target/wasm32-unknown-unknown/release/dicevm_wasm.wasm generated");
 
