@@ -1,7 +1,8 @@
 // Builds dist/. It needs Rust with the target wasm32-unknown-unknown.
 
 import { execFileSync } from "node:child_process";
-import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
 const run = (command, words, env) =>
@@ -20,14 +21,26 @@ run("cargo", "build --quiet --locked --release -p dicevm-wasm --target wasm32-un
   RUSTFLAGS,
 });
 run("cargo", "run --quiet --locked -p glue -- target/wasm32-unknown-unknown/release/dicevm_wasm.wasm generated");
+writeFileSync("generated/native_bg.wasm.gz", gzipSync(readFileSync("generated/native_bg.wasm"), { level: 9 }));
 
 rmSync("dist", { recursive: true, force: true });
 // The wasm is inside the script, so that one way of loading it, with no `await`, serves everywhere.
-const common = { bundle: true, target: "es2022", loader: { ".wasm": "base64" }, logLevel: "error" };
+// It is compressed first, since a server's own compression does badly on base64.
+const common = { bundle: true, target: "es2022", loader: { ".gz": "base64" }, logLevel: "error" };
 const entryPoints = { index: "src/index.ts", "rpg-dice-roller": "src/rpg-dice-roller/index.ts" };
 const modules = { ...common, entryPoints, outdir: "dist", external: ["dicevm"] };
-await build({ ...modules, format: "esm" });
-await build({ ...modules, format: "cjs", outExtension: { ".js": ".cjs" } });
+// Node has a `gunzipSync` of its own, which is far quicker.
+const forNode = {
+  ...common,
+  entryPoints: ["src/index.ts"],
+  outdir: "dist/node",
+  platform: "node",
+  alias: { fflate: "node:zlib" },
+};
+for (const options of [modules, forNode]) {
+  await build({ ...options, format: "esm" });
+  await build({ ...options, format: "cjs", outExtension: { ".js": ".cjs" } });
+}
 await build({
   ...common,
   stdin: {

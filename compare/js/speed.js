@@ -1,5 +1,8 @@
 // Prints the speed of the npm package against rpg-dice-roller and `Math.random`, on the ten workloads.
+// Its size follows.
 
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { DiceRoll } from "@dice-roller/rpg-dice-roller";
 import { compile, roll } from "dicevm";
 
@@ -97,3 +100,10 @@ const ratios = Object.entries(BY_HAND).map(([text, byHand]) => {
 const mean = (place) =>
   (ratios.reduce((product, row) => product * row[place], 1) ** (1 / ratios.length)).toPrecision(3);
 console.log(`| Geometric mean | | ${mean(0)}× | | ${mean(1)}× |`);
+
+console.log("\n| File | kB | Gzipped |\n| --- | --: | --: |");
+for (const file of ["generated/native_bg.wasm", "dist/dicevm.global.js"]) {
+  const bytes = readFileSync(new URL(`../../bindings/js/${file}`, import.meta.url));
+  const sizes = [bytes, gzipSync(bytes, { level: 9 })].map(({ length }) => Math.round(length / 1000));
+  console.log(`| \`${file}\` | ${sizes.join(" | ")} |`);
+}

@@ -4,8 +4,9 @@
 // module only caches their compiled form. A roller is its state, which is lent to the module's one roller. So the
 // module can be thrown away at any time, which is what mends it after a trap or an overflow of the stack.
 
+import { gunzipSync } from "fflate";
 import * as wasm from "../generated/native.js";
-import base64 from "../generated/native_bg.wasm";
+import base64 from "../generated/native_bg.wasm.gz";
 import { DiceError } from "./error.js";
 
 /** What compiles to one program. */
@@ -39,7 +40,7 @@ function load() {
   const binary = atob(base64);
   const bytes = new Uint8Array(binary.length);
   for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
-  wasm.initSync({ module: bytes });
+  wasm.initSync({ module: gunzipSync(bytes) });
   isLoaded = true;
 }
 

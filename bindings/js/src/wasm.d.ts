@@ -1,4 +1,4 @@
-declare module "*.wasm" {
+declare module "*.wasm.gz" {
   const base64: string;
   export default base64;
 }

@@ -34,8 +34,11 @@ for (const page of ["README.md", "docs/javascript.md"]) {
     for (const [name, text] of Object.entries({ "a.mjs": code, "a.cjs": required, "a.mts": code, "a.cts": code })) {
       writeFileSync(join(folder, name), text);
     }
-    run(here("../node_modules/.bin/esbuild"), "a.mjs", "--bundle", "--outfile=bundle.js", "--log-level=error");
-    for (const name of ["a.mjs", "a.cjs", "bundle.js"]) assert.equal(run(process.execPath, name), printed);
+    for (const name of ["a.mjs", "a.cjs"]) {
+      // A bundle for a browser gets other files of the package than Node does.
+      run(here("../node_modules/.bin/esbuild"), name, "--bundle", "--outfile=bundle.js", "--log-level=error");
+      for (const script of [name, "bundle.js"]) assert.equal(run(process.execPath, script), printed);
+    }
     run(here("../node_modules/.bin/tsc"), "--strict", "--noEmit", "--module", "nodenext", "a.mts", "a.cts");
   });
 }
