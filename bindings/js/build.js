@@ -13,6 +13,8 @@ const RUSTFLAGS = [
   // The kernels force their own inlining. Elsewhere it buys much size and little speed.
   "-Cllvm-args=-inline-threshold=25",
   "-Cllvm-args=-inlinehint-threshold=200",
+  // For wasm, a SIMD loop would otherwise take one vector in each round.
+  "-Cllvm-args=-force-vector-interleave=2",
   // These names spell out a generic function's types, so `glue` can sort by them.
   "-Csymbol-mangling-version=v0",
 ].join(" ");

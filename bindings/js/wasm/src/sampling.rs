@@ -8,7 +8,7 @@ use crate::json::{self, Fallible, MOST_SAFE, Thrown};
 use crate::programs::{Compiled, with_compiled, with_program};
 use crate::rolling::with_roller;
 
-/// A seeded sample depends on this.
+/// A seeded sample depends on this. Python's is the same.
 const SLICE: usize = 4_096;
 
 /// Fills a `Float64Array` or a `BigInt64Array`.
