@@ -1,5 +1,5 @@
 //! Writes the JavaScript glue for a wasm module, as the command `wasm-bindgen` would, with far less to build.
-//! Beside it goes the module, in the order that compresses best.
+//! Beside it goes the module, with its functions sorted so that it compresses better.
 
 mod order;
 

@@ -1,4 +1,4 @@
-//! Puts a module's functions in the order of their names, and drops the names.
+//! Puts a module's functions in the order of their names, and drops the names with every other custom section.
 //!
 //! gzip finds a repeat only within 32 kB. The copies of one generic function are much alike, and so are their names,
 //! so this order brings them that close. Nothing changes but the numbers of the functions.
