@@ -116,9 +116,8 @@ impl<L: Lane> Rows<L> {
         let (pairs, odd) = self.all().as_chunks::<2>();
         for [first, second] in pairs {
             for lane in 0..LANES {
-                let first_passes = L::mask(test(first.0[lane], operand.0[lane]));
-                let second_passes = L::mask(test(second.0[lane], operand.0[lane]));
-                count.0[lane] = count.0[lane].minus(first_passes).minus(second_passes);
+                let passes = |row: &Column<L>| L::mask(test(row.0[lane], operand.0[lane]));
+                count.0[lane] = count.0[lane].minus(passes(first)).minus(passes(second));
             }
         }
         for row in odd {
