@@ -19,10 +19,12 @@ const RUSTFLAGS = [
   "-Csymbol-mangling-version=v0",
 ].join(" ");
 
-run("cargo", "build --quiet --locked --release -p dicevm-wasm --target wasm32-unknown-unknown --target-dir target", {
-  RUSTFLAGS,
-});
-run("cargo", "run --quiet --locked -p glue -- target/wasm32-unknown-unknown/release/dicevm_wasm.wasm generated");
+// A folder of its own, because the wasm may be built by another toolchain than the native code is.
+const TARGET = "../../target/npm";
+const cargo = (command, words, env) => run("cargo", `${command} --quiet --locked --target-dir ${TARGET} ${words}`, env);
+
+cargo("build", "--profile wasm -p dicevm-wasm --target wasm32-unknown-unknown", { RUSTFLAGS });
+cargo("run", `-p glue -- ${TARGET}/wasm32-unknown-unknown/wasm/dicevm_wasm.wasm generated`);
 writeFileSync("generated/native_bg.wasm.gz", gzipSync(readFileSync("generated/native_bg.wasm"), { level: 9 }));
 
 rmSync("dist", { recursive: true, force: true });
