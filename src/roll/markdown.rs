@@ -9,9 +9,13 @@ use super::results::{Results, Term};
 use super::text::{self, Sink};
 use crate::{Die, Flag, Roll, printable};
 
+/// The longest message that Discord takes.
+pub(crate) const LONGEST_MESSAGE: usize = 2_000;
+
 impl Roll {
     /// The roll as one line of Markdown for Discord. A 1 or a top face is bold, as is a success, and a face that was
     /// dropped or replaced is struck out. Labels and comments stay text, and mention nobody.
+    /// A long roll is [shortened](Self::markdown_within) to the 2,000 characters that a message may have.
     ///
     /// ```
     /// let roll = dicevm::Roller::new().trace_faces(&dicevm::compile("4d6kh3+2")?, &[1, 5, 3, 6])?;
@@ -19,11 +23,12 @@ impl Roll {
     /// # Ok::<(), dicevm::Error>(())
     /// ```
     pub fn markdown(&self) -> String {
-        self.markdown_within(usize::MAX)
+        self.markdown_within(LONGEST_MESSAGE)
     }
 
     /// The same, in at most `limit` UTF-16 units, and so in as many characters. To fit, it shortens the comment and each
-    /// term's dice, and then leaves out all but the result. If even that is too long, it is empty.
+    /// term's dice, and then leaves out all but the result. If even that is too long, the end of it gives way to `…`.
+    /// It is never empty, so a limit of 0 counts as 1.
     ///
     /// ```
     /// let roll = dicevm::Roller::new().trace_faces(&dicevm::compile("100d6")?, &[3; 100])?;
@@ -32,9 +37,13 @@ impl Roll {
     /// ```
     pub fn markdown_within(&self, limit: usize) -> String {
         let (results, history) = self.results_with_history();
-        let total = format!("`{}`", self.fraction_text().unwrap_or_else(|| self.total.to_string()));
-        let result =
-            if self.program.has_plain_total() { total.clone() } else { markdown_text(&self.outcome().to_string()) };
+        let (bare_result, result) = if self.program.has_plain_total() {
+            let total = self.fraction_text().unwrap_or_else(|| self.total.to_string());
+            (total.clone(), format!("`{total}`"))
+        } else {
+            let outcome = markdown_text(&self.outcome().to_string());
+            (outcome.clone(), outcome)
+        };
         let comment = self.program.comment().filter(|comment| !comment.is_empty());
         let line = |most_faces, most_comment| {
             let mut writer = Markdown { results: &results, history, most_faces, struck: 0, out: String::new() };
@@ -48,10 +57,30 @@ impl Roll {
         let lines = std::iter::once((limit, limit)).chain(fewer_faces.map(|faces| (faces, limit / 8)));
         lines
             .map(|(most_faces, most_comment)| line(most_faces, most_comment))
-            .chain([format!("… = {result}"), result.clone()])
+            .chain([format!("… = {result}"), result.clone(), bare_result.clone()])
             .find(|line| line.encode_utf16().count() <= limit)
-            .unwrap_or_default()
+            .unwrap_or_else(|| cut_short(&bare_result, limit))
     }
+}
+
+/// The start of a result's `markdown` and then `…`, in `limit` UTF-16 units. The cut parts neither a number, which
+/// would then read as another, nor a backslash from the character that it escapes.
+fn cut_short(markdown: &str, limit: usize) -> String {
+    let mut end = 0;
+    let mut units = 0;
+    let mut is_escaped = false;
+    for (at, character) in markdown.char_indices() {
+        units += character.len_utf16();
+        if units >= limit {
+            break;
+        }
+        is_escaped = character == '\\' && !is_escaped;
+        let is_in_number = character.is_ascii_digit() || "-.,".contains(character);
+        if !is_escaped && !is_in_number {
+            end = at + character.len_utf8();
+        }
+    }
+    format!("{}…", &markdown[..end])
 }
 
 fn start_of(text: &str, characters: usize) -> String {

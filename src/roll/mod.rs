@@ -26,6 +26,8 @@ pub use self::critical::Critical;
 pub use self::die::{Die, Flag};
 pub use self::kind::NodeKind;
 pub(crate) use self::layout::Layout;
+#[cfg(feature = "report")]
+pub(crate) use self::markdown::LONGEST_MESSAGE;
 pub use self::markdown::markdown_text;
 pub use self::node::Node;
 pub use self::piece::Piece;

@@ -134,12 +134,12 @@ fn a_players_text_stays_text_and_mentions_nobody() {
 fn markdown_fits_any_limit_and_keeps_the_result() {
     let program = compile(&format!("200d6r<3 + 50d8! [🔥] # {}", "🎲*".repeat(100))).unwrap();
     let roll = Roller::seeded(1).trace(&program).unwrap();
-    let (whole, total) = (roll.markdown(), format!("`{}`", roll.total()));
+    let (whole, total) = (roll.markdown_within(usize::MAX), format!("`{}`", roll.total()));
     let length = whole.encode_utf16().count();
     assert_eq!(roll.markdown_within(length), whole);
     for limit in (0..100).chain((100..length).step_by(61)) {
         let markdown = roll.markdown_within(limit);
-        assert!(markdown.encode_utf16().count() <= limit, "{limit}");
+        assert!(markdown.encode_utf16().count() <= limit.max(1), "{limit}");
         assert!(markdown.contains(&total) || limit < total.len(), "{limit}");
         assert!(!rendered(&markdown).0.contains("~~"), "{markdown}");
     }

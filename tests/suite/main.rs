@@ -25,6 +25,7 @@ mod inner;
 mod limits;
 mod lists_in_columns;
 mod loops;
+mod markdown_length;
 mod messages;
 mod odds_in_fractions;
 mod outcomes;

@@ -93,9 +93,11 @@ impl<'a> RollReport<'a> {
         text::write(self, &mut out)
     }
 
-    /// Writes one line of [Markdown](Roll::markdown), with every die. It has no place for the tree.
+    /// Writes one line of [Markdown](Roll::markdown), which fits a chat message. It has no place for the tree.
     pub fn write_markdown(&self, mut out: impl Write) -> io::Result<()> {
-        writeln!(out, "{}{}", self.roll.markdown(), text::remarks(self))
+        let remarks = text::remarks(self);
+        let room = crate::roll::LONGEST_MESSAGE.saturating_sub(remarks.encode_utf16().count());
+        writeln!(out, "{}{remarks}", self.roll.markdown_within(room))
     }
 
     /// Writes one line of JSON, with every die.
