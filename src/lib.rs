@@ -35,6 +35,7 @@
 //! - `threads` (default): simulations use every core.
 
 mod advantage;
+mod cancellation;
 mod columns;
 mod compiler;
 mod distribution;
@@ -55,6 +56,7 @@ mod summary;
 mod template;
 
 pub use advantage::Advantage;
+pub use cancellation::Cancellation;
 pub use columns::Column;
 pub use compiler::{Compiler, compile};
 pub use dicevm_compiler::{Dialect, ParseDialectError, plain_form};

@@ -2,6 +2,7 @@
 
 mod advantage;
 mod bound_pools;
+mod cancellation;
 mod cases;
 #[cfg(feature = "report")]
 mod charts;

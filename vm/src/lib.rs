@@ -32,6 +32,7 @@ pub use batch::{Batch, BatchKernels, Totals};
 pub use bytecode::blocks::{Fields, Gather, RoundCost, Slots};
 pub use bytecode::builder::{Block, Builder};
 pub use bytecode::{Code, Modifier, Op, Sides, Site};
+pub use exact::cancellation::CancelFlag;
 pub use exact::far_tail::tail_weight;
 pub use exact::formula::{ROUNDING_ALLOWANCE, is_true_mean, mean_by_formula};
 pub use exact::fractions::{FractionOdds, LowestTerms, fraction_odds};

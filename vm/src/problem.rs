@@ -49,6 +49,8 @@ pub enum ErrorKind {
     Budget,
     /// A simulation's result file cannot be read or merged.
     ResultFile,
+    /// The host cancelled the exact odds.
+    Cancelled,
 }
 
 impl ErrorKind {
@@ -66,6 +68,7 @@ impl ErrorKind {
             Self::Faces => "faces",
             Self::Budget => "budget",
             Self::ResultFile => "result_file",
+            Self::Cancelled => "cancelled",
         }
     }
 }

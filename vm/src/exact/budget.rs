@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::cancellation::CancelFlag;
 use super::rational::meter;
 use crate::{ErrorKind, Fallible, Limits, Problem, Simd};
 
@@ -40,6 +41,8 @@ pub(super) struct Budget {
     pub has_open_loop: bool,
     /// Whether it also pays for what the [`meter`] of fractions reads.
     is_metered: bool,
+    /// Once this is raised, every charge is refused. So the engine stops just as it does when the work runs out.
+    cancel_flag: Option<CancelFlag>,
     pub simd: Simd,
 }
 
@@ -55,6 +58,7 @@ impl Budget {
             largest_cut,
             has_open_loop,
             is_metered: false,
+            cancel_flag: CancelFlag::of_this_thread(),
             simd: Simd::chosen(),
         }
     }
@@ -81,6 +85,9 @@ impl Budget {
     pub fn charge(&self, items: impl TryInto<u64>, price: u64) -> Fallible<()> {
         let work = items.try_into().unwrap_or(u64::MAX).saturating_mul(price);
         let Some(left) = self.work_left.get().checked_sub(work) else { return Err(self.refuse(Resource::Work, work)) };
+        if self.cancel_flag.as_ref().is_some_and(CancelFlag::is_raised) {
+            return Err(self.refuse(Resource::Work, work));
+        }
         self.work_left.set(left);
         if self.is_metered { self.settle() } else { Ok(()) }
     }

@@ -4,6 +4,7 @@
 //!
 //! | Part | Job |
 //! | --- | --- |
+//! | `cancellation` | Lets another thread stop the work |
 //! | `budget` | Limits work and memory |
 //! | `chance` | What the engine needs of the numbers that it works in, and those as floats |
 //! | `rational` | Those numbers as exact fractions |
@@ -32,6 +33,7 @@
 
 mod brute_force;
 mod budget;
+pub(crate) mod cancellation;
 mod chance;
 mod dist;
 mod engine;
@@ -46,6 +48,7 @@ mod steps;
 mod walk;
 
 use self::budget::{Budget, Resource};
+use self::cancellation::{CancelFlag, cancelled};
 use self::chance::Chance;
 use self::dist::Dist;
 use self::engine::Evaluator;
@@ -140,6 +143,9 @@ fn checked<'b, C: Chance>(total: Dist<'b, C>, budget: &Budget) -> Fallible<Dist<
 
 /// Says of a roll's own error why it stops the odds.
 fn explained(problem: Problem) -> Problem {
+    if CancelFlag::of_this_thread().is_some_and(|flag| flag.is_raised()) {
+        return cancelled();
+    }
     if problem.kind() == ErrorKind::Budget {
         return problem;
     }
