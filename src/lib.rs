@@ -54,6 +54,7 @@ mod shape;
 mod simulation;
 mod summary;
 mod template;
+mod weight;
 
 pub use advantage::Advantage;
 pub use cancellation::Cancellation;

@@ -180,6 +180,11 @@ impl Program {
         self.0.map.text(&self.0.source, span)
     }
 
+    /// The expression with its parameters pasted in, in the dialects that do that.
+    pub(crate) fn pasted_text(&self) -> Option<&str> {
+        self.0.map.pasted_text()
+    }
+
     /// The bytes of the expression that are a span, or else the call that led to it.
     pub(crate) fn public_span(&self, span: Span) -> Range<usize> {
         self.0.map.in_expression(span).range()

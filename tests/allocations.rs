@@ -69,3 +69,64 @@ fn any_other_template_allocates_only_for_new_values() {
         assert_eq!(measure(|| (0..400).for_each(roll)).count_total, 0, "{text}");
     }
 }
+
+/// Texts that are small, and texts that grow in each way that a program can.
+fn texts_to_weigh() -> Vec<String> {
+    let doubled = |first: &str| format!("def a = {first}; {} a", "def a = a+a;".repeat(8));
+    let arms: Vec<_> = (1..=300).map(|arm| format!("{arm}: \"word {arm}\"")).collect();
+    let fields: Vec<_> = (0..30).map(|field| format!("f{field}: 1d6")).collect();
+    let mut texts = Vec::from(ORDINARY.map(String::from));
+    texts.extend(
+        [
+            "1",
+            "d6*d2",
+            "4d6!ro<2kh3",
+            "d{1, 5, 9, 900}",
+            "(let p = 5d10 in nth(p, 2))",
+            "(loop (n: 0) while n < 3 do (n: n + 1d2) give rounds)",
+            "(if d6 > 3 then d4[fire] else 0)",
+        ]
+        .map(doubled),
+    );
+    texts.push(format!("match(1d300, {})", arms.join(", ")));
+    texts.push(format!("let r = ({}) in {} r", fields.join(", "), "let r = if d2 == 1 then r else r in ".repeat(20)));
+    texts.push(["3d6kh4"; 500].join("+"));
+    texts.push(["d6"; 3_000].join("+"));
+    texts.push(format!("1d20 # {}", "é".repeat(5_000)));
+    texts
+}
+
+#[test]
+fn a_program_weighs_about_what_it_holds() {
+    for text in texts_to_weigh() {
+        let compile_and_use = || {
+            let program = dicevm::compile(&text).unwrap();
+            let mut roller = Roller::seeded(1);
+            roller.fill(&program, &mut [0; 64]).unwrap();
+            assert!(!roller.trace(&program).unwrap().to_string().is_empty());
+            program
+        };
+        // Tables that all programs share are made on the first use.
+        let weight = compile_and_use().weight();
+        let mut kept = None;
+        let held = measure(|| kept = Some(compile_and_use())).bytes_current as usize;
+        assert!((held..5 * held).contains(&weight), "{text} holds {held} bytes and weighs {weight}");
+    }
+}
+
+#[test]
+fn a_template_weighs_what_it_can_come_to_hold() {
+    let doubling = format!("def a = (@n)d(@m)kh1; {} a", "def a = a+a;".repeat(6));
+    for text in ["1d20+@n+@m", "(@n)d(@m)", "(@n)d6 + d(@m)", "(@n)d20kh1 >= @m", "d(@n+@m-2) + 1", &doubling] {
+        let template: Template = text.parse().unwrap();
+        let weight = template.weight();
+        let mut roller = Roller::seeded(1);
+        let meet_many_values = || {
+            for value in 0..1_500 {
+                roller.roll_with(&template, &[2 + value % 3, 2 + value]).unwrap();
+            }
+        };
+        let held = measure(meet_many_values).bytes_current as usize;
+        assert!(held <= weight, "{text} holds {held} bytes and weighs {weight}");
+    }
+}

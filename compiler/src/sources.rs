@@ -89,6 +89,11 @@ impl SourceMap {
         start(first) == start(second)
     }
 
+    /// The expression with its parameters pasted in, if any were.
+    pub fn pasted_text(&self) -> Option<&str> {
+        self.pasted.as_ref().map(|pasted| &*pasted.text)
+    }
+
     /// Where a span was written.
     pub fn place_of(&self, span: Span) -> Place {
         match self.expansion_of(span) {

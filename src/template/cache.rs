@@ -13,6 +13,19 @@ const SLOTS: usize = 4 * MOST_PROGRAMS;
 /// A key is in one of so many slots from where it hashes to, so no choice of values makes a search long.
 const PROBES: usize = 16;
 
+/// The memory of a cache that has any entry, without its programs.
+pub(super) const BYTES_OF_SLOTS: usize = SLOTS * size_of::<Slot<()>>();
+
+/// How many programs a cache keeps, if each has so many `nodes` of syntax.
+pub(super) fn most_programs(nodes: usize) -> usize {
+    MOST_NODES.div_ceil(share_of(nodes))
+}
+
+/// How much of the cache's room a program takes.
+fn share_of(nodes: usize) -> usize {
+    nodes.max(MOST_NODES / MOST_PROGRAMS)
+}
+
 pub(super) struct Cache<T> {
     /// Made when the first program is kept.
     slots: OnceLock<Box<[Slot<T>]>>,
@@ -54,7 +67,7 @@ impl<T> Cache<T> {
     #[cold]
     pub fn offer(&self, key: impl Iterator<Item = i64> + Clone, program: T, nodes: usize) {
         // The first is kept however large it is.
-        let share = nodes.max(MOST_NODES / MOST_PROGRAMS);
+        let share = share_of(nodes);
         let take_share = |taken: usize| (taken < MOST_NODES).then_some(taken + share);
         if self.nodes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take_share).is_err() {
             return;

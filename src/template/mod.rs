@@ -19,7 +19,7 @@ use dicevm_compiler::{Role, SourceMap};
 use dicevm_vm::{OpenCounts, Problem, Span, are_small};
 
 use self::cache::Cache;
-use crate::{Compiler, Error, ErrorKind, Generator, Program, Roller, printable};
+use crate::{Compiler, Error, ErrorKind, Generator, Program, Roller, printable, weight};
 
 /// An expression whose parameters get their values at each roll. Clones share it.
 ///
@@ -117,6 +117,25 @@ impl Template {
     pub fn bind(&self, values: &[i64]) -> Result<Program, Error> {
         self.0.check_arity(values.len(), "values")?;
         self.0.bind(values)
+    }
+
+    /// About how many bytes this template can come to hold, with all the programs that it may keep for the values
+    /// that it meets. See [`Program::weight`]. It takes about as long as compiling.
+    pub fn weight(&self) -> usize {
+        let template = &*self.0;
+        // Values change the size of a program very little, so any that compile serve as a sample.
+        let sample = template.bind(&vec![1; template.names.len()]);
+        let (nodes, program_weight) = match sample {
+            Ok(program) => (program.syntax().size(), program.unshared_weight()),
+            Err(_) => {
+                let most_nodes = template.source.len().saturating_add(template.compiler.limits.expansion);
+                (most_nodes, most_nodes.saturating_mul(4 * weight::BYTES_PER_NODE))
+            }
+        };
+        let programs = if template.keys.is_empty() { 1 } else { cache::most_programs(nodes) };
+        let sums = if template.counted.is_empty() || template.sum_keys.is_empty() { 1 } else { programs };
+        let fixed = template.compiler.weight() + weight::of_text(&template.source) + 2 * cache::BYTES_OF_SLOTS;
+        program_weight.saturating_mul(programs + sums).saturating_add(fixed)
     }
 
     pub(crate) fn compiler(&self) -> &Compiler {

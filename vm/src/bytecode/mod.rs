@@ -7,6 +7,7 @@ pub mod blocks;
 pub mod builder;
 mod disassemble;
 mod least_cost;
+mod weight;
 
 use std::ops::Range;
 
