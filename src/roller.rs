@@ -1,12 +1,15 @@
 //! Rolling programs.
 
-use dicevm_vm::{Batch, Extreme, Fallible, Listed, Machine, Origin, Recorder, Simd, Source, Taping, Totals};
+use dicevm_vm::{
+    AliasTable, Batch, Extreme, Fallible, Listed, Machine, Origin, Recorder, Simd, Source, Taping, Totals,
+};
 
+use crate::generator::in_bulk;
 use crate::{DefaultGenerator, Error, FromRng, Generator, Program, Roll};
 
 /// A generator, and the memory that rolls reuse. Keep one for each thread.
 ///
-/// For one seed, dialect, text and parameters, a roller that has only been given [`roll`](Self::roll)
+/// For one seed or key, dialect, text and parameters, a roller that has only been given [`roll`](Self::roll)
 /// and [`trace`](Self::trace) shows the same faces through either, on every platform and in every
 /// later release. Nothing is promised about a roll after a [`fill`](Self::fill) or an error.
 ///
@@ -23,7 +26,9 @@ pub struct Roller<G = DefaultGenerator> {
 }
 
 impl Roller {
-    /// A roller seeded by the operating system.
+    /// A roller whose dice nobody can predict: it is ChaCha20, with a key from the operating system.
+    ///
+    /// As with any generator in Rust, a forked process gets a copy that rolls the same dice. Make a new roller there.
     ///
     /// # Panics
     ///
@@ -32,7 +37,22 @@ impl Roller {
         Self::from_generator(DefaultGenerator::new())
     }
 
-    /// A roller whose dice are fixed by `seed`.
+    /// A roller whose dice are fixed by `key`, and cannot be predicted without it.
+    ///
+    /// A host can publish the hash of a random key before a game and the key after it, so that players can check every roll.
+    ///
+    /// ```
+    /// let d20 = dicevm::compile("1d20")?;
+    /// let played = dicevm::Roller::from_key([7; 32]).roll(&d20)?;
+    /// let checked = dicevm::Roller::from_key([7; 32]).roll(&d20)?;
+    /// assert_eq!(played, checked);
+    /// # Ok::<(), dicevm::Error>(())
+    /// ```
+    pub fn from_key(key: [u8; 32]) -> Self {
+        Self::from_generator(DefaultGenerator::from_key(key))
+    }
+
+    /// A roller whose dice are fixed by `seed`, for tests and replays. It is the fastest, but its dice can be predicted.
     #[inline]
     pub fn seeded(seed: u64) -> Self {
         Self::from_generator(DefaultGenerator::seeded(seed))
@@ -52,7 +72,7 @@ impl<G: Generator + Clone> Clone for Roller<G> {
 }
 
 impl<R: rand_core::Rng> Roller<FromRng<R>> {
-    /// A roller that takes every die from a generator of `rand` 0.10, such as a cryptographic one.
+    /// A roller that takes every die from a generator of `rand` 0.10, in [`fill`](Self::fill) too.
     ///
     /// ```
     /// let mut roller = dicevm::Roller::from_rng(rand::rng());
@@ -74,7 +94,12 @@ impl<G: Generator> Roller<G> {
     /// Rolls once for the total. An ordinary roll allocates nothing.
     #[inline(always)]
     pub fn roll(&mut self, program: &Program) -> Result<i64, Error> {
-        program.prepared().roll(&mut self.machine, &mut self.generator).map_err(|problem| program.error(problem))
+        // The algorithm is chosen once here, so that a PCG's kernels have no branch for each word.
+        let total = match self.generator.as_pcg() {
+            Some(pcg) => program.prepared().roll(&mut self.machine, pcg),
+            None => program.prepared().roll(&mut self.machine, &mut self.generator),
+        };
+        total.map_err(|problem| program.error(problem))
     }
 
     /// Rolls once, and keeps every die with its flags.
@@ -121,21 +146,31 @@ impl<G: Generator> Roller<G> {
     ///
     /// Slices of a few thousand are the quickest. The totals have the distribution of
     /// [`roll`](Self::roll), but are not the same sequence. After an error, they mean nothing.
+    ///
+    /// A roller with a key seeds a fast generator for each call. So the totals of one call could be predicted
+    /// from each other, but they say nothing of any other call or roll.
     pub fn fill(&mut self, program: &Program, totals: &mut [i64]) -> Result<(), Error> {
         let batch = self.batch.get_or_insert_with(|| Box::new(Batch::new(Simd::chosen())));
-        program
-            .prepared()
-            .fill(batch, &mut self.machine, &mut self.generator, totals)
+        in_bulk(&mut self.generator, |generator| program.prepared().fill(batch, &mut self.machine, generator, totals))
             .map_err(|problem| program.error(problem))
+    }
+
+    /// Fills `totals` from a `table`, with the generator that [`fill`](Self::fill) would use.
+    pub(crate) fn fill_from_table(&mut self, table: &AliasTable, totals: &mut [i64]) {
+        let mut split_off = self.generator.split_off_pcg();
+        match split_off.as_mut().or(self.generator.as_pcg()) {
+            Some(pcg) => table.fill(pcg, totals),
+            None => table.fill(&mut self.generator, totals),
+        }
     }
 
     /// Makes the same rolls as [`fill`](Self::fill), for counting.
     pub(crate) fn append(&mut self, program: &Program, rolls: usize, totals: &mut Totals) -> Result<(), Error> {
         let batch = self.batch.get_or_insert_with(|| Box::new(Batch::new(Simd::chosen())));
-        program
-            .prepared()
-            .append(batch, &mut self.machine, &mut self.generator, rolls, totals)
-            .map_err(|problem| program.error(problem))
+        in_bulk(&mut self.generator, |generator| {
+            program.prepared().append(batch, &mut self.machine, generator, rolls, totals)
+        })
+        .map_err(|problem| program.error(problem))
     }
 
     /// Makes the same roll as [`roll`](Self::roll), and puts its row in `row`.
@@ -153,9 +188,9 @@ impl<G: Generator> Roller<G> {
         take: &mut dyn FnMut(&[i64]),
     ) -> Result<(), Error> {
         let batch = self.batch.get_or_insert_with(|| Box::new(Batch::new(Simd::chosen())));
-        program
-            .prepared()
-            .for_each_row(batch, &mut self.machine, &mut self.generator, rolls, take)
-            .map_err(|problem| program.error(problem))
+        in_bulk(&mut self.generator, |generator| {
+            program.prepared().for_each_row(batch, &mut self.machine, generator, rolls, take)
+        })
+        .map_err(|problem| program.error(problem))
     }
 }

@@ -303,6 +303,6 @@ impl Sampler {
 
     /// Fills `totals` with independent totals.
     pub fn fill<G: Generator>(&self, roller: &mut Roller<G>, totals: &mut [i64]) {
-        self.0.fill(&mut roller.generator, totals);
+        roller.fill_from_table(&self.0, totals);
     }
 }

@@ -7,6 +7,7 @@
 use dicevm_vm::{Batch, Grouping, OpenCounts, ROWS_GROUPED_AT_ONCE, Simd, add_column};
 
 use super::{Shared, Shift, Template, misuse};
+use crate::generator::in_bulk;
 use crate::{Error, Generator, Roller};
 
 impl<G: Generator> Roller<G> {
@@ -44,7 +45,7 @@ impl<G: Generator> Roller<G> {
 
     fn fill_sum(&mut self, sum: &OpenCounts, columns: &[&[i64]], totals: &mut [i64]) -> Option<()> {
         let batch = self.batch.get_or_insert_with(|| Box::new(Batch::new(Simd::chosen())));
-        sum.fill(batch, &mut self.generator, columns, totals)
+        in_bulk(&mut self.generator, |generator| sum.fill(batch, generator, columns, totals))
     }
 }
 

@@ -247,7 +247,10 @@ impl<G: Generator> Roller<G> {
 
     #[inline(always)]
     fn roll_sum(&mut self, (open, sample): &Sum, values: &[i64], shift: i64) -> Option<Result<i64, Error>> {
-        let total = open.roll(values, &mut self.machine, &mut self.generator)?;
+        let total = match self.generator.as_pcg() {
+            Some(pcg) => open.roll(values, &mut self.machine, pcg)?,
+            None => open.roll(values, &mut self.machine, &mut self.generator)?,
+        };
         Some(total.map(|total| total + shift).map_err(|problem| sample.error(problem)))
     }
 

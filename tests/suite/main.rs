@@ -23,6 +23,7 @@ mod faults;
 mod fractions;
 mod generate;
 mod inner;
+mod keys;
 mod limits;
 mod lists_in_columns;
 mod loops;

@@ -5,6 +5,8 @@
 //! words (Brackett-Rozinsky and Lemire, "Batched Ranged Random Integer Generation").
 //! Seeded rolls depend on every detail here: see the draw rule in `docs/fairness.md`.
 
+use crate::Pcg;
+
 /// A source of uniformly random 64-bit words.
 ///
 /// The words must be random. Dice are drawn by rejection, so a constant may never give a die.
@@ -21,6 +23,20 @@ pub trait Generator {
     #[doc(hidden)]
     fn seeds_streams(&self) -> bool {
         false
+    }
+
+    /// The PCG that gives this generator's words, if one does. A roll then draws from it directly.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn as_pcg(&mut self) -> Option<&mut Pcg> {
+        None
+    }
+
+    /// A fast generator, seeded from this one, which takes its place for one call that makes many rolls.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn split_off_pcg(&mut self) -> Option<Pcg> {
+        None
     }
 }
 
@@ -40,6 +56,10 @@ macro_rules! forward_generator {
 
             fn seeds_streams(&self) -> bool {
                 (**self).seeds_streams()
+            }
+
+            fn split_off_pcg(&mut self) -> Option<Pcg> {
+                (**self).split_off_pcg()
             }
         }
     };

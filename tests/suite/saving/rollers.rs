@@ -21,7 +21,12 @@ fn play(roller: &mut Roller) -> Vec<i64> {
 
 #[test]
 fn a_used_roller_and_its_copies_go_on_alike() {
-    let mut roller = Roller::seeded(3);
+    copies_go_on_alike(Roller::seeded(3));
+    copies_go_on_alike(Roller::from_key([3; 32]));
+    copies_go_on_alike(Roller::new());
+}
+
+fn copies_go_on_alike(mut roller: Roller) {
     let failing = Compiler::new().compile("1d6/(1d2-1)").unwrap();
     let mut last = Vec::new();
     for _ in 0..3 {
@@ -37,24 +42,52 @@ fn a_used_roller_and_its_copies_go_on_alike() {
     }
 }
 
-#[test]
-fn a_state_of_version_1_still_gives_its_dice() {
-    #[derive(Deserialize)]
-    struct Fixture {
-        roller: Roller,
-        d100s: Vec<i64>,
-    }
-    let text = std::fs::read_to_string("tests/formats/roller-1.json").unwrap();
+#[derive(Deserialize)]
+struct Fixture {
+    roller: Roller,
+    d100s: Vec<i64>,
+}
+
+/// The roller in the file must be `expected`, be written as the file has it, and roll the file's dice.
+fn check_fixture(path: &str, expected: &Roller) {
+    let text = std::fs::read_to_string(path).unwrap();
     let Fixture { mut roller, d100s } = serde_json::from_str(&text).unwrap();
-    assert_eq!(roller.state(), Roller::seeded(42).state());
+    assert_eq!(roller.state(), expected.state());
     assert!(text.contains(&roller.state().to_string()));
     let d100 = compile("1d100").unwrap();
     assert_eq!(d100s, [(); 8].map(|()| roller.roll(&d100).unwrap()));
 }
 
 #[test]
+fn a_state_of_version_1_still_gives_its_dice() {
+    check_fixture("tests/formats/roller-1.json", &Roller::seeded(42));
+}
+
+#[test]
+fn a_state_of_version_2_still_gives_its_dice() {
+    let mut expected = Roller::from_key(std::array::from_fn(|index| index as u8));
+    expected.roll(&compile("3d6 + 1d4 + 1d8").unwrap()).unwrap();
+    check_fixture("tests/formats/roller-2.json", &expected);
+}
+
+#[test]
+fn a_roller_with_a_key_is_restored_at_every_place_in_a_block() {
+    let die = compile("1d1000000000000").unwrap();
+    let mut roller = Roller::from_key([9; 32]);
+    for _ in 0..100 {
+        let mut restored = Roller::from_state(roller.state().to_string().parse().unwrap());
+        assert_eq!(restored.state(), roller.state());
+        assert_eq!(restored.roll(&die), roller.roll(&die));
+    }
+}
+
+#[test]
 fn any_cut_or_changed_character_is_refused() {
-    let state = Roller::seeded(1).state().to_string();
+    changes_are_refused(&Roller::seeded(1).state().to_string());
+    changes_are_refused(&Roller::from_key([0xa7; 32]).state().to_string());
+}
+
+fn changes_are_refused(state: &str) {
     for at in 0..state.len() {
         assert!(state[..at].parse::<RollerState>().is_err());
         for character in "0123456789abcdef-+é".chars() {
@@ -68,7 +101,8 @@ fn any_cut_or_changed_character_is_refused() {
 fn a_refusal_says_why() {
     let state = Roller::seeded(1).state().to_string();
     let why = |text: &str| refusal::<Roller>(json!(text));
-    assert!(why("dicevm-roller-2-anything").contains("version 2, which is newer"));
+    assert!(why("dicevm-roller-3-anything").contains("version 3, which is newer"));
+    assert!(why("dicevm-roller-2-anything").contains("cut or altered"));
     assert!(why(&state[..30]).contains("cut or altered"));
     assert!(why(&format!("{}00000000", &state[..state.len() - 8])).contains("checksum"));
     assert!(why("1d20").contains("not a roller's state"));
