@@ -34,7 +34,6 @@ mod outcomes;
 mod pinned;
 mod properties;
 mod questions;
-mod released;
 mod rules;
 #[cfg(feature = "cli")]
 mod rules_files;
