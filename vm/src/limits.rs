@@ -155,9 +155,3 @@ impl<'a> Allowance<'a> {
 pub(crate) fn too_many_steps(limits: &Limits) -> Problem {
     Problem::new(ErrorKind::Limit, format!("this roll takes more than {} steps, which is the step limit", limits.steps))
 }
-
-/// Runs `work` with room on the stack, so that walks over long chains can simply recurse.
-#[inline]
-pub fn with_stack<R>(work: impl FnOnce() -> R) -> R {
-    stacker::maybe_grow(128 << 10, 1 << 20, work)
-}

@@ -12,10 +12,43 @@ use super::interval::Interval;
 use super::pool::AbstractPool;
 use super::record::AbstractRecord;
 use super::work::WORK_PER_INSTRUCTION;
-use crate::{RoundCost, Test, with_stack};
+use crate::{RoundCost, Slots, Test, with_stack};
 
 /// How many of a name's values are tried one by one. The rest are one more case.
 const MOST_CASES: i128 = 40;
+/// Names inside so many others that are taken by cases are not. Each level recurses, and multiplies the work.
+const MOST_NAMES_BY_CASES: usize = 32;
+
+/// The block that ends an instruction, which is still to be run.
+pub(super) struct LastBlock {
+    pub block: Range<usize>,
+    pub closing: Closing,
+}
+
+/// What is left to do once that has run.
+pub(super) enum Closing {
+    Number,
+    Pool,
+    Unpack(Slots),
+    Branch(Box<OpenBranch>),
+}
+
+/// An `if` whose last possible branch is running.
+pub(super) struct OpenBranch {
+    start: BlockStart,
+    /// Whether some roll is known to take that branch.
+    is_taken: bool,
+    /// The first branch and its cost, if both are possible.
+    first: Option<(Path, Cost)>,
+    waiting_outside: Waiting,
+}
+
+/// How things stood before a block.
+struct BlockStart {
+    numbers: usize,
+    pools: usize,
+    cost: Cost,
+}
 
 /// What one run of a block gives, and what it spends.
 pub(super) struct BlockResult {
@@ -46,13 +79,20 @@ impl Path {
 impl Interpreter<'_, '_> {
     /// Runs a block, and pops all that it leaves. Its cost is left for the caller to charge.
     pub(super) fn block(&mut self, block: Range<usize>) -> BlockResult {
-        let (numbers_before, pools_before) = (self.numbers.len(), self.pools.len());
-        let cost_before = std::mem::take(&mut self.found.cost);
+        let start = self.start_block();
         with_stack(|| self.run(block));
-        let value = self.pop_record(self.numbers.len() - numbers_before, self.pools.len() - pools_before);
+        self.end_block(start)
+    }
+
+    fn start_block(&mut self) -> BlockStart {
+        BlockStart { numbers: self.numbers.len(), pools: self.pools.len(), cost: std::mem::take(&mut self.found.cost) }
+    }
+
+    fn end_block(&mut self, start: BlockStart) -> BlockResult {
+        let value = self.pop_record(self.numbers.len() - start.numbers, self.pools.len() - start.pools);
         // Moving a field is about as much work as an instruction.
         self.found.work += WORK_PER_INSTRUCTION * (value.numbers.len() + value.pools.len()).saturating_sub(1) as u64;
-        BlockResult { value, cost: std::mem::replace(&mut self.found.cost, cost_before) }
+        BlockResult { value, cost: std::mem::replace(&mut self.found.cost, start.cost) }
     }
 
     pub(super) fn charge(&mut self, cost: Cost, times: f64) {
@@ -70,44 +110,71 @@ impl Interpreter<'_, '_> {
 
     /// A roll takes one branch, so the union covers its value and the dearer branch its cost.
     /// A branch that no value of the condition leads to is never run.
-    pub(super) fn branch(&mut self, at: usize) {
+    pub(super) fn begin_branch(&mut self, at: usize) -> LastBlock {
         let condition = self.pop_number().interval;
         let [then, otherwise] = self.code.branches(at);
-        let (is_zero, waiting_outside) = (Test::equal_to(0), self.waiting);
-        let mut paths: Option<Path> = None;
-        let mut dearest = Cost::default();
-        for (block, test) in [(then, is_zero.opposite()), (otherwise, is_zero)] {
-            let Some(leading_here) = condition.passing(test) else { continue };
-            if let Some(first) = &paths {
-                self.set_aside(&first.value);
+        let is_zero = Test::equal_to(0);
+        let waiting_outside = self.waiting;
+        let mut first = None;
+        let (block, leading_there) = match (condition.passing(is_zero.opposite()), condition.passing(is_zero)) {
+            (Some(holding), Some(failing)) => {
+                let BlockResult { value, cost } = self.block(then);
+                self.set_aside(&value);
+                first = Some((Path { value, is_taken: holding.is_reached_anywhere() }, cost));
+                (otherwise, failing)
             }
-            let BlockResult { value, cost } = self.block(block);
-            dearest = dearest.max(cost);
-            paths = Some(Path { value, is_taken: leading_here.is_reached_anywhere() }.or(paths));
-        }
-        self.waiting = waiting_outside;
-        self.charge(dearest, 1.0);
-        self.push_record(paths.expect("a condition is 0 or it is not").value);
+            (Some(holding), None) => (then, holding),
+            (None, Some(failing)) => (otherwise, failing),
+            (None, None) => unreachable!("a condition is 0 or it is not"),
+        };
+        let is_taken = leading_there.is_reached_anywhere();
+        let open = OpenBranch { start: self.start_block(), is_taken, first, waiting_outside };
+        LastBlock { block, closing: Closing::Branch(Box::new(open)) }
     }
 
-    pub(super) fn bind_pool(&mut self, at: usize) {
+    fn close_branch(&mut self, open: OpenBranch) {
+        let BlockResult { value, cost } = self.end_block(open.start);
+        let (first_path, first_cost) = open.first.unzip();
+        self.waiting = open.waiting_outside;
+        self.charge(first_cost.unwrap_or_default().max(cost), 1.0);
+        self.push_record(Path { value, is_taken: open.is_taken }.or(first_path).value);
+    }
+
+    /// The result of a name's body stays where it is, so a long chain of names does not move a large record again and again.
+    #[inline(never)]
+    pub(super) fn close(&mut self, closing: Closing) {
+        match closing {
+            Closing::Number => drop(self.named_numbers.pop()),
+            Closing::Pool => drop(self.named_pools.pop()),
+            Closing::Unpack(slots) => self.unbind(&slots),
+            Closing::Branch(open) => self.close_branch(*open),
+        }
+    }
+
+    pub(super) fn bind_pool(&mut self, at: usize) -> LastBlock {
         let pool = self.pop_pool().shared();
         self.named_pools.push(pool);
-        with_stack(|| self.run(self.code.body(at)));
-        self.named_pools.pop();
+        LastBlock { block: self.code.body(at), closing: Closing::Pool }
     }
 
-    pub(super) fn bind_number(&mut self, at: usize) {
+    /// Leaves the body to the caller, unless it runs that itself for each case of the number.
+    pub(super) fn bind_number(&mut self, at: usize) -> Option<LastBlock> {
         let number = self.pop_number();
-        if self.work_for_cases.is_none() {
-            // The body's result stays where it is, so a long chain of names does not move a large record again and again.
-            self.named_numbers.push(number.shared());
-            with_stack(|| self.run(self.code.body(at)));
-            self.named_numbers.pop();
-            return;
+        let has_cases = self.work_for_cases.is_some() && number.interval.constant().is_none();
+        if has_cases && self.names_by_cases < MOST_NAMES_BY_CASES {
+            self.names_by_cases += 1;
+            self.run_body_by_cases(at, number.interval);
+            self.names_by_cases -= 1;
+            return None;
         }
+        self.named_numbers.push(number.shared());
+        Some(LastBlock { block: self.code.body(at), closing: Closing::Number })
+    }
+
+    #[inline(never)]
+    fn run_body_by_cases(&mut self, at: usize, whole: Interval) {
         let mut paths = None;
-        self.by_cases(number.interval, |this, is_taken| {
+        self.by_cases(whole, |this, is_taken| {
             let BlockResult { value, cost } = this.block(this.code.body(at));
             this.charge(cost, 1.0);
             paths = Some(Path { value, is_taken }.or(paths.take()));

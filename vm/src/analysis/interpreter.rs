@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::control::{Closing, LastBlock};
 use super::cost::Cost;
 use super::interval::Interval;
 use super::loops::LoopNotes;
@@ -51,6 +52,8 @@ pub(super) struct Interpreter<'a, 'mean> {
     pub named_pools: Vec<AbstractPool>,
     /// Set if names are taken by cases. Past this work the cases are cut short, and the result is void.
     pub work_for_cases: Option<u64>,
+    /// How many of the names in scope are being taken by cases.
+    pub names_by_cases: usize,
     /// Beside `Code::terms`, or empty if they are not wanted.
     pub term_needs: Vec<TermNeeds>,
     /// What the branches that enclose this instruction have set aside.
@@ -81,6 +84,7 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
             named_numbers: vec![],
             named_pools: vec![],
             work_for_cases: None,
+            names_by_cases: 0,
             term_needs: vec![],
             waiting: Waiting::default(),
             loops: LoopNotes::default(),
@@ -94,16 +98,45 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
         Analysis { total: self.numbers[0], ..self.found }
     }
 
+    /// Branches and names can form long chains. So the last block of each is run by this loop, while the
+    /// instruction waits on a stack of our own.
     pub fn run(&mut self, block: Range<usize>) {
-        let mut at = block.start;
-        while at < block.end {
+        let mut open: Vec<(Closing, Range<usize>)> = Vec::new();
+        let mut rest = block;
+        loop {
+            if rest.is_empty() {
+                let Some((closing, rest_outside)) = open.pop() else { return };
+                self.close(closing);
+                rest = rest_outside;
+                continue;
+            }
+            let at = rest.start;
+            rest.start = self.code.after(at);
             self.found.work += WORK_PER_INSTRUCTION;
+            if let Some(LastBlock { block, closing }) = self.begin(at) {
+                open.push((closing, std::mem::replace(&mut rest, block)));
+            }
+        }
+    }
+
+    /// Runs the instruction at `at`, but for any last block that it leaves to the caller.
+    fn begin(&mut self, at: usize) -> Option<LastBlock> {
+        let code = self.code;
+        let op = code.ops[at];
+        if let Op::If { .. } = op {
+            Some(self.begin_branch(at))
+        } else if let Op::Let { pool, slot: _, len: _ } = op {
+            if pool { Some(self.bind_pool(at)) } else { self.bind_number(at) }
+        } else if let Op::Unpack(index) = op {
+            Some(self.unpack(&code.unpackings[index as usize]))
+        } else {
             self.execute(at);
-            at = self.code.after(at);
+            None
         }
     }
 
     /// Pops the operands of the instruction at `at`, runs any blocks of its own, and pushes its result.
+    #[inline(never)]
     fn execute(&mut self, at: usize) {
         let code = self.code;
         let value: AbstractValue = match code.ops[at] {
@@ -152,12 +185,9 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
                 Interval::exactly(0).into()
             }
             Op::Record(fields) => return self.make_record(fields),
-            Op::Unpack(index) => return self.unpack(&code.unpackings[index as usize]),
             Op::For(index) => return self.for_each(&code.fors[index as usize]),
             Op::Loop(index) => return self.run_loop(&code.loops[index as usize]),
-            Op::If { len: _ } => return self.branch(at),
-            Op::Let { pool: false, slot: _, len: _ } => return self.bind_number(at),
-            Op::Let { pool: true, slot: _, len: _ } => return self.bind_pool(at),
+            Op::If { .. } | Op::Let { .. } | Op::Unpack(_) => unreachable!("the caller begins these"),
             Op::Load { pool: false, slot } => self.named_numbers[usize::from(slot)].into(),
             Op::Load { pool: true, slot } => {
                 let copy = self.named_pools[usize::from(slot)].clone();

@@ -2,12 +2,13 @@
 //!
 //! Each field is bounded on its own. What ties one field to another is lost, which only widens the bounds.
 
+use super::control::{Closing, LastBlock};
 use super::interpreter::Interpreter;
 use super::number::AbstractNumber;
 use super::pool::AbstractPool;
 use crate::bytecode::blocks::Unpacking;
 use crate::limits::STEPS_TO_SCAN;
-use crate::{Fields, Slots, with_stack};
+use crate::{Fields, Slots};
 
 /// What a block leaves on the stacks. A plain number or pool is a record of one field.
 #[derive(Clone, Debug)]
@@ -56,12 +57,11 @@ impl Interpreter<'_, '_> {
         lists.into_iter().rev().for_each(|list| self.push(list.into()));
     }
 
-    pub(super) fn unpack(&mut self, unpacking: &Unpacking) {
+    pub(super) fn unpack(&mut self, unpacking: &Unpacking) -> LastBlock {
         let Unpacking { slots, body } = unpacking;
         let record = self.pop_record(slots.numbers.len(), slots.pools.len());
         self.bind(&record);
-        with_stack(|| self.run(body.clone()));
-        self.unbind(slots);
+        LastBlock { block: body.clone(), closing: Closing::Unpack(slots.clone()) }
     }
 
     /// Names each field, in the next free slots.

@@ -1,5 +1,6 @@
 //! The stacks of one block of rolls. A record is just its numbers and its pools, side by side on them.
 
+use super::branch::BranchMemory;
 use super::draw::sampler::ColumnSampler;
 use super::kernels::BatchKernels;
 use super::lanes::column::{Column, Lane};
@@ -23,6 +24,7 @@ pub(super) struct Stacks<L> {
     dice: Vec<PoolDie<L>>,
     /// Scratch for the terms that are rolled in narrower lanes.
     narrow: Rows<i16>,
+    branches: BranchMemory<L>,
     loops: LoopMemory,
     pub kernels_run: BatchKernels,
 }
@@ -46,12 +48,14 @@ impl<L: Lane> Stacks<L> {
             pools: &mut self.pools,
             dice: &mut self.dice,
             narrow: &mut self.narrow,
+            branches: &mut self.branches,
             loops: &mut self.loops,
             kernels_run: &mut self.kernels_run,
             number_top: code.numbers.slots,
             pool_top: code.pools.slots,
         };
         block.make_room();
+        block.branches.clear();
         let mut active = Column::splat(!L::ZERO);
         for done in (0..rolls).step_by(LANES) {
             let lanes = LANES.min(rolls - done);
@@ -80,6 +84,7 @@ pub(super) struct BlockMachine<'a, 'sampler, L> {
     pub pools: &'a mut Vec<Rows<L>>,
     pub dice: &'a mut Vec<PoolDie<L>>,
     pub narrow: &'a mut Rows<i16>,
+    pub branches: &'a mut BranchMemory<L>,
     pub loops: &'a mut LoopMemory,
     pub kernels_run: &'a mut BatchKernels,
     /// The first free entries.

@@ -1,4 +1,4 @@
-//! The blocks that mask lanes: `if`, `repeat` and `for`.
+//! `repeat` and `for`, which mask the lanes that have no more rounds or elements.
 
 use super::block::BlockMachine;
 use super::lanes::column::{Column, Lane};
@@ -13,38 +13,6 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
         let mut holding = *lanes;
         holding.merge(&self.numbers[self.number_top], |lane, condition| lane & L::mask(condition != L::ZERO));
         holding
-    }
-
-    /// The results of the first branch wait on the stacks, and each lane then takes those of its own.
-    #[inline(always)]
-    pub(super) fn branch(&mut self, at: usize, active: &Column<L>) -> Fallible<()> {
-        let (then, mut otherwise) = (self.pop_condition(active), *active);
-        otherwise.merge(&then, |active, then| active & !then);
-        let [then_block, else_block] = self.code.branches(at);
-        if !otherwise.any() {
-            return self.run(then_block, &then);
-        }
-        if !then.any() {
-            return self.run(else_block, &otherwise);
-        }
-        let (first_number, first_pool) = (self.number_top, self.pool_top);
-        self.run(then_block, &then)?;
-        let (numbers, pools) = (self.number_top - first_number, self.pool_top - first_pool);
-        self.make_room();
-        self.run(else_block, &otherwise)?;
-        (self.number_top, self.pool_top) = (first_number + numbers, first_pool + pools);
-        for (first, second) in pairs(&mut self.numbers[first_number..], numbers) {
-            first.merge_two(second, &then, |first, second, then| then.choose(first, second));
-        }
-        for (first, second) in pairs(&mut self.pools[first_pool..], pools) {
-            first.keep_or(&then, second);
-        }
-        if self.plan.tracks_dice {
-            for (first, second) in pairs(&mut self.dice[first_pool..], pools) {
-                first.keep_or(&then, second);
-            }
-        }
-        Ok(())
     }
 
     #[inline(always)]
@@ -121,7 +89,7 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
 
 /// Each of the first `len` entries, with the one that stands `len` above it.
 #[inline(always)]
-fn pairs<T>(stack: &mut [T], len: usize) -> impl Iterator<Item = (&mut T, &mut T)> {
+pub(super) fn pairs<T>(stack: &mut [T], len: usize) -> impl Iterator<Item = (&mut T, &mut T)> {
     let (lower, upper) = stack.split_at_mut(len);
     lower.iter_mut().zip(upper)
 }

@@ -23,8 +23,11 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
                 self.roll_total(term as usize, active)
             } else if let Op::BinaryWith(operator, right) = op {
                 binary_with(operator, &mut self.numbers[self.number_top - 1], L::wrap(right.into()), active, simd)
-            } else {
+            } else if let Op::If { .. } = op {
                 next = code.after(at);
+                self.run_chain(at, active)
+            } else {
+                next = code.next_or_body(at);
                 self.execute(at, active)
             };
             done.map_err(|problem| problem.at(code.sites[at].span))?;
@@ -33,6 +36,12 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
         Ok(())
     }
 
+    #[inline(never)]
+    fn run_chain(&mut self, at: usize, active: &Column<L>) -> Fallible<()> {
+        with_stack(|| vectorized!(self.sampler.simd, self.branch(at, active)))
+    }
+
+    /// A name is only bound here. Its body follows it, and the caller goes on with that.
     #[inline(never)]
     fn execute(&mut self, at: usize, active: &Column<L>) -> Fallible<()> {
         let (code, simd) = (self.code, self.sampler.simd);
@@ -108,23 +117,12 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
             Op::Record(fields) => {
                 (self.pool_top - usize::from(fields.pools)..self.pool_top).for_each(|pool| self.make_list(pool, active))
             }
-            Op::Unpack(index) => {
-                let unpacking = &code.unpackings[index as usize];
-                self.bind(&unpacking.slots);
-                with_stack(|| self.run(unpacking.body.clone(), active))?;
-            }
+            Op::Unpack(index) => self.bind(&code.unpackings[index as usize].slots),
             Op::For(index) => with_stack(|| vectorized!(simd, self.for_each(&code.fors[index as usize], active)))?,
             Op::Loop(index) => with_stack(|| vectorized!(simd, self.run_loop(index as usize, active)))?,
-            Op::If { .. } => with_stack(|| vectorized!(simd, self.branch(at, active)))?,
             Op::Repeat { pool, .. } => with_stack(|| vectorized!(simd, self.repeat(at, pool, active)))?,
-            Op::Let { pool, slot, .. } => {
-                if pool {
-                    self.bind_pool(slot)
-                } else {
-                    self.bind_number(slot)
-                }
-                with_stack(|| self.run(code.body(at), active))?;
-            }
+            Op::Let { pool: true, slot, .. } => self.bind_pool(slot),
+            Op::Let { pool: false, slot, .. } => self.bind_number(slot),
             Op::Load { pool: false, slot } => vectorized!(simd, *self.push_number() = self.numbers[usize::from(slot)]),
             Op::Load { pool: true, slot } => vectorized!(simd, {
                 self.push_pool();
@@ -134,7 +132,7 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
                     self.dice[self.pool_top - 1] = self.dice[usize::from(slot)].clone();
                 }
             }),
-            Op::RollTotal(_) | Op::BinaryWith(..) => unreachable!("the caller runs these"),
+            Op::RollTotal(_) | Op::BinaryWith(..) | Op::If { .. } => unreachable!("the caller runs these"),
             Op::Else { .. } | Op::Next { .. } | Op::Where(_) | Op::NextElement(_) | Op::While(_) | Op::NextRound(_) => {
                 unreachable!("blocks are run without their closing instruction")
             }

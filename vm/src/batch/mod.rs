@@ -4,6 +4,7 @@
 //! Which order it is depends on the constants of `stream.rs`.
 
 mod block;
+mod branch;
 mod control;
 mod draw;
 mod execute;

@@ -210,7 +210,7 @@ impl Builder {
 
     /// Opens the first branch of an `if`, whose condition is on the stack.
     pub fn open_if(&mut self, site: Site) -> Block {
-        self.open(Op::If { len: 0 }, self.bound, site)
+        self.open(Op::If { len: 0, has_lookup: false }, self.bound, site)
     }
 
     /// Closes the first branch and opens the second.
@@ -289,7 +289,7 @@ impl Builder {
         let (inside, copied) = (block.at + 1..here, self.fields_copied - block.fields_copied);
         self.bound = block.bound;
         match &mut self.code.ops[block.at] {
-            Op::If { len } | Op::Else { len } | Op::Let { len, .. } => *len = inside.len() as u32,
+            Op::If { len, .. } | Op::Else { len } | Op::Let { len, .. } => *len = inside.len() as u32,
             Op::Repeat { pool, len } => {
                 *len = inside.len() as u32 + 1;
                 let next = Op::Next { pool: *pool, len: *len };
@@ -345,6 +345,7 @@ impl Builder {
         let left = record.map_or([1, 0], |fields| [fields.numbers.into(), fields.pools.into()]);
         assert!(self.depth == left && left[0] > 0 && self.bound == [0, 0], "a program leaves just its result");
         self.code.record = record;
+        self.code.add_lookups();
         self.code
     }
 }

@@ -7,11 +7,13 @@ pub mod blocks;
 pub mod builder;
 mod disassemble;
 mod least_cost;
+pub(crate) mod lookup;
 mod weight;
 
 use std::ops::Range;
 
 use self::blocks::{Fields, ForEach, Loop, Unpacking};
+use self::lookup::Lookup;
 use crate::{Binary, Compare, Faces, Limits, Numbering, Regroup, Span, Step, Unary};
 
 /// One instruction. Operands come off the stacks, the last one on top.
@@ -63,7 +65,8 @@ pub enum Op {
     /// Makes a record of the top numbers and pools.
     Record(Fields),
     /// Pops a number, and runs the next `len` instructions if it is not 0. They end with `Else`.
-    If { len: u32 },
+    /// If it `has_lookup`, an engine may search for the part of the second branch that gives its value.
+    If { len: u32, has_lookup: bool },
     /// Ends the first branch. The next `len` instructions are the second.
     Else { len: u32 },
     /// Pops a number or a `pool` into `slot`, for the next `len` instructions to load.
@@ -169,6 +172,8 @@ pub struct Code {
     pub(crate) unpackings: Vec<Unpacking>,
     pub(crate) fors: Vec<ForEach>,
     pub(crate) loops: Vec<Loop>,
+    /// For each `If` that has one, in order.
+    pub(crate) lookups: Vec<Lookup>,
     pub(crate) record: Option<Fields>,
     pub(crate) numbers: Capacity,
     pub(crate) pools: Capacity,
@@ -240,17 +245,23 @@ impl Code {
     /// The block of the `If`, `Else`, `Let` or `Repeat` at `at`, without its closing `Else` or `Next`.
     pub(crate) fn body(&self, at: usize) -> Range<usize> {
         let op = self.ops[at];
-        if let Op::If { len } | Op::Repeat { len, .. } = op {
+        if let Op::If { len, .. } | Op::Repeat { len, .. } = op {
             at + 1..at + len as usize
         } else {
             at + 1..self.after(at)
         }
     }
 
+    /// The same as [`after`](Self::after), but it goes on into the body of a name, which every roll runs just once.
+    #[inline]
+    pub(crate) fn next_or_body(&self, at: usize) -> usize {
+        if matches!(self.ops[at], Op::Let { .. } | Op::Unpack(_)) { at + 1 } else { self.after(at) }
+    }
+
     /// The instruction that follows the one at `at` and any blocks of its own.
     pub(crate) fn after(&self, at: usize) -> usize {
         match self.ops[at] {
-            Op::If { len } => self.after(at + len as usize),
+            Op::If { len, .. } => self.after(at + len as usize),
             Op::Else { len } | Op::Let { len, .. } | Op::Repeat { len, .. } => at + 1 + len as usize,
             Op::Unpack(index) => self.unpackings[index as usize].body.end,
             Op::For(index) => self.fors[index as usize].value.end + 1,

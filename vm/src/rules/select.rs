@@ -27,7 +27,8 @@ pub enum Selection<N = i64> {
 }
 
 impl<N> Selection<N> {
-    pub(crate) fn map<M>(&self, mut convert: impl FnMut(&N) -> M) -> Selection<M> {
+    /// The same selection with other amounts.
+    pub fn map<M>(&self, mut convert: impl FnMut(&N) -> M) -> Selection<M> {
         let mut convert = |amount: &Option<N>| amount.as_ref().map(&mut convert);
         match self {
             Self::Ranks { keep_high, keep_low, drop_low, drop_high } => Selection::Ranks {

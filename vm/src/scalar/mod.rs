@@ -210,10 +210,14 @@ impl Machine {
                     numbers.below[usize::from(slot)] = numbers.pop();
                     continue;
                 }
-                Op::If { len } => {
+                Op::If { len, has_lookup } => {
                     let is_first = numbers.pop() != 0;
                     mode.note_branch(code, at, is_first);
                     next += if is_first { 0 } else { len as usize };
+                    // A trace shows the answer of each test, so it skips none.
+                    if has_lookup && !is_first && mode.parts().1.is_none() {
+                        next = looked_up_arm(code, at, numbers.below);
+                    }
                     continue;
                 }
                 Op::Else { len } => {
@@ -287,4 +291,11 @@ impl Machine {
     fn grow(&mut self, room: usize) {
         self.numbers.resize(room, 0);
     }
+}
+
+/// Where to go on from the `If` at `at`, whose test has failed, given the `slots` of the names.
+#[inline(never)]
+fn looked_up_arm(code: &Code, at: usize, slots: &[i64]) -> usize {
+    let lookup = code.lookup(at).expect("the instruction says that it has one");
+    lookup.block_for(slots[usize::from(lookup.slot)]).start
 }

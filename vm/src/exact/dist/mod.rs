@@ -138,6 +138,18 @@ impl<'b, C: Chance> Dist<'b, C> {
         possible.map(move |(at, chance)| (value_at(at), chance.clone()))
     }
 
+    /// The first possible value from a `place` on, with its own place and its chance. Places count from 0.
+    pub fn outcome_from(&self, place: usize) -> Option<(usize, i64, C)> {
+        match self {
+            Self::Certain(value) => (place == 0).then_some((0, *value, C::ONE)),
+            Self::Random(pmf) => {
+                let place = place + pmf.chances[place..].iter().position(C::is_possible)?;
+                let value = pmf.sparse_values.as_ref().map_or_else(|| pmf.first + place as i64, |values| values[place]);
+                Some((place, value, pmf.chances[place].clone()))
+            }
+        }
+    }
+
     /// The lowest possible value, and then the highest.
     pub fn ends(&self) -> impl Iterator<Item = i64> {
         [self.outcomes().next(), self.outcomes().next_back()].into_iter().flatten().map(|(value, _)| value)

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use super::Evaluator;
 use super::reads::{Reads, SlotCounts};
 use super::stand_ins::StandIn;
-use super::value::{ValueDist, ValueMixture, condition_on};
+use super::value::{ValueDist, ValueMixture};
 use crate::bytecode::blocks::Unpacking;
 use crate::exact::budget::price;
 use crate::exact::chance::Chance;
@@ -42,7 +42,23 @@ struct BoundPool<'b, C> {
 
 impl<'b, C: Chance> Bindings<'b, C> {
     pub fn number(&self, slot: u16) -> ValueDist<'b, C> {
-        Dist::Certain(self.numbers[usize::from(slot)]).into()
+        Dist::Certain(self.value_of(slot)).into()
+    }
+
+    pub fn value_of(&self, slot: u16) -> i64 {
+        self.numbers[usize::from(slot)]
+    }
+
+    /// Binds the next slot, whose name may have other values in other cases.
+    pub fn push_number(&mut self, value: i64, has_other_cases: bool) {
+        self.numbers.push(value);
+        self.varying += usize::from(has_other_cases);
+    }
+
+    /// Undoes [`push_number`](Self::push_number).
+    pub fn pop_number(&mut self, has_other_cases: bool) {
+        self.numbers.pop();
+        self.varying -= usize::from(has_other_cases);
     }
 
     pub fn pool(&self, slot: u16) -> ValueDist<'b, C> {
@@ -91,9 +107,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
 
     /// Does `work` with one of a number's several values in the next slot.
     pub(super) fn with_number<T>(&mut self, value: i64, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.bindings.numbers.push(value);
-        let result = self.among_other_cases(work);
-        self.bindings.numbers.pop();
+        self.bindings.push_number(value, true);
+        let result = work(self);
+        self.bindings.pop_number(true);
         result
     }
 
@@ -117,19 +133,6 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         let key = pool_key(values, case.faces.as_ref());
         self.bindings.pools.push(BoundPool { pool: Rc::new(PoolDist::just(case, self.budget)?), key });
         Ok(())
-    }
-
-    pub(super) fn bind_number(&mut self, at: usize) -> Result<ValueDist<'b, C>, Halt> {
-        let (number, body) = (self.pop_number(), self.code.body(at));
-        let Some(value) = number.certain() else {
-            return condition_on(&number, self.budget, |value| {
-                self.with_number(value, |evaluator| evaluator.evaluate_case(body.clone()))
-            });
-        };
-        self.bindings.numbers.push(value);
-        let result = self.evaluate_case(body);
-        self.bindings.numbers.pop();
-        result
     }
 
     pub(super) fn bind_pool(&mut self, at: usize) -> Result<ValueDist<'b, C>, Halt> {

@@ -19,9 +19,18 @@ const WORDS_PER_ENTRY: usize = 40;
 /// The start and end of a block. A term is the empty block at its place.
 type Place = (usize, usize);
 
+/// A place, and the values that went in.
+pub(super) type CacheKey = (Place, Vec<i64>);
+
+/// What the cache has for a block.
+pub(super) enum Cached<'b, C> {
+    Known(ValueDist<'b, C>, Spending),
+    /// The block must be run. There is a key if its result is worth keeping.
+    Unknown(Option<CacheKey>),
+}
+
 pub(super) struct ResultCache<'b, C> {
-    /// By place, and by the values that went in.
-    results: BTreeMap<(Place, Vec<i64>), (ValueDist<'b, C>, Spending)>,
+    results: BTreeMap<CacheKey, (ValueDist<'b, C>, Spending)>,
     reads: BTreeMap<Place, Rc<Reads>>,
     memory: Reservation<'b>,
 }
@@ -49,27 +58,14 @@ impl<'b, C: Chance> Evaluator<'b, C> {
 
     /// The value of `block` in one case of its names, where no two cases are alike.
     pub(super) fn evaluate_case(&mut self, block: Range<usize>) -> Result<ValueDist<'b, C>, Halt> {
-        if !self.bindings.have_other_cases() {
-            return self.evaluate(block);
-        }
-        let bound = self.bindings.counts();
-        let reads = self.reads(&block, bound)?;
-        if reads.numbers.len() == bound.numbers && reads.pools.len() == bound.pools {
-            // It reads every name, so each case has a key of its own and caching would gain nothing.
-            return self.evaluate(block);
-        }
-        self.evaluate_once(block, &reads)
+        let cached = self.look_up_case(&block)?;
+        self.known_or(cached, |evaluator| evaluator.evaluate(block))
     }
 
     /// The value of `block`, which is worked out once for each value of the names that it `reads`.
     pub(super) fn evaluate_once(&mut self, block: Range<usize>, reads: &Reads) -> Result<ValueDist<'b, C>, Halt> {
-        if reads.is_quick {
-            return self.evaluate(block);
-        }
-        let mut inputs = self.bindings.key(reads);
-        self.stand_ins.extend_key(&mut inputs, block.clone());
-        self.budget.charge(inputs.len(), price::ELEMENT)?;
-        self.cached(block.clone(), inputs, |evaluator| evaluator.evaluate(block))
+        let cached = self.look_up_block(&block, reads)?;
+        self.known_or(cached, |evaluator| evaluator.evaluate(block))
     }
 
     /// What `work_out` gives, which must depend only on the `block` and its `inputs`.
@@ -79,21 +75,68 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         inputs: Vec<i64>,
         work_out: impl FnOnce(&mut Self) -> Result<ValueDist<'b, C>, Halt>,
     ) -> Result<ValueDist<'b, C>, Halt> {
+        let cached = self.look_up(&block, inputs)?;
+        self.known_or(cached, work_out)
+    }
+
+    /// What the cache has for `block`, in one case of its names.
+    pub(super) fn look_up_case(&mut self, block: &Range<usize>) -> Fallible<Cached<'b, C>> {
+        if !self.bindings.have_other_cases() {
+            return Ok(Cached::Unknown(None));
+        }
+        let bound = self.bindings.counts();
+        let reads = self.reads(block, bound)?;
+        if reads.numbers.len() == bound.numbers && reads.pools.len() == bound.pools {
+            // It reads every name, so each case has a key of its own and caching would gain nothing.
+            return Ok(Cached::Unknown(None));
+        }
+        self.look_up_block(block, &reads)
+    }
+
+    fn look_up_block(&self, block: &Range<usize>, reads: &Reads) -> Fallible<Cached<'b, C>> {
+        if reads.is_quick {
+            return Ok(Cached::Unknown(None));
+        }
+        let mut inputs = self.bindings.key(reads);
+        self.stand_ins.extend_key(&mut inputs, block.clone());
+        self.budget.charge(inputs.len(), price::ELEMENT)?;
+        self.look_up(block, inputs)
+    }
+
+    fn look_up(&self, block: &Range<usize>, inputs: Vec<i64>) -> Fallible<Cached<'b, C>> {
         self.budget.charge(price::LOOK_UP + price::ELEMENT * inputs.len() as u64, 1)?;
-        let words = inputs.len() + WORDS_PER_ENTRY;
         let key = ((block.start, block.end), inputs);
-        let (result, spent) = match self.cache.results.get(&key) {
-            Some(known) => known.clone(),
-            None => {
-                let found = self.measured(work_out)?;
-                if self.budget.has_spare_memory() {
-                    self.cache.memory.grow(words, size_of::<i64>())?;
-                    self.cache.results.insert(key, found.clone());
+        Ok(match self.cache.results.get(&key) {
+            Some((value, spent)) => Cached::Known(value.clone(), *spent),
+            None => Cached::Unknown(Some(key)),
+        })
+    }
+
+    /// Keeps a result, if there is memory to spare.
+    pub(super) fn keep(&mut self, key: CacheKey, value: &ValueDist<'b, C>, spent: Spending) -> Fallible<()> {
+        if self.budget.has_spare_memory() {
+            self.cache.memory.grow(key.1.len() + WORDS_PER_ENTRY, size_of::<i64>())?;
+            self.cache.results.insert(key, (value.clone(), spent));
+        }
+        Ok(())
+    }
+
+    fn known_or(
+        &mut self,
+        cached: Cached<'b, C>,
+        work_out: impl FnOnce(&mut Self) -> Result<ValueDist<'b, C>, Halt>,
+    ) -> Result<ValueDist<'b, C>, Halt> {
+        let (value, spent) = match cached {
+            Cached::Known(value, spent) => (value, spent),
+            Cached::Unknown(key) => {
+                let (value, spent) = self.measured(work_out)?;
+                if let Some(key) = key {
+                    self.keep(key, &value, spent)?;
                 }
-                found
+                (value, spent)
             }
         };
         self.spent = self.spent.max(spent);
-        Ok(result)
+        Ok(value)
     }
 }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::bytecode::DiceTerm;
 use crate::exact::walk::can_follow;
-use crate::{Code, Draw, Fields, Gather, Op, Sides, Step, Unique, with_stack};
+use crate::{Code, Draw, Fields, Gather, Op, Sides, Step, Unique};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Kind {
@@ -67,7 +67,7 @@ impl Expressions {
             roots: vec![SmallVec::new(); len],
             lone_loads: lone_loads(code),
         };
-        table.add_block(code, 0..len);
+        table.add_all(code);
         table
     }
 
@@ -84,28 +84,41 @@ impl Expressions {
         self.lone_loads.get(&binding).copied()
     }
 
-    fn add_block(&mut self, code: &Code, block: Range<usize>) -> usize {
-        let (mut at, mut stack) = (block.start, Vec::new());
-        while at < block.end {
-            let mut operands = SmallVec::<[usize; 2]>::new();
-            let taken = operand_count(code, code.ops[at]);
-            operands.extend(stack.drain(stack.len() - taken..));
-            let first = operands.first().map_or(at, |&first: &usize| self.all[first].ops.start);
-            operands.sort_by_key(|&operand| self.all[operand].kind != Kind::Number);
-            if let Some(load) = self.lone_load(at) {
-                self.all[load].is_random = self.all[operands[0]].is_random;
+    /// One pass over the instructions. One that has blocks waits until they end, so nothing recurses.
+    fn add_all(&mut self, code: &Code) {
+        // The expressions whose values nothing has taken yet.
+        let mut values: Vec<usize> = Vec::new();
+        // Each instruction that waits, with its operands.
+        let mut open: Vec<(usize, SmallVec<[usize; 2]>)> = Vec::new();
+        for (at, &op) in code.ops.iter().enumerate() {
+            if !ends_block(op) {
+                let operands: SmallVec<[usize; 2]> = values.drain(values.len() - operand_count(code, op)..).collect();
+                if let Some(load) = self.lone_load(at) {
+                    self.all[load].is_random = self.all[operands[0]].is_random;
+                }
+                open.push((at, operands));
             }
-            let blocks = blocks_of(code, at).into_iter().map(|block| with_stack(|| self.add_block(code, block)));
-            let blocks: SmallVec<[usize; 3]> = blocks.collect();
-            self.all[at] = self.expression(code, at, first..code.after(at), operands, &blocks);
-            if self.all[at].wants_walk && self.all[at].kind != Kind::Pool {
-                self.roots[first].push(at);
+            while let Some((ended, operands)) = open.pop_if(|(opener, _)| code.after(*opener) == at + 1) {
+                self.add(code, ended, operands, &mut values);
             }
-            stack.push(at);
-            at = code.after(at);
         }
-        self.results[block.start] = stack[0];
-        stack[0]
+        self.results[0] = values[0];
+    }
+
+    /// Adds the expression of the instruction at `at`. On top of the `values`, it takes the place of its blocks' results.
+    fn add(&mut self, code: &Code, at: usize, mut operands: SmallVec<[usize; 2]>, values: &mut Vec<usize>) {
+        let first = operands.first().map_or(at, |&first| self.all[first].ops.start);
+        operands.sort_by_key(|&operand| self.all[operand].kind != Kind::Number);
+        let blocks = blocks_of(code, at);
+        let results: SmallVec<[usize; 3]> = values.drain(values.len() - blocks.len()..).collect();
+        for (block, &result) in blocks.iter().zip(&results) {
+            self.results[block.start] = result;
+        }
+        self.all[at] = self.expression(code, at, first..code.after(at), operands, &results);
+        if self.all[at].wants_walk && self.all[at].kind != Kind::Pool {
+            self.roots[first].push(at);
+        }
+        values.push(at);
     }
 
     fn expression(
@@ -154,12 +167,19 @@ pub(super) fn is_unwalkable_modifier(code: &Code, op: Op) -> bool {
     !can_follow(&modifier, modifier.rolled() == 0)
 }
 
+fn ends_block(op: Op) -> bool {
+    matches!(
+        op,
+        Op::Else { .. } | Op::Next { .. } | Op::Where(_) | Op::NextElement(_) | Op::While(_) | Op::NextRound(_)
+    )
+}
+
 /// A record counts as one.
 fn operand_count(code: &Code, op: Op) -> usize {
     match op {
         Op::Constant(_) | Op::Large(_) | Op::Load { pool: _, slot: _ } => 0,
         Op::Unary(_) | Op::BinaryWith(_, _) | Op::Total | Op::Length | Op::Commonest | Op::Regroup(_) => 1,
-        Op::If { len: _ } | Op::Let { .. } | Op::Repeat { .. } | Op::Unpack(_) | Op::For(_) | Op::Loop(_) => 1,
+        Op::If { .. } | Op::Let { .. } | Op::Repeat { .. } | Op::Unpack(_) | Op::For(_) | Op::Loop(_) => 1,
         Op::Binary(_) | Op::Join | Op::Count(_) | Op::Nth | Op::Range | Op::Without | Op::Deal => 2,
         Op::Expect { is_word: _ } => 2,
         Op::RollTotal(term) | Op::RollPool(term) => {
@@ -190,7 +210,7 @@ fn kind_of(code: &Code, op: Op) -> Option<Kind> {
             Gather::Total => Kind::Number,
             Gather::Totals(numbers) => Kind::Record(Fields { numbers, pools: 0 }),
         },
-        Op::If { len: _ } | Op::Let { .. } | Op::Unpack(_) | Op::Loop(_) => return None,
+        Op::If { .. } | Op::Let { .. } | Op::Unpack(_) | Op::Loop(_) => return None,
         Op::Else { .. } | Op::Next { .. } | Op::Where(_) | Op::NextElement(_) | Op::While(_) | Op::NextRound(_) => {
             unreachable!("it only ends a block")
         }
@@ -199,7 +219,7 @@ fn kind_of(code: &Code, op: Op) -> Option<Kind> {
 
 pub(super) fn blocks_of(code: &Code, at: usize) -> SmallVec<[Range<usize>; 3]> {
     let op = code.ops[at];
-    if let Op::If { len: _ } = op {
+    if let Op::If { .. } = op {
         code.branches(at).into_iter().collect()
     } else if let Op::Let { .. } | Op::Repeat { .. } = op {
         [code.body(at)].into_iter().collect()

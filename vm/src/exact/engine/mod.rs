@@ -2,7 +2,7 @@
 //!
 //! An instruction uses up its operands, and only a name can make a value be used twice. So no two slots
 //! depend on the same die, and each instruction may treat its operands as independent. A name keeps
-//! that true by being certain: its block is run once for each of its values (`binding.rs`). A pool has too many
+//! that true by being certain: its block is run once for each of its values (`split.rs`, `binding.rs`). A pool has too many
 //! values for that, so all that reads one is worked out together, by a walk over its faces (`walking`).
 
 mod binding;
@@ -14,6 +14,7 @@ mod expressions;
 mod looping;
 mod reads;
 mod spending;
+mod split;
 mod stacks;
 mod stand_ins;
 mod term;
@@ -28,6 +29,7 @@ use self::binding::Bindings;
 use self::cache::ResultCache;
 use self::expressions::Expressions;
 use self::spending::Spending;
+use self::split::Split;
 use self::stacks::Stacks;
 use self::stand_ins::StandIns;
 pub(super) use self::term::term_total;
@@ -55,6 +57,8 @@ pub(super) struct Evaluator<'b, C> {
     budget: &'b Budget,
     stacks: Stacks<'b, C>,
     bindings: Bindings<'b, C>,
+    /// The instructions whose cases are being run, the innermost last.
+    splits: Vec<Split<'b, C>>,
     cache: ResultCache<'b, C>,
     expressions: Rc<Expressions>,
     /// The roots that are being worked out.
@@ -76,6 +80,19 @@ enum Piece {
     StandIn(usize),
 }
 
+/// How far a block has been run.
+struct Progress {
+    rest: Range<usize>,
+    /// By its instructions so far.
+    spent: Spending,
+}
+
+impl Progress {
+    fn at_start_of(block: Range<usize>) -> Self {
+        Self { rest: block, spent: Spending::default() }
+    }
+}
+
 impl<'b, C: Chance> Evaluator<'b, C> {
     pub fn new(code: &'b Code, budget: &'b Budget) -> Self {
         Self {
@@ -83,6 +100,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             budget,
             stacks: Stacks::default(),
             bindings: Bindings::default(),
+            splits: Vec::new(),
             cache: ResultCache::new(budget),
             expressions: Rc::new(Expressions::of(code)),
             open_roots: BTreeSet::new(),
@@ -103,20 +121,45 @@ impl<'b, C: Chance> Evaluator<'b, C> {
 
     /// Runs a `block` as one case of the instruction that is running.
     fn run(&mut self, block: Range<usize>) -> Result<(), Halt> {
-        let (mut at, mut spent) = (block.start, Spending::default());
-        while at < block.end {
-            let ((piece, end), work_before) = (self.piece_at(at, block.end), self.budget.work_done());
-            let result = self.measured(|it| match piece {
-                Piece::Instruction(at) => it.execute(at),
-                Piece::Root(root) => it.evaluate_root(root),
-                Piece::StandIn(at) => Ok(it.stand_ins.from(at).expect("it was just found").value.clone()),
-            });
-            let (value, more) = result.map_err(|halt| self.placed(halt, piece, work_before))?;
-            self.stacks.push(value);
-            (at, spent) = (end, spent.plus(more));
+        let splits_outside = self.splits.len();
+        self.run_with_splits(block, splits_outside).map_err(|halt| self.abandon_splits(splits_outside, halt))
+    }
+
+    /// Goes through a `block`, and through the blocks of each split that it opens on the way.
+    fn run_with_splits(&mut self, block: Range<usize>, splits_outside: usize) -> Result<(), Halt> {
+        let mut progress = Progress::at_start_of(block);
+        loop {
+            if progress.rest.is_empty() {
+                if self.splits.len() == splits_outside {
+                    self.spent = self.spent.max(progress.spent);
+                    return Ok(());
+                }
+                progress = self.go_on_with_split(progress.spent)?;
+                continue;
+            }
+            let (piece, end) = self.piece_at(progress.rest.start, progress.rest.end);
+            progress.rest.start = end;
+            if let Piece::Instruction(at) = piece
+                && matches!(self.code.ops[at], Op::If { .. } | Op::Let { pool: false, .. })
+            {
+                progress = self.open_split(at, progress)?;
+            } else {
+                progress.spent = progress.spent.plus(self.run_piece(piece)?);
+            }
         }
-        self.spent = self.spent.max(spent);
-        Ok(())
+    }
+
+    /// Pushes the value of a `piece`, and gives what it spends.
+    fn run_piece(&mut self, piece: Piece) -> Result<Spending, Halt> {
+        let work_before = self.budget.work_done();
+        let result = self.measured(|it| match piece {
+            Piece::Instruction(at) => it.execute(at),
+            Piece::Root(root) => it.evaluate_root(root),
+            Piece::StandIn(at) => Ok(it.stand_ins.from(at).expect("it was just found").value.clone()),
+        });
+        let (value, spent) = result.map_err(|halt| self.placed(halt, piece, work_before))?;
+        self.stacks.push(value);
+        Ok(spent)
     }
 
     /// What starts at `at`, in a block that goes on to `end`, and where it ends.
@@ -201,8 +244,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             Op::Unpack(index) => self.unpack(&code.unpackings[index as usize])?,
             Op::For(index) => self.for_each(&code.fors[index as usize])?,
             Op::Loop(index) => self.follow_loop(&code.loops[index as usize])?,
-            Op::If { len: _ } => self.branch(at)?,
-            Op::Let { pool: false, slot: _, len: _ } => self.bind_number(at)?,
+            Op::If { .. } | Op::Let { pool: false, slot: _, len: _ } => unreachable!("the caller splits on these"),
             Op::Let { pool: true, slot: _, len: _ } => self.bind_pool(at)?,
             Op::Load { pool: false, slot } => self.bindings.number(slot),
             Op::Load { pool: true, slot } => self.bindings.pool(slot),
@@ -250,13 +292,6 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         // The subject is a name, so it has one value here.
         let subject = subject.ends().next().unwrap_or(0);
         holds.map(self.budget, |holds| if holds != 0 { Ok(0) } else { Err(no_arm_holds(subject, is_word)) })
-    }
-
-    /// A branch that cannot be taken is not run, so its errors are not raised.
-    fn branch(&mut self, at: usize) -> Result<ValueDist<'b, C>, Halt> {
-        let branches = self.code.branches(at);
-        let taken = self.pop_number().map(self.budget, |condition| Ok(if condition != 0 { 0 } else { 1 }))?;
-        condition_on(&taken, self.budget, |taken| self.evaluate(branches[taken as usize].clone()))
     }
 
     fn roll(&mut self, at: usize, term: &DiceTerm, wanted: Wanted) -> Result<ValueDist<'b, C>, Halt> {

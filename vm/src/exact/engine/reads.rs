@@ -56,7 +56,7 @@ impl Reads {
 fn is_arithmetic(op: &Op) -> bool {
     match *op {
         Op::Constant(_) | Op::Large(_) | Op::Unary(_) | Op::Binary(_) | Op::BinaryWith(_, _) | Op::Lift(_) => true,
-        Op::If { len: _ } | Op::Else { len: _ } | Op::Expect { is_word: _ } => true,
+        Op::If { .. } | Op::Else { len: _ } | Op::Expect { is_word: _ } => true,
         Op::Let { pool, slot: _, len: _ } | Op::Load { pool, slot: _ } => !pool,
         Op::Record(fields) => fields.pools == 0,
         Op::RollTotal(_) | Op::RollPool(_) | Op::Modify(_) | Op::List(_) | Op::Join => false,

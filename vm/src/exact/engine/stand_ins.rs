@@ -30,6 +30,10 @@ impl<'b, C> StandIns<'b, C> {
         self.0.get(&place)
     }
 
+    pub fn any_within(&self, block: Range<usize>) -> bool {
+        self.0.range(block).next().is_some()
+    }
+
     pub fn covers(&self, ops: &Range<usize>) -> bool {
         self.from(ops.start).is_some_and(|stand_in| stand_in.ops.end >= ops.end)
     }

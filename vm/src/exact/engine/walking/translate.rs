@@ -171,7 +171,7 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
             Op::Load { pool: true, slot } => {
                 Ok(self.pools[usize::from(slot) - self.outer_names.pools].clone().map(Symbol::Pool))
             }
-            Op::If { len: _ } => self.branch(at, want),
+            Op::If { .. } => self.branch(at, want),
             Op::Let { pool, slot: _, len: _ } => self.bind(at, pool, want),
             Op::Unpack(index) => self.unpack(at, &code.unpackings[index as usize], want),
             Op::For(index) => self.for_each(at, &code.fors[index as usize]),

@@ -1,0 +1,210 @@
+//! Finding the arm of a long chain by binary search.
+//!
+//! A `match` or an `else if` is a *chain*: each `If` ends the second branch of the one before it. Where many
+//! tests in a row only compare one name with constants, the value of that name decides which of them holds
+//! first. A [`Lookup`] lists that for every value. Such tests roll no dice and cannot fail, so an engine that
+//! skips them gets the same roll as one that runs them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use crate::{Binary, Code, Op};
+
+/// Fewer tests than this are about as quick to run one by one.
+const FEWEST_TESTS: usize = 16;
+/// The most instructions in a test that a lookup replaces. That leaves room for a few of `and` and `or`.
+const LONGEST_TEST: usize = 64;
+
+/// What the second branch of an `If` comes down to, for each value of a name.
+#[derive(Debug)]
+pub(crate) struct Lookup {
+    /// The place of the `If`.
+    at: usize,
+    /// The slot of the name.
+    pub slot: u16,
+    /// The lowest value of each run of values that lead to one block. The first is `i64::MIN`.
+    starts: Vec<i64>,
+    /// Beside `starts`: an arm, or else what follows the last of the tests.
+    blocks: Vec<Range<usize>>,
+}
+
+impl Lookup {
+    /// The block that gives the result of the second branch, when the name has this `value`.
+    #[inline]
+    pub fn block_for(&self, value: i64) -> Range<usize> {
+        self.blocks[self.starts.partition_point(|&start| start <= value) - 1].clone()
+    }
+}
+
+/// An `If` of a chain, whose test only compares a name with constants.
+struct Link {
+    at: usize,
+    test: Range<usize>,
+    slot: u16,
+    /// Those that the name is compared with.
+    constants: Vec<i64>,
+}
+
+impl Code {
+    /// The lookup of the `If` at `at`, if it has one.
+    #[inline]
+    pub(crate) fn lookup(&self, at: usize) -> Option<&Lookup> {
+        let Op::If { len: _, has_lookup: true } = self.ops[at] else { return None };
+        Some(&self.lookups[self.lookups.partition_point(|lookup| lookup.at < at)])
+    }
+
+    /// The `If` that ends a `block`, and so gives its value. The bodies of names count as part of the block.
+    pub(crate) fn closing_if(&self, block: Range<usize>) -> Option<usize> {
+        let mut at = block.start;
+        while at < block.end {
+            let next = self.next_or_body(at);
+            if next == block.end && matches!(self.ops[at], Op::If { .. }) {
+                return Some(at);
+            }
+            at = next;
+        }
+        None
+    }
+
+    /// Gives a lookup to each `If` that enough tests of one name follow.
+    #[inline]
+    pub(super) fn add_lookups(&mut self) {
+        if self.ops.len() < FEWEST_TESTS {
+            return;
+        }
+        let mut skipped_ifs = BTreeSet::new();
+        for at in 0..self.ops.len() {
+            let Op::If { len, has_lookup: _ } = self.ops[at] else { continue };
+            if skipped_ifs.remove(&at) {
+                continue;
+            }
+            let links = self.links_after(at);
+            if links.len() >= FEWEST_TESTS {
+                skipped_ifs.extend(links.iter().map(|link| link.at));
+                self.lookups.push(self.lookup_of(at, &links));
+                self.ops[at] = Op::If { len, has_lookup: true };
+            }
+        }
+    }
+
+    /// The links that follow the `If` at `at`, for as long as they test one name.
+    fn links_after(&self, mut at: usize) -> Vec<Link> {
+        let mut links: Vec<Link> = Vec::new();
+        while let Some(link) = self.link_after(at) {
+            if links.first().is_some_and(|first| first.slot != link.slot) {
+                break;
+            }
+            at = link.at;
+            links.push(link);
+        }
+        links
+    }
+
+    fn link_after(&self, earlier: usize) -> Option<Link> {
+        let [_, otherwise] = self.branches(earlier);
+        let mut name = None;
+        let mut constants = Vec::new();
+        for at in otherwise.clone().take(LONGEST_TEST) {
+            let op = self.ops[at];
+            if matches!(op, Op::If { .. }) && self.after(at) == otherwise.end {
+                return Some(Link { at, test: otherwise.start..at, slot: name?, constants });
+            }
+            if let Op::Load { pool: false, slot } = op {
+                if *name.get_or_insert(slot) != slot {
+                    return None;
+                }
+                constants.push(self.constant_compared_at(at + 1)?);
+            } else if !is_logic(op) {
+                return None;
+            }
+        }
+        None
+    }
+
+    /// The constant, if the instructions from `at` compare the top number with one.
+    fn constant_compared_at(&self, at: usize) -> Option<i64> {
+        match self.ops[at..] {
+            [Op::BinaryWith(Binary::Compare(_), constant), ..] => Some(constant.into()),
+            [Op::Large(index), Op::Binary(Binary::Compare(_)), ..] => Some(self.large[index as usize]),
+            _ => None,
+        }
+    }
+
+    fn lookup_of(&self, at: usize, links: &[Link]) -> Lookup {
+        let [_, after_the_tests] = self.branches(links[links.len() - 1].at);
+        let mut runs = BTreeMap::from([(i64::MIN, after_the_tests)]);
+        // The first test that holds wins, so earlier arms are written over later ones.
+        for link in links.iter().rev() {
+            let [arm, _] = self.branches(link.at);
+            // A test can change its answer only at a constant, or just above one.
+            let mut starts = vec![i64::MIN];
+            for &constant in &link.constants {
+                starts.extend([constant, constant.saturating_add(1)]);
+            }
+            starts.sort_unstable();
+            starts.dedup();
+            for (index, &start) in starts.iter().enumerate() {
+                if self.test_holds(link.test.clone(), start) {
+                    overwrite(&mut runs, start, starts.get(index + 1).copied(), arm.clone());
+                }
+            }
+        }
+        let (starts, blocks) = runs.into_iter().unzip();
+        Lookup { at, slot: links[0].slot, starts, blocks }
+    }
+
+    /// Runs the `test` of a link, with this `value` for its name.
+    fn test_holds(&self, test: Range<usize>, value: i64) -> bool {
+        const CHECKED: &str = "a link's test has its operands, and cannot fail";
+        let mut stack = Vec::new();
+        let mut next = test.start;
+        while next < test.end {
+            let op = self.ops[next];
+            next += 1;
+            if let Op::Load { .. } = op {
+                stack.push(value);
+            } else if let Op::Constant(constant) = op {
+                stack.push(constant.into());
+            } else if let Op::Large(index) = op {
+                stack.push(self.large[index as usize]);
+            } else if let Op::BinaryWith(operator, right) = op {
+                let left = stack.pop().expect(CHECKED);
+                stack.push(operator.apply(left, right.into()).expect(CHECKED));
+            } else if let Op::Binary(operator) = op {
+                let right = stack.pop().expect(CHECKED);
+                let left = stack.pop().expect(CHECKED);
+                stack.push(operator.apply(left, right).expect(CHECKED));
+            } else if let Op::If { len, has_lookup: _ } = op {
+                if stack.pop() == Some(0) {
+                    next += len as usize;
+                }
+            } else if let Op::Else { len } = op {
+                next += len as usize;
+            }
+        }
+        stack != [0]
+    }
+}
+
+/// Whether an instruction is one that comparisons, `and`, `or` and `not` are made of. None of them can fail.
+fn is_logic(op: Op) -> bool {
+    if let Op::Binary(operator) | Op::BinaryWith(operator, _) = op {
+        matches!(operator, Binary::Compare(_) | Binary::Min | Binary::Max)
+    } else {
+        matches!(op, Op::Constant(_) | Op::Large(_) | Op::If { .. } | Op::Else { .. })
+    }
+}
+
+/// Has the values from `start` lead to `block`, up to but not including any `end`.
+fn overwrite(runs: &mut BTreeMap<i64, Range<usize>>, start: i64, end: Option<i64>, block: Range<usize>) {
+    if let Some(end) = end {
+        let (_, at_end) = runs.range(..=end).next_back().expect("the first run starts at the lowest number");
+        runs.insert(end, at_end.clone());
+    }
+    while let Some((&inside, _)) = runs.range(start..).next()
+        && end.is_none_or(|end| inside < end)
+    {
+        runs.remove(&inside);
+    }
+    runs.insert(start, block);
+}

@@ -1,0 +1,193 @@
+//! `if`, and the `let` of a number: the instructions that *split* on a number.
+//!
+//! Each runs a block once for each value of its number, and mixes the results by their chances. Thousands of them
+//! can stand one inside another, as the arms of a `match` do. So they wait on a stack of our own while the
+//! evaluator's loop runs their blocks, and nothing recurses.
+
+use std::ops::Range;
+
+use super::cache::{CacheKey, Cached};
+use super::spending::Spending;
+use super::stacks::Depths;
+use super::value::{ValueDist, ValueMixture};
+use super::{Evaluator, Piece, Progress};
+use crate::exact::budget::price;
+use crate::exact::chance::Chance;
+use crate::exact::dist::Dist;
+use crate::exact::halt::Halt;
+use crate::{Fallible, Op};
+
+/// The values that an `if` splits on.
+const FIRST_BRANCH: i64 = 0;
+const SECOND_BRANCH: i64 = 1;
+
+/// An instruction whose cases are being run.
+pub(super) struct Split<'b, C> {
+    at: usize,
+    /// The work that had been done when it began.
+    work_before: u64,
+    /// What follows it in its own block.
+    outside: Progress,
+    /// Of the stacks, without its number.
+    depths: Depths,
+    number: Dist<'b, C>,
+    /// Where the search for the number's next value starts.
+    next_place: usize,
+    running: Option<Case<C>>,
+    results: Results<'b, C>,
+    /// By the costliest case so far.
+    spent: Spending,
+}
+
+struct Case<C> {
+    chance: C,
+    /// Where its result is to be kept, if that is worth it.
+    key: Option<CacheKey>,
+}
+
+/// Those of the cases so far.
+enum Results<'b, C> {
+    OfCertainNumber(Option<ValueDist<'b, C>>),
+    Mixed(Box<ValueMixture<'b, C>>),
+}
+
+impl<'b, C: Chance> Evaluator<'b, C> {
+    /// Begins the instruction at `at`, after which its own block goes on from `outside`. Gives what to run next.
+    #[inline(never)]
+    pub(super) fn open_split(&mut self, at: usize, outside: Progress) -> Result<Progress, Halt> {
+        let work_before = self.budget.work_done();
+        let number = self.number_to_split_on(at);
+        let number = number.map_err(|problem| self.placed(problem.into(), Piece::Instruction(at), work_before))?;
+        let results = match number.certain() {
+            Some(_) => Results::OfCertainNumber(None),
+            None => Results::Mixed(Box::new(ValueMixture::with_tail(number.tail(), self.budget))),
+        };
+        self.splits.push(Split {
+            at,
+            work_before,
+            outside,
+            depths: self.stacks.depths(),
+            number,
+            next_place: 0,
+            running: None,
+            results,
+            spent: Spending::default(),
+        });
+        Ok(self.begin_next_case()?)
+    }
+
+    /// Takes the value that the block of the innermost split has left, having `spent` so much. Gives what to run next.
+    #[inline(never)]
+    pub(super) fn go_on_with_split(&mut self, spent: Spending) -> Fallible<Progress> {
+        let depths = self.innermost_split().depths;
+        let value = self.stacks.pop_above(depths);
+        self.end_case(value, spent)?;
+        self.begin_next_case()
+    }
+
+    /// Gives up all but so many splits, because of a `halt`, which it places.
+    #[cold]
+    pub(super) fn abandon_splits(&mut self, kept: usize, mut halt: Halt) -> Halt {
+        while self.splits.len() > kept {
+            self.leave_case();
+            let Split { at, work_before, .. } = self.splits.pop().expect("one is open");
+            halt = self.placed(halt, Piece::Instruction(at), work_before);
+        }
+        halt
+    }
+
+    fn innermost_split(&mut self) -> &mut Split<'b, C> {
+        self.splits.last_mut().expect("a split is open")
+    }
+
+    fn is_binding(&self, at: usize) -> bool {
+        matches!(self.code.ops[at], Op::Let { .. })
+    }
+
+    /// A branch that cannot be taken is no case, so its errors are not raised.
+    fn number_to_split_on(&mut self, at: usize) -> Fallible<Dist<'b, C>> {
+        self.budget.charge(2, price::OPERATION)?;
+        let number = self.pop_number();
+        if self.is_binding(at) {
+            return Ok(number);
+        }
+        number.map(self.budget, |condition| Ok(if condition != 0 { FIRST_BRANCH } else { SECOND_BRANCH }))
+    }
+
+    /// Gives the block of the next case that is not in the cache. After the last case, it closes the split.
+    fn begin_next_case(&mut self) -> Fallible<Progress> {
+        loop {
+            let split = self.innermost_split();
+            let Some((place, value, chance)) = split.number.outcome_from(split.next_place) else {
+                return self.close_split();
+            };
+            split.next_place = place + 1;
+            split.running = Some(Case { chance, key: None });
+            let at = split.at;
+            let has_other_cases = split.number.certain().is_none();
+            if !self.is_binding(at) {
+                return Ok(Progress::at_start_of(self.branch_to_run(at, value)?));
+            }
+            self.bindings.push_number(value, has_other_cases);
+            let body = self.code.body(at);
+            match self.look_up_case(&body)? {
+                Cached::Known(value, spent) => self.end_case(value, spent)?,
+                Cached::Unknown(key) => {
+                    self.innermost_split().running.as_mut().expect("a case has begun").key = key;
+                    return Ok(Progress::at_start_of(body));
+                }
+            }
+        }
+    }
+
+    /// The block that gives the value of one `branch` of the `If` at `at`.
+    fn branch_to_run(&self, at: usize, branch: i64) -> Fallible<Range<usize>> {
+        let [first, second] = self.code.branches(at);
+        if branch == FIRST_BRANCH {
+            return Ok(first);
+        }
+        let Some(lookup) = self.code.lookup(at) else { return Ok(second) };
+        // Where a walk has worked out the tests, the name that they read is blank.
+        if self.stand_ins.any_within(second.clone()) {
+            return Ok(second);
+        }
+        self.budget.charge(1, price::ROW)?;
+        Ok(lookup.block_for(self.bindings.value_of(lookup.slot)))
+    }
+
+    fn end_case(&mut self, value: ValueDist<'b, C>, spent: Spending) -> Fallible<()> {
+        let Case { chance, key } = self.leave_case().expect("a case has begun");
+        if let Some(key) = key {
+            self.keep(key, &value, spent)?;
+        }
+        let split = self.innermost_split();
+        split.spent = split.spent.max(spent);
+        match &mut split.results {
+            Results::OfCertainNumber(only) => *only = Some(value),
+            Results::Mixed(mixture) => mixture.add(&value, &chance)?,
+        }
+        Ok(())
+    }
+
+    /// Takes the case of the innermost split, if one is running, and unbinds its name.
+    fn leave_case(&mut self) -> Option<Case<C>> {
+        let split = self.innermost_split();
+        let case = split.running.take()?;
+        let at = split.at;
+        let has_other_cases = split.number.certain().is_none();
+        if self.is_binding(at) {
+            self.bindings.pop_number(has_other_cases);
+        }
+        Some(case)
+    }
+
+    fn close_split(&mut self) -> Fallible<Progress> {
+        let value = match std::mem::replace(&mut self.innermost_split().results, Results::OfCertainNumber(None)) {
+            Results::OfCertainNumber(only) => only.expect("its one case has run"),
+            Results::Mixed(mixture) => mixture.finish()?,
+        };
+        self.stacks.push(value);
+        let Split { outside, spent, .. } = self.splits.pop().expect("a split is open");
+        Ok(Progress { rest: outside.rest, spent: outside.spent.plus(spent) })
+    }
+}
