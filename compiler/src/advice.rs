@@ -4,17 +4,18 @@
 use dicevm_vm::{ErrorKind, Problem, Span};
 
 use crate::lexer::starts_with_word;
+use crate::paste::Missing;
 use crate::sources::SourceMap;
-use crate::{Changes, Dialect, DialectSpec, Settings, compile_in_dialect, open_parameters, shortened};
+use crate::{Dialect, DialectSpec, Settings, compile_in_dialect, open_parameters, shortened};
 
 /// What starts with one of these was meant as notation, though a dialect would take it for a comment.
 const NOT_PROSE: [&str; 8] = ["then", "else", "let", "def", "where", "while", "give", "named"];
 
-/// The error for the parameters of `source` that are `missing`, of which there is at least one.
+/// The error for the parameters that are `missing`, of which there is at least one.
 #[cold]
-pub(crate) fn no_values(missing: &[(String, Span)], source: &str, settings: &Settings) -> Problem {
-    let written: Vec<_> = missing.iter().map(|(_, span)| shortened(&source[span.range()])).collect();
-    let (name, span) = &missing[0];
+pub(crate) fn no_values(missing: &[Missing], settings: &Settings) -> Problem {
+    let written: Vec<_> = missing.iter().map(|parameter| parameter.written.clone()).collect();
+    let Missing { name, span, .. } = &missing[0];
     let mut message = format!("the parameter `{}` has no value", written[0]);
     if let Some((known, rest)) = name.split_once('-')
         && settings.parameters.iter().any(|(given, _)| given == known)
@@ -70,8 +71,8 @@ fn is_read(source: &str, settings: Settings, makes_up_values: bool) -> bool {
         let open = open_parameters(source, &settings, &mut SourceMap::default()).unwrap_or_default();
         parameters.extend(open.into_iter().map(|parameter| (parameter.name, 6)));
     }
-    let (settings, mut map) =
-        (Settings { parameters: &parameters, changes: Changes::default(), ..settings }, SourceMap::default());
+    let settings = Settings { parameters: &parameters, ..settings };
+    let mut map = SourceMap::default();
     compile_in_dialect(source, &settings, &mut map).is_ok_and(|compiled| {
         let is_words = |&span: &Span| {
             let comment = map.text(source, span).trim_start_matches([' ', '#']);

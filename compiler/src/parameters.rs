@@ -36,7 +36,7 @@ pub fn open_parameters(source: &str, settings: &Settings, map: &mut SourceMap) -
     let text = text::Text::new(source, dialect, settings.limits)?;
     if let Some(spelling) = dialect.pastes {
         let missing = paste::paste(&text, spelling, settings)?.1.missing.into_iter();
-        return Ok(missing.map(|(name, _)| OpenParameter { name, role: Role::Other }).collect());
+        return Ok(missing.map(|missing| OpenParameter { name: missing.name, role: Role::Other }).collect());
     }
     let texts = settings.rules.files().iter().map(|file| &*file.text.plain).chain([&*text.plain]);
     let mut names: BTreeSet<_> = texts.flat_map(|text| text.split('@').skip(1)).map(lexer::dotted_word).collect();
