@@ -64,6 +64,14 @@ enum Counting {
     Odd,
 }
 
+/// The number of a modifier.
+#[derive(Clone, Copy)]
+enum Amount {
+    Written(i64),
+    /// A parenthesis that holds more than a number.
+    Computed(NodeId),
+}
+
 /// The first that fits is taken.
 const NAMES: [(&str, Name); 19] = [
     ("rr", Name::Draw(Drawing::Reroll)),
@@ -154,21 +162,26 @@ impl Parser<'_> {
             return Err(ambiguous(self.since(start), message));
         }
         let written = self.since(start);
-        let target = self.signed_number(start)?;
-        let target = self.tree.add(Kind::Number(target), Span { start: written.end, ..self.since(start) });
+        let target = self.foundry_amount(start)?;
+        let target = self.add_amount(target, Span { start: written.end, ..self.since(start) });
         Ok(self.add_infix(dice, Infix::Apply(Binary::Subtract), written, target))
     }
 
     fn foundry_modifiers(&mut self) -> Fallible<Vec<Modifier>> {
         let mut modifiers = Vec::new();
         let mut valuation: Option<(Valuation, Span)> = None;
+        let mut computed_score: Option<Modifier> = None;
         loop {
             let start = self.next.start;
             let names = if self.rest().starts_with("xodd") { &NAMES[3..] } else { &NAMES };
             let Some(name) = self.touching(names)? else { break };
+            if let Some(score) = computed_score {
+                return Err(self.after_counting(start, score.written));
+            }
             let step = match (name, valuation) {
                 (Name::Deduct { is_of_value }, None | Some((Valuation { counted: _, deduction: None }, _))) => {
                     let when = self.foundry_point(start)?.ok_or_else(|| self.lacks(start, "a comparison", "=1"))?;
+                    let when = self.written_out(when)?;
                     let (counted, written) =
                         valuation.map_or((None, self.since(start)), |(it, span)| (it.counted, span));
                     let deduction = Some(Deduction { when, is_of_value });
@@ -177,24 +190,34 @@ impl Parser<'_> {
                 }
                 (_, Some((_, counting))) => return Err(self.after_counting(start, counting)),
                 (Name::Count(counting), None) => {
-                    let counted = Some(self.counted(counting, start)?);
+                    let takes_point = !matches!(counting, Counting::Even | Counting::Odd);
+                    let point = if takes_point { self.foundry_point(start)? } else { None };
+                    if let Some(Point { compare, number: Amount::Computed(number) }) = point {
+                        let success = Point { compare, number };
+                        let score = Score { success, failure: Failure::Never, must_be_possible: false };
+                        computed_score = Some(Modifier::new(score.into(), self.since(start)));
+                        continue;
+                    }
+                    let point = point.map(|point| self.written_out(point)).transpose()?;
+                    let counted = Some(self.counted(counting, point, start)?);
                     valuation = Some((Valuation { counted, deduction: None }, self.since(start)));
                     continue;
                 }
                 (Name::Draw(drawing), None) => self.drawing(drawing, start)?,
                 (Name::Rank(rank), None) => {
-                    let amount = self.touching_digits()?.map_or(1, |(amount, _)| amount);
-                    rank.of(self.tree.add(Kind::Number(amount), self.since(start)))
+                    let amount = self.touching_amount()?.unwrap_or(Amount::Written(1));
+                    rank.of(self.add_amount(amount, self.since(start)))
                 }
                 (Name::Minimum | Name::Maximum, None) => {
-                    let bound = Kind::Number(self.signed_number(start)?);
-                    let bound = self.tree.add(bound, self.since(start));
+                    let bound = self.foundry_amount(start)?;
+                    let bound = self.add_amount(bound, self.since(start));
                     if name == Name::Minimum { Map::AtLeast(bound) } else { Map::AtMost(bound) }.into()
                 }
             };
             modifiers.push(Modifier::new(step, self.since(start)));
         }
         self.keep_wave_order(&mut modifiers)?;
+        modifiers.extend(computed_score);
         modifiers.extend(valuation.map(|(valuation, span)| Modifier::new(self.counting_step(valuation, span), span)));
         Ok(modifiers)
     }
@@ -207,27 +230,59 @@ impl Parser<'_> {
         ambiguous(self.since(start), message)
     }
 
+    /// Reads the digits or the parenthesis that touches what came before, if either does.
+    fn touching_amount(&mut self) -> Fallible<Option<Amount>> {
+        if self.spaced() || self.next.token != Token::Open {
+            return Ok(self.touching_digits()?.map(|(number, _)| Amount::Written(number)));
+        }
+        let mark = self.tree.mark();
+        let node = self.plain_operand(&[])?;
+        let Kind::Number(number) = self.tree[self.tree.unwrapped(node)].kind else {
+            return Ok(Some(Amount::Computed(node)));
+        };
+        self.tree.rewind(mark);
+        Ok(Some(Amount::Written(number)))
+    }
+
     /// Reads the number of a modifier that began at `start`.
-    fn signed_number(&mut self, start: usize) -> Fallible<i64> {
-        let sign = self.touching(&[("-", -1)])?.unwrap_or(1);
-        Ok(sign * self.touching_digits()?.ok_or_else(|| self.lacks(start, "a number", "3"))?.0)
+    fn foundry_amount(&mut self, start: usize) -> Fallible<Amount> {
+        let amount = match self.touching(&[("-", ())])? {
+            Some(()) => self.touching_digits()?.map(|(number, _)| Amount::Written(-number)),
+            None => self.touching_amount()?,
+        };
+        amount.ok_or_else(|| self.lacks(start, "a number", "3"))
+    }
+
+    fn add_amount(&mut self, amount: Amount, span: Span) -> NodeId {
+        match amount {
+            Amount::Written(number) => self.tree.add(Kind::Number(number), span),
+            Amount::Computed(node) => node,
+        }
     }
 
     /// Reads a comparison and its number, or a bare number, if either is next.
-    fn foundry_point(&mut self, start: usize) -> Fallible<Option<Point>> {
+    fn foundry_point(&mut self, start: usize) -> Fallible<Option<Point<Amount>>> {
         Ok(match self.touching(&COMPARISONS)? {
-            Some(compare) => Some(Point { compare, number: self.signed_number(start)? }),
-            None => self.touching_digits()?.map(|(number, _)| Point::equal_to(number)),
+            Some(compare) => Some(Point { compare, number: self.foundry_amount(start)? }),
+            None => self.touching_amount()?.map(|number| Point { compare: Compare::Equal, number }),
         })
     }
 
-    fn counted(&mut self, counting: Counting, start: usize) -> Fallible<Counted> {
-        Ok(match counting {
-            Counting::Successes => self.foundry_point(start)?.map_or(Counted::TopFace, Counted::Meeting),
-            Counting::Failures => Counted::Meeting(self.foundry_point(start)?.unwrap_or(EQUAL_TO_ONE)),
-            Counting::Side => {
-                Counted::Meeting(self.foundry_point(start)?.ok_or_else(|| self.lacks(start, "a side", "1"))?)
+    /// The `point` of a modifier whose rule holds its number, which so cannot be worked out in the roll.
+    fn written_out(&self, point: Point<Amount>) -> Fallible<Point> {
+        match point.number {
+            Amount::Written(number) => Ok(Point { compare: point.compare, number }),
+            Amount::Computed(node) => {
+                Err(invalid(self.tree[node].span, "this modifier takes only a whole number or a parameter"))
             }
+        }
+    }
+
+    fn counted(&self, counting: Counting, point: Option<Point>, start: usize) -> Fallible<Counted> {
+        Ok(match counting {
+            Counting::Successes => point.map_or(Counted::TopFace, Counted::Meeting),
+            Counting::Failures => Counted::Meeting(point.unwrap_or(EQUAL_TO_ONE)),
+            Counting::Side => Counted::Meeting(point.ok_or_else(|| self.lacks(start, "a side", "1"))?),
             Counting::Even => Counted::Even,
             Counting::Odd => Counted::Odd,
         })
@@ -255,13 +310,14 @@ impl Parser<'_> {
         let is_bare = matches!(self.next.token, Token::Number);
         let (mut cap, mut when) = (None, self.foundry_point(start)?);
         if is_bare && !self.spaced() && matches!(self.next.token, Token::Compare(_)) {
-            cap = when.map(|bare| u32::try_from(bare.number).unwrap_or(u32::MAX));
+            let bare = when.map(|bare| self.written_out(bare)).transpose()?;
+            cap = bare.map(|bare| u32::try_from(bare.number).unwrap_or(u32::MAX));
             when = self.foundry_point(start)?;
         }
         let span = self.since(start);
         let rerolls = matches!(drawing, Drawing::RerollOnce | Drawing::Reroll);
-        let when = when.or(rerolls.then_some(EQUAL_TO_ONE));
-        let mut point = || when.map(|when| self.add_point(when, span));
+        let when = when.or(rerolls.then_some(EQUAL_TO_ONE.map(Amount::Written)));
+        let mut point = || when.map(|when| when.map(|amount| self.add_amount(amount, span)));
         let effect = match (drawing, cap) {
             (Drawing::RerollOnce | Drawing::Reroll, None) => {
                 return Ok(Reroll { when: point(), once: drawing == Drawing::RerollOnce }.into());
@@ -273,6 +329,7 @@ impl Parser<'_> {
             (Drawing::RerollOnce, Some(_)) => Effect::ReplaceOnce { cap },
             (Drawing::Explode | Drawing::ExplodeOnce, _) => Effect::Add { repeats: drawing == Drawing::Explode, cap },
         };
+        let when = when.map(|when| self.written_out(when)).transpose()?;
         Ok(Wave { choice: Choice::of(when).map_err(|problem| problem.at(span))?, effect }.into())
     }
 

@@ -40,7 +40,14 @@ impl Parser<'_> {
             let message = "a target must touch its dice or group; to compare a total, write it as in `{1d20+5}>15`";
             return Err(self.syntax(self.next_span(), message));
         }
-        self.trailing_comment(self.rest().starts_with('\\').into(), end)
+        let is_marked = self.rest().starts_with('\\');
+        if !is_marked && let Some(at) = find_macro(&self.plain[self.next.start..end]) {
+            let start = self.next.start + at;
+            let message = "a macro or an ability is stored in its game, so it cannot be rolled here; \
+                           write its text in its place, or put `\\` before a comment";
+            return Err(self.syntax(self.text.span(start, start + 1), message));
+        }
+        self.trailing_comment(is_marked.into(), end)
     }
 
     fn roll20_operand(&mut self) -> Fallible<NodeId> {
@@ -152,4 +159,14 @@ impl Parser<'_> {
         let (members, ranking) = (self.tree.add_items(&[member]), self.tree.add_modifiers(modifiers));
         Ok(self.tree.add(Kind::Group { members, ranking }, whole))
     }
+}
+
+/// Where a `comment` calls a macro, as `#bless` does, or an ability, as `%{name}` does.
+fn find_macro(comment: &str) -> Option<usize> {
+    let mut marks = comment.match_indices(['#', '%']).map(|(at, _)| at);
+    marks.find(|&at| {
+        let (before, from_mark) = comment.split_at(at);
+        let names_macro = from_mark.strip_prefix('#').is_some_and(|name| name.starts_with(char::is_alphabetic));
+        from_mark.starts_with("%{") || names_macro && !before.ends_with(char::is_alphanumeric)
+    })
 }
