@@ -73,7 +73,9 @@ impl Compiler {
         for (place, parameter) in open.iter().enumerate() {
             match &parameter.role {
                 &Role::Shift(scale) => shifts.push(Shift { place, scale }),
-                Role::Count(spans) if !self.is_critical => counted.extend(spans.iter().map(|&span| (span, place))),
+                Role::Count(spans) if self.settings().changes == Default::default() => {
+                    counted.extend(spans.iter().map(|&span| (span, place)))
+                }
                 Role::Count(_) | Role::Other => sum_keys.push(place),
             }
             keys.extend((!matches!(parameter.role, Role::Shift(_))).then_some(place));

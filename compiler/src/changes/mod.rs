@@ -1,16 +1,16 @@
 //! Advantage and critical hits: a pass from syntax to syntax, between parsing and checking.
 //!
-//! It gives the tree that the longer spelling would have, so no later stage knows of it. It reads no
-//! parameter's value, so the same terms change whatever those are.
+//! It gives the tree that the longer spelling would have, so no later stage knows of it.
 
 mod advantage;
 mod critical;
+mod direction;
 
-use dicevm_vm::Span;
+use dicevm_vm::{Fallible, Span};
 
-use crate::DialectSpec;
 use crate::syntax::{Kind, NodeId, Syntax};
 use crate::warnings::Warnings;
+use crate::{DialectSpec, Settings};
 
 /// What the host asks of an expression, beyond its text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,6 +19,18 @@ pub struct Changes {
     pub advantage: Option<Keep>,
     /// Whether the terms of the total have twice their dice.
     pub is_critical: bool,
+}
+
+impl Changes {
+    /// With the advantage that the text itself asks for. Advantage and disadvantage cancel.
+    #[inline]
+    pub(crate) fn with_written(self, written: Option<Keep>) -> Self {
+        let advantage = match (self.advantage, written) {
+            (Some(asked), Some(written)) if asked != written => None,
+            (asked, written) => asked.or(written),
+        };
+        Self { advantage, ..self }
+    }
 }
 
 /// Which of two dice counts.
@@ -33,32 +45,39 @@ pub enum Keep {
 pub(crate) fn apply(
     changes: Changes,
     syntax: Box<Syntax>,
-    dialect: &DialectSpec,
+    settings: &Settings,
     warnings: &mut Warnings,
-) -> Box<Syntax> {
-    let whole = syntax[syntax.root()].span;
-    let d20s = changes.advantage.map(|_| advantage::first_d20s(&syntax)).unwrap_or_default();
-    if let Some(keep) = changes.advantage.filter(|_| d20s.is_empty()) {
-        let name = if keep == Keep::Higher { "advantage" } else { "disadvantage" };
-        warnings.add_in_any_dialect(whole, format!("{name} changes nothing here, since there is no lone `d20`"));
-    }
-    let doubled = if changes.is_critical { critical::terms_of_total(&syntax) } else { Vec::new() };
+) -> Fallible<Box<Syntax>> {
+    let d20s = match changes.advantage {
+        Some(keep) => advantage::d20s_to_change(&syntax, keep, settings, warnings)?,
+        None => Vec::new(),
+    };
+    let mut doubled = if changes.is_critical { critical::terms_of_total(&syntax) } else { Vec::new() };
     if changes.is_critical && doubled.is_empty() {
-        warnings.add_in_any_dialect(
-            whole,
-            "a critical hit changes nothing here, since no dice only add to the total".to_owned(),
-        );
+        let message = "a critical hit changes nothing here, since no dice only add to the total";
+        warnings.add_in_any_dialect(syntax[syntax.root()].span, message.to_owned());
     }
-    syntax.rewritten(|tree, id, kind| {
-        let Kind::Dice { mut count, die, bare, mut modifiers } = kind else { return kind };
-        // A d20 with advantage is an attack and not damage, so it is not doubled as well.
-        if let Some(keep) = changes.advantage.filter(|_| d20s.binary_search(&id).is_ok()) {
-            count = Some(add_number(tree, 2, count_span(tree, count, bare)));
-            modifiers = advantage::with_keep(tree, modifiers, keep, dialect.keeps_advantage_first, bare);
-        } else if doubled.binary_search(&id).is_ok() {
-            count = Some(critical::twice(tree, count, bare));
+    // A d20 with advantage is an attack and not damage, so it is not doubled as well.
+    doubled.retain(|id| d20s.binary_search(id).is_err());
+    let is_doubled = critical::doubled_pools(&syntax, &doubled)?;
+
+    let keeps_first = DialectSpec::of(settings.dialect).has_avrae_advantage;
+    syntax.rewritten(|tree, id, mut kind| {
+        if let Kind::Dice { count, bare, modifiers, .. } = &mut kind {
+            if let Some(keep) = changes.advantage.filter(|_| d20s.binary_search(&id).is_ok()) {
+                *count = Some(add_number(tree, 2, count_span(tree, *count, *bare)));
+                *modifiers = advantage::with_keep(tree, *modifiers, keep, keeps_first, *bare);
+            } else if is_doubled[id as usize] {
+                let dice = count.map_or(Some(1), |count| number_meant(tree, count, settings));
+                *count = Some(critical::twice(tree, *count, *bare));
+                *modifiers = critical::keeping_twice(tree, *modifiers, dice)?;
+            }
+        } else if let Kind::Modified { modifiers, .. } | Kind::Group { ranking: modifiers, .. } = &mut kind
+            && is_doubled[id as usize]
+        {
+            *modifiers = critical::keeping_twice(tree, *modifiers, None)?;
         }
-        Kind::Dice { count, die, bare, modifiers }
+        Ok(kind)
     })
 }
 
@@ -77,4 +96,16 @@ fn meant(syntax: &Syntax, mut id: NodeId) -> Kind {
         id = inner;
     }
     syntax[id].kind
+}
+
+/// The number that a node stands for, if that is a literal or a parameter.
+fn number_meant(syntax: &Syntax, id: NodeId, settings: &Settings) -> Option<i64> {
+    let kind = meant(syntax, id);
+    if let Kind::Number(number) = kind {
+        Some(number)
+    } else if let Kind::Parameter(index) = kind {
+        Some(settings.parameters[index].1)
+    } else {
+        None
+    }
 }

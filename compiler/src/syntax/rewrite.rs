@@ -1,20 +1,25 @@
 //! Copying a tree with some of its nodes changed. A change may add nodes, so all are numbered anew.
 
+use dicevm_vm::Fallible;
+
 use super::{Arm, Die, Field, Items, Kind, Modifier, ModifierDoubt, Modifiers, NodeId, Pattern, Syntax};
 
 impl Syntax {
     /// Copies the tree. For each node, `change` is given the copy so far, the node's old place and its
     /// kind in the copy. It returns the kind that the node is to have, after adding any operands for that.
-    pub(crate) fn rewritten(mut self: Box<Self>, mut change: impl FnMut(&mut Self, NodeId, Kind) -> Kind) -> Box<Self> {
+    pub(crate) fn rewritten(
+        mut self: Box<Self>,
+        mut change: impl FnMut(&mut Self, NodeId, Kind) -> Fallible<Kind>,
+    ) -> Fallible<Box<Self>> {
         let nodes = std::mem::take(&mut self.nodes);
         let mut places: Vec<NodeId> = Vec::with_capacity(nodes.len());
         for (id, node) in (0..).zip(nodes) {
             let kind = Renumbering { tree: &mut self, places: &places }.kind(node.kind);
-            let kind = change(&mut self, id, kind);
+            let kind = change(&mut self, id, kind)?;
             places.push(self.add(kind, node.span));
         }
         self.labels.iter_mut().for_each(|(node, _)| *node = places[*node as usize]);
-        self
+        Ok(self)
     }
 }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 pub struct WordId(u32);
 
 /// The name of a field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FieldId(u32);
 
 /// Where a word is written: in which file, with the expression last, and at which byte.
