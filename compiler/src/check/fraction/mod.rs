@@ -5,6 +5,7 @@
 //! `Let`. That would roll it before the operands to its left, so the rewriting then starts again and
 //! binds every rolled operand, in order.
 
+mod digits;
 mod groups;
 mod whole;
 
@@ -184,7 +185,7 @@ impl Rewriter<'_, '_> {
     fn step(&mut self, id: NodeId, operands: &[Fraction]) -> Rewritten<Fraction> {
         let kind = self.checker.syntax[id].kind;
         if let Kind::Decimal { numerator, denominator } = kind {
-            return Ok(Fraction { numerator: self.constant(numerator), denominator: self.constant(denominator) });
+            return Ok(self.decimal(numerator, denominator));
         }
         let (syntax, mut result) = (self.checker.syntax, operands[0]);
         if matches!(kind, Kind::Group { .. }) {
@@ -215,6 +216,7 @@ impl Rewriter<'_, '_> {
 
     fn combine(&mut self, operator: Binary, left: Fraction, right: Fraction) -> Rewritten<Fraction> {
         let Fraction { numerator, denominator } = match operator {
+            Binary::Multiply if let Some(product) = self.product_with_fewer_digits(left, right) => product,
             Binary::Multiply => Fraction {
                 numerator: self.times(left.numerator, right.numerator),
                 denominator: self.times(left.denominator, right.denominator),

@@ -1,0 +1,80 @@
+//! Constants with more digits than a float has, in the dialects whose tools reckon in floats.
+//!
+//! Such digits were never meant: a host writes 1/3 as `0.3333333333333333`, and the tool rounds each product. Kept
+//! exactly, two such factors would not fit in 64 bits. So each gives way to the simplest fraction that is the same float.
+
+use dicevm_vm::Binary;
+use num_integer::Integer;
+
+use super::{Fraction, Rewriter};
+use crate::ir::{Expr, ExprId};
+
+/// A float tells apart no two numbers that differ by less than one part in this many.
+const FLOAT_PRECISION: f64 = (1_u64 << 52) as f64;
+/// A decimal with a denominator this large has all the digits that a float has.
+const FLOAT_DENOMINATOR: i64 = 10_i64.pow(15);
+/// A decimal is taken for a float of a fraction only if that has a denominator up to this. Any other keeps its power
+/// of ten, which it shares with the decimals that it is added to.
+const PLAIN_DENOMINATOR: i64 = 1_000_000;
+
+impl Rewriter<'_, '_> {
+    /// A decimal literal.
+    pub(super) fn decimal(&mut self, numerator: i64, denominator: i64) -> Fraction {
+        let is_float = self.checker.dialect.exact.is_some() && numerator.max(denominator) >= FLOAT_DENOMINATOR;
+        let plain = if is_float { simplest(numerator.into(), denominator.into()) } else { None };
+        let plain = plain.filter(|&(_, plain)| plain <= PLAIN_DENOMINATOR && denominator > PLAIN_DENOMINATOR);
+        let (numerator, denominator) = plain.unwrap_or((numerator, denominator));
+        Fraction { numerator: self.constant(numerator), denominator: self.constant(denominator) }
+    }
+
+    /// The product, if its constant factor has too many digits.
+    pub(super) fn product_with_fewer_digits(&mut self, left: Fraction, right: Fraction) -> Option<Fraction> {
+        self.checker.dialect.exact.as_ref()?;
+        let denominator = i128::from(self.value(left.denominator)?) * i128::from(self.value(right.denominator)?);
+        if denominator <= FLOAT_DENOMINATOR.into() {
+            return None;
+        }
+        let (left_rolled, left_factor) = self.rolled_and_factor(left.numerator);
+        let (right_rolled, right_factor) = self.rolled_and_factor(right.numerator);
+        let (factor, denominator) = simplest(i128::from(left_factor) * i128::from(right_factor), denominator)?;
+        let factor = self.constant(factor);
+        let rolled = left_rolled.into_iter().chain(right_rolled).reduce(|left, right| self.times(left, right));
+        let numerator = rolled.map_or(factor, |rolled| self.times(rolled, factor));
+        Some(Fraction { numerator, denominator: self.constant(denominator) })
+    }
+
+    /// A numerator as what is rolled in it, and the constant that multiplies that.
+    fn rolled_and_factor(&self, numerator: ExprId) -> (Option<ExprId>, i64) {
+        if let Some(constant) = self.value(numerator) {
+            return (None, constant);
+        }
+        // A product that a trace notes must stay.
+        let node = &self.checker.ir[numerator];
+        if let (&Expr::Binary(Binary::Multiply, left, right), None) = (&node.expr, node.site.note) {
+            if let Some(factor) = self.value(right) {
+                return (Some(left), factor);
+            }
+            if let Some(factor) = self.value(left) {
+                return (Some(right), factor);
+            }
+        }
+        (Some(numerator), 1)
+    }
+}
+
+/// The first convergent of the continued fraction that a float cannot tell from the whole, if that fits in 64 bits.
+fn simplest(numerator: i128, denominator: i128) -> Option<(i64, i64)> {
+    let (mut dividend, mut divisor) = (numerator.abs(), denominator);
+    let mut before = (0, 1);
+    let mut convergent = (1, 0);
+    loop {
+        let (quotient, remainder) = dividend.div_rem(&divisor);
+        let next = (quotient * convergent.0 + before.0, quotient * convergent.1 + before.1);
+        before = std::mem::replace(&mut convergent, next);
+        // The convergent differs from the whole by `remainder / (denominator * convergent.1)`.
+        if remainder as f64 * FLOAT_PRECISION <= numerator.abs() as f64 * convergent.1 as f64 {
+            return i64::try_from(numerator.signum() * convergent.0).ok().zip(i64::try_from(convergent.1).ok());
+        }
+        dividend = std::mem::replace(&mut divisor, remainder);
+    }
+}
