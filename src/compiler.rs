@@ -30,6 +30,7 @@ pub struct Compiler {
     pub(crate) limits: Limits,
     pub(crate) advantage: Option<Advantage>,
     pub(crate) is_critical: bool,
+    is_literal: bool,
 }
 
 impl Compiler {
@@ -129,6 +130,12 @@ impl Compiler {
         Self { is_critical, ..self }
     }
 
+    /// Compiles even text that is likely to be misread, so that the tests can give the engines any random program.
+    #[doc(hidden)]
+    pub fn literal(self) -> Self {
+        Self { is_literal: true, ..self }
+    }
+
     /// Compiles one expression.
     pub fn compile(&self, text: &str) -> Result<Program, Error> {
         let mut map = SourceMap::default();
@@ -147,6 +154,7 @@ impl Compiler {
             rules: self.rules.as_deref().unwrap_or(Rules::none()),
             limits: &self.limits,
             changes: Changes { advantage: self.advantage.map(Advantage::keep), is_critical: self.is_critical },
+            is_literal: self.is_literal,
         }
     }
 }

@@ -103,8 +103,9 @@ pub struct DialectSpec {
     pub(crate) pastes: Option<Spelling>,
     /// `None` where each division rounds.
     pub(crate) exact: Option<ExactArithmetic>,
-    /// With advantage, one d20 is kept before any of its modifiers run.
-    pub(crate) keeps_advantage_first: bool,
+    /// Advantage is as Avrae has it. The text may ask for it with `adv` or `dis`, a roll with no lone d20 ignores it,
+    /// and one d20 is kept before any of its modifiers run.
+    pub(crate) has_avrae_advantage: bool,
     /// All white space is deleted first, even inside numbers.
     pub(crate) ignores_spaces: bool,
     /// `[labels]` may stand between tokens.
@@ -168,7 +169,7 @@ const BARE: DialectSpec = DialectSpec {
     has_inline_rolls: false,
     pastes: None,
     exact: None,
-    keeps_advantage_first: false,
+    has_avrae_advantage: false,
     ignores_spaces: false,
     has_labels: false,
     comments: &[],
@@ -219,7 +220,7 @@ static D20: DialectSpec = DialectSpec {
         round: HALVES_AWAY,
         remainder_follows_dividend: false,
     }),
-    keeps_advantage_first: true,
+    has_avrae_advantage: true,
     has_labels: true,
     ..BARE
 };

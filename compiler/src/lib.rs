@@ -72,6 +72,8 @@ pub struct Settings<'a> {
     pub limits: &'a Limits,
     /// Advantage and critical hits.
     pub changes: Changes,
+    /// Whether text that is likely to be misread is compiled all the same.
+    pub is_literal: bool,
 }
 
 /// Compiles `source`. The `map` is filled in even if that fails, since every span needs it.
@@ -88,12 +90,15 @@ fn compile_in_dialect(source: &str, settings: &Settings, map: &mut SourceMap) ->
         None => parser::parse(&text, settings, map, &mut warnings)?,
         Some(spelling) => paste_and_parse(&text, spelling, settings, map, &mut warnings)?,
     };
-    if settings.changes != Changes::default() {
-        syntax = changes::apply(settings.changes, syntax, dialect, &mut warnings);
+    let changes = settings.changes.with_written(text.advantage);
+    if changes != Changes::default() {
+        syntax = changes::apply(changes, syntax, settings, &mut warnings)?;
     }
     let mut ir = ir::Ir::default();
     let text = sources::Sources { main: source, map };
-    let input = check::Input { syntax: &syntax, text, dialect, parameters: settings.parameters, limits };
+    let refuses_misreadings = dialect.gives_advice && !settings.is_literal;
+    let input =
+        check::Input { syntax: &syntax, text, dialect, parameters: settings.parameters, limits, refuses_misreadings };
     let (facts, result) = check::check(input, &mut ir, &mut warnings)?;
     let code = lower::lower(&ir, result, &facts.held_as_pool, limits)?;
     dicevm_vm::refuse_endless_loops(&code)?;
@@ -109,7 +114,7 @@ fn paste_and_parse(
 ) -> Fallible<Box<Syntax>> {
     let (pasted, named) = paste::paste(typed, spelling, settings)?;
     if !named.missing.is_empty() {
-        return Err(advice::no_values(&named.missing, &typed.typed, settings));
+        return Err(advice::no_values(&named.missing, settings));
     }
     let formula = pasted.text.clone();
     map.pasted = Some(Box::new(pasted));
@@ -132,6 +137,7 @@ mod tests {
             rules,
             limits,
             changes: Changes::default(),
+            is_literal: false,
         };
         compile(source, &settings, &mut SourceMap::default())
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use dicevm_vm::{ErrorKind, Fallible, Limits, Problem, Span};
 
-use crate::DialectSpec;
+use crate::{DialectSpec, Keep};
 
 /// Spans are 32 bits wide, and folding can lengthen text.
 pub(crate) const LONGEST_POSSIBLE: usize = 1 << 28;
@@ -15,12 +15,15 @@ pub(crate) struct Text<'a> {
     pub plain: Cow<'a, str>,
     /// For each byte of `plain`, the typed character that it came from. Empty if nothing moved.
     origins: Vec<Span>,
+    /// What a word such as `adv` asked for. That word is blank in `plain`.
+    pub advantage: Option<Keep>,
 }
 
 /// Folds only characters that have one plain meaning. NFKC would read `2d6²` as `2d62`.
 fn fold(typed: char, plain: &mut String) {
     match typed {
-        '\u{3000}' | '\u{a0}' | '\u{202f}' | '\u{feff}' => plain.push(' '),
+        '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}' | '\u{feff}' => plain.push(' '),
+        '…' => plain.push_str(".."),
         '！'..='～' => plain.push(char::from((u32::from(typed) - 0xfee0) as u8).to_ascii_lowercase()),
         '−' | '–' => plain.push('-'),
         '“' | '”' | '„' => plain.push('"'),
@@ -51,14 +54,39 @@ impl<'a> Text<'a> {
             return Err(Problem::new(ErrorKind::Limit, message)
                 .at(Span { start: at as u32, end: (at + past.len_utf8()) as u32 }));
         }
-        Ok(Self::folded(typed, dialect.ignores_spaces))
+        let mut text = Self::folded(typed, dialect.ignores_spaces);
+        if dialect.has_avrae_advantage {
+            text.take_advantage_word();
+        }
+        Ok(text)
+    }
+
+    /// Takes out the first `adv` or `dis` that was typed in lower case and stands alone, outside any label.
+    fn take_advantage_word(&mut self) {
+        let mut start = 0;
+        let mut is_in_label = false;
+        for word in self.plain.split(|character: char| character.is_ascii_whitespace()) {
+            let end = start + word.len();
+            let keep = match View::of(self).typed(View::of(self).span(start, end)) {
+                "adv" => Some(Keep::Higher),
+                "dis" => Some(Keep::Lower),
+                _ => None,
+            };
+            if keep.is_some() && !is_in_label {
+                self.advantage = keep;
+                self.plain.to_mut().replace_range(start..end, "   ");
+                return;
+            }
+            is_in_label = word.rfind(['[', ']']).map_or(is_in_label, |at| word[at..].starts_with('['));
+            start = end + 1;
+        }
     }
 
     /// The text of a file or a parameter. Lines that end in a lone CR are made to end in LF.
     pub fn of_document(typed: &str) -> Text<'static> {
         let typed = if typed.contains('\n') { typed.to_owned() } else { typed.replace('\r', "\n") };
         let Text { plain, origins, .. } = Text::folded(&typed, false);
-        Text { plain: plain.into_owned().into(), origins, typed: typed.into() }
+        Text { plain: plain.into_owned().into(), origins, typed: typed.into(), advantage: None }
     }
 
     #[inline]
@@ -66,7 +94,7 @@ impl<'a> Text<'a> {
         if typed.is_ascii() && !ignores_spaces {
             let has_capitals = typed.bytes().any(|byte| byte.is_ascii_uppercase());
             let plain = if has_capitals { typed.to_ascii_lowercase().into() } else { typed.into() };
-            return Self { typed: typed.into(), plain, origins: Vec::new() };
+            return Self { typed: typed.into(), plain, origins: Vec::new(), advantage: None };
         }
         let mut plain = String::with_capacity(typed.len());
         let mut origins = Vec::with_capacity(typed.len());
@@ -77,7 +105,7 @@ impl<'a> Text<'a> {
             }
             origins.resize(plain.len(), Span { start: at as u32, end: (at + character.len_utf8()) as u32 });
         }
-        Self { typed: typed.into(), plain: plain.into(), origins }
+        Self { typed: typed.into(), plain: plain.into(), origins, advantage: None }
     }
 }
 

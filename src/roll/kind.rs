@@ -146,6 +146,8 @@ node_kinds! {
     Without,
     /// `deal`.
     Deal,
+    /// `sum`.
+    Sum,
     /// `a..b`.
     Range,
     /// `"hit"`.
@@ -176,7 +178,9 @@ impl NodeKind {
             Deal => index == 1,
             Number | Name | Roll | Dice | FudgeDice | WildDice | Not | Add | Sub | Mul | Div | Modulo | Power
             | Equal | NotEqual | Less | AtMost | Greater | AtLeast | And | Or | Group | If | Abs | Min | Max
-            | Floor | Ceil | Round | Trunc | Sign | Repeat | Range | Word | Record | Field | Match | Loop => false,
+            | Floor | Ceil | Round | Trunc | Sign | Sum | Repeat | Range | Word | Record | Field | Match | Loop => {
+                false
+            }
         }
     }
 }

@@ -248,6 +248,7 @@ fn function_kind(function: Function) -> NodeKind {
         Function::Runs => NodeKind::Runs,
         Function::Without => NodeKind::Without,
         Function::Deal => NodeKind::Deal,
+        Function::Sum => NodeKind::Sum,
         Function::Trunc => NodeKind::Trunc,
         Function::Sign => NodeKind::Sign,
         Function::Pow => NodeKind::Power,

@@ -1,32 +1,15 @@
 //! Text that has two likely readings, given its values. Each is refused with both spellings, never
 //! guessed at.
 
-use dicevm_vm::{Binary, Compare, Draw, Explode, Fallible, Mark, Numbering, Reroll, Show, Span, Step, Unique};
+use dicevm_vm::{Compare, Draw, Explode, Fallible, Mark, Numbering, Reroll, Show, Span, Step, Unique};
 
 use super::Checker;
 use super::facts::{PoolFacts, Shape};
 use crate::ir::{self, Expr};
-use crate::syntax::{End, Infix, Kind, Modifier, ModifierDoubt, NodeId, OperatorDoubt, Prefix};
+use crate::syntax::{End, Kind, Modifier, ModifierDoubt, NodeId};
 use crate::warnings::ambiguous;
 
 impl Checker<'_> {
-    pub(super) fn judge_operator(
-        &mut self,
-        doubt: OperatorDoubt,
-        operator: Infix,
-        [left, right]: [NodeId; 2],
-        written: Span,
-    ) -> Fallible<()> {
-        match (doubt, operator) {
-            (OperatorDoubt::SpacedComparison, Infix::Apply(Binary::Compare(compare))) => {
-                return self.refuse_spaced_target(left, compare, right);
-            }
-            (OperatorDoubt::SpacedComparison, _) => {}
-            (OperatorDoubt::TouchingX, _) => self.warn_of_x(left, right, written),
-        }
-        Ok(())
-    }
-
     /// `pool` is what the modifiers follow, and `term` is its text with all of them.
     pub(super) fn judge_modifier(
         &self,
@@ -43,23 +26,16 @@ impl Checker<'_> {
         }
     }
 
-    /// The value of a literal, which may have a sign.
-    pub(super) fn literal_value(&self, id: NodeId) -> Option<i64> {
-        let unsigned = if let Kind::Prefix(Prefix::Minus | Prefix::PlusMinus, operand) = self.syntax[id].kind {
-            operand
-        } else {
-            id
-        };
-        self.facts[id].value.filter(|_| matches!(self.syntax[unsigned].kind, Kind::Number(_)))
-    }
-
     /// `10d10 >= 8` and `2d6ro < 3`.
-    fn refuse_spaced_target(&self, left: NodeId, compare: Compare, right: NodeId) -> Fallible<()> {
+    pub(super) fn refuse_spaced_target(&self, left: NodeId, compare: Compare, right: NodeId) -> Fallible<()> {
         let (facts, span) = (self.facts[left], self.syntax[left].span);
-        let (Kind::Dice { modifiers, .. }, Some(number)) = (self.syntax[left].kind, self.literal_value(right)) else {
+        let (Kind::Dice { modifiers, .. }, Some(number)) = (self.syntax[left].kind, self.facts[right].value) else {
             return Ok(());
         };
-        if facts.shape != Shape::Pool || !self.faces(facts.pool).is_some_and(|faces| faces.has(number)) {
+        if !self.syntax.is_literal(right) {
+            return Ok(());
+        }
+        if facts.shape != Shape::Pool || !facts.pool.faces(self.ir).is_some_and(|faces| faces.has(number)) {
             return Ok(());
         }
         let (dice, point) = (self.quote(left), format!("{}{number}", compare.symbol()));
@@ -111,9 +87,8 @@ impl Checker<'_> {
         let end = typed.rfind(['<', '>', '=']).map_or(0, |last| last + 1);
         let (dice, compare) = typed[..end].split_at(typed[..end].trim_end_matches(['<', '>', '=']).len());
         let (other, dropped) = (&typed[end..], self.quote(amount));
-        let message = format!(
-            "`d{dropped}` here would drop every die: write `{dice} {compare} {other}` to compare two rolls, or `dl{dropped}` to drop dice"
-        );
+        let message =
+            format!("`d{dropped}` here would drop every die: write `{dice} {compare} {other}` to compare two rolls");
         Err(ambiguous(drop, message))
     }
 
@@ -149,7 +124,7 @@ impl Checker<'_> {
         let is_signed = pool.term.is_some_and(|term| {
             matches!(self.ir[term.roll].expr, Expr::Roll { die: ir::Die::Rolled(_, Numbering::Signed), .. })
         });
-        match (end, self.faces(pool)) {
+        match (end, pool.faces(self.ir)) {
             (End::Lowest, Some(faces)) => Some(faces.low()),
             (End::Highest, Some(faces)) => Some(faces.high()),
             (End::Lowest, None) if !is_signed => Some(1),

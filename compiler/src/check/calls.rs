@@ -7,7 +7,7 @@ use dicevm_vm::{
 use super::facts::{Facts, Fractions, PoolFacts, Shape};
 use super::{Checker, Whole};
 use crate::ir::{Expr, ExprId, Type, unnoted};
-use crate::syntax::{Function, Infix, Kind, NodeId, Prefix};
+use crate::syntax::{Function, Infix, Kind, NodeId};
 use crate::warnings::{ambiguous, invalid};
 
 #[derive(Clone, Copy)]
@@ -21,6 +21,7 @@ enum Arity {
 fn signature(function: Function) -> (Arity, &'static str) {
     match function {
         Function::Min | Function::Max => (Arity::Any, "1d6, 2"),
+        Function::Sum => (Arity::Any, "1..6"),
         Function::Without => (Arity::Two, "5d6, 1 | 6"),
         Function::Deal => (Arity::Two, "5, 1..52"),
         Function::Repeat => (Arity::Two, "6, 4d6kh3"),
@@ -69,8 +70,11 @@ impl Checker<'_> {
             }
             Function::Min | Function::Max if arguments.len() == 1 => return Ok(self.end_element(function, first, site)),
             Function::Abs => self.ir.unary(Unary::Abs, first, site),
-            Function::Min => self.extreme(Binary::Min, arguments, site),
-            Function::Max => self.extreme(Binary::Max, arguments, site),
+            // Adding 0 gives the call an instruction, for a trace to note.
+            Function::Sum if arguments.len() == 1 => self.ir.binary_with(Binary::Add, first, 0, site),
+            Function::Sum => self.fold_totals(Binary::Add, arguments, site),
+            Function::Min => self.fold_totals(Binary::Min, arguments, site),
+            Function::Max => self.fold_totals(Binary::Max, arguments, site),
             Function::Floor | Function::Ceil | Function::Round | Function::Trunc | Function::Sign => {
                 let how = Whole::of(function, self.dialect.round()).expect("it makes a whole number");
                 self.rounded(arguments[0], how, site)
@@ -78,10 +82,7 @@ impl Checker<'_> {
             Function::Pow => self.ir.binary(Binary::Power, first, self.expr(arguments[1]), site),
             Function::Matches(compare) => self.matches(arguments, compare, site)?,
             Function::Count => self.count(arguments[0], site)?,
-            Function::Nth => {
-                self.warn_of_rank(arguments[0], arguments[1]);
-                self.ir.add(Expr::Nth { pool: first, rank: self.expr(arguments[1]) }, site)
-            }
+            Function::Nth => self.ir.add(Expr::Nth { pool: first, rank: self.expr(arguments[1]) }, site),
             Function::Commonest => self.ir.add(Expr::Commonest(first), site),
         };
         let keeps_fractions = matches!(function, Function::Abs | Function::Min | Function::Max)
@@ -140,8 +141,8 @@ impl Checker<'_> {
         self.number(element)
     }
 
-    /// `min` or `max` of two or more totals.
-    fn extreme(&mut self, operator: Binary, arguments: &[NodeId], site: Site) -> ExprId {
+    /// `min`, `max` or `sum` of two or more totals.
+    fn fold_totals(&mut self, operator: Binary, arguments: &[NodeId], site: Site) -> ExprId {
         let mut so_far = self.expr(arguments[0]);
         for (index, &next) in arguments.iter().enumerate().skip(1) {
             let site = if index + 1 == arguments.len() { site } else { unnoted(site.span) };
@@ -155,9 +156,6 @@ impl Checker<'_> {
         let argument = self.syntax.unwrapped(argument);
         if let Some((left, compare, right)) = self.comparison(argument) {
             let is_pool_first = self.facts[left].shape == Shape::Pool || self.facts[right].shape != Shape::Pool;
-            if [left, right].iter().all(|&side| self.facts[side].shape != Shape::Pool) {
-                self.warn_of_counted_total(argument);
-            }
             let (pool, compare, number) =
                 if is_pool_first { (left, compare, right) } else { (right, compare.mirrored(), left) };
             let count = Expr::Count { pool: self.expr(pool), compare, number: self.expr(number), is_pool_first };
@@ -174,13 +172,6 @@ impl Checker<'_> {
             // Adding 0 gives the call an instruction, for a trace to note.
             return Ok(self.ir.binary_with(Binary::Add, successes, 0, site));
         }
-        if matches!(
-            self.syntax[argument].kind,
-            Kind::Infix { operator: Infix::And | Infix::Or, .. } | Kind::Prefix(Prefix::Not, _)
-        ) {
-            self.warn_of_counted_total(argument);
-        }
-        self.warn_of_taken_comparison(argument);
         Ok(self.ir.add(Expr::Length(self.expr(argument)), site))
     }
 

@@ -15,14 +15,14 @@ type Totals = RangeInclusive<i64>;
 
 /// The totals that the arms so far hold, as runs that do not touch: the last of each, by its first.
 #[derive(Default)]
-struct Covered(BTreeMap<i64, i64>);
+pub(super) struct Covered(BTreeMap<i64, i64>);
 
 impl Covered {
-    fn holds_all(&self, totals: &Totals) -> bool {
+    pub fn holds_all(&self, totals: &Totals) -> bool {
         totals.is_empty() || self.0.range(..=totals.start()).next_back().is_some_and(|(_, last)| last >= totals.end())
     }
 
-    fn add(&mut self, totals: Totals) {
+    pub fn add(&mut self, totals: Totals) {
         if totals.is_empty() {
             return;
         }

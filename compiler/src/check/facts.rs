@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Index;
 
-use dicevm_vm::{Selection, Span, Step};
+use dicevm_vm::{Faces, Selection, Span, Step};
 
-use crate::ir::ExprId;
+use crate::ir::{Die, Expr, ExprId, Ir};
 use crate::syntax::{FieldId, NodeId, Slice};
 
 /// The [`Facts`] of every node of a syntax tree.
@@ -172,6 +172,12 @@ impl PoolFacts {
     /// Of a list with so many elements, if that is known.
     pub fn list(len: Option<i64>) -> Self {
         Self { is_dice: false, term: None, fewest: len.unwrap_or(0).max(0) as u64, is_fixed: len.is_some() }
+    }
+
+    /// The faces of the term that it is, if they need no roll.
+    #[inline]
+    pub fn faces(self, ir: &Ir) -> Option<&Faces> {
+        if let Expr::Roll { die: Die::Fixed(faces), .. } = &ir[self.term?.roll].expr { Some(faces) } else { None }
     }
 
     pub fn is_one_die(self) -> bool {

@@ -1,36 +1,34 @@
 //! From syntax to the typed form: one pass over the nodes, operands first.
 //!
 //! Each node gets its [`Facts`] and the expression that works it out. What makes no sense is refused
-//! here, and what is probably a slip is warned of.
+//! here. `misreading` then refuses what makes sense, but is not likely to be what was meant.
 
 mod ambiguity;
 mod assemble;
 mod calls;
 mod choice;
-mod elsewhere;
 mod exact;
 pub(crate) mod facts;
 mod fraction;
 mod groups;
 mod kinds;
+mod misreading;
 mod operators;
 mod records;
 mod rounds;
-mod slips;
 mod symbols;
 mod terms;
 mod together;
-mod warnings;
 
 use std::collections::BTreeMap;
 
-use dicevm_vm::{Fallible, Limits, Site, Span, Step};
+use dicevm_vm::{Binary, Fallible, Limits, Site, Span, Step};
 
 use self::facts::{Facts, FactsTable, Fractions, Layout, PoolFacts, Shape};
 pub(crate) use self::fraction::Whole;
 use crate::ir::{Expr, ExprId, Ir, Type, unnoted};
 use crate::sources::Sources;
-use crate::syntax::{Die, Kind, Modifier, NodeId, Syntax, Used};
+use crate::syntax::{Die, Infix, Kind, Modifier, NodeId, OperatorDoubt, Syntax, Used};
 use crate::warnings::Warnings;
 use crate::{DialectSpec, bindings};
 
@@ -41,12 +39,13 @@ pub(crate) struct Input<'a> {
     pub dialect: &'a DialectSpec,
     pub parameters: &'a [(String, i64)],
     pub limits: &'a Limits,
+    pub refuses_misreadings: bool,
 }
 
 /// Returns the facts of every node, and the expression of the whole.
 #[inline]
 pub(crate) fn check(input: Input, ir: &mut Ir, warnings: &mut Warnings) -> Fallible<(Box<FactsTable>, ExprId)> {
-    let Input { syntax, text, dialect, parameters, limits } = input;
+    let Input { syntax, text, dialect, parameters, limits, refuses_misreadings } = input;
     let mut checker = Checker {
         syntax,
         text,
@@ -82,7 +81,9 @@ pub(crate) fn check(input: Input, ir: &mut Ir, warnings: &mut Warnings) -> Falli
     if let Some(exact) = &dialect.exact {
         checker.settle(syntax.root(), exact.total);
     }
-    checker.warn_of_arithmetic();
+    if refuses_misreadings {
+        misreading::refuse(syntax, &checker.facts, checker.ir, text, checker.warnings)?;
+    }
     let result = checker.result(syntax.root())?;
     let mut facts = checker.facts;
     facts.held_as_pool = bindings::held_as_pool(ir);
@@ -149,8 +150,10 @@ impl Checker<'_> {
             }
             Kind::Prefix(operator, operand) => self.prefix(operator, operand, site),
             Kind::Infix { operator, left, right, written, doubt } => {
-                if let Some(doubt) = doubt {
-                    self.judge_operator(doubt, operator, [left, right], written)?;
+                if let (Some(OperatorDoubt::SpacedComparison), Infix::Apply(Binary::Compare(compare))) =
+                    (doubt, operator)
+                {
+                    self.refuse_spaced_target(left, compare, right)?;
                 }
                 self.infix(id, operator, [left, right], written)?
             }
@@ -196,7 +199,6 @@ impl Checker<'_> {
     }
 
     fn name(&mut self, id: NodeId, value: NodeId) -> Fallible<Facts> {
-        self.warn_of_index(id);
         if self.record_of(value).is_some() {
             let record = self.layout_of_name(value)?.record;
             return Ok(Facts { shape: Shape::Record(record), ..self.facts[value] });

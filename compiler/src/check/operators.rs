@@ -51,12 +51,7 @@ impl Checker<'_> {
                 self.record_sum(binary, [left, right], [first, second])
             }
             Infix::Range => Ok(self.range(left, right, site)),
-            Infix::Apply(binary) => {
-                if matches!(binary, Binary::Compare(_)) {
-                    self.warn_of_capped_explosion(left, written);
-                }
-                Ok(self.arithmetic(id, binary, left, right))
-            }
+            Infix::Apply(binary) => Ok(self.arithmetic(id, binary, left, right)),
             Infix::FloorDivide => {
                 let quotient = self.floor_divided(left, right, site);
                 Ok(self.number(quotient))

@@ -62,16 +62,6 @@ impl Checker<'_> {
         self.facts[face].value.ok_or_else(|| Problem::new(ErrorKind::Syntax, message).at(self.syntax[face].span))
     }
 
-    /// The faces of the term that a pool is, if they need no roll.
-    #[inline]
-    pub(super) fn faces(&self, pool: PoolFacts) -> Option<&Faces> {
-        if let Expr::Roll { die: ir::Die::Fixed(faces), .. } = &self.ir[pool.term?.roll].expr {
-            Some(faces)
-        } else {
-            None
-        }
-    }
-
     pub(super) fn modified(&mut self, id: NodeId, pool: NodeId, modifiers: &[Modifier]) -> Fallible<Facts> {
         let needing_pool = modifiers.iter().filter(|modifier| !modifier.takes_number);
         if let Some(first) = needing_pool.min_by_key(|modifier| modifier.written.start) {
@@ -112,7 +102,6 @@ impl Checker<'_> {
             pool = self.apply(pool, &modifier, self.ir.is_term(pool.expr), site)?;
             is_scored |= matches!(modifier.step, Step::Score(_) | Step::Value(_));
         }
-        self.warn_of_other_meanings(id, base.pool, modifiers);
         Ok(if is_scored { Facts { shape: Shape::Scored, expr: self.ir.total(pool.expr, span), ..pool } } else { pool })
     }
 
@@ -139,7 +128,6 @@ impl Checker<'_> {
         let expr = self.ir.add(Expr::Modify { pool: before.expr, step, written, extends_term }, site);
         if let Some(known) = known {
             self.ir.doom_unless(self.check_step(before, &known), written);
-            self.warn_of_step(before, known, written, site.span);
         }
         Ok(Self::pool(expr, before.pool.after(&step, known)))
     }
@@ -158,7 +146,7 @@ impl Checker<'_> {
     /// Fails if the step is sure to, on this pool.
     #[inline]
     fn check_step(&self, before: Facts, step: &Step) -> Fallible<()> {
-        let Some(faces) = self.faces(before.pool) else {
+        let Some(faces) = before.pool.faces(self.ir) else {
             return if step.properties().needs_faces { Ok(()) } else { step.check(None) };
         };
         step.check(Some(faces))?;

@@ -41,11 +41,8 @@ impl Parser<'_> {
                 Die::Sides(sides, if letter == b'u' { Numbering::Signed } else { Numbering::FromOne })
             }
         };
-        if self.text.typed(written).starts_with(['W', 'Ｗ']) {
-            let plain = self.text.quote(self.since(start)).replacen(['W', 'Ｗ'], "d", 1);
-            self.warnings.add(written, || {
-                format!("`W` rolls wild dice here; for plain dice, as `W` means in German, write `{plain}`")
-            });
+        if letter == b'w' && self.dialect.gives_advice && self.text.typed(written).starts_with(['W', 'Ｗ']) {
+            return Err(self.wild_or_german(start, written));
         }
         self.modifiers(Base::Dice { count, die, is_wild: letter == b'w' }, start)
     }

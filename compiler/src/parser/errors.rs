@@ -4,7 +4,7 @@ use dicevm_vm::{ErrorKind, Problem, Span};
 
 use super::Parser;
 use crate::lexer::{self, Token};
-use crate::syntax::{Function, Kind};
+use crate::syntax::{Function, Kind, NodeId};
 
 impl Parser<'_> {
     /// The next token, or the whole word that it starts.
@@ -73,10 +73,9 @@ impl Parser<'_> {
                 "`!` explodes dice, but what stands before it is not dice".to_owned()
             }
             Token::Letter if lexer::starts_with_die(rest) && self.spaced() => {
-                let drop =
-                    rest.strip_prefix('d').filter(|amount| amount.starts_with(|next: char| next.is_ascii_digit()));
-                let drop = drop.filter(|_| last_word.contains('d'));
-                let other = drop.map(|_| format!(", or `{before}{found}` to drop dice")).unwrap_or_default();
+                let dropped = lexer::word(rest).strip_prefix('d').and_then(|amount| amount.parse().ok());
+                let with_drop = dropped.and_then(|dropped| self.with_drop_after_last_dice(dropped));
+                let other = with_drop.map(|text| format!(", or `{text}` to drop dice")).unwrap_or_default();
                 format!("an operator is missing before `{found}`: write `{before} + {found}` to add it{other}")
             }
             Token::Letter if lexer::starts_with_die(rest) => {
@@ -95,6 +94,22 @@ impl Parser<'_> {
             _ => stray(&found),
         };
         self.syntax(span, message)
+    }
+
+    /// The text so far, with a drop put after its last dice, unless that would plainly drop them all.
+    fn with_drop_after_last_dice(&self, dropped: i64) -> Option<String> {
+        let so_far = self.since(self.setting.first);
+        let nodes = (0..self.tree.size() as NodeId).rev().map(|id| self.tree[id]);
+        let mut terms = nodes.filter(|node| matches!(node.kind, Kind::Dice { .. }));
+        let term = terms.find(|term| (so_far.start..=so_far.end).contains(&term.span.end))?;
+        let Kind::Dice { count: Some(count), .. } = term.kind else { return None };
+        if matches!(self.tree[count].kind, Kind::Number(count) if count <= dropped) {
+            return None;
+        }
+        let end = term.span.end;
+        let before = self.text.quote(Span { end, ..so_far });
+        let after = self.text.quote(Span { start: end, ..so_far });
+        Some(format!("{before}d{dropped}{after}"))
     }
 
     /// The error for text after a definition's body, which is next.
@@ -139,6 +154,13 @@ impl Parser<'_> {
             Token::Star if self.dialect.gives_advice && self.plain[..self.next.start].ends_with('/') => {
                 self.syntax(self.next_span(), "`/* … */` is not a comment here; use `# …` or `[…]`")
             }
+            Token::Compare(_) if self.dialect.gives_advice && self.plain[..self.next.start].ends_with('-') => {
+                let test = format!("{found}{}", lexer::word(&self.plain[self.next.end..]));
+                let message = format!(
+                    "a number or dice should stand before `{found}`; to subtract failures, write `f{test}` for `-{test}`"
+                );
+                self.syntax(self.next_span(), message)
+            }
             _ => self.syntax(self.next_word(), format!("a number or dice should stand before `{found}`")),
         }
     }
@@ -164,7 +186,8 @@ impl Parser<'_> {
             return self.syntax(written, format!("`{compare}` needs a number after it, as in `{dice}{compare}3`"));
         }
         let word = self.text.quote(self.next_word_or_call());
-        self.syntax(written, format!("`{compare}` touching dice needs a number or parentheses: write `{dice}{compare}({word})` to test each die, or `{dice} {compare} {word}` to compare the total"))
+        let total = if dice.starts_with('{') { format!("sum({dice})") } else { dice.clone() };
+        self.syntax(written, format!("`{compare}` touching dice needs a number or parentheses: write `{dice}{compare}({word})` to test each die, or `{total} {compare} {word}` to compare the total"))
     }
 
     /// The error for the `word` that is next, where an operand should be.

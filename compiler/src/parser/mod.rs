@@ -50,6 +50,7 @@ pub(crate) fn parse(
     let mut parser = Parser::new(text, settings, map, warnings);
     parser.whole_expression().map_err(|problem| parser.point_from_anydice(problem))?;
     parser.tree.vocabulary.number_words();
+    parser.tree.labels_of_names.sort_unstable_by_key(|label| label.start);
     Ok(parser.tree)
 }
 
@@ -65,6 +66,7 @@ pub(crate) fn parse_rules(text: &Text, earlier: &Rules, limits: &Limits) -> Fall
         rules: earlier,
         limits,
         changes: Changes::default(),
+        is_literal: false,
     };
     let (mut map, mut warnings) = (SourceMap::default(), Warnings::new(DialectSpec::of(settings.dialect)));
     let mut parser = Parser::new(text, &settings, &mut map, &mut warnings);
@@ -107,6 +109,8 @@ pub(crate) struct Parser<'a> {
     reading: Reading,
     /// Whether this is a use of a passage, whose comments are not the expression's.
     is_expanding: bool,
+    /// The passages of the rules that have been used: the file of each, and where it starts.
+    rules_read: std::collections::BTreeSet<(usize, usize)>,
     next: Lexeme,
     /// Where the last token ended.
     last_end: usize,
@@ -136,7 +140,7 @@ pub(crate) struct Parser<'a> {
 impl<'a> Parser<'a> {
     #[inline]
     fn new(main: &'a Text<'a>, settings: &Settings<'a>, map: &'a mut SourceMap, warnings: &'a mut Warnings) -> Self {
-        let Settings { dialect, parameters, text_parameters, rules, limits, changes: _ } = *settings;
+        let Settings { dialect, parameters, text_parameters, rules, limits, .. } = *settings;
         Self {
             main,
             dialect: DialectSpec::of(dialect),
@@ -149,6 +153,7 @@ impl<'a> Parser<'a> {
             setting: Setting { origin: Origin::Main, definitions: rules.definitions.all.len(), call: None, first: 0 },
             reading: Reading::InFull,
             is_expanding: false,
+            rules_read: Default::default(),
             next: Lexeme { token: Token::End, start: 0, end: 0 },
             last_end: 0,
             last_label_end: 0,

@@ -76,6 +76,9 @@ impl Parser<'_> {
                 stack.pop();
             }
             let Some(next) = next else { return Ok(operand) };
+            if self.next.token == Token::Percent {
+                self.refuse_percentage()?;
+            }
             let operation = Operation::Infix { left: operand, operator: next.infix, doubt: self.doubt_about(next) };
             stack.push(Waiting { operation, written: self.take(next.len)?, right_level: next.right_level });
         }

@@ -15,6 +15,10 @@ use crate::sources::Place;
 use crate::syntax::{Items, Kind, NodeId};
 use crate::text::{LONGEST_POSSIBLE, View};
 
+/// The first use of a passage of the host's rules counts for this many times fewer bytes. The limit is there for text that
+/// multiplies, and one long table does not.
+const DISCOUNT_ON_FIRST_USE: usize = 4;
+
 /// Which text a passage is part of.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Origin {
@@ -113,7 +117,13 @@ impl<'a> Parser<'a> {
 
     /// Pays for one more reading of a passage, and gives it spans of its own.
     fn view_of(&mut self, passage: &Passage, used_at: Span) -> Fallible<View<'a>> {
-        self.tree.expanded += passage.range.len() + 1;
+        let mut bytes = passage.range.len() + 1;
+        if let Origin::File(file) = passage.setting.origin
+            && self.rules_read.insert((file, passage.range.start))
+        {
+            bytes = bytes.div_ceil(DISCOUNT_ON_FIRST_USE);
+        }
+        self.tree.expanded += bytes;
         if self.tree.expanded > self.limits.expansion.min(LONGEST_POSSIBLE) {
             return Err(too_much_code(self.limits).at(self.map.outermost_call(used_at)));
         }

@@ -41,6 +41,7 @@ impl Parser<'_> {
         let mut items = vec![first];
         while self.next.token == Token::Comma {
             self.refuse_thousands_separator()?;
+            self.refuse_decimal_comma()?;
             self.bump()?;
             items.push(self.infix()?);
         }
@@ -69,7 +70,12 @@ impl Parser<'_> {
         let start = self.next.start;
         let operand = self.operand()?;
         let operand = self.field_of(operand, start)?;
-        self.tree.labels.extend(self.labels.drain(..).map(|label| (operand, label)));
+        for label in std::mem::take(&mut self.labels) {
+            if self.reads_as_index(self.text.typed(label)) {
+                self.tree.labels_of_names.push(label);
+            }
+            self.tree.labels.push((operand, label));
+        }
         Ok(operand)
     }
 

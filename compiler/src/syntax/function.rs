@@ -22,6 +22,7 @@ pub enum Function {
     Runs,
     Without,
     Deal,
+    Sum,
     Trunc,
     Sign,
     Pow,
@@ -31,7 +32,7 @@ pub enum Function {
 
 impl Function {
     /// Those of the standard dialect.
-    pub const ALL: [Function; 16] = [
+    pub const ALL: [Function; 17] = [
         Self::Abs,
         Self::Min,
         Self::Max,
@@ -48,6 +49,7 @@ impl Function {
         Self::Runs,
         Self::Without,
         Self::Deal,
+        Self::Sum,
     ];
 
     /// How it is written.
@@ -69,6 +71,7 @@ impl Function {
             Self::Runs => "runs",
             Self::Without => "without",
             Self::Deal => "deal",
+            Self::Sum => "sum",
             Self::Trunc => "trunc",
             Self::Sign => "sign",
             Self::Pow => "pow",
@@ -82,11 +85,11 @@ impl Function {
 
     /// Whether it always gives a number, which no modifier can follow.
     pub(crate) fn gives_number(self) -> bool {
-        self != Self::Repeat && !self.may_be_hidden()
+        self == Self::Sum || self != Self::Repeat && !self.may_be_hidden()
     }
 
     /// Whether a name may hide it. Released text binds such names, so no new function can be reserved.
     pub(crate) fn may_be_hidden(self) -> bool {
-        matches!(self, Self::Each | Self::Distinct | Self::Sets | Self::Runs | Self::Without | Self::Deal)
+        matches!(self, Self::Each | Self::Distinct | Self::Sets | Self::Runs | Self::Without | Self::Deal | Self::Sum)
     }
 }

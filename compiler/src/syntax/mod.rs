@@ -30,6 +30,8 @@ pub struct Syntax {
     arms: Vec<Arm>,
     /// The text inside each label, with the operand that it follows, in the order of the nodes.
     pub(crate) labels: Vec<(NodeId, Span)>,
+    /// The labels that read as arithmetic on names in scope, such as the `i+1` of `p[i+1]`, in the order of their spans.
+    pub(crate) labels_of_names: Vec<Span>,
     /// The text of each comment.
     pub comments: Vec<Span>,
     /// Which of the given parameters it uses, in order of first appearance.
@@ -421,6 +423,14 @@ impl Syntax {
             id = inner;
         }
         id
+    }
+
+    /// Whether a node is a whole number that is written out, with or without a sign.
+    #[inline]
+    pub(crate) fn is_literal(&self, id: NodeId) -> bool {
+        let unsigned =
+            if let Kind::Prefix(Prefix::Minus | Prefix::PlusMinus, operand) = self[id].kind { operand } else { id };
+        matches!(self[unsigned].kind, Kind::Number(_))
     }
 
     /// A node's operands, in the order in which they are rolled.
