@@ -1,9 +1,9 @@
 //! The natural 20 and the natural 1.
 
-use dicevm_compiler::syntax::Kind;
+use dicevm_compiler::syntax::{Function, Kind};
 use serde::Serialize;
 
-use super::results::{Results, Term};
+use super::results::{Link, Reached, Results, Term};
 use crate::{Die, Flag, Roll};
 
 /// A natural 20 or 1. Serde writes it as `"success"` or `"failure"`.
@@ -41,7 +41,7 @@ impl Roll {
     }
 }
 
-/// The term that the expression starts with. A call starts with what its body does.
+/// The term that the expression starts with, unless it was dropped. A call starts with what its body does.
 fn leading_term(results: &Results) -> Option<&Term> {
     let mut reached = results.root();
     loop {
@@ -50,6 +50,26 @@ fn leading_term(results: &Results) -> Option<&Term> {
             return results.term(reached);
         }
         let operands = results.operands(reached);
-        reached = *if matches!(kind, Kind::Use { .. }) { operands.last() } else { operands.first() }?;
+        let leading = *if matches!(kind, Kind::Use { .. }) { operands.last() } else { operands.first() }?;
+        if drops_first_member(results, reached, &operands) {
+            return None;
+        }
+        reached = leading;
+    }
+}
+
+/// Whether a node picks among several members, as `{1d20, 1d20}kh1` and `max(1d20, 1d20)` do, and left out the first.
+fn drops_first_member(results: &Results, reached: Reached, operands: &[Reached]) -> bool {
+    let syntax = results.program.syntax();
+    match (syntax[reached.node].kind, reached.result.map(|result| &results[result].link)) {
+        (Kind::Call(Function::Min | Function::Max, _), _) if operands.len() > 1 => {
+            results.total(reached).zip(results.total(operands[0])).is_some_and(|(picked, first)| picked != first)
+        }
+        (Kind::Modified { pool, .. }, Some(Link::Dice(totals)))
+            if matches!(syntax[syntax.unwrapped(pool)].kind, Kind::Group { .. } | Kind::List(_)) =>
+        {
+            results.dice(totals.clone()).iter().any(|total| total.place == 0 && !total.is_kept())
+        }
+        _ => false,
     }
 }

@@ -4,7 +4,8 @@
 //! handed down from the root, and each part that cannot be split gives its value times its weight to the nearest
 //! label on or around it. What no label has is then found by subtraction, so the shares always add up.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 use dicevm_compiler::plain_form;
 use dicevm_compiler::syntax::{Function, Infix, Kind, Prefix};
@@ -40,7 +41,26 @@ impl Roll {
 }
 
 /// A place in `Parts::labels`.
-type Label = usize;
+type Label = u32;
+
+/// A ratio as a part stores it. A roll can have millions of parts, and nearly all their ratios are small whole numbers.
+enum Stored {
+    Whole(i64),
+    Other(Box<Ratio>),
+}
+
+impl Stored {
+    fn of(ratio: Ratio) -> Self {
+        ratio.numer().to_i64().filter(|_| ratio.is_integer()).map_or_else(|| Self::Other(Box::new(ratio)), Self::Whole)
+    }
+
+    fn ratio(&self) -> Ratio {
+        match self {
+            Self::Whole(number) => Ratio::from_integer((*number).into()),
+            Self::Other(ratio) => Ratio::clone(ratio),
+        }
+    }
+}
 
 /// Which labels the value of a part goes to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,12 +74,18 @@ enum Owner {
 /// One node, one time that it was reached.
 struct Part {
     /// `None` where it was never worked out.
-    value: Option<Ratio>,
+    value: Option<Stored>,
     /// The label that follows it.
     label: Option<Label>,
     owner: Owner,
-    /// The earlier parts that it is a weighted sum of, if it has `Several` owners.
-    summands: Vec<(usize, Ratio)>,
+    /// Which of `Parts::summands` it is the sum of, if it has `Several` owners.
+    summands: Range<u32>,
+}
+
+impl Part {
+    fn value(&self) -> Option<Ratio> {
+        self.value.as_ref().map(Stored::ratio)
+    }
 }
 
 struct Parts<'a, 'results> {
@@ -67,6 +93,8 @@ struct Parts<'a, 'results> {
     results: &'results Results,
     /// Operands first.
     all: Vec<Part>,
+    /// Earlier parts, each with its weight in a sum.
+    summands: Vec<(usize, Stored)>,
     /// For each node, its last part.
     latest: Vec<usize>,
     /// As each was first spelled.
@@ -76,29 +104,29 @@ struct Parts<'a, 'results> {
 
 /// The share of each label that has one, unless one is too large.
 fn shares<'a>(program: &'a Program, results: &Results) -> Option<Vec<(Option<&'a str>, i64)>> {
-    let Parts { all, labels, .. } = Parts::of(program, results);
+    let Parts { all, summands, labels, .. } = Parts::of(program, results);
     let mut shares: Vec<Option<Ratio>> = vec![None; labels.len()];
     // The weight of each part, and the label around it. Whatever uses a part comes after it.
-    let mut handed: Vec<Option<(Ratio, Option<Label>)>> = vec![None; all.len()];
-    handed[all.len() - 1] = Some((Ratio::one(), None));
-    for (place, part) in all.iter().enumerate().rev() {
-        let Some((weight, around)) = handed[place].take() else { continue };
+    let mut handed = BTreeMap::from([(all.len() - 1, (Ratio::one(), None))]);
+    while let Some((place, (weight, around))) = handed.pop_last() {
+        let part = &all[place];
         let around = part.label.or(around);
         let mut give = |label: Option<Label>, weight: Ratio, part: &Part| {
-            if let (Some(label), Some(value)) = (label, &part.value) {
-                *shares[label].get_or_insert_default() += weight * value;
+            if let (Some(label), Some(value)) = (label, part.value()) {
+                *shares[label as usize].get_or_insert_default() += weight * value;
             }
         };
         match part.owner {
             Owner::Only(label) => give(Some(label), weight, part),
             Owner::Nobody => give(around, weight, part),
             Owner::Several => {
-                for (summand, factor) in &part.summands {
-                    match &mut handed[*summand] {
-                        unused @ None => *unused = Some((&weight * factor, around)),
-                        Some((sum, label)) if *label == around => *sum += &weight * factor,
+                for (summand, factor) in &summands[part.summands.start as usize..part.summands.end as usize] {
+                    let weight = &weight * factor.ratio();
+                    match handed.get_mut(summand) {
+                        None => drop(handed.insert(*summand, (weight, around))),
+                        Some((sum, label)) if *label == around => *sum += weight,
                         // A name is used under two labels, and this one takes its value whole.
-                        Some(_) => give(around, &weight * factor, &all[*summand]),
+                        Some(_) => give(around, weight, &all[*summand]),
                     }
                 }
             }
@@ -112,8 +140,15 @@ impl<'a, 'results> Parts<'a, 'results> {
     /// Walks on a stack of our own, since a chain of operators can be very deep.
     fn of(program: &'a Program, results: &'results Results) -> Self {
         let latest = vec![0; program.syntax().size()];
-        let mut parts =
-            Self { program, results, all: Vec::new(), latest, labels: Vec::new(), by_plain_form: HashMap::new() };
+        let mut parts = Self {
+            program,
+            results,
+            all: Vec::new(),
+            summands: Vec::new(),
+            latest,
+            labels: Vec::new(),
+            by_plain_form: HashMap::new(),
+        };
         let (mut waiting, mut finished) = (vec![(results.root(), None)], Vec::new());
         while let Some((reached, first_operand)) = waiting.pop() {
             if let Some(first) = first_operand {
@@ -132,7 +167,7 @@ impl<'a, 'results> Parts<'a, 'results> {
             let text = self.program.text(label).trim();
             *self.by_plain_form.entry(plain_form(text)).or_insert_with(|| {
                 self.labels.push(text);
-                self.labels.len() - 1
+                self.labels.len() as Label - 1
             })
         });
         let summands = self.summands(reached, operands);
@@ -150,9 +185,12 @@ impl<'a, 'results> Parts<'a, 'results> {
             },
         };
         let owner = label.filter(|_| owner == Owner::Nobody).map_or(owner, Owner::Only);
+        let first_summand = self.summands.len() as u32;
         let summands = summands.filter(|_| owner == Owner::Several).unwrap_or_default();
+        self.summands.extend(summands.into_iter().map(|(part, weight)| (part, Stored::of(weight))));
+        let summands = first_summand..self.summands.len() as u32;
         self.latest[reached.node as usize] = self.all.len();
-        self.all.push(Part { value, label, owner, summands });
+        self.all.push(Part { value: value.map(Stored::of), label, owner, summands });
     }
 
     /// The value of a step of exact arithmetic, which the roll did not note.
@@ -160,14 +198,14 @@ impl<'a, 'results> Parts<'a, 'results> {
         if let Kind::Decimal { numerator, denominator } = self.program.syntax()[reached.node].kind {
             return Some(Ratio::new(numerator.into(), denominator.into()));
         }
-        summands.iter().map(|(part, weight)| Some(self.all[*part].value.as_ref()? * weight)).sum()
+        summands.iter().map(|(part, weight)| Some(self.all[*part].value()? * weight)).sum()
     }
 
     /// The parts that a node is a weighted sum of, but for rounding. It is `None` if it is no such sum.
     fn summands(&self, reached: Reached, operands: &[usize]) -> Option<Vec<(usize, Ratio)>> {
         let syntax = self.program.syntax();
         let each_once = |parts: &[usize]| Some(parts.iter().map(|&part| (part, Ratio::one())).collect());
-        let unlabelled = |part: usize| self.all[part].value.clone().filter(|_| self.all[part].owner == Owner::Nobody);
+        let unlabelled = |part: usize| self.all[part].value().filter(|_| self.all[part].owner == Owner::Nobody);
         match syntax[reached.node].kind {
             Kind::Decimal { .. } => each_once(&[]),
             Kind::Name { value } if !matches!(syntax[value].kind, Kind::Bound { .. }) => {
@@ -215,7 +253,7 @@ impl<'a, 'results> Parts<'a, 'results> {
         };
         let kept = self.results.dice(totals.clone()).iter().filter(|total| total.is_kept()).map(|total| {
             let member = self.latest[*syntax[members].get(total.place as usize)? as usize];
-            let is_unchanged = self.all[member].value == Some(Ratio::from_integer(total.value.into()));
+            let is_unchanged = self.all[member].value() == Some(Ratio::from_integer(total.value.into()));
             (is_unchanged && !total.flags.intersects(Flags::SCORED | Flags::AGAIN)).then(|| (member, Ratio::one()))
         });
         kept.collect::<Option<_>>().filter(|_| syntax[ranking].is_empty())
