@@ -109,7 +109,28 @@ impl Program {
     /// The name and text of each set of rules that it was compiled with, in order. There are none
     /// if it names no definition of theirs.
     pub fn rules(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.rules.iter().flat_map(|rules| rules.files()).map(|file| (file.name(), file.text()))
+        self.files_of_rules().iter().map(|file| (file.name(), file.text()))
+    }
+
+    pub(crate) fn files_of_rules(&self) -> &[Arc<Document>] {
+        self.0.rules.as_ref().map_or(&[], |rules| rules.files())
+    }
+
+    /// Each word in its text and in the definitions that it uses, in the order in which they are written.
+    ///
+    /// ```
+    /// let program = dicevm::compile(r#"if 1d20 >= 11 then "Hit" else "Miss""#)?;
+    /// assert!(program.words().eq(["Hit", "Miss"]));
+    /// # Ok::<(), dicevm::Error>(())
+    /// ```
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        (0..).map_while(|place| self.syntax().vocabulary.word(place))
+    }
+
+    /// An upper bound on the dice and steps of one roll, by which a binding can tell that a `fill` may be slow.
+    #[doc(hidden)]
+    pub fn most_work(&self) -> u64 {
+        dicevm_vm::most_work(self.code())
     }
 
     /// The limits that it runs under.

@@ -1,12 +1,13 @@
-//! The result file, which `docs/simulation.md` describes. It is the one stored format: every later
-//! release must open what this one writes.
+//! One line of a result file, which `docs/simulation.md` describes. Every later release must open what this
+//! one writes.
 //!
-//! Format 2 adds rules, parameters that are text, advantage, critical hits and outcomes. A reader of
-//! format 1 would pass over those fields, and merge what it should not. A result that has none of them
-//! is still format 1.
+//! Each format only adds fields, so one reader serves them all. Format 2 added rules, parameters that are
+//! text, advantage, critical hits and outcomes. Format 3 added the language and the checksum, and the two
+//! fields that tie a line to the other `lines` of its file.
 
 use std::collections::BTreeMap;
 
+use dicevm_compiler::Document;
 use dicevm_vm::Problem;
 use num_bigint::BigInt;
 use serde::{Deserialize, Serialize};
@@ -14,13 +15,17 @@ use serde_json::value::RawValue;
 
 use super::chunks::{CHUNK, Shard};
 use super::histogram::{Histogram, MOST_BINS};
+use super::language::FIRST_LANGUAGE;
+use super::lines::{Position, RecentRules};
 use super::result::ExactCount;
+use super::rules::Rules;
 use super::saved_outcomes;
-use super::setup::{RollLimits, Rules, Setup, TableBudget};
+use super::setup::{RollLimits, Setup, TableBudget};
 use crate::shape::Shape;
 use crate::{Advantage, Error, ErrorKind, SimulationResult};
 
-const NEWEST_FORMAT: u64 = 2;
+const NEWEST_FORMAT: u64 = 3;
+const FIRST_FORMAT_WITH_CHECKSUM: u64 = 3;
 /// No sum has more digits, and reading a longer number would take long.
 const MOST_DIGITS: usize = 80;
 /// Checking each takes a pass over the histogram. Past this many, they are not saved.
@@ -29,16 +34,21 @@ const MOST_EXACT_COUNTS: usize = 1_000;
 #[derive(Serialize, Deserialize)]
 struct File {
     format: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    position: Option<Position>,
     expr: String,
-    /// It is in either format, since a reader may pass over it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     name: Option<String>,
     params: BTreeMap<String, i64>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     text_params: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    rules: Vec<Rules>,
+    rules: Vec<RulesFile>,
+    /// This stands in place of `rules` where an earlier line has them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rules_checksum: Option<String>,
     dialect: String,
+    language: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     advantage: Option<Advantage>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -79,6 +89,13 @@ struct File {
     exact_counts: Vec<(i64, i64, u64)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     table_budget: Option<TableBudget>,
+    checksum: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct RulesFile {
+    name: String,
+    text: String,
 }
 
 fn plain_number() -> Shape {
@@ -89,20 +106,18 @@ fn even_if_null<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Box
     Deserialize::deserialize(field).map(Some)
 }
 
-/// The oldest format that can hold a result.
-fn format_of(setup: &Setup) -> u64 {
-    let is_all_in_text =
-        setup.rules.is_empty() && setup.text_params.is_empty() && setup.advantage.is_none() && !setup.is_critical;
-    if setup.shape.is_number() && is_all_in_text { 1 } else { 2 }
-}
-
 pub(super) fn refusal(message: impl Into<String>) -> Error {
     Error::placeless(Problem::new(ErrorKind::ResultFile, message))
 }
 
 impl SimulationResult {
     /// The result as one line of JSON, which every later release can read.
+    /// For several results, see [`to_json_lines`](Self::to_json_lines).
     pub fn to_json(&self) -> String {
+        self.to_line(None, &mut RecentRules::default())
+    }
+
+    pub(super) fn to_line(&self, position: Option<Position>, recent: &mut RecentRules) -> String {
         let Setup {
             expr,
             params,
@@ -118,19 +133,27 @@ impl SimulationResult {
             seed,
             planned_count,
         } = self.setup.clone();
+        let is_text_written = !recent.has(&rules);
+        let rules_checksum = recent.checksum_of(&rules);
+        let checksum = self.setup.checksum(&rules_checksum, self.language);
+        let files = if is_text_written { rules.files() } else { &[] };
+        let has_rules_elsewhere = files.is_empty() && rules != Rules::NONE;
         // NaN is written as null.
         let figure = |figure: f64| if shape.total_is_a_place() { f64::NAN } else { figure };
         let (low, high) = self.mean_interval();
         let exact_counts = if self.is_partial() { &self.exact_counts[..] } else { &[] };
         let (outcomes, by_field) = saved_outcomes::write(&self.outcomes);
         let file = File {
-            format: format_of(&self.setup),
+            format: NEWEST_FORMAT,
+            position,
             expr,
             name: self.name.clone(),
             params,
             text_params,
-            rules,
+            rules: files.iter().map(|file| RulesFile { name: file.name().into(), text: file.text().into() }).collect(),
+            rules_checksum: has_rules_elsewhere.then_some(rules_checksum),
             dialect: dialect.name().to_owned(),
+            language: Some(self.language),
             advantage,
             critical: is_critical,
             engine: engine.name().to_owned(),
@@ -161,13 +184,18 @@ impl SimulationResult {
                 .map(|ExactCount { totals, rolls }| (*totals.start(), *totals.end(), *rolls))
                 .collect(),
             table_budget: self.table_budget,
+            checksum: Some(checksum),
         };
         serde_json::to_string(&file).expect("these fields are all plain")
     }
 
     /// Reads what [`to_json`](Self::to_json) wrote. A result that is cut short, whose counts do
-    /// not add up, or that is in a newer format is an error.
+    /// not add up, whose text or settings were edited, or that is in a newer format is an error.
     pub fn from_json(json: &str) -> Result<Self, Error> {
+        Self::from_line(json, &mut RecentRules::default()).map(|(result, _)| result)
+    }
+
+    pub(super) fn from_line(json: &str, recent: &mut RecentRules) -> Result<(Self, Option<Position>), Error> {
         #[derive(Deserialize)]
         struct Header {
             format: u64,
@@ -188,7 +216,9 @@ impl SimulationResult {
             }
         }
         let file: File = serde_json::from_str(json).map_err(unreadable)?;
-        file.checked().map_err(|cause| refusal(format!("it was cut or altered: {cause}")))
+        let position = file.position;
+        let result = file.checked(recent).map_err(|cause| refusal(format!("it was cut or altered: {cause}")))?;
+        Ok((result, position))
     }
 }
 
@@ -203,7 +233,11 @@ fn parse_sum(digits: &str) -> Result<BigInt, &'static str> {
 }
 
 impl File {
-    fn checked(self) -> Result<SimulationResult, &'static str> {
+    fn checked(self, recent: &mut RecentRules) -> Result<SimulationResult, &'static str> {
+        let rules = match self.rules_checksum {
+            Some(checksum) => Rules::OnlyChecksum(checksum),
+            None => Rules::Files(self.rules.iter().map(|file| Document::new(&file.name, &file.text)).collect()),
+        };
         let setup = Setup {
             dialect: self.dialect.parse().map_err(|_| "its dialect is unknown")?,
             engine: self.engine.parse().map_err(|_| "its engine is unknown")?,
@@ -213,13 +247,18 @@ impl File {
             is_critical: self.critical,
             params: self.params,
             text_params: self.text_params,
-            rules: self.rules,
+            rules: recent.shared(rules),
             shape: self.shape,
             limits: self.limits,
             stream: self.stream,
             planned_count: self.planned_count,
         };
-        ensure(self.format == format_of(&setup), "its fields are not those of its format")?;
+        let mut language = FIRST_LANGUAGE;
+        if self.format >= FIRST_FORMAT_WITH_CHECKSUM {
+            language = self.language.ok_or("it does not give its language")?;
+            let checksum = setup.checksum(&recent.checksum_of(&setup.rules), language);
+            ensure(self.checksum == Some(checksum), "its text or settings do not match its checksum")?;
+        }
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         ensure(
             shard.is_valid() && self.chunk_size == CHUNK && self.planned_count > 0,
@@ -246,6 +285,7 @@ impl File {
         let exact_count = |(low, high, rolls)| ExactCount { totals: low..=high, rolls };
         let mut result = SimulationResult {
             setup,
+            language,
             name: self.name,
             shard: self.shard,
             chunks: self.chunks.into_iter().map(|(start, end)| start..end).collect(),

@@ -70,6 +70,16 @@ impl Ledger {
         }
     }
 
+    pub fn language(&self) -> u32 {
+        self.earlier.language
+    }
+
+    /// A ledger that starts from nothing, and hands out only these `chunks` of the run.
+    pub fn of_chunks(program: &Program, setup: Setup, chunks: Range<u64>) -> Self {
+        let whole_run = Self::new(program, SimulationResult::empty(setup, None));
+        Self { next_chunk: AtomicU64::new(chunks.start), chunks, ..whole_run }
+    }
+
     pub fn open_account(&self) -> Arc<Mutex<Account>> {
         let counter = Counter::new(&self.counted_exactly);
         let account = Arc::new(Mutex::new(Account { counter, rows: RowCounter::new(&self.program), rolling: None }));
@@ -132,6 +142,7 @@ impl Ledger {
 
         let SimulationResult {
             setup,
+            language,
             name,
             shard,
             chunks: _,
@@ -163,7 +174,7 @@ impl Ledger {
             exact_counts.clear();
         }
         let mut result =
-            SimulationResult { setup, name, shard, chunks, histogram, outcomes, exact_counts, table_budget };
+            SimulationResult { setup, language, name, shard, chunks, histogram, outcomes, exact_counts, table_budget };
         if !result.is_partial() {
             result.table_budget = None;
         }

@@ -1,11 +1,12 @@
 //! Joining the shards of a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::chunks::Shard;
 use super::file::refusal;
 use super::histogram::Histogram;
+use super::language::{LANGUAGE, is_sample_of};
 use super::outcomes::{Outcomes, places_agree};
 use super::setup::{Difference, Setup, TableBudget};
 use crate::{Error, SimulationResult};
@@ -34,6 +35,8 @@ pub struct Merger {
     /// That of the first part that has one.
     series_name: Option<String>,
     parts: Vec<Part>,
+    /// The versions of the language that the rolls so far were made in.
+    languages: BTreeSet<u32>,
     /// Each shard that was given, and the part that it is.
     shards: BTreeMap<(u32, u32), usize>,
     /// From the start of each run of chunks to its end, and the part that it is in.
@@ -87,6 +90,16 @@ impl Merger {
                 "{name} has other words than the parts before it, so one of them was altered"
             )));
         }
+        let has_other_language = self.languages.iter().any(|&language| language != part.language);
+        if has_other_language && !self.has_rolls_like(&part) {
+            return Err(refusal(format!(
+                "the rolls in {name} are unlike those of the parts before it, and were made by another release: \
+                 the text has changed its meaning, or a file was edited; roll the older parts again"
+            )));
+        }
+        if part.count() > 0 {
+            self.languages.insert(part.language);
+        }
         let index = self.parts.len();
         self.shards.extend(part.shard().map(|shard| (shard, index)));
         self.chunks.extend(part.chunks.iter().map(|chunks| (chunks.start, (chunks.end, index))));
@@ -96,6 +109,14 @@ impl Merger {
         self.table_budget = self.table_budget.or(part.table_budget);
         self.series_name = self.series_name.take().or(part.name);
         Ok(())
+    }
+
+    /// Whether `part` and the parts so far could be rolls of one program.
+    fn has_rolls_like(&self, part: &SimulationResult) -> bool {
+        let mut together = part.clone();
+        together.histogram = together.histogram.plus(self.histogram.clone());
+        together.outcomes.add_all(self.outcomes.clone());
+        is_sample_of(part, &together)
     }
 
     /// Runs of chunks never overlap, so only the last one that starts early enough can reach these.
@@ -154,8 +175,17 @@ impl Merger {
                 _ => chunks.push(start..end),
             }
         }
-        let table_budget = self.table_budget.filter(|_| self.histogram.count() < setup.planned_count);
-        let (name, histogram, outcomes) = (self.series_name, self.histogram, self.outcomes);
-        Ok(SimulationResult { name, chunks, histogram, outcomes, table_budget, ..SimulationResult::empty(setup, None) })
+        let is_whole = self.histogram.count() == setup.planned_count;
+        // A partial result stays as old as its oldest rolls, so that they are checked again when it is resumed.
+        let language = if is_whole { self.languages.last() } else { self.languages.first() };
+        Ok(SimulationResult {
+            language: language.copied().unwrap_or(LANGUAGE),
+            name: self.series_name,
+            chunks,
+            histogram: self.histogram,
+            outcomes: self.outcomes,
+            table_budget: if is_whole { None } else { self.table_budget },
+            ..SimulationResult::empty(setup, None)
+        })
     }
 }

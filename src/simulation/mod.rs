@@ -9,19 +9,23 @@
 //! A result that is not a plain number has `outcomes` beside its histogram, which add up likewise.
 //! Records and lists are counted as `rows`, and words are read off the histogram of their places.
 
+mod checksum;
 mod chunks;
 mod counter;
 mod engine;
 mod estimate;
 mod file;
 mod histogram;
+mod language;
 mod ledger;
+mod lines;
 mod merge;
 mod outcomes;
 mod result;
 mod resume;
 mod row_table;
 mod rows;
+mod rules;
 mod saved_outcomes;
 mod setup;
 mod threads;
@@ -36,8 +40,11 @@ use dicevm_vm::Problem;
 use self::chunks::Shard;
 pub use self::engine::Engine;
 pub use self::estimate::Estimate;
+use self::language::LANGUAGE;
 use self::ledger::Ledger;
 pub use self::ledger::Monitor;
+#[cfg(feature = "report")]
+pub(crate) use self::lines::LineWriter;
 pub use self::merge::Merger;
 pub use self::result::SimulationResult;
 use self::setup::{Setup, TableBudget};
@@ -162,12 +169,8 @@ impl<'a> Simulation<'a> {
     /// Rolls. It is an error if any roll fails.
     pub fn run(&self) -> Result<SimulationResult, Error> {
         let ledger = self.open_ledger()?;
-        if !(self.is_cancelled)() {
-            let source = Source::new(&self.program, self.engine)?;
-            let work = || self.work(&source, &ledger, Wanted::Counts, |_| ControlFlow::Continue(()));
-            let chunks = self.chunks();
-            threads::spread(self.threads, chunks.end - chunks.start, work)
-                .map_err(|problem| self.program.error(problem))?;
+        if self.may_roll(&ledger) {
+            self.roll_on_threads(&ledger)?;
         }
         ledger.outcome()
     }
@@ -175,10 +178,28 @@ impl<'a> Simulation<'a> {
     /// The same on this thread alone, handing `take` every total in order. `Break` cancels the run.
     pub fn run_with_totals(&self, take: impl FnMut(&[i64]) -> ControlFlow<()>) -> Result<SimulationResult, Error> {
         let ledger = self.open_ledger()?;
-        if !(self.is_cancelled)() {
+        if self.may_roll(&ledger) {
             self.work(&Source::new(&self.program, self.engine)?, &ledger, Wanted::EveryTotal, take);
         }
         ledger.outcome()
+    }
+
+    /// The result before any new roll: an empty one, or the one that it [goes on from](Self::continue_from).
+    /// It is an error if [`run`](Self::run) would refuse that result, so a caller can find out first.
+    pub fn starting_point(&self) -> Result<SimulationResult, Error> {
+        self.open_ledger()?.outcome()
+    }
+
+    /// Earlier rolls are of another language only if the run was cancelled before they had been checked.
+    fn may_roll(&self, ledger: &Ledger) -> bool {
+        !(self.is_cancelled)() && ledger.language() == LANGUAGE
+    }
+
+    fn roll_on_threads(&self, ledger: &Ledger) -> Result<(), Error> {
+        let source = Source::new(&self.program, self.engine)?;
+        let work = || self.work(&source, ledger, Wanted::Counts, |_| ControlFlow::Continue(()));
+        let chunks = self.chunks();
+        threads::spread(self.threads, chunks.end - chunks.start, work).map_err(|problem| self.program.error(problem))
     }
 
     /// One thread's part of the run: it rolls chunks until there are none, or it is told to stop.
@@ -202,7 +223,7 @@ impl<'a> Simulation<'a> {
         let mut start = match &self.earlier {
             Some(earlier) => {
                 resume::check(earlier, setup, self.shard)?;
-                earlier.clone()
+                self.in_this_language(earlier)?
             }
             None => SimulationResult::empty(setup, self.shard),
         };

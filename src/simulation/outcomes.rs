@@ -121,8 +121,22 @@ impl Outcomes {
         }
     }
 
+    /// The count of each value of the field at `index`, which is called `name`. It is `None` if they were not kept.
+    pub fn values_of_field(&self, index: usize, name: Option<&str>) -> Option<BTreeMap<&Outcome, u64>> {
+        let counts = match self {
+            Self::Whole(counts) => counts,
+            Self::ByField(fields) => fields.get(index)?.as_ref()?,
+        };
+        let mut values = BTreeMap::new();
+        for (_, outcome, rolls) in counts.iter() {
+            let value = name.and_then(|name| outcome.field(name)).unwrap_or(outcome);
+            *values.entry(value).or_default() += rolls;
+        }
+        Some(values)
+    }
+
     /// The counts whose totals are those of the rolls.
-    fn with_totals(&self) -> Option<&Counts> {
+    pub fn with_totals(&self) -> Option<&Counts> {
         match self {
             Self::Whole(counts) => Some(counts),
             Self::ByField(fields) => fields.first()?.as_ref(),

@@ -1,5 +1,6 @@
 //! What a simulation found, with its error bars.
 
+#[cfg(feature = "report")]
 use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 
@@ -8,10 +9,13 @@ use num_traits::ToPrimitive;
 
 use super::chunks::{Shard, rolls_in};
 use super::estimate::{Estimate, margin_of_mean};
+use super::file::refusal;
 use super::histogram::Histogram;
-#[cfg(feature = "report")]
-use super::outcomes::Counts;
+use super::language::{LANGUAGE, is_sample_of};
 use super::outcomes::Outcomes;
+#[cfg(feature = "report")]
+use super::outcomes::{Counts, first_value};
+use super::rules::Rules;
 use super::setup::{Setup, TableBudget};
 #[cfg(feature = "report")]
 use crate::shape::Shape;
@@ -42,6 +46,8 @@ impl ExactCount {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SimulationResult {
     pub(super) setup: Setup,
+    /// The version of the language that its rolls are known to follow.
+    pub(super) language: u32,
     /// It has no say in the totals, so the parts of a run may differ in it.
     pub(super) name: Option<String>,
     pub(super) shard: Option<Shard>,
@@ -61,6 +67,7 @@ impl SimulationResult {
         let (name, histogram, outcomes) = Default::default();
         Self {
             setup,
+            language: LANGUAGE,
             name,
             shard,
             chunks: Vec::new(),
@@ -73,6 +80,9 @@ impl SimulationResult {
 
     /// Compiles what was rolled again.
     pub(crate) fn program(&self) -> Result<Program, Error> {
+        if let Rules::OnlyChecksum(_) = self.setup.rules {
+            return Err(refusal("its rules are in an earlier line of its file, so read the whole file"));
+        }
         let mut limits = self.limits();
         limits.expansion = limits.expansion.min(MOST_EXPANSION);
         if let Some(TableBudget { work, memory }) = self.table_budget {
@@ -118,9 +128,10 @@ impl SimulationResult {
         self.setup.text_params.iter().map(|(name, text)| (name.as_str(), text.as_str()))
     }
 
-    /// The name and the text of each file of rules that it used, in order.
+    /// The name and the text of each file of rules that it used, in order. A file of several results
+    /// has them once, so there are none for a later line that was read alone.
     pub fn rules(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.setup.rules.iter().map(|rules| (rules.name.as_str(), rules.text.as_str()))
+        self.setup.rules.files().iter().map(|file| (file.name(), file.text()))
     }
 
     /// The dialect that it was read in.
@@ -184,7 +195,14 @@ impl SimulationResult {
             let candidate = self.chunks.partition_point(|ours| ours.end < theirs.end);
             self.chunks.get(candidate).is_some_and(|ours| ours.start <= theirs.start)
         };
-        self.setup.difference_from(&other.setup).is_none() && other.chunks.iter().all(is_here)
+        self.is_of_same_run(other)
+            && other.chunks.iter().all(is_here)
+            && (self.language == other.language || is_sample_of(other, self))
+    }
+
+    /// Whether both have the same text, settings, seed and planned count. They may be different shards.
+    pub fn is_of_same_run(&self, other: &SimulationResult) -> bool {
+        self.setup.difference_from(&other.setup).is_none()
     }
 
     /// Each whole outcome that was rolled with its count, in ascending order of its total.
@@ -220,14 +238,7 @@ impl SimulationResult {
     /// equal share of their memory. It is `None` for one that outgrew its share, or that there is not.
     pub fn field(&self, name: &str) -> Option<Vec<(Outcome, u64)>> {
         let index = self.setup.shape.fields().position(|(known, _)| known == Some(name))?;
-        let mut values = BTreeMap::new();
-        let counts = match &self.outcomes {
-            Outcomes::Whole(counts) => counts,
-            Outcomes::ByField(fields) => fields[index].as_ref()?,
-        };
-        for (_, outcome, rolls) in counts.iter() {
-            *values.entry(outcome.field(name).unwrap_or(outcome)).or_default() += rolls;
-        }
+        let values = self.outcomes.values_of_field(index, Some(name))?;
         Some(values.into_iter().map(|(value, rolls)| (value.clone(), rolls)).collect())
     }
 
@@ -353,13 +364,28 @@ impl SimulationResult {
         Estimate::new(fewest.min(self.count())..=most.min(self.count()), self.count())
     }
 
-    /// About the memory that it holds beside its expression and histogram.
+    /// About the memory that it holds beside its expression and histogram. Its rules are shared.
     pub(crate) fn extra_bytes(&self) -> usize {
         let outcomes = match &self.outcomes {
             Outcomes::Whole(counts) => counts.bytes(),
             Outcomes::ByField(fields) => fields.iter().flatten().map(Counts::bytes).sum(),
         };
-        outcomes + self.rules().chain(self.text_params()).map(|(_, text)| text.len()).sum::<usize>()
+        outcomes + self.text_params().map(|(_, text)| text.len()).sum::<usize>()
+    }
+
+    pub(crate) fn has_same_rules(&self, other: &Self) -> bool {
+        self.setup.rules == other.setup.rules
+    }
+
+    /// The word that each total stands for, of the words that were rolled.
+    pub(crate) fn words_by_total(&self) -> BTreeMap<i64, &str> {
+        let mut words = BTreeMap::new();
+        for (total, outcome, _) in self.outcomes.with_totals().into_iter().flat_map(Counts::iter) {
+            if let Some(Outcome::Word(word)) = first_value(outcome) {
+                words.insert(total, word.as_str());
+            }
+        }
+        words
     }
 
     /// The counts of each field, where those of whole outcomes were given up.
@@ -369,8 +395,8 @@ impl SimulationResult {
 
     /// The same rolls, counted by some number that they give, such as a field's.
     pub(crate) fn part(&self, counts: Vec<(i64, u64)>) -> Self {
-        let (expr, params, text_params, rules) = Default::default();
-        let setup = Setup { expr, params, text_params, rules, shape: Shape::NUMBER, ..self.setup };
+        let (expr, params, text_params) = Default::default();
+        let setup = Setup { expr, params, text_params, rules: Rules::NONE, shape: Shape::NUMBER, ..self.setup };
         Self { chunks: self.chunks.clone(), histogram: Histogram::of_totals(counts), ..Self::empty(setup, self.shard) }
     }
 }

@@ -5,15 +5,25 @@
 
 use std::ops::RangeInclusive;
 
-use super::chunks::{STREAM, Shard};
+use dicevm_compiler::shortened;
+
+use super::chunks::{STREAM, Shard, rolls_in};
 use super::file::refusal;
+use super::language::{LANGUAGE, is_sample_of};
+use super::ledger::Ledger;
 use super::result::ExactCount;
 use super::setup::{Difference, Setup};
-use crate::{Error, Simulation, SimulationResult};
+use crate::{Error, ErrorKind, Simulation, SimulationResult};
+
+/// How many chunks of an older release's result are rolled again. That is about a million rolls.
+const MOST_CHUNKS_CHECKED: u64 = 16;
 
 impl Simulation<'_> {
     /// The run that `earlier` is a part of. It rolls only the chunks that are missing, and gives
     /// the whole. A partial result of another [`stream`](SimulationResult::stream) is an error.
+    ///
+    /// If an older release made `earlier`, running first rolls up to a million of its rolls again,
+    /// and is an error if they show that its text now means something else.
     ///
     /// ```
     /// use std::ops::ControlFlow;
@@ -30,7 +40,8 @@ impl Simulation<'_> {
     /// ```
     pub fn resume(earlier: SimulationResult) -> Result<Self, Error> {
         check_stream(&earlier)?;
-        let simulation = Self::new(&earlier.program()?).count(earlier.planned_count()).engine(earlier.engine());
+        let program = earlier.program().map_err(|error| explain_refused_text(&earlier, error))?;
+        let simulation = Self::new(&program).count(earlier.planned_count()).engine(earlier.engine());
         Ok(Self { shard: earlier.shard, ..simulation }.continue_from(earlier))
     }
 
@@ -39,6 +50,47 @@ impl Simulation<'_> {
     pub fn continue_from(self, earlier: SimulationResult) -> Self {
         Self { seed: self.seed.or(Some(earlier.seed())), earlier: Some(earlier), ..self }
     }
+
+    /// `earlier`, marked as being of this release's language once its rolls are seen to be this program's.
+    /// It keeps its own language if the run is cancelled first.
+    pub(super) fn in_this_language(&self, earlier: &SimulationResult) -> Result<SimulationResult, Error> {
+        // The rolls of another stream cannot be made again. Such a result is whole, so nothing is added to it.
+        if earlier.language == LANGUAGE || earlier.stream() != STREAM {
+            return Ok(earlier.clone());
+        }
+        if let Some(longest) = earlier.chunks.iter().max_by_key(|chunks| chunks.end - chunks.start) {
+            let chunks = longest.start..longest.end.min(longest.start + MOST_CHUNKS_CHECKED);
+            let ledger = Ledger::of_chunks(&self.program, earlier.setup.clone(), chunks.clone());
+            // These rolls are no progress, so they are not reported.
+            let mut quiet = Simulation::new(&self.program).count(self.count).engine(self.engine);
+            quiet = quiet.threads(self.threads).cancel_when(|| (self.is_cancelled)());
+            quiet.roll_on_threads(&ledger)?;
+            let again = ledger.outcome()?;
+            if again.count() < rolls_in(chunks, self.count) {
+                return Ok(earlier.clone());
+            }
+            if !is_sample_of(&again, earlier) {
+                return Err(refusal(format!(
+                    "the saved rolls are not those that `{}` gives now: the text has changed its meaning, or the \
+                     file was edited; start the run again, or finish it with the release that began it",
+                    shortened(earlier.source())
+                )));
+            }
+        }
+        Ok(SimulationResult { language: LANGUAGE, ..earlier.clone() })
+    }
+}
+
+/// Text that was once rolled and does not compile now has been refused by a later release.
+fn explain_refused_text(earlier: &SimulationResult, error: Error) -> Error {
+    if matches!(error.kind(), ErrorKind::Limit | ErrorKind::ResultFile) {
+        return error;
+    }
+    refusal(format!(
+        "this release does not roll `{}` ({error}); the saved rolls can still be reported and merged, or \
+         the release that began the run can finish it",
+        shortened(earlier.source())
+    ))
 }
 
 /// Whether the run of this `setup` and `shard` can go on from `earlier`.

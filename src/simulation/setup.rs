@@ -1,10 +1,13 @@
 //! What makes one run the same as another.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::checksum::checksum;
 use super::chunks::STREAM;
+use super::rules::Rules;
 use crate::shape::Shape;
 use crate::{Advantage, Dialect, Engine, Limits, Program};
 
@@ -18,7 +21,7 @@ pub(super) struct Setup {
     pub params: BTreeMap<String, i64>,
     /// The parameters whose values are text, and the files of rules: of each, those that are in use.
     pub text_params: BTreeMap<String, String>,
-    pub rules: Vec<Rules>,
+    pub rules: Rules,
     /// It follows from the rest, and is kept so that a result can be read without compiling it.
     pub shape: Shape,
     pub dialect: Dialect,
@@ -31,20 +34,6 @@ pub(super) struct Setup {
     pub planned_count: u64,
 }
 
-/// A file of rules.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Rules {
-    pub name: String,
-    pub text: String,
-}
-
-impl Rules {
-    /// What two machines' copies of one file have in common. Its path and its line endings may differ.
-    fn lines(&self) -> impl Iterator<Item = &str> {
-        self.text.trim_start_matches('\u{feff}').trim_end().lines()
-    }
-}
-
 /// The limits that bear on a roll. They decide whether the batch engine runs in columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct RollLimits {
@@ -53,16 +42,20 @@ pub(super) struct RollLimits {
     dice: u64,
     steps: u64,
     /// This one decides only whether the text compiles, so the parts of a run may differ in it.
-    #[serde(default = "usual_expansion", skip_serializing_if = "is_usual_expansion")]
+    #[serde(default = "usual_expansion")]
     expansion: u64,
+}
+
+/// The limits that the parts of a run must agree on.
+impl fmt::Display for RollLimits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { length, nesting, dice, steps, expansion: _ } = self;
+        write!(f, r#"{{"length":{length},"nesting":{nesting},"dice":{dice},"steps":{steps}}}"#)
+    }
 }
 
 fn usual_expansion() -> u64 {
     USUAL_EXPANSION
-}
-
-fn is_usual_expansion(expansion: &u64) -> bool {
-    *expansion == USUAL_EXPANSION
 }
 
 /// The limits on exact odds, which the table engine needs to build its table.
@@ -95,7 +88,7 @@ impl Setup {
             expr: program.source().to_owned(),
             params: program.params().map(|(name, value)| (name.to_owned(), value)).collect(),
             text_params: program.text_params().map(|(name, text)| (name.to_owned(), text.to_owned())).collect(),
-            rules: program.rules().map(|(name, text)| Rules { name: name.to_owned(), text: text.to_owned() }).collect(),
+            rules: Rules::Files(program.files_of_rules().to_vec()),
             shape: Shape::of(program),
             dialect: program.dialect(),
             advantage: program.advantage(),
@@ -118,10 +111,19 @@ impl Setup {
         let mut pairs = self.describe().into_iter().zip(expected.describe());
         let listed = pairs.find(|(found, expected)| found != expected);
         let listed = listed.map(|((what, found), (_, expected))| Difference { what, found, expected });
-        listed.or_else(|| difference_in_rules(&self.rules, &expected.rules)).or_else(|| {
+        listed.or_else(|| self.rules.difference_from(&expected.rules)).or_else(|| {
             let [found, expected] = [self, expected].map(|setup| json(&setup.shape));
             (found != expected).then_some(Difference { what: "a different kind of result", found, expected })
         })
+    }
+
+    /// The checksum that a saved result has of all that decides its totals.
+    pub fn checksum(&self, rules_checksum: &str, language: u32) -> String {
+        let RollLimits { length, nesting, dice, steps, expansion: _ } = self.limits;
+        let text = (&self.expr, &self.params, &self.text_params, rules_checksum, self.dialect.name(), language);
+        let changes = (self.advantage, self.is_critical);
+        let run = (self.engine.name(), self.stream, self.seed, self.planned_count);
+        checksum(&(text, changes, run, [length, nesting, dice, steps]))
     }
 
     fn describe(&self) -> [(&'static str, String); 11] {
@@ -151,36 +153,13 @@ impl Setup {
             ("a different engine", engine.name().to_owned()),
             ("a different stream", stream.to_string()),
             ("a different planned count", planned_count.to_string()),
-            ("different limits", json(&RollLimits { expansion: USUAL_EXPANSION, ..*limits })),
+            ("different limits", limits.to_string()),
         ]
     }
 }
 
 fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()
-}
-
-/// The first line that differs.
-fn difference_in_rules(found: &[Rules], expected: &[Rules]) -> Option<Difference> {
-    const LONGEST_QUOTE: usize = 80;
-    fn lines(files: &[Rules]) -> impl Iterator<Item = Option<(&Rules, usize, &str)>> {
-        let lines =
-            files.iter().flat_map(|file| (1..).zip(file.lines()).map(move |(number, line)| (file, number, line)));
-        lines.map(Some).chain([None])
-    }
-    fn text<'a>(line: &Option<(&Rules, usize, &'a str)>) -> Option<&'a str> {
-        line.map(|(_, _, text)| text)
-    }
-    let (found, expected) =
-        lines(found).zip(lines(expected)).find(|(found, expected)| text(found) != text(expected))?;
-    let [found, expected] = [found, expected].map(|line| match line {
-        Some((file, number, text)) => {
-            let (quote, rest) = text.split_at(text.floor_char_boundary(LONGEST_QUOTE));
-            format!("`{quote}{}` on line {number} of {}", if rest.is_empty() { "" } else { "…" }, file.name)
-        }
-        None => "no more lines".to_owned(),
-    });
-    Some(Difference { what: "different rules", found, expected })
 }
 
 impl From<RollLimits> for Limits {
