@@ -10,6 +10,7 @@ use dicevm::{Error, Program, Roller};
 use indicatif::HumanCount;
 use serde::Serialize;
 
+use crate::answers::Answers;
 use crate::args::{self, Common, Format, TimedEngine};
 use crate::console::Console;
 use crate::input;
@@ -32,7 +33,11 @@ struct Timing<'a> {
 
 pub fn run(args: &args::Bench, common: &Common, console: &mut Console) -> Result<()> {
     let compiler = common.compiler()?;
-    for entry in input::from_arguments(&args.expressions, &compiler, common.dialect()) {
+    let entries = input::from_arguments(&args.expressions, &compiler, common.dialect())?;
+    let mut answers = Answers::new(common);
+    entries.iter().for_each(|entry| answers.note(&entry.text));
+    answers.check()?;
+    for entry in entries {
         let Some(program) = console.compile(&compiler, &entry)? else { continue };
         let compile = |totals: &mut [i64]| {
             totals

@@ -12,8 +12,9 @@ use serde::Serialize;
 use crate::args::Format;
 use crate::input::Entry;
 use crate::rules_file::NotText;
+use crate::stall::Timed;
 
-pub type Out = BufWriter<AutoStream<Stdout>>;
+pub type Out = BufWriter<Timed<AutoStream<Stdout>>>;
 
 pub struct Console {
     pub out: Out,
@@ -23,6 +24,8 @@ pub struct Console {
     /// Errors are worded as this dialect's tool words them.
     pub voice: Dialect,
     has_csv_header: bool,
+    /// Whether the reader of standard error has gone.
+    is_stderr_closed: bool,
     status: u8,
 }
 
@@ -45,11 +48,12 @@ impl Console {
         // Without colour nothing is styled, so there is nothing to strip.
         let stream = if has_colour { AutoStream::auto(io::stdout()) } else { AutoStream::always_ansi(io::stdout()) };
         Self {
-            out: BufWriter::with_capacity(1 << 16, stream),
+            out: BufWriter::with_capacity(1 << 16, Timed(stream)),
             format,
             has_colour,
             voice: Dialect::Standard,
             has_csv_header: false,
+            is_stderr_closed: false,
             status: 0,
         }
     }
@@ -63,11 +67,6 @@ impl Console {
 
     pub fn status(&self) -> ExitCode {
         self.status.into()
-    }
-
-    /// Has the command exit as one that Ctrl-C ended.
-    pub fn set_interrupted(&mut self) {
-        self.status = 130;
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
@@ -129,12 +128,13 @@ impl Console {
     }
 
     /// Reports a failure and, in JSON, writes the line that stands in place of its result.
+    /// It is an error if nobody reads the report, since endless bad input would otherwise never end the command.
     pub fn failed_result(&mut self, failure: &Failure) -> io::Result<()> {
         self.failure(failure);
         if self.format == Format::Json {
             failure.write_json(&mut self.out)?;
         }
-        Ok(())
+        if self.is_stderr_closed { Err(io::ErrorKind::BrokenPipe.into()) } else { Ok(()) }
     }
 
     /// Reports the error of an expression.
@@ -186,6 +186,12 @@ impl Console {
     pub fn note(&mut self, text: &str) {
         // A failure here is met again, and reported, by the next result or the last flush.
         let _ = self.out.flush();
-        let _ = writeln!(anstream::stderr(), "{text}");
+        let written = Timed(anstream::stderr()).write_all(format!("{text}\n").as_bytes());
+        self.is_stderr_closed = written.is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
     }
+}
+
+/// Whether a command ended because its reader had seen enough, which is nothing to report.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -6,10 +6,13 @@ use std::path::Path;
 use anyhow::Result;
 use dicevm::report::{Refusal, Request};
 
+use crate::answers::Answers;
 use crate::args::{self, Common, misuse};
-use crate::console::Console;
+use crate::console::{Console, is_closed_pipe};
 use crate::input::{self, Entry};
-use crate::{report, script, series_name};
+use crate::parameter::Parameter;
+use crate::script::{self, Pace};
+use crate::{report, series_name};
 
 pub struct Expressions {
     pub entries: Vec<Entry>,
@@ -18,21 +21,19 @@ pub struct Expressions {
 }
 
 pub fn read(args: &args::Expressions, common: &Common, console: &mut Console) -> Result<Expressions> {
+    if let Some(advice) = common.params.iter().find_map(Parameter::dashed_range) {
+        return Err(misuse(&advice));
+    }
     let compiler = common.sweep_compiler();
     let compile = |text: &str| compiler.compile(series_name::split(text, &compiler).1);
-    // Joined, the arguments before a name would become a part of it.
-    let has_later_name = args.expressions.iter().skip(1).any(|text| series_name::split(text, &compiler).0.is_some());
-    let entries = if has_later_name {
-        args.expressions.iter().map(Entry::new).collect()
-    } else {
-        input::from_arguments_by(&args.expressions, compile, common.dialect())
-    };
+    let has_name = |text: &str| series_name::split(text, &compiler).0.is_some();
+    let entries = input::from_arguments_by(&args.expressions, compile, has_name, common.dialect())?;
     let mut found = Expressions { entries, unreadable: 0 };
 
     let reads_stdin = args.expressions.is_empty() && args.file.is_empty() && !io::stdin().is_terminal();
     for path in args.file.iter().map(|path| path.as_path()).chain(reads_stdin.then_some(Path::new("-"))) {
         let before = found.count();
-        let outcome = script::for_each(path, &compile, |line| {
+        let outcome = script::for_each(path, Pace::AtTheEnd, &compile, |line| {
             match line {
                 Ok((entry, _)) => found.entries.push(entry),
                 Err(failure) => {
@@ -45,6 +46,7 @@ pub fn read(args: &args::Expressions, common: &Common, console: &mut Console) ->
         });
         match outcome {
             Err(error) if let Some(&refusal) = error.downcast_ref() => return Err(report::misuse_or_refusal(refusal)),
+            Err(error) if is_closed_pipe(&error) => return Err(error),
             Err(error) => {
                 found.unreadable += 1;
                 console.fail(&format!("{error:#}"));
@@ -58,6 +60,9 @@ pub fn read(args: &args::Expressions, common: &Common, console: &mut Console) ->
     if found.count() == 0 {
         return Err(misuse("there is no expression; give one, as in `dicevm dist 2d6+3`, or a file of them with -f"));
     }
+    let mut answers = Answers::new(common);
+    found.entries.iter().for_each(|entry| answers.note(&entry.text));
+    answers.check()?;
     Ok(found)
 }
 

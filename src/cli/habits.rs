@@ -15,6 +15,8 @@ pub struct Habits {
     pub joins_arguments: bool,
     /// A parameter may have any name, and its value is any text, which is pasted in as it was typed.
     pub pastes_parameters: bool,
+    /// A formula may ask for a value and give a default, as in `?{Bonus|0}`.
+    pub has_prompts: bool,
 }
 
 const STANDARD: Habits = Habits {
@@ -23,6 +25,7 @@ const STANDARD: Habits = Habits {
     takes_empty_input: false,
     joins_arguments: false,
     pastes_parameters: false,
+    has_prompts: false,
 };
 
 const HABITS: [(Dialect, Habits); Dialect::ALL.len()] = [
@@ -33,7 +36,7 @@ const HABITS: [(Dialect, Habits); Dialect::ALL.len()] = [
     ),
     (Dialect::Dicexp, Habits { takes_empty_input: true, ..STANDARD }),
     (Dialect::D20, STANDARD),
-    (Dialect::Roll20, Habits { pastes_parameters: true, ..STANDARD }),
+    (Dialect::Roll20, Habits { pastes_parameters: true, has_prompts: true, ..STANDARD }),
     (Dialect::Foundry, Habits { pastes_parameters: true, ..STANDARD }),
     (Dialect::RpgDiceRoller, STANDARD),
 ];

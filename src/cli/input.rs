@@ -1,8 +1,13 @@
 //! Expressions from arguments.
 
+use anyhow::Result;
 use dicevm::{Compiler, Dialect, Error, ErrorKind, Program, plain_form};
 
+use crate::args::misuse;
 use crate::habits::Habits;
+
+/// The signs of arithmetic that may stand between two operands, in their plain form.
+const OPERATORS: [char; 4] = ['+', '-', '*', '/'];
 
 /// A way to compile what was typed.
 pub trait Compile: Fn(&str) -> Result<Program, Error> {}
@@ -38,25 +43,86 @@ pub fn is_comment(line: &str) -> bool {
     ["#", "//"].iter().any(|sign| plain.trim_start().starts_with(sign))
 }
 
-/// Each argument is an expression, unless they only parse when joined, as `1d20 + 5` does.
-pub fn from_arguments(arguments: &[String], compiler: &Compiler, dialect: Dialect) -> Vec<Entry> {
-    from_arguments_by(arguments, |text: &str| compiler.compile(text), dialect)
+/// Whether `text` starts with an operator, as `+5` does. After other text, it goes on with that text.
+pub fn starts_with_operator(text: &str) -> bool {
+    plain_form(text).trim_start().starts_with(OPERATORS) && !is_comment(text)
+}
+
+/// Whether all of `ending`, the last part of a program's text, was taken for a comment.
+pub fn is_lost_in_comment(ending: &str, program: &Result<Program, Error>) -> bool {
+    let comment = program.as_ref().ok().and_then(Program::comment);
+    comment.is_some_and(|comment| comment.ends_with(ending.trim()))
+}
+
+/// Each argument is an expression, unless it goes on with the one before, as in `1d20 +5`, or the arguments
+/// only parse when all are joined, as those of `if 1d2 then 3 else 4` do.
+pub fn from_arguments(arguments: &[String], compiler: &Compiler, dialect: Dialect) -> Result<Vec<Entry>> {
+    from_arguments_by(arguments, |text: &str| compiler.compile(text), |_| false, dialect)
 }
 
 /// The same, where there is more to an argument than what the compiler takes.
-pub fn from_arguments_by(arguments: &[String], compile: impl Compile, dialect: Dialect) -> Vec<Entry> {
+/// An argument that `has_name` always starts an expression.
+pub fn from_arguments_by(
+    arguments: &[String],
+    compile: impl Compile,
+    has_name: impl Fn(&str) -> bool,
+    dialect: Dialect,
+) -> Result<Vec<Entry>> {
+    // Joined, the arguments before a name would become a part of it.
+    let may_be_one = arguments.len() > 1 && !arguments[1..].iter().any(|text| has_name(text));
     let joined = arguments.join(" ");
-    let only_parse_joined = || {
-        let faults: Vec<_> = arguments.iter().filter_map(|text| Some(compile(text).err()?.kind())).collect();
-        // A fault that only the joined text has, such as an ambiguity, is the one to report.
-        faults.iter().copied().any(is_unparsed)
-            && compile(&joined)
-                .err()
-                .map(|error| error.kind())
-                .is_none_or(|kind| !is_unparsed(kind) && !faults.contains(&kind))
-    };
-    if arguments.len() > 1 && (Habits::of(dialect).joins_arguments || only_parse_joined()) {
-        return vec![Entry::new(joined)];
+    if may_be_one && Habits::of(dialect).joins_arguments {
+        return Ok(vec![Entry::new(joined)]);
     }
-    arguments.iter().map(Entry::new).collect()
+    let sums = join_sums(arguments, &compile, has_name)?;
+    if may_be_one && sums.len() > 1 && only_parse_joined(&sums, &joined, compile) {
+        return Ok(vec![Entry::new(joined)]);
+    }
+    Ok(sums.into_iter().map(Entry::new).collect())
+}
+
+/// Joins each argument that starts with an operator to the one before, and a lone operator to both its neighbours.
+fn join_sums(arguments: &[String], compile: &impl Compile, has_name: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+    let mut sums: Vec<String> = Vec::new();
+    let mut follows_operator = false;
+    for argument in arguments {
+        let goes_on = (follows_operator || starts_with_operator(argument)) && !has_name(argument);
+        let plain = plain_form(argument);
+        let plain = plain.trim();
+        match sums.last_mut() {
+            Some(sum) if goes_on => {
+                let joined = format!("{sum} {argument}");
+                // A bare `-2` is no use alone, but `-1d4` may be a roll of its own.
+                let is_negative_roll = plain.strip_prefix('-').is_some_and(|rest| rest.contains(char::is_alphabetic));
+                if is_negative_roll && !follows_operator && compile(sum).is_ok() {
+                    return Err(misuse(&format!(
+                        "`{argument}` may be subtracted from `{sum}` or stand alone; write '{joined}' as one \
+                         argument, or '({argument})' for an expression of its own"
+                    )));
+                }
+                if is_lost_in_comment(argument, &compile(&joined)) {
+                    return Err(misuse(&format!(
+                        "`{argument}` would be lost in the comment of `{sum}`; write it before the comment, or \
+                         write '({argument})' for an expression of its own"
+                    )));
+                }
+                *sum = joined;
+            }
+            Some(_) | None => sums.push(argument.clone()),
+        }
+        follows_operator = plain.strip_prefix(OPERATORS) == Some("");
+    }
+    Ok(sums)
+}
+
+fn only_parse_joined(parts: &[String], joined: &str, compile: impl Compile) -> bool {
+    let faults: Vec<_> = parts.iter().filter_map(|text| Some(compile(text).err()?.kind())).collect();
+    if !faults.iter().copied().any(is_unparsed) {
+        return false;
+    }
+    match compile(joined) {
+        Ok(_) => true,
+        // A fault that only the joined text has, such as an ambiguity, is the one to report.
+        Err(error) => !is_unparsed(error.kind()) && !faults.contains(&error.kind()),
+    }
 }

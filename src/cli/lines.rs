@@ -12,6 +12,10 @@ pub fn decoded(source: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(source)
 }
 
+/// What to say of text with a zero byte, which every other byte of UTF-16 is. Only the mark tells its byte order.
+pub const ZERO_BYTE_ADVICE: &str =
+    "has a zero byte, so it may be UTF-16 with no byte-order mark; save or send the text as UTF-8";
+
 #[derive(Default)]
 pub struct Line {
     pub bytes: Vec<u8>,
@@ -37,9 +41,17 @@ impl Lines {
 
     /// Whether all of the next line has arrived.
     pub fn is_ready(&self) -> bool {
+        self.arrived().iter().any(|byte| matches!(byte, b'\n' | b'\r'))
+    }
+
+    /// Whether any of it has.
+    pub fn is_partly_ready(&self) -> bool {
+        !self.arrived().is_empty()
+    }
+
+    fn arrived(&self) -> &[u8] {
         let arrived = self.text.buffer();
-        let arrived = arrived.strip_prefix(b"\n").filter(|_| self.is_after_cr).unwrap_or(arrived);
-        arrived.iter().any(|byte| matches!(byte, b'\n' | b'\r'))
+        if self.is_after_cr { arrived.strip_prefix(b"\n").unwrap_or(arrived) } else { arrived }
     }
 
     pub fn next(&mut self) -> io::Result<Option<Line>> {

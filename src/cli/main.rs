@@ -1,7 +1,9 @@
 //! The `dicevm` command.
 
+mod answers;
 mod args;
 mod bench;
+mod chart_file;
 mod colours;
 mod console;
 mod dist;
@@ -12,6 +14,7 @@ mod interrupt;
 mod lines;
 mod merge;
 mod numbers;
+mod outputs;
 mod parameter;
 mod prompt;
 mod report;
@@ -22,6 +25,7 @@ mod save;
 mod script;
 mod series_name;
 mod sim;
+mod stall;
 mod values;
 
 use std::io::{self, IsTerminal, Write};
@@ -36,23 +40,24 @@ use self::console::Console;
 fn main() -> ExitCode {
     let cli = Cli::read();
     let mut console = Console::new(cli.common.format);
-    let Err(error) = run(cli, &mut console).and_then(|()| Ok(console.flush()?)) else {
-        return console.status();
-    };
-    if let Some(usage) = error.downcast_ref::<clap::Error>() {
-        usage.exit();
+    if let Err(error) = run(cli, &mut console).and_then(|()| Ok(console.flush()?)) {
+        if let Some(usage) = error.downcast_ref::<clap::Error>() {
+            usage.exit();
+        }
+        if !console::is_closed_pipe(&error) {
+            console.stopped_by(&error);
+        }
     }
-    let is_closed_pipe =
-        error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
-    if !is_closed_pipe {
-        console.stopped_by(&error);
-    }
+    interrupt::die_if_signalled();
     console.status()
 }
 
 fn run(mut cli: Cli, console: &mut Console) -> Result<()> {
     cli.common.prepare()?;
     let common = &cli.common;
+    if let Some(command) = &cli.command {
+        outputs::check_apart(command, common)?;
+    }
     match cli.command {
         Some(_) if cli.roll != args::Roll::default() => Err(args::misuse("a command's own flags go after its name")),
         Some(command) if common.format == args::Format::Markdown && !matches!(command, Command::Roll(_)) => {
@@ -115,7 +120,7 @@ fn disassemble(expressions: &[String], common: &Common, console: &mut Console) -
         listing: &'a str,
     }
     let compiler = common.compiler()?;
-    for entry in input::from_arguments(expressions, &compiler, common.dialect()) {
+    for entry in input::from_arguments(expressions, &compiler, common.dialect())? {
         let Some(program) = console.compile(&compiler, &entry)? else { continue };
         let listing = program.disassemble();
         let expr = console.field(&entry.text);

@@ -1,7 +1,9 @@
 //! `dicevm merge`.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, anyhow, bail};
-use dicevm::Merger;
+use dicevm::{Merger, SimulationResult};
 
 use crate::args::{self, Common};
 use crate::console::Console;
@@ -12,12 +14,14 @@ use crate::result_file::{self, ResultFile};
 /// same place in the other files. One file is open at a time, since there may be thousands.
 pub fn run(args: &args::Merge, common: &Common, console: &mut Console) -> Result<()> {
     let most_bytes = common.limits().odds_memory;
-    let output = args.output.as_deref().map(|path| ResultFile::check(path, most_bytes)).transpose()?;
+    let output =
+        args.output.as_deref().map(|path| ResultFile::check(path, most_bytes, args.report.force)).transpose()?;
     let mut reporter = Reporter::new(&args.report, common)?;
     let mut mergers: Vec<Merger> = Vec::new();
     for (index, path) in args.files.iter().enumerate() {
         let name = path.display().to_string();
-        let results = result_file::read(path, most_bytes).with_context(|| format!("cannot merge {name}"))?;
+        let results =
+            read(path, most_bytes, args.allow_partial, console).with_context(|| format!("cannot merge {name}"))?;
         if index == 0 {
             mergers.resize_with(results.len(), Merger::new);
         }
@@ -47,7 +51,27 @@ pub fn run(args: &args::Merge, common: &Common, console: &mut Console) -> Result
     }
     let report = report::questions(&args.report, common).of_results(merged).map_err(report::refusal)?;
     if let Some(mut output) = output {
-        output.save(&report.simulations().collect::<Vec<_>>(), console);
+        let results: Vec<_> = report.simulations().collect();
+        // A partial result that lacks some of the file's rolls is saved beside it.
+        let is_replaceable = |new: &SimulationResult, older: &SimulationResult| new.is_partial() || new.includes(older);
+        output.check_contents(|older| result_file::check_same_run(&results, &older, is_replaceable))?;
+        output.save(&results, console);
     }
     reporter.write(&report, console)
+}
+
+/// The results of one file. It may have lost some of its lines only with `allow_partial`.
+fn read(path: &Path, most_bytes: u64, allow_partial: bool, console: &mut Console) -> Result<Vec<SimulationResult>> {
+    let text = result_file::read_text(path, most_bytes)?;
+    let lost_lines = match SimulationResult::from_json_lines(&text) {
+        Ok(results) => return Ok(results),
+        Err(error) => error,
+    };
+    // Any other fault is an error here too.
+    let results = SimulationResult::from_some_json_lines(&text)?;
+    if !allow_partial {
+        bail!("{lost_lines}; add --allow-partial to go on without the rest");
+    }
+    console.warning(&format!("{}: {lost_lines}", path.display()));
+    Ok(results)
 }

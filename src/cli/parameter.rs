@@ -50,6 +50,25 @@ impl Parameter {
         }
     }
 
+    /// Advice on a value such as `1-5`, which rulebooks write for a range, but which would be the number -4.
+    pub fn dashed_range(&self) -> Option<String> {
+        self.value.dice().iter().find_map(|text| {
+            let plain = plain_form(text);
+            let plain = plain.trim();
+            // The first character may be the sign of the first number.
+            let (dash, _) = plain.match_indices('-').find(|&(at, _)| at > 0)?;
+            let from = integer(&plain[..dash]).ok()?;
+            let to = integer(&plain[dash + 1..]).ok()?;
+            let difference = i128::from(from) - i128::from(to);
+            let range = format!("{}..{}", from.min(to), from.max(to));
+            Some(format!(
+                "`{plain}` for `@{}` may be a range or a subtraction; write `{range}` to sweep it, \
+                 `({range})` for a list, or `{difference}`",
+                self.name
+            ))
+        })
+    }
+
     /// `compiler` with this parameter, at its first value if it is swept.
     pub fn bind(&self, compiler: Compiler) -> Compiler {
         match &self.value {
@@ -64,11 +83,30 @@ impl Parameter {
 /// The plain name before the first `=` that is not in brackets, and what was typed after it.
 pub fn split(text: &str) -> Result<(String, &str), &'static str> {
     const USAGE: &str = "write NAME=VALUE, as in mod=5 or weapon=1d8+1";
-    let (sign, _) = outside_brackets(text).find(|(_, plain)| plain == "=").ok_or(USAGE)?;
+    let outside = outside_brackets(text).find(|(_, plain)| plain == "=").map(|(sign, _)| sign);
+    let sign = outside.or_else(|| equals_after_open_bracket(text)).ok_or(USAGE)?;
     let name = plain_form(&text[..sign.start]);
     let name = name.trim().trim_start_matches('@');
     let name = name.strip_prefix('{').and_then(|name| name.strip_suffix('}')).unwrap_or(name).trim().to_owned();
     if name.is_empty() { Err(USAGE) } else { Ok((name, text[sign.end..].trim())) }
+}
+
+/// A prompt of Roll20 may open a bracket that it never closes. The value then starts after the first `=`
+/// that no later bracket closes around.
+fn equals_after_open_bracket(text: &str) -> Option<Range<usize>> {
+    let mut first_sign = None;
+    // Read from the end, a closing bracket starts a pair.
+    let mut depth = 0_usize;
+    for (at, character) in text.char_indices().rev() {
+        let place = at..at + character.len_utf8();
+        match plain_form(&text[place.clone()]).as_str() {
+            ")" | "}" | "]" => depth += 1,
+            "(" | "{" | "[" => depth = depth.saturating_sub(1),
+            "=" if depth == 0 => first_sign = Some(place),
+            _ => {}
+        }
+    }
+    first_sign
 }
 
 /// Refuses a name that the standard notation cannot spell.

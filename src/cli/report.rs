@@ -4,10 +4,10 @@ use anyhow::{Result, anyhow};
 use dicevm::report::{Notice, Refusal, Report, Request, View};
 
 use crate::args::{self, Common, Format, Target, misuse};
+use crate::chart_file::ChartFile;
 use crate::console::Console;
 use crate::expressions::Expressions;
 use crate::parameter::Value;
-use crate::save::Destination;
 
 /// A request with the report's flags, and no expressions.
 pub fn questions(flags: &args::Report, common: &Common) -> Request {
@@ -58,14 +58,14 @@ pub fn misuse_or_refusal(cause: Refusal) -> anyhow::Error {
 /// Writes out a report, its notices and its chart.
 pub struct Reporter<'a> {
     common: &'a Common,
-    chart: Option<Destination>,
+    chart: Option<ChartFile>,
     notices_shown: usize,
 }
 
 impl<'a> Reporter<'a> {
     /// Fails now if the chart could not be written later.
     pub fn new(flags: &args::Report, common: &'a Common) -> Result<Self> {
-        let chart = flags.plot.as_deref().map(Destination::check).transpose()?;
+        let chart = flags.plot.as_deref().map(|path| ChartFile::check(path, flags.force)).transpose()?;
         Ok(Self { common, chart, notices_shown: 0 })
     }
 
@@ -89,7 +89,7 @@ impl<'a> Reporter<'a> {
         if let Some(chart) = &self.chart
             && let Some(svg) = report.svg()
         {
-            chart.write(svg.as_bytes())?;
+            chart.write(&svg)?;
         }
         Ok(())
     }

@@ -1,42 +1,40 @@
-//! Reading results, and saving them so that a partial one never costs the rolls of an older one.
+//! Reading results, and saving them so that no other file, and no roll of an older result, is lost.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
-use dicevm::{Limits, SimulationResult, printable};
-use serde::de::IgnoredAny;
+use anyhow::{Result, anyhow, ensure};
+use dicevm::{Limits, SimulationResult};
 
 use crate::console::Console;
 use crate::lines::decoded;
-use crate::save::Destination;
+use crate::save::{Destination, is_missing_or_empty};
 
 /// A total takes 16 bytes in a report, and under three times that as text.
 const TEXT_PER_BYTE: u64 = 3;
 
-/// Results are one a line, unless a tool such as `jq` has laid them out again.
 pub fn read(path: &Path, most_bytes: u64) -> Result<Vec<SimulationResult>> {
+    Ok(SimulationResult::from_json_lines(&read_text(path, most_bytes)?)?)
+}
+
+pub fn read_text(path: &Path, most_bytes: u64) -> Result<String> {
     let mut text = String::new();
     let longest = most_bytes.saturating_mul(TEXT_PER_BYTE);
     let length = decoded(File::open(path)?).take(longest).read_to_string(&mut text)?;
     ensure!((length as u64) < longest, "it is too long for the budget of memory; raise --max-memory");
-    let mut values = serde_json::Deserializer::from_str(&text).into_iter::<IgnoredAny>();
-    let (mut results, mut start) = (Vec::new(), 0);
-    while let Some(value) = values.next() {
-        // Text that is not JSON is handed on whole, for the one message about it.
-        let end = if value.is_ok() { values.byte_offset() } else { text.len() };
-        results.push(SimulationResult::from_json(&text[std::mem::replace(&mut start, end)..end])?);
-    }
-    ensure!(!results.is_empty(), "it is empty");
-    Ok(results)
+    Ok(text)
 }
 
-pub fn is_missing_or_empty(path: &Path) -> bool {
-    match fs::metadata(path) {
-        Ok(file) => file.len() == 0,
-        Err(error) => error.kind() == io::ErrorKind::NotFound,
-    }
+/// Refuses `older` results unless each of the `new` ones is of the same run, and `is_replaceable` agrees.
+pub fn check_same_run(
+    new: &[&SimulationResult],
+    older: &[SimulationResult],
+    is_replaceable: impl Fn(&SimulationResult, &SimulationResult) -> bool,
+) -> Result<()> {
+    let is_same = |(new, older): (&&SimulationResult, _)| new.is_of_same_run(older) && is_replaceable(new, older);
+    ensure!(new.len() == older.len() && new.iter().zip(older).all(is_same), "it has the result of another run");
+    Ok(())
 }
 
 /// Where the results of one command go, once or many times.
@@ -44,16 +42,30 @@ pub struct ResultFile {
     destination: Destination,
     /// The budget of memory for reading what is there.
     most_bytes: u64,
-    /// Where partial results have gone, since the file holds something that they lack.
+    /// Whether a whole result may replace whatever is there.
+    is_forced: bool,
+    /// Where the results have gone, since the file holds something that they lack.
     beside: Option<PathBuf>,
 }
 
 impl ResultFile {
     /// Fails now if it could not be written later.
-    pub fn check(path: &Path, most_bytes: u64) -> Result<Self> {
+    pub fn check(path: &Path, most_bytes: u64, is_forced: bool) -> Result<Self> {
         // A small budget must not keep a run from reading its own checkpoints.
         let most_bytes = most_bytes.max(Limits::default().odds_memory);
-        Ok(Self { destination: Destination::check(path)?, most_bytes, beside: None })
+        Ok(Self { destination: Destination::check(path)?, most_bytes, is_forced, beside: None })
+    }
+
+    /// Unless it is forced, refuses a file that is not a result, or whose results `check` refuses.
+    pub fn check_contents(&self, check: impl FnOnce(Vec<SimulationResult>) -> Result<()>) -> Result<()> {
+        let Some(file) = self.destination.file() else { return Ok(()) };
+        if self.is_forced || is_missing_or_empty(file) {
+            return Ok(());
+        }
+        read(file, self.most_bytes).and_then(check).map_err(|cause| {
+            let path = self.destination.path().display();
+            anyhow!("{path} is left as it is: {cause:#}; choose another name, or add --force to replace it")
+        })
     }
 
     /// Whether it is a pipe, a device or the like, where nothing can be replaced.
@@ -69,56 +81,67 @@ impl ResultFile {
         }
         match self.write(results) {
             Ok(None) => {}
-            Ok(Some(detour)) => console.note(&printable(&format!("warning: {detour}"))),
+            // A script must not go on to read the file as this run's whole result.
+            Ok(Some(detour)) if are_whole(results) => console.fail(&detour),
+            Ok(Some(detour)) => console.warning(&detour),
             Err(error) => console.fail(&format!("{error:#}")),
         }
     }
 
     /// If the results have to go elsewhere, it says so in words.
     pub fn write(&mut self, results: &[&SimulationResult]) -> Result<Option<String>> {
-        let lines: String = results.iter().map(|result| result.to_json() + "\n").collect();
+        let lines = SimulationResult::to_json_lines(results.iter().copied());
         let Some(file) = self.destination.file() else {
             return self.destination.write(lines.as_bytes()).map(|()| None);
         };
-        // Files are read again each time, since another process may have finished the run.
-        let own_beside = self.beside.clone().filter(|beside| self.is_outdated(beside, results));
-        let is_whole = results.iter().all(|result| !result.is_partial());
-        if is_whole || self.is_outdated(file, results) {
+        // Files are read again each time, since another process may have written them meanwhile.
+        let mut own_beside = self.beside.clone().filter(|beside| self.is_outdated(beside, results));
+        let is_whole = are_whole(results);
+        let mut detour = None;
+        if (is_whole && self.is_forced) || self.is_outdated(file, results) {
             self.destination.write(lines.as_bytes())?;
-            if let Some(beside) = own_beside {
-                // If it stays, it is only clutter.
-                let _ = fs::remove_file(beside);
-            }
             self.beside = None;
-            return Ok(None);
+        } else {
+            let (beside, what) = if is_whole {
+                (free_name_beside(file, "new"), "result")
+            } else {
+                (own_beside.take().unwrap_or_else(|| free_name_beside(file, "partial")), "partial result")
+            };
+            Destination::check(&beside)?.write(lines.as_bytes())?;
+            detour =
+                Some(format!("{} is left as it was, and the {what} is saved in {}", file.display(), beside.display()));
+            self.beside = Some(beside);
         }
-        let beside = own_beside.unwrap_or_else(|| free_name_beside(file));
-        Destination::check(&beside)?.write(lines.as_bytes())?;
-        let detour =
-            format!("{} is left as it was, and the partial result is saved in {}", file.display(), beside.display());
-        self.beside = Some(beside);
-        Ok(Some(detour))
+        if let Some(last_checkpoint) = own_beside {
+            // If it stays, it is only clutter.
+            let _ = fs::remove_file(last_checkpoint);
+        }
+        Ok(detour)
     }
 
-    /// Whether `file` is missing, empty, or a partial result all of whose rolls are in `results`.
+    /// Whether `file` is missing or empty, or all its rolls are in `results`.
+    /// Even then, a partial result does not take the place of a whole one.
     fn is_outdated(&self, file: &Path, results: &[&SimulationResult]) -> bool {
         if is_missing_or_empty(file) {
             return true;
         }
         let Ok(older) = read(file, self.most_bytes) else { return false };
-        older.len() == results.len()
-            && older.iter().any(SimulationResult::is_partial)
-            && results.iter().zip(&older).all(|(result, older)| result.includes(older))
+        (are_whole(results) || older.iter().any(SimulationResult::is_partial))
+            && check_same_run(results, &older, SimulationResult::includes).is_ok()
     }
 }
 
+fn are_whole(results: &[&SimulationResult]) -> bool {
+    results.iter().all(|result| !result.is_partial())
+}
+
 /// The suffix goes last, so that `merge *.json` does not pick up the same rolls twice.
-fn free_name_beside(file: &Path) -> PathBuf {
-    let mut name = file.with_added_extension("partial");
+fn free_name_beside(file: &Path, suffix: &str) -> PathBuf {
+    let mut name = file.with_added_extension(suffix);
     let mut number = 1;
     while name.symlink_metadata().is_ok() {
         number += 1;
-        name = file.with_added_extension(format!("partial-{number}"));
+        name = file.with_added_extension(format!("{suffix}-{number}"));
     }
     name
 }

@@ -1,18 +1,20 @@
 //! `dicevm roll`.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use dicevm::report::RollReport;
 use dicevm::{Compiler, Error, Program, Roll, Roller};
 use serde::Serialize;
 
+use crate::answers::Answers;
 use crate::args::{self, Common, Format, misuse};
+use crate::colours;
 use crate::console::Console;
 use crate::habits::Habits;
 use crate::input::{self, Entry};
-use crate::{colours, script};
+use crate::script::{self, Pace};
 
 pub fn run(args: &args::Roll, common: &Common, console: &mut Console) -> Result<()> {
     run_with(&mut args.seed.map_or_else(Roller::new, Roller::seeded), args, common, console)
@@ -30,30 +32,37 @@ pub fn run_with(roller: &mut Roller, args: &args::Roll, common: &Common, console
         return Err(misuse("--min and --max cannot go together"));
     }
     console.voice = common.dialect();
-    let mut rolling = Rolling { args, compiler: args.changing(common.compiler()?), roller, console };
-    let entries = input::from_arguments(&args.expressions, &rolling.compiler, common.dialect());
-    if let Some(summand) = entries.iter().skip(1).find(|entry| entry.text.starts_with('+')) {
-        let summand = &summand.text;
-        rolling.console.warning(&format!(
-            "`{summand}` is rolled as an expression of its own; to add it, put the whole expression in quotes"
-        ));
-    }
-    entries.iter().try_for_each(|entry| rolling.entry(entry, rolling.compiler.compile(&entry.text)))?;
-
+    let compiler = args.changing(common.compiler()?);
+    let entries = input::from_arguments(&args.expressions, &compiler, common.dialect())?;
     let reads_stdin = args.expressions.is_empty() && args.file.is_empty();
+    let mut paths: Vec<_> = args.file.iter().map(PathBuf::as_path).collect();
+    if reads_stdin {
+        paths.push(Path::new("-"));
+    }
+
+    // A misspelt answer is refused before any roll, unless some text can be read only once, as that of a pipe.
+    let mut answers = Answers::new(common);
+    entries.iter().for_each(|entry| answers.note(&entry.text));
+    if paths.iter().all(|path| answers.note_file(path)) {
+        answers.check()?;
+    }
+
+    let mut rolling = Rolling { args, compiler, answers, roller, console };
+    entries.iter().try_for_each(|entry| rolling.entry(entry, rolling.compiler.compile(&entry.text)))?;
     let mut lines = 0;
-    for path in args.file.iter().map(|path| path.as_path()).chain(reads_stdin.then_some(Path::new("-"))) {
+    for path in paths {
         lines += rolling.file(path)?;
     }
     if reads_stdin && lines == 0 && !habits.takes_empty_input {
         return Err(misuse("there is nothing to roll; try `dicevm 2d6+3`"));
     }
-    Ok(())
+    rolling.answers.check()
 }
 
 struct Rolling<'a> {
     args: &'a args::Roll,
     compiler: Compiler,
+    answers: Answers,
     roller: &'a mut Roller,
     console: &'a mut Console,
 }
@@ -71,10 +80,13 @@ impl Rolling<'_> {
         let mut lines = 0;
         let mut can_write = true;
         let compiler = self.compiler.clone();
-        let outcome = script::for_each(path, &|text: &str| compiler.compile(text), |line| {
+        let outcome = script::for_each(path, Pace::LineByLine, &|text: &str| compiler.compile(text), |line| {
             lines += 1;
             let mut written = match line {
-                Ok((entry, program)) => self.entry(&entry, program),
+                Ok((entry, program)) => {
+                    self.answers.note(&entry.text);
+                    self.entry(&entry, program)
+                }
                 Err(failure) => self.console.failed_result(&failure),
             };
             // A program at the other end of a pipe may wait for each answer.

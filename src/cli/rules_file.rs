@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use dicevm::report::Failure;
 
-use crate::lines::decoded;
+use crate::lines::{ZERO_BYTE_ADVICE, decoded};
 
 /// A path may name a device that never ends.
 const MOST_BYTES: usize = 4 << 20;
@@ -32,6 +32,7 @@ pub fn read(path: &Path) -> Result<String> {
         .and_then(|file| decoded(file).take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {name}"))?;
     ensure!(bytes.len() <= MOST_BYTES, "{name} is over {} MiB, which is the limit for a rules file", MOST_BYTES >> 20);
+    ensure!(!bytes.contains(&0), "{name} {ZERO_BYTE_ADVICE}");
     for (index, line) in bytes.split(|&byte| byte == b'\n').enumerate() {
         if let Err(error) = str::from_utf8(line) {
             return Err(NotText(Failure::not_utf8(line.trim_ascii_end(), error).in_file(name, index + 1)).into());

@@ -6,6 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use atomic_write_file::AtomicWriteFile;
+use same_file::Handle;
+
+use crate::interrupt;
+use crate::stall::{self, Timed};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -29,8 +33,30 @@ enum Kind {
 impl Destination {
     /// Finds out now, before any long work, whether `path` can be written. It leaves nothing behind.
     pub fn check(path: &Path) -> Result<Self> {
+        interrupt::survive_file_size_limit();
         let kind = Kind::of(path).with_context(|| failure(path))?;
         Ok(Self { given: path.to_owned(), kind })
+    }
+
+    /// The path as it was given.
+    pub fn path(&self) -> &Path {
+        &self.given
+    }
+
+    /// Whether `other` is another name for the same plain file, which need not be there yet.
+    pub fn is_same_file_as(&self, other: &Path) -> bool {
+        // Comparing opens both, and to open a pipe may block.
+        if self.given.is_file() && other.is_file() {
+            return same_file::is_same_file(&self.given, other).unwrap_or(false);
+        }
+        let own_path = self.file().and_then(canonical);
+        own_path.is_some() && own_path == canonical(other)
+    }
+
+    /// Whether standard input is redirected from this file.
+    pub fn is_standard_input(&self) -> bool {
+        let is_same = || io::Result::Ok(Handle::from_path(&self.given)? == Handle::stdin()?);
+        self.given.is_file() && is_same().unwrap_or(false)
     }
 
     /// The file that writing would replace, which may not be there yet. A stream has none.
@@ -53,8 +79,8 @@ impl Destination {
                 file.write_all(bytes)?;
                 file.commit()
             }
-            Kind::Standard(stream) => (&*stream).write_all(bytes),
-            Kind::Stream => open_to_append(&self.given)?.write_all(bytes),
+            Kind::Standard(stream) => Timed(stream).write_all(bytes),
+            Kind::Stream => Timed(stall::timed(|| open_to_append(&self.given))?).write_all(bytes),
         }
     }
 }
@@ -107,6 +133,19 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
         path.push(target);
     }
     Err(io::Error::other("its links go round in a loop"))
+}
+
+/// The one spelling of the path of a file that need not be there yet.
+fn canonical(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(follow_links(path).ok()?).ok()?;
+    Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?))
+}
+
+pub fn is_missing_or_empty(path: &Path) -> bool {
+    match fs::metadata(path) {
+        Ok(file) => file.len() == 0,
+        Err(error) => error.kind() == io::ErrorKind::NotFound,
+    }
 }
 
 /// Whether it is in `/dev/fd`, which on Linux is `/proc/PID/fd`.

@@ -13,8 +13,10 @@ use crate::{Outcome, SimulationResult, printable};
 
 /// `text` as a field of CSV that is safe to show, and that a spreadsheet will not run as a formula.
 pub fn csv_text(text: &str) -> String {
+    // Spreadsheets in East Asian locales also run a cell that starts with a full-width sign.
+    const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
     let text = printable(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into_owned() }
+    if text.trim_start().starts_with(FORMULA_SIGNS) { format!("'{text}") } else { text.into_owned() }
 }
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {

@@ -12,6 +12,7 @@ use super::contest::Contest;
 use super::request::Measure;
 use super::series::{PERCENTILES, Params, Series, Source};
 use super::{Notice, Report};
+use crate::simulation::LineWriter;
 use crate::{Distribution, Fractions, printable};
 
 #[derive(Serialize)]
@@ -109,11 +110,12 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     }
     failures.sort_by_key(|failure| failure.place);
     let mut failures = failures.into_iter().peekable();
+    let mut saved = LineWriter::new(report.simulations().count());
     for series in &report.series {
         while let Some(failure) = failures.next_if(|failure| failure.place < series.place) {
             failure.write_json(&mut *out)?;
         }
-        write_series(series, additions(series, &measures, &by_params[&series.params]), out)?;
+        write_series(series, additions(series, &measures, &by_params[&series.params]), &mut saved, out)?;
     }
     failures.try_for_each(|failure| failure.write_json(&mut *out))
 }
@@ -154,7 +156,7 @@ fn additions<'a>(series: &'a Series, measures: &'a [Measure], peers: &[&'a Serie
     }
 }
 
-fn write_series(series: &Series, additions: Additions, out: &mut impl Write) -> io::Result<()> {
+fn write_series(series: &Series, additions: Additions, saved: &mut LineWriter, out: &mut impl Write) -> io::Result<()> {
     match &series.source {
         Source::Exact(odds, bounds) => {
             let own = Exact {
@@ -174,7 +176,7 @@ fn write_series(series: &Series, additions: Additions, out: &mut impl Write) -> 
             write_json_line(&Line { own, additions }, out)
         }
         Source::Simulated(run) => {
-            let file = run.to_json();
+            let file = saved.next_line(run);
             let mut own: BTreeMap<&str, &RawValue> = serde_json::from_str(&file)?;
             own.remove("name");
             write_json_line(&Line { own, additions }, out)

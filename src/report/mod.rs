@@ -51,6 +51,7 @@ mod voice;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+pub use self::chart::is_chart;
 pub use self::csv::csv_text;
 pub use self::draft::{Draft, Job};
 pub use self::json::write_json_line;

@@ -116,6 +116,15 @@ impl Failure {
         Self::new(shown, error)
     }
 
+    /// The failure of text that is refused as a whole before it is compiled, for the reason in `message`.
+    pub fn refused(expr: &str, message: impl Into<String>) -> Self {
+        let mut problem = Problem::new(ErrorKind::Syntax, message);
+        if let Ok(end) = expr.len().try_into() {
+            problem = problem.at(Span { start: 0, end });
+        }
+        Self::new(expr, Error::new(problem, expr, &Default::default()))
+    }
+
     /// Says that the expression stood on a line of a file.
     #[must_use]
     pub fn in_file(self, file: impl Into<String>, line: usize) -> Self {

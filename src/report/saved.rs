@@ -15,25 +15,16 @@ use crate::SimulationResult;
 
 pub fn report(request: Request, results: impl IntoIterator<Item = SimulationResult>) -> Result<Report, Refusal> {
     let mut shelf = Shelf::new(request.compiler.limits);
-    let mut expressions = 0;
-    // Of the expression that is being read.
-    let mut points: BTreeSet<Params> = BTreeSet::new();
-    let mut reading = Arc::default();
     let mut notices = Vec::new();
-    for run in results {
-        let params: Params = run.params().map(|(name, value)| (name.to_owned(), value)).collect();
-        let has_same_text = shelf.series.last().and_then(Series::run).is_some_and(|last| is_same_text(last, &run));
-        if !has_same_text || points.contains(&params) {
-            expressions += 1;
-            points.clear();
-            reading = Arc::new(run.program().as_ref().map(Reading::of).unwrap_or_default());
+    let by_expression = by_expression(results)?;
+    let expressions = by_expression.len();
+    for (expression, runs) in by_expression.into_iter().enumerate() {
+        let reading = Arc::new(Reading::of_saved(&runs));
+        for (point, run) in runs.into_iter().enumerate() {
+            let series = Series::simulated(Place { expression, point }, run, reading.clone());
+            Notice::add_if_outcomes_are_lost(&series, &mut notices);
+            shelf.add(series)?;
         }
-        let place = Place { expression: expressions - 1, point: points.len() };
-        points.insert(params);
-        let series = Series::simulated(place, run, reading.clone());
-        Notice::add_if_outcomes_are_lost(&series, &mut notices);
-        shelf.add(series)?;
-        check_size(expressions, shelf.series.len())?;
     }
     let series = shelf.series;
     let names: BTreeSet<_> =
@@ -50,12 +41,32 @@ pub fn report(request: Request, results: impl IntoIterator<Item = SimulationResu
     .completed())
 }
 
+/// A new expression starts where the text changes, or where a set of values comes again.
+fn by_expression(results: impl IntoIterator<Item = SimulationResult>) -> Result<Vec<Vec<SimulationResult>>, Refusal> {
+    let mut expressions: Vec<Vec<SimulationResult>> = Vec::new();
+    // The sets of values that the last expression has had.
+    let mut points: BTreeSet<Params> = BTreeSet::new();
+    for (index, run) in results.into_iter().enumerate() {
+        let params: Params = run.params().map(|(name, value)| (name.to_owned(), value)).collect();
+        match expressions.last_mut() {
+            Some(runs) if is_same_text(&runs[0], &run) && !points.contains(&params) => runs.push(run),
+            Some(_) | None => {
+                expressions.push(vec![run]);
+                points.clear();
+            }
+        }
+        points.insert(params);
+        check_size(expressions.len(), index + 1)?;
+    }
+    Ok(expressions)
+}
+
 fn is_same_text(a: &SimulationResult, b: &SimulationResult) -> bool {
     a.name() == b.name()
         && a.source() == b.source()
         && a.shape() == b.shape()
         && a.text_params().eq(b.text_params())
-        && a.rules().eq(b.rules())
+        && a.has_same_rules(b)
 }
 
 /// The parameters that take more than one value, the slowest to change first.

@@ -26,6 +26,9 @@ pub struct Common {
     /// A compiler with the definitions that have been read.
     #[arg(skip)]
     pub definitions: Compiler,
+    /// The files that they were read from, by `--rules` or at the prompt.
+    #[arg(skip)]
+    pub rules_read: Vec<PathBuf>,
     /// Give @NAME a value: a number, or dice such as 1d8+1. For dist and sim, 1..6 or 4,6,8 or 1d8,2d6 sweeps it
     #[arg(short, long = "param", global = true, value_name = "NAME=VALUE")]
     pub params: Vec<Parameter>,
@@ -120,6 +123,9 @@ impl Common {
         {
             return Err(misuse(&format!("invalid name '{name}' for a parameter: {fault}")));
         }
+        if let Some(advice) = self.params.iter().find_map(|param| self.misread_range(param)) {
+            return Err(misuse(&advice));
+        }
         // A value that names a parameter is well formed. It is an error of each expression that uses it.
         for param in self.params.iter().filter(|param| !dicevm::plain_form(&param.value.to_string()).contains('@')) {
             let name = &param.name;
@@ -127,6 +133,11 @@ impl Common {
                 .map_err(|error| misuse(&format!("invalid value '{}' for `@{name}`: {error}", param.value)))?;
         }
         self.rules.clone().iter().try_for_each(|path| self.load(path))
+    }
+
+    /// Advice on a value such as `1-5`, unless values are pasted in, and so may be any text.
+    pub fn misread_range(&self, param: &Parameter) -> Option<String> {
+        if Habits::of(self.dialect()).pastes_parameters { None } else { param.dashed_range() }
     }
 
     /// Whether a parameter's dice are valid, though no expression may use them.
@@ -148,6 +159,7 @@ impl Common {
             )));
         }
         self.definitions = self.with_rules(&path.display().to_string(), &rules_file::read(path)?)?;
+        self.rules_read.push(path.to_owned());
         Ok(())
     }
 

@@ -109,7 +109,7 @@ Examples:
     #[command(after_help = "Example:\n  dicevm disasm '(1d4)d6 + 2*3'")]
     Disasm {
         /// The expression
-        #[arg(value_name = "EXPR", required = true)]
+        #[arg(value_name = "EXPR", required = true, allow_negative_numbers = true)]
         expressions: Vec<String>,
     },
     /// Print a shell's completion script
@@ -135,10 +135,10 @@ pub enum Format {
 
 #[derive(Args, Clone, Default, PartialEq)]
 pub struct Roll {
-    /// What to roll. Words that only make sense together, as in `1d20 + 5`, are one expression
-    #[arg(value_name = "EXPR")]
+    /// What to roll. Words that only make sense together, as in `1d20 + 5` or `1d20 +5`, are one expression
+    #[arg(value_name = "EXPR", allow_negative_numbers = true)]
     pub expressions: Vec<String>,
-    /// Read one expression a line from a file, or from standard input for -. An indented line continues an unfinished one
+    /// Read one expression a line from a file, or from standard input for -. An indented line may continue the one before
     #[arg(short, long, value_name = "PATH")]
     pub file: Vec<PathBuf>,
     /// Fix the dice, so that the rolls can be repeated
@@ -220,7 +220,7 @@ pub struct Sim {
     /// Print every total, one a line, in place of the report
     #[arg(long, conflicts_with_all = ["at_least", "at_most", "exactly", "names"])]
     pub raw: bool,
-    /// Also save the result as JSON, with checkpoints on the way. A whole result is never lost to a partial one
+    /// Also save the result as JSON, with checkpoints on the way. A file that holds anything but this run is refused
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// The time between checkpoints
@@ -244,7 +244,7 @@ pub struct Merge {
     /// What `sim` saved
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
-    /// Go on without the shards that are missing or partial
+    /// Go on without the shards that are missing or partial, and the results that a file has lost
     #[arg(long)]
     pub allow_partial: bool,
     /// Also save the joined result
@@ -257,7 +257,7 @@ pub struct Merge {
 #[derive(Args)]
 pub struct Bench {
     /// What to time
-    #[arg(value_name = "EXPR", required = true)]
+    #[arg(value_name = "EXPR", required = true, allow_negative_numbers = true)]
     pub expressions: Vec<String>,
     /// How long to time each engine
     #[arg(long, default_value = "1", value_parser = seconds)]

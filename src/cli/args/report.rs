@@ -12,9 +12,9 @@ use crate::values::{names, svg_path, target};
 #[group(id = "input")]
 pub struct Expressions {
     /// An expression, or 'NAME: EXPR'. Several are shown side by side. With none, standard input is read
-    #[arg(value_name = "EXPR")]
+    #[arg(value_name = "EXPR", allow_negative_numbers = true)]
     pub expressions: Vec<String>,
-    /// Read one expression a line from a file, or from standard input for -. An indented line continues an unfinished one
+    /// Read one expression a line from a file, or from standard input for -. An indented line may continue the one before
     #[arg(short, long, value_name = "PATH")]
     pub file: Vec<PathBuf>,
 }
@@ -40,6 +40,9 @@ pub struct Report {
     /// Also draw a chart, with all the expressions overlaid
     #[arg(long, value_name = "FILE.svg", value_parser = svg_path)]
     pub plot: Option<PathBuf>,
+    /// Let -o replace a file that is not this run's result, and --plot one that is not a chart. An input is never replaced
+    #[arg(long)]
+    pub force: bool,
 }
 
 #[derive(Clone)]

@@ -34,6 +34,7 @@ impl<'a> Typed<'a> {
         let words = ["dicevm".to_owned(), name.to_owned()].into_iter().chain(session.as_flags()).chain(flags);
         let mut cli = Cli::try_parse_from(words.chain(["--".to_owned()]).chain(expressions))?;
         cli.common.definitions = session.definitions.clone();
+        cli.common.rules_read = session.rules_read.clone();
         Ok(cli)
     }
 }

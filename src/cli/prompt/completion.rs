@@ -13,7 +13,7 @@ const KEYWORDS: [&str; 17] = [
     "and", "or", "not", "if", "then", "else", "let", "in", "def", "roll", "for", "where", "give", "loop", "while",
     "do", "rounds",
 ];
-const FUNCTIONS: [&str; 17] = [
+const FUNCTIONS: [&str; 18] = [
     "abs",
     "min",
     "max",
@@ -30,6 +30,7 @@ const FUNCTIONS: [&str; 17] = [
     "runs",
     "without",
     "deal",
+    "sum",
     "match",
 ];
 
@@ -102,8 +103,8 @@ mod tests {
 
     #[test]
     fn names_of_every_kind_are_completed_and_commands_only_at_the_start() {
-        assert_eq!(completions("s"), ["sets(", "sim", "smite(", "sneak"]);
-        assert_eq!(completions("火+S"), ["火+sets(", "火+smite(", "火+sneak"]);
+        assert_eq!(completions("s"), ["sets(", "sim", "smite(", "sneak", "sum("]);
+        assert_eq!(completions("火+S"), ["火+sets(", "火+smite(", "火+sneak", "火+sum("]);
         assert_eq!(completions("1d20+@s"), ["1d20+@str.mod", "1d20+@sword"]);
         assert_eq!(completions("@str.m"), ["@str.mod"]);
         assert_eq!(completions("for x in 1..sn"), ["for x in 1..sneak"]);

@@ -48,10 +48,11 @@ pub fn run(args: &args::Roll, common: &Common, console: &mut Console) -> Result<
         if is_farewell(&text) {
             return Ok(());
         }
-        interrupt::listen();
+        interrupt::listen_at_prompt();
+        interrupt::forget_ctrl_c();
         session.answer(&text)?;
+        interrupt::forget_ctrl_c();
         if interrupt::is_terminating() {
-            console.set_interrupted();
             return Ok(());
         }
     }

@@ -10,7 +10,7 @@ use super::command::{self, Typed};
 use crate::args::{self, Command, Common};
 use crate::console::Console;
 use crate::habits::Habits;
-use crate::input::{is_comment, is_whole};
+use crate::input::{is_comment, is_whole, starts_with_operator};
 use crate::parameter::{self, Parameter};
 use crate::roll;
 
@@ -77,7 +77,10 @@ impl<'a> Session<'a> {
             && !line.trim().is_empty()
             && match self.classify(&self.last) {
                 Input::Define => fits(self.earlier.with_rules(TYPED, &joined).err()),
-                Input::Roll => !is_whole(&compiler.compile(line)) && fits(compiler.compile(&joined).err()),
+                Input::Roll => {
+                    let is_no_roll = starts_with_operator(line) || !is_whole(&compiler.compile(line));
+                    is_no_roll && fits(compiler.compile(&joined).err())
+                }
                 _ => false,
             };
         if continues { joined } else { line.trim().to_owned() }
@@ -167,7 +170,10 @@ impl<'a> Session<'a> {
             Input::Define => self.define(text, console)?,
             Input::Roll => {
                 let args = args::Roll { expressions: vec![text.to_owned()], ..self.args.clone() };
-                roll::run_with(&mut self.roller, &args, &self.common, console)?;
+                // The session's parameters are there for any line, so this one need not use them.
+                let mut common = self.common.clone();
+                common.session_params.extend(common.params.extract_if(.., |param| !param.value.is_swept()));
+                roll::run_with(&mut self.roller, &args, &common, console)?;
             }
         }
         Ok(())
@@ -186,6 +192,9 @@ impl<'a> Session<'a> {
             bail!(
                 "a sweep goes after its command, as in `dist (@{name})d6 -p {name}=1..6`; a list is written `({values})`"
             );
+        }
+        if let Some(advice) = self.common.misread_range(&param) {
+            bail!(advice);
         }
         self.common.check(&param)?;
         if Habits::of(self.common.dialect()).pastes_parameters {

@@ -9,6 +9,7 @@ use std::time::Instant;
 use dicevm::{Monitor, SimulationResult, printable};
 
 use crate::result_file::ResultFile;
+use crate::stall::Timed;
 
 pub struct Checkpoints {
     /// Every result of the command, as far as it has come.
@@ -58,7 +59,7 @@ impl Checkpoints {
             && warning != self.last_warning
         {
             // The console would first flush standard output, whose reader may have stalled.
-            let _ = writeln!(anstream::stderr(), "warning: {}", printable(words));
+            let _ = writeln!(Timed(anstream::stderr()), "warning: {}", printable(words));
         }
         self.last_warning = warning;
         self.last_at = Instant::now();

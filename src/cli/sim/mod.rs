@@ -12,9 +12,9 @@ use self::plan::Plan;
 use self::runner::Runner;
 use crate::args::{self, Common};
 use crate::console::Console;
-use crate::expressions;
 use crate::report::{self, Reporter};
 use crate::result_file::ResultFile;
+use crate::{expressions, interrupt};
 
 pub fn run(args: &args::Sim, common: &Common, console: &mut Console) -> Result<()> {
     match &args.resume {
@@ -30,10 +30,14 @@ fn run_expressions(args: &args::Sim, common: &Common, console: &mut Console) -> 
     let mut draft = request.clone().draft().map_err(report::misuse_or_refusal)?;
     let expected = draft.size() + expressions.unreadable;
     let most_bytes = common.limits().odds_memory;
-    let output = args.output.as_deref().map(|path| ResultFile::check(path, most_bytes)).transpose()?;
-    let is_file = output.as_ref().is_some_and(|output| !output.is_stream());
-    let plan = Plan::new(args, is_file, most_bytes)?;
-    let outline = if is_file { plan.outline(request)?.filter(|_| expressions.unreadable == 0) } else { None };
+    let output =
+        args.output.as_deref().map(|path| ResultFile::check(path, most_bytes, args.report.force)).transpose()?;
+    let file = output.as_ref().filter(|output| !output.is_stream());
+    let mut plan = Plan::new(args, file.is_some(), most_bytes)?;
+    let mut outline = file.map(|file| plan.outline(&request, file)).transpose()?.flatten();
+    if expressions.unreadable > 0 {
+        outline = None;
+    }
     if args.raw && args.seed.is_none() {
         console.note(&format!("seed {}", plan.seed));
     }
@@ -41,14 +45,20 @@ fn run_expressions(args: &args::Sim, common: &Common, console: &mut Console) -> 
     let mut runner = Runner::start(args, common, output, outline)?;
     let mut place = 0;
     while let Some(job) = draft.next_job() {
-        // A run may take hours, and a mistake should be seen before it.
-        reporter.show_new(draft.notices(), console);
+        // A run may take hours, and a mistake should be seen before it. But after a signal the save comes
+        // first, since a message may have to wait for its reader.
+        if !interrupt::is_pending() {
+            reporter.show_new(draft.notices(), console);
+        }
         let result = runner.simulate(plan.simulation(place, &job), console)?;
         draft.add(job, result).map_err(report::refusal)?;
         place += 1;
     }
     let report = draft.finish();
-    reporter.show_new(report.notices(), console);
+    if !interrupt::is_pending() {
+        reporter.show_new(report.notices(), console);
+    }
     runner.finish(&report.simulations().collect::<Vec<_>>(), expected, console);
+    reporter.show_new(report.notices(), console);
     if args.raw { reporter.write_chart(&report) } else { reporter.write(&report, console) }
 }

@@ -2,11 +2,13 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use anyhow::{Context, Result, ensure};
-use dicevm::report::{Job, Request};
+use anyhow::{Context, Result, bail, ensure};
+use dicevm::report::{Job, Notice, Request};
 use dicevm::{Simulation, SimulationResult};
 
-use crate::{args, report, result_file};
+use super::runner;
+use crate::result_file::{self, ResultFile};
+use crate::{args, report, save};
 
 pub struct Plan<'a> {
     args: &'a args::Sim,
@@ -20,7 +22,7 @@ impl<'a> Plan<'a> {
         let mut earlier = Vec::new();
         if let Some(path) = args.output.as_deref().filter(|_| args.continues) {
             ensure!(saves_to_a_file, "{}: it is not a plain file", cannot_continue(args));
-            if !result_file::is_missing_or_empty(path) {
+            if !save::is_missing_or_empty(path) {
                 earlier = result_file::read(path, most_bytes).with_context(|| cannot_continue(args))?;
             }
         }
@@ -45,20 +47,46 @@ impl<'a> Plan<'a> {
     }
 
     /// Every result as it stands before any rolling, or `None` if some of them do not compile.
-    /// It is an error if the earlier results are not those of `request`.
-    pub fn outline(&self, request: Request) -> Result<Option<Vec<SimulationResult>>> {
-        let mut draft = request.draft()?;
-        let (expected, found) = (draft.size(), self.earlier.len());
-        let failure = || cannot_continue(self.args);
-        ensure!(found == 0 || found == expected, "{}: it has {found} results, and this run has {expected}", failure());
+    /// It is an error if `output` holds anything but results of this `request`.
+    pub fn outline(&mut self, request: &Request, output: &ResultFile) -> Result<Option<Vec<SimulationResult>>> {
+        if !self.earlier.is_empty() {
+            // These have been checked, so the run need not check them again.
+            self.earlier = self.checked_earlier(request).with_context(|| cannot_continue(self.args))?;
+            return Ok(Some(self.earlier.clone()));
+        }
+        let Ok(outline) = self.starting_points(request)? else { return Ok(None) };
+        output.check_contents(|earlier| {
+            // The file is this run's if the run could go on from it.
+            let older = Self { earlier, ..*self }.checked_earlier(request)?;
+            result_file::check_same_run(&outline.iter().collect::<Vec<_>>(), &older, |_, _| true)
+        })?;
+        Ok(Some(outline))
+    }
+
+    /// The earlier results, if `request` can go on from each of them.
+    fn checked_earlier(&self, request: &Request) -> Result<Vec<SimulationResult>> {
+        let found = self.earlier.len();
+        let expected = request.clone().draft()?.size();
+        ensure!(found == expected, "it has {found} results, and this run has {expected}");
+        match self.starting_points(request)? {
+            Ok(results) => Ok(results),
+            Err(failure) => bail!("not every expression of this run compiles: {failure}"),
+        }
+    }
+
+    /// Where each simulation starts from. The inner error is that of the first expression which does not compile.
+    fn starting_points(&self, request: &Request) -> Result<Result<Vec<SimulationResult>, Notice>> {
+        let mut draft = request.clone().draft()?;
         let mut place = 0;
         while let Some(job) = draft.next_job() {
-            let unrolled = self.simulation(place, &job).cancel_when(|| true).run().with_context(failure)?;
-            draft.add(job, Ok(unrolled)).map_err(report::refusal)?;
+            let start = runner::starting_point(self.simulation(place, &job), self.args)?;
+            draft.add(job, Ok(start)).map_err(report::refusal)?;
             place += 1;
         }
-        ensure!(found == 0 || place == expected, "{}: not every expression of this run compiles", failure());
-        Ok((place == expected).then(|| draft.finish().simulations().cloned().collect()))
+        Ok(match draft.notices().iter().find(|notice| matches!(notice, Notice::Failure(_))) {
+            Some(failure) => Err(failure.clone()),
+            None => Ok(draft.finish().simulations().cloned().collect()),
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use dicevm::report::Failure;
 use dicevm::{Simulation, SimulationResult};
 
-use super::runner::Runner;
+use super::runner::{self, Runner};
 use crate::args::{self, Common, misuse};
 use crate::console::Console;
 use crate::report::{self, Reporter};
@@ -27,15 +27,21 @@ pub fn run(path: &Path, args: &args::Sim, common: &Common, console: &mut Console
 
     // Whatever can be refused is refused before anything is rolled or written.
     report_of(results.clone()).with_context(failure)?;
-    for result in results.iter().filter(|result| result.is_partial()) {
-        Simulation::resume(result.clone()).map(drop).with_context(failure)?;
+    let output = ResultFile::check(args.output.as_deref().unwrap_or(path), most_bytes, args.report.force)?;
+    if args.output.is_some() {
+        let is_same_shard = |new: &SimulationResult, older: &SimulationResult| new.shard() == older.shard();
+        let resumed: Vec<_> = results.iter().collect();
+        output.check_contents(|older| result_file::check_same_run(&resumed, &older, is_same_shard))?;
     }
-    let output = ResultFile::check(args.output.as_deref().unwrap_or(path), most_bytes)?;
     ensure!(
         args.output.is_some() || !output.is_stream(),
         "{}: it is not a plain file, so say with -o where to save the whole",
         failure()
     );
+    for result in results.iter_mut().filter(|result| result.is_partial()) {
+        let rest = Simulation::resume(result.clone()).with_context(failure)?;
+        *result = runner::starting_point(rest, args).with_context(failure)?;
+    }
 
     let outline = (!output.is_stream()).then(|| results.clone());
     let mut runner = Runner::start(args, common, Some(output), outline)?;

@@ -147,9 +147,6 @@ impl<'a> Runner<'a> {
         {
             console.fail(&format!("cannot print the totals: {error}"));
         }
-        if interrupt::is_pending() {
-            console.set_interrupted();
-        }
         if results.iter().any(|result| result.is_partial()) {
             let cause = if print_error.is_some() {
                 "the output is closed"
@@ -161,6 +158,12 @@ impl<'a> Runner<'a> {
             console.note(&format!("warning: {cause}; the result is partial"));
         }
     }
+}
+
+/// The result that `simulation` starts from. To check the rolls of an older release takes some rolling.
+pub fn starting_point(simulation: Simulation, args: &args::Sim) -> Result<SimulationResult, Error> {
+    let threads = background::threads(args.threads.unwrap_or(0));
+    simulation.threads(threads).cancel_when(interrupt::is_pending).starting_point()
 }
 
 fn bar_style() -> Result<ProgressStyle> {

@@ -8,13 +8,24 @@ use super::picture::{Anchor, Area, Mark, Picture};
 /// plotters divides the size of a font by this.
 const FONT_SCALE: f64 = 1.24;
 
+/// What the opening tag of every chart ends with. Charts of earlier releases are known by it too.
+const END_OF_OPENING: &str = r#"xmlns="http://www.w3.org/2000/svg" role="img" stroke-linejoin="round">"#;
+
+/// Whether a file that starts with these bytes is a chart from [`Report::svg`](crate::report::Report::svg),
+/// and not a picture that someone drew. The first kilobyte is enough.
+pub fn is_chart(start: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(start);
+    let mut lines = start.lines();
+    lines.next().is_some_and(|line| line.starts_with("<svg width=") && line.ends_with(END_OF_OPENING))
+        && lines.next().is_some_and(|line| line.starts_with("<title>"))
+}
+
 pub fn svg(picture: &Picture) -> String {
     let Picture { width, height, .. } = picture;
     let (title, description) = (escaped(&picture.title), escaped(&picture.description));
     // plotters cannot write a title, so this opening takes the place of its own.
     format!(
-        "<svg width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
-         xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" stroke-linejoin=\"round\">\n\
+        "<svg width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" {END_OF_OPENING}\n\
          <title>{title}</title>\n<desc>{description}</desc>\n{}",
         marks_and_closing(picture),
     )

@@ -11,6 +11,7 @@ mod model;
 mod picture;
 mod text;
 
+pub use self::draw::is_chart;
 use super::Report;
 
 pub fn svg(report: &Report) -> Option<String> {

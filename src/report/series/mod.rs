@@ -162,12 +162,12 @@ impl Series {
 
     /// The word that a total stands for: one of the result's own, or yes or no.
     pub fn word_of(&self, total: i64) -> Option<&str> {
-        self.reading.words.get(usize::try_from(total).ok()?).map(String::as_str)
+        self.reading.words.get(&total).map(String::as_str)
     }
 
     /// The total that such a word has.
     pub fn total_of(&self, word: &str) -> Option<i64> {
-        (0..).zip(&self.reading.words).find(|(_, known)| known.eq_ignore_ascii_case(word)).map(|(total, _)| total)
+        self.reading.words.iter().find(|(_, known)| known.eq_ignore_ascii_case(word)).map(|(&total, _)| total)
     }
 
     /// Where a word of any field stands in the order of the text.

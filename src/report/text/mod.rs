@@ -10,6 +10,7 @@
 
 mod cells;
 mod labels;
+mod markup;
 mod notes;
 mod outcomes;
 mod page;

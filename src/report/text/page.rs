@@ -5,6 +5,8 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
+use super::markup::inert;
+
 /// With less room, not even two columns would fit.
 const NARROWEST: usize = 20;
 
@@ -24,6 +26,11 @@ impl<'a> Page<'a> {
     }
 
     pub fn line(&mut self, text: &str) -> io::Result<()> {
+        self.escaped_line(&inert(text))
+    }
+
+    /// A line that is valid Markdown already, as the row of a table is.
+    pub fn escaped_line(&mut self, text: &str) -> io::Result<()> {
         self.is_blank = false;
         wrapped(text, self.width).iter().try_for_each(|line| writeln!(self.out, "{line}"))
     }

@@ -8,6 +8,7 @@ use std::io;
 use unicode_width::UnicodeWidthStr;
 
 use self::fit::{Room, Sheet};
+use super::markup::inert;
 use super::page::{Page, wrapped};
 use crate::printable;
 
@@ -45,7 +46,7 @@ impl Table {
     }
 
     pub fn column(mut self, heading: &str, cells: impl IntoIterator<Item = String>, has_words: bool) -> Self {
-        let escaped = |text: &str| printable(text).replace('|', "\\|");
+        let escaped = |text: &str| inert(&printable(text)).replace('|', "\\|");
         let cells = cells.into_iter().map(|cell| escaped(&cell)).collect();
         self.columns.push(Column { heading: escaped(heading), cells, has_words });
         self
@@ -118,7 +119,7 @@ impl Table {
                 let [left, right] = if self.columns[index].has_words { [piece, &padding] } else { [&padding, piece] };
                 text.extend(["| ", left, right, " "]);
             }
-            page.line(&(text + "|"))?;
+            page.escaped_line(&(text + "|"))?;
         }
         Ok(())
     }
