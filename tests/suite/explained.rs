@@ -61,7 +61,7 @@ fn each_label_has_what_it_adds() {
 
 #[test]
 fn a_term_has_its_sides_and_total() {
-    let roll = roll("(1d2)d(1d8)kh1 - 2dF + 3d10>=8", &[2, 7, 3, 7, 1, 1, 8, 2, 9]);
+    let roll = roll("(1d2)d(1d8)kh1 - 2dF + (3d10>=8)", &[2, 7, 3, 7, 1, 1, 8, 2, 9]);
     let found: Vec<_> = roll.terms().iter().map(|term| (term.sides(), term.total().unwrap())).collect();
     assert_eq!(found, [(Some(2), 2), (Some(8), 7), (Some(7), 7), (None, 2), (Some(10), 2)]);
 }

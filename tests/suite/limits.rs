@@ -100,7 +100,7 @@ const NESTINGS: [(&str, &str); 9] = [
     ("(", ")d1"),
     ("if 1d1 then ", " else 0"),
     ("let a=1d1 in a*", ""),
-    ("0 or 1d1 and not 0>0+1*-1**(", ")"),
+    ("0>1 or 1d1 and not 0>0+1*-1**(", ")"),
 ];
 
 /// Runs `work` on a stack of the size that Rust gives a new thread.

@@ -54,7 +54,7 @@ fn errors_in_files_of_rules() {
         "\\ stats \\\nX: 3d6",
     ];
     let mut all: String = unreadable.map(|text| load(text).unwrap_err().render() + "\n\n").concat();
-    let rules = "def share(n) = 12 / n\n\ndef split(n) =\n  share(n - 1)\ndef hits = 2d6>=7\ndef bonus = @mod";
+    let rules = "def share(n) = 12 / n\n\ndef split(n) =\n  share(n - 1)\ndef hits = 2d6kh7\ndef bonus = @mod";
     for line in ["1 + split(1d1)", "split(\"hit\")", "hits", "bonus"] {
         let reports =
             reports(line, &load(rules).unwrap()).unwrap_or_else(|error| vec![error.render(), error.to_string()]);
@@ -78,6 +78,11 @@ fn our_own_mistakes_are_not_taken_for_anydice() {
     for (text, expected) in [("[fire] 2d6", "a label goes after"), ("2@mod", "operator"), ("@output", "has no value")] {
         assert!(dicevm::compile(text).unwrap_err().message().contains(expected), "{text}");
     }
+}
+
+#[test]
+fn misreadings() {
+    snapshot("misreadings", include_str!("../messages/misreadings.txt"), Compiler::new());
 }
 
 #[test]
@@ -139,7 +144,7 @@ fn control_characters_are_never_shown_raw() {
     let is_clean = |text: String| {
         !text.contains(|character: char| character.is_control() && character != '\n' || character == '\u{202e}')
     };
-    let program = dicevm::compile(&format!("2d6>=7 [{nasty}] # {nasty}")).unwrap();
+    let program = dicevm::compile(&format!("2d6kh7 [{nasty}] # {nasty}")).unwrap();
     let roll = Roller::seeded(1).trace(&program).unwrap();
     assert!(
         [roll.to_string(), roll.text(), program.disassemble(), program.warnings()[0].render()]

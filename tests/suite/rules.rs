@@ -76,7 +76,7 @@ fn rules_are_free_of_the_length_limit_but_their_uses_are_counted() {
     let rules = format!("def long = 1{}\n# {}", " + 1".repeat(1_000), "words ".repeat(10_000));
     let bot = Compiler::new().limits(Limits::public_bot()).rules(&rules).unwrap();
     assert_eq!(Roller::seeded(0).roll(&bot.compile("long + long").unwrap()).unwrap(), 2_002);
-    assert_eq!(bot.compile("long + long + long").unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(bot.compile("long + long + long + long").unwrap_err().kind(), ErrorKind::Limit);
 }
 
 #[test]

@@ -279,7 +279,7 @@ fn sums_stay_exact_at_any_count() {
         serde_json::from_str(&Simulation::new(&"1".parse().unwrap()).count(1).seed(1).run().unwrap().to_json())
             .unwrap();
     let fields = serde_json::json!({
-        "count": 2 * half, "planned_count": 2 * half, "chunks": [[0, (2 * half).div_ceil(CHUNK as u64)]], "min": i64::MAX - 2, "max": i64::MAX,
+        "format": 1, "count": 2 * half, "planned_count": 2 * half, "chunks": [[0, (2 * half).div_ceil(CHUNK as u64)]], "min": i64::MAX - 2, "max": i64::MAX,
         "histogram": [[i64::MAX - 2, half], [i64::MAX, half]], "sum": ((&total * 2_u8 - 2_u8) * half).to_string(), "sum_of_squares": ((total.pow(2) + (&total - 2_u8).pow(2)) * half).to_string(),
     });
     file.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());

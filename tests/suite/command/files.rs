@@ -46,9 +46,9 @@ fn every_way_of_saving_a_file_gives_the_same_rolls() {
 #[test]
 fn a_bad_line_is_reported_with_its_number_and_the_others_still_roll() {
     let too_long = "1+".repeat(100_000);
-    let run = roll_file(&[b"1d1\r\n\r\n2d6+\r\n3d1 \xd7 2\r\n", too_long.as_bytes(), b"\n4d1\n2d6>=7"].concat());
+    let run = roll_file(&[b"1d1\r\n\r\n2d6+\r\n3d1 \xd7 2\r\n", too_long.as_bytes(), b"\n4d1\n2d6kh7"].concat());
     assert_eq!(run.status, 1);
-    assert!(run.out.starts_with("1d1: [1] = 1\n4d1: [1, 1, 1, 1] = 4\n2d6>=7: "), "{}", run.out);
+    assert!(run.out.starts_with("1d1: [1] = 1\n4d1: [1, 1, 1, 1] = 4\n2d6kh7: "), "{}", run.out);
     for expected in [":3:5", ":4:5", "not UTF-8", ":5:10001", "length limit", ":7:4"] {
         assert!(run.err.contains(expected), "{expected} in {}", run.err);
     }
@@ -74,7 +74,7 @@ fn a_file_with_nothing_to_roll_gets_a_warning() {
 fn an_indented_line_continues_one_that_does_not_parse_alone() {
     for (text, totals, errors) in [
         ("1 +\n  2\n  3\n", "3\n3\n", vec![]),
-        ("1\n  + 2\n", "1\n2\n", vec![]),
+        ("1\n  + 2\n", "3\n", vec![]),
         ("let a = 2 in  # two\n  # a comment\n\ta\n\u{3000}* 5\n7", "10\n7\n", vec![]),
         ("loop (n: 9) while n > 0\n  do (n: n - 2)\n  give rounds\n  4", "5\n4\n", vec![]),
         ("def two =\n  2;\n  two + 1", "3\n", vec![]),

@@ -1,5 +1,6 @@
 //! Tests of the `dicevm` binary.
 
+mod cases;
 mod files;
 mod fractions;
 mod outcomes;

@@ -1,9 +1,11 @@
 //! Checkpoints, `--resume` and `--continue`.
 #![cfg(unix)]
 
+use std::os::unix::process::ExitStatusExt;
+
 use dicevm::SimulationResult;
 
-use super::running::{Running, saved};
+use super::running::{Running, SIGTERM, saved};
 use super::sim::Folder;
 
 const OFTEN: &str = "--checkpoint-every 0.001";
@@ -74,14 +76,14 @@ fn checkpoints_go_to_one_file_beside_a_whole_result_until_the_run_is_whole() {
     let folder = Folder::new();
     folder.run("sim 3d6 -n 1000 -o a.json");
     let whole = folder.read("a.json");
-    let mut running = Running::start(&folder, "", &format!("{ENDLESS} -o a.json {OFTEN}"));
+    let mut running = Running::start(&folder, "", &format!("{ENDLESS} -o a.json --force {OFTEN}"));
     assert!(running.wait_for(&folder, "a.json.partial", |results| rolls(results) > 0));
     let first = rolls(&saved(&folder, "a.json.partial"));
     assert!(running.wait_for(&folder, "a.json.partial", |results| rolls(results) > first));
-    assert_eq!(running.stop("TERM").status.code(), Some(130));
+    assert_eq!(running.stop("TERM").status.signal(), Some(SIGTERM));
     assert_eq!((folder.read("a.json"), folder.names().len()), (whole, 2));
 
-    let finished = folder.run("sim 1d4 1d6 1d8 -n 10 -o a.json --checkpoint-every 1e-9");
+    let finished = folder.run("sim 1d4 1d6 1d8 -n 10 -o a.json --force --checkpoint-every 1e-9");
     assert_eq!(finished.err.matches("saved in a.json.partial-2").count(), 1, "{}", finished.err);
     assert_eq!((rolls(&saved(&folder, "a.json")), folder.names().len()), (30, 2));
 }

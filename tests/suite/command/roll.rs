@@ -52,9 +52,9 @@ fn words_are_one_expression_only_if_they_must_be() {
     assert_eq!(out("-q if 1 then 2d1 else 0"), "2\n");
     assert_eq!(out("-q -- -2d1"), "-2\n");
     assert_eq!(out("-d pydice 2 d1 h 1"), "[1]\n");
-    assert_eq!(run("-q 1d1 + + ").out, "1\n");
+    assert_eq!(run("-q 1d1 + + ").out, "");
     assert!(run("10d10 '>=' 8").err.contains("ambiguous"));
-    assert!(run("1d20 +5").err.contains("`+5` is rolled as an expression of its own"));
+    assert_eq!(out("-q 1d1 +5"), "6\n");
 }
 
 #[test]
@@ -171,4 +171,19 @@ fn bench_reports_what_each_engine_rolled() {
         assert_eq!((&line["expr"], &line["simd"], &line["mean"]), (&json!("3d1+4"), &json!("baseline"), &json!(7.0)));
         assert!(line["rolls"].as_u64() > Some(0) && line["ns_per_roll"].as_f64() > Some(0.0));
     }
+}
+
+#[test]
+fn a_value_that_was_probably_mistyped_is_refused() {
+    let misspelt = run("-d roll20 '1d1+?{Bonus|0}' -p bonsu=5");
+    assert!(misspelt.status != 0 && misspelt.out.is_empty() && misspelt.err.contains("`bonsu`"), "{}", misspelt.err);
+    assert_eq!(out("-q -d roll20 '1d1+?{Bonus|0}' -p bonus=5 -p unused=1"), "6\n");
+    assert_eq!(out("-q -d roll20 '?{Power (i.e. -3|0}' -p 'Power (i.e. -3=3'"), "3\n");
+    assert!(run("dist '1d6+@a' -p a=1-5").err.contains("1..5"));
+}
+
+#[test]
+fn text_stays_text_in_markdown_tables_and_csv() {
+    assert!(!out("dist 'd{\"<b>x</b>\", \"y\"}'").lines().skip(1).any(|line| line.contains(" <b>")));
+    assert!(out("--format csv －1d1").lines().nth(1).unwrap().starts_with("'－"));
 }

@@ -118,7 +118,7 @@ fn rules_that_cannot_be_read_stop_the_command() {
 fn the_expansion_limit_has_a_flag() {
     let folder = folder();
     assert_eq!(folder.run("--rules 5e.dice -q 'split(3)' --max-expansion 1k").out, "6\n");
-    assert!(folder.run("--rules 5e.dice -q 'split(3)' --max-expansion 10").err.contains("expansion limit"));
+    assert!(folder.run("--rules 5e.dice -q 'split(3)' --max-expansion 2").err.contains("expansion limit"));
 }
 
 #[test]

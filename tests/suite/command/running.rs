@@ -10,6 +10,9 @@ use dicevm::SimulationResult;
 use super::BINARY;
 use super::sim::Folder;
 
+pub const SIGINT: i32 = 2;
+pub const SIGTERM: i32 = 15;
+
 /// A child that does not outlive its test.
 pub struct Running(Option<Child>);
 
@@ -74,5 +77,5 @@ impl Drop for Running {
 }
 
 pub fn saved(folder: &Folder, name: &str) -> Vec<SimulationResult> {
-    folder.read(name).lines().map(|line| SimulationResult::from_json(line).unwrap()).collect()
+    SimulationResult::from_json_lines(&folder.read(name)).unwrap()
 }

@@ -42,7 +42,7 @@ impl Folder {
     /// Starts an endless run that saves to `out.json`, and waits until it is rolling.
     fn start_rolling(&self, output: &str) -> Child {
         let mut command = Command::new(BINARY);
-        command.args(["sim", "3d6", "-n", "1e15", "-s", "1", "--raw", "-o", output]).current_dir(&self.0);
+        command.args(["sim", "3d6", "-n", "1e15", "-s", "1", "--raw", "--force", "-o", output]).current_dir(&self.0);
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         child.stdout.as_mut().unwrap().read_exact(&mut [0; 1]).unwrap();
         child
@@ -79,8 +79,8 @@ fn raw_totals_are_those_of_the_report_and_of_the_shards_in_order() {
 
 #[test]
 fn merged_shards_give_the_report_of_the_whole_run() {
-    let folder = Folder::new();
     for (run, report) in [(RUN, "--at-least 40"), ("sim '(@n)d6' 1d20 -p n=1..2 -n 200001 -s 1", "--format json")] {
+        let folder = Folder::new();
         for shard in 1..=3 {
             assert_eq!(folder.run(&format!("{run} --shard {shard}/3 -o {shard}.json")).status, 0);
         }
@@ -118,9 +118,9 @@ fn merge_names_the_file_and_the_cause_of_each_refusal() {
         rerun(format!("{base} 1/3")),
         rerun(format!("{base} 2/2 1d4")),
         rerun("dist 1d6".to_owned()),
-        edited("/stream", 1.into()),
-        edited("/format", 3.into()),
-        edited("/format", 2.into()),
+        edited("/stream", 1.into()).replace("\"format\":3", "\"format\":1"),
+        edited("/expr", "1d8".into()),
+        edited("/format", 4.into()),
         edited("/histogram/0/1", 5.into()),
         edited("/histogram/0/0", 1.into()),
         edited("/histogram/1/0", 2.into()),
@@ -171,13 +171,16 @@ fn a_run_that_is_killed_or_fails_leaves_an_older_file_whole() {
     let mut child = folder.start_rolling("out.json");
     child.kill().unwrap();
     child.wait().unwrap();
-    assert_eq!(folder.run("sim 3d6 '1/(1d6-1)' -n 1000 -o out.json").status, 1);
+    assert_eq!(folder.run("sim 3d6 '1/(1d6-1)' -n 1000 --force -o out.json").status, 1);
     assert_eq!((folder.read("out.json"), folder.names().len()), (OLDER.to_owned(), 1));
 }
 
 #[cfg(unix)]
 mod unix {
+    use std::os::unix::process::ExitStatusExt;
+
     use super::*;
+    use crate::command::running::SIGINT;
 
     fn interrupt(child: Child) -> std::process::Output {
         assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
@@ -189,7 +192,7 @@ mod unix {
     fn a_full_disk_leaves_an_older_file_whole_and_still_prints_the_report() {
         let folder = Folder::new();
         folder.write("out.json", OLDER);
-        let run = folder.shell("trap '' XFSZ; ulimit -f 2; exec \"$DICEVM\" sim 1d1000 -n 1e5 -o out.json");
+        let run = folder.shell("ulimit -f 2; exec \"$DICEVM\" sim 1d1000 -n 1e5 --force -o out.json");
         assert!(
             run.status == 1 && run.err.contains("cannot write out.json") && run.out.contains("mean"),
             "{}",
@@ -210,11 +213,11 @@ mod unix {
     }
 
     #[test]
-    fn ctrl_c_saves_what_was_rolled_as_partial_and_exits_with_130() {
+    fn ctrl_c_saves_what_was_rolled_as_partial_and_then_ends_the_process() {
         let folder = Folder::new();
         let output = interrupt(folder.start_rolling("out.json"));
         let saved: Value = serde_json::from_str(&folder.read("out.json")).unwrap();
-        assert_eq!((output.status.code(), &saved["partial"]), (Some(130), &true.into()));
+        assert_eq!((output.status.signal(), &saved["partial"]), (Some(SIGINT), &true.into()));
         assert_eq!(saved["count"], output.stdout.iter().filter(|&&byte| byte == b'\n').count());
         assert!(folder.run("merge out.json").err.contains("out.json is partial"));
     }
@@ -225,11 +228,11 @@ mod unix {
         folder.write("real.json", OLDER);
         assert_eq!(
             folder
-                .shell("ln -s real.json link.json && \"$DICEVM\" sim 1 -n 1 -o link.json && test -L link.json")
+                .shell("ln -s real.json link.json && \"$DICEVM\" sim 1 -n 1 --force -o link.json && test -L link.json")
                 .status,
             0
         );
-        assert!(folder.read("real.json").starts_with("{\"format\":1,"));
+        assert!(folder.read("real.json").starts_with("{\"format\":3,"));
     }
 
     #[test]

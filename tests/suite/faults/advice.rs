@@ -29,13 +29,18 @@ fn compiles(suggestion: &str, text: &str, span: Range<usize>, compiler: &Compile
         .replace("name", "n")
         .replace("a**b", "2**3");
     let in_place = format!("{}{filled}{}", &text[..span.start], &text[span.end..]);
-    let on_dice = [format!("4d6{filled}"), format!("4d6>3{filled}"), format!("4d6{filled}3")];
+    let on_dice = [format!("4d6{filled}"), format!("4d6>3{filled}"), format!("4d6{filled}3"), format!("4d20{filled}")];
     let compiler = compiler.clone().param(filled.trim_start_matches('@'), 1).param("mod", 1);
     let is_valid = |text: &String| compiler.compile(text).is_ok();
     // A suggestion may use the names that the text binds.
     let bound = text.rfind(" in ").map(|at| format!("{} in {filled}", &text[..at]));
     let defined = text.rfind(';').map(|at| format!("{}; let a = 1 in let b = 1 in {filled}", &text[..at]));
-    let in_a_form = [format!("{filled}(4d6)"), format!("{filled} 1 then 1 else 1"), format!("def a = 1{filled} a")];
+    let in_a_form = [
+        format!("{filled}(4d6)"),
+        format!("{filled} 1 then 1 else 1"),
+        format!("def a = 1{filled} a"),
+        format!("1>0 {filled} 1>0"),
+    ];
     let call = format!("{filled}({text})");
     is_valid(&filled)
         || compiler.clone().rules(&filled).is_ok()
@@ -73,13 +78,14 @@ fn every_suggested_spelling_compiles() {
     let standard = Compiler::new().param("mod", 5);
     let files = [
         include_str!("../../messages/errors.txt"),
+        include_str!("../../messages/misreadings.txt"),
         include_str!("../../messages/warnings.txt"),
         include_str!("../../messages/rules.txt"),
         include_str!("../../messages/anydice.txt"),
     ];
     let inputs = files.into_iter().flat_map(str::lines);
     let mut all: Vec<_> = inputs.flat_map(|line| advice(line.split(" <- ").next().unwrap(), &standard)).collect();
-    all.extend(cases::load(&cases::ROLLS).iter().flat_map(|case| advice(&case.expr, &case.compiler())));
+    all.extend(cases::load(&cases::ROLLS).iter().flat_map(|case| advice(&case.expr, &case.compiler().literal())));
     let broken: Vec<_> = all.iter().filter(|(_, compiles)| !compiles).map(|(advice, _)| advice.as_str()).collect();
     assert!(broken.is_empty(), "{}", broken.join("\n"));
     assert!(all.len() > 200, "{}", all.len());

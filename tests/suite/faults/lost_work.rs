@@ -3,17 +3,18 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::ExitStatusExt;
 use std::process::Output;
 use std::time::Duration;
 
 use dicevm::SimulationResult;
 
-use crate::command::running::{Running, saved};
+use crate::command::running::{Running, SIGINT, SIGTERM, saved};
 use crate::command::sim::Folder;
 
 const ENDLESS: &str = "sim 3d6 -n 1e15 -s 1";
 /// A warning for this is printed once signals are listened for, just before it is rolled.
-const WARNED: &str = "'2d6>=7 '";
+const WARNED: &str = "'2d6kh7'";
 
 /// Starts an endless run, and waits for its first totals.
 fn printing(folder: &Folder, flags: &str) -> Running {
@@ -59,7 +60,7 @@ fn every_signal_to_stop_saves_a_partial_result_however_often_it_comes() {
         let folder = Folder::new();
         let output = printing(&folder, "-o a.json").stop(signals);
         let result = &saved(&folder, "a.json")[0];
-        assert_eq!(output.status.code(), Some(130), "{signals}");
+        assert!(output.status.signal().is_some(), "{signals}");
         assert!(result.is_partial() && messages(&output).contains("partial"), "{signals}");
         assert_eq!(result.count() as usize, output.stdout.iter().filter(|&&byte| byte == b'\n').count());
     }
@@ -102,7 +103,7 @@ fn a_signal_does_not_wait_for_heavy_rolls() {
         // Whether or not the rolling has begun by then, the outcome is the same.
         std::thread::sleep(Duration::from_millis(100));
         let output = running.stop("INT");
-        assert_eq!(output.status.code(), Some(130), "{heavy}: {}", messages(&output));
+        assert_eq!(output.status.signal(), Some(SIGINT), "{heavy}: {}", messages(&output));
         assert_eq!(saved(&folder, "a.json").iter().map(SimulationResult::count).collect::<Vec<_>>(), [0, 0]);
     }
 }
@@ -113,7 +114,7 @@ fn a_partial_result_goes_beside_a_whole_one() {
     folder.run("sim 3d6 -n 1000 -o a.json");
     let whole = folder.read("a.json");
     for beside in ["a.json.partial", "a.json.partial-2"] {
-        let output = printing(&folder, "-o a.json").stop("INT");
+        let output = printing(&folder, "--force -o a.json").stop("INT");
         assert!(messages(&output).contains(&format!("saved in {beside}\n")), "{}", messages(&output));
         assert!(folder.read("a.json") == whole && saved(&folder, beside)[0].is_partial());
     }
@@ -176,4 +177,25 @@ fn threads_that_cannot_start_are_an_error() {
         let run = Folder::new().shell(&format!("{limits}; \"$DICEVM\" sim d6 -n 1e8 {threads}"));
         assert!(run.status == 1 && run.err.starts_with("error: cannot start the threads"), "{}", run.err);
     }
+}
+
+#[test]
+fn a_ctrl_c_that_the_parent_ignores_stays_ignored() {
+    let folder = Folder::new();
+    let mut running = Running::start(&folder, "trap '' INT;", "sim 3d6 -n 2e6 --raw -o a.json");
+    running.read(1);
+    assert!(running.stop("INT").status.success() && !saved(&folder, "a.json")[0].is_partial());
+}
+
+#[test]
+fn a_stalled_reader_does_not_keep_a_terminated_run_alive() {
+    let folder = Folder::new();
+    let mut running = printing(&folder, "-o a.json");
+    running.signal("TERM");
+    assert_eq!(running.child().wait().unwrap().signal(), Some(SIGTERM));
+}
+
+#[test]
+fn a_closed_standard_error_ends_the_command() {
+    assert!(Folder::new().shell("yes 2d | \"$DICEVM\" 2>&1 | head -1").out.starts_with("error: "));
 }

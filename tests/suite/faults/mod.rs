@@ -8,4 +8,6 @@ mod long_input;
 mod lost_work;
 mod numbers;
 #[cfg(feature = "cli")]
+mod overwriting;
+#[cfg(feature = "cli")]
 mod reports;

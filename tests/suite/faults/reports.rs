@@ -170,7 +170,7 @@ fn merge_prints_a_saved_sweep_as_sim_did() {
         "'(@z)d@a' '(@z)d@a' 'd6+@ab' -p z=1..2 -p ab=7 -p a=2..3",
     ] {
         for format in ["text", "json", "csv"] {
-            let printed = in_folder(&folder, &format!("sim {request} -n 100 -s 1 -o a.json --format {format}"));
+            let printed = in_folder(&folder, &format!("sim {request} -n 100 -s 1 --force -o a.json --format {format}"));
             assert_eq!(printed.status, 0, "{}", printed.err);
             assert_eq!(in_folder(&folder, &format!("merge a.json --format {format}")).out, printed.out);
         }

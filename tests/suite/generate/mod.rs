@@ -24,7 +24,7 @@ pub const LARGEST_POOL: &str = "1100";
 
 /// A compiler that knows the parameters of the programs.
 pub fn compiler(dialect: Dialect) -> Compiler {
-    let compiler = Compiler::new().dialect(dialect).param("one", 1).param("two", 2).param("minus", -2);
+    let compiler = Compiler::new().literal().dialect(dialect).param("one", 1).param("two", 2).param("minus", -2);
     tree::parameters().into_iter().fold(compiler, |compiler, (name, value)| match value {
         Expr::Number(number) => compiler.param(name, number),
         dice => compiler.param_text(name, dice.to_string()),

@@ -23,15 +23,6 @@ fn file_of(run: &SimulationResult) -> Value {
 }
 
 #[test]
-fn only_what_format_1_cannot_hold_is_written_in_format_2() {
-    let compiler = Compiler::new().rules("def stat = 4d6kh3").unwrap().param_text("die", "1d8");
-    let format =
-        |text| file_of(&Simulation::new(&compiler.compile(text).unwrap()).count(9).run().unwrap())["format"].clone();
-    assert_eq!(["3d6", "def own = 1d6; own", "(a: 1d6).a"].map(format), [1, 1, 1]);
-    assert_eq!(["stat", "@die", "\"a\"", "each(1d6)", "(a: 1d6)"].map(format), [2, 2, 2, 2, 2]);
-}
-
-#[test]
 fn a_saved_result_needs_nothing_else_to_be_resumed() {
     let simulation = swings("5e.dice", RULES, "1d8");
     let start = reopened(&simulation.run_with_totals(|_| ControlFlow::Break(())).unwrap());
@@ -79,6 +70,8 @@ fn a_file_cannot_lift_the_limit_on_expansion() {
     let mut file = file_of(&swings("5e.dice", RULES, "1d8").cancel_when(|| true).run().unwrap());
     file["rules"][0]["text"] = format!("def a = 1d6\n{}def swing(n) = a", "def a = a + a\n".repeat(60)).into();
     file["limits"]["expansion"] = u64::MAX.into();
+    // That format has no checksum.
+    file["format"] = 2.into();
     let forged = SimulationResult::from_json(&file.to_string()).unwrap();
     assert_eq!(Simulation::resume(forged).unwrap_err().kind(), ErrorKind::Limit);
 }
@@ -123,7 +116,6 @@ fn edited(line: usize, field: &str, value: Value) -> Result<SimulationResult, di
 #[test]
 fn a_damaged_file_is_refused_with_its_cause() {
     for (line, field, value, cause) in [
-        (0, "/format", json!(1), "not those of its format"),
         (0, "/outcomes", json!([]), "do not add up"),
         (0, "/outcomes", json!(null), "shape"),
         (0, "/outcomes/0/1", json!(1), "do not add up"),

@@ -45,7 +45,7 @@ fn the_kernels_of_a_trace_write_what_the_plain_rules_do() {
 fn roll_and_trace_agree_on_each_side_of_every_table_and_word() {
     for (sides, count) in (1..=21).flat_map(|sides| (0..=22).chain([57]).map(move |count| (sides, count))) {
         for modifier in ["", "kh1", "kl1", "dh1", "dl1", ">1", "<=1", "!", "!p", "r1", "ro<=2"] {
-            let Ok(program) = dicevm::compile(&format!("{count}d{sides}{modifier}")) else {
+            let Ok(program) = dicevm::Compiler::new().literal().compile(&format!("{count}d{sides}{modifier}")) else {
                 assert!(sides <= 2 || count == 0, "{count}d{sides}{modifier}");
                 continue;
             };

@@ -22,7 +22,7 @@ fn share_of(cases: u32, mut program: impl FnMut() -> String, check: impl Fn(&str
 fn any_reading_of_small_pools_has_the_odds_of_brute_force() {
     let mut readings = Readings::new(setting("PROPTEST_RNG_SEED", 1).into(), true);
     let check = |text: &str| {
-        let program = match dicevm::compile(text) {
+        let program = match Compiler::new().literal().compile(text) {
             Err(error) if error.kind() == ErrorKind::DivisionByZero => return false,
             compiled => compiled.unwrap(),
         };
@@ -41,7 +41,7 @@ fn most_readings_of_pools_too_large_to_list_take_little_work_and_fit_their_rolls
     let mut limits = Limits::default();
     limits.odds_work /= 50;
     let check = |text: &str| {
-        let program = Compiler::new().limits(limits).compile(text).unwrap();
+        let program = Compiler::new().literal().limits(limits).compile(text).unwrap();
         match program.distribution() {
             Ok(odds) => {
                 let seen = simulated(&program, Engine::Batch, 20_000).unwrap();

@@ -68,7 +68,7 @@ fn random_programs_roll_the_same_once_loaded() {
             rng.fill_bytes(&mut choices);
             let sample = generate::sample(&choices, family, false);
             let Ok(program) = sample.compiler().compile(&sample.text) else { continue };
-            let copy = load(&Compiler::new().limits(program.limits()), to_value(&program).unwrap());
+            let copy = load(&Compiler::new().literal().limits(program.limits()), to_value(&program).unwrap());
             assert_rolls_alike(&copy.unwrap(), &program);
             compiled += 1;
         }
