@@ -1,52 +1,89 @@
-//! Programs that were compiled lately, so that text which comes again is not compiled again.
+//! Programs and rules that were compiled lately, so that text which comes again is not compiled again.
 //!
+//! Both caches are bounded by weight, since a short text can expand to megabytes.
 //! The lock is only taken with the GIL held and never around Python code, so a fork cannot catch it locked.
 
-use std::num::NonZeroUsize;
+use std::hash::Hash;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use dicevm::{Compiler, Error};
 use lru::LruCache;
 
 use crate::program::Compiled;
-use crate::settings::{Choices, Game, Settings, Value};
+use crate::settings::{Game, Settings};
 
-const MOST_GAMES: NonZeroUsize = NonZeroUsize::new(8).unwrap();
-const MOST_PROGRAMS: NonZeroUsize = NonZeroUsize::new(512).unwrap();
-/// A text that has more bytes than this, with its parameters, is not kept.
-const LARGEST_KEPT: usize = 10_000;
+/// Room for about 3,000 ordinary programs.
+const MOST_BYTES_OF_PROGRAMS: usize = 32 << 20;
+/// Room for about 1,000 users' macros, at ten lines each.
+const MOST_BYTES_OF_GAMES: usize = 16 << 20;
+/// What a cache spends on an entry, beside the weight of its value.
+const BYTES_PER_ENTRY: usize = 1_024;
 
-struct Shelf {
-    /// It has read the rules.
-    compiler: Compiler,
-    /// The programs share this, since its rules may be long.
-    game: Game,
-    programs: LruCache<(Box<str>, Choices), Arc<Compiled>>,
+struct Caches {
+    programs: WeighedCache<(Box<str>, Settings), Arc<Compiled>>,
+    /// For each game, the copy of it that its programs share, and a compiler that has read its rules.
+    games: WeighedCache<Game, (Game, Compiler)>,
 }
 
-static GAMES: LazyLock<Mutex<LruCache<Game, Shelf>>> = LazyLock::new(|| Mutex::new(LruCache::new(MOST_GAMES)));
+static CACHES: LazyLock<Mutex<Caches>> = LazyLock::new(|| {
+    Mutex::new(Caches {
+        programs: WeighedCache::new(MOST_BYTES_OF_PROGRAMS),
+        games: WeighedCache::new(MOST_BYTES_OF_GAMES),
+    })
+});
 
-pub fn compiled(text: &str, Settings { game, choices }: Settings) -> Result<Arc<Compiled>, Error> {
-    let mut games = GAMES.lock().unwrap_or_else(PoisonError::into_inner);
-    let shelf = games.try_get_or_insert_mut_ref(&game, || {
-        Ok(Shelf { compiler: game.compiler()?, game: game.clone(), programs: LruCache::new(MOST_PROGRAMS) })
-    })?;
-    let key = (text.into(), choices);
-    if let Some(known) = shelf.programs.get(&key) {
+pub fn compiled(text: &str, settings: Settings) -> Result<Arc<Compiled>, Error> {
+    let mut caches = CACHES.lock().unwrap_or_else(PoisonError::into_inner);
+    let key = (text.into(), settings);
+    if let Some(known) = caches.programs.get(&key) {
         return Ok(known.clone());
     }
-    let settings = Settings { game: shelf.game.clone(), choices: key.1.clone() };
-    let compiled = Arc::new(Compiled::new(text, key.1.applied_to(shelf.compiler.clone()), settings)?);
-    if text.len() + size(&key.1) <= LARGEST_KEPT {
-        shelf.programs.put(key, compiled.clone());
-    }
+    let (text, Settings { game, choices }) = key;
+    let (game, compiler) = caches.read_rules(game)?;
+    let compiler = choices.applied_to(compiler);
+    let settings = Settings { game, choices };
+    let compiled = Arc::new(Compiled::new(&text, compiler, settings.clone())?);
+    caches.programs.put((text, settings), compiled.clone(), compiled.weight());
     Ok(compiled)
 }
 
-fn size(choices: &Choices) -> usize {
-    let size = |(name, value): &(String, Value)| match value {
-        Value::Number(_) => name.len(),
-        Value::Text(text) => name.len() + text.len(),
-    };
-    choices.params.iter().map(size).sum()
+impl Caches {
+    fn read_rules(&mut self, game: Game) -> Result<(Game, Compiler), Error> {
+        if let Some(known) = self.games.get(&game) {
+            return Ok(known.clone());
+        }
+        let compiler = game.compiler()?;
+        self.games.put(game.clone(), (game.clone(), compiler.clone()), compiler.weight());
+        Ok((game, compiler))
+    }
+}
+
+/// A cache that drops its least recently used entries once their weights pass a limit.
+struct WeighedCache<K, V> {
+    entries: LruCache<K, (V, usize)>,
+    /// This is wider than a weight, so that no sum of them overflows.
+    bytes: u128,
+    most_bytes: usize,
+}
+
+impl<K: Hash + Eq, V> WeighedCache<K, V> {
+    fn new(most_bytes: usize) -> Self {
+        Self { entries: LruCache::unbounded(), bytes: 0, most_bytes }
+    }
+
+    fn get(&mut self, key: &K) -> Option<&V> {
+        self.entries.get(key).map(|(value, _)| value)
+    }
+
+    /// The `key` must be new. The newest entry stays however heavy it is, since it is the costliest to make again.
+    fn put(&mut self, key: K, value: V, weight: usize) {
+        let weight = weight.saturating_add(BYTES_PER_ENTRY);
+        self.bytes += weight as u128;
+        while self.bytes > self.most_bytes as u128
+            && let Some((_, (_, dropped_weight))) = self.entries.pop_lru()
+        {
+            self.bytes -= dropped_weight as u128;
+        }
+        self.entries.put(key, (value, weight));
+    }
 }

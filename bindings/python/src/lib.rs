@@ -2,6 +2,7 @@
 
 mod cache;
 mod convert;
+mod fork;
 mod limits;
 mod odds;
 mod program;
@@ -13,8 +14,11 @@ mod settings;
 mod simulation;
 mod waiting;
 
-#[pyo3::pymodule]
+// `cache` and `roller` count on the GIL to keep their locks safe across a fork.
+#[pyo3::pymodule(gil_used = true)]
 mod _native {
+    #[pymodule_export]
+    use crate::fork::{_after_fork_in_child, _after_fork_in_parent, _before_fork};
     #[pymodule_export]
     use crate::limits::Limits;
     #[pymodule_export]
@@ -26,7 +30,7 @@ mod _native {
     #[pymodule_export]
     use crate::roll::Roll;
     #[pymodule_export]
-    use crate::roller::{_note_fork, Roller, roll_text};
+    use crate::roller::{Roller, roll_text};
     #[pymodule_export]
     use crate::simulation::{Simulation, merge};
 

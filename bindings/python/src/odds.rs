@@ -22,7 +22,7 @@ pub struct Odds {
 impl Odds {
     pub fn of(py: Python, program: Program) -> PyResult<Self> {
         let bound = program.bound()?.clone();
-        Ok(Self { odds: interruptibly(py, move || bound.distribution())?.map_err(raised)?, program })
+        Ok(Self { odds: interruptibly(py, move |_| bound.distribution())?.map_err(raised)?, program })
     }
 }
 
@@ -79,7 +79,9 @@ impl Odds {
 
     /// The chance of one outcome. Of a record, only the fields that are given must match.
     fn chance<'py>(&self, outcome: &Bound<'py, PyAny>) -> PyResult<f64> {
-        helper(outcome.py(), "_outcomes", "weight_of")?.call1((outcome, self.outcomes(outcome.py())?))?.extract()
+        let py = outcome.py();
+        let words: Vec<_> = self.odds.program().words().collect();
+        helper(py, "_outcomes", "weight_of")?.call1((outcome, self.outcomes(py)?, words))?.extract()
     }
 
     /// The chance of this total.
@@ -142,9 +144,10 @@ impl Odds {
 }
 
 pub fn fractions(py: Python<'_>, program: dicevm::Program) -> PyResult<Bound<'_, PyAny>> {
-    let fractions = interruptibly(py, move || program.fractions())?.map_err(raised)?;
+    let words: Vec<_> = program.words().map(str::to_owned).collect();
+    let fractions = interruptibly(py, move |_| program.fractions())?.map_err(raised)?;
     let digits = |chance: &Fraction| (chance.numerator(), chance.denominator());
     let pmf: Vec<_> = fractions.pmf().iter().map(|(total, chance)| (total, digits(chance))).collect();
     let outcomes = weighted(py, fractions.outcomes().map(|(outcome, chance)| (outcome, digits(chance))))?;
-    helper(py, "_fractions", "from_digits")?.call1((pmf, outcomes))
+    helper(py, "_fractions", "from_digits")?.call1((pmf, outcomes, words))
 }

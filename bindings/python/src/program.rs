@@ -1,26 +1,30 @@
 //! `dicevm.Program`: compiled text, whose parameters may still be open.
 
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use dicevm::{Compiler, Error, ErrorKind, Template};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
+use crate::cache;
 use crate::convert::{Reduced, helper, raised};
 use crate::limits::Limits;
 use crate::odds::{self, Odds};
 use crate::roll::Roll;
-use crate::roller::{Roller, with_seed};
-use crate::settings::{Keywords, Settings};
+use crate::roller::{Roller, with_detached, with_seed};
+use crate::sample::{self, Rolled, Sample};
+use crate::settings::{Keywords, Settings, refuse_unused};
 use crate::simulation::{Plan, Simulation};
-use crate::{cache, sample};
+use crate::waiting::interruptibly;
 
 pub struct Compiled {
     pub compiler: Compiler,
     settings: Settings,
     form: Form,
+    /// The most dice and steps that a roll may take. It is found at the first `sample`, with the GIL held.
+    most_work: OnceLock<u64>,
 }
 
 enum Form {
@@ -36,14 +40,46 @@ impl Compiled {
             Err(error) if error.kind() == ErrorKind::Unbound => Form::Open(compiler.template(text)?, error),
             Err(error) => return Err(error),
         };
-        Ok(Self { compiler, settings, form })
+        Ok(Self { compiler, settings, form, most_work: OnceLock::new() })
     }
+
+    /// About how many bytes it can come to hold.
+    pub fn weight(&self) -> usize {
+        match &self.form {
+            Form::Bound(program) => program.weight().saturating_add(self.compiler.weight()),
+            Form::Open(template, _) => template.weight().saturating_add(self.compiler.weight()),
+        }
+    }
+
+    /// Whether the text uses the value that it was given for the parameter of this `name`.
+    fn uses(&self, name: &str) -> bool {
+        let template = match &self.form {
+            Form::Bound(program) => return program_uses(program, name),
+            Form::Open(template, _) => template,
+        };
+        // The open parameters' values do not change which others are used, so any that compile will do.
+        if let Ok(program) = template.bind(&vec![1; template.params().len()]) {
+            return program_uses(&program, name);
+        }
+        // Failing that, the parameter is used if it would be open without its value.
+        let Settings { game, choices } = &self.settings;
+        let without = game.compiler().and_then(|it| choices.without(name).applied_to(it).template(template.source()));
+        without.map_or(true, |template| template.params().any(|open| open == name))
+    }
+
+    fn most_work(&self, program: &dicevm::Program) -> u64 {
+        *self.most_work.get_or_init(|| program.most_work())
+    }
+}
+
+fn program_uses(program: &dicevm::Program, name: &str) -> bool {
+    program.params_used().any(|(used, _)| used == name) || program.text_params().any(|(used, _)| used == name)
 }
 
 /// Compiles `text`. A parameter that is given no value stays open, and gets one at each call.
 ///
 /// The keywords `dialect`, `rules`, `limits`, `advantage` and `critical` are settings. Any other is a
-/// parameter, as is each item of `params`.
+/// parameter that the text must use. `params` is a mapping of parameters that it need not use.
 #[pyfunction]
 #[pyo3(signature = (text, /, **settings))]
 pub fn compile(text: &Bound<PyAny>, settings: Option<&Keywords>) -> PyResult<Program> {
@@ -64,12 +100,19 @@ impl Program {
     /// From a text or a program, and further settings.
     pub fn of(what: &Bound<PyAny>, settings: Option<&Keywords>) -> PyResult<Self> {
         if let Ok(text) = what.cast::<PyString>() {
-            cache::compiled(text.to_str()?, Settings::default().with(settings)?).map(Self).map_err(raised)
+            Self::compiled(text.to_str()?, Settings::default(), settings)
         } else if let Ok(program) = what.cast::<Self>() {
             program.get().bind(settings)
         } else {
             Err(PyTypeError::new_err(format!("dice must be a str or a Program, not {}", what.get_type().name()?)))
         }
+    }
+
+    /// Compiles `text` with the `earlier` settings, as the `keywords` change them.
+    fn compiled(text: &str, earlier: Settings, keywords: Option<&Keywords>) -> PyResult<Self> {
+        let compiled = cache::compiled(text, earlier.with(keywords)?).map_err(raised)?;
+        refuse_unused(keywords, |name| compiled.uses(name))?;
+        Ok(Self(compiled))
     }
 
     #[inline]
@@ -113,7 +156,7 @@ impl Program {
     /// The limits that it was compiled with.
     #[getter]
     fn limits(&self) -> Limits {
-        Limits(self.0.settings.game.limits)
+        Limits::all(self.0.settings.game.limits)
     }
 
     /// The lower-case names of the parameters that have no value yet.
@@ -134,13 +177,13 @@ impl Program {
         }
     }
 
-    /// The same text with further parameters or settings.
+    /// The same text with further parameters or settings. Limits that are not named again stay as they are.
     #[pyo3(signature = (**settings))]
     fn bind(&self, settings: Option<&Keywords>) -> PyResult<Self> {
         if settings.is_none_or(|settings| settings.is_empty()) {
             return Ok(self.clone());
         }
-        cache::compiled(self.source(), self.0.settings.clone().with(settings)?).map(Self).map_err(raised)
+        Self::compiled(self.source(), self.0.settings.clone(), settings)
     }
 
     /// Rolls once, and keeps every die.
@@ -189,7 +232,7 @@ impl Program {
     #[pyo3(signature = (**params))]
     fn bounds<'py>(&self, py: Python<'py>, params: Option<&Keywords>) -> PyResult<Bound<'py, PyAny>> {
         let program = self.bind(params)?.bound()?.clone();
-        let bounds = crate::waiting::interruptibly(py, move || program.bounds())?;
+        let bounds = interruptibly(py, move |_| program.bounds())?;
         helper(py, "_records", "Bounds")?.call1((bounds.min, bounds.max, bounds.exact))
     }
 
@@ -221,7 +264,10 @@ impl Program {
         params: Option<&Keywords>,
     ) -> PyResult<Simulation> {
         let plan = Plan { rolls, seed, shard, threads, engine: engine.parse().map_err(raised)? };
-        plan.run(py, self.bind(params)?.bound()?)?.map(Simulation).map_err(raised)
+        let program = self.bind(params)?.bound()?.clone();
+        // The first fill prepares the program under a lock. The simulation's threads must not hold that at a fork.
+        py.detach(|| with_detached(None, |roller| roller.fill(&program, &mut []))).map_err(raised)?;
+        plan.run(py, &program)?.map(Simulation).map_err(raised)
     }
 
     #[getter]
@@ -229,20 +275,31 @@ impl Program {
         Ok(self.bound()?.has_plain_total())
     }
 
+    /// The `columns` have the values of the open parameters. The `extremes` are the rows of those that may be slowest.
     fn _fill(
         &self,
-        roller: Option<&Roller>,
+        roller: Option<Roller>,
         totals: &Bound<numpy::PyArray1<i64>>,
         columns: Vec<numpy::PyReadonlyArray1<i64>>,
+        extremes: Vec<Vec<i64>>,
     ) -> PyResult<()> {
-        match &self.0.form {
-            Form::Open(template, _) if !columns.is_empty() => sample::fill_with(roller, template, &columns, totals),
-            _ => sample::fill(roller, self.bound()?, totals),
-        }
+        let sample = match &self.0.form {
+            Form::Open(template, _) if !columns.is_empty() => {
+                let work_of = |values: &Vec<i64>| template.bind(values).map_or(u64::MAX, |it| it.most_work());
+                let most_work = extremes.iter().map(work_of).max().unwrap_or(u64::MAX);
+                Sample { rolled: Rolled::Template(template.clone()), roller, most_work }
+            }
+            _ => {
+                let program = self.bound()?;
+                Sample { rolled: Rolled::Program(program.clone()), roller, most_work: self.0.most_work(program) }
+            }
+        };
+        sample.fill(&columns, totals)
     }
 
-    fn _columns<'py>(&self, py: Python<'py>, roller: Option<&Roller>, rolls: usize) -> PyResult<Bound<'py, PyDict>> {
-        sample::columns(py, roller, self.bound()?, rolls)
+    fn _columns<'py>(&self, py: Python<'py>, roller: Option<Roller>, rolls: usize) -> PyResult<Bound<'py, PyDict>> {
+        let program = self.bound()?;
+        sample::columns(py, roller, program.clone(), self.0.most_work(program), rolls)
     }
 
     #[staticmethod]

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::convert::{helper, raised, refused, text_of};
-use crate::settings::Settings;
+use crate::settings::{Keywords, Settings, refuse_unused};
 use crate::simulation::Plan;
 use crate::waiting::interruptibly;
 
@@ -42,17 +42,18 @@ pub fn _report<'py>(question: Question, settings: &Bound<'py, PyDict>) -> PyResu
     let (py, Settings { game, choices }) = (settings.py(), Settings::default().with(Some(settings))?);
     let (rolls, seed) = (question.rolls, question.seed);
     let request = question.put_in(Request::new(choices.applied_to(game.compiler().map_err(raised)?)))?;
-    let Some(rolls) = rolls else { return written(py, move || request.exact()) };
+    let Some(rolls) = rolls else { return written_for(py, Some(settings), move || request.exact()) };
 
     let (plan, counted) =
         (Plan { rolls, seed, shard: None, threads: 0, engine: Engine::Batch }, request.counted_totals());
     let mut draft = request.draft().map_err(over_limit)?;
     while let Some(job) = draft.next_job() {
+        refuse_slips(Some(settings), draft.notices())?;
         let run = counted.iter().cloned().fold(Simulation::new(job.program()), Simulation::count_within);
         draft.add(job, plan.run_with(py, run)?).map_err(over_limit)?;
         py.check_signals()?;
     }
-    written(py, move || Ok(draft.finish()))
+    written_for(py, Some(settings), move || Ok(draft.finish()))
 }
 
 impl Question {
@@ -97,12 +98,33 @@ fn over_limit(refusal: Refusal) -> PyErr {
     refused("limit", &refusal.to_string())
 }
 
+/// Raises the `notices` that show a slip in the call: a keyword that no text uses, or a word that none gives.
+fn refuse_slips(keywords: Option<&Keywords>, notices: &[Notice]) -> PyResult<()> {
+    for notice in notices {
+        match notice {
+            Notice::UnusedParam(unused) => refuse_unused(keywords, |name| name != unused)?,
+            Notice::UnknownWord(_) => return Err(refused("invalid", &notice.to_string())),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
 /// Makes a report, and writes it in every format. One with no results at all raises its first failure.
 pub fn written(
     py: Python<'_>,
     make: impl FnOnce() -> Result<Report, Refusal> + Send + 'static,
 ) -> PyResult<Bound<'_, PyAny>> {
-    let (report, formats) = interruptibly(py, || {
+    written_for(py, None, make)
+}
+
+/// The same, for a call that had these `keywords`.
+fn written_for<'py>(
+    py: Python<'py>,
+    keywords: Option<&Keywords>,
+    make: impl FnOnce() -> Result<Report, Refusal> + Send + 'static,
+) -> PyResult<Bound<'py, PyAny>> {
+    let (report, formats) = interruptibly(py, |_| {
         let report = make()?;
         let text = text_of(|out| report.write_text(out));
         let formats = (text, text_of(|out| report.write_csv(out)), text_of(|out| report.write_json(out)), report.svg());
@@ -117,6 +139,7 @@ pub fn written(
     if let Some(error) = failure.filter(|_| text.is_empty()) {
         return Err(raised(error.clone()));
     }
+    refuse_slips(keywords, report.notices())?;
     let notices: Vec<_> = report.notices().iter().map(Notice::to_string).collect();
     helper(py, "_report", "Report")?.call1((text, csv, json, svg, notices))
 }

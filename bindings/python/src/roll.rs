@@ -2,13 +2,14 @@
 
 use dicevm::report::RollReport;
 use dicevm::{Critical, Die};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
 use crate::convert::{Reduced, helper, outcome, text_of};
 use crate::program::Program;
 
-/// One roll, with every die. `str()` gives it as a line of text, and `int()` gives its total.
+/// One roll, with every die. `str()` gives it as a line of text, `int()` gives its total, and it is true unless that is 0.
 #[pyclass(module = "dicevm", frozen)]
 pub struct Roll {
     pub roll: dicevm::Roll,
@@ -43,7 +44,7 @@ impl Roll {
         self.roll.text()
     }
 
-    /// The roll as Markdown for a chat. Labels and comments in it stay text.
+    /// The roll as Markdown for a chat, in at most 2,000 characters. Labels and comments in it stay text.
     #[getter]
     fn markdown(&self) -> String {
         self.roll.markdown()
@@ -134,6 +135,16 @@ impl Roll {
 
     fn __int__(&self) -> i64 {
         self.roll.total()
+    }
+
+    /// So `if roll("1d20 >= 11"):` asks what it seems to.
+    fn __bool__(&self) -> PyResult<bool> {
+        if !self.roll.program().has_plain_total() {
+            return Err(PyTypeError::new_err(
+                "a roll of a word, a list or a record is neither true nor false; test its `outcome`",
+            ));
+        }
+        Ok(self.roll.value() != 0.0)
     }
 
     fn __str__(&self) -> String {

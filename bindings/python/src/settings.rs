@@ -41,6 +41,34 @@ pub struct Settings {
 /// Keywords that a call was given beyond those of its own.
 pub type Keywords<'py> = Bound<'py, PyDict>;
 
+/// The keywords that [`Settings::with`] does not take for parameters.
+const SETTINGS: [&str; 6] = ["dialect", "rules", "limits", "advantage", "critical", "params"];
+
+/// Refuses any of the `keywords` that is neither a setting nor a parameter that `is_used`. It is probably misspelt.
+pub fn refuse_unused(keywords: Option<&Keywords>, mut is_used: impl FnMut(&str) -> bool) -> PyResult<()> {
+    for (keyword, _) in keywords.into_iter().flatten() {
+        let keyword: &str = keyword.extract()?;
+        if SETTINGS.contains(&keyword) || is_used(&param_name(keyword)) {
+            continue;
+        }
+        let advice = match keyword {
+            "seed" => {
+                "Give a seed to `Roller(seed)`, or to a program's `roll`, `total`, `sample` or `simulate`".to_owned()
+            }
+            "key" => "Give a key to `Roller(key=…)`".to_owned(),
+            "disadvantage" => r#"Write `advantage="disadvantage"`"#.to_owned(),
+            _ => format!(
+                "The settings are {}. Give values that the text may not use as `params={{…}}`",
+                SETTINGS.join(", ")
+            ),
+        };
+        return Err(PyTypeError::new_err(format!(
+            "`{keyword}` is not an argument of this call, and the text does not use `@{keyword}`. {advice}"
+        )));
+    }
+    Ok(())
+}
+
 impl Settings {
     /// Takes in some keywords. Any that names no setting is a parameter.
     pub fn with(mut self, keywords: Option<&Keywords>) -> PyResult<Self> {
@@ -50,8 +78,12 @@ impl Settings {
                 "rules" | "limits" | "params" if value.is_none() => {}
                 "dialect" => choices.dialect = dialect(value.extract()?)?,
                 "rules" => game.rules = rules(&value)?,
-                "limits" => game.limits = value.cast::<Limits>()?.get().0,
+                "limits" => game.limits = value.cast::<Limits>()?.get().over(game.limits),
                 "advantage" => choices.advantage = advantage(value.extract()?)?,
+                // Any text is true, even the `"failure"` of `Roll.critical`.
+                "critical" if value.is_instance_of::<PyString>() => {
+                    return Err(PyTypeError::new_err("critical must be True or False, not a str"));
+                }
                 "critical" => choices.is_critical = value.is_truthy()?,
                 "params" => {
                     for item in value.cast::<PyMapping>()?.items()? {
@@ -72,7 +104,7 @@ impl Settings {
         params.iter().try_for_each(|(name, value)| values.set_item(name, value))?;
         keywords.set_item("dialect", dialect.name())?;
         keywords.set_item("rules", rules.iter().map(|text| &**text).collect::<Vec<_>>())?;
-        keywords.set_item("limits", Limits(*limits))?;
+        keywords.set_item("limits", Limits::all(*limits))?;
         keywords.set_item("advantage", advantage.map(|advantage| advantage.to_string()))?;
         keywords.set_item("critical", is_critical)?;
         keywords.set_item("params", values)?;
@@ -92,9 +124,8 @@ impl Choices {
             Ok(number) => Value::Number(number),
             Err(_) if value.is_instance_of::<PyString>() => Value::Text(value.extract()?),
             // As text, these get the library's own reading, or its own error.
-            Err(_) if value.is_instance_of::<PyInt>() || value.is_instance_of::<PyFloat>() => {
-                Value::Text(value.str()?.extract()?)
-            }
+            Err(_) if value.is_instance_of::<PyInt>() => Value::Text(value.str()?.extract()?),
+            Err(_) if value.is_instance_of::<PyFloat>() => Value::Text(plain_digits(name, value.extract()?)?),
             Err(_) => {
                 let given = value.get_type().name()?;
                 return Err(PyTypeError::new_err(format!("`@{name}` must be a number or dice as text, not {given}")));
@@ -106,6 +137,13 @@ impl Choices {
         Ok(())
     }
 
+    /// The same choices, with no value for the parameter of this `name`.
+    pub fn without(&self, name: &str) -> Self {
+        let mut choices = self.clone();
+        choices.params.retain(|(known, _)| known != name);
+        choices
+    }
+
     pub fn applied_to(&self, compiler: Compiler) -> Compiler {
         let compiler = compiler.dialect(self.dialect).advantage(self.advantage).critical(self.is_critical);
         self.params.iter().fold(compiler, |compiler, (name, value)| match value {
@@ -113,6 +151,14 @@ impl Choices {
             Value::Text(text) => compiler.param_text(name, text),
         })
     }
+}
+
+/// Python would write `1e-05`, which a formula reads as a 1, a modifier and a subtraction. Rust writes no exponent.
+fn plain_digits(name: &str, number: f64) -> PyResult<String> {
+    if !number.is_finite() {
+        return Err(refused("invalid", &format!("`@{name}` must be a finite number, not {number}")));
+    }
+    Ok(number.to_string())
 }
 
 /// As the library spells it.

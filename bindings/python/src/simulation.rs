@@ -1,7 +1,5 @@
 //! `dicevm.Simulation`: the counts of many rolls.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::available_parallelism;
 
 use dicevm::report::Request;
@@ -29,7 +27,7 @@ impl Plan {
 
     /// The outer error is a signal, which stops the run.
     pub fn run_with(self, py: Python, run: dicevm::Simulation<'static>) -> PyResult<Result<SimulationResult, Error>> {
-        let (monitor, is_stopped) = (Monitor::new(), Arc::new(AtomicBool::new(false)));
+        let monitor = Monitor::new();
         // A number of threads gets a pool of its own. The shared one would be dead in a forked child.
         let threads = if self.threads == 0 { available_parallelism()?.get() } else { self.threads };
         let mut run = run.count(self.rolls).threads(threads).engine(self.engine).monitor(&monitor);
@@ -39,12 +37,11 @@ impl Plan {
         if let Some((index, parts)) = self.shard {
             run = run.shard(index, parts);
         }
-        let flag = is_stopped.clone();
-        let run = run.cancel_when(move || flag.load(Ordering::Relaxed));
-        interruptibly(py, move || run.run()).inspect_err(|_| {
-            is_stopped.store(true, Ordering::Relaxed);
-            monitor.abandon();
-        })
+        let result = interruptibly(py, move |cancellation| {
+            let cancellation = cancellation.clone();
+            run.cancel_when(move || cancellation.is_cancelled()).run()
+        });
+        result.inspect_err(|_| drop(monitor.abandon()))
     }
 }
 
@@ -65,6 +62,25 @@ pub struct Simulation(pub SimulationResult);
 
 fn estimate(py: Python<'_>, estimate: Estimate) -> PyResult<Bound<'_, PyAny>> {
     helper(py, "_records", "Estimate")?.call1((estimate.chance, estimate.low, estimate.high, estimate.is_coarse))
+}
+
+impl Simulation {
+    /// The words of its text, including those that were never rolled. There are none if the text no longer compiles.
+    fn words(&self) -> Vec<String> {
+        let result = &self.0;
+        let mut compiler = Compiler::new().dialect(result.dialect()).limits(result.limits());
+        for (name, value) in result.params() {
+            compiler = compiler.param(name, value);
+        }
+        for (name, text) in result.text_params() {
+            compiler = compiler.param_text(name, text);
+        }
+        let compiler = result.rules().try_fold(compiler, |compiler, (name, text)| compiler.rules_from(name, text));
+        match compiler.and_then(|compiler| compiler.compile(result.source())) {
+            Ok(program) => program.words().map(str::to_owned).collect(),
+            Err(_) => Vec::new(),
+        }
+    }
 }
 
 #[pymethods]
@@ -157,7 +173,7 @@ impl Simulation {
     /// The chance of one outcome. Of a record, only the fields that are given must match.
     fn chance<'py>(&self, outcome: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         let py = outcome.py();
-        let seen = helper(py, "_outcomes", "weight_of")?.call1((outcome, self.outcomes(py)?))?;
+        let seen = helper(py, "_outcomes", "weight_of")?.call1((outcome, self.outcomes(py)?, self.words()))?;
         estimate(py, self.0.estimate(seen.extract()?))
     }
 

@@ -116,7 +116,7 @@ def test_everything_pickles():
     program = dicevm.compile("hit + @w + @m", rules="def hit = 1d20", limits=limits, w="2d6", advantage="advantage")
     assert again(program) == program != program.bind(m=1)
     assert again(program).limits == limits
-    roller = Roller()
+    roller = Roller(8)
     assert str(again(roller).roll("9d100")) == str(copy.copy(roller).roll("9d100")) == str(roller.roll("9d100"))
     roll, odds, run = program.roll(m=1), program.odds(m=1), program.simulate(1000, m=1)
     assert again(roll).to_dict() == roll.to_dict()
@@ -133,6 +133,7 @@ CALLS = [
     dicevm.merge,
     dicevm.report,
     Roller,
+    lambda it: Roller(key=it),
     Roller.from_state,
     dicevm.Simulation.from_json,
     PROGRAM.replay,
@@ -148,7 +149,10 @@ CALLS = [
     lambda it: dicevm.compile("(@n)d6").sample(n=it),
     *(lambda it, name=name: dicevm.roll("@n", **{name: it}) for name in ["n", "dialect", "rules", "params", "seed"]),
     *(lambda it, name=name: PROGRAM.simulate(9, seed=1, **{name: it}) for name in ["shard", "threads", "engine"]),
-    *(lambda it, name=name: dicevm.report("1d6", **{name: it}) for name in ["at_least", "view", "rolls", "sweep"]),
+    *(
+        lambda it, name=name: dicevm.report("1d6", **{name: it})
+        for name in ["at_least", "view", "rolls", "sweep", "names"]
+    ),
 ]
 
 
@@ -158,6 +162,6 @@ def test_wrong_arguments_never_panic():
         for argument in WRONG:
             try:
                 call(argument)
-            except (AttributeError, OverflowError, TypeError, ValueError):
+            except (OverflowError, TypeError, ValueError):
                 refused += 1
     assert refused > len(CALLS) * len(WRONG) / 2

@@ -38,7 +38,8 @@ def sample(
     # Only a column that shares memory with the totals has to be copied.
     values = [columns[name] for name in program.open_params] if columns and rows else []
     if rows:
-        program._fill(roller, totals, [it.copy() if np.may_share_memory(it, totals) else it for it in values])
+        extremes = [[int(it.min()) for it in values], [int(it.max()) for it in values]]
+        program._fill(roller, totals, [it.copy() if np.may_share_memory(it, totals) else it for it in values], extremes)
     return totals
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from ._outcomes import Outcome, frame, weight_of
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
     from fractions import Fraction
 
     import pandas
@@ -19,8 +19,13 @@ class Fractions:
     """The exact odds of a program, as `fractions.Fraction`."""
 
     __module__ = "dicevm"
+    # A pickle from an earlier release has no words of its own.
+    _words: Sequence[str] = ()
 
-    def __init__(self, pmf: dict[int, Fraction], outcomes: list[tuple[Outcome, Fraction]]) -> None:
+    def __init__(
+        self, pmf: dict[int, Fraction], outcomes: list[tuple[Outcome, Fraction]], words: Sequence[str] = ()
+    ) -> None:
+        self._words = words
         self.pmf = pmf
         """The chance of each total, in ascending order."""
         self.outcomes = outcomes
@@ -38,7 +43,7 @@ class Fractions:
 
     def chance(self, outcome: Outcome) -> Fraction:
         """The chance of one outcome. Of a record, only the fields that are given must match."""
-        return _sum([weight_of(outcome, self.outcomes)])
+        return _sum([weight_of(outcome, self.outcomes, self._words)])
 
     def exactly(self, total: int) -> Fraction:
         """The chance of this total."""
@@ -70,7 +75,7 @@ def _sum(parts: Iterable[Fraction | int]) -> Fraction:
     return Fraction(sum(parts))
 
 
-def from_digits(pmf: list[tuple[int, Digits]], outcomes: list[tuple[Outcome, Digits]]) -> Fractions:
+def from_digits(pmf: list[tuple[int, Digits]], outcomes: list[tuple[Outcome, Digits]], words: list[str]) -> Fractions:
     from decimal import Decimal
     from fractions import Fraction
 
@@ -78,4 +83,5 @@ def from_digits(pmf: list[tuple[int, Digits]], outcomes: list[tuple[Outcome, Dig
         # `int` itself refuses a text of more than 4,300 digits.
         return Fraction(int(Decimal(digits[0])), int(Decimal(digits[1])))
 
-    return Fractions({total: chance(it) for total, it in pmf}, [(outcome, chance(it)) for outcome, it in outcomes])
+    totals = {total: chance(it) for total, it in pmf}
+    return Fractions(totals, [(outcome, chance(it)) for outcome, it in outcomes], words)

@@ -50,7 +50,7 @@ class Report(NamedTuple):
 
 
 def report(
-    *expressions: str | Mapping[str, str],
+    *expressions: str | Iterable[str] | Mapping[str, str],
     sweep: Mapping[str, Iterable[int] | Iterable[str]] | None = None,
     at_least: Targets = (),
     at_most: Targets = (),
@@ -64,24 +64,42 @@ def report(
 ) -> Report:
     """Compares expressions, as the command `dist` does, or as `sim` does if `rolls` is given.
 
-    An expression is a text, or a mapping from names to texts. `sweep` has the values of up to two
-    parameters. `at_least`, `at_most` and `exactly` ask for chances, and `view` picks one of those
+    An expression is a text, a list of texts, or a mapping from names to texts. `sweep` has the values of
+    up to two parameters. `at_least`, `at_most` and `exactly` ask for chances, and `view` picks one of those
     for every total. `names` gives words for totals. The other keywords are those of `compile`.
     """
-    if not expressions:
+    series = [named for given in expressions for named in _series(given)]
+    if not series:
         raise TypeError("a report needs an expression")
     asked = {"at_least": at_least, "at_most": at_most, "exactly": exactly}
     question = {
-        "series": [item for it in expressions for item in ([("", it)] if isinstance(it, str) else it.items())],
-        "sweeps": [(name, _listed(values)) for name, values in (sweep or {}).items()],
+        "series": series,
+        "sweeps": [(name, _listed(values)) for name, values in _items("sweep", sweep)],
         "chances": [(name, target) for name, targets in asked.items() for target in _listed(targets)],
-        "names": [(*_ends(totals), name) for totals, name in (names or {}).items()],
+        "names": [(*_ends(totals), name) for totals, name in _items("names", names)],
         "view": view,
         "fractions": fractions,
         "rolls": rolls,
         "seed": seed,
     }
     return _report(question, settings)
+
+
+def _series(given: Any) -> list[tuple[str, str]]:
+    """The name and the text of each expression in one argument. The name may be empty."""
+    named = list(given.items()) if hasattr(given, "items") else [("", text) for text in _listed(given)]
+    for _, text in named:
+        if not isinstance(text, str):
+            raise TypeError(f"an expression must be a str, not {type(text).__name__}")
+    return named
+
+
+def _items(keyword: str, mapping: Any) -> Iterable[tuple[Any, Any]]:
+    if mapping is None:
+        return []
+    if not hasattr(mapping, "items"):
+        raise TypeError(f"`{keyword}` must be a mapping, not {type(mapping).__name__}")
+    return list(mapping.items())
 
 
 def _listed(values: Any) -> list[Any]:

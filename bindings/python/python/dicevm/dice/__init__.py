@@ -25,6 +25,7 @@ def roll(string: str, *, single: bool = True, raw: bool = False, return_kwargs: 
     """Rolls an expression, for a list of dice or a number. With `raw`, it gives the expression itself.
 
     `random` is a `random.Random` to take the seed from, and `max_dice` is the most dice in the roll.
+    `limits` takes a `dicevm.Limits`.
     """
     expression = elements.Expression(string, **kwargs)
     result = expression if raw else expression.result

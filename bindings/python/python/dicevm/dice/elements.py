@@ -41,15 +41,26 @@ class ExplodedRoll(Roll):
 # The kinds of node whose result is a plain list, even where their operand is dice.
 MAKE_PLAIN_LISTS = {"Array", "ArrayAdd", "ArraySub", "Extend", "Negate"}
 
+# `dice` reads the first three. It would ignore any other keyword, and then a misspelt limit would not hold.
+KEYWORDS = ("force_extreme", "max_dice", "random", "limits")
+
+
+def check_keywords(kwargs: dict[str, Any]) -> None:
+    """Refuses a keyword that would change nothing."""
+    for name in kwargs:
+        if name not in KEYWORDS:
+            raise TypeError(f"there is no keyword `{name}`; the keywords are {', '.join(KEYWORDS)}")
+
 
 class Expression(Element):
     """What `raw=True` gives: an expression, which is rolled when its result is first wanted."""
 
     def __init__(self, string: str, **kwargs: Any) -> None:
+        check_keywords(kwargs)
         self.string = string
         self._kwargs = kwargs
         self._kept: tuple[_native.Roll, Integer | IntegerList] | None = None
-        self._compiled(kwargs)
+        self._program = self._compiled(string, kwargs)
 
     @property
     def result(self) -> Integer | IntegerList:
@@ -65,24 +76,30 @@ class Expression(Element):
         return _result_of(self._rolled(kwargs))
 
     def _first(self, kwargs: dict[str, Any]) -> tuple[_native.Roll, Integer | IntegerList]:
+        check_keywords(kwargs)
         if self._kept is None:
             roll = self._rolled(kwargs)
             self._kept = roll, _result_of(roll)
         return self._kept
 
-    def _compiled(self, kwargs: dict[str, Any]) -> _native.Program:
-        limits = _native.Limits(dice=kwargs["max_dice"]) if "max_dice" in kwargs else None
+    def _compiled(self, what: str | _native.Program, kwargs: dict[str, Any]) -> _native.Program:
+        """`what`, with the limits in `kwargs` laid over any that it has."""
+        limits = kwargs.get("limits") or _native.Limits()
+        if "max_dice" in kwargs:
+            limits = limits.replace(dice=kwargs["max_dice"])
         with translated(self.string):
-            return _native.compile(self.string, dialect="pydice", limits=limits)
+            return _native.compile(what, dialect="pydice", limits=limits)
 
     def _rolled(self, kwargs: dict[str, Any]) -> _native.Roll:
+        check_keywords(kwargs)
+        program = self._compiled(self._program, kwargs)
         kwargs = self._kwargs | kwargs
         # The seed comes from `random`, so that `random.seed` still fixes the dice.
         roller = _native.Roller(kwargs.get("random", random).getrandbits(64))
         forced = {DiceExtreme.EXTREME_MIN: roller.roll_min, DiceExtreme.EXTREME_MAX: roller.roll_max}
         roll = forced[kwargs["force_extreme"]] if kwargs.get("force_extreme") else roller.roll
         with translated(self.string):
-            return roll(self._compiled(kwargs))
+            return roll(program)
 
     def __str__(self) -> str:
         return self.string
