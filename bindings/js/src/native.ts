@@ -13,6 +13,8 @@ import { DiceError } from "./error.js";
 export class Source {
   /** Its name in the module, or 0 while it is not there. */
   id = 0;
+  /** About how many bytes it holds there. */
+  weight = 0;
 
   constructor(
     readonly text: string,
@@ -25,10 +27,10 @@ export interface Dice {
   state: string;
 }
 
-/** The cache holds about this many characters of text, which bounds its memory. */
-const CACHE_SIZE = 50_000;
-/** Programs with the same rules share them, so settings weigh less. */
-const weightOf = (source: Source) => 100 + source.text.length + source.settings.length / 16;
+/** The cache is bounded by weight, since a short text can expand to megabytes. */
+const MOST_BYTES_CACHED = 16 << 20;
+/** A text and its settings are each held twice, in UTF-16. */
+const BYTES_PER_CHARACTER = 4;
 
 const cache = new Map<string, Source>();
 let cacheWeight = 0;
@@ -82,15 +84,15 @@ export function cached(text: string, settings: string): Source {
   if (source) return source;
   source = new Source(text, settings);
   lastId = (lastId % 2 ** 30) + 1;
-  wasm.compile(lastId, text, settings);
+  source.weight = wasm.compile(lastId, text, settings) + BYTES_PER_CHARACTER * key.length;
   source.id = lastId;
-  cacheWeight += weightOf(source);
+  cacheWeight += source.weight;
   for (const [oldKey, old] of cache) {
-    if (cacheWeight <= CACHE_SIZE) break;
+    if (cacheWeight <= MOST_BYTES_CACHED) break;
     wasm.forget(old.id);
     old.id = 0;
     cache.delete(oldKey);
-    cacheWeight -= weightOf(old);
+    cacheWeight -= old.weight;
   }
   cache.set(key, source);
   return source;
@@ -106,10 +108,22 @@ export function lend(dice: Dice) {
 
 let hidden: Dice | undefined;
 
+/** Without a seed, the module needs the host's random bytes. */
+export function checkCanRoll(seed: bigint | undefined) {
+  if (seed === undefined && typeof globalThis.crypto?.getRandomValues !== "function") {
+    throw new TypeError("this host has no global `crypto.getRandomValues`, so dice need a `seed` or a `key`");
+  }
+}
+
+/** The dice of a seed, or with none, new dice that nobody can predict. */
+export function newDice(seed: bigint | undefined): Dice {
+  checkCanRoll(seed);
+  return { state: call((module) => module.first_state(seed)) };
+}
+
 /** The dice of a seed, or with none, those that every such call shares. */
 export function diceOf(seed: bigint | undefined): Dice {
-  const fresh = () => ({ state: call((module) => module.first_state(seed)) });
-  return seed === undefined ? (hidden ??= fresh()) : fresh();
+  return seed === undefined ? (hidden ??= newDice(seed)) : newDice(seed);
 }
 
 /** A whole number as a `number`, if that is exact. */

@@ -9,6 +9,13 @@ export interface Chances<Chance> {
   atMost(total: number): Chance;
 }
 
+/** A word has no place among the totals, and would be read as none of them or as the first. */
+function checkTotals(...totals: unknown[]) {
+  if (totals.some((total) => !["number", "bigint"].includes(typeof total) || Number.isNaN(total))) {
+    throw new TypeError("a total must be a number; for the chance of a word, see `outcomes`");
+  }
+}
+
 abstract class Answer<Chance> implements Chances<Chance> {
   /** The mean total. */
   declare readonly mean: number;
@@ -57,9 +64,15 @@ export class Odds extends Answer<number> {
   }
 
   between(low: number, high: number): number {
+    checkTotals(low, high);
     let sum = 0;
     for (const [total, chance] of this.pmf) if (total >= low && total <= high) sum += chance;
     return Math.min(sum, 1);
+  }
+
+  /** Its fields, with the `pmf` as pairs, since JSON has no maps. */
+  toJSON(): object {
+    return { ...this, pmf: [...this.pmf] };
   }
 }
 
@@ -90,7 +103,13 @@ export class Simulation extends Answer<Estimate> {
   }
 
   between(low: number, high: number): Estimate {
+    checkTotals(low, high);
     return parse(call((module) => module.estimate_within(this.saved, low, high)));
+  }
+
+  /** Its fields, with the `histogram` as pairs, since JSON has no maps. */
+  toJSON(): object {
+    return { ...this, histogram: [...this.histogram] };
   }
 
   /** The chance of each of some things that were `seen` so many times. */

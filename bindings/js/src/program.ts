@@ -1,6 +1,17 @@
-import { cached, call, type Dice, diceOf, exact, idOf, lend, parse, type Source } from "./native.js";
+import { cached, call, checkCanRoll, type Dice, diceOf, exact, idOf, lend, parse, type Source } from "./native.js";
 import { Odds, Simulation } from "./odds.js";
-import { combined, type Options, seedOf, type Settings, textOf, type Total, unsigned } from "./options.js";
+import {
+  combined,
+  checkIsRecord,
+  type Options,
+  refuseOptions,
+  seedOf,
+  type Settings,
+  settingsOf,
+  textOf,
+  type Total,
+  unsigned,
+} from "./options.js";
 import type { Outcome, Warning } from "./outcome.js";
 import { Roll } from "./roll.js";
 import { arrayFor, fill, outcomeColumns, type SampleOptions, split, type Totals } from "./sample.js";
@@ -45,10 +56,12 @@ export function sampleOf<Big extends boolean>(
   what: string | Program,
   dice: Dice,
   size: number,
-  { params, out, ...settings }: SampleOptions<Big> = {},
+  options: SampleOptions<Big> = {},
 ): Totals<Big> {
+  checkIsRecord("the options", options);
+  const { params, out, ...settings } = options;
   const [fixed, columns] = split(params);
-  const program = compile(what, { ...settings, params: fixed });
+  const program = new Program(sourceOf(what, { ...settings, params: fixed }));
   const open = program.openParams;
   const missing = columns.size > 0 && open.find((name) => !columns.has(name));
   const extra = [...columns.keys()].find((name) => !open.includes(name));
@@ -67,6 +80,7 @@ export function sampleOf<Big extends boolean>(
 
 /** Compiles `text`. A parameter that is given no value stays open, and gets one at each call. */
 export function compile(text: string | Program, settings?: Settings): Program {
+  refuseOptions(settings, ["seed", "bigint"], "give it to each roll, or use a `Roller`");
   return new Program(sourceOf(text, settings));
 }
 
@@ -129,7 +143,7 @@ export class Program {
     if (!texts.every((text) => /^-?\d+$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text))) {
       throw new TypeError("each face must be a whole number of 64 bits");
     }
-    return new Roll(sourceOf(this, options), diceOf(undefined), texts.join(), options?.bigint);
+    return new Roll(sourceOf(this, options), diceOf(0n), texts.join(), options?.bigint);
   }
 
   /** The totals of many rolls, as a `Float64Array`, or with `bigint` as a `BigInt64Array`. */
@@ -170,8 +184,14 @@ export class Program {
   /** Counts many rolls, in memory that does not grow with their number. */
   simulate(rolls: number, options?: Options<boolean>): Simulation {
     const [source, count, seed] = [sourceOf(this, options), unsigned("the rolls", rolls), seedOf(options)];
+    checkCanRoll(seed);
     const json = call((module) => module.simulate(idOf(source), count, seed));
     return new Simulation(parse(json, options?.bigint));
+  }
+
+  /** What `compile(source, settings)` makes it of again. */
+  toJSON(): { source: string; settings: Settings } {
+    return { source: this.source, settings: settingsOf(this.compiled.settings) };
   }
 
   #ask<T>(question: "bounds" | "odds" | "fractions", options: Options<boolean> | undefined): T {

@@ -1,5 +1,5 @@
-import { call, parse } from "./native.js";
-import { combined, type Options, type Param, seedOf, textOf } from "./options.js";
+import { call, checkCanRoll, parse } from "./native.js";
+import { checkIsRecord, combined, type Options, type Param, seedOf, textOf, wellFormed } from "./options.js";
 
 export type View = "exactly" | "atLeast" | "atMost";
 
@@ -31,10 +31,14 @@ type Series = string | readonly [name: string, text: string];
 
 /** Compares expressions, as the command `dist` does, or as `sim` does if `rolls` is given. */
 export function report(series: string | readonly Series[], question: Question = {}): Report {
+  checkIsRecord("the question", question);
   const { sweep = {}, names = [], view, fractions = false, rolls, exactly, atLeast, atMost, ...settings } = question;
+  checkIsRecord("`sweep`", sweep);
   const texts = (name: string, values: Param | readonly Param[] = []) => [values].flat().map((it) => textOf(name, it));
   const asked = JSON.stringify({
-    series: (typeof series === "string" ? [series] : series).map((it) => (typeof it === "string" ? ["", it] : it)),
+    series: (typeof series === "string" ? [series] : series).map((it) =>
+      (typeof it === "string" ? ["", it] : it).map(wellFormed),
+    ),
     sweeps: Object.entries(sweep).map(([name, values]) => [name, texts(name, values)]),
     chances: Object.entries({ atLeast, atMost, exactly }).flatMap(([name, targets]) =>
       texts(name, targets).map((target) => [name, target]),
@@ -42,5 +46,6 @@ export function report(series: string | readonly Series[], question: Question = 
     ...{ names, view, fractions, rolls },
   });
   const [json, seed] = [combined("{}", settings), seedOf(settings)];
+  if (rolls !== undefined) checkCanRoll(seed);
   return parse(call((module) => module.report(asked, json, seed)));
 }

@@ -81,7 +81,7 @@ export class Roll<Big extends boolean = false> {
     return parse(this.#detail("parts"), typeof this.total === "bigint");
   }
 
-  /** The roll as Markdown for a chat. Labels and comments in it stay text. */
+  /** The roll as Markdown for a chat, in at most 2,000 characters. Labels and comments in it stay text. */
   get markdown(): string {
     return this.#detail("markdown");
   }

@@ -1,13 +1,16 @@
 import { DiceError } from "./error.js";
 import { call, type Dice, idOf, lend, parse, type Source } from "./native.js";
-import type { Options, Param } from "./options.js";
+import { checkIsRecord, type Options, type Param } from "./options.js";
 import type { Outcome } from "./outcome.js";
+
+/** The value of a parameter in each roll. */
+type Column = ArrayLike<number | bigint>;
 
 export type Totals<Big extends boolean> = Big extends true ? BigInt64Array : Float64Array;
 
 export interface SampleOptions<Big extends boolean = false> extends Omit<Options<Big>, "params"> {
   /** A parameter may be an array, with a value for each roll. */
-  params?: Readonly<Record<string, Param | ArrayLike<number>>>;
+  params?: Readonly<Record<string, Param | Column>>;
   /** An array to fill. */
   out?: Totals<Big>;
 }
@@ -17,9 +20,10 @@ const SLICE_WITH_VALUES = 32_768;
 const SLICE_OF_OUTCOMES = 4_096;
 
 /** @internal The parameters that hold for every roll, and those that have a value for each. */
-export function split(params: SampleOptions["params"] = {}): [Record<string, Param>, Map<string, ArrayLike<number>>] {
+export function split(params: SampleOptions["params"] = {}): [Record<string, Param>, Map<string, Column>] {
+  checkIsRecord("`params`", params);
   const fixed: [string, Param][] = [];
-  const columns = new Map<string, ArrayLike<number>>();
+  const columns = new Map<string, Column>();
   for (const [name, value] of Object.entries(params)) {
     if (typeof value !== "object" || value === null) fixed.push([name, value]);
     else
@@ -47,7 +51,7 @@ export function arrayFor(size: number, out: unknown, isBig: boolean | undefined)
 }
 
 /** @internal There is one of the `columns` for each open parameter. */
-export function fill(source: Source, dice: Dice, out: Float64Array | BigInt64Array, columns: ArrayLike<number>[]) {
+export function fill(source: Source, dice: Dice, out: Float64Array | BigInt64Array, columns: Column[]) {
   if (columns.length === 0) return call((module) => (lend(dice), module.fill(idOf(source), out, out.length)));
   if (columns.some((column) => column.length !== out.length)) {
     throw new TypeError(`each array of parameters must have length ${out.length}`);
@@ -63,12 +67,14 @@ export function fill(source: Source, dice: Dice, out: Float64Array | BigInt64Arr
   }
 }
 
-function valuesOf(columns: ArrayLike<number>[], first: number, rows: number): Float64Array {
+function valuesOf(columns: Column[], first: number, rows: number): Float64Array {
   const values = new Float64Array(columns.length * rows);
   columns.forEach((column, place) => {
     for (let row = 0; row < rows; row++) {
-      const value = column[first + row];
-      if (!Number.isSafeInteger(value)) throw new TypeError(`row ${first + row}: a value must be a whole number`);
+      const given = column[first + row];
+      const value = typeof given === "bigint" ? Number(given) : given;
+      if (!Number.isSafeInteger(value))
+        throw new TypeError(`row ${first + row}: a value must be a whole number under 2**53`);
       values[place * rows + row] = value;
     }
   });

@@ -48,3 +48,34 @@ test("a seeded engine repeats its dice", () => {
   const seeded = () => ((generator.engine = engines.MersenneTwister19937.seed(3)), new DiceRoll("9d100").output);
   assert.equal(seeded(), seeded());
 });
+
+test("a term has at most 999 dice, unless the host says otherwise", () => {
+  generator.engine = null;
+  for (const text of ["1000d1", "(10*100)d1"]) assert.throws(() => new DiceRoll(text), { kind: "limit" });
+  assert.equal(new DiceRoll("999d1+999d1").total, 1998);
+  const usual = DiceRoll.limits;
+  DiceRoll.limits = { dice: 2000 };
+  assert.equal(new DiceRoll("2000d1").total, 2000);
+  DiceRoll.limits = usual;
+});
+
+test("an import adds up its dice again", () => {
+  showing(2, 6, 3, 3);
+  const { notation, rolls, output } = new DiceRoll("floor(4d6kh3/5)-1").export(exportFormats.OBJECT);
+  for (const saved of [
+    { notation, rolls },
+    { notation, rolls, output: output.replace(/\d+$/, "99"), total: 99 },
+  ]) {
+    assert.deepEqual([DiceRoll.import(saved).total, DiceRoll.import(saved).output], [1, output]);
+  }
+  assert.equal(DiceRoll.import({ notation: "2d6+1", rolls: [[3, 4], "+", 1] }).total, 8);
+});
+
+test("a roll that can fail is exported with no average", () => {
+  showing(1002);
+  assert.equal(new DiceRoll("10/(1d2000-1000)").export(exportFormats.OBJECT).averageTotal, null);
+});
+
+test("an engine that cannot serve is refused when it is set", () => {
+  assert.throws(() => (generator.engine = { next: () => 4 }), /engines/);
+});

@@ -1,7 +1,8 @@
-import { compile, type Program, type Roll } from "dicevm";
+import { compile, DiceError, type Limits, type Program, type Roll } from "dicevm";
 import { exported, exportFormats, imported } from "./formats.js";
+import { addedUp, revived } from "./imports.js";
 import { generator } from "./number-generator.js";
-import { type Item, itemsOf, RollResults } from "./results.js";
+import { type Item, itemsOf } from "./results.js";
 
 /** What `export` gives. */
 export interface Saved {
@@ -16,6 +17,9 @@ export const toTwoDecimals = (number: number) => Number(number.toFixed(2));
 
 /** Some notation, and its latest roll. */
 export class DiceRoll {
+  /** What notation may ask for. That library refuses a term of over 999 dice too. */
+  static limits: Limits & { diceInTerm?: number } = { diceInTerm: 999, dice: 100_000 };
+
   readonly notation: string;
   readonly #program: Program;
   #roll: Roll | undefined;
@@ -24,17 +28,24 @@ export class DiceRoll {
 
   constructor(notation: string | Saved) {
     const saved = typeof notation === "string" ? { notation } : notation;
-    this.#program = compile(saved?.notation, { dialect: "rpg-dice-roller" });
+    const { diceInTerm, ...limits } = DiceRoll.limits;
+    const dialect = "rpg-dice-roller";
+    // Compiling holds each term to the limit on dice, and only rolling adds them up.
+    if (diceInTerm !== undefined) compile(saved?.notation, { dialect, limits: { ...limits, dice: diceInTerm } });
+    this.#program = compile(saved?.notation, { dialect, limits });
     this.notation = saved.notation;
-    const { output, total, rolls } = saved as Saved;
-    if (!rolls?.length) {
-      this.#rollAgain();
-    } else if (output === undefined || total === undefined) {
-      throw new TypeError("a roll that is imported needs its `output` and its `total`");
-    } else {
-      const revived = (item: Item) => (typeof item === "object" && item.rolls ? new RollResults(item.rolls) : item);
-      this.#known = { output, total, rolls: rolls.map(revived) };
-    }
+    if ((saved as Saved).rolls?.length) this.#restore(saved);
+    else this.#rollAgain();
+  }
+
+  /** The dice decide the total, whatever the export says that it was. */
+  #restore(saved: Saved) {
+    const rolls = (saved.rolls ?? []).map(revived);
+    const sum = addedUp(rolls);
+    const total = sum === undefined ? saved.total : toTwoDecimals(sum);
+    if (total === undefined) throw new TypeError("a roll with a group needs its `total` to be imported");
+    const text = saved.output?.slice(0, saved.output.lastIndexOf(" = ")) ?? `${this.notation}: ${rolls.join("")}`;
+    this.#known = { output: `${text} = ${total}`, total, rolls };
   }
 
   static import(data: string | Saved): DiceRoll {
@@ -81,6 +92,16 @@ export class DiceRoll {
     return Number(this.#program.average().toPrecision(12));
   }
 
+  /** A roll that can fail, as `10/(1d6-1)` can, has no mean. */
+  #averageIfAny(): number | null {
+    try {
+      return this.averageTotal;
+    } catch (error) {
+      if (error instanceof DiceError) return null;
+      throw error;
+    }
+  }
+
   hasRolls(): boolean {
     return this.rolls.length > 0;
   }
@@ -90,7 +111,8 @@ export class DiceRoll {
   }
 
   toJSON(): object {
-    const { averageTotal, maxTotal, minTotal, notation, output, rolls, total } = this;
+    const { maxTotal, minTotal, notation, output, rolls, total } = this;
+    const averageTotal = this.#averageIfAny();
     return { averageTotal, maxTotal, minTotal, notation, output, rolls, total, type: "dice-roll" };
   }
 

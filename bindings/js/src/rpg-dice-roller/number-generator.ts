@@ -5,14 +5,13 @@ export interface Engine {
   roll(program: Program): Roll;
 }
 
+/** These are dicevm's usual dice, which are cryptographic. */
 const shared: Engine = { roll: (program) => program.roll() };
-const secret: Engine = { roll: (program) => new Roller().roll(program) };
 
 export const engines = {
   nativeMath: shared,
-  /** Each roll gets a new seed of 128 bits from the system. */
-  nodeCrypto: secret,
-  browserCrypto: secret,
+  nodeCrypto: shared,
+  browserCrypto: shared,
   min: { roll: (program) => new Roller().rollMin(program) } as Engine,
   max: { roll: (program) => new Roller().rollMax(program) } as Engine,
   /** A seed fixes the dice, but they are dicevm's. */
@@ -22,4 +21,18 @@ export const engines = {
   },
 };
 
-export const generator = { engine: shared };
+let current = shared;
+
+export const generator = {
+  get engine(): Engine {
+    return current;
+  },
+
+  /** `null` restores the default. */
+  set engine(engine: Engine | null | undefined) {
+    if (engine && typeof engine.roll !== "function") {
+      throw new TypeError("an engine with only `next()` cannot roll these dice; use one of `NumberGenerator.engines`");
+    }
+    current = engine || shared;
+  },
+};

@@ -58,9 +58,9 @@ fn with_rules(rules: Vec<String>, limits: Limits) -> Fallible<Compiler> {
     })
 }
 
-/// Keeps the program as `id`.
+/// Keeps the program as `id`, and gives about how many bytes that takes.
 #[wasm_bindgen]
-pub fn compile(id: u32, text: &str, settings: &str) -> Fallible<()> {
+pub fn compile(id: u32, text: &str, settings: &str) -> Fallible<usize> {
     let (compiler, thrown) = (compiler(settings)?, |error| Thrown::of(&error, text));
     let compiled = match compiler.compile(text) {
         Ok(program) => Compiled::Bound(program),
@@ -69,8 +69,12 @@ pub fn compile(id: u32, text: &str, settings: &str) -> Fallible<()> {
         }
         Err(error) => return Err(thrown(error)),
     };
+    let weight = match &compiled {
+        Compiled::Bound(program) => program.weight(),
+        Compiled::Open(template, _) => template.weight(),
+    };
     KEPT.with_borrow_mut(|kept| kept.insert(id, compiled));
-    Ok(())
+    Ok(weight)
 }
 
 #[wasm_bindgen]

@@ -6,7 +6,7 @@ use dicevm::{Die, Error, Piece, Program, Roll, Roller, RollerState};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use crate::json::{self, Fallible};
+use crate::json::{self, Fallible, Thrown};
 use crate::programs::with_program;
 
 thread_local! {
@@ -26,6 +26,12 @@ pub fn with_roller<T>(work: impl FnOnce(&mut Roller) -> T) -> T {
 #[wasm_bindgen]
 pub fn first_state(seed: Option<u64>) -> String {
     seed.map_or_else(Roller::new, Roller::seeded).state().to_string()
+}
+
+#[wasm_bindgen]
+pub fn state_of_key(key: &[u8]) -> Fallible<String> {
+    let key = key.try_into().map_err(|_| Thrown::new("invalid", "a key has 32 bytes"))?;
+    Ok(Roller::from_key(key).state().to_string())
 }
 
 #[wasm_bindgen]
