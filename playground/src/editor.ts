@@ -28,7 +28,8 @@ function language(hasNames: boolean) {
 }
 
 export class Editor {
-  readonly #view: EditorView;
+  #view: EditorView;
+  readonly #viewOf: (doc: string) => EditorView;
 
   constructor(
     parent: HTMLElement,
@@ -48,11 +49,14 @@ export class Editor {
       EditorView.contentAttributes.of({ "aria-label": name }),
       EditorView.updateListener.of((update) => update.docChanged && onChange(update.state.doc.toString())),
     ];
-    this.#view = new EditorView({ parent, extensions });
+    this.#viewOf = (doc) => new EditorView({ parent, doc, extensions });
+    this.#view = this.#viewOf("");
   }
 
-  set text(insert: string) {
-    this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert } });
+  /** Starts afresh with this text. That is no edit, so it is not reported and cannot be undone. */
+  open(text: string) {
+    this.#view.destroy();
+    this.#view = this.#viewOf(text);
   }
 
   underline(problems: Problem[]) {

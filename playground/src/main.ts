@@ -8,13 +8,18 @@ import { EXAMPLES } from "./examples";
 import { addToHistory } from "./history";
 import type { Problem, Reply } from "./messages";
 import { drawParams } from "./params";
-import { decode, restore, save, type State } from "./state";
+import { decode, encode, linked, showInAddress, type State } from "./state";
+import { save, savedWork } from "./storage";
 import { drawTable } from "./table";
 
 /** How many milliseconds of quiet end a burst of typing. */
 const PAUSE = 120;
+/** The menu shows so many characters of a piece of saved work. */
+const LONGEST_TITLE = 30;
 
-let state = restore() ?? decode(Object.values(EXAMPLES)[0]);
+let state = linked() ?? savedWork()[0] ?? decode(Object.values(EXAMPLES)[0]);
+/** The state as it was opened or last saved. */
+let original = encode(state);
 let latest: Extract<Reply, { kind: "sheet" }> | undefined;
 /** The parameters that have controls, or `undefined` if those must be drawn afresh. */
 let controlled: string | undefined;
@@ -30,22 +35,44 @@ const views = [...byId("view").querySelectorAll("input")];
 
 function change(changes: Partial<State> = {}) {
   Object.assign(state, changes);
+  const edited = encode(state);
+  if (edited !== original) save(edited, original);
+  original = edited;
+  refresh();
+}
+
+function refresh() {
   byId("odds").ariaBusy = "true";
   odds.drop();
   clearTimeout(timer);
   timer = setTimeout(() => {
-    save(state);
+    showInAddress(state);
+    listSavedWork();
     odds.run({ kind: "odds", state });
   }, PAUSE);
 }
 
 function open(opened: State) {
-  [state, controlled] = [opened, undefined];
-  [rolls.text, rules.text] = [opened.rolls, opened.rules];
+  state = opened;
+  original = encode(opened);
+  controlled = undefined;
+  rolls.open(opened.rolls);
+  rules.open(opened.rules);
   byId<HTMLDetailsElement>("rules-panel").open = state.rules !== "";
   byId<HTMLSelectElement>("dialect").value = state.dialect;
   byId<HTMLInputElement>("target").value = state.target;
-  change();
+  refresh();
+}
+
+/** Offers each piece of work but the one that is open, by its first line. */
+function listSavedWork() {
+  const option = (work: State) => {
+    const title = (work.rolls.trim() || work.rules.trim() || "(empty)").split("\n")[0].slice(0, LONGEST_TITLE);
+    return element("option", { value: `#${encode(work)}` }, title);
+  };
+  const others = savedWork().filter((work) => encode(work) !== original);
+  byId("saved").replaceChildren(...others.map(option));
+  byId("saved").hidden = others.length === 0;
 }
 
 function showProblems(all: Problem[]) {
@@ -100,7 +127,7 @@ function setTheme(isDark: boolean) {
 }
 
 async function copyLink() {
-  save(state);
+  showInAddress(state);
   try {
     await navigator.clipboard.writeText(location.href);
     byId("share").textContent = "Copied";
@@ -123,17 +150,19 @@ byId("share").onclick = copyLink;
 byId("theme").onclick = () => setTheme(document.documentElement.dataset.theme !== "dark");
 byId("examples").append(...Object.keys(EXAMPLES).map((name) => element("option", {}, name)));
 byId("examples").onchange = () => {
-  if (!valueOf("examples")) return;
+  const chosen = valueOf("examples");
+  if (!chosen) return;
   // The Back button then returns to the work that this replaces.
+  showInAddress(state);
   history.pushState(null, "");
-  open(decode(EXAMPLES[valueOf("examples")]));
+  open(decode(chosen.startsWith("#") ? chosen.slice(1) : EXAMPLES[chosen]));
 };
 prefersDark.onchange = () => setTheme(prefersDark.matches);
 addEventListener(
   "keydown",
   (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && byId("roll").click(),
 );
-onhashchange = () => open(restore() ?? state);
+onhashchange = () => open(linked() ?? state);
 
 setTheme(prefersDark.matches);
 open(state);

@@ -21,7 +21,6 @@ export interface State {
 export const FIRST_VALUE = "1";
 const DIALECTS: Dialect[] = ["standard", "roll20", "foundry", "d20", "rpg-dice-roller", "pydice", "dicexp"];
 const VIEWS: View[] = ["exactly", "atLeast", "atMost"];
-const STORAGE_KEY = "dicevm-playground";
 
 /** A link may come from anyone, so each value is read as text or checked against a list. */
 export function decode(query: string | Record<string, string>): State {
@@ -47,23 +46,13 @@ export function encode({ params, ...texts }: State): string {
   return new URLSearchParams([...Object.entries(texts).filter(([, text]) => text), ...values]).toString();
 }
 
-export function save(state: State) {
-  const query = encode(state);
-  history.replaceState(null, "", `#${query}`);
-  try {
-    localStorage.setItem(STORAGE_KEY, query);
-  } catch {
-    // Storage may be off or full, and the address still holds the work.
-  }
+/** The state in the address. A fragment such as `#notation` has none. */
+export function linked(): State | undefined {
+  const query = location.hash.slice(1);
+  const values = new URLSearchParams(query);
+  return values.has("rolls") || values.has("rules") ? decode(query) : undefined;
 }
 
-/** The state of the link, or else the one that was last saved. */
-export function restore(): State | undefined {
-  if (location.hash.length > 1) return decode(location.hash.slice(1));
-  try {
-    const saved = localStorage.getItem(STORAGE_KEY);
-    return saved === null ? undefined : decode(saved);
-  } catch {
-    return undefined;
-  }
+export function showInAddress(state: State) {
+  history.replaceState(null, "", `#${encode(state)}`);
 }

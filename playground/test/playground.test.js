@@ -112,12 +112,63 @@ drives(
     const stranger = await (await browser.newContext()).newPage();
     await page.getByRole("button", { name: "Copy link" }).click();
     await stranger.goto(await page.evaluate(() => navigator.clipboard.readText()));
-    await page.goto(address);
+    await page.reload();
     for (const it of [page, stranger]) await shows(it, "#table", table);
     await stranger.context().close();
   },
   { permissions: ["clipboard-read", "clipboard-write"] },
 );
+
+const editorText = (page, editor) => page.getByRole("textbox", { name: editor, exact: true }).textContent();
+
+/** Opens `fragment` in another tab, runs `drive` there once it has odds, and closes it. */
+async function inAnotherTab(page, fragment, drive = async () => {}) {
+  const tab = await page.context().newPage();
+  await tab.goto(address + fragment);
+  await tab.locator('#odds[aria-busy="false"]').waitFor();
+  await drive(tab);
+  await tab.close();
+}
+
+drives("a link, an example or an unknown fragment leaves saved work alone", {}, async (page) => {
+  await type(page, "rolls", "Mine: 3d8+2");
+  await inAnotherTab(page, "#rolls=Friend%3A+1d20%2B5", (tab) => shows(tab, "thead", "Friend"));
+  await inAnotherTab(page, "#notation", (tab) => shows(tab, "thead", "Mine"));
+  await inAnotherTab(page, "", (tab) => tab.getByLabel("Examples").selectOption("5e: power attacks"));
+  await inAnotherTab(page, "", (tab) => shows(tab, "thead", "Mine"));
+});
+
+drives("an edit to a link is saved beside the user's own work", {}, async (page) => {
+  await type(page, "rolls", "Mine: 3d8");
+  await inAnotherTab(page, "#rolls=Friend%3A+1d20", (tab) => type(tab, "rolls", "Friend: 1d20+1"));
+  await type(page, "rolls", "Mine: 3d8+2");
+  await inAnotherTab(page, "#rolls=1d4", async (tab) => {
+    assert.deepEqual(await tab.locator("#saved option").allTextContents(), ["Mine: 3d8+2", "Friend: 1d20+1"]);
+    await tab.getByLabel("Examples").selectOption({ label: "Friend: 1d20+1" });
+    await shows(tab, "thead", "mean 11.50");
+  });
+});
+
+drives("work that the first release saved opens whole, and a load cannot be undone", {}, async (page) => {
+  const stored = "rolls=Mine%3A+mine%2B%40n&rules=def+mine+%3D+3d6&dialect=standard&view=atLeast&%40n=2";
+  await page.evaluate((stored) => localStorage.setItem("dicevm-playground", stored), stored);
+  await inAnotherTab(page, "", async (tab) => {
+    await shows(tab, "thead", "mean 12.50");
+    await tab.getByRole("textbox", { name: "rolls" }).press("Control+z");
+    assert.equal(await editorText(tab, "rolls"), "Mine: mine+@n");
+  });
+});
+
+drives("a table of 10,000 arms has its odds, and rolls", {}, async (page) => {
+  const arms = Array.from({ length: 10_000 }, (_, arm) => `${arm + 1}:${arm % 4}`);
+  const state = new URLSearchParams({ rolls: "table", rules: `def table = match(d10000,${arms})` });
+  await inAnotherTab(page, `#${state}`, async (tab) => {
+    await shows(tab, "#status", "Exact odds.");
+    await shows(tab, "tbody tr", /^325.00%$/);
+    await tab.getByRole("button", { name: "Roll" }).click();
+    await tab.locator("#history .die").waitFor();
+  });
+});
 
 drives("CSV and SVG download", { rolls: "Sword: 2d6\nAxe: 1d12" }, async (page) => {
   for (const name of ["CSV", "SVG"]) {
