@@ -66,7 +66,7 @@ fn describe(roll: &Roll) -> String {
 
 fn main() -> Result<(), Error> {
     // In a public channel, use a generator that players cannot predict.
-    let mut bot = Bot::new(Roller::from_rng(rand::rng()))?;
+    let mut bot = Bot::new(Roller::new())?;
     for message in [
         "/adv d20+5 # sneak",
         "/crit 1d8[slashing] + 2d6[fire] + 3[slashing]",
