@@ -12,7 +12,7 @@ pub struct Column {
     pub name: Option<String>,
     /// Its value in each roll, if it is a number. Otherwise this is empty.
     pub numbers: Vec<i64>,
-    /// Its value in each roll, if it is a word or a list. Otherwise this is empty.
+    /// Its value in each roll, if it is a word, a list or a number that may be a fraction. Otherwise this is empty.
     pub outcomes: Vec<Outcome>,
 }
 
@@ -39,8 +39,12 @@ impl<G: Generator> Roller<G> {
             })?;
         } else {
             let mut totals = vec![0; rolls];
-            self.fill(program, &mut totals)?;
-            totals.into_iter().for_each(|total| columns[0].push(program.single_outcome(program.shape(), total)));
+            self.fill_keys(program, &mut totals)?;
+            if program.has_integer_total() {
+                columns[0].numbers = totals;
+            } else {
+                columns[0].outcomes = totals.into_iter().map(|key| program.headline_of(key)).collect();
+            }
         }
         Ok(columns)
     }
@@ -50,7 +54,9 @@ impl Column {
     fn push(&mut self, value: Outcome) {
         match value {
             Outcome::Number(number) => self.numbers.push(number),
-            Outcome::Word(_) | Outcome::List(_) | Outcome::Record(_) => self.outcomes.push(value),
+            Outcome::Fraction(_) | Outcome::Word(_) | Outcome::List(_) | Outcome::Record(_) => {
+                self.outcomes.push(value)
+            }
         }
     }
 }

@@ -68,7 +68,7 @@ impl Compiler {
 
     /// Returns the name in its plain form.
     fn forget_param(&mut self, name: &str) -> String {
-        let name = plain_form(name).trim().trim_start_matches('@').to_owned();
+        let name = param_name(name);
         self.parameters.retain(|(known, _)| *known != name);
         self.text_parameters.retain(|(known, _)| *known != name);
         name
@@ -138,8 +138,14 @@ impl Compiler {
 
     /// Compiles one expression.
     pub fn compile(&self, text: &str) -> Result<Program, Error> {
+        self.compile_field(text, None)
+    }
+
+    /// The same for one field of the result, if one is named.
+    #[inline]
+    pub(crate) fn compile_field(&self, text: &str, field: Option<&str>) -> Result<Program, Error> {
         let mut map = SourceMap::default();
-        match dicevm_compiler::compile(text, &self.settings(), &mut map) {
+        match dicevm_compiler::compile(text, &Settings { field, ..self.settings() }, &mut map) {
             Ok(compiled) => Ok(Program::new(text, map, self, compiled)),
             Err(problem) => Err(Error::new(problem, text, &map)),
         }
@@ -155,6 +161,12 @@ impl Compiler {
             limits: &self.limits,
             changes: Changes { advantage: self.advantage.map(Advantage::keep), is_critical: self.is_critical },
             is_literal: self.is_literal,
+            field: None,
         }
     }
+}
+
+/// The name of a parameter as a program knows it: in lower case, and with no `@`.
+pub fn param_name(name: &str) -> String {
+    plain_form(name).trim().trim_start_matches('@').to_owned()
 }

@@ -48,6 +48,7 @@ struct Report {
 /// A report as the command's JSON has it.
 #[derive(Serialize)]
 struct Record<'a> {
+    kind: &'a str,
     message: &'a str,
     start: usize,
     end: usize,
@@ -190,12 +191,13 @@ macro_rules! reports {
 
         impl Eq for $type {}
 
-        /// Its `message`, with `start` and `end` in characters. If it has no place, those cover the whole expression.
+        /// Its `kind` and `message`, with `start` and `end` in characters. If it has no place, those cover the whole expression.
         /// An error that has a [`row`](Error::row) gives that too.
         impl Serialize for $type {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 let Range { start, end } = self.char_span().unwrap_or(0..self.0.whole_length);
-                Record { message: self.message(), start, end, row: self.0.row }.serialize(serializer)
+                Record { kind: self.0.problem.kind().name(), message: self.message(), start, end, row: self.0.row }
+                    .serialize(serializer)
             }
         }
     };

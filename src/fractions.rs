@@ -4,11 +4,11 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use dicevm_vm::LowestTerms;
-use num_bigint::BigUint;
-use num_rational::Ratio;
+use num_bigint::{BigInt, BigUint};
+use num_rational::{BigRational, Ratio};
 use num_traits::ToPrimitive;
 
-use crate::{Error, Outcome, Program};
+use crate::{Error, Outcome, Program, Total};
 
 /// A chance in lowest terms, of any size. It is always written with a slash, as `7/432` or `1/1`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -99,8 +99,13 @@ fn as_fractions<T>(chances: Vec<(T, LowestTerms)>) -> Vec<(T, Fraction)> {
 
 impl Fractions {
     /// Each possible total with its chance, in ascending order.
+    pub fn totals(&self) -> impl ExactSizeIterator<Item = (Total, &Fraction)> {
+        self.totals.iter().map(|(key, chance)| (self.program.scale().total(*key), chance))
+    }
+
+    /// The same as integers. It is empty where the program [may end on a fraction](Program::may_end_on_fraction).
     pub fn pmf(&self) -> &[(i64, Fraction)] {
-        &self.totals
+        if self.program.may_end_on_fraction() { &[] } else { &self.totals }
     }
 
     /// Each whole outcome with its chance, in the order of [`Distribution::outcomes`](crate::Distribution::outcomes).
@@ -122,28 +127,88 @@ impl Fractions {
     }
 
     /// The chance of this total.
-    pub fn exactly(&self, total: i64) -> Fraction {
+    pub fn exactly(&self, total: impl Into<Total>) -> Fraction {
+        let total = total.into();
         self.within(total..=total)
     }
 
     /// The chance of this total or more.
-    pub fn at_least(&self, total: i64) -> Fraction {
-        self.within(total..=i64::MAX)
+    pub fn at_least(&self, total: impl Into<Total>) -> Fraction {
+        self.within(total.into()..=Total::MAX)
     }
 
     /// The chance of this total or less.
-    pub fn at_most(&self, total: i64) -> Fraction {
-        self.within(i64::MIN..=total)
+    pub fn at_most(&self, total: impl Into<Total>) -> Fraction {
+        self.within(Total::MIN..=total.into())
     }
 
     /// The chance of a total in `totals`.
-    pub fn within(&self, totals: RangeInclusive<i64>) -> Fraction {
-        let first = self.totals.partition_point(|(total, _)| total < totals.start());
-        let end = self.totals.partition_point(|(total, _)| total <= totals.end()).max(first);
+    pub fn within<T: Into<Total> + Copy>(&self, totals: RangeInclusive<T>) -> Fraction {
+        let keys = self.program.scale().keys(totals);
+        let first = self.totals.partition_point(|(key, _)| key < keys.start());
+        let end = self.totals.partition_point(|(key, _)| key <= keys.end()).max(first);
         if let [(_, only)] = &self.totals[first..end] {
             return only.clone();
         }
         let ways = |(_, Fraction(chance)): &(i64, Fraction)| &self.common_denominator / chance.denom() * chance.numer();
         Fraction(Ratio::new(self.totals[first..end].iter().map(ways).sum(), self.common_denominator.clone()))
+    }
+
+    /// The chance of the outcomes that match one that is [wanted](Outcome::matches).
+    pub fn chance(&self, wanted: &Outcome) -> Result<Fraction, Error> {
+        Ok(crate::outcome::matching(wanted, self.outcomes(), self.program.words())?.into_iter().sum())
+    }
+
+    /// The mean total, as its numerator and its denominator in decimal.
+    pub fn mean(&self) -> (String, String) {
+        digits(&self.moment(1))
+    }
+
+    /// The variance of the total, likewise.
+    pub fn variance(&self) -> (String, String) {
+        digits(&(self.moment(2) - self.moment(1).pow(2)))
+    }
+
+    fn moment(&self, power: i32) -> BigRational {
+        let term = |(total, Fraction(chance)): (Total, &Fraction)| {
+            let ways = BigInt::from(&self.common_denominator / chance.denom() * chance.numer());
+            BigRational::new_raw(total.numerator().into(), total.denominator().into()).pow(power) * ways
+        };
+        self.totals().map(term).sum::<BigRational>() / BigInt::from(self.common_denominator.clone())
+    }
+
+    /// About the memory that they hold, going by a few of them.
+    #[cfg(feature = "report")]
+    pub(crate) fn bytes(&self) -> usize {
+        const SAMPLES: usize = 8;
+        let outcomes = self.rows().len();
+        let bytes =
+            |(row, chance): (&[i64], &Fraction)| size_of_val(row) + size_of_val(chance) + chance.denominator().len();
+        let largest = self.rows().step_by(outcomes / SAMPLES + 1).map(bytes).max().unwrap_or(0);
+        largest.saturating_mul(outcomes)
+    }
+
+    /// The odds of some whole number that each outcome gives, such as a field's.
+    #[cfg(feature = "report")]
+    pub(crate) fn part(&self, number_of: impl Fn(Outcome) -> i64) -> Self {
+        let mut chances = std::collections::BTreeMap::<_, Vec<_>>::new();
+        for (outcome, chance) in self.outcomes() {
+            chances.entry(number_of(outcome)).or_default().push(chance);
+        }
+        let totals: Vec<(i64, Fraction)> = chances.into_iter().map(|(key, all)| (key, all.into_iter().sum())).collect();
+        let common_denominator = totals.iter().fold(BigUint::from(1_u8), |common, (_, Fraction(chance))| {
+            Ratio::new(common.clone(), chance.denom().clone()).denom() * common
+        });
+        Self { program: self.program.clone(), totals, rows: None, common_denominator, work: 0 }
+    }
+}
+
+fn digits(ratio: &BigRational) -> (String, String) {
+    (ratio.numer().to_string(), ratio.denom().to_string())
+}
+
+impl<'a> std::iter::Sum<&'a Fraction> for Fraction {
+    fn sum<I: Iterator<Item = &'a Fraction>>(parts: I) -> Self {
+        Self(parts.map(|part| &part.0).sum())
     }
 }

@@ -51,15 +51,17 @@ mod roll;
 mod roller;
 mod saving;
 mod shape;
+mod sheet;
 mod simulation;
 mod summary;
 mod template;
+mod total;
 mod weight;
 
 pub use advantage::Advantage;
 pub use cancellation::Cancellation;
 pub use columns::Column;
-pub use compiler::{Compiler, compile};
+pub use compiler::{Compiler, compile, param_name};
 pub use dicevm_compiler::{Dialect, ParseDialectError, plain_form};
 pub use dicevm_vm::{ErrorKind, Generator, Limits};
 pub use distribution::{Contest, Distribution, Sampler};
@@ -72,9 +74,11 @@ pub use program::Program;
 pub use roll::{Critical, Die, Flag, Node, NodeKind, Piece, Roll, Term, markdown_text};
 pub use roller::Roller;
 pub use saving::{RollerState, SavedProgram};
+pub use sheet::{Sheet, SheetRoll, is_comment};
 pub use simulation::{Engine, Estimate, Merger, Monitor, Simulation, SimulationResult};
 pub use summary::{Average, Bounds};
 pub use template::Template;
+pub use total::Total;
 
 /// Has the Rust examples of the README and the manual run as doctests.
 #[cfg(doctest)]

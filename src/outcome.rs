@@ -3,9 +3,10 @@
 use std::fmt;
 
 use dicevm_compiler::Shape;
+use dicevm_vm::Problem;
 use serde::ser::{Serialize, Serializer};
 
-use crate::{Program, printable};
+use crate::{Error, ErrorKind, Program, Total, printable};
 
 /// What a roll gave. It displays as it would be written, and serialises as a number, a string, a
 /// list or an object.
@@ -24,6 +25,8 @@ use crate::{Program, printable};
 pub enum Outcome {
     /// A number, or the total of a pool.
     Number(i64),
+    /// A total that is not whole.
+    Fraction(Total),
     /// A named outcome, as it was first spelled. This is the user's own text: escape it for wherever it goes.
     Word(String),
     /// The kept values of `each(p)`, highest first.
@@ -32,11 +35,76 @@ pub enum Outcome {
     Record(Vec<(String, Outcome)>),
 }
 
+impl From<Total> for Outcome {
+    fn from(total: Total) -> Self {
+        total.whole().map_or(Self::Fraction(total), Self::Number)
+    }
+}
+
 impl Outcome {
     /// The field of a record that has this lower-case name.
     pub fn field(&self, name: &str) -> Option<&Outcome> {
         let Self::Record(fields) = self else { return None };
         fields.iter().find(|(known, _)| known == name).map(|(_, value)| value)
+    }
+
+    /// Whether it is the outcome that is `wanted`. The case of a word and the order of a list do not matter, and of a
+    /// record only the wanted fields do. It is an error if no outcome of its kind could be.
+    pub fn matches(&self, wanted: &Outcome) -> Result<bool, Error> {
+        match (self, wanted) {
+            (Self::Number(_) | Self::Fraction(_), Self::Number(_) | Self::Fraction(_)) => Ok(self == wanted),
+            (Self::Word(word), Self::Word(wanted)) => Ok(word.eq_ignore_ascii_case(wanted)),
+            (Self::List(values), Self::List(wanted)) => {
+                let mut highest_first = wanted.clone();
+                highest_first.sort_unstable_by(|one, other| other.cmp(one));
+                Ok(*values == highest_first)
+            }
+            (Self::Record(fields), Self::Record(wanted)) => wanted.iter().try_fold(true, |so_far, (name, value)| {
+                let Some(field) = self.field(&name.to_lowercase()) else {
+                    let names: Vec<_> = fields.iter().map(|(name, _)| name.as_str()).collect();
+                    return Err(invalid(format!("there is no field `{name}`; the fields are {}", names.join(", "))));
+                };
+                Ok(field.matches(value)? && so_far)
+            }),
+            _ => Err(invalid(format!("the outcomes are such as {self}, so none can be {wanted}"))),
+        }
+    }
+
+    fn words(&self) -> Vec<&str> {
+        match self {
+            Self::Word(word) => vec![word],
+            Self::Record(fields) => fields.iter().flat_map(|(_, value)| value.words()).collect(),
+            Self::Number(_) | Self::Fraction(_) | Self::List(_) => Vec::new(),
+        }
+    }
+}
+
+fn invalid(message: String) -> Error {
+    Error::placeless(Problem::new(ErrorKind::Invalid, message))
+}
+
+/// The weights of the `outcomes` that match one that is `wanted`. A word that is none of the program's `words` is an error.
+pub(crate) fn matching<'a, W>(
+    wanted: &Outcome,
+    outcomes: impl Iterator<Item = (Outcome, W)>,
+    words: impl Iterator<Item = &'a str>,
+) -> Result<Vec<W>, Error> {
+    const MOST_SHOWN: usize = 12;
+    let mut weights = Vec::new();
+    for (outcome, weight) in outcomes {
+        if outcome.matches(wanted)? {
+            weights.push(weight);
+        }
+    }
+    let words: Vec<_> = words.collect();
+    let is_unknown = |word: &&str| !words.iter().any(|known| known.eq_ignore_ascii_case(word));
+    match wanted.words().into_iter().find(is_unknown) {
+        Some(word) if weights.is_empty() && !words.is_empty() => {
+            let more = if words.len() > MOST_SHOWN { ", …" } else { "" };
+            let shown = words[..words.len().min(MOST_SHOWN)].join("\", \"");
+            Err(invalid(format!("no part of the program gives the word \"{word}\"; its words are \"{shown}\"{more}")))
+        }
+        Some(_) | None => Ok(weights),
     }
 }
 
@@ -79,7 +147,27 @@ impl Program {
     /// A number, or the word that it stands for.
     pub(crate) fn single_outcome(&self, shape: Shape, number: i64) -> Outcome {
         let word = self.syntax().vocabulary.word(number).filter(|_| shape == Shape::Word);
-        word.map_or(Outcome::Number(number), |word| Outcome::Word(word.to_owned()))
+        word.map_or_else(|| self.scale().total(number).into(), |word| Outcome::Word(word.to_owned()))
+    }
+
+    /// Whether its total is a whole amount, and neither a fraction nor only the place of a word.
+    pub fn has_integer_total(&self) -> bool {
+        !self.may_end_on_fraction() && !self.total_is_a_word()
+    }
+
+    /// Whether its total is only the place of a word, which has no mean.
+    pub fn total_is_a_word(&self) -> bool {
+        self.shape_of_total() == Shape::Word
+    }
+
+    /// The total that has this key, or the word that it stands for.
+    pub(crate) fn headline_of(&self, key: i64) -> Outcome {
+        self.single_outcome(self.shape_of_total(), key)
+    }
+
+    fn shape_of_total(&self) -> Shape {
+        let first_field = self.facts().result_fields().and_then(|(fields, _)| fields.first());
+        first_field.map_or(self.shape(), |field| field.shape)
     }
 }
 
@@ -87,6 +175,7 @@ impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&match self {
             Self::Number(number) => number.to_string(),
+            Self::Fraction(total) => total.to_string(),
             Self::Word(word) => format!("\"{}\"", printable(word)),
             Self::List(values) => format!("{values:?}"),
             Self::Record(fields) => {
@@ -101,6 +190,7 @@ impl Serialize for Outcome {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Number(number) => number.serialize(serializer),
+            Self::Fraction(total) => total.serialize(serializer),
             Self::Word(word) => word.serialize(serializer),
             Self::List(values) => values.serialize(serializer),
             Self::Record(fields) => serializer.collect_map(fields.iter().map(|(name, value)| (name, value))),

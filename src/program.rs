@@ -10,6 +10,7 @@ use dicevm_compiler::{Compiled, Document, FactsTable, Rules, SourceMap};
 use dicevm_vm::{Code, Prepared, Problem, Span};
 
 use crate::roll::Layout;
+use crate::total::Scale;
 use crate::{Advantage, Compiler, Dialect, Error, ErrorKind, Limits, Warning, printable};
 
 /// A compiled expression. It never changes, and clones share it.
@@ -17,7 +18,11 @@ use crate::{Advantage, Compiler, Dialect, Error, ErrorKind, Limits, Warning, pri
 pub struct Program(Arc<Shared>);
 
 struct Shared {
+    /// It gives the key of a total.
     prepared: Prepared,
+    scale: Scale,
+    /// Where totals may be fractions, a trace runs this code, which notes the fraction and gives it rounded down.
+    traced: Option<Box<Code>>,
     syntax: Box<Syntax>,
     facts: Box<FactsTable>,
     source: Box<str>,
@@ -38,10 +43,16 @@ struct Shared {
 impl Program {
     #[inline]
     pub(crate) fn new(source: &str, map: SourceMap, compiler: &Compiler, compiled: Compiled) -> Self {
-        let Compiled { syntax, facts, code, warnings } = compiled;
+        let Compiled { syntax, facts, code, scaled, warnings } = compiled;
+        let (code, scale, traced) = match scaled {
+            Some((scaled, denominator)) => (scaled, denominator.into(), Some(code)),
+            None => (code, Scale::WHOLE, None),
+        };
         let warnings = warnings.into_iter().map(|warning| Warning::new(warning, source, &map)).collect();
         Self(Arc::new(Shared {
             prepared: Prepared::new(code),
+            scale,
+            traced,
             text_parameters: syntax
                 .text_parameters
                 .iter()
@@ -143,12 +154,24 @@ impl Program {
         &self.0.warnings
     }
 
-    /// A warning for whoever shows its odds, bounds or average, if a roll may end on a fraction. Those are of the total.
-    pub fn lost_fraction(&self) -> Option<Warning> {
-        self.facts().fraction?;
-        let message = "this may end on a fraction, but odds, bounds and simulations are of the total rounded down";
-        let problem = Problem::new(ErrorKind::Ambiguous, message).at(self.syntax()[self.syntax().root()].span);
-        Some(Warning::new(problem, self.source(), &self.0.map))
+    /// Whether a roll may end on a fraction, as `1d6/2` does in `roll20`, `foundry` and `rpg-dice-roller`.
+    #[inline]
+    pub fn may_end_on_fraction(&self) -> bool {
+        !self.0.scale.is_whole()
+    }
+
+    /// Refuses a call that gives only an `i64`, if the total may not be one. The call `instead` would serve.
+    #[inline(always)]
+    pub(crate) fn check_is_whole(&self, instead: &'static str) -> Result<(), Error> {
+        if self.may_end_on_fraction() { Err(self.fraction_error(instead)) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn fraction_error(&self, instead: &str) -> Error {
+        let message = format!(
+            "this may end on a fraction, which an integer cannot hold; write `floor(…)` around it, or use `{instead}`"
+        );
+        self.error(Problem::new(ErrorKind::Fraction, message).at(self.syntax()[self.syntax().root()].span))
     }
 
     /// The text after `#` or `//`, or after the expression in the dialects that need no mark. The comments of several lines are joined by line breaks.
@@ -178,6 +201,16 @@ impl Program {
     #[inline]
     pub(crate) fn code(&self) -> &Code {
         self.0.prepared.code()
+    }
+
+    #[inline]
+    pub(crate) fn traced_code(&self) -> &Code {
+        self.0.traced.as_deref().unwrap_or(self.code())
+    }
+
+    #[inline]
+    pub(crate) fn scale(&self) -> Scale {
+        self.0.scale
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use dicevm_vm::{
 };
 
 use crate::generator::in_bulk;
-use crate::{DefaultGenerator, Error, FromRng, Generator, Program, Roll};
+use crate::{DefaultGenerator, Error, FromRng, Generator, Program, Roll, Total};
 
 /// A generator, and the memory that rolls reuse. Keep one for each thread.
 ///
@@ -91,9 +91,24 @@ impl<G: Generator> Roller<G> {
         Self { generator, machine: Machine::default(), record: Recorder::default(), inputs: Vec::new(), batch: None }
     }
 
-    /// Rolls once for the total. An ordinary roll allocates nothing.
+    /// Rolls once for the total. An ordinary roll allocates nothing. It refuses a program that
+    /// [may end on a fraction](Program::may_end_on_fraction).
     #[inline(always)]
     pub fn roll(&mut self, program: &Program) -> Result<i64, Error> {
+        program.check_is_whole("Roller::roll_total")?;
+        self.roll_key(program)
+    }
+
+    /// The same as [`roll`](Self::roll), for a total that may be a fraction.
+    pub fn roll_total(&mut self, program: &Program) -> Result<Total, Error> {
+        if program.scale().is_rounded {
+            return self.trace(program).map(|roll| roll.true_total());
+        }
+        self.roll_key(program).map(|key| program.scale().total(key))
+    }
+
+    #[inline(always)]
+    pub(crate) fn roll_key(&mut self, program: &Program) -> Result<i64, Error> {
         // The algorithm is chosen once here, so that a PCG's kernels have no branch for each word.
         let total = match self.generator.as_pcg() {
             Some(pcg) => program.prepared().roll(&mut self.machine, pcg),
@@ -106,7 +121,7 @@ impl<G: Generator> Roller<G> {
     #[inline]
     pub fn trace(&mut self, program: &Program) -> Result<Roll, Error> {
         let mut taping = Taping::new(&mut self.generator, &mut self.inputs);
-        let total = self.machine.trace_random(program.code(), &mut taping, &mut self.record);
+        let total = self.machine.trace_random(program.traced_code(), &mut taping, &mut self.record);
         self.finish(program, total, Origin::Random)
     }
 
@@ -114,7 +129,7 @@ impl<G: Generator> Roller<G> {
     /// Too few, too many or an impossible one is an error.
     pub fn trace_faces(&mut self, program: &Program, faces: &[i64]) -> Result<Roll, Error> {
         let mut script = Listed::new(faces);
-        let total = self.machine.trace(program.code(), Source::Scripted(&mut script), &mut self.record);
+        let total = self.machine.trace(program.traced_code(), Source::Scripted(&mut script), &mut self.record);
         faces.clone_into(&mut self.inputs);
         self.finish(program, total.and_then(|total| script.finish().map(|()| total)), Origin::Listed)
     }
@@ -132,7 +147,7 @@ impl<G: Generator> Roller<G> {
 
     fn trace_forced(&mut self, program: &Program, extreme: Extreme) -> Result<Roll, Error> {
         let mut taping = Taping::new(&mut self.generator, &mut self.inputs);
-        let total = self.machine.trace(program.code(), Source::Forced(extreme, &mut taping), &mut self.record);
+        let total = self.machine.trace(program.traced_code(), Source::Forced(extreme, &mut taping), &mut self.record);
         self.finish(program, total, Origin::Forced(extreme))
     }
 
@@ -150,6 +165,22 @@ impl<G: Generator> Roller<G> {
     /// A roller with a key seeds a fast generator for each call. So the totals of one call could be predicted
     /// from each other, but they say nothing of any other call or roll.
     pub fn fill(&mut self, program: &Program, totals: &mut [i64]) -> Result<(), Error> {
+        program.check_is_whole("Roller::fill_values")?;
+        self.fill_keys(program, totals)
+    }
+
+    /// The same as [`fill`](Self::fill), for totals that may be fractions.
+    pub fn fill_values(&mut self, program: &Program, values: &mut [f64]) -> Result<(), Error> {
+        let mut keys = vec![0; values.len()];
+        self.fill_keys(program, &mut keys)?;
+        let scale = program.scale();
+        for (value, key) in values.iter_mut().zip(keys) {
+            *value = if scale.is_rounded { scale.total(key).to_f64() } else { scale.unscaled(key as f64) };
+        }
+        Ok(())
+    }
+
+    pub(crate) fn fill_keys(&mut self, program: &Program, totals: &mut [i64]) -> Result<(), Error> {
         let batch = self.batch.get_or_insert_with(|| Box::new(Batch::new(Simd::chosen())));
         in_bulk(&mut self.generator, |generator| program.prepared().fill(batch, &mut self.machine, generator, totals))
             .map_err(|problem| program.error(problem))

@@ -24,7 +24,7 @@ pub(crate) enum Shape {
 impl Kind {
     fn of(value: &Outcome) -> Self {
         match value {
-            Outcome::Number(_) => Self::Number,
+            Outcome::Number(_) | Outcome::Fraction(_) => Self::Number,
             Outcome::Word(_) => Self::Word,
             Outcome::List(_) => Self::List,
             Outcome::Record(_) => unreachable!("no field is a record"),
@@ -77,7 +77,7 @@ impl Outcome {
     pub(crate) fn into_values(self) -> impl Iterator<Item = Outcome> {
         let (single, fields) = match self {
             Self::Record(fields) => (None, fields),
-            Self::Number(_) | Self::Word(_) | Self::List(_) => (Some(self), Vec::new()),
+            Self::Number(_) | Self::Fraction(_) | Self::Word(_) | Self::List(_) => (Some(self), Vec::new()),
         };
         single.into_iter().chain(fields.into_iter().map(|(_, value)| value))
     }

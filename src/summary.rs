@@ -2,21 +2,32 @@
 //! else as outer bounds or an estimate.
 
 use std::borrow::Borrow;
+use std::ops::RangeInclusive;
 
 use dicevm_compiler::DialectSpec;
 use dicevm_vm::{Bound, Machine, Odds};
 use serde::Serialize;
 
-use crate::{Error, ErrorKind, Program, Roller};
+use crate::simulation::margin_of_mean;
+use crate::total::Scale;
+use crate::{Error, ErrorKind, Program, Roller, Total};
 
 /// The lowest and highest totals of a [`Program`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Bounds {
-    /// `None` if there is no lowest total.
+    /// The `lowest` total, or the whole number under it if it is a fraction.
+    #[serde(skip)]
     pub min: Option<i64>,
-    /// `None` if there is no highest total.
+    /// The `highest` total, or the whole number over it if it is a fraction.
+    #[serde(skip)]
     pub max: Option<i64>,
+    /// `None` if there is no lowest total.
+    #[serde(rename = "min")]
+    pub lowest: Option<Total>,
+    /// `None` if there is no highest total.
+    #[serde(rename = "max")]
+    pub highest: Option<Total>,
     /// If false, these are outer bounds: no total is outside them, but they may not be reached.
     pub exact: bool,
 }
@@ -30,13 +41,27 @@ pub struct Average {
     /// If true, it is the true mean, to nine digits (or nine decimal places, if it is under 1).
     /// If false, it is an estimate, and there may be no true mean.
     pub exact: bool,
+    /// The 95% interval of an estimate that was made by rolling.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interval: Option<(f64, f64)>,
 }
 
 impl Bounds {
+    pub(crate) fn of_keys(lowest: Option<i64>, highest: Option<i64>, exact: bool, scale: Scale) -> Self {
+        let lowest = lowest.map(|key| scale.total(key));
+        let highest = highest.map(|key| scale.total(key));
+        Self { min: lowest.map(Total::floor), max: highest.map(Total::ceil), lowest, highest, exact }
+    }
+
+    /// The totals between them, which run to the end of the numbers where there is no bound.
+    pub(crate) fn span(&self) -> RangeInclusive<Total> {
+        self.lowest.unwrap_or(Total::MIN)..=self.highest.unwrap_or(Total::MAX)
+    }
+
     /// The ends of odds that list every total.
-    pub(crate) fn of_complete(odds: &Odds) -> Self {
+    pub(crate) fn of_complete(odds: &Odds, scale: Scale) -> Self {
         let total = |&(total, _): &(i64, f64)| total;
-        Self { min: odds.outcomes.first().map(total), max: odds.outcomes.last().map(total), exact: true }
+        Self::of_keys(odds.outcomes.first().map(total), odds.outcomes.last().map(total), true, scale)
     }
 
     /// The bounds by formula, made closer by the exact `odds` where they fall short.
@@ -55,7 +80,7 @@ impl Bounds {
                 }
             }
         }
-        Self { min: low.value, max: high.value, exact: low.exact && high.exact }
+        Self::of_keys(low.value, high.value, low.exact && high.exact, program.scale())
     }
 }
 
@@ -84,7 +109,7 @@ impl Program {
         {
             // The two differ by rounding alone if they agree in twelve digits and in nine decimal places.
             let is_the_mean = (figure - mean.value).abs() <= (1e-12 * mean.value.abs()).min(1e-9);
-            return Ok(Average { value: figure, exact: mean.exact && is_the_mean });
+            return Ok(Average { value: figure, exact: mean.exact && is_the_mean, interval: None });
         }
         Ok(mean)
     }
@@ -98,11 +123,13 @@ impl Program {
                 return estimate();
             }
             if let Some(value) = dicevm_vm::mean_by_formula(self.code(), &mut self.limits().odds_work) {
-                return Ok(Average { value, exact: true });
+                return Ok(Average { value: self.scale().unscaled(value), exact: true, interval: None });
             }
         }
         match self.distribution() {
-            Ok(distribution) => Ok(Average { value: distribution.mean(), exact: distribution.mean_is_sure() }),
+            Ok(distribution) => {
+                Ok(Average { value: distribution.mean(), exact: distribution.mean_is_sure(), interval: None })
+            }
             Err(error) if matches!(error.kind(), ErrorKind::Budget | ErrorKind::Limit) => estimate(),
             Err(error) => Err(error),
         }
@@ -125,11 +152,13 @@ impl Program {
         } else {
             let rolls = (budget / dicevm_vm::most_work(self.code())).min(MOST_ROLLS as u64);
             totals.resize(FEWEST_ROLLS.max(rolls as usize), 0);
-            roller.fill(self, &mut totals)?;
+            roller.fill_keys(self, &mut totals)?;
         }
-        Ok(Average {
-            value: totals.iter().map(|&total| i128::from(total)).sum::<i128>() as f64 / totals.len() as f64,
-            exact: false,
-        })
+        let rolls = totals.len() as f64;
+        let mean = totals.iter().map(|&total| i128::from(total)).sum::<i128>() as f64 / rolls;
+        let variance = totals.iter().map(|&total| (total as f64 - mean).powi(2)).sum::<f64>() / (rolls - 1.0);
+        let margin = self.scale().unscaled(margin_of_mean(variance, totals.len() as u64));
+        let value = self.scale().unscaled(mean);
+        Ok(Average { value, exact: false, interval: Some((value - margin, value + margin)) })
     }
 }

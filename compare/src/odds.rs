@@ -77,7 +77,7 @@ pub fn against_xdy() {
         Table::new("The table engine", &["Workload", "ns a roll", "Time against the hand-written `1d20+5`"]);
     let workloads = the_ten().0;
     for (text, _) in &workloads {
-        let (sampler, mut roller, mut totals) = (odds(text).sampler(), Roller::seeded(1), vec![0; SLICE]);
+        let (sampler, mut roller, mut totals) = (odds(text).sampler().unwrap(), Roller::seeded(1), vec![0; SLICE]);
         let [by_hand, sampled] = race_all([
             workloads[0].1(),
             batches(SLICE as u64, move || sampler.fill(&mut roller, black_box(&mut totals))),

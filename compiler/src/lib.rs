@@ -36,6 +36,7 @@ use dicevm_vm::{Code, Fallible, Limits, Problem};
 pub use average::real_average;
 pub use changes::{Changes, Keep};
 pub use check::facts::{Facts, FactsTable, FieldFacts, Shape};
+pub use check::{Denominator, convergents};
 pub use dialect::{Dialect, DialectSpec, ParseDialectError};
 pub use lexer::is_word_character;
 pub use parameters::{OpenParameter, Role, open_parameters};
@@ -53,6 +54,8 @@ pub struct Compiled {
     pub facts: Box<FactsTable>,
     /// The bytecode.
     pub code: Box<Code>,
+    /// Where the result may be a fraction, `code` rounds it down. This gives it as a whole number of parts.
+    pub scaled: Option<(Box<Code>, Denominator)>,
     /// What is valid but probably not what was meant.
     pub warnings: Vec<Problem>,
 }
@@ -74,6 +77,8 @@ pub struct Settings<'a> {
     pub changes: Changes,
     /// Whether text that is likely to be misread is compiled all the same.
     pub is_literal: bool,
+    /// The field of the result that is to stand in its place.
+    pub field: Option<&'a str>,
 }
 
 /// Compiles `source`. The `map` is filled in even if that fails, since every span needs it.
@@ -94,15 +99,37 @@ fn compile_in_dialect(source: &str, settings: &Settings, map: &mut SourceMap) ->
     if changes != Changes::default() {
         syntax = changes::apply(changes, syntax, settings, &mut warnings)?;
     }
+    if let Some(field) = settings.field {
+        let record = syntax.root();
+        let name = syntax.vocabulary.add_field(field);
+        let span = syntax[record].span;
+        syntax.add(syntax::Kind::Field { record, name, written: span }, span);
+    }
     let mut ir = ir::Ir::default();
     let text = sources::Sources { main: source, map };
     let refuses_misreadings = dialect.gives_advice && !settings.is_literal;
-    let input =
-        check::Input { syntax: &syntax, text, dialect, parameters: settings.parameters, limits, refuses_misreadings };
+    let input = check::Input {
+        syntax: &syntax,
+        text,
+        dialect,
+        parameters: settings.parameters,
+        limits,
+        refuses_misreadings,
+        is_scaled: false,
+    };
     let (facts, result) = check::check(input, &mut ir, &mut warnings)?;
     let code = lower::lower(&ir, result, &facts.held_as_pool, limits)?;
     dicevm_vm::refuse_endless_loops(&code)?;
-    Ok(Compiled { syntax, facts, code, warnings: warnings.in_text_order(map) })
+    let scaled = if facts.fraction.is_some() { scaled_code(input)? } else { None };
+    Ok(Compiled { syntax, facts, code, scaled, warnings: warnings.in_text_order(map) })
+}
+
+fn scaled_code(input: check::Input) -> Fallible<Option<(Box<Code>, Denominator)>> {
+    let mut ir = ir::Ir::default();
+    let mut repeated_warnings = warnings::Warnings::new(input.dialect);
+    let (facts, result) = check::check(check::Input { is_scaled: true, ..input }, &mut ir, &mut repeated_warnings)?;
+    let code = lower::lower(&ir, result, &facts.held_as_pool, input.limits)?;
+    Ok(facts.denominator.map(|denominator| (code, denominator)))
 }
 
 fn paste_and_parse(
@@ -138,6 +165,7 @@ mod tests {
             limits,
             changes: Changes::default(),
             is_literal: false,
+            field: None,
         };
         compile(source, &settings, &mut SourceMap::default())
     }

@@ -29,15 +29,19 @@ pub fn check_error(error: &Error) {
 fn check_program(program: &Program) {
     assert!(program.warnings().iter().all(|warning| !warning.render().is_empty()) && !program.disassemble().is_empty());
     let (mut rolling, mut tracing) = (Roller::seeded(1), Roller::seeded(1));
-    let (total, roll) = (rolling.roll(program), tracing.trace(program));
+    let (total, roll) = (rolling.roll_total(program), tracing.trace(program));
     match (&total, &roll) {
-        (Ok(total), Ok(roll)) => assert_eq!(*total, roll.total(), "{program}"),
+        (Ok(total), Ok(roll)) => assert_eq!(*total, roll.true_total(), "{program}"),
         (Ok(_), Err(error)) => assert!(error.message().contains("trace"), "{program}: {error}"),
         (Err(error), _) => assert!(roll.is_err() && !error.render().is_empty(), "{program}"),
     }
     let forced = [tracing.trace_min(program), tracing.trace_max(program)];
     roll.iter().chain(forced.iter().flatten()).for_each(shown::check);
 
+    let total = total.map(|total| total.floor());
+    if program.may_end_on_fraction() {
+        return;
+    }
     let mut filled = [0; FILLED];
     let is_filled = rolling.fill(program, &mut filled).is_ok();
     let totals = || total.iter().chain(filled.iter().filter(|_| is_filled));
@@ -48,7 +52,8 @@ fn check_program(program: &Program) {
     assert!(totals().all(|&total| odds.exactly(total) > 0.0), "{program} rolled the impossible");
     assert!(odds.pmf().iter().all(|(total, _)| range.contains(total)), "{program}: {bounds:?}");
     assert!(
-        odds.exactly(odds.sampler().sample(&mut rolling)) > 0.0 && (odds.at_least(i64::MIN) - 1.0).abs() < 1e-9,
+        odds.sampler().map_or(true, |it| odds.exactly(it.sample(&mut rolling)) > 0.0)
+            && (odds.at_least(i64::MIN) - 1.0).abs() < 1e-9,
         "{program}"
     );
     if is_filled {

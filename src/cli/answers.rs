@@ -8,11 +8,10 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use dicevm::plain_form;
+use dicevm::{is_comment, plain_form};
 
 use crate::args::Common;
 use crate::habits::Habits;
-use crate::input::is_comment;
 use crate::lines::Lines;
 use crate::parameter::Parameter;
 

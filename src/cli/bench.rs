@@ -8,6 +8,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use dicevm::{Error, Program, Roller};
 use indicatif::HumanCount;
+use num_traits::AsPrimitive;
 use serde::Serialize;
 
 use crate::answers::Answers;
@@ -101,16 +102,22 @@ struct Timed {
 fn time_engine(engine: TimedEngine, program: &Program, args: &args::Bench) -> Result<(Timed, Option<f64>), Error> {
     let mut roller = args.seed.map_or_else(Roller::new, Roller::seeded);
     let timed = match engine {
-        TimedEngine::Scalar => time(args.seconds, |totals| {
+        TimedEngine::Scalar if program.may_end_on_fraction() => time(args.seconds, |values: &mut [f64]| {
+            values.iter_mut().try_for_each(|value| roller.roll_total(program).map(|total| *value = total.to_f64()))
+        }),
+        TimedEngine::Scalar => time(args.seconds, |totals: &mut [i64]| {
             totals.iter_mut().try_for_each(|total| roller.roll(program).map(|rolled| *total = rolled))
         }),
-        TimedEngine::Traced => time(args.seconds, |totals| {
-            totals.iter_mut().try_for_each(|total| roller.trace(program).map(|roll| *total = black_box(roll).total()))
+        TimedEngine::Traced => time(args.seconds, |values: &mut [f64]| {
+            values.iter_mut().try_for_each(|value| roller.trace(program).map(|roll| *value = black_box(roll).value()))
         }),
+        TimedEngine::Batch if program.may_end_on_fraction() => {
+            time(args.seconds, |values| roller.fill_values(program, values))
+        }
         TimedEngine::Batch => time(args.seconds, |totals| roller.fill(program, totals)),
         TimedEngine::Table => {
             let start = Instant::now();
-            let sampler = program.distribution()?.sampler();
+            let sampler = program.distribution()?.sampler()?;
             let build_ns = start.elapsed().as_secs_f64() * 1e9;
             let fill = |totals: &mut [i64]| {
                 sampler.fill(&mut roller, totals);
@@ -123,22 +130,25 @@ fn time_engine(engine: TimedEngine, program: &Program, args: &args::Bench) -> Re
 }
 
 /// Times `fill` for about `seconds`. Adding up the totals is not counted.
-fn time(seconds: f64, mut fill: impl FnMut(&mut [i64]) -> Result<(), Error>) -> Result<Timed, Error> {
-    let mut totals = vec![0; SLICE];
-    let (mut len, mut rolls, mut sum, mut spent) = (1, 0, 0_i128, 0.0);
+fn time<T: Default + AsPrimitive<f64>>(
+    seconds: f64,
+    mut fill: impl FnMut(&mut [T]) -> Result<(), Error>,
+) -> Result<Timed, Error> {
+    let mut totals = [T::default(); SLICE];
+    let (mut len, mut rolls, mut sum, mut spent) = (1, 0, 0.0, 0.0);
     let began = Instant::now();
     while rolls == 0 || began.elapsed().as_secs_f64() < seconds {
         let start = Instant::now();
         fill(&mut totals[..len])?;
         let took = start.elapsed().as_secs_f64();
         (spent, rolls) = (spent + took, rolls + len as u64);
-        sum += totals[..len].iter().map(|&total| i128::from(total)).sum::<i128>();
+        sum += totals[..len].iter().map(|total| total.as_()).sum::<f64>();
         // Slices start small, so that a slow expression does not overrun the time.
         if took < seconds / 8.0 {
             len = (len * 2).min(SLICE);
         }
     }
-    Ok(Timed { rolls, ns_per_roll: spent * 1e9 / rolls as f64, mean: sum as f64 / rolls as f64 })
+    Ok(Timed { rolls, ns_per_roll: spent * 1e9 / rolls as f64, mean: sum / rolls as f64 })
 }
 
 fn duration(nanoseconds: f64) -> String {

@@ -9,10 +9,7 @@ use crate::report::{self, Reporter};
 
 pub fn run(args: &args::Dist, common: &Common, console: &mut Console) -> Result<()> {
     let mut reporter = Reporter::new(&args.report, common)?;
-    let expressions = expressions::read(&args.input, common, console)?;
-    let report = report::request(&expressions, &args.report, common)
-        .fractions(args.fractions)
-        .exact()
-        .map_err(report::misuse_or_refusal)?;
+    let expressions = expressions::read(&args.input, &args.report, common, console)?;
+    let report = expressions.request.fractions(args.fractions).exact().map_err(report::misuse_or_refusal)?;
     reporter.write(&report, console)
 }

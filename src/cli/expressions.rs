@@ -1,88 +1,116 @@
-//! The expressions of a report: from arguments, files and standard input, each with any name.
+//! The expressions of a report: from arguments, and from the sheets in files and standard input.
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use anyhow::Result;
-use dicevm::report::{Refusal, Request};
+use anyhow::{Context, Result};
+use dicevm::report::Request;
+use dicevm::{Sheet, is_comment};
 
 use crate::answers::Answers;
 use crate::args::{self, Common, misuse};
 use crate::console::{Console, is_closed_pipe};
-use crate::input::{self, Entry};
-use crate::parameter::Parameter;
-use crate::script::{self, Pace};
-use crate::{report, series_name};
+use crate::lines::Lines;
+use crate::parameter::{Parameter, Value};
+use crate::{input, report};
+
+/// Standard input may never end.
+const MAX_SHEET_BYTES: usize = 16 << 20;
+const MAX_SHEET_LINES: usize = 100_000;
 
 pub struct Expressions {
-    pub entries: Vec<Entry>,
+    pub request: Request,
     /// How many files and lines could not be read. They have been reported.
     pub unreadable: usize,
 }
 
-pub fn read(args: &args::Expressions, common: &Common, console: &mut Console) -> Result<Expressions> {
+pub fn read(
+    args: &args::Expressions,
+    flags: &args::Report,
+    common: &Common,
+    console: &mut Console,
+) -> Result<Expressions> {
     if let Some(advice) = common.params.iter().find_map(Parameter::dashed_range) {
         return Err(misuse(&advice));
     }
-    let compiler = common.sweep_compiler();
-    let compile = |text: &str| compiler.compile(series_name::split(text, &compiler).1);
-    let has_name = |text: &str| series_name::split(text, &compiler).0.is_some();
-    let entries = input::from_arguments_by(&args.expressions, compile, has_name, common.dialect())?;
-    let mut found = Expressions { entries, unreadable: 0 };
+    let compiler = args.changes.applied_to(common.sweep_compiler());
+    let mut request = with_sweeps(report::questions(flags, compiler.clone()), common);
+    let mut answers = Answers::new(common);
+    let compile = |text: &str| compiler.compile(Sheet::split_name(text, &compiler).1);
+    let has_name = |text: &str| Sheet::split_name(text, &compiler).0.is_some();
+    for entry in input::from_arguments_by(&args.expressions, compile, has_name, common.dialect())? {
+        answers.note(&entry.text);
+        // An argument with no name is given back as it came, so that a program can find its own among the results.
+        request = match Sheet::split_name(&entry.text, &compiler) {
+            (Some(name), expression) => request.named_expression(name, expression.trim_end()),
+            (None, expression) => request.expression(expression),
+        };
+    }
 
     let reads_stdin = args.expressions.is_empty() && args.file.is_empty() && !io::stdin().is_terminal();
+    let mut unreadable = 0;
     for path in args.file.iter().map(|path| path.as_path()).chain(reads_stdin.then_some(Path::new("-"))) {
-        let before = found.count();
-        let outcome = script::for_each(path, Pace::AtTheEnd, &compile, |line| {
-            match line {
-                Ok((entry, _)) => found.entries.push(entry),
-                Err(failure) => {
-                    found.unreadable += 1;
-                    console.failed_result(&failure)?;
+        match read_sheet(path, &mut unreadable, console) {
+            Ok((name, text)) => {
+                text.lines().for_each(|line| answers.note(line));
+                if text.trim().is_empty() && unreadable == 0 && path != Path::new("-") {
+                    console.warning(&format!("{name} has no expressions"));
                 }
+                request = request.sheet(&name, &text);
             }
-            // Standard input may never end.
-            if found.count() > Request::MOST_EXPRESSIONS { Err(Refusal::TooManyExpressions.into()) } else { Ok(()) }
-        });
-        match outcome {
-            Err(error) if let Some(&refusal) = error.downcast_ref() => return Err(report::misuse_or_refusal(refusal)),
-            Err(error) if is_closed_pipe(&error) => return Err(error),
+            Err(error) if is_closed_pipe(&error) || error.is::<clap::Error>() => return Err(error),
             Err(error) => {
-                found.unreadable += 1;
+                unreadable += 1;
                 console.fail(&format!("{error:#}"));
             }
-            Ok(()) if found.count() == before && path != Path::new("-") => {
-                console.warning(&format!("{} has no expressions", path.display()));
-            }
-            Ok(()) => {}
         }
     }
-    if found.count() == 0 {
+    if request.is_empty() && unreadable == 0 {
         return Err(misuse("there is no expression; give one, as in `dicevm dist 2d6+3`, or a file of them with -f"));
     }
-    let mut answers = Answers::new(common);
-    found.entries.iter().for_each(|entry| answers.note(&entry.text));
     answers.check()?;
-    Ok(found)
+    Ok(Expressions { request, unreadable })
 }
 
-impl Expressions {
-    fn count(&self) -> usize {
-        self.entries.len() + self.unreadable
-    }
-
-    pub fn add_to(&self, mut request: Request, common: &Common) -> Request {
-        let compiler = common.sweep_compiler();
-        for Entry { text, origin } in &self.entries {
-            let (name, expression) = series_name::split(text, &compiler);
-            // An argument is given back as it came, so that a program can find its own among the results.
-            let tidy = if name.is_some() || origin.is_some() { expression.trim_end() } else { expression };
-            request = request.named_expression(name.unwrap_or_default(), tidy);
-            if let Some((file, line)) = origin {
-                let lines_of_name = text[..text.len() - expression.len()].matches('\n').count();
-                request = request.in_file(file, line + lines_of_name);
-            }
+/// The name and the text of a sheet. A comment line is kept as a bare `#`, since it may be in any encoding.
+/// Any other line that is not text is reported, counted as `unreadable` and left empty.
+fn read_sheet(path: &Path, unreadable: &mut usize, console: &mut Console) -> Result<(String, String)> {
+    let (name, mut lines) = Lines::open(path)?;
+    let mut text = String::new();
+    let mut has_content = false;
+    for number in 1.. {
+        let Some(line) = lines.next().with_context(|| format!("cannot read {name}"))? else { break };
+        let own = String::from_utf8_lossy(&line.bytes);
+        if is_comment(&own) {
+            text.push('#');
+        } else if let Some(failure) = line.fault() {
+            *unreadable += 1;
+            console.failed_result(&failure.in_file(&name, number))?;
+        } else {
+            has_content |= !own.trim().is_empty();
+            text += &own;
         }
-        request
+        text.push('\n');
+        if text.len() > MAX_SHEET_BYTES || number > MAX_SHEET_LINES {
+            return Err(misuse(&format!(
+                "{name} is too long: a sheet may have 16 MiB and 100,000 lines, and a report has a limit of {} expressions",
+                Request::MOST_EXPRESSIONS
+            )));
+        }
     }
+    Ok((name, if has_content { text } else { String::new() }))
+}
+
+fn with_sweeps(mut request: Request, common: &Common) -> Request {
+    for (index, param) in common.params.iter().enumerate() {
+        let is_given_again = common.params[index + 1..].iter().any(|later| later.name == param.name);
+        request = match &param.value {
+            Value::Sweep(ranges) if !is_given_again => {
+                request.sweep(&param.name, ranges.iter().flat_map(|(values, step)| values.clone().step_by(*step)))
+            }
+            Value::DiceSweep(texts) if !is_given_again => request.sweep_text(&param.name, texts),
+            _ => request,
+        };
+    }
+    request
 }

@@ -1,7 +1,7 @@
 //! Expressions from arguments.
 
 use anyhow::Result;
-use dicevm::{Compiler, Dialect, Error, ErrorKind, Program, plain_form};
+use dicevm::{Compiler, Dialect, Error, ErrorKind, Program, Sheet, plain_form};
 
 use crate::args::misuse;
 use crate::habits::Habits;
@@ -30,28 +30,6 @@ impl Entry {
 /// Whether an error of this kind may mean that the text is only a part of an expression.
 pub fn is_unparsed(kind: ErrorKind) -> bool {
     matches!(kind, ErrorKind::Syntax | ErrorKind::Unbound)
-}
-
-/// Whether this came of a whole expression, though it may have other faults.
-pub fn is_whole(program: &Result<Program, Error>) -> bool {
-    !program.as_ref().is_err_and(|error| is_unparsed(error.kind()))
-}
-
-/// Whether a line has only a comment.
-pub fn is_comment(line: &str) -> bool {
-    let plain = plain_form(line);
-    ["#", "//"].iter().any(|sign| plain.trim_start().starts_with(sign))
-}
-
-/// Whether `text` starts with an operator, as `+5` does. After other text, it goes on with that text.
-pub fn starts_with_operator(text: &str) -> bool {
-    plain_form(text).trim_start().starts_with(OPERATORS) && !is_comment(text)
-}
-
-/// Whether all of `ending`, the last part of a program's text, was taken for a comment.
-pub fn is_lost_in_comment(ending: &str, program: &Result<Program, Error>) -> bool {
-    let comment = program.as_ref().ok().and_then(Program::comment);
-    comment.is_some_and(|comment| comment.ends_with(ending.trim()))
 }
 
 /// Each argument is an expression, unless it goes on with the one before, as in `1d20 +5`, or the arguments
@@ -86,7 +64,7 @@ fn join_sums(arguments: &[String], compile: &impl Compile, has_name: impl Fn(&st
     let mut sums: Vec<String> = Vec::new();
     let mut follows_operator = false;
     for argument in arguments {
-        let goes_on = (follows_operator || starts_with_operator(argument)) && !has_name(argument);
+        let goes_on = (follows_operator || Sheet::starts_with_operator(argument)) && !has_name(argument);
         let plain = plain_form(argument);
         let plain = plain.trim();
         match sums.last_mut() {
@@ -100,7 +78,7 @@ fn join_sums(arguments: &[String], compile: &impl Compile, has_name: impl Fn(&st
                          argument, or '({argument})' for an expression of its own"
                     )));
                 }
-                if is_lost_in_comment(argument, &compile(&joined)) {
+                if Sheet::is_lost_in_comment(argument, &compile(&joined)) {
                     return Err(misuse(&format!(
                         "`{argument}` would be lost in the comment of `{sum}`; write it before the comment, or \
                          write '({argument})' for an expression of its own"

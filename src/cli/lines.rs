@@ -1,8 +1,12 @@
 //! The lines of files and standard input.
 
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
 
+use anyhow::Context;
 use dicevm::Limits;
+use dicevm::report::Failure;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub type Source = Box<dyn Read + Send>;
@@ -23,6 +27,21 @@ pub struct Line {
     pub is_cut: bool,
 }
 
+impl Line {
+    /// Why it is not text, if it is not.
+    pub fn fault(&self) -> Option<Failure> {
+        if self.bytes.contains(&0) {
+            return Some(Failure::refused(
+                &String::from_utf8_lossy(&self.bytes),
+                format!("this line {ZERO_BYTE_ADVICE}"),
+            ));
+        }
+        // A cut may fall inside a character, and the line's fault is then its length.
+        let error = str::from_utf8(&self.bytes).err().filter(|_| !self.is_cut)?;
+        Some(Failure::not_utf8(&self.bytes, error))
+    }
+}
+
 /// Splits at LF, CR or CRLF. It never reads past a line's end, since the writer of a pipe may be
 /// waiting for the answer.
 pub struct Lines {
@@ -31,6 +50,19 @@ pub struct Lines {
 }
 
 impl Lines {
+    /// What messages call a file, and its lines. The path `-` is standard input.
+    pub fn open(path: &Path) -> anyhow::Result<(String, Self)> {
+        let is_stdin = path == Path::new("-");
+        let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
+        let lines = if is_stdin {
+            Self::new(Box::new(io::stdin()))
+        } else {
+            File::open(path).and_then(|file| Self::new(Box::new(file)))
+        };
+        let lines = lines.with_context(|| format!("cannot read {name}"))?;
+        Ok((name, lines))
+    }
+
     pub fn new(source: Source) -> io::Result<Self> {
         let mut source = BufReader::new(source);
         // The decoder waits for three bytes, to look for a byte-order mark. None starts with ASCII.

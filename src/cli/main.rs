@@ -23,7 +23,6 @@ mod roll;
 mod rules_file;
 mod save;
 mod script;
-mod series_name;
 mod sim;
 mod stall;
 mod values;

@@ -49,7 +49,8 @@ pub fn run(args: &args::Merge, common: &Common, console: &mut Console) -> Result
         last_gaps = gaps;
         merged.push(merger.finish_partial()?);
     }
-    let report = report::questions(&args.report, common).of_results(merged).map_err(report::refusal)?;
+    let report =
+        report::questions(&args.report, common.sweep_compiler()).of_results(merged).map_err(report::refusal)?;
     if let Some(mut output) = output {
         let results: Vec<_> = report.simulations().collect();
         // A partial result that lacks some of the file's rolls is saved beside it.

@@ -21,8 +21,8 @@ pub enum Value {
     Number(i64),
     /// Text that is rolled afresh at each mention.
     Dice(String),
-    /// Each number of each range in turn. There is at least one.
-    Sweep(Vec<RangeInclusive<i64>>),
+    /// The numbers of each range in turn, each with its step. There is at least one.
+    Sweep(Vec<(RangeInclusive<i64>, usize)>),
     /// Each of some dice in turn. There is at least one.
     DiceSweep(Vec<String>),
 }
@@ -74,7 +74,7 @@ impl Parameter {
         match &self.value {
             Value::Number(number) => compiler.param(&self.name, *number),
             Value::Dice(text) => compiler.param_text(&self.name, text),
-            Value::Sweep(ranges) => compiler.param(&self.name, *ranges[0].start()),
+            Value::Sweep(ranges) => compiler.param(&self.name, *ranges[0].0.start()),
             Value::DiceSweep(texts) => compiler.param_text(&self.name, &texts[0]),
         }
     }
@@ -150,13 +150,15 @@ fn is_range(item: &str) -> bool {
     outside_brackets(item).map(|(_, plain)| plain).collect::<String>().contains("..")
 }
 
-/// `FROM..TO`, or one number.
-fn range(item: &str) -> Result<RangeInclusive<i64>, String> {
+/// `FROM..TO`, `FROM..TO:STEP`, or one number.
+fn range(item: &str) -> Result<(RangeInclusive<i64>, usize), String> {
     let plain = plain_form(item);
-    let (from, to) = plain.split_once("..").unwrap_or((&plain, &plain));
+    let (ends, step) = plain.split_once(':').unwrap_or((&plain, "1"));
+    let step = step.trim().parse().ok().filter(|&step| step > 0).ok_or("a step is 1 or more, as in 10..22:2")?;
+    let (from, to) = ends.split_once("..").unwrap_or((ends, ends));
     let end = |text| integer(text).map_err(|fault| format!("{fault}: write FROM..TO for a sweep"));
     let (from, to) = (end(from)?, end(to.trim_start_matches('='))?);
-    if from > to { Err(format!("a sweep goes upward: write {to}..{from}")) } else { Ok(from..=to) }
+    if from > to { Err(format!("a sweep goes upward: write {to}..{from}")) } else { Ok((from..=to, step)) }
 }
 
 /// `typed`, cut at each comma that is outside brackets.
@@ -188,8 +190,9 @@ fn outside_brackets(text: &str) -> impl Iterator<Item = (Range<usize>, String)> 
 /// As it is written after `=`.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let range = |values: &RangeInclusive<i64>| match (values.start(), values.end()) {
+        let range = |(values, step): &(RangeInclusive<i64>, usize)| match (values.start(), values.end()) {
             (from, to) if from == to => from.to_string(),
+            (from, to) if *step > 1 => format!("{from}..{to}:{step}"),
             (from, to) => format!("{from}..{to}"),
         };
         match self {

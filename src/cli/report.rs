@@ -1,17 +1,16 @@
 //! What `dist`, `sim` and `merge` share: from flags to a request, and from its report to the output.
 
 use anyhow::{Result, anyhow};
+use dicevm::Compiler;
 use dicevm::report::{Notice, Refusal, Report, Request, View};
 
 use crate::args::{self, Common, Format, Target, misuse};
 use crate::chart_file::ChartFile;
 use crate::console::Console;
-use crate::expressions::Expressions;
-use crate::parameter::Value;
 
 /// A request with the report's flags, and no expressions.
-pub fn questions(flags: &args::Report, common: &Common) -> Request {
-    let mut request = Request::new(common.sweep_compiler());
+pub fn questions(flags: &args::Report, compiler: Compiler) -> Request {
+    let mut request = Request::new(compiler).order(flags.order.iter().flat_map(|words| &words.0));
     for (view, targets) in
         [(View::AtLeast, &flags.at_least), (View::AtMost, &flags.at_most), (View::Exactly, &flags.exactly)]
     {
@@ -27,21 +26,26 @@ pub fn questions(flags: &args::Report, common: &Common) -> Request {
     for (totals, name) in flags.names.iter().flat_map(|names| &names.0) {
         request = request.name_totals(totals.clone(), name);
     }
-    match flags.view {
-        Some(view) => request.view(view.into()),
-        None => request,
+    for (name, label) in &flags.label {
+        request = request.label(name, label);
     }
-}
-
-pub fn request(expressions: &Expressions, flags: &args::Report, common: &Common) -> Request {
-    let mut request = expressions.add_to(questions(flags, common), common);
-    for (index, param) in common.params.iter().enumerate() {
-        let is_given_again = common.params[index + 1..].iter().any(|later| later.name == param.name);
-        request = match &param.value {
-            Value::Sweep(ranges) if !is_given_again => request.sweep(&param.name, ranges.iter().cloned().flatten()),
-            Value::DiceSweep(texts) if !is_given_again => request.sweep_text(&param.name, texts),
-            _ => request,
-        };
+    if let Some(view) = flags.view {
+        request = request.view(view.into());
+    }
+    if let Some(field) = &flags.field {
+        request = request.field(field);
+    }
+    if let Some(goal) = flags.reach {
+        request = request.reach(goal);
+    }
+    if let Some(best) = flags.best {
+        request = request.best(best.into());
+    }
+    if let Some(name) = &flags.against {
+        request = request.against(name);
+    }
+    if let Some(title) = &flags.title {
+        request = request.title(title);
     }
     request
 }
@@ -76,7 +80,7 @@ impl<'a> Reporter<'a> {
                 Notice::Warning(warning) => console.rendered_warning(&warning.render()),
                 Notice::Failure(failure) => console.failure(failure),
                 Notice::SweepCutShort => console.note(&format!("  = {notice}")),
-                Notice::UnknownWord(_) => console.fail(&notice.to_string()),
+                _ if notice.is_unanswered() => console.fail(&notice.to_string()),
                 // One that was set at the prompt is there for other lines.
                 Notice::UnusedParam(name) if self.common.params.iter().all(|param| param.name != *name) => {}
                 other => console.warning(&other.to_string()),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use dicevm::report::RollReport;
-use dicevm::{Compiler, Error, Program, Roll, Roller};
+use dicevm::{Compiler, Error, Outcome, Program, Roll, Roller, Total, printable};
 use serde::Serialize;
 
 use crate::answers::Answers;
@@ -14,7 +14,7 @@ use crate::colours;
 use crate::console::Console;
 use crate::habits::Habits;
 use crate::input::{self, Entry};
-use crate::script::{self, Pace};
+use crate::script;
 
 pub fn run(args: &args::Roll, common: &Common, console: &mut Console) -> Result<()> {
     run_with(&mut args.seed.map_or_else(Roller::new, Roller::seeded), args, common, console)
@@ -32,7 +32,7 @@ pub fn run_with(roller: &mut Roller, args: &args::Roll, common: &Common, console
         return Err(misuse("--min and --max cannot go together"));
     }
     console.voice = common.dialect();
-    let compiler = args.changing(common.compiler()?);
+    let compiler = args.changes.applied_to(common.compiler()?);
     let entries = input::from_arguments(&args.expressions, &compiler, common.dialect())?;
     let reads_stdin = args.expressions.is_empty() && args.file.is_empty();
     let mut paths: Vec<_> = args.file.iter().map(PathBuf::as_path).collect();
@@ -68,9 +68,16 @@ struct Rolling<'a> {
 }
 
 #[derive(Serialize)]
-struct Total<'a> {
+struct Quiet<'a> {
     expr: &'a str,
-    total: i64,
+    total: Total,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outcome: Option<&'a Outcome>,
+}
+
+/// A total, or a word without its quotes.
+pub fn unquoted(headline: &Outcome) -> String {
+    if let Outcome::Word(word) = headline { printable(word).into_owned() } else { headline.to_string() }
 }
 
 impl Rolling<'_> {
@@ -80,7 +87,7 @@ impl Rolling<'_> {
         let mut lines = 0;
         let mut can_write = true;
         let compiler = self.compiler.clone();
-        let outcome = script::for_each(path, Pace::LineByLine, &|text: &str| compiler.compile(text), |line| {
+        let outcome = script::for_each(path, &|text: &str| compiler.compile(text), |line| {
             lines += 1;
             let mut written = match line {
                 Ok((entry, program)) => {
@@ -113,17 +120,23 @@ impl Rolling<'_> {
         let Some(average) = self.console.check(entry, args.average.then(|| program.average()).transpose())? else {
             return Ok(());
         };
-        if let Some(warning) = program.lost_fraction().filter(|_| args.range || args.average) {
-            self.console.rendered_warning(&warning.render());
-        }
         let bounds = args.range.then(|| program.bounds());
         for _ in (0..args.count.unwrap_or(1)).take_while(|_| !crate::interrupt::is_pending()) {
             if args.quiet {
                 let is_random = args.faces.is_none() && !args.min && !args.max;
-                let total =
-                    if is_random { self.roller.roll(&program) } else { self.trace(&program).map(|roll| roll.total()) };
-                let Some(total) = self.console.check(entry, total)? else { break };
-                self.console.result(&Total { expr: &expr, total }, |out| writeln!(out, "{total}"))?;
+                let rolled = if is_random && program.has_integer_total() {
+                    self.roller.roll(&program).map(|total| (total.into(), Outcome::Number(total)))
+                } else {
+                    self.trace(&program).map(|roll| (roll.true_total(), roll.headline()))
+                };
+                let Some((total, headline)) = self.console.check(entry, rolled)? else { break };
+                // The columns of CSV are the same for every row, so only JSON has a field for a word.
+                let has_field = matches!(headline, Outcome::Word(_)) && self.console.format == Format::Json;
+                let record = Quiet { expr: &expr, total, outcome: has_field.then_some(&headline) };
+                self.console.result(&record, |out| match headline {
+                    Outcome::Number(number) => writeln!(out, "{number}"),
+                    _ => writeln!(out, "{}", unquoted(&headline)),
+                })?;
                 continue;
             }
             let roll = self.trace(&program);

@@ -1,9 +1,8 @@
-//! Expressions from files and standard input: one a line, or on several if the later ones are indented.
+//! Expressions to roll, from files and standard input: one a line, or on several if the later ones are indented.
 //!
 //! Each expression is held until the next line shows whether it goes on. But a person or a program that
 //! writes to standard input may be waiting for the answer, so there the next line has little time to come.
 
-use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::sync::mpsc;
@@ -12,10 +11,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use dicevm::report::Failure;
-use dicevm::{Error, ErrorKind, Program, plain_form};
+use dicevm::{Error, Program, Sheet, is_comment, plain_form};
 
-use crate::input::{Compile, Entry, is_comment, is_lost_in_comment, is_whole, starts_with_operator};
-use crate::lines::{Line, Lines, Source, ZERO_BYTE_ADVICE};
+use crate::input::{Compile, Entry};
+use crate::lines::{Line, Lines};
 
 /// How long standard input may be silent after an expression that does not parse.
 const PATIENCE_IF_UNFINISHED: Duration = Duration::from_millis(250);
@@ -25,24 +24,13 @@ const PATIENCE_IF_WHOLE: Duration = Duration::from_millis(50);
 /// An expression and what it compiled to, or the failure of a line that was never compiled.
 pub type Item = Result<(Entry, Result<Program, Error>), Failure>;
 
-/// When the writer of standard input gets its answers.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pace {
-    LineByLine,
-    AtTheEnd,
-}
-
 /// Hands `take` each expression in a file, or in standard input for `-`, as soon as it ends.
-pub fn for_each(path: &Path, pace: Pace, compile: &dyn Compile, take: impl FnMut(Item) -> Result<()>) -> Result<()> {
-    let is_stdin = path == Path::new("-");
-    let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
+pub fn for_each(path: &Path, compile: &dyn Compile, take: impl FnMut(Item) -> Result<()>) -> Result<()> {
+    let (name, mut lines) = Lines::open(path)?;
     let unreadable = || format!("cannot read {name}");
-    let source: Source =
-        if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path).with_context(unreadable)?) };
-    let mut lines = Lines::new(source).with_context(unreadable)?;
     let mut script =
         Script { name: &name, compile, take, held: None, writer_awaits_answers: false, was_answered_early: false };
-    let may_be_dialogue = pace == Pace::LineByLine && (is_stdin || !path.is_file());
+    let may_be_dialogue = path == Path::new("-") || !path.is_file();
     for number in 1.. {
         let line = if may_be_dialogue && !lines.is_ready() { script.wait_for(&mut lines)? } else { lines.next() };
         match line.with_context(unreadable) {
@@ -84,15 +72,11 @@ impl<F: FnMut(Item) -> Result<()>> Script<'_, F> {
         if plain.trim_start().is_empty() && !line.is_cut {
             return self.release();
         }
-        if line.bytes.contains(&0) {
-            return self.refuse(Failure::refused(&text, format!("this line {ZERO_BYTE_ADVICE}")), number);
-        }
-        // A cut may fall inside a character, and the line's fault is then its length.
-        if let (Err(error), false) = (str::from_utf8(&line.bytes), line.is_cut) {
-            return self.refuse(Failure::not_utf8(&line.bytes, error), number);
+        if let Some(failure) = line.fault() {
+            return self.refuse(failure, number);
         }
         if plain.starts_with(char::is_whitespace) {
-            if was_answered_early && starts_with_operator(&text) {
+            if was_answered_early && Sheet::starts_with_operator(&text) {
                 let message = "this goes on with the line before, which has been answered; send both together";
                 return self.refuse(Failure::refused(&text, message), number);
             }
@@ -116,38 +100,14 @@ impl<F: FnMut(Item) -> Result<()>> Script<'_, F> {
     /// Adds an indented line to what is held, and says so, unless it is an expression of its own.
     fn extend(&mut self, line: &str, number: usize) -> Result<bool, &'static str> {
         let Some(held) = &mut self.held else { return Ok(false) };
-        // Text that is past a limit would only grow, and be compiled again for each line.
-        if held.program.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit) {
-            let goes_on = starts_with_operator(line) || !is_whole(&(self.compile)(line));
-            return Ok(goes_on);
-        }
         // Comment lines are left as empty ones, so that errors have the right numbers.
         let text = format!("{}{}{line}", held.entry.text, "\n".repeat(number - held.end));
-        let joined = (self.compile)(&text);
-        let is_broken_off = held.program.as_ref().is_err_and(|error| error.kind() == ErrorKind::Syntax);
-        let is_whole_alone = || is_whole(&(self.compile)(line));
-        let continues = if is_broken_off {
-            true
-        } else if starts_with_operator(line) {
-            if is_lost_in_comment(line, &joined) {
-                return Err("this would be lost in the comment of the line before; put the comment last");
-            }
-            // A series may have a name such as `+1 sword`, which does not parse when it is joined.
-            let is_syntax_error = joined.as_ref().is_err_and(|error| error.kind() == ErrorKind::Syntax);
-            !(is_syntax_error && is_whole_alone())
-        } else if is_whole(&held.program) {
-            // As `give` goes on with a `loop`, which is whole without it.
-            let fits = is_whole(&joined) || joined.as_ref().is_err_and(Error::is_unfinished);
-            fits && !is_lost_in_comment(line, &joined) && !is_whole_alone()
-        } else {
-            is_whole(&joined) || !is_whole_alone()
-        };
-        if continues {
-            held.entry.text = text;
-            held.program = joined;
-            held.end = number;
+        let Some(joined) = Sheet::continuation(&held.program, line, &text, self.compile)? else { return Ok(false) };
+        // Text that is past a limit is not kept, since it may never end.
+        if !held.program.as_ref().is_err_and(|error| error.kind() == dicevm::ErrorKind::Limit) {
+            *held = Held { entry: Entry { text, origin: held.entry.origin.take() }, program: joined, end: number };
         }
-        Ok(continues)
+        Ok(true)
     }
 
     fn refuse(&mut self, failure: Failure, number: usize) -> Result<()> {
@@ -167,7 +127,7 @@ impl<F: FnMut(Item) -> Result<()>> Script<'_, F> {
     /// The next line. If it is slow to come, what is held is handed on first.
     fn wait_for(&mut self, lines: &mut Lines) -> Result<io::Result<Option<Line>>> {
         let Some(held) = &self.held else { return Ok(lines.next()) };
-        let is_held_whole = is_whole(&held.program);
+        let is_held_whole = Sheet::is_whole(&held.program);
         if is_held_whole && self.writer_awaits_answers && !lines.is_partly_ready() {
             self.release_early()?;
             return Ok(lines.next());

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use dicevm::{plain_form, printable};
 
-use crate::args::{Faces, Names, Target};
+use crate::args::{Faces, Names, Target, Words};
 use crate::numbers::{count, integer};
 
 pub fn faces(text: &str) -> Result<Faces, String> {
@@ -28,7 +28,26 @@ pub fn target(text: &str) -> Result<Target, String> {
     let word = text.trim().trim_matches(['"', '“', '”']);
     let is_word = word.contains(char::is_alphabetic) && !plain_form(word).parse().is_ok_and(f64::is_finite);
     let is_quoted = !word.is_empty() && word != text.trim();
-    if is_word || is_quoted { Ok(Target::Word(word.to_owned())) } else { integer(text).map(Target::Total) }
+    if is_word || is_quoted {
+        Ok(Target::Word(word.to_owned()))
+    } else {
+        text.parse().map(Target::Total).map_err(|error| format!("{error}, or a word"))
+    }
+}
+
+pub fn words(text: &str) -> Result<Words, &'static str> {
+    let words = text.split([',', '，', '、', '<']).map(|word| word.trim().trim_matches(['"', '“', '”']));
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).map(str::to_owned).collect();
+    let distinct: std::collections::BTreeSet<_> = words.iter().map(|word| word.to_ascii_lowercase()).collect();
+    if words.is_empty() || distinct.len() < words.len() {
+        return Err("write each word once, from lowest to highest, as in miss,weak,strong");
+    }
+    Ok(Words(words))
+}
+
+pub fn label(text: &str) -> Result<(String, String), &'static str> {
+    let (name, label) = text.split_once(['=', '＝']).ok_or("write NAME=TEXT, as in ac='Armour class'")?;
+    Ok((name.to_owned(), label.trim().to_owned()))
 }
 
 pub fn names(text: &str) -> Result<Names, String> {

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Distribution;
+use crate::Total;
 
 /// The chances that one total is above, equal to and below another.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -27,16 +28,24 @@ impl Distribution {
     /// ```
     pub fn against(&self, other: &Distribution) -> Contest {
         // Each is summed on its own, so that a faint one keeps its digits.
-        let ties = self.pmf().iter().fold(0.0, |sum, &(total, chance)| sum + chance * other.exactly(total));
+        let ties = self.totals().fold(0.0, |sum, (total, chance)| sum + chance * other.listed_at(total));
         Contest { beats: self.beats(other), ties, loses: other.beats(self) }
     }
 
+    fn listed_at(&self, total: Total) -> f64 {
+        self.listed_within(&self.scale.keys(total..=total))
+    }
+
     fn beats(&self, other: &Distribution) -> f64 {
-        if self.lowest() > other.highest() {
+        if self.bounds().span().start() > other.bounds().span().end() {
             return 1.0;
         }
-        let other_is_under = |total: i64| total.checked_sub(1).map_or(0.0, |under| other.at_most(under));
-        let sum = self.pmf().iter().fold(0.0, |sum, &(total, chance)| sum + chance * other_is_under(total));
-        sum.min(1_f64.next_down())
+        let other_is_under = |total: Total| {
+            let first_not_under = *other.scale.keys(total..=Total::MAX).start();
+            first_not_under.checked_sub(1).map_or(0.0, |last| other.listed_within(&(i64::MIN..=last)))
+        };
+        let sum = self.totals().fold(0.0, |sum, (total, chance)| sum + chance * other_is_under(total));
+        let can_beat = self.bounds().span().end() > other.bounds().span().start();
+        sum.clamp(if can_beat { f64::MIN_POSITIVE } else { 0.0 }, 1_f64.next_down())
     }
 }

@@ -3,14 +3,17 @@
 mod contest;
 mod running_sums;
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
-use dicevm_vm::{AliasTable, Odds, ROUNDING_ALLOWANCE, TailWeight, is_true_mean};
+use dicevm_compiler::syntax::{Infix, Kind};
+use dicevm_vm::{AliasTable, Binary, Odds, Problem, ROUNDING_ALLOWANCE, is_true_mean};
 
 pub use self::contest::Contest;
 use self::running_sums::RunningSums;
-use crate::{Bounds, Error, Generator, Outcome, Program, Roller};
+use crate::total::Scale;
+use crate::{Bounds, Error, ErrorKind, Generator, Outcome, Program, Roller, Total};
 
 /// The exact chance of each total of a [`Program`].
 ///
@@ -29,8 +32,11 @@ use crate::{Bounds, Error, Generator, Outcome, Program, Roller};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Distribution {
-    program: Program,
+    /// `None` for chances that were given, and not worked out.
+    program: Option<Program>,
+    /// Its totals are keys.
     odds: Odds,
+    scale: Scale,
     /// Worked out when first asked for, since the chances alone do not need it.
     assurance: OnceLock<Assurance>,
     running_sums: RunningSums,
@@ -53,23 +59,57 @@ impl Program {
     /// [`Limits`](crate::Limits).
     pub fn distribution(&self) -> Result<Distribution, Error> {
         let odds = dicevm_vm::odds(self.code()).map_err(|problem| self.error(problem))?;
-        Ok(Distribution {
-            program: self.clone(),
-            odds,
-            assurance: OnceLock::new(),
-            running_sums: RunningSums::default(),
-        })
+        Ok(Distribution::new(Some(self.clone()), odds))
     }
 }
 
 impl Distribution {
-    /// The program that these are the odds of.
-    pub fn program(&self) -> &Program {
-        &self.program
+    fn new(program: Option<Program>, odds: Odds) -> Self {
+        let scale = program.as_ref().map_or(Scale::WHOLE, Program::scale);
+        Self { program, odds, scale, assurance: OnceLock::new(), running_sums: RunningSums::default() }
+    }
+
+    /// Odds that no program gave, from some totals and their weights. The weights need not add up to 1.
+    ///
+    /// ```
+    /// let loaded = dicevm::Distribution::from_weights([(1, 1.0), (6, 3.0)])?;
+    /// assert_eq!((loaded.exactly(6), loaded.mean()), (0.75, 4.75));
+    /// # Ok::<(), dicevm::Error>(())
+    /// ```
+    pub fn from_weights(weights: impl IntoIterator<Item = (i64, f64)>) -> Result<Self, Error> {
+        let refusal = || Error::placeless(Problem::new(ErrorKind::Invalid, "weights must be 0 or more, and not all 0"));
+        let mut by_total = BTreeMap::<i64, f64>::new();
+        for (total, weight) in weights {
+            if weight < 0.0 {
+                return Err(refusal());
+            }
+            *by_total.entry(total).or_default() += weight;
+        }
+        let sum: f64 = by_total.values().sum();
+        if !sum.is_normal() {
+            return Err(refusal());
+        }
+        let possible = by_total.into_iter().filter(|&(_, weight)| weight > 0.0);
+        let outcomes = possible.map(|(total, weight)| (total, weight / sum)).collect();
+        Ok(Self::new(None, Odds { outcomes, rows: None, tail: 0.0, is_complete: true, work: 0 }))
+    }
+
+    /// The program that these are the odds of, if there is one.
+    pub fn program(&self) -> Option<&Program> {
+        self.program.as_ref()
     }
 
     /// Each total with its chance, in ascending order.
+    pub fn totals(&self) -> impl ExactSizeIterator<Item = (Total, f64)> {
+        self.scale.totals(self.keys())
+    }
+
+    /// The same as integers. It is empty where the program [may end on a fraction](Program::may_end_on_fraction).
     pub fn pmf(&self) -> &[(i64, f64)] {
+        if self.scale.is_whole() { self.keys() } else { &[] }
+    }
+
+    pub(crate) fn keys(&self) -> &[(i64, f64)] {
         &self.odds.outcomes
     }
 
@@ -86,7 +126,14 @@ impl Distribution {
     /// # Ok::<(), dicevm::Error>(())
     /// ```
     pub fn outcomes(&self) -> impl ExactSizeIterator<Item = (Outcome, f64)> {
-        self.rows().map(|(row, chance)| (self.program.outcome_of(row), chance))
+        self.rows().map(|(row, chance)| (self.outcome_of(row), chance))
+    }
+
+    pub(crate) fn outcome_of(&self, row: &[i64]) -> Outcome {
+        match &self.program {
+            Some(program) if self.odds.rows.is_some() || program.code().record().is_none() => program.outcome_of(row),
+            Some(_) | None => Outcome::Number(row[0]),
+        }
     }
 
     /// Each outcome as the VM has it, with its total first.
@@ -119,53 +166,86 @@ impl Distribution {
     }
 
     /// The chance of this total.
-    pub fn exactly(&self, total: i64) -> f64 {
+    pub fn exactly(&self, total: impl Into<Total>) -> f64 {
+        let total = total.into();
         self.within(total..=total)
     }
 
-    /// The chance of a total in `totals`. It is 1 just where they cover the [`bounds`](Self::bounds).
-    pub fn within(&self, totals: RangeInclusive<i64>) -> f64 {
-        self.chance_of(totals, |listed| listed.iter().fold(0.0, |sum, &(_, chance)| sum + chance))
-    }
-
-    /// `add_up` is given the part of the `pmf` that is within `totals`.
-    fn chance_of(&self, totals: RangeInclusive<i64>, add_up: impl FnOnce(&[(i64, f64)]) -> f64) -> f64 {
-        let first = self.pmf().partition_point(|(total, _)| total < totals.start());
-        let end = self.pmf().partition_point(|(total, _)| total <= totals.end()).max(first);
-        let listed = &self.pmf()[first..end];
-        if listed.len() == self.pmf().len() && totals.contains(&self.lowest()) && totals.contains(&self.highest()) {
-            return 1.0;
-        }
-        add_up(listed).min(1_f64.next_down())
-    }
-
-    /// The chance of this total or more. The first call builds a table, and later ones only search it.
+    /// The chance of a total in `totals`.
     ///
     /// It is 1 only for a certainty, and 0 only for an impossibility. A chance that is too faint to
     /// be listed, since it is under the [`tail`](Self::tail) or under 1e-300, is [`f64::MIN_POSITIVE`].
-    pub fn at_least(&self, total: i64) -> f64 {
-        let chance = self.chance_of(total..=i64::MAX, |listed| self.running_sums.of_last(listed.len(), self.pmf()));
-        if chance == 0.0 && total <= self.highest() { f64::MIN_POSITIVE } else { chance }
+    pub fn within<T: Into<Total> + Copy>(&self, totals: RangeInclusive<T>) -> f64 {
+        let keys = self.scale.keys(totals);
+        let listed = self.listed_within(&keys);
+        if listed > 0.0 && listed < 0.5 {
+            return listed;
+        }
+        let span = self.scale.keys(self.bounds().span());
+        let is_outside = keys.is_empty() || keys.end() < span.start() || span.end() < keys.start();
+        if keys.start() <= span.start() && span.end() <= keys.end() {
+            1.0
+        } else if listed == 0.0 && (is_outside || self.odds.is_complete || self.is_true_gap(&keys)) {
+            0.0
+        } else {
+            listed.clamp(f64::MIN_POSITIVE, 1_f64.next_down())
+        }
     }
 
-    /// The chance of this total or less, with the same care as [`at_least`](Self::at_least).
-    pub fn at_most(&self, total: i64) -> f64 {
-        let chance = self.chance_of(i64::MIN..=total, |listed| self.running_sums.of_first(listed.len(), self.pmf()));
-        if chance == 0.0 && total >= self.lowest() { f64::MIN_POSITIVE } else { chance }
+    /// Whether some keys that are not listed cannot be in the tail either, as 6 cannot for `1d6!`. This is known only
+    /// for one term of dice, whose tail lies beyond its faintest totals. With two, each has a tail among the other's.
+    pub(crate) fn is_true_gap(&self, keys: &RangeInclusive<i64>) -> bool {
+        let Some(syntax) = self.program.as_ref().map(Program::syntax) else { return false };
+        let above = self.keys().partition_point(|(key, _)| key <= keys.end());
+        let is_distinct = |index: usize| self.keys().get(index).is_some_and(|&(_, chance)| chance > 1e3 * self.tail());
+        if self.tail() == 0.0 || !is_distinct(above) || !is_distinct(above.wrapping_sub(1)) {
+            return false;
+        }
+        let mut others = (0..=syntax.root()).map(|id| syntax[id].kind).filter(|kind| {
+            let is_arithmetic = matches!(
+                kind,
+                Kind::Infix { operator: Infix::Apply(Binary::Add | Binary::Subtract | Binary::Multiply), .. }
+            );
+            !is_arithmetic && !matches!(kind, Kind::Number(_) | Kind::Parameter(_) | Kind::Parentheses(_))
+        });
+        matches!((others.next(), others.next()), (Some(Kind::Dice { .. }), None))
     }
 
-    fn lowest(&self) -> i64 {
-        self.bounds().min.unwrap_or(i64::MIN)
+    /// The sum of the listed chances of some keys. For an open range, the first call builds a table to search.
+    pub(crate) fn listed_within(&self, keys: &RangeInclusive<i64>) -> f64 {
+        let all = self.keys();
+        let first = all.partition_point(|(key, _)| key < keys.start());
+        let end = all.partition_point(|(key, _)| key <= keys.end()).max(first);
+        if *keys.end() == i64::MAX {
+            self.running_sums.of_last(end - first, all)
+        } else if *keys.start() == i64::MIN {
+            self.running_sums.of_first(end - first, all)
+        } else {
+            all[first..end].iter().fold(0.0, |sum, &(_, chance)| sum + chance)
+        }
     }
 
-    fn highest(&self) -> i64 {
-        self.bounds().max.unwrap_or(i64::MAX)
+    /// The chance of the outcomes that match one that is [wanted](Outcome::matches).
+    pub fn chance(&self, wanted: &Outcome) -> Result<f64, Error> {
+        let chances = crate::outcome::matching(wanted, self.outcomes(), self.program.iter().flat_map(Program::words))?;
+        let is_certain = chances.len() == self.rows().len() && self.odds.is_complete;
+        Ok(if is_certain { 1.0 } else { chances.iter().fold(0.0, |sum, chance| sum + chance).min(1_f64.next_down()) })
+    }
+
+    /// The chance of this total or more.
+    pub fn at_least(&self, total: impl Into<Total>) -> f64 {
+        self.within(total.into()..=Total::MAX)
+    }
+
+    /// The chance of this total or less.
+    pub fn at_most(&self, total: impl Into<Total>) -> f64 {
+        self.within(Total::MIN..=total.into())
     }
 
     /// The mean of the totals that are listed. See [`mean_is_sure`](Self::mean_is_sure).
     pub fn mean(&self) -> f64 {
-        let median = self.percentile(50.0);
-        median as f64 + self.moment(median, |offset| offset)
+        let median = self.key_at(50.0);
+        self.scale.unscaled(median as f64) + self.moment(median, |offset| offset)
     }
 
     /// Whether [`mean`](Self::mean) is shown to be the true mean, to nine digits (or nine decimal
@@ -189,21 +269,41 @@ impl Distribution {
         self.assurance().deviation_is_sure
     }
 
+    /// The mean, if it [is sure](Self::mean_is_sure) and the totals are not the places of words.
+    pub fn sure_mean(&self) -> Option<f64> {
+        (self.has_amounts() && self.mean_is_sure()).then(|| self.mean())
+    }
+
+    /// The variance, likewise.
+    pub fn sure_variance(&self) -> Option<f64> {
+        (self.has_amounts() && self.deviation_is_sure()).then(|| self.variance())
+    }
+
+    fn has_amounts(&self) -> bool {
+        !self.program.as_ref().is_some_and(Program::total_is_a_word)
+    }
+
     fn assurance(&self) -> &Assurance {
         self.assurance.get_or_init(|| {
-            let budget = self.program.limits().odds_work - self.odds.work;
-            let mut work_left = budget;
-            let (bounds, weight) = if self.odds.is_complete {
-                (Bounds::of_complete(&self.odds), Some(TailWeight { mean: 0.0, variance: 0.0 }))
-            } else {
-                let bounds = Bounds::of(&self.program, &mut work_left, || Some(&self.odds));
-                let median = self.percentile(50.0);
-                (bounds, dicevm_vm::tail_weight(self.program.code(), self.tail(), median, &mut work_left))
+            let program = match &self.program {
+                Some(program) if !self.odds.is_complete => program,
+                Some(_) | None => {
+                    let bounds = Bounds::of_complete(&self.odds, self.scale);
+                    let mut work_left = self.program.as_ref().map_or(0, |program| program.limits().odds_work);
+                    let mean_is_sure = self.mean_withstands(0.0, &mut work_left);
+                    return Assurance { bounds, mean_is_sure, deviation_is_sure: true, work: 0 };
+                }
             };
+            let budget = program.limits().odds_work - self.odds.work;
+            let mut work_left = budget;
+            let bounds = Bounds::of(program, &mut work_left, || Some(&self.odds));
+            let weight = dicevm_vm::tail_weight(program.code(), self.tail(), self.key_at(50.0), &mut work_left);
+            let unscaled = |figure| self.scale.unscaled(figure);
             Assurance {
                 bounds,
-                mean_is_sure: weight.is_some_and(|weight| self.mean_withstands(weight.mean, &mut work_left)),
-                deviation_is_sure: weight.is_some_and(|weight| self.deviation_withstands(weight.variance)),
+                mean_is_sure: weight.is_some_and(|weight| self.mean_withstands(unscaled(weight.mean), &mut work_left)),
+                deviation_is_sure: weight
+                    .is_some_and(|weight| self.deviation_withstands(unscaled(unscaled(weight.variance)))),
                 work: budget - work_left,
             }
         })
@@ -212,13 +312,14 @@ impl Distribution {
     /// Whether the mean is still true if the tail moves it by `tail_weight`.
     fn mean_withstands(&self, tail_weight: f64, work_left: &mut u64) -> bool {
         let mean = self.mean();
-        let rounding = ROUNDING_ALLOWANCE * self.moment(self.percentile(50.0), f64::abs);
+        let rounding = ROUNDING_ALLOWANCE * self.moment(self.key_at(50.0), f64::abs);
         if is_true_mean(mean, tail_weight + rounding) {
             return true;
         }
         // Both allowances are generous, so a formula may yet bear the mean out.
-        dicevm_vm::mean_by_formula(self.program.code(), work_left)
-            .is_some_and(|by_formula| is_true_mean(mean, (mean - by_formula).abs()))
+        let by_formula =
+            self.program.as_ref().and_then(|program| dicevm_vm::mean_by_formula(program.code(), work_left));
+        by_formula.is_some_and(|by_formula| is_true_mean(mean, (mean - self.scale.unscaled(by_formula)).abs()))
     }
 
     /// Whether the deviation is still true if the tail moves the variance by `tail_weight`.
@@ -230,7 +331,7 @@ impl Distribution {
 
     /// The mean squared distance of the total from its mean.
     pub fn variance(&self) -> f64 {
-        let median = self.percentile(50.0);
+        let median = self.key_at(50.0);
         let mean = self.moment(median, |offset| offset);
         self.moment(median, |offset| (offset - mean) * (offset - mean))
     }
@@ -242,28 +343,45 @@ impl Distribution {
 
     /// Totals are taken from a `centre`, since large ones are not exact as floats.
     fn moment(&self, centre: i64, weigh: impl Fn(f64) -> f64) -> f64 {
-        self.pmf().iter().map(|&(total, chance)| weigh((i128::from(total) - i128::from(centre)) as f64) * chance).sum()
+        let offset = |key: i64| self.scale.unscaled((i128::from(key) - i128::from(centre)) as f64);
+        self.keys().iter().map(|&(key, chance)| weigh(offset(key)) * chance).sum()
     }
 
     /// The lowest total that `percent` of rolls, from 0 to 100, are at or under.
+    pub fn total_at(&self, percent: f64) -> Total {
+        self.scale.total(self.key_at(percent))
+    }
+
+    /// The lowest whole number that `percent` of rolls, from 0 to 100, are at or under.
     pub fn percentile(&self, percent: f64) -> i64 {
+        self.total_at(percent).ceil()
+    }
+
+    fn key_at(&self, percent: f64) -> i64 {
         // Rounding must not carry the median of `3d6` past 10.
         let wanted = percent / 100.0 * (1.0 - 1e-12);
         if percent < 100.0 {
             let mut so_far = 0.0;
-            for &(total, chance) in self.pmf() {
+            for &(key, chance) in self.keys() {
                 so_far += chance;
                 if so_far >= wanted {
-                    return total;
+                    return key;
                 }
             }
         }
-        self.pmf().last().map_or(0, |&(total, _)| total)
+        self.keys().last().map_or(0, |&(key, _)| key)
     }
 
-    /// Builds the table engine for these odds. Keep it, to use it again.
-    pub fn sampler(&self) -> Sampler {
-        Sampler(AliasTable::new(self.pmf()))
+    /// Builds the table engine for these odds. Keep it, to use it again. It refuses totals that may be fractions.
+    pub fn sampler(&self) -> Result<Sampler, Error> {
+        if let Some(program) = &self.program {
+            program.check_is_whole("Roller::fill_values")?;
+        }
+        Ok(self.sampler_of_keys())
+    }
+
+    pub(crate) fn sampler_of_keys(&self) -> Sampler {
+        Sampler(AliasTable::new(self.keys()))
     }
 }
 
@@ -274,17 +392,24 @@ impl Distribution {
         self.odds.is_complete
     }
 
+    pub(crate) fn scale(&self) -> Scale {
+        self.scale
+    }
+
     pub(crate) fn bytes_of_rows(&self) -> usize {
         self.odds.rows.iter().flatten().map(|pair| size_of_val(pair) + size_of_val(&*pair.0)).sum()
     }
 
-    /// The odds of some number that the listed outcomes give, such as a field's. Nothing is known of
-    /// that number in the tail, so the figures are those of `pmf` alone.
-    pub(crate) fn part(&self, pmf: Vec<(i64, f64)>) -> Self {
+    /// The odds of some number that the listed outcomes give, such as a field's. Only a `program` that gives just
+    /// that number can tell what it may be in the tail.
+    pub(crate) fn part(&self, pmf: Vec<(i64, f64)>, program: Option<Program>) -> Self {
         let odds = Odds { outcomes: pmf, rows: None, tail: self.tail(), is_complete: self.is_complete(), work: 0 };
-        let bounds = Bounds::of_complete(&odds);
-        let assurance = Assurance { bounds, mean_is_sure: true, deviation_is_sure: true, work: 0 };
-        Self { program: self.program.clone(), odds, assurance: assurance.into(), running_sums: RunningSums::default() }
+        let part = Self::new(program, odds);
+        if part.program.is_none() && !self.is_complete() {
+            let bounds = Bounds::of_keys(None, None, false, Scale::WHOLE);
+            part.assurance.get_or_init(|| Assurance { bounds, mean_is_sure: false, deviation_is_sure: false, work: 0 });
+        }
+        part
     }
 }
 

@@ -55,11 +55,6 @@ impl Chance {
         }
     }
 
-    /// The number for a bar or a chart, where what is too faint to be listed has no height.
-    pub fn height(self) -> Option<f64> {
-        if self.under().is_some() { Some(0.0) } else { self.number() }
-    }
-
     /// What the chance is under, where that is all that is known of it.
     pub fn under(self) -> Option<f64> {
         match self {

@@ -1,15 +1,26 @@
 //! The report as CSV: a row for each total or, for a sweep or asked chances, for each result.
-//! Where any result is a word, a list or a record, the rows are outcomes.
+//! Where any result is a word, a list or a record, the rows are outcomes in place of totals.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
+use serde::Serialize;
+
 use super::Report;
 use super::chance::{Chance, Interval};
-use super::parts::bare;
-use super::request::Measure;
-use super::series::{Extremes, RowChances, Series};
-use crate::{Outcome, SimulationResult, printable};
+use super::series::Series;
+use super::table::{Cell, Unit};
+use crate::{Outcome, Total, printable};
+
+#[derive(Clone, Serialize)]
+#[serde(untagged)]
+pub enum Field {
+    Empty,
+    Text(String),
+    Total(Total),
+    Real(f64),
+    Flag(bool),
+}
 
 /// `text` as a field of CSV that is safe to show, and that a spreadsheet will not run as a formula.
 pub fn csv_text(text: &str) -> String {
@@ -20,210 +31,250 @@ pub fn csv_text(text: &str) -> String {
 }
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    let Some(first) = report.series.first() else { return Ok(()) };
-    let mut headings = Headings {
-        has_intervals: first.run().is_some(),
-        has_fractions: report.has_fractions(),
-        taken: BTreeSet::new(),
-        clashes: BTreeMap::new(),
+    let text = |field| match field {
+        Field::Empty => String::new(),
+        Field::Text(text) => csv_text(&text),
+        Field::Total(total) => total.to_string(),
+        Field::Real(number) => format!("{number:?}"),
+        Field::Flag(flag) => flag.to_string(),
     };
-    let has_asked = !report.questions.asked().is_empty();
-    if !has_asked && !report.has_only_numbers() {
-        write_outcomes(report, &mut headings, out)
-    } else if !has_asked && (report.sweeps.is_empty() || report.view_of_sweep().is_some()) {
-        write_totals(report, &mut headings, out)
+    for_each_row(report, &mut |row| write_record(row.into_iter().map(text).collect::<Vec<_>>(), false, out))
+}
+
+pub fn all_rows(report: &Report) -> Vec<Vec<Field>> {
+    let mut rows = Vec::new();
+    let kept = for_each_row(report, &mut |row| {
+        rows.push(row);
+        Ok(())
+    });
+    kept.map_or(Vec::new(), |()| rows)
+}
+
+type TakeRow<'a> = &'a mut dyn FnMut(Vec<Field>) -> io::Result<()>;
+
+fn for_each_row(report: &Report, take: TakeRow) -> io::Result<()> {
+    let mut writer = Writer {
+        report,
+        has_intervals: report.series.iter().any(|series| series.run().is_some()),
+        has_fractions: report.series.iter().any(|series| series.fractions.is_some()),
+        headings: BTreeSet::new(),
+        clashes: BTreeMap::new(),
+        take,
+    };
+    let is_summed_up = !report.sweeps.is_empty() && report.view_of_sweep().is_none();
+    if report.series.is_empty() {
+        Ok(())
+    } else if is_summed_up || !report.measures.asked.is_empty() || report.baseline.is_some() {
+        writer.summaries()
+    } else if report.series.iter().all(|series| series.shape.is_number()) {
+        writer.totals()
     } else {
-        write_summaries(report, &mut headings, out)
+        writer.outcomes()
     }
 }
 
-fn write_totals(report: &Report, headings: &mut Headings, out: &mut impl Write) -> io::Result<()> {
-    let mut own = headings.fixed(&["total", "name"], &[""]);
-    own.extend(headings.fixed(&["exactly", "at_least", "at_most"], headings.interval_suffixes()));
-    own.extend(headings.fraction());
-    write_row(&[headings.lead(report), own].concat(), out)?;
-    for series in &report.series {
-        let lead = lead(report, series);
-        for (total, RowChances { exactly, at_least, at_most }) in series.every_row() {
-            let mut row = lead.clone();
-            row.extend([total.to_string(), csv_text(report.questions.name_of(total).unwrap_or_default())]);
-            row.extend([exactly, at_least, at_most].into_iter().flat_map(chance_fields));
-            row.extend(series.fraction(total..=total));
-            write_row(&row, out)?;
-        }
-    }
-    Ok(())
-}
-
-/// A record fills the columns of its fields, and any other outcome the column `outcome`.
-/// Where there were too many to keep, each total and each value of a field has a row to itself.
-fn write_outcomes(report: &Report, headings: &mut Headings, out: &mut impl Write) -> io::Result<()> {
-    const TOTAL: usize = 0;
-    const OUTCOME: usize = 1;
-    let mut own = headings.fixed(&["total", "outcome"], &[""]);
-    let chance_headings = [headings.fixed(&["exactly"], headings.interval_suffixes()), headings.fraction()].concat();
-    let lead_headings = headings.lead(report);
-    let mut columns = BTreeMap::new();
-    for name in report.series.iter().flat_map(|series| series.shape.fields()).filter_map(|(name, _)| name) {
-        columns.entry(name).or_insert_with(|| {
-            own.extend(headings.users("field", name, &[""]));
-            own.len() - 1
-        });
-    }
-    let blank = vec![String::new(); own.len()];
-    write_row(&[lead_headings, own, chance_headings].concat(), out)?;
-
-    for series in &report.series {
-        let lead = lead(report, series);
-        // They come in the order of the outcomes.
-        let mut fractions = series.fractions.iter().flat_map(|fractions| fractions.rows());
-        let mut write = |cells: Vec<(usize, String)>, chance| {
-            let mut own = blank.clone();
-            cells.into_iter().for_each(|(column, cell)| own[column] = cell);
-            let fraction = fractions.next().iter().map(|(_, fraction)| fraction.to_string()).collect();
-            write_row(&[lead.clone(), own, chance_fields(chance), fraction].concat(), out)
-        };
-        let value_columns: Vec<_> =
-            series.shape.fields().map(|(name, _)| name.map_or(OUTCOME, |name| columns[name])).collect();
-        if let Some(outcomes) = series.outcomes() {
-            let listed = series.outcomes().map_or(0, |outcomes| outcomes.take(2).count());
-            for (total, outcome, weight) in outcomes {
-                let values = value_columns.iter().copied().zip(outcome.into_values().map(|value| value_field(&value)));
-                write(values.chain([(TOTAL, total.to_string())]).collect(), series.chance_of(weight, listed))?;
-            }
-            continue;
-        }
-        for (total, chances) in series.every_row() {
-            write(vec![(TOTAL, total.to_string())], chances.exactly)?;
-        }
-        let fields = series.run().and_then(SimulationResult::counts_by_field).unwrap_or_default();
-        for (&column, counts) in value_columns.iter().zip(fields) {
-            for (_, value, rolls) in counts.iter().flat_map(|counts| counts.iter()) {
-                write(vec![(column, value_field(value))], series.chance_of(rolls as f64, 0))?;
-            }
-        }
-    }
-    Ok(())
-}
-
-/// A negative number is not a formula, but a word that looks like one may be.
-fn value_field(value: &Outcome) -> String {
-    if let Outcome::Word(word) = value { csv_text(word) } else { bare(value) }
-}
-
-fn write_summaries(report: &Report, headings: &mut Headings, out: &mut impl Write) -> io::Result<()> {
-    let measures = report.questions.measures();
-    let mut own = headings.fixed(&["mean"], headings.interval_suffixes());
-    own.extend(headings.fixed(&["deviation", "min", "max"], &[""]));
-    let mut row = [headings.lead(report), own].concat();
-    for Measure { name, totals: _ } in &measures {
-        let suffixes = if headings.has_fractions { &["", "_fraction"] } else { headings.interval_suffixes() };
-        row.extend(headings.users("chance", name, suffixes));
-    }
-    write_row(&row, out)?;
-    for series in &report.series {
-        let Extremes { min, max } = series.extremes();
-        let mut row = lead(report, series);
-        let mut mean = fields(series.mean(), series.mean_interval());
-        if series.shape.total_is_a_place() {
-            mean.fill(String::new());
-        }
-        row.extend(mean);
-        row.extend([optional(series.deviation()), optional(min), optional(max)]);
-        for Measure { name: _, totals } in &measures {
-            row.extend(chance_fields(series.chance(totals.clone())));
-            row.extend(series.fraction(totals.clone()));
-        }
-        write_row(&row, out)?;
-    }
-    Ok(())
-}
-
-/// Gives out the names of columns, each only once.
-struct Headings {
+struct Writer<'a> {
+    report: &'a Report,
     has_intervals: bool,
     has_fractions: bool,
-    taken: BTreeSet<String>,
+    /// The names of the columns so far.
+    headings: BTreeSet<String>,
     /// How often each of the user's names has been found taken.
     clashes: BTreeMap<String, usize>,
+    take: TakeRow<'a>,
 }
 
-impl Headings {
+impl Writer<'_> {
+    fn totals(&mut self) -> io::Result<()> {
+        let own = [self.fixed(&["total", "name"], &[""]), self.chance_headings(&["exactly", "at_least", "at_most"])];
+        self.write_headings(own.concat())?;
+        for series in &self.report.series {
+            for (total, chances) in series.every_row() {
+                let mut row = vec![Field::Total(total), self.report.measures.name_of(total).map_or(Field::Empty, text)];
+                row.extend(chances.into_iter().flat_map(|chance| self.chance(chance)));
+                row.extend(series.fraction(&(total..=total).into()).map(Field::Text));
+                self.write(series, row)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A record fills the columns of its fields, and any other outcome the column `outcome`.
+    /// Where there were too many to keep, each total and each value of a field has a row to itself.
+    fn outcomes(&mut self) -> io::Result<()> {
+        const TOTAL: usize = 0;
+        const OUTCOME: usize = 1;
+        let mut own = self.fixed(&["total", "outcome"], &[""]);
+        let chance_headings = self.chance_headings(&["exactly"]);
+        let lead = self.lead_headings();
+        let mut columns = BTreeMap::new();
+        for name in self.report.series.iter().flat_map(|series| series.shape.fields()).filter_map(|(name, _)| name) {
+            columns.entry(name).or_insert_with(|| {
+                own.extend(self.users("field", name, &[""]));
+                own.len() - 1
+            });
+        }
+        let blank = vec![Field::Empty; own.len()];
+        (self.take)([lead, own, chance_headings].concat())?;
+
+        for series in &self.report.series {
+            let mut write = |fields: Vec<(usize, Field)>, chance: Chance, fraction: Option<String>| {
+                let mut row = blank.clone();
+                fields.into_iter().for_each(|(column, field)| row[column] = field);
+                row.extend(self.chance(chance).into_iter().chain(fraction.map(Field::Text)));
+                self.write(series, row)
+            };
+            let value_columns: Vec<_> =
+                series.shape.fields().map(|(name, _)| name.map_or(OUTCOME, |it| columns[it])).collect();
+            if let Some(outcomes) = series.outcomes() {
+                let is_alone = series.outcomes().is_some_and(|outcomes| outcomes.take(2).count() == 1);
+                for it in outcomes {
+                    let values = value_columns.iter().copied().zip(it.outcome.into_values().map(value_field));
+                    let fields = values.chain([(TOTAL, Field::Total(it.total))]).collect();
+                    write(fields, series.chance_of(it.weight, is_alone), it.fraction.map(ToString::to_string))?;
+                }
+                continue;
+            }
+            for (total, [exactly, ..]) in series.every_row() {
+                write(vec![(TOTAL, Field::Total(total))], exactly, None)?;
+            }
+            let fields = series.run().and_then(|run| run.counts_by_field()).unwrap_or_default();
+            for (&column, counts) in value_columns.iter().zip(fields) {
+                for (_, value, rolls) in counts.iter().flat_map(|counts| counts.iter()) {
+                    write(vec![(column, value_field(value.clone()))], series.chance_of(rolls as f64, false), None)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The figures of the total, and then those that the text has beside them.
+    fn summaries(&mut self) -> io::Result<()> {
+        let report = self.report;
+        let mut quantities = report.quantities(&report.all());
+        let shares: Vec<_> = quantities.iter().filter_map(|quantity| report.shares(quantity)).collect();
+        if report.measures.summary().is_empty() && report.series.iter().all(|series| series.shape.is_number()) {
+            quantities.clear();
+        }
+        quantities.extend(shares);
+        let verdicts = [
+            ("reaches", report.questions.reach.is_some(), &report.verdicts.reaching),
+            ("best", report.questions.best.is_some(), &report.verdicts.best),
+        ];
+        let verdicts: Vec<_> = verdicts.into_iter().filter(|(_, is_asked, _)| *is_asked).collect();
+        let verdict_headings = self.fixed(&verdicts.iter().map(|(name, ..)| *name).collect::<Vec<_>>(), &[""]);
+        let own = [self.fixed(&["mean"], self.interval_suffixes()), self.fixed(&["deviation", "min", "max"], &[""])];
+        let mut headings = [self.lead_headings(), own.concat()].concat();
+        for quantity in &quantities {
+            let has_fraction = self.has_fractions && quantity.unit == Unit::Chance;
+            let suffixes = if has_fraction { &["", "_fraction"] } else { self.interval_suffixes() };
+            headings.extend(self.users("chance", &quantity.name, suffixes));
+        }
+        (self.take)([headings, verdict_headings].concat())?;
+        for series in &report.series {
+            let mut row = self.figure(series.mean(), series.mean_interval());
+            row.push(series.deviation().map_or(Field::Empty, Field::Real));
+            row.extend([series.lowest(), series.highest()].map(|total| total.map_or(Field::Empty, Field::Total)));
+            for quantity in &quantities {
+                let Cell { value, interval, fraction, text: _ } = quantity.cell(Some(series));
+                row.extend(self.figure(value, interval));
+                if self.has_fractions && quantity.unit == Unit::Chance {
+                    row.push(fraction.map_or(Field::Empty, Field::Text));
+                }
+            }
+            row.extend(verdicts.iter().map(|(_, _, positions)| Field::Flag(positions.contains(&series.position))));
+            self.write(series, row)?;
+        }
+        Ok(())
+    }
+
     /// What follows the name in each of the columns of one figure.
     fn interval_suffixes(&self) -> &'static [&'static str] {
         if self.has_intervals { &["", "_low", "_high"] } else { &[""] }
     }
 
-    /// The column for the fraction of one total or outcome, if there is one.
-    fn fraction(&mut self) -> Vec<String> {
-        if self.has_fractions { self.fixed(&["fraction"], &[""]) } else { Vec::new() }
+    /// The columns of some chances, and then that of any fraction.
+    fn chance_headings(&mut self, names: &[&str]) -> Vec<Field> {
+        let fraction: &[&str] = if self.has_fractions { &["fraction"] } else { &[] };
+        [self.fixed(names, self.interval_suffixes()), self.fixed(fraction, &[""])].concat()
     }
 
     /// Programs rely on these names, so they are taken before any that the user chose.
-    fn fixed(&mut self, names: &[&str], suffixes: &[&str]) -> Vec<String> {
-        let columns: Vec<_> = names.iter().flat_map(|name| suffixed(name, suffixes)).collect();
-        self.taken.extend(columns.iter().cloned());
-        columns
+    fn fixed(&mut self, names: &[&str], suffixes: &[&str]) -> Vec<Field> {
+        let columns: Vec<_> =
+            names.iter().flat_map(|name| suffixes.iter().map(move |it| format!("{name}{it}"))).collect();
+        self.headings.extend(columns.iter().cloned());
+        columns.into_iter().map(Field::Text).collect()
     }
 
     /// A name that is taken gets its `kind` before it, and if need be a number after it.
-    fn users(&mut self, kind: &str, name: &str, suffixes: &[&str]) -> Vec<String> {
-        let mut columns = suffixed(name, suffixes);
+    fn users(&mut self, kind: &str, name: &str, suffixes: &[&str]) -> Vec<Field> {
+        let mut free = name.to_owned();
         let clashes = self.clashes.entry(name.to_owned()).or_default();
-        while columns.iter().any(|column| self.taken.contains(column)) {
+        while suffixes.iter().any(|suffix| self.headings.contains(&format!("{free}{suffix}"))) {
             *clashes += 1;
-            let number = if *clashes == 1 { String::new() } else { format!("_{clashes}") };
-            columns = suffixed(&format!("{kind}_{name}{number}"), suffixes);
+            free = if *clashes == 1 { format!("{kind}_{name}") } else { format!("{kind}_{name}_{clashes}") };
         }
-        self.taken.extend(columns.iter().cloned());
-        columns
+        self.fixed(&[&free], suffixes)
     }
 
     /// The columns that every row starts with.
-    fn lead(&mut self, report: &Report) -> Vec<String> {
-        let mut columns = self.fixed(&["expr", "method"], &[""]);
-        if report.has_names {
-            columns.extend(self.fixed(&["series"], &[""]));
-        }
-        for name in &report.params {
+    fn lead_headings(&mut self) -> Vec<Field> {
+        let mut names = vec!["expr", "method"];
+        names.extend(self.report.has_names.then_some("series"));
+        names.extend(self.report.questions.field.as_ref().map(|_| "field"));
+        let mut columns = self.fixed(&names, &[""]);
+        for name in &self.report.params {
             columns.extend(self.users("param", name, &[""]));
         }
         columns
     }
-}
 
-fn suffixed(name: &str, suffixes: &[&str]) -> Vec<String> {
-    suffixes.iter().map(|suffix| csv_text(&format!("{name}{suffix}"))).collect()
-}
-
-fn lead(report: &Report, series: &Series) -> Vec<String> {
-    let params = report.params.iter().map(|name| match series.text_params.get(name) {
-        Some(text) => csv_text(text),
-        None => optional(series.param(name)),
-    });
-    let name = report.has_names.then(|| csv_text(series.name.as_deref().unwrap_or_default()));
-    [csv_text(&series.expr), series.method().to_owned()].into_iter().chain(name).chain(params).collect()
-}
-
-fn optional(number: Option<impl ToString>) -> String {
-    number.map(|number| number.to_string()).unwrap_or_default()
-}
-
-fn chance_fields(chance: Chance) -> Vec<String> {
-    fields(chance.number(), chance.interval())
-}
-
-/// A figure, which is empty if it is not known, and the ends of any interval.
-fn fields(figure: Option<f64>, interval: Option<Interval>) -> Vec<String> {
-    let mut fields = vec![figure.map(|figure| format!("{figure:?}")).unwrap_or_default()];
-    if let Some(Interval { low, high }) = interval {
-        fields.extend([format!("{low:?}"), format!("{high:?}")]);
+    fn write_headings(&mut self, own: Vec<Field>) -> io::Result<()> {
+        let lead = self.lead_headings();
+        (self.take)([lead, own].concat())
     }
-    fields
+
+    fn write(&mut self, series: &Series, own: Vec<Field>) -> io::Result<()> {
+        let mut row = vec![text(&series.expr), text(series.method())];
+        if self.report.has_names {
+            row.push(series.name.as_deref().map_or(Field::Empty, text));
+        }
+        row.extend(series.field.as_deref().map(text));
+        for name in &self.report.params {
+            let number = series.params.get(name).map_or(Field::Empty, |&value| Field::Total(value.into()));
+            row.push(series.text_params.get(name).map_or(number, |dice| text(dice)));
+        }
+        row.extend(own);
+        (self.take)(row)
+    }
+
+    fn chance(&self, chance: Chance) -> Vec<Field> {
+        self.figure(chance.number(), chance.interval())
+    }
+
+    /// A figure, which is empty if it is not known, and the ends of its interval if the report has such columns.
+    fn figure(&self, value: Option<f64>, interval: Option<Interval>) -> Vec<Field> {
+        let numbers = [value, interval.map(|it| it.low), interval.map(|it| it.high)];
+        numbers
+            .into_iter()
+            .take(self.interval_suffixes().len())
+            .map(|it| it.map_or(Field::Empty, Field::Real))
+            .collect()
+    }
 }
 
-fn write_row(fields: &[String], out: &mut impl Write) -> io::Result<()> {
-    write_record(fields, false, out)
+fn text(text: &str) -> Field {
+    Field::Text(text.to_owned())
+}
+
+fn value_field(value: Outcome) -> Field {
+    match value {
+        Outcome::Number(number) => Field::Total(number.into()),
+        Outcome::Fraction(total) => Field::Total(total),
+        Outcome::Word(word) => Field::Text(word),
+        Outcome::List(_) | Outcome::Record(_) => Field::Text(value.to_string()),
+    }
 }
 
 /// Writes one row, after the names of its fields if `with_headings`.

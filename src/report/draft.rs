@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::reading::Reading;
+use super::metadata::Metadata;
 use super::request::Expression;
-use super::series::{Place, Series, size_of_program};
+use super::series::{Position, Series, Source, size_of_program};
 use super::{Failure, Notice, Refusal, Report, Request};
 use crate::{Error, ErrorKind, Limits, Program, SimulationResult};
 
+/// How many budgets of work the results of a report have together, unless it has more expressions than this.
+const BUDGETS: usize = 64;
 /// What compiling and bounding an expression is charged, for each of its bytes.
 const WORK_PER_BYTE: u64 = 1_000;
 /// A sweep goes on past values that fail, up to this many.
@@ -17,29 +19,17 @@ const MOST_FAILURES: u8 = 10;
 /// A report that is waiting for its simulations.
 ///
 /// The caller runs them, and so chooses their count, seed and threads, and can show progress or stop.
-///
-/// ```
-/// use dicevm::report::Request;
-/// use dicevm::{Compiler, Simulation};
-///
-/// let mut draft = Request::new(Compiler::new()).expression("(@n)d6!").sweep("n", 1..=3).draft()?;
-/// while let Some(job) = draft.next_job() {
-///     let result = Simulation::new(job.program()).count(10_000).seed(7).run();
-///     draft.add(job, result)?;
-/// }
-/// assert_eq!(draft.finish().simulations().count(), 3);
-/// # Ok::<(), dicevm::report::Refusal>(())
-/// ```
 #[derive(Debug)]
 pub struct Draft {
     request: Request,
-    /// The place of the next job.
-    next: Place,
+    /// The position of the next job.
+    next: Position,
     /// For each expression.
     progress: Vec<Progress>,
     /// The parameters that no expression has used so far.
     unused: BTreeSet<String>,
     shelf: Shelf,
+    work_left: u64,
     notices: Vec<Notice>,
 }
 
@@ -47,9 +37,9 @@ pub struct Draft {
 #[derive(Debug)]
 pub struct Job {
     program: Program,
-    place: Place,
+    position: Position,
     name: Option<String>,
-    reading: Arc<Reading>,
+    metadata: Arc<Metadata>,
 }
 
 impl Job {
@@ -68,9 +58,8 @@ impl Job {
 #[derive(Clone, Debug)]
 struct Progress {
     /// `None` until it has compiled.
-    reading: Option<Arc<Reading>>,
+    metadata: Option<Arc<Metadata>>,
     failures_left: u8,
-    work_left: u64,
 }
 
 /// The results so far, within the budget of memory.
@@ -98,15 +87,16 @@ impl Shelf {
 }
 
 impl Draft {
-    pub(super) fn new(request: Request) -> Self {
+    pub(super) fn new(mut request: Request) -> Self {
         let limits = request.compiler.limits;
-        let progress = Progress { reading: None, failures_left: MOST_FAILURES, work_left: limits.odds_work };
+        let progress = Progress { metadata: None, failures_left: MOST_FAILURES };
         Self {
-            next: Place::default(),
+            next: Position::default(),
             progress: vec![progress; request.expressions.len()],
             unused: param_names(&request),
             shelf: Shelf::new(limits),
-            notices: Vec::new(),
+            work_left: limits.odds_work.saturating_mul(request.expressions.len().max(BUDGETS) as u64),
+            notices: std::mem::take(&mut request.notices),
             request,
         }
     }
@@ -123,8 +113,16 @@ impl Draft {
 
     /// The next thing to simulate. What does not compile becomes a notice, and is passed over.
     pub fn next_job(&mut self) -> Option<Job> {
-        while let Some(place) = self.next_place() {
-            if let Some(job) = self.compile(place, self.request.compiler.limits) {
+        while let Some(position) = self.next_position() {
+            let expression = &self.request.expressions[position.expression];
+            if let Some(odds) = expression.odds.clone() {
+                let metadata = Arc::new(odds.program().map(Metadata::of).unwrap_or_default());
+                let mut series =
+                    Series::new(position, expression.name.clone(), Source::Exact(Box::new(odds)), metadata);
+                series.expr.clone_from(&expression.text);
+                series.params.extend(self.request.values_at(position.point));
+                self.shelf.series.push(series);
+            } else if let Some(job) = self.compile(position) {
                 return Some(job);
             }
         }
@@ -135,11 +133,11 @@ impl Draft {
     pub fn add(&mut self, job: Job, result: Result<SimulationResult, Error>) -> Result<(), Refusal> {
         match result {
             Ok(run) => {
-                let series = Series::simulated(job.place, run.or_named(job.name), job.reading);
+                let series = Series::simulated(job.position, run.or_named(job.name), job.metadata);
                 Notice::add_if_outcomes_are_lost(&series, &mut self.notices);
                 self.shelf.add(series)?;
             }
-            Err(error) => self.fail(job.place, error),
+            Err(error) => self.fail(job.position, error),
         }
         Ok(())
     }
@@ -147,7 +145,7 @@ impl Draft {
     /// The report of the results that have been added.
     pub fn finish(self) -> Report {
         let mut series = self.shelf.series;
-        series.sort_by_key(|series| series.place);
+        series.sort_by_key(|series| series.position);
         Report {
             expressions: self.request.expressions.len(),
             has_names: self.request.expressions.iter().any(|expression| expression.name.is_some()),
@@ -156,103 +154,113 @@ impl Draft {
             questions: self.request.questions,
             series,
             notices: self.notices,
+            ..Report::default()
         }
-        .completed()
+        .complete()
     }
 
-    /// Gives every job its exact odds, within what is left of the budgets.
-    pub(super) fn finish_exactly(mut self) -> Result<Report, Refusal> {
-        while let Some(place) = self.next_place() {
-            let mut limits = self.request.compiler.limits;
-            limits.odds_work = self.progress[place.expression].work_left;
-            limits.odds_memory = self.shelf.spare_bytes;
-            let Some(Job { program, place, name, reading }) = self.compile(place, limits) else { continue };
-            let odds = match program.distribution() {
-                Ok(odds) => odds,
-                Err(error) => {
-                    self.fail(place, error);
-                    continue;
-                }
-            };
-            let mut work = odds.work() + WORK_PER_BYTE * size_of_program(&program) as u64;
-            let mut series = Series::exact(place, name, odds, reading);
-            match self.request.wants_fractions.then(|| program.fractions()) {
-                None => {}
-                Some(Ok(fractions)) => {
-                    work = work.saturating_add(fractions.work());
-                    series.fractions = Some(Box::new(fractions));
-                }
-                Some(Err(error)) => {
-                    self.fail_for_fractions(place, error);
-                    continue;
-                }
+    pub(super) fn is_exact(&self, job: &Job) -> bool {
+        self.request.expressions[job.position.expression].is_exact
+    }
+
+    /// Gives a job its exact odds.
+    pub(super) fn add_exact(&mut self, Job { program, position, name, metadata }: Job) -> Result<(), Refusal> {
+        let odds = match program.distribution() {
+            Ok(odds) => odds,
+            Err(error) => {
+                self.fail(position, error);
+                return Ok(());
             }
-            self.progress[place.expression].work_left = limits.odds_work.saturating_sub(work);
-            self.shelf.add(series)?;
+        };
+        let mut work = odds.work() + WORK_PER_BYTE * size_of_program(&program) as u64;
+        let has_tail = !odds.is_complete();
+        let mut series = Series::new(position, name, Source::Exact(Box::new(odds)), metadata);
+        if has_tail && series.shape.first_field().is_some() {
+            let mut limits = program.limits();
+            limits.odds_work /= series.shape.fields().count() as u64;
+            let compiler = self.request.compiler_at(&self.request.expressions[position.expression], position.point);
+            series.compiler = compiler.map(|compiler| compiler.limits(limits));
         }
-        Ok(self.finish())
+        match self.request.questions.fractions.then(|| program.fractions()) {
+            None => {}
+            Some(Ok(fractions)) => {
+                work = work.saturating_add(fractions.work());
+                series.fractions = Some(Box::new(fractions));
+            }
+            Some(Err(error)) => {
+                self.fail_for_fractions(position, error);
+                return Ok(());
+            }
+        }
+        self.work_left = self.work_left.saturating_sub(work);
+        self.shelf.add(series)
     }
 
-    fn next_place(&mut self) -> Option<Place> {
+    fn next_position(&mut self) -> Option<Position> {
         loop {
-            let place = self.next;
-            let progress = self.progress.get(place.expression)?;
-            if place.point < self.request.points() {
+            let position = self.next;
+            let progress = self.progress.get(position.expression)?;
+            if position.point < self.request.points() {
                 if progress.failures_left > 0 {
                     self.next.point += 1;
-                    return Some(place);
+                    return Some(position);
                 }
                 self.notices.push(Notice::SweepCutShort);
             }
-            self.next = Place { expression: place.expression + 1, point: 0 };
+            self.next = Position { expression: position.expression + 1, point: 0 };
         }
     }
 
-    fn compile(&mut self, place: Place, limits: Limits) -> Option<Job> {
-        let expression = &self.request.expressions[place.expression];
-        let compiler = self.request.compiler_at(expression, place.point)?.limits(limits);
+    fn compile(&mut self, position: Position) -> Option<Job> {
+        let expression = &self.request.expressions[position.expression];
+        let mut limits = self.request.compiler.limits;
+        if expression.is_exact {
+            limits.odds_work = limits.odds_work.min(self.work_left);
+            limits.odds_memory = self.shelf.spare_bytes;
+        }
+        let compiler = self.request.compiler_at(expression, position.point)?.limits(limits);
         match compiler.compile(&expression.text) {
             Ok(program) => {
                 let name = expression.name.clone();
-                let reading = self.read_once(place.expression, &program);
-                Some(Job { program, place, name, reading })
+                let metadata = self.read_once(position.expression, &program);
+                Some(Job { program, position, name, metadata })
             }
             Err(error) => {
-                self.fail(place, error);
+                self.fail(position, error);
                 None
             }
         }
     }
 
-    /// The reading and the warnings are of an expression, and not of each set of values.
-    fn read_once(&mut self, expression: usize, program: &Program) -> Arc<Reading> {
-        if let Some(reading) = &self.progress[expression].reading {
-            return reading.clone();
+    /// The metadata and the warnings are of an expression, and not of each set of values.
+    fn read_once(&mut self, expression: usize, program: &Program) -> Arc<Metadata> {
+        if let Some(metadata) = &self.progress[expression].metadata {
+            return metadata.clone();
         }
-        let reading = self.progress[expression].reading.insert(Arc::new(Reading::of(program))).clone();
-        self.notices.extend(program.warnings().iter().cloned().chain(program.lost_fraction()).map(Notice::Warning));
+        let metadata = self.progress[expression].metadata.insert(Arc::new(Metadata::of(program))).clone();
+        self.notices.extend(program.warnings().iter().cloned().map(Notice::Warning));
         for name in program.params_used().map(|(name, _)| name).chain(program.text_params().map(|(name, _)| name)) {
             self.unused.remove(name);
         }
         // An expression that never compiles may be the one that uses them.
-        if self.progress.iter().all(|progress| progress.reading.is_some()) {
+        if self.progress.iter().all(|progress| progress.metadata.is_some()) {
             self.notices.extend(self.unused.iter().cloned().map(Notice::UnusedParam));
         }
-        reading
+        metadata
     }
 
     /// The other values of a sweep would only say the same again.
-    fn fail_for_fractions(&mut self, place: Place, error: Error) {
-        self.fail(place, error);
-        self.progress[place.expression].failures_left = 0;
+    fn fail_for_fractions(&mut self, position: Position, error: Error) {
+        self.fail(position, error);
+        self.progress[position.expression].failures_left = 0;
         if let Some(Notice::Failure(failure)) = self.notices.last_mut() {
             failure.note.get_or_insert("its odds can be worked out without fractions");
         }
     }
 
-    fn fail(&mut self, place: Place, error: Error) {
-        let Some(Expression { name, text, origin, swept_texts }) =
-            self.request.expressions.get(place.expression).cloned()
+    fn fail(&mut self, position: Position, error: Error) {
+        let Some(Expression { name, text, origin, swept_texts, .. }) =
+            self.request.expressions.get(position.expression).cloned()
         else {
             return;
         };
@@ -260,14 +268,14 @@ impl Draft {
             error.kind(),
             ErrorKind::Invalid | ErrorKind::DivisionByZero | ErrorKind::Endless | ErrorKind::Ambiguous
         );
-        let progress = &mut self.progress[place.expression];
+        let progress = &mut self.progress[position.expression];
         progress.failures_left = if depends_on_values { progress.failures_left.saturating_sub(1) } else { 0 };
-        let is_mostly_spent = progress.work_left < self.request.compiler.limits.odds_work / 2;
+        let is_mostly_spent = self.work_left < self.request.compiler.limits.odds_work / 2;
         let note = (error.kind() == ErrorKind::Budget && is_mostly_spent)
-            .then_some("a sweep shares one budget, and the values before this one took most of it");
-        let numbers = self.request.values_at(place.point).into_iter().map(|(name, value)| (name, value.to_string()));
+            .then_some("the results of a report have 64 budgets together, and those before this one took them");
+        let numbers = self.request.values_at(position.point).into_iter().map(|(name, value)| (name, value.to_string()));
         let swept = swept_texts.into_iter().chain(numbers).collect();
-        self.notices.push(Notice::Failure(Failure { expr: text, name, error, origin, place, swept, note }));
+        self.notices.push(Notice::Failure(Failure { expr: text, name, error, origin, position, swept, note }));
     }
 }
 

@@ -16,9 +16,9 @@ pub fn grouped(number: u64) -> String {
     groups.join(",")
 }
 
-/// A number, or what stands for there being none.
-pub fn bound(number: Option<i64>, none: &str) -> String {
-    number.map_or_else(|| none.to_owned(), |number| number.to_string())
+/// A total, or what stands for there being none.
+pub fn bound(total: Option<crate::Total>, none: &str) -> String {
+    total.map_or_else(|| none.to_owned(), |total| total.in_decimals(4))
 }
 
 /// Up to four decimals, and at least one. A number too large for any has an exponent.
@@ -35,6 +35,14 @@ pub fn decimal(number: f64) -> String {
         "-0." => "0.0".to_owned(),
         whole if whole.ends_with('.') => format!("{whole}0"),
         text => text.to_owned(),
+    }
+}
+
+/// A mean, with the margin of any 95% interval.
+pub fn with_margin(mean: f64, interval: Option<Interval>) -> String {
+    match interval.map(|interval| interval.high - mean) {
+        Some(margin) if margin.is_finite() => format!("{} ±{}", decimal(mean), decimal((margin * 1e4).ceil() / 1e4)),
+        Some(_) | None => decimal(mean),
     }
 }
 

@@ -3,17 +3,19 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::ops::Not;
 
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::chance::Interval;
-use super::contest::Contest;
-use super::request::Measure;
-use super::series::{PERCENTILES, Params, Series, Source};
+use super::contest::contest;
+use super::measures::Measure;
+use super::quantity::Quantity;
+use super::series::{PERCENTILES, Params, Series, Source, Weighted};
 use super::{Notice, Report};
 use crate::simulation::LineWriter;
-use crate::{Distribution, Fractions, printable};
+use crate::{Total, printable};
 
 #[derive(Serialize)]
 struct Line<'a, Own> {
@@ -23,40 +25,52 @@ struct Line<'a, Own> {
     additions: Additions<'a>,
 }
 
-/// The own fields of exact odds. Those of a simulation are the fields of its result file.
+/// The own fields of exact odds, and of one field of a simulation. A whole simulation has those of its result file.
 #[derive(Serialize)]
-struct Exact<'a> {
+struct Odds<'a> {
     expr: &'a str,
     params: &'a Params,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     text_params: &'a BTreeMap<String, String>,
     mean: Option<f64>,
     variance: Option<f64>,
-    min: Option<i64>,
-    max: Option<i64>,
-    range_exact: bool,
-    tail: f64,
-    pmf: &'a [(i64, f64)],
+    min: Option<Total>,
+    max: Option<Total>,
+    #[serde(flatten)]
+    method: Method<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    outcomes: Option<EachOutcome<'a>>,
+    outcomes: Option<Each<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    fractions: Option<EachFraction<'a>>,
+    fractions: Option<Each<'a>>,
 }
 
-/// Written one by one, since there may be millions.
-struct EachOutcome<'a>(&'a Distribution);
-
-impl Serialize for EachOutcome<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.outcomes())
-    }
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Method<'a> {
+    Exact { range_exact: bool, tail: f64, pmf: Each<'a> },
+    Simulated { count: u64, mean_interval: Option<Interval>, bin_width: u64, histogram: Vec<(Total, u64)> },
 }
 
-struct EachFraction<'a>(&'a Fractions);
+/// Pairs that are written one by one, since there may be millions.
+enum Each<'a> {
+    Total(&'a Series),
+    Outcome(&'a Series),
+    Fraction(&'a Series),
+}
 
-impl Serialize for EachFraction<'_> {
+impl Serialize for Each<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.outcomes().map(|(outcome, chance)| (outcome, chance.to_string())))
+        let (Self::Total(series) | Self::Outcome(series) | Self::Fraction(series)) = self;
+        let outcomes = series.outcomes().into_iter().flatten();
+        let with_fraction = |it: Weighted| (it.outcome, it.fraction.map(ToString::to_string));
+        match self {
+            Self::Total(_) => serializer.collect_seq(series.totals()),
+            Self::Outcome(_) if series.run().is_some() => {
+                serializer.collect_seq(outcomes.map(|it| (it.outcome, it.weight as u64)))
+            }
+            Self::Outcome(_) => serializer.collect_seq(outcomes.map(|it| (it.outcome, it.weight))),
+            Self::Fraction(_) => serializer.collect_seq(outcomes.map(with_fraction)),
+        }
     }
 }
 
@@ -64,13 +78,26 @@ impl Serialize for EachFraction<'_> {
 #[derive(Serialize)]
 struct Additions<'a> {
     name: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    field: Option<&'a str>,
     method: &'static str,
     deviation: Option<f64>,
-    percentiles: BTreeMap<u8, Option<i64>>,
+    percentiles: BTreeMap<u8, Option<Total>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     chances: Vec<NamedChance<'a>>,
+    /// Null where there are too many contests to work out.
+    #[serde(skip_serializing_if = "has_no_rivals")]
+    against: Option<Vec<Against<'a>>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    against: Vec<Against<'a>>,
+    shares: Vec<Share<'a>>,
+    #[serde(skip_serializing_if = "Not::not")]
+    reaches: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    best: bool,
+}
+
+fn has_no_rivals(against: &Option<Vec<Against>>) -> bool {
+    against.as_ref().is_some_and(Vec::is_empty)
 }
 
 #[derive(Serialize)]
@@ -97,90 +124,103 @@ struct Against<'a> {
     loses: Option<f64>,
 }
 
+#[derive(Serialize)]
+struct Share<'a> {
+    of: &'a str,
+    share: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    interval: Option<Interval>,
+}
+
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    // A total with no name is in `pmf` or `histogram` already.
-    let asked = report.questions.asked();
-    let measures = if asked.is_empty() { report.questions.named() } else { asked };
     let by_params = report.by_params();
-    let mut failures = Vec::new();
-    for notice in &report.notices {
-        if let Notice::Failure(failure) = notice {
-            failures.push(failure);
-        }
-    }
-    failures.sort_by_key(|failure| failure.place);
+    let quantities = if report.baseline.is_some() { report.quantities(&report.all()) } else { Vec::new() };
+    let shares: Vec<_> = quantities.iter().filter_map(|it| Some((it.name.as_str(), report.shares(it)?))).collect();
+    let failure = |notice| if let Notice::Failure(failure) = notice { Some(failure) } else { None };
+    let mut failures: Vec<_> = report.notices.iter().cloned().filter_map(failure).collect();
+    failures.sort_by_key(|failure| failure.position);
     let mut failures = failures.into_iter().peekable();
     let mut saved = LineWriter::new(report.simulations().count());
     for series in &report.series {
-        while let Some(failure) = failures.next_if(|failure| failure.place < series.place) {
+        while let Some(failure) = failures.next_if(|failure| failure.position <= series.position) {
             failure.write_json(&mut *out)?;
         }
-        write_series(series, additions(series, &measures, &by_params[&series.params]), &mut saved, out)?;
+        let peers = by_params.get(&series.params).filter(|_| !series.shape.total_is_a_place());
+        let additions = additions(report, series, peers.map_or(&[], Vec::as_slice), &shares);
+        if let Some(run) = series.run().filter(|_| series.field.is_none()) {
+            let file = saved.next_line(run);
+            let mut own: BTreeMap<&str, &RawValue> = serde_json::from_str(&file)?;
+            own.remove("name");
+            write_json_line(&Line { own, additions }, &mut *out)?;
+        } else {
+            write_json_line(&Line { own: odds(series), additions }, &mut *out)?;
+        }
     }
     failures.try_for_each(|failure| failure.write_json(&mut *out))
 }
 
 /// `peers` are all the series that have its parameters.
-fn additions<'a>(series: &'a Series, measures: &'a [Measure], peers: &[&'a Series]) -> Additions<'a> {
-    let named = |measure: &'a Measure| {
-        let chance = series.chance(measure.totals.clone());
-        NamedChance {
-            of: &measure.name,
-            chance: chance.number(),
-            interval: chance.interval(),
-            under: chance.under(),
-            fraction: series.fraction(measure.totals.clone()),
-        }
+fn additions<'a>(
+    report: &'a Report,
+    series: &'a Series,
+    peers: &[&'a Series],
+    shares: &[(&'a str, Quantity)],
+) -> Additions<'a> {
+    // A total with no name is in `pmf` or `histogram` already.
+    let measures = &report.measures;
+    let measures = if measures.asked.is_empty() { &measures.named[..measures.name_count] } else { &measures.asked };
+    let named = |Measure { name, totals }: &'a Measure| {
+        let chance = series.chance(totals);
+        let (interval, under) = (chance.interval(), chance.under());
+        NamedChance { of: name, chance: chance.number(), interval, under, fraction: series.fraction(totals) }
     };
     let against = |rival: &&'a Series| {
-        let Contest { beats, ties, loses } = Contest::new(series, rival);
-        Against {
-            expr: &rival.expr,
-            name: rival.name.as_deref(),
-            text_params: &rival.text_params,
-            beats: beats.number(),
-            ties: ties.number(),
-            loses: loses.number(),
-        }
+        let [beats, ties, loses] = contest(series, rival).map(|chance| chance.number());
+        Against { expr: &rival.expr, name: rival.name.as_deref(), text_params: &rival.text_params, beats, ties, loses }
     };
-    let is_rival = |peer: &&&Series| {
-        peer.place != series.place && !peer.shape.total_is_a_place() && !series.shape.total_is_a_place()
+    let rivals = peers.iter().filter(|peer| peer.position != series.position);
+    let share = |(of, shares): &(&'a str, Quantity)| {
+        shares.cells.get(&series.position).map(|cell| Share { of, share: cell.value, interval: cell.interval })
     };
+    let percentile =
+        |percent: u8| series.percentile(percent.into()).filter(|it| it.start() == it.end()).map(|it| *it.start());
     Additions {
         name: series.name.as_deref(),
+        field: series.field.as_deref(),
         method: series.method(),
         deviation: series.deviation(),
-        percentiles: PERCENTILES.into_iter().map(|percent| (percent, series.percentile(percent.into()))).collect(),
+        percentiles: PERCENTILES.into_iter().map(|percent| (percent, percentile(percent))).collect(),
         chances: measures.iter().map(named).collect(),
-        against: peers.iter().filter(is_rival).map(against).collect(),
+        against: report.has_contests.then(|| rivals.map(against).collect()),
+        shares: shares.iter().filter_map(share).collect(),
+        reaches: report.verdicts.reaching.contains(&series.position),
+        best: report.verdicts.best.contains(&series.position),
     }
 }
 
-fn write_series(series: &Series, additions: Additions, saved: &mut LineWriter, out: &mut impl Write) -> io::Result<()> {
-    match &series.source {
-        Source::Exact(odds, bounds) => {
-            let own = Exact {
-                expr: &series.expr,
-                params: &series.params,
-                text_params: &series.text_params,
-                mean: series.mean(),
-                variance: series.variance(),
-                min: bounds.min,
-                max: bounds.max,
-                range_exact: bounds.exact,
-                tail: odds.tail(),
-                pmf: odds.pmf(),
-                outcomes: (!series.shape.is_number()).then_some(EachOutcome(odds)),
-                fractions: series.fractions.as_deref().map(EachFraction),
-            };
-            write_json_line(&Line { own, additions }, out)
+fn odds(series: &Series) -> Odds<'_> {
+    let method = match &series.source {
+        Source::Exact(odds) => {
+            Method::Exact { range_exact: odds.bounds().exact, tail: odds.tail(), pmf: Each::Total(series) }
         }
-        Source::Simulated(run) => {
-            let file = saved.next_line(run);
-            let mut own: BTreeMap<&str, &RawValue> = serde_json::from_str(&file)?;
-            own.remove("name");
-            write_json_line(&Line { own, additions }, out)
-        }
+        Source::Simulated(run) => Method::Simulated {
+            count: run.count(),
+            mean_interval: series.mean_interval(),
+            bin_width: run.bin_width(),
+            histogram: run.totals().collect(),
+        },
+    };
+    Odds {
+        expr: &series.expr,
+        params: &series.params,
+        text_params: &series.text_params,
+        mean: series.mean(),
+        variance: series.variance(),
+        min: series.lowest(),
+        max: series.highest(),
+        method,
+        outcomes: (!series.shape.is_number()).then_some(Each::Outcome(series)),
+        fractions: series.fractions.is_some().then_some(Each::Fraction(series)),
     }
 }
 

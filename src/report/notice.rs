@@ -10,7 +10,7 @@ use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use super::request::{MOST_EXPRESSIONS, MOST_POINTS, MOST_RESULTS};
-use super::series::{Place, Series};
+use super::series::{Position, Series};
 use super::voice::Voice;
 use super::write_json_line;
 use crate::{Dialect, Error, ErrorKind, Warning, printable};
@@ -32,9 +32,16 @@ pub enum Notice {
     TooManyOutcomes(String),
     /// The chance of this word was asked for, but it is neither a word of the results nor a name for totals.
     UnknownWord(String),
+    /// Some other question has no answer, for this reason.
+    Unanswered(String),
 }
 
 impl Notice {
+    /// Whether a question was left without its answer, which a caller should treat as an error.
+    pub fn is_unanswered(&self) -> bool {
+        matches!(self, Self::UnknownWord(_) | Self::Unanswered(_))
+    }
+
     /// Adds the notice for a `series` that lacks its outcomes, once for each expression.
     pub(super) fn add_if_outcomes_are_lost(series: &Series, notices: &mut Vec<Notice>) {
         let is_known = |notice: &Notice| matches!(notice, Self::TooManyOutcomes(expr) if *expr == series.expr);
@@ -54,9 +61,10 @@ impl fmt::Display for Notice {
             Self::UnknownWord(word) => write!(
                 f,
                 "`{}` is not a total, a name for totals or a word of each result, so it has no chance to show; \
-                 of a record, ask about one field, as in `(…).field`",
+                 of a record, choose a field with --field",
                 printable(word)
             ),
+            Self::Unanswered(reason) => f.write_str(reason),
             Self::SweepCutShort => write!(f, "the rest of this sweep is left out"),
             Self::TooManyOutcomes(expr) => write!(
                 f,
@@ -76,7 +84,7 @@ pub struct Failure {
     pub(super) name: Option<String>,
     pub(super) error: Error,
     pub(super) origin: Option<Origin>,
-    pub(super) place: Place,
+    pub(super) position: Position,
     /// The values of the swept parameters.
     pub(super) swept: Vec<(String, String)>,
     /// What the report knows of its cause, beyond the error.
@@ -97,7 +105,7 @@ impl Failure {
             name: None,
             error,
             origin: None,
-            place: Place::default(),
+            position: Position::default(),
             swept: Vec::new(),
             note: None,
         }
@@ -136,6 +144,22 @@ impl Failure {
         &self.error
     }
 
+    /// The index of its expression in the request.
+    pub fn expression_index(&self) -> usize {
+        self.position.expression
+    }
+
+    /// The text of that expression.
+    pub fn expression(&self) -> &str {
+        &self.expr
+    }
+
+    /// The values of the swept parameters, such as `@n=3 @sides=6`. It is empty where there is no sweep.
+    pub fn swept_values(&self) -> String {
+        let values: Vec<_> = self.swept.iter().map(|(name, value)| format!("@{name}={value}")).collect();
+        printable(&values.join(" ")).into_owned()
+    }
+
     /// The error for people, as the tool of `dialect` would word it, with the values of any sweep.
     pub fn render(&self, dialect: Dialect) -> String {
         let error = &self.error;
@@ -153,10 +177,7 @@ impl Failure {
             let _ = write!(text, "\n  = in the series `{}`", printable(name));
         }
         if !self.swept.is_empty() {
-            text += "\n  = with";
-        }
-        for (name, value) in &self.swept {
-            let _ = write!(text, " @{}={}", printable(name), printable(value));
+            let _ = write!(text, "\n  = with {}", self.swept_values());
         }
         if let Some(note) = self.note {
             let _ = write!(text, "\n  = note: {note}");
@@ -177,12 +198,13 @@ impl Failure {
         }
         #[derive(Serialize)]
         struct Cause<'a> {
+            kind: &'a str,
             message: &'a str,
             start: usize,
             end: usize,
         }
         let Range { start, end } = self.characters();
-        let error = Cause { message: self.error.message(), start, end };
+        let error = Cause { kind: self.error.kind().name(), message: self.error.message(), start, end };
         let line = self.origin.as_ref().map(|origin| origin.line);
         write_json_line(&Line { expr: &self.expr, name: self.name.as_deref(), error, line }, out)
     }
@@ -197,7 +219,7 @@ impl Failure {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Refusal {
-    /// More than two parameters are swept.
+    /// More than three parameters are swept.
     TooManySweeps,
     /// The sweeps have more than 10,000 sets of values.
     TooManyValues,
@@ -212,7 +234,7 @@ pub enum Refusal {
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::TooManySweeps => write!(f, "at most two parameters can be swept at once"),
+            Self::TooManySweeps => write!(f, "at most three parameters can be swept at once"),
             Self::TooManyValues => {
                 write!(f, "this sweep has more than {MOST_POINTS} sets of values, which is the limit")
             }

@@ -3,13 +3,19 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use super::notice::Origin;
-pub(super) use super::questions::{Measure, Questions};
-use super::questions::{Target, Totals};
-use super::{Draft, Refusal, Report, View};
-use crate::{Compiler, SimulationResult, plain_form};
+use std::sync::Arc;
 
-pub(super) const MOST_SWEEPS: usize = 2;
+use dicevm_compiler::Rules;
+use dicevm_vm::{ErrorKind, Problem};
+use serde::Deserialize;
+
+use super::measures::{Measures, Totals};
+use super::notice::Origin;
+use super::questions::{Questions, Target};
+use super::{Best, Draft, Failure, Goal, Notice, Refusal, Report, View};
+use crate::{Compiler, Distribution, Error, Sheet, Simulation, SimulationResult, Total, param_name};
+
+pub(super) const MOST_SWEEPS: usize = 3;
 /// The most sets of values for one expression.
 pub(super) const MOST_POINTS: usize = 10_000;
 /// Every two expressions are compared, so a report grows with the square of their number.
@@ -19,8 +25,8 @@ pub(super) const MOST_RESULTS: usize = 50_000;
 /// Expressions, and what is wanted of them.
 ///
 /// The compiler gives the dialect, the rules, the fixed parameters and the limits. All the results share one
-/// [budget of memory](crate::Limits::odds_memory), and the whole sweep of each expression shares one
-/// [budget of work](crate::Limits::odds_work).
+/// [budget of memory](crate::Limits::odds_memory). Each has a [budget of work](crate::Limits::odds_work) to itself,
+/// and together they have 64 of those, or one for each expression if that is more.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Request {
@@ -30,13 +36,35 @@ pub struct Request {
     /// Each parameter that takes several texts in turn.
     text_sweeps: Vec<(String, Vec<String>)>,
     pub(super) questions: Questions,
-    pub(super) wants_fractions: bool,
+    /// The faults that were found in sheets.
+    pub(super) notices: Vec<Notice>,
 }
 
-#[derive(Clone, Debug)]
+/// A request as JSON, which is how the bindings give one.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct JsonRequest {
+    /// The name and the text of each expression.
+    series: Vec<(String, String)>,
+    sheet: Option<String>,
+    /// The values are text, since they may be dice, or too large for a number of JavaScript.
+    sweeps: Vec<(String, Vec<String>)>,
+    /// The indexes of the expressions that `simulate` is to roll. With none, it rolls them all.
+    simulated: Option<BTreeSet<usize>>,
+    #[serde(flatten)]
+    questions: Questions,
+}
+
+#[derive(Clone, Debug, Default)]
 pub(super) struct Expression {
     pub name: Option<String>,
     pub text: String,
+    /// Odds that stand in place of those of a text.
+    pub odds: Option<Distribution>,
+    /// Whether it has exact odds even in a report of simulations.
+    pub is_exact: bool,
+    /// The definitions of its sheet, after those of the compiler.
+    rules: Option<Arc<Rules>>,
     pub origin: Option<Origin>,
     /// The text that this copy of it has for each parameter that is swept over texts.
     pub swept_texts: Vec<(String, String)>,
@@ -55,8 +83,36 @@ impl Request {
 
     /// A request with no expressions yet.
     pub fn new(compiler: Compiler) -> Self {
-        let (expressions, sweeps, text_sweeps, questions) = Default::default();
-        Self { compiler, expressions, sweeps, text_sweeps, questions, wants_fractions: false }
+        let (expressions, sweeps, text_sweeps, questions, notices) = Default::default();
+        Self { compiler, expressions, sweeps, text_sweeps, questions, notices }
+    }
+
+    /// The request that a binding has written as JSON. That form may change in any release.
+    #[doc(hidden)]
+    pub fn from_json(compiler: Compiler, json: &str) -> Result<Self, Error> {
+        let JsonRequest { series, sheet, sweeps, simulated, questions } =
+            serde_json::from_str(json).map_err(|error| {
+                // The line and the column would be those of JSON that the user never saw.
+                let reason = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
+                Error::placeless(Problem::new(ErrorKind::Invalid, format!("bad options: {reason}")))
+            })?;
+        let mut request = Self { questions, ..Self::new(compiler) };
+        for (name, text) in series {
+            request = request.named_expression(name, text);
+        }
+        if let Some(text) = sheet {
+            request = request.sheet("sheet", &text);
+        }
+        for (index, expression) in request.expressions.iter_mut().enumerate() {
+            expression.is_exact = simulated.as_ref().is_some_and(|simulated| !simulated.contains(&index));
+        }
+        for (name, texts) in sweeps {
+            request = match texts.iter().map(|text| text.parse()).collect::<Result<Vec<i64>, _>>() {
+                Ok(numbers) => request.sweep(name, numbers),
+                Err(_) => request.sweep_text(name, texts),
+            };
+        }
+        Ok(request)
     }
 
     /// Adds an expression. Several are shown side by side.
@@ -67,20 +123,56 @@ impl Request {
     /// Adds an expression that tables and charts call `name`, unless that is empty.
     pub fn named_expression(mut self, name: impl AsRef<str>, text: impl Into<String>) -> Self {
         let name = Some(name.as_ref().trim().to_owned()).filter(|name| !name.is_empty());
-        self.expressions.push(Expression { name, text: text.into(), origin: None, swept_texts: Vec::new() });
+        self.expressions.push(Expression { name, text: text.into(), ..Expression::default() });
         self
     }
 
-    /// Has the failures of the last expression say that it stood on a line of a file.
-    pub fn in_file(mut self, file: impl Into<String>, line: usize) -> Self {
-        if let Some(last) = self.expressions.last_mut() {
-            last.origin = Some(Origin { file: file.into(), line });
+    /// Adds odds that have been worked out already, or that no program gives.
+    pub fn distribution(self, name: impl AsRef<str>, odds: Distribution) -> Self {
+        let text = odds.program().map_or(name.as_ref(), |program| program.source()).to_owned();
+        self.named_expression(name, text).change_last(|last| last.odds = Some(odds))
+    }
+
+    /// Adds each roll of a [`Sheet`], which may use the sheet's definitions. Messages call the text `file`.
+    pub fn sheet(mut self, file: &str, text: &str) -> Self {
+        let sheet = Sheet::read(text, &self.compiler);
+        let rules = match sheet.add_definitions(file, self.compiler.clone()) {
+            Ok(compiler) => compiler.rules,
+            Err(error) => {
+                self.notices.push(Notice::Failure(Failure::new("", error)));
+                return self;
+            }
+        };
+        for roll in sheet.rolls {
+            if let Some(fault) = roll.fault {
+                self.notices.push(Notice::Failure(Failure::refused(&roll.text, fault).in_file(file, roll.line)));
+                continue;
+            }
+            self = self.named_expression(roll.name.unwrap_or_default(), roll.text).in_file(file, roll.line);
+            self = self.change_last(|last| last.rules = rules.clone());
         }
         self
     }
 
+    fn change_last(mut self, change: impl FnOnce(&mut Expression)) -> Self {
+        if let Some(last) = self.expressions.last_mut() {
+            change(last);
+        }
+        self
+    }
+
+    /// Whether it has no expression, and no sheet with a fault.
+    pub fn is_empty(&self) -> bool {
+        self.expressions.is_empty() && self.notices.is_empty()
+    }
+
+    /// Has the failures of the last expression say that it stood on a line of a file.
+    pub fn in_file(self, file: impl Into<String>, line: usize) -> Self {
+        self.change_last(|last| last.origin = Some(Origin { file: file.into(), line }))
+    }
+
     /// Has `@name` take each of `values` once, in their order, in place of any that it had. Two sweeps
-    /// make a grid, with the first going down.
+    /// make a grid, with the first going down, and a third gives a grid for each of its values.
     pub fn sweep(mut self, name: impl AsRef<str>, values: impl IntoIterator<Item = i64>) -> Self {
         let name = self.forget_sweep(name.as_ref());
         self.sweeps.push(Sweep { name, values: distinct(values, MOST_POINTS) });
@@ -97,25 +189,25 @@ impl Request {
 
     /// Returns the name in its plain form.
     fn forget_sweep(&mut self, name: &str) -> String {
-        let name = plain_form(name).trim().trim_start_matches('@').to_owned();
+        let name = param_name(name);
         self.sweeps.retain(|sweep| sweep.name != name);
         self.text_sweeps.retain(|(known, _)| *known != name);
         name
     }
 
     /// Asks for the chance of this total or more. Asked chances take the place of the whole table.
-    pub fn at_least(self, total: i64) -> Self {
-        self.ask(View::AtLeast, Target::Total(total))
+    pub fn at_least(self, total: impl Into<Total>) -> Self {
+        self.ask(View::AtLeast, Target::Total(total.into()))
     }
 
     /// Asks for the chance of this total or less.
-    pub fn at_most(self, total: i64) -> Self {
-        self.ask(View::AtMost, Target::Total(total))
+    pub fn at_most(self, total: impl Into<Total>) -> Self {
+        self.ask(View::AtMost, Target::Total(total.into()))
     }
 
     /// Asks for the chance of this total.
-    pub fn exactly(self, total: i64) -> Self {
-        self.ask(View::Exactly, Target::Total(total))
+    pub fn exactly(self, total: impl Into<Total>) -> Self {
+        self.ask(View::Exactly, Target::Total(total.into()))
     }
 
     /// Asks for the chance of exactly, at least or at most a word. It may be a word of the result,
@@ -124,21 +216,60 @@ impl Request {
         self.ask(view, Target::Word(word.into()))
     }
 
-    fn ask(mut self, view: View, target: Target) -> Self {
-        self.questions.ask(view, target);
+    fn ask(self, view: View, target: Target) -> Self {
+        self.set(|questions| questions.chances.push((view, target)))
+    }
+
+    fn set(mut self, change: impl FnOnce(&mut Questions)) -> Self {
+        change(&mut self.questions);
         self
     }
 
+    /// Gives words their order, from lowest to highest, for "at least" and "at most". Without this, only the words
+    /// of one `match`, or names for totals, have one, if they are written by rising totals.
+    pub fn order(self, words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.set(|questions| questions.order = words.into_iter().map(Into::into).collect())
+    }
+
+    /// Reports on this field of each record, in place of the whole.
+    pub fn field(self, name: impl Into<String>) -> Self {
+        self.set(|questions| questions.field = Some(name.into()))
+    }
+
+    /// Names the first value of the first sweep at which the first asked chance, or else the mean, reaches a goal.
+    pub fn reach(self, goal: Goal) -> Self {
+        self.set(|questions| questions.reach = Some(goal))
+    }
+
+    /// Says which figure wins, and names the best result.
+    pub fn best(self, best: Best) -> Self {
+        self.set(|questions| questions.best = Some(best))
+    }
+
+    /// Also gives each mean or chance as a share of that of the series with this name.
+    pub fn against(self, name: impl Into<String>) -> Self {
+        self.set(|questions| questions.against = Some(name.into()))
+    }
+
+    /// Sets the heading of the text and the chart.
+    pub fn title(self, title: impl Into<String>) -> Self {
+        self.set(|questions| questions.title = Some(title.into()))
+    }
+
+    /// Sets what headings and axes call a parameter, a field, `mean` or `total`.
+    pub fn label(self, name: impl Into<String>, label: impl Into<String>) -> Self {
+        self.set(|questions| drop(questions.labels.insert(name.into(), label.into())))
+    }
+
     /// Shows this one chance for every total. A sweep then has the whole table of each of its values.
-    pub fn view(mut self, view: View) -> Self {
-        self.questions.view = Some(view);
-        self
+    pub fn view(self, view: View) -> Self {
+        self.set(|questions| questions.view = Some(view))
     }
 
     /// Has [`exact`](Self::exact) give chances as [fractions](crate::Program::fractions) too. An expression
     /// with a tail then fails.
     pub fn fractions(self, wants_fractions: bool) -> Self {
-        Self { wants_fractions, ..self }
+        self.set(|questions| questions.fractions = wants_fractions)
     }
 
     /// Names an outcome. In a sweep with no asked chances, the named outcomes are the columns.
@@ -148,26 +279,51 @@ impl Request {
 
     /// Names some totals as one outcome, together with any others of that name. Where ranges overlap,
     /// the narrower has the total.
-    pub fn name_totals(mut self, totals: RangeInclusive<i64>, name: impl Into<String>) -> Self {
-        self.questions.name(totals, name.into());
-        self
+    pub fn name_totals(self, totals: RangeInclusive<i64>, name: impl Into<String>) -> Self {
+        self.set(|questions| questions.names.push((*totals.start(), *totals.end(), name.into())))
     }
 
-    /// The ranges of totals that are asked about or named, for a simulation to
-    /// [count](crate::Simulation::count_within).
-    pub fn counted_totals(&self) -> Vec<RangeInclusive<i64>> {
-        let mut questions = self.questions.clone();
-        questions.settle();
-        let ranges = |measure: Measure| match measure.totals {
-            Totals::Ranges(ranges) => ranges,
-            Totals::Word(..) => Vec::new(),
-        };
-        questions.asked().into_iter().chain(questions.named()).flat_map(ranges).collect()
+    /// The ranges of totals that are asked about or named, for a simulation to [count](Simulation::count_within).
+    pub fn counted_totals(&self) -> Vec<RangeInclusive<Total>> {
+        let Measures { asked, named, .. } = Measures::resolve(&self.questions, &[], &mut Vec::new());
+        let ranges = |totals| if let Totals::Ranges(ranges) = totals { ranges } else { Vec::new() };
+        asked.into_iter().chain(named).flat_map(|measure| ranges(measure.totals)).collect()
     }
 
     /// Works out exact odds. An expression that fails is among the report's [notices](Report::notices).
-    pub fn exact(self) -> Result<Report, Refusal> {
-        self.draft()?.finish_exactly()
+    pub fn exact(mut self) -> Result<Report, Refusal> {
+        self.expressions.iter_mut().for_each(|expression| expression.is_exact = true);
+        self.simulate(|simulation| simulation.run())
+    }
+
+    /// Simulates each result with `run`, which sets the count and whatever else it wants. All have the first's seed.
+    ///
+    /// ```
+    /// let request = dicevm::report::Request::new(dicevm::Compiler::new()).expression("(@n)d6!").sweep("n", 1..=3);
+    /// assert_eq!(request.simulate(|simulation| simulation.count(10_000).run())?.simulations().count(), 3);
+    /// # Ok::<(), dicevm::report::Refusal>(())
+    /// ```
+    pub fn simulate(
+        self,
+        mut run: impl FnMut(Simulation<'static>) -> Result<SimulationResult, Error>,
+    ) -> Result<Report, Refusal> {
+        let counted = self.counted_totals();
+        let mut draft = self.draft()?;
+        let mut seed = None;
+        while let Some(job) = draft.next_job() {
+            if draft.is_exact(&job) {
+                draft.add_exact(job)?;
+                continue;
+            }
+            let mut simulation = counted.iter().cloned().fold(Simulation::new(job.program()), Simulation::count_within);
+            if let Some(seed) = seed {
+                simulation = simulation.seed(seed);
+            }
+            let result = run(simulation);
+            seed = result.as_ref().ok().map(SimulationResult::seed).or(seed);
+            draft.add(job, result)?;
+        }
+        Ok(draft.finish())
     }
 
     /// Starts a report of simulations, which the caller runs.
@@ -180,14 +336,12 @@ impl Request {
         }
         self.spread_texts()?;
         check_size(self.expressions.len(), self.expressions.len().saturating_mul(self.points()))?;
-        self.questions.settle();
         Ok(Draft::new(self))
     }
 
     /// The report of simulations that have been run already, in the order of [`Report::simulations`].
     /// They bring their own expressions, parameters and sweeps.
-    pub fn of_results(mut self, results: impl IntoIterator<Item = SimulationResult>) -> Result<Report, Refusal> {
-        self.questions.settle();
+    pub fn of_results(self, results: impl IntoIterator<Item = SimulationResult>) -> Result<Report, Refusal> {
         super::saved::report(self, results)
     }
 
@@ -222,6 +376,7 @@ impl Request {
             return None;
         }
         let mut compiler = self.compiler.clone();
+        compiler.rules = expression.rules.clone().or(compiler.rules);
         for (name, value) in self.values_at(point) {
             compiler = compiler.param(name, value);
         }

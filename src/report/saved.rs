@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::draft::Shelf;
-use super::reading::Reading;
+use super::metadata::Metadata;
 use super::request::{Sweep, check_size};
-use super::series::{Params, Place, Series};
+use super::series::{Params, Position, Series};
 use super::{Notice, Refusal, Report, Request};
 use crate::SimulationResult;
 
@@ -19,9 +19,9 @@ pub fn report(request: Request, results: impl IntoIterator<Item = SimulationResu
     let by_expression = by_expression(results)?;
     let expressions = by_expression.len();
     for (expression, runs) in by_expression.into_iter().enumerate() {
-        let reading = Arc::new(Reading::of_saved(&runs));
+        let metadata = Arc::new(Metadata::of_saved(&runs));
         for (point, run) in runs.into_iter().enumerate() {
-            let series = Series::simulated(Place { expression, point }, run, reading.clone());
+            let series = Series::simulated(Position { expression, point }, run, metadata.clone());
             Notice::add_if_outcomes_are_lost(&series, &mut notices);
             shelf.add(series)?;
         }
@@ -37,8 +37,9 @@ pub fn report(request: Request, results: impl IntoIterator<Item = SimulationResu
         questions: request.questions,
         series,
         notices,
+        ..Report::default()
     }
-    .completed())
+    .complete())
 }
 
 /// A new expression starts where the text changes, or where a set of values comes again.
@@ -74,14 +75,15 @@ fn sweeps(all: &[Series]) -> Vec<Sweep> {
     let Some(first) = all.first() else { return Vec::new() };
     let mut first_changes = Vec::new();
     for (name, &value) in &first.params {
-        if let Some(change) = all.iter().position(|series| series.param(name) != Some(value)) {
+        if let Some(change) = all.iter().position(|series| series.params.get(name) != Some(&value)) {
             first_changes.push((change, name));
         }
     }
     first_changes.sort_by_key(|&(change, _)| std::cmp::Reverse(change));
     let sweep = |(_, name): (usize, &String)| {
         let mut seen = BTreeSet::new();
-        let values = all.iter().filter_map(|series| series.param(name)).filter(|&value| seen.insert(value));
+        let values =
+            all.iter().filter_map(|series| series.params.get(name).copied()).filter(|&value| seen.insert(value));
         Sweep { name: name.clone(), values: values.collect() }
     };
     first_changes.into_iter().map(sweep).collect()

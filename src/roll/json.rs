@@ -2,12 +2,12 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::{Critical, Die, Outcome, Roll, Term};
+use crate::{Critical, Die, Outcome, Roll, Term, Total};
 
 #[derive(Serialize)]
 struct RollFields<'a> {
     expr: &'a str,
-    total: i64,
+    total: Total,
     #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -62,8 +62,8 @@ impl Serialize for Roll {
         });
         RollFields {
             expr: program.source(),
-            total: self.total(),
-            value: self.fraction().map(|_| self.value()),
+            total: self.true_total(),
+            value: self.true_total().whole().is_none().then(|| self.value()),
             outcome: (!program.has_plain_total()).then(|| self.outcome()),
             text: self.text(),
             values: self.values(),

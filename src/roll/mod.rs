@@ -70,6 +70,7 @@ impl Roll {
     pub fn outcome(&self) -> Outcome {
         match self.program.code().record() {
             Some(_) => self.program.outcome_of(&self.record.row()),
+            None if self.program.may_end_on_fraction() => self.true_total().into(),
             None => self.program.outcome_of(&[self.total]),
         }
     }
@@ -172,7 +173,7 @@ impl Roll {
         self.replayed.get_or_init(|| {
             let (mut replay, mut recorder) = (Replay::new(self.origin, self.record.inputs()), Recorder::default());
             Machine::default()
-                .trace(self.program.code(), Source::Replayed(&mut replay), &mut recorder)
+                .trace(self.program.traced_code(), Source::Replayed(&mut replay), &mut recorder)
                 .expect("the same dice give the same roll");
             Box::new(Replayed { record: recorder.finish(&[]), history: replay.history })
         })

@@ -138,7 +138,7 @@ impl<'a> Writer<'a> {
 
     fn outcome(&mut self, outcome: &Outcome) {
         match outcome {
-            Outcome::Number(_) | Outcome::List(_) => self.text(&outcome.to_string()),
+            Outcome::Number(_) | Outcome::Fraction(_) | Outcome::List(_) => self.text(&outcome.to_string()),
             Outcome::Word(word) => self.word(word),
             Outcome::Record(fields) => {
                 self.text("(");

@@ -1,9 +1,8 @@
 //! The fraction that a roll ends on, in the dialects that show one.
 
 use dicevm_vm::Noted;
-use num_rational::Ratio;
 
-use crate::Roll;
+use crate::{Outcome, Roll, Total};
 
 impl Roll {
     /// The result with any fraction. In the dialects `roll20`, `foundry` and `rpg-dice-roller`, the
@@ -16,26 +15,32 @@ impl Roll {
     /// # Ok::<(), dicevm::Error>(())
     /// ```
     pub fn value(&self) -> f64 {
-        self.fraction().map_or(self.total as f64, |it| *it.numer() as f64 / *it.denom() as f64)
+        self.true_total().to_f64()
     }
 
-    /// The result, if it is not whole.
-    pub(crate) fn fraction(&self) -> Option<Ratio<i128>> {
-        let (parts, name) = (self.program.facts().fraction?, self.program.syntax().size() as u32);
+    /// The same, exactly.
+    pub fn true_total(&self) -> Total {
+        self.noted_fraction().unwrap_or(self.total.into())
+    }
+
+    fn noted_fraction(&self) -> Option<Total> {
+        let parts = self.program.facts().fraction?;
+        let name = self.program.syntax().size() as u32;
         let mut rolled = self.record.notes().filter_map(|noted| match noted {
             (node, Noted::Number(part)) if node == name => Some(part),
             _ => None,
         });
         let [numerator, denominator] = parts.map(|known| known.or_else(|| rolled.next()));
-        Some(Ratio::new(numerator?.into(), denominator?.into())).filter(|fraction| !fraction.is_integer())
+        Some(Total::quotient(numerator?.into(), denominator?.into()))
     }
 
-    /// The result to two decimals, if it is not whole.
+    /// The result to two decimals or more, if it is not whole.
     pub(crate) fn fraction_text(&self) -> Option<String> {
-        let hundredths = (self.fraction()? * 100).round().to_integer();
-        let (sign, size) = (if hundredths < 0 { "-" } else { "" }, hundredths.unsigned_abs());
-        let text = format!("{sign}{}.{:02}", size / 100, size % 100);
-        // One decimal stays, to show that there is a fraction.
-        Some(text.strip_suffix('0').unwrap_or(&text).to_owned())
+        self.noted_fraction().filter(|total| total.whole().is_none()).map(|total| total.in_decimals(2))
+    }
+
+    /// The one value that stands for the roll: its true total, or its word. Of a record, it is that of the first field.
+    pub fn headline(&self) -> Outcome {
+        if self.program.may_end_on_fraction() { self.true_total().into() } else { self.program.headline_of(self.total) }
     }
 }

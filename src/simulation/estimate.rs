@@ -48,7 +48,7 @@ fn wilson(seen: u64, rolls: u64) -> (f64, f64) {
 }
 
 /// How far the interval of a mean reaches to each side, by Student's t.
-pub(super) fn margin_of_mean(variance: f64, rolls: u64) -> f64 {
+pub(crate) fn margin_of_mean(variance: f64, rolls: u64) -> f64 {
     let rolls = rolls as f64;
     let deviations = match StudentsT::new(0.0, 1.0, rolls - 1.0) {
         Ok(t) if rolls < 1e4 => t.inverse_cdf(0.975),

@@ -22,7 +22,8 @@ use super::rules::Rules;
 use super::saved_outcomes;
 use super::setup::{RollLimits, Setup, TableBudget};
 use crate::shape::Shape;
-use crate::{Advantage, Error, ErrorKind, SimulationResult};
+use crate::total::Scale;
+use crate::{Advantage, Error, ErrorKind, SimulationResult, Total};
 
 const NEWEST_FORMAT: u64 = 3;
 const FIRST_FORMAT_WITH_CHECKSUM: u64 = 3;
@@ -64,8 +65,8 @@ struct File {
     variance: f64,
     #[serde(skip_deserializing)]
     mean_interval: (f64, f64),
-    min: Option<i64>,
-    max: Option<i64>,
+    min: Option<Total>,
+    max: Option<Total>,
     limits: RollLimits,
     planned_count: u64,
     shard: Option<Shard>,
@@ -76,7 +77,9 @@ struct File {
     sum: String,
     sum_of_squares: String,
     bin_width: u64,
-    histogram: Vec<(i64, u64)>,
+    histogram: Vec<(Total, u64)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    scaled: Option<Scaled>,
     #[serde(default = "plain_number", skip_serializing_if = "Shape::is_number")]
     shape: Shape,
     /// They can be read only once the shape is known. Where they are null, `by_field` has the rest.
@@ -90,6 +93,16 @@ struct File {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     table_budget: Option<TableBudget>,
     checksum: Option<String>,
+}
+
+/// Where totals may be fractions, the floats of the other fields are only for reading. These keys are what is kept.
+#[derive(Serialize, Deserialize)]
+struct Scaled {
+    #[serde(flatten)]
+    scale: Scale,
+    min: Option<i64>,
+    max: Option<i64>,
+    histogram: Vec<(i64, u64)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -124,6 +137,7 @@ impl SimulationResult {
             text_params,
             rules,
             shape,
+            scale,
             dialect,
             advantage,
             is_critical,
@@ -163,8 +177,8 @@ impl SimulationResult {
             mean: figure(self.mean()),
             variance: figure(self.variance()),
             mean_interval: (figure(low), figure(high)),
-            min: self.min(),
-            max: self.max(),
+            min: self.lowest(),
+            max: self.highest(),
             limits,
             planned_count,
             shard: self.shard,
@@ -174,7 +188,11 @@ impl SimulationResult {
             sum: self.histogram.sum.to_string(),
             sum_of_squares: self.histogram.sum_of_squares.to_string(),
             bin_width: self.bin_width(),
-            histogram: self.histogram.bins.clone(),
+            histogram: self.totals().collect(),
+            scaled: (!scale.is_whole()).then(|| {
+                let (min, max) = self.histogram.extremes.unzip();
+                Scaled { scale, min, max, histogram: self.histogram.bins.clone() }
+            }),
             outcomes: (!shape.is_number()).then_some(outcomes),
             by_field,
             shape,
@@ -238,7 +256,19 @@ impl File {
             Some(checksum) => Rules::OnlyChecksum(checksum),
             None => Rules::Files(self.rules.iter().map(|file| Document::new(&file.name, &file.text)).collect()),
         };
+        let keys = match self.scaled {
+            Some(scaled) => scaled,
+            None => {
+                let key = |total: Total| total.whole().ok_or("its totals are not whole");
+                let bins = self.histogram.into_iter().map(|(total, rolls)| Ok((key(total)?, rolls)));
+                let histogram = bins.collect::<Result<_, _>>()?;
+                let min = self.min.map(key).transpose()?;
+                Scaled { scale: Scale::WHOLE, min, max: self.max.map(key).transpose()?, histogram }
+            }
+        };
+        ensure(keys.scale.denominator > 0, "its denominator is not above 0")?;
         let setup = Setup {
+            scale: keys.scale,
             dialect: self.dialect.parse().map_err(|_| "its dialect is unknown")?,
             engine: self.engine.parse().map_err(|_| "its engine is unknown")?,
             seed: self.seed.parse().map_err(|_| "its seed is not a number")?,
@@ -272,13 +302,13 @@ impl File {
         )?;
 
         ensure(self.bin_width.is_power_of_two() && self.bin_width < 1 << 63, "its bin width is not a power of two")?;
-        ensure(self.min.is_some() == self.max.is_some(), "it has only one of its lowest and highest totals")?;
+        ensure(keys.min.is_some() == keys.max.is_some(), "it has only one of its lowest and highest totals")?;
         let histogram = Histogram {
             shift: self.bin_width.ilog2(),
-            bins: self.histogram,
+            bins: keys.histogram,
             sum: parse_sum(&self.sum)?,
             sum_of_squares: parse_sum(&self.sum_of_squares)?,
-            extremes: self.min.zip(self.max),
+            extremes: keys.min.zip(keys.max),
         };
         let counted = histogram.bins.iter().try_fold(0_u64, |sum, &(_, count)| sum.checked_add(count));
         ensure(self.exact_counts.len() <= MOST_EXACT_COUNTS, "it has too many exact counts")?;

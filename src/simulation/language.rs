@@ -25,10 +25,10 @@ pub(super) fn is_sample_of(part: &SimulationResult, whole: &SimulationResult) ->
         return false;
     }
     let mut totals = BTreeMap::new();
-    for &(total, rolls) in part.histogram() {
+    for &(total, rolls) in &part.histogram.bins {
         *totals.entry(whole.histogram.bin_of(total)).or_default() += rolls;
     }
-    if !counts_fit(&totals, &whole.histogram().iter().copied().collect()) {
+    if !counts_fit(&totals, &whole.histogram.bins.iter().copied().collect()) {
         return false;
     }
     for (index, (name, _)) in whole.setup.shape.fields().enumerate() {

@@ -40,6 +40,7 @@ use dicevm_vm::Problem;
 use self::chunks::Shard;
 pub use self::engine::Engine;
 pub use self::estimate::Estimate;
+pub(crate) use self::estimate::margin_of_mean;
 use self::language::LANGUAGE;
 use self::ledger::Ledger;
 pub use self::ledger::Monitor;
@@ -50,7 +51,7 @@ pub use self::result::SimulationResult;
 use self::setup::{Setup, TableBudget};
 use self::worker::{Source, Wanted, Worker};
 use crate::generator::entropy;
-use crate::{Error, ErrorKind, Program};
+use crate::{Error, ErrorKind, Outcome, Program, Total};
 
 /// A run of many rolls. Its memory does not grow with their number.
 ///
@@ -134,8 +135,8 @@ impl<'a> Simulation<'a> {
     /// Counts the rolls within `totals` exactly, even if there are so many different totals that
     /// they go into bins. [`SimulationResult::within`] is then not coarse for these totals, until
     /// the whole result is saved or merged. It costs nothing in a run that needs no bins.
-    pub fn count_within(mut self, totals: RangeInclusive<i64>) -> Self {
-        self.counted_exactly.push(totals);
+    pub fn count_within<T: Into<Total> + Copy>(mut self, totals: RangeInclusive<T>) -> Self {
+        self.counted_exactly.push(self.program.scale().keys(totals));
         self
     }
 
@@ -177,6 +178,24 @@ impl<'a> Simulation<'a> {
 
     /// The same on this thread alone, handing `take` every total in order. `Break` cancels the run.
     pub fn run_with_totals(&self, take: impl FnMut(&[i64]) -> ControlFlow<()>) -> Result<SimulationResult, Error> {
+        self.program.check_is_whole("Simulation::run_with_headlines")?;
+        self.run_with_keys(take)
+    }
+
+    /// The same, with the [headline](crate::Roll::headline) of each roll, which may be a fraction or a word.
+    pub fn run_with_headlines(
+        &self,
+        mut take: impl FnMut(&[Outcome]) -> ControlFlow<()>,
+    ) -> Result<SimulationResult, Error> {
+        self.run_with_keys(|keys| take(&keys.iter().map(|&key| self.program.headline_of(key)).collect::<Vec<_>>()))
+    }
+
+    /// What is to be rolled.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    fn run_with_keys(&self, take: impl FnMut(&[i64]) -> ControlFlow<()>) -> Result<SimulationResult, Error> {
         let ledger = self.open_ledger()?;
         if self.may_roll(&ledger) {
             self.work(&Source::new(&self.program, self.engine)?, &ledger, Wanted::EveryTotal, take);

@@ -165,7 +165,7 @@ pub(super) fn first_value(outcome: &Outcome) -> Option<&Outcome> {
 fn bytes_of(outcome: &Outcome) -> usize {
     fn contents(value: &Outcome) -> usize {
         match value {
-            Outcome::Number(_) => 0,
+            Outcome::Number(_) | Outcome::Fraction(_) => 0,
             Outcome::Word(word) => word.len(),
             Outcome::List(values) => BYTES_PER_ELEMENT * values.len(),
             Outcome::Record(fields) => {

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 
+use dicevm_vm::Problem;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
@@ -19,7 +20,7 @@ use super::rules::Rules;
 use super::setup::{Setup, TableBudget};
 #[cfg(feature = "report")]
 use crate::shape::Shape;
-use crate::{Advantage, Compiler, Dialect, Engine, Error, Limits, Outcome, Program};
+use crate::{Advantage, Compiler, Dialect, Engine, Error, ErrorKind, Limits, Outcome, Program, Total};
 
 /// A file could claim any limit, and a few lines of rules can expand to fill any that is claimed.
 const MOST_EXPANSION: usize = 1_000_000;
@@ -227,8 +228,8 @@ impl SimulationResult {
 
     pub(crate) fn outcomes_with_totals(&self) -> Option<impl Iterator<Item = (i64, Outcome, u64)>> {
         let (Outcomes::Whole(others), 0) = (&self.outcomes, self.histogram.shift) else { return None };
-        let numbers = if self.setup.shape.is_number() { self.histogram() } else { &[] };
-        let numbers = numbers.iter().map(|&(total, rolls)| (total, Outcome::Number(total), rolls));
+        let numbers = if self.setup.shape.is_number() { &self.histogram.bins[..] } else { &[] };
+        let numbers = numbers.iter().map(|&(key, rolls)| (key, self.setup.scale.total(key).into(), rolls));
         Some(numbers.chain(others.iter().map(|(total, outcome, rolls)| (total, outcome.clone(), rolls))))
     }
 
@@ -243,8 +244,24 @@ impl SimulationResult {
     }
 
     /// The lowest total of each bin with its count, in ascending order.
+    pub fn totals(&self) -> impl ExactSizeIterator<Item = (Total, u64)> {
+        self.setup.scale.totals(&self.histogram.bins)
+    }
+
+    /// The same as integers. It is empty where the program [may end on a fraction](Program::may_end_on_fraction).
     pub fn histogram(&self) -> &[(i64, u64)] {
-        &self.histogram.bins
+        if self.setup.scale.is_whole() { &self.histogram.bins } else { &[] }
+    }
+
+    /// The chance of the outcomes that match one that is [wanted](Outcome::matches).
+    /// It is an error if there were too many different outcomes to keep.
+    pub fn chance(&self, wanted: &Outcome) -> Result<Estimate, Error> {
+        let too_many =
+            || Error::placeless(Problem::new(ErrorKind::Limit, "there were too many different outcomes to keep"));
+        let program = self.program().ok();
+        let words = program.iter().flat_map(Program::words);
+        let counts = crate::outcome::matching(wanted, self.outcomes().ok_or_else(too_many)?, words)?;
+        Ok(self.estimate(counts.into_iter().sum()))
     }
 
     /// How many totals share a bin: 1, unless there were over a million different ones. Then it is
@@ -254,24 +271,41 @@ impl SimulationResult {
     }
 
     /// The lowest total that was rolled.
-    pub fn min(&self) -> Option<i64> {
-        self.histogram.extremes.map(|(low, _)| low)
+    pub fn lowest(&self) -> Option<Total> {
+        self.histogram.extremes.map(|(low, _)| self.setup.scale.total(low))
     }
 
     /// The highest total that was rolled.
+    pub fn highest(&self) -> Option<Total> {
+        self.histogram.extremes.map(|(_, high)| self.setup.scale.total(high))
+    }
+
+    /// The same as [`lowest`](Self::lowest), if that is whole.
+    pub fn min(&self) -> Option<i64> {
+        self.lowest()?.whole()
+    }
+
+    /// The same as [`highest`](Self::highest), if that is whole.
     pub fn max(&self) -> Option<i64> {
-        self.histogram.extremes.map(|(_, high)| high)
+        self.highest()?.whole()
+    }
+
+    /// Whether its totals are only the places of words, whose mean and percentiles say nothing.
+    pub fn total_is_a_word(&self) -> bool {
+        self.setup.shape.total_is_a_place()
     }
 
     /// The mean total. It does not depend on the bins.
     pub fn mean(&self) -> f64 {
-        quotient(&self.histogram.sum, self.count().into())
+        quotient(&self.histogram.sum, BigInt::from(self.count()) * self.setup.scale.denominator)
     }
 
     /// The sample variance. It does not depend on the bins.
     pub fn variance(&self) -> f64 {
-        let (count, Histogram { sum, sum_of_squares, .. }) = (BigInt::from(self.count()), &self.histogram);
-        quotient(&(&count * sum_of_squares - sum * sum), &count * (&count - 1))
+        let count = BigInt::from(self.count());
+        let Histogram { sum, sum_of_squares, .. } = &self.histogram;
+        let scale_squared = BigInt::from(self.setup.scale.denominator).pow(2);
+        quotient(&(&count * sum_of_squares - sum * sum), &count * (&count - 1) * scale_squared)
     }
 
     /// The standard deviation.
@@ -288,8 +322,8 @@ impl SimulationResult {
     /// The chance of a total in `totals`. If they start or end inside a bin, it is
     /// [coarse](Estimate::is_coarse), unless the run was asked to
     /// [count](crate::Simulation::count_within) these very totals.
-    pub fn within(&self, totals: RangeInclusive<i64>) -> Estimate {
-        Estimate::new(self.rolls_within(&totals), self.count())
+    pub fn within<T: Into<Total> + Copy>(&self, totals: RangeInclusive<T>) -> Estimate {
+        Estimate::new(self.rolls_within(&self.setup.scale.keys(totals)), self.count())
     }
 
     /// The fewest and the most rolls that can have been within `totals`.
@@ -307,24 +341,23 @@ impl SimulationResult {
     }
 
     /// The chance of this total or more.
-    pub fn at_least(&self, total: i64) -> Estimate {
-        self.within(total..=i64::MAX)
+    pub fn at_least(&self, total: impl Into<Total>) -> Estimate {
+        self.within(total.into()..=Total::MAX)
     }
 
     /// The chance of this total or less.
-    pub fn at_most(&self, total: i64) -> Estimate {
-        self.within(i64::MIN..=total)
-    }
-
-    /// The start of [`percentile_range`](Self::percentile_range), which is the percentile itself
-    /// unless the totals are binned.
-    pub fn percentile(&self, percent: f64) -> Option<i64> {
-        self.percentile_range(percent).map(|totals| *totals.start())
+    pub fn at_most(&self, total: impl Into<Total>) -> Estimate {
+        self.within(Total::MIN..=total.into())
     }
 
     /// The lowest total that `percent` of the rolls, from 0 to 100, were at or under. That is one
     /// total, or the bin that it is somewhere in.
-    pub fn percentile_range(&self, percent: f64) -> Option<RangeInclusive<i64>> {
+    pub fn percentile_range(&self, percent: f64) -> Option<RangeInclusive<Total>> {
+        let keys = self.keys_at(percent)?;
+        Some(self.setup.scale.total(*keys.start())..=self.setup.scale.total(*keys.end()))
+    }
+
+    fn keys_at(&self, percent: f64) -> Option<RangeInclusive<i64>> {
         let (min, max) = self.histogram.extremes?;
         if percent <= 0.0 {
             return Some(min..=min);
@@ -334,7 +367,7 @@ impl SimulationResult {
         }
         let wanted = percent * self.count() as f64;
         let mut so_far = 0;
-        for &(bin, count) in self.histogram() {
+        for &(bin, count) in &self.histogram.bins {
             so_far += count;
             if so_far as f64 * 100.0 >= wanted {
                 return Some(self.histogram.totals_in(bin));
@@ -350,15 +383,19 @@ impl SimulationResult {
         &self.setup.shape
     }
 
+    pub(crate) fn scale(&self) -> crate::total::Scale {
+        self.setup.scale
+    }
+
     /// With this name, if there is one.
     pub(crate) fn or_named(self, name: Option<String>) -> Self {
         Self { name: name.or(self.name), ..self }
     }
 
     /// The chance of a total in any of some `ranges` that do not overlap.
-    pub(crate) fn within_any(&self, ranges: &[RangeInclusive<i64>]) -> Estimate {
+    pub(crate) fn within_any(&self, ranges: &[RangeInclusive<Total>]) -> Estimate {
         let (mut fewest, mut most) = (0_u64, 0_u64);
-        for rolls in ranges.iter().map(|totals| self.rolls_within(totals)) {
+        for rolls in ranges.iter().map(|totals| self.rolls_within(&self.setup.scale.keys(totals.clone()))) {
             (fewest, most) = (fewest.saturating_add(*rolls.start()), most.saturating_add(*rolls.end()));
         }
         Estimate::new(fewest.min(self.count())..=most.min(self.count()), self.count())

@@ -126,6 +126,6 @@ fn may_have_total(outcome: &Outcome, total: i64) -> bool {
         Some(Outcome::Number(number)) => total == *number,
         Some(Outcome::Word(_)) => total >= 0,
         Some(Outcome::List(values)) => i128::from(total) == values.iter().copied().map(i128::from).sum::<i128>(),
-        Some(Outcome::Record(_)) => false,
+        Some(Outcome::Fraction(_) | Outcome::Record(_)) => false,
     }
 }

@@ -9,6 +9,7 @@ use super::checksum::checksum;
 use super::chunks::STREAM;
 use super::rules::Rules;
 use crate::shape::Shape;
+use crate::total::Scale;
 use crate::{Advantage, Dialect, Engine, Limits, Program};
 
 /// The limit on expansion of a file that does not give one.
@@ -24,6 +25,8 @@ pub(super) struct Setup {
     pub rules: Rules,
     /// It follows from the rest, and is kept so that a result can be read without compiling it.
     pub shape: Shape,
+    /// So does this. The histogram and the sums are of keys.
+    pub scale: Scale,
     pub dialect: Dialect,
     pub advantage: Option<Advantage>,
     pub is_critical: bool,
@@ -90,6 +93,7 @@ impl Setup {
             text_params: program.text_params().map(|(name, text)| (name.to_owned(), text.to_owned())).collect(),
             rules: Rules::Files(program.files_of_rules().to_vec()),
             shape: Shape::of(program),
+            scale: program.scale(),
             dialect: program.dialect(),
             advantage: program.advantage(),
             is_critical: program.is_critical(),
@@ -126,13 +130,14 @@ impl Setup {
         checksum(&(text, changes, run, [length, nesting, dice, steps]))
     }
 
-    fn describe(&self) -> [(&'static str, String); 11] {
+    fn describe(&self) -> [(&'static str, String); 12] {
         let Self {
             expr,
             params,
             text_params,
             rules: _,
             shape: _,
+            scale,
             dialect,
             advantage,
             is_critical,
@@ -154,6 +159,7 @@ impl Setup {
             ("a different stream", stream.to_string()),
             ("a different planned count", planned_count.to_string()),
             ("different limits", limits.to_string()),
+            ("a different denominator of its totals", scale.denominator.to_string()),
         ]
     }
 }

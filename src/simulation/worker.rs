@@ -28,7 +28,7 @@ impl<'a> Source<'a> {
                 let chances: Vec<_> = (0..).zip(odds.rows().map(|(_, chance)| chance)).collect();
                 Self::RowTable(AliasTable::new(&chances), odds.rows().map(|(row, _)| row.into()).collect())
             }
-            Engine::Table => Self::Table(program.distribution()?.sampler()),
+            Engine::Table => Self::Table(program.distribution()?.sampler_of_keys()),
         })
     }
 }
@@ -95,7 +95,7 @@ impl<'a> Worker<'a> {
         match (*source, rows.as_mut().filter(|rows| !rows.has_given_up())) {
             (Source::Scalar(program), None) => {
                 for total in grow(&mut totals.wide, rolls) {
-                    *total = roller.roll(program)?;
+                    *total = roller.roll_key(program)?;
                 }
             }
             (Source::Scalar(program), Some(rows)) => {
@@ -108,7 +108,7 @@ impl<'a> Worker<'a> {
             }
             (Source::Batch(program), None) => match wanted {
                 Wanted::Counts => roller.append(program, rolls, totals)?,
-                Wanted::EveryTotal => roller.fill(program, grow(&mut totals.wide, rolls))?,
+                Wanted::EveryTotal => roller.fill_keys(program, grow(&mut totals.wide, rolls))?,
             },
             (Source::Batch(program), Some(rows)) => roller.for_each_row(program, rolls, &mut |row| {
                 totals.wide.push(row[0]);

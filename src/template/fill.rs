@@ -8,7 +8,7 @@ use dicevm_vm::{Batch, Grouping, OpenCounts, ROWS_GROUPED_AT_ONCE, Simd, add_col
 
 use super::{Shared, Shift, Template, misuse};
 use crate::generator::in_bulk;
-use crate::{Error, Generator, Roller};
+use crate::{Error, ErrorKind, Generator, Roller};
 
 impl<G: Generator> Roller<G> {
     /// Fills `totals` with a roll for each row of the `columns`: one for each of the template's
@@ -39,6 +39,29 @@ impl<G: Generator> Roller<G> {
             let columns = columns.iter().map(|column| &column[first..][..totals.len()]).collect();
             let mut stretch = Stretch { template, columns, first, memory: &mut memory };
             stretch.fill_and_shift(self, totals).unwrap_or_else(|| stretch.fill_as_bound(self, totals))?;
+        }
+        Ok(())
+    }
+
+    /// The same as [`fill_with`](Self::fill_with), for totals that may be fractions.
+    pub fn fill_values_with(
+        &mut self,
+        template: &Template,
+        columns: &[&[i64]],
+        values: &mut [f64],
+    ) -> Result<(), Error> {
+        let mut totals = vec![0; values.len()];
+        match self.fill_with(template, columns, &mut totals) {
+            Ok(()) => values.iter_mut().zip(totals).for_each(|(value, total)| *value = total as f64),
+            Err(error) if error.kind() == ErrorKind::Fraction => {
+                // Each set of values has a denominator of its own, so each row is rolled alone.
+                for (row, value) in values.iter_mut().enumerate() {
+                    let params: Vec<i64> = columns.iter().map(|column| column[row]).collect();
+                    let total = template.bind(&params).and_then(|program| self.roll_total(&program));
+                    *value = total.map_err(|error| error.in_row(row))?.to_f64();
+                }
+            }
+            Err(error) => return Err(error),
         }
         Ok(())
     }

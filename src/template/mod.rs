@@ -158,7 +158,7 @@ impl Shared {
         let mut sample = values.to_vec();
         self.shifts.iter().for_each(|shift| sample[shift.place] = 0);
         self.counted.iter().for_each(|&(_, place)| sample[place] = 1);
-        let program = self.bind(&sample).ok().filter(has_small_constants)?;
+        let program = self.bind(&sample).ok().filter(|it| has_small_constants(it) && !it.may_end_on_fraction())?;
         Some((program.prepared().with_open_counts(&self.counted)?, program))
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dicevm::{Compiler, Dialect, Error, Program, Roller};
+use dicevm::{Compiler, Dialect, Error, Program, Roller, Total};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -13,7 +13,7 @@ pub struct Case {
     #[serde(default)]
     params: BTreeMap<String, serde_json::Value>,
     pub faces: Option<Vec<i64>>,
-    pub total: Option<i64>,
+    pub total: Option<Total>,
     value: Option<f64>,
     comment: Option<String>,
     #[serde(default, deserialize_with = "given")]
@@ -108,14 +108,18 @@ fn scripted_faces_give_the_expected_results() {
             .compile()
             .and_then(|program| Roller::seeded(0).trace_faces(&program, case.faces.as_deref().unwrap_or_default()));
         let roll = roll.unwrap_or_else(|error| panic!("{name}: {error}"));
-        assert_eq!(Some(roll.total()), case.total, "{name}");
-        assert_eq!(roll.tree().total(), case.total, "{name}");
+        let total = case.total.unwrap();
+        assert!(
+            roll.true_total() == total || total.whole().is_none() && (roll.value() - total.to_f64()).abs() < 1e-9,
+            "{name}"
+        );
+        assert_eq!((roll.total(), roll.tree().total()), (total.floor(), Some(total.floor())), "{name}");
         let mut nodes = vec![roll.tree()];
         while let Some(node) = nodes.pop() {
             assert!(case.expr.get(node.span()).is_some_and(|text| !text.is_empty()), "{name}");
             nodes.extend(node.children());
         }
-        let outcome = case.outcome.unwrap_or(roll.total().into());
+        let outcome = case.outcome.unwrap_or(serde_json::to_value(roll.true_total()).unwrap());
         assert_eq!(serde_json::to_value(roll.outcome()).unwrap(), outcome, "{name}");
         if let Some(text) = case.text {
             assert_eq!(roll.text(), text, "{name}");
@@ -162,10 +166,10 @@ fn roll_and_trace_give_the_same_totals_for_a_seed() {
     for (seed, (case, program)) in (0..).zip(programs()) {
         let (mut rolling, mut tracing) = (Roller::seeded(seed), Roller::seeded(seed));
         for _ in 0..200 {
-            let rolled = rolling.roll(&program).map_err(|error| error.kind());
+            let rolled = rolling.roll_total(&program).map_err(|error| error.kind());
             assert_eq!(
                 rolled,
-                tracing.trace(&program).map(|roll| roll.total()).map_err(|error| error.kind()),
+                tracing.trace(&program).map(|roll| roll.true_total()).map_err(|error| error.kind()),
                 "{}",
                 case.name()
             );

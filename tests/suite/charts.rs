@@ -173,7 +173,7 @@ fn the_charts_in_the_manual_are_what_their_commands_draw() {
     assert!(!commands.is_empty());
     for (arguments, file) in commands {
         let folder = tempfile::tempdir().unwrap();
-        crate::command::command(arguments).args(["--plot", file]).current_dir(&folder).assert().success();
+        crate::command::command(arguments).arg("--plot").arg(folder.path().join(file)).assert().success();
         let [drawn, kept] = [folder.path(), "docs".as_ref()].map(|folder| std::fs::read(folder.join(file)).unwrap());
         assert!(drawn == kept, "docs/{file} needs to be drawn again");
     }

@@ -34,7 +34,7 @@ fn the_cases_of_rpg_dice_roller_have_their_totals_in_its_dialect() {
     for case in cases::load(&["core", "groups"]).into_iter().filter(|case| case.total.is_some()) {
         let program = compile(RpgDiceRoller, &case.expr).unwrap_or_else(|error| panic!("{}: {error}", case.name()));
         let roll = Roller::seeded(0).trace_faces(&program, case.faces.as_deref().unwrap_or_default()).unwrap();
-        assert_eq!(Some(roll.total()), case.total, "{}", case.name());
+        assert_eq!(Some(roll.total()), case.total.map(dicevm::Total::floor), "{}", case.name());
         checked += 1;
     }
     assert!(checked > 1_000);
@@ -50,7 +50,7 @@ fn one_rule_has_the_same_odds_in_each_spelling() {
         ("count(sets(4d4) >= 2)", (Roll20, "4d4mt")),
         ("let p = 2d6 in nth(p, 1) + 1d6", (D20, "2d6rol1")),
         ("count(for x in 3d6 where x % 2 == 0)", (Foundry, "3d6even")),
-        ("floor(max(1d6/2, 1d8/3))", (Foundry, "{1d6/2, 1d8/3}kh")),
+        ("floor(max(1d6/2, 1d8/3))", (Foundry, "floor({1d6/2, 1d8/3}kh)")),
     ] {
         assert!(odds((Standard, ours)).pmf() == odds(theirs).pmf(), "{ours}");
     }
@@ -90,11 +90,17 @@ fn a_template_is_open_where_a_value_would_be_pasted() {
 }
 
 #[test]
-fn only_a_fraction_that_can_be_lost_is_warned_of() {
+fn a_call_for_an_integer_refuses_only_what_may_end_on_a_fraction() {
     for (dialect, text, is_lost) in
         [(Roll20, "1d6/2", true), (Roll20, "floor(1d6/2)", false), (Foundry, "1d6+6/2", false), (D20, "1d6/2", false)]
     {
-        assert_eq!(compile(dialect, text).unwrap().lost_fraction().is_some(), is_lost, "{text}");
+        let program = compile(dialect, text).unwrap();
+        let refusals = [Roller::seeded(1).roll(&program).err(), Roller::seeded(1).fill(&program, &mut [0; 3]).err()];
+        assert_eq!(
+            refusals.map(|error| error.is_some_and(|it| it.message().contains("floor(…)"))),
+            [is_lost; 2],
+            "{text}"
+        );
     }
 }
 

@@ -34,7 +34,7 @@ fn the_reference_distributions_are_matched() {
         assert!(odds.tail() < 1e-12 && (odds.at_least(i64::MIN) + odds.tail() - 1.0).abs() < 1e-13, "{name}");
 
         let mut totals = vec![0; 200_000];
-        odds.sampler().fill(&mut Roller::seeded(1), &mut totals);
+        odds.sampler().unwrap().fill(&mut Roller::seeded(1), &mut totals);
         assert!(fit(&totals, &case.pmf) > UNLIKELY, "the table on {name}");
     }
 }

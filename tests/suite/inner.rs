@@ -17,6 +17,7 @@ pub fn prepared(program: &Program) -> Prepared {
     let settings = Settings {
         changes: Default::default(),
         is_literal: true,
+        field: None,
         dialect: program.dialect(),
         parameters: &parameters,
         text_parameters: &text_parameters,

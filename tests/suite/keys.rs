@@ -74,7 +74,7 @@ fn each_fill_takes_two_fresh_words_of_the_keystream() {
 fn fills_with_a_key_are_fair() {
     const ROLLS_OF_EACH_FACE: usize = 20_000;
     let d6 = compile("1d6").unwrap();
-    let sampler = d6.distribution().unwrap().sampler();
+    let sampler = d6.distribution().unwrap().sampler().unwrap();
     let mut roller = Roller::from_key(counting_key());
     let mut totals = vec![0; 6 * ROLLS_OF_EACH_FACE];
     let (rolled, sampled) = totals.split_at_mut(3 * ROLLS_OF_EACH_FACE);

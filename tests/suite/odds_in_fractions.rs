@@ -81,7 +81,7 @@ fn large_pools_fit_the_budget_and_lose_no_faint_total() {
     for (dice, sides) in [(100_u32, 6), (200, 20), (100, 100), (1_100, 2)] {
         let odds = fractions(&format!("{dice}d{sides}"));
         assert_eq!(odds.pmf().len() as u32, dice * (sides - 1) + 1);
-        assert_eq!(rational(&odds.exactly(dice.into())), ratio(1, sides).pow(dice));
+        assert_eq!(rational(&odds.exactly(i64::from(dice))), ratio(1, sides).pow(dice));
         assert_eq!(odds.at_least(0).to_string(), "1/1");
     }
     let kept = fractions("100d20kh10");
@@ -94,7 +94,7 @@ fn large_pools_fit_the_budget_and_lose_no_faint_total() {
 fn a_loop_that_surely_ends_is_followed_to_its_end() {
     for most in [20_u32, 400, 1_200] {
         let text = format!("loop (done: 0) while rounds < {most} and done == 0 do (done: 1d2 == 1) give rounds");
-        assert_eq!(rational(&fractions(&text).exactly(most.into())), ratio(1, 2).pow(most - 1));
+        assert_eq!(rational(&fractions(&text).exactly(i64::from(most))), ratio(1, 2).pow(most - 1));
     }
     let countdown = fractions("loop (left: 60) while left > 0 do (left: left - 1d6) give rounds");
     assert_eq!(rational(&countdown.exactly(60)), ratio(1, 6).pow(59_u32));

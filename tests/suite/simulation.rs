@@ -136,10 +136,10 @@ fn a_chance_that_starts_inside_a_bin_is_coarse_unless_it_was_counted() {
     totals.sort_unstable();
     for percent in [25, 75, 99] {
         let range = run.percentile_range(percent as f64).unwrap();
-        assert!(range.contains(&totals[totals.len() * percent / 100 - 1]));
-        assert_eq!(range.count() as u64, run.bin_width());
+        assert!(range.contains(&totals[totals.len() * percent / 100 - 1].into()));
+        assert_eq!(range.end().floor().abs_diff(range.start().floor()) + 1, run.bin_width());
     }
-    assert_eq!(run.percentile(100.0), totals.last().copied());
+    assert_eq!(run.percentile_range(100.0).and_then(|range| range.end().whole()), totals.last().copied());
 }
 
 #[test]

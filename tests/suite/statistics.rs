@@ -118,9 +118,10 @@ pub fn filled(roller: &mut Roller<impl Generator>, program: &Program, rolls: usi
 /// How often each whole outcome comes up, or each total if there are too many outcomes to keep.
 pub fn simulated(program: &Program, engine: Engine, rolls: u64) -> Result<BTreeMap<Outcome, u64>, Error> {
     let mut totals = BTreeMap::new();
-    let result = Simulation::new(program).engine(engine).count(rolls).seed(1).threads(1).run_with_totals(|chunk| {
-        chunk.iter().for_each(|&total| *totals.entry(Outcome::Number(total)).or_default() += 1);
-        ControlFlow::Continue(())
-    })?;
+    let result =
+        Simulation::new(program).engine(engine).count(rolls).seed(1).threads(1).run_with_headlines(|chunk| {
+            chunk.iter().for_each(|total| *totals.entry(total.clone()).or_default() += 1);
+            ControlFlow::Continue(())
+        })?;
     Ok(result.outcomes().map_or(totals, Iterator::collect))
 }

@@ -51,6 +51,8 @@ pub enum ErrorKind {
     ResultFile,
     /// The host cancelled the exact odds.
     Cancelled,
+    /// A call that gives only an integer was asked for a total that may be a fraction.
+    Fraction,
 }
 
 impl ErrorKind {
@@ -69,6 +71,7 @@ impl ErrorKind {
             Self::Budget => "budget",
             Self::ResultFile => "result_file",
             Self::Cancelled => "cancelled",
+            Self::Fraction => "fraction",
         }
     }
 }

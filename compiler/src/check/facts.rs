@@ -22,6 +22,8 @@ pub struct FactsTable {
     /// If the result may be a fraction that is shown: its numerator and denominator, where they need no roll.
     /// A trace notes those that do, in that order, under the number that is past the last node's.
     pub fraction: Option<[Option<i64>; 2]>,
+    /// What the result must be divided by, if it was checked as a whole number of parts.
+    pub(crate) denominator: Option<super::Denominator>,
     /// Beside the expressions, as `bindings` finds it.
     pub(crate) held_as_pool: Vec<bool>,
 }

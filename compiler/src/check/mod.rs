@@ -26,6 +26,7 @@ use dicevm_vm::{Binary, Fallible, Limits, Site, Span, Step};
 
 use self::facts::{Facts, FactsTable, Fractions, Layout, PoolFacts, Shape};
 pub(crate) use self::fraction::Whole;
+pub use self::fraction::{Denominator, convergents};
 use crate::ir::{Expr, ExprId, Ir, Type, unnoted};
 use crate::sources::Sources;
 use crate::syntax::{Die, Infix, Kind, Modifier, NodeId, OperatorDoubt, Syntax, Used};
@@ -33,6 +34,7 @@ use crate::warnings::Warnings;
 use crate::{DialectSpec, bindings};
 
 /// What the checker reads.
+#[derive(Clone, Copy)]
 pub(crate) struct Input<'a> {
     pub syntax: &'a Syntax,
     pub text: Sources<'a>,
@@ -40,12 +42,14 @@ pub(crate) struct Input<'a> {
     pub parameters: &'a [(String, i64)],
     pub limits: &'a Limits,
     pub refuses_misreadings: bool,
+    /// Whether a result that may be a fraction is to be a whole number of parts.
+    pub is_scaled: bool,
 }
 
 /// Returns the facts of every node, and the expression of the whole.
 #[inline]
 pub(crate) fn check(input: Input, ir: &mut Ir, warnings: &mut Warnings) -> Fallible<(Box<FactsTable>, ExprId)> {
-    let Input { syntax, text, dialect, parameters, limits, refuses_misreadings } = input;
+    let Input { syntax, text, dialect, parameters, limits, refuses_misreadings, is_scaled } = input;
     let mut checker = Checker {
         syntax,
         text,
@@ -79,7 +83,7 @@ pub(crate) fn check(input: Input, ir: &mut Ir, warnings: &mut Warnings) -> Falli
         checker.facts.nodes.push(facts);
     }
     if let Some(exact) = &dialect.exact {
-        checker.settle(syntax.root(), exact.total);
+        checker.settle(syntax.root(), if is_scaled { Whole::Scaled } else { exact.total });
     }
     if refuses_misreadings {
         misreading::refuse(syntax, &checker.facts, checker.ir, text, checker.warnings)?;

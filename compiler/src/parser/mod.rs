@@ -67,6 +67,7 @@ pub(crate) fn parse_rules(text: &Text, earlier: &Rules, limits: &Limits) -> Fall
         limits,
         changes: Changes::default(),
         is_literal: false,
+        field: None,
     };
     let (mut map, mut warnings) = (SourceMap::default(), Warnings::new(DialectSpec::of(settings.dialect)));
     let mut parser = Parser::new(text, &settings, &mut map, &mut warnings);

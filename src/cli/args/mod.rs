@@ -11,7 +11,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use dicevm::{Advantage, Compiler, Engine};
 
 pub use self::common::Common;
-pub use self::report::{Expressions, Names, Report, Target};
+pub use self::report::{Expressions, Names, Report, Target, Words};
 use crate::numbers::count;
 use crate::values::{faces, positive_count, seconds, shard};
 
@@ -150,16 +150,9 @@ pub struct Roll {
     /// Roll each expression this many times
     #[arg(short = 'n', long, value_name = "N", value_parser = count)]
     pub count: Option<u64>,
-    /// Roll the first lone d20 twice, and keep the higher
-    #[arg(long, conflicts_with = "disadvantage")]
-    pub advantage: bool,
-    /// Roll the first lone d20 twice, and keep the lower
-    #[arg(long)]
-    pub disadvantage: bool,
-    /// Double the dice in every term of the total
-    #[arg(long)]
-    pub critical: bool,
-    /// Print the total alone
+    #[command(flatten)]
+    pub changes: Changes,
+    /// Print the total alone, or the word
     #[arg(short, long, conflicts_with = "verbose")]
     pub quiet: bool,
     /// Have each die show its lowest face that can stand
@@ -179,9 +172,22 @@ pub struct Roll {
     pub verbose: bool,
 }
 
-impl Roll {
+#[derive(Args, Clone, Default, PartialEq)]
+pub struct Changes {
+    /// Roll the first lone d20 twice, and keep the higher
+    #[arg(long, conflicts_with = "disadvantage")]
+    pub advantage: bool,
+    /// Roll the first lone d20 twice, and keep the lower
+    #[arg(long)]
+    pub disadvantage: bool,
+    /// Double the dice in every term of the total
+    #[arg(long)]
+    pub critical: bool,
+}
+
+impl Changes {
     /// The `compiler`, with the changes that these flags ask for.
-    pub fn changing(&self, compiler: Compiler) -> Compiler {
+    pub fn applied_to(&self, compiler: Compiler) -> Compiler {
         let advantage = self.advantage.then_some(Advantage::With).or(self.disadvantage.then_some(Advantage::Against));
         compiler.advantage(advantage).critical(self.critical)
     }
@@ -227,7 +233,7 @@ pub struct Sim {
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     pub checkpoint_every: f64,
     /// Roll what a saved result lacks, and save the whole in its place. The file says what the run is
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["expressions", "file", "count", "seed", "engine", "shard", "raw"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["expressions", "file", "count", "seed", "engine", "shard", "raw", "advantage", "disadvantage", "critical"])]
     pub resume: Option<PathBuf>,
     /// Resume the file of -o, which must be of this very run, or start if there is none
     #[arg(long = "continue", requires = "output", conflicts_with_all = ["resume", "raw"])]

@@ -5,7 +5,11 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use crate::values::{names, svg_path, target};
+use dicevm::Total;
+use dicevm::report::Goal;
+
+use super::Changes;
+use crate::values::{label, names, svg_path, target, words};
 
 /// What `dist` and `sim` report on.
 #[derive(Args)]
@@ -14,9 +18,11 @@ pub struct Expressions {
     /// An expression, or 'NAME: EXPR'. Several are shown side by side. With none, standard input is read
     #[arg(value_name = "EXPR", allow_negative_numbers = true)]
     pub expressions: Vec<String>,
-    /// Read one expression a line from a file, or from standard input for -. An indented line may continue the one before
+    /// Read a sheet of definitions and named rolls from a file, or from standard input for -
     #[arg(short, long, value_name = "PATH")]
     pub file: Vec<PathBuf>,
+    #[command(flatten)]
+    pub changes: Changes,
 }
 
 /// The flags of the report that `dist`, `sim` and `merge` share.
@@ -37,6 +43,27 @@ pub struct Report {
     /// Names for totals or ranges of them. Equal names are joined
     #[arg(long, value_name = "..6=miss,7..=hit", allow_hyphen_values = true, value_parser = names)]
     pub names: Vec<Names>,
+    /// The order of the words, from lowest to highest, for --at-least and --at-most
+    #[arg(long, value_name = "miss,weak,strong", value_parser = words)]
+    pub order: Option<Words>,
+    /// Report on this field of a record
+    #[arg(long, value_name = "NAME")]
+    pub field: Option<String>,
+    /// Name the first swept value at which the asked chance, or else the mean, gets here
+    #[arg(long, value_name = "90%", allow_negative_numbers = true)]
+    pub reach: Option<Goal>,
+    /// Which figure wins. It also names the best result
+    #[arg(long, value_enum, ignore_case = true)]
+    pub best: Option<Best>,
+    /// Also give each mean or chance as a share of that of this series
+    #[arg(long, value_name = "NAME")]
+    pub against: Option<String>,
+    /// The heading of the report and its chart
+    #[arg(long, value_name = "TEXT")]
+    pub title: Option<String>,
+    /// What headings and axes call a parameter, a field, mean or total (repeatable)
+    #[arg(long, value_name = "NAME=TEXT", value_parser = label)]
+    pub label: Vec<(String, String)>,
     /// Also draw a chart, with all the expressions overlaid
     #[arg(long, value_name = "FILE.svg", value_parser = svg_path)]
     pub plot: Option<PathBuf>,
@@ -47,7 +74,7 @@ pub struct Report {
 
 #[derive(Clone)]
 pub enum Target {
-    Total(i64),
+    Total(Total),
     Word(String),
 }
 
@@ -70,3 +97,21 @@ impl From<View> for dicevm::report::View {
 
 #[derive(Clone)]
 pub struct Names(pub Vec<(RangeInclusive<i64>, String)>);
+
+#[derive(Clone)]
+pub struct Words(pub Vec<String>);
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Best {
+    Highest,
+    Lowest,
+}
+
+impl From<Best> for dicevm::report::Best {
+    fn from(best: Best) -> Self {
+        match best {
+            Best::Highest => Self::Highest,
+            Best::Lowest => Self::Lowest,
+        }
+    }
+}

@@ -10,9 +10,9 @@ use super::command::{self, Typed};
 use crate::args::{self, Command, Common};
 use crate::console::Console;
 use crate::habits::Habits;
-use crate::input::{is_comment, is_whole, starts_with_operator};
 use crate::parameter::{self, Parameter};
 use crate::roll;
+use dicevm::{Sheet, is_comment};
 
 const HELP: &str = "\
 4d6kh3                    Roll an expression. An empty line rolls it again
@@ -78,7 +78,7 @@ impl<'a> Session<'a> {
             && match self.classify(&self.last) {
                 Input::Define => fits(self.earlier.with_rules(TYPED, &joined).err()),
                 Input::Roll => {
-                    let is_no_roll = starts_with_operator(line) || !is_whole(&compiler.compile(line));
+                    let is_no_roll = Sheet::starts_with_operator(line) || !Sheet::is_whole(&compiler.compile(line));
                     is_no_roll && fits(compiler.compile(&joined).err())
                 }
                 _ => false,

@@ -12,6 +12,7 @@ use self::plan::Plan;
 use self::runner::Runner;
 use crate::args::{self, Common};
 use crate::console::Console;
+use crate::expressions::Expressions;
 use crate::report::{self, Reporter};
 use crate::result_file::ResultFile;
 use crate::{expressions, interrupt};
@@ -25,17 +26,18 @@ pub fn run(args: &args::Sim, common: &Common, console: &mut Console) -> Result<(
 
 fn run_expressions(args: &args::Sim, common: &Common, console: &mut Console) -> Result<()> {
     let mut reporter = Reporter::new(&args.report, common)?;
-    let expressions = expressions::read(&args.input, common, console)?;
-    let request = report::request(&expressions, &args.report, common);
+    let Expressions { request, unreadable } = expressions::read(&args.input, &args.report, common, console)?;
     let mut draft = request.clone().draft().map_err(report::misuse_or_refusal)?;
-    let expected = draft.size() + expressions.unreadable;
+    // So far, the only notices are the faults of sheets.
+    let unreadable = unreadable + draft.notices().len();
+    let expected = draft.size() + unreadable;
     let most_bytes = common.limits().odds_memory;
     let output =
         args.output.as_deref().map(|path| ResultFile::check(path, most_bytes, args.report.force)).transpose()?;
     let file = output.as_ref().filter(|output| !output.is_stream());
     let mut plan = Plan::new(args, file.is_some(), most_bytes)?;
     let mut outline = file.map(|file| plan.outline(&request, file)).transpose()?.flatten();
-    if expressions.unreadable > 0 {
+    if unreadable > 0 {
         outline = None;
     }
     if args.raw && args.seed.is_none() {

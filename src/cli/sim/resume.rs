@@ -17,7 +17,8 @@ pub fn run(path: &Path, args: &args::Sim, common: &Common, console: &mut Console
         return Err(misuse(&format!("'--resume <FILE>' cannot be used with '{flag}': the file says what is rolled")));
     }
     let mut reporter = Reporter::new(&args.report, common)?;
-    let report_of = |results| report::questions(&args.report, common).of_results(results).map_err(report::refusal);
+    let report_of =
+        |results| report::questions(&args.report, common.sweep_compiler()).of_results(results).map_err(report::refusal);
     let most_bytes = common.limits().odds_memory;
     let failure = || format!("cannot resume {}", path.display());
     let mut results = result_file::read(path, most_bytes).with_context(failure)?;

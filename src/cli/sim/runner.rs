@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::mpsc;
 
 use anyhow::Result;
-use dicevm::{Error, Simulation, SimulationResult};
+use dicevm::{Error, Outcome, Simulation, SimulationResult, Total};
 use indicatif::{HumanCount, ProgressBar, ProgressState, ProgressStyle};
 
 use super::background::{self, Background};
@@ -19,7 +19,7 @@ use crate::result_file::ResultFile;
 pub struct Runner<'a> {
     args: &'a args::Sim,
     /// The totals whose chances are wanted, which bins must not hide.
-    counted: Vec<RangeInclusive<i64>>,
+    counted: Vec<RangeInclusive<Total>>,
     background: Background,
     bar_style: ProgressStyle,
     output: Option<ResultFile>,
@@ -39,7 +39,7 @@ impl<'a> Runner<'a> {
     ) -> Result<Self> {
         Ok(Self {
             args,
-            counted: report::questions(&args.report, common).counted_totals(),
+            counted: report::questions(&args.report, common.sweep_compiler()).counted_totals(),
             background: Background::start()?,
             bar_style: bar_style()?,
             output,
@@ -112,13 +112,18 @@ impl<'a> Runner<'a> {
         console.flush()?;
         let (failed, failure) = mpsc::channel();
         let run = self.roll(simulation, move |simulation| {
-            simulation.run_with_totals(|totals| match print_lines(totals) {
+            let stop_on_failure = |printed: io::Result<()>| match printed {
                 Ok(()) => ControlFlow::Continue(()),
                 Err(error) => {
                     let _ = failed.send(error);
                     ControlFlow::Break(())
                 }
-            })
+            };
+            if simulation.program().has_integer_total() {
+                simulation.run_with_totals(|totals| stop_on_failure(print_lines(totals)))
+            } else {
+                simulation.run_with_headlines(|headlines| stop_on_failure(print_headlines(headlines)))
+            }
         });
         if let Ok(error) = failure.try_recv() {
             let has_more_to_write = self.output.is_some() || self.args.report.plot.is_some();
@@ -183,4 +188,9 @@ fn print_lines(totals: &[i64]) -> io::Result<()> {
         lines.push(b'\n');
     }
     out.write_all(&lines)
+}
+
+fn print_headlines(headlines: &[Outcome]) -> io::Result<()> {
+    let lines: String = headlines.iter().map(|headline| crate::roll::unquoted(headline) + "\n").collect();
+    io::stdout().lock().write_all(lines.as_bytes())
 }

@@ -1,19 +1,22 @@
 //! A report as an SVG chart, in three steps.
 //!
-//! 1. `content` chooses what to show, and gives a `model::Chart`, which has figures and words but no pixels.
-//! 2. `layout` gives everything a place and a colour, in a `picture::Picture` of plain shapes and texts.
+//! 1. `panels` turns the drawings of the report's tables into a `model::Chart`, which has no pixels.
+//! 2. `layout` gives everything a position and a colour, in a `picture::Picture` of plain shapes and texts.
 //! 3. `draw` writes those as SVG.
 
-mod content;
 mod draw;
+mod labels;
 mod layout;
 mod model;
+mod panels;
 mod picture;
 mod text;
+mod totals;
 
 pub use self::draw::is_chart;
 use super::Report;
+use super::table::Block;
 
-pub fn svg(report: &Report) -> Option<String> {
-    content::chart(report).map(|chart| draw::svg(&layout::picture(&chart)))
+pub fn svg(report: &Report, blocks: &[Block]) -> Option<String> {
+    panels::chart(report, blocks).map(|chart| draw::svg(&layout::picture(&chart)))
 }

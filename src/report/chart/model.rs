@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::report::chance::Interval;
+pub use crate::report::table::Unit;
 
 /// With more series than this, colours repeat, and only their markers tell them apart.
 pub const DISTINCT_COLOURS: usize = 7;
@@ -23,15 +24,13 @@ pub struct Section {
 }
 
 /// Panels refer to a series by its place in the legend.
+#[derive(PartialEq)]
 pub enum Legend {
     /// There is one series, or the panels name their own.
     None,
     Names(Vec<String>),
-    /// The series differ by the parameter in `title`, and are in ascending order of it.
-    Ordered {
-        title: String,
-        names: Vec<String>,
-    },
+    /// The series follow each other, as the values of a sweep do.
+    Ordered(Vec<String>),
     /// What the colours of heat maps stand for.
     Heat(Scale),
 }
@@ -68,6 +67,8 @@ pub enum Form {
     Steps,
     /// Points with straight lines between them.
     Line,
+    /// Each point is a piece of a column, on top of those of the earlier series.
+    Stack,
 }
 
 /// The points of one series.
@@ -105,25 +106,19 @@ pub struct Axis {
 }
 
 pub enum Ticks {
-    /// A whole number is placed at its distance from `origin`, since a float may not hold the number itself.
-    /// The `preferred` ones are labelled where they fit, and else round ones are.
-    Numbers { origin: i64, preferred: Vec<i64> },
+    /// A number is placed at its distance from `origin`, since a float may not hold the number itself.
+    /// The `preferred` positions get their labels where those fit, and else round numbers do.
+    Numbers { origin: i64, preferred: Vec<(f64, String)> },
     /// These stand at 0, 1, 2 and so on.
     Listed(Vec<String>),
 }
 
 /// The figures that heights or colours have to cover.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Scale {
     pub title: String,
     pub unit: Unit,
     pub range: Range<f64>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Unit {
-    Chance,
-    Number,
 }
 
 /// Chances as level bars, which leave room for words beside them.
@@ -145,11 +140,9 @@ pub struct Bar {
 }
 
 pub struct HeatMap {
-    /// That of the legend.
-    pub scale: Scale,
     pub down: Headings,
     pub across: Headings,
-    /// Row by row. A cell with no figure is left blank.
+    /// Row by row. A cell with no figure is left blank. Under a legend of names, a figure is the index of one.
     pub cells: Vec<Vec<Option<Value>>>,
 }
 
@@ -166,6 +159,8 @@ impl Plot {
 }
 
 impl Value {
+    pub const ZERO: Self = Self { number: 0.0, interval: None };
+
     /// The lowest and highest that it may be.
     pub fn ends(self) -> [f64; 2] {
         self.interval.map_or([self.number; 2], |Interval { low, high }| [low, high])

@@ -5,7 +5,7 @@
 
 use unicode_width::UnicodeWidthChar;
 
-use crate::printable;
+pub use crate::report::series::one_line;
 
 #[derive(Clone, Copy)]
 pub struct Font {
@@ -73,11 +73,6 @@ impl Font {
         }
         lines
     }
-}
-
-/// Users' text as SVG shows it: on one line, with single spaces, and with nothing that XML forbids.
-pub fn one_line(text: &str) -> String {
-    printable(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// The most that a character is wide, as a share of the font's size.

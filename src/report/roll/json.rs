@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::RollReport;
-use crate::{Node, Roll};
+use crate::{Node, Roll, Total};
 
 #[derive(Serialize)]
 pub struct Record<'a> {
@@ -19,8 +19,8 @@ pub struct Record<'a> {
 
 #[derive(Serialize)]
 struct Range {
-    min: Option<i64>,
-    max: Option<i64>,
+    min: Option<Total>,
+    max: Option<Total>,
     range_exact: bool,
 }
 
@@ -28,6 +28,8 @@ struct Range {
 struct Average {
     average: f64,
     average_exact: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    average_interval: Option<(f64, f64)>,
 }
 
 /// Nodes are listed with their depth, since a long chain nests deeper than JSON readers go.
@@ -37,7 +39,7 @@ struct NodeRecord {
     name: &'static str,
     start: usize,
     end: usize,
-    total: Option<i64>,
+    total: Option<Total>,
 }
 
 impl<'a> Record<'a> {
@@ -51,12 +53,20 @@ impl<'a> Record<'a> {
             name: node.name(),
             start: character(node.span().start),
             end: character(node.span().end),
-            total: node.total(),
+            total: if depth == 0 { Some(roll.true_total()) } else { node.total().map(Total::from) },
         };
         Self {
             roll,
-            range: report.bounds.map(|bounds| Range { min: bounds.min, max: bounds.max, range_exact: bounds.exact }),
-            average: report.average.map(|average| Average { average: average.value, average_exact: average.exact }),
+            range: report.bounds.map(|bounds| Range {
+                min: bounds.lowest,
+                max: bounds.highest,
+                range_exact: bounds.exact,
+            }),
+            average: report.average.map(|average| Average {
+                average: average.value,
+                average_exact: average.exact,
+                average_interval: average.interval,
+            }),
             tree: report.has_tree.then(|| parents_first(roll.tree()).map(node).collect()),
         }
     }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::csv::write_record;
 use super::{csv_text, write_json_line};
 use crate::shape::Shape;
-use crate::{Average, Bounds, Die, Outcome, Roll};
+use crate::{Average, Bounds, Die, Outcome, Roll, Total};
 
 /// A roll, and what is to be shown with it.
 ///
@@ -44,10 +44,10 @@ struct Styles {
 #[derive(Serialize)]
 struct CsvRow {
     expr: String,
-    total: i64,
+    total: Total,
     text: String,
-    min: Option<i64>,
-    max: Option<i64>,
+    min: Option<Total>,
+    max: Option<Total>,
     range_exact: Option<bool>,
     average: Option<f64>,
     average_exact: Option<bool>,
@@ -93,6 +93,11 @@ impl<'a> RollReport<'a> {
         text::write(self, &mut out)
     }
 
+    /// Writes the tree alone, with each node's result.
+    pub fn write_tree(&self, mut out: impl Write) -> io::Result<()> {
+        tree::write(self.roll, super::voice::Voice::of(self.roll.program().dialect()), &mut out)
+    }
+
     /// Writes one line of [Markdown](Roll::markdown), which fits a chat message. It has no place for the tree.
     pub fn write_markdown(&self, mut out: impl Write) -> io::Result<()> {
         let remarks = text::remarks(self);
@@ -112,10 +117,10 @@ impl<'a> RollReport<'a> {
         let outcome = outcome.map(|outcome| format!(" = {outcome}")).unwrap_or_default();
         let row = CsvRow {
             expr: csv_text(self.roll.program().source()),
-            total: self.roll.total(),
+            total: self.roll.true_total(),
             text: csv_text(&(self.roll.text() + &outcome)),
-            min: self.bounds.and_then(|bounds| bounds.min),
-            max: self.bounds.and_then(|bounds| bounds.max),
+            min: self.bounds.and_then(|bounds| bounds.lowest),
+            max: self.bounds.and_then(|bounds| bounds.highest),
             range_exact: self.bounds.map(|bounds| bounds.exact),
             average: self.average.map(|average| average.value),
             average_exact: self.average.map(|average| average.exact),

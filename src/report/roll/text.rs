@@ -4,7 +4,8 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use super::{RollReport, Styles};
-use crate::report::figures::{bound, decimal, grouped};
+use crate::report::chance::Interval;
+use crate::report::figures::{bound, grouped, with_margin};
 use crate::report::voice::{Line, Voice};
 use crate::shape::Shape;
 use crate::{Average, Bounds, Die, Outcome, Piece, Roll, printable};
@@ -68,7 +69,7 @@ pub fn shortened(outcome: &Outcome) -> String {
             let fields: Vec<_> = fields.iter().map(|(name, value)| format!("{name}: {}", shortened(value))).collect();
             format!("({})", fields.join(", "))
         }
-        Outcome::Number(_) | Outcome::Word(_) | Outcome::List(_) => outcome.to_string(),
+        Outcome::Number(_) | Outcome::Fraction(_) | Outcome::Word(_) | Outcome::List(_) => outcome.to_string(),
     }
 }
 
@@ -77,14 +78,14 @@ fn range(bounds: Bounds, voice: &Voice) -> String {
     let has_minus = bounds.min.is_none_or(|min| min < 0);
     let between = if has_minus && !voice.always_hyphenates_range { " to " } else { "-" };
     let within = if bounds.exact { "" } else { "within " };
-    format!("{within}{}{between}{}", bound(bounds.min, "-∞"), bound(bounds.max, "∞"))
+    format!("{within}{}{between}{}", bound(bounds.lowest, "-∞"), bound(bounds.highest, "∞"))
 }
 
 /// Such as `10.5 ave.`.
 fn mean(average: Average, voice: &Voice) -> String {
     let value = match voice.average_decimals {
         Some(decimals) => format!("{:.decimals$}", average.value),
-        None => decimal(average.value),
+        None => with_margin(average.value, average.interval.map(|(low, high)| Interval { low, high })),
     };
     format!("{}{value} ave.", if average.exact { "" } else { "estimated " })
 }

@@ -28,6 +28,8 @@ struct Printer<'a, W> {
     /// How many values may be listed, and how many have been.
     most_values: usize,
     values_listed: usize,
+    /// The result of the whole roll, if that is a fraction.
+    fraction: Option<String>,
 }
 
 pub fn write(roll: &Roll, voice: &Voice, out: &mut impl Write) -> io::Result<()> {
@@ -38,6 +40,7 @@ pub fn write(roll: &Roll, voice: &Voice, out: &mut impl Write) -> io::Result<()>
         tasks: vec![Task::Open { node: roll.tree(), depth: 0, is_totalled: voice.totals_root }],
         most_values: FREE_VALUES + VALUES_FOR_EACH * dice,
         values_listed: 0,
+        fraction: roll.fraction_text(),
     };
     while let Some(task) = printer.tasks.pop() {
         match task {
@@ -92,6 +95,10 @@ impl<W: Write> Printer<'_, W> {
     }
 
     fn write_result(&mut self, node: &Node, is_totalled: bool) -> io::Result<()> {
+        // The root's result is the last thing to be written.
+        if let Some(fraction) = self.fraction.as_ref().filter(|_| self.tasks.is_empty()) {
+            return write!(self.out, " -> {fraction}");
+        }
         if let Some(outcome @ (Outcome::Word(_) | Outcome::List(_) | Outcome::Record(_))) = node.outcome() {
             if self.values_listed >= self.most_values {
                 return write!(self.out, " -> …");

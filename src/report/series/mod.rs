@@ -2,28 +2,30 @@
 
 mod chances;
 mod naming;
+mod parts;
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-pub use self::chances::RowChances;
 use self::naming::Variant;
-pub use self::naming::tell_apart;
+pub use self::naming::{one_line, tell_apart};
 use super::chance::Interval;
-use super::reading::Reading;
+use super::meaning::Meaning;
+use super::metadata::Metadata;
+use super::rows::Row;
 use crate::shape::Shape;
-use crate::{Bounds, Distribution, Fractions, Outcome, Program, SimulationResult};
+use crate::total::Scale;
+use crate::{Compiler, Distribution, Fraction, Fractions, Outcome, Program, SimulationResult, Total};
 
 pub const PERCENTILES: [u8; 7] = [1, 5, 25, 50, 75, 95, 99];
 /// Exact odds drop chances under 1e-300, and no budget has room to drop this much in all.
-const MOST_UNDERFLOW: f64 = 1e-290;
+const MAX_UNDERFLOW: f64 = 1e-290;
 
 pub type Params = BTreeMap<String, i64>;
 
 /// Where a result stands in its request.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct Position {
     pub expression: usize,
     /// Which of the sweeps' sets of values.
     pub point: usize,
@@ -31,7 +33,7 @@ pub struct Place {
 
 #[derive(Clone, Debug)]
 pub struct Series {
-    pub place: Place,
+    pub position: Position,
     pub name: Option<String>,
     /// What tells it from the other copies of its expression, in a sweep of texts.
     variant: Option<Variant>,
@@ -40,150 +42,174 @@ pub struct Series {
     /// The parameters in use whose values are text.
     pub text_params: BTreeMap<String, String>,
     pub shape: Shape,
-    reading: Arc<Reading>,
+    /// The name of the field, if the series is one field of a record.
+    pub field: Option<String>,
+    /// What the totals stand for.
+    meaning: Meaning,
+    metadata: Arc<Metadata>,
     pub source: Source,
     /// Beside exact odds, if they were asked for.
     pub fractions: Option<Box<Fractions>>,
     /// The most chance that the totals which are possible but not listed can have.
     pub unlisted: f64,
+    /// The values of a field that is a list. Its `source` has only their totals.
+    lists: Option<Vec<(Total, Outcome, f64)>>,
+    /// For a record with a tail. It compiles each field alone, to find what the tail can do to that field.
+    pub compiler: Option<Compiler>,
+    /// The series of each field, made when first asked for.
+    parts: OnceLock<Vec<Option<Series>>>,
 }
 
 #[derive(Clone, Debug)]
 pub enum Source {
-    Exact(Box<Distribution>, Bounds),
+    Exact(Box<Distribution>),
     Simulated(Box<SimulationResult>),
 }
 
-/// The lowest and highest totals. `None` is no bound, or no roll.
-#[derive(Clone, Copy)]
-pub struct Extremes {
-    pub min: Option<i64>,
-    pub max: Option<i64>,
+/// One whole outcome. Its weight is a chance, or a count of rolls.
+pub struct Weighted<'a> {
+    pub total: Total,
+    pub outcome: Outcome,
+    pub weight: f64,
+    pub fraction: Option<&'a Fraction>,
 }
 
 impl Series {
-    pub fn exact(place: Place, name: Option<String>, odds: Distribution, reading: Arc<Reading>) -> Self {
-        let program = odds.program();
-        let params = program.params().map(|(name, value)| (name.to_owned(), value)).collect();
-        let bounds = odds.bounds();
-        let unlisted = if lists_every_total(&odds) { 0.0 } else { odds.tail().max(MOST_UNDERFLOW) };
-        Self {
-            place,
+    pub fn new(position: Position, name: Option<String>, source: Source, metadata: Arc<Metadata>) -> Self {
+        let mut series = Self {
+            position,
             name,
             variant: None,
-            expr: program.source().to_owned(),
-            params,
-            text_params: owned(program.text_params()),
-            shape: Shape::of(program),
-            reading,
-            source: Source::Exact(Box::new(odds), bounds),
-            fractions: None,
-            unlisted,
-        }
-    }
-
-    pub fn simulated(place: Place, run: SimulationResult, reading: Arc<Reading>) -> Self {
-        let params = run.params().map(|(name, value)| (name.to_owned(), value)).collect();
-        Self {
-            place,
-            name: run.name().map(str::to_owned),
-            variant: None,
-            expr: run.source().to_owned(),
-            params,
-            text_params: owned(run.text_params()),
-            shape: run.shape().clone(),
-            reading,
-            source: Source::Simulated(Box::new(run)),
-            fractions: None,
-            unlisted: 0.0,
-        }
-    }
-
-    /// The series of a number that its outcomes give, from the `weights` of that number's values.
-    pub fn part(&self, weights: impl Iterator<Item = (i64, f64)>, is_yes_or_no: bool) -> Self {
-        let source = match &self.source {
-            Source::Exact(odds, _) => {
-                let part = odds.part(weights.collect());
-                let bounds = part.bounds();
-                Source::Exact(Box::new(part), bounds)
-            }
-            Source::Simulated(run) => {
-                Source::Simulated(Box::new(run.part(weights.map(|(number, rolls)| (number, rolls as u64)).collect())))
-            }
-        };
-        let (name, variant, expr, params, text_params) = Default::default();
-        Self {
-            place: self.place,
-            name,
-            variant,
-            expr,
-            params,
-            text_params,
+            expr: String::new(),
+            params: Params::new(),
+            text_params: BTreeMap::new(),
             shape: Shape::NUMBER,
-            reading: Arc::new(Reading::of_number(is_yes_or_no)),
+            field: None,
+            meaning: metadata.meanings.first().cloned().unwrap_or(Meaning::Plain),
+            metadata,
             source,
             fractions: None,
-            unlisted: self.unlisted,
+            unlisted: 0.0,
+            lists: None,
+            compiler: None,
+            parts: OnceLock::new(),
+        };
+        match &series.source {
+            Source::Exact(odds) => {
+                series.unlisted = if lists_every_total(odds) { 0.0 } else { odds.tail().max(MAX_UNDERFLOW) };
+                if let Some(program) = odds.program() {
+                    series.expr = program.source().to_owned();
+                    series.params = program.params().map(|(name, value)| (name.into(), value)).collect();
+                    series.text_params = program.text_params().map(|(name, text)| (name.into(), text.into())).collect();
+                    series.shape = Shape::of(program);
+                }
+            }
+            Source::Simulated(run) => {
+                series.expr = run.source().to_owned();
+                series.params = run.params().map(|(name, value)| (name.into(), value)).collect();
+                series.text_params = run.text_params().map(|(name, text)| (name.into(), text.into())).collect();
+                series.shape = run.shape().clone();
+            }
         }
+        series
+    }
+
+    pub fn simulated(position: Position, run: SimulationResult, metadata: Arc<Metadata>) -> Self {
+        Self::new(position, run.name().map(str::to_owned), Source::Simulated(Box::new(run)), metadata)
     }
 
     /// About the memory that it holds. Exact odds keep their program, with a node for each sign.
     pub fn bytes(&self) -> usize {
         let beside_totals = match &self.source {
-            Source::Exact(odds, _) => 128 * size_of_program(odds.program()) + odds.bytes_of_rows(),
+            Source::Exact(odds) => 128 * odds.program().map_or(0, size_of_program) + odds.bytes_of_rows(),
             Source::Simulated(run) => 2 * self.expr.len() + run.extra_bytes(),
         };
-        self.size() * size_of::<(i64, f64)>()
-            + beside_totals
-            + self.fractions.as_deref().map_or(0, super::fractions::bytes)
-    }
-
-    pub fn param(&self, name: &str) -> Option<i64> {
-        self.params.get(name).copied()
+        self.size() * size_of::<(i64, f64)>() + beside_totals + self.fractions.as_deref().map_or(0, Fractions::bytes)
     }
 
     pub fn params_used(&self) -> impl Iterator<Item = (&String, &i64)> {
-        self.params.iter().filter(|(name, _)| !self.reading.unused.contains(name))
-    }
-
-    pub fn is_of_same_expression(&self, other: &Self) -> bool {
-        self.place.expression == other.place.expression
+        self.params.iter().filter(|(name, _)| !self.metadata.unused.contains(name))
     }
 
     /// Whether the whole result is a comparison or the like, whose 1 is yes and whose 0 is no.
-    /// So is the [part](Self::parts) for a field that is one.
     pub fn is_yes_or_no(&self) -> bool {
-        self.shape.is_number() && self.field_is_yes_or_no(0)
+        self.shape.is_number() && self.meaning == Meaning::Answer
     }
 
-    pub fn field_is_yes_or_no(&self, index: usize) -> bool {
-        self.reading.yes_or_no.get(index) == Some(&true)
+    /// Whether its totals stand for words, or for yes and no.
+    pub fn has_words(&self) -> bool {
+        self.shape.total_is_a_place() || self.meaning == Meaning::Answer
     }
 
-    /// The word that a total stands for: one of the result's own, or yes or no.
-    pub fn word_of(&self, total: i64) -> Option<&str> {
-        self.reading.words.get(&total).map(String::as_str)
+    pub fn word_of(&self, total: Total) -> Option<&str> {
+        match self.meaning {
+            Meaning::Answer => ["no", "yes"].get(usize::try_from(total.whole()?).ok()?).copied(),
+            _ if self.has_words() => self.metadata.words.get(&total.whole()?).map(String::as_str),
+            _ => None,
+        }
     }
 
-    /// The total that such a word has.
-    pub fn total_of(&self, word: &str) -> Option<i64> {
-        self.reading.words.iter().find(|(_, known)| known.eq_ignore_ascii_case(word)).map(|(&total, _)| total)
+    pub fn total_of(&self, word: &str) -> Option<Total> {
+        let word = word.to_ascii_lowercase();
+        match self.meaning {
+            Meaning::Answer => ["no", "yes"].iter().position(|known| *known == word).map(|it| (it as i64).into()),
+            _ if self.has_words() => self.metadata.numbers.get(&word).map(|&number| number.into()),
+            _ => None,
+        }
     }
 
-    /// Where a word of any field stands in the order of the text.
-    pub fn rank_of(&self, word: &str) -> Option<usize> {
-        self.reading.ranks.get(word).copied()
+    /// The words that it gives, in the order of its text.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.totals().filter_map(|(total, _)| self.word_of(total))
+    }
+
+    /// Whether the chance of `word` may be asked for. In a record, a word that this field never gives may be
+    /// another field's, whose chance is not 0.
+    pub fn knows_word(&self, word: &str) -> bool {
+        let may_be_anothers = self.metadata.meanings.len() > 1 && self.meaning == Meaning::Plain;
+        self.total_of(word).is_some_and(|total| match &self.meaning {
+            Meaning::Ranked(numbers) => numbers.contains(&total.floor()),
+            _ => !may_be_anothers || self.totals().any(|(listed, _)| listed == total),
+        })
+    }
+
+    /// Its words from lowest to highest, or none if its text gives them no order.
+    pub fn word_order(&self) -> Vec<String> {
+        let numbers = match &self.meaning {
+            Meaning::Answer => &[0, 1],
+            Meaning::Ranked(numbers) => &numbers[..],
+            Meaning::Bit | Meaning::Plain => &[],
+        };
+        numbers.iter().filter_map(|&number| self.word_of(number.into())).map(str::to_owned).collect()
     }
 
     pub fn run(&self) -> Option<&SimulationResult> {
         match &self.source {
-            Source::Exact(..) => None,
+            Source::Exact(_) => None,
             Source::Simulated(run) => Some(run),
+        }
+    }
+
+    pub fn odds(&self) -> Option<&Distribution> {
+        match &self.source {
+            Source::Exact(odds) => Some(odds),
+            Source::Simulated(_) => None,
         }
     }
 
     pub fn method(&self) -> &'static str {
         if self.run().is_some() { "simulated" } else { "exact" }
+    }
+
+    fn scale(&self) -> Scale {
+        match &self.source {
+            Source::Exact(odds) => odds.scale(),
+            Source::Simulated(run) => run.scale(),
+        }
+    }
+
+    pub fn has_whole_totals(&self) -> bool {
+        self.scale().is_whole()
     }
 
     /// How many totals or bins are listed.
@@ -195,43 +221,51 @@ impl Series {
         self.run().map_or(1, SimulationResult::bin_width)
     }
 
-    /// The chance that was cut off.
-    pub fn tail(&self) -> f64 {
-        match &self.source {
-            Source::Exact(odds, _) => odds.tail(),
-            Source::Simulated(_) => 0.0,
-        }
-    }
-
     /// Each total, or the lowest of each bin, with its chance.
-    pub fn totals(&self) -> Box<dyn ExactSizeIterator<Item = (i64, f64)> + '_> {
+    pub fn totals(&self) -> Box<dyn ExactSizeIterator<Item = (Total, f64)> + '_> {
         match &self.source {
-            Source::Exact(odds, _) => Box::new(odds.pmf().iter().copied()),
+            Source::Exact(odds) => Box::new(odds.totals()),
             Source::Simulated(run) => {
                 let rolls = run.count() as f64;
-                Box::new(run.histogram().iter().map(move |&(total, count)| (total, count as f64 / rolls)))
+                Box::new(run.totals().map(move |(total, count)| (total, count as f64 / rolls)))
             }
         }
     }
 
-    /// Each outcome between its total and its weight, which is a chance or a count of rolls.
-    /// It is `None` if a simulation had too many to keep.
-    pub fn outcomes(&self) -> Option<Box<dyn Iterator<Item = (i64, Outcome, f64)> + '_>> {
-        Some(match &self.source {
+    /// The same, with the lowest and highest total of each bin.
+    pub fn bins(&self) -> impl Iterator<Item = (Row, f64)> {
+        let (scale, width) = (self.scale(), self.bin_width());
+        let last =
+            move |first: Total| scale.total(scale.keys(first..=first).start().saturating_add_unsigned(width - 1));
+        self.totals().map(move |(total, chance)| (total..=if width == 1 { total } else { last(total) }, chance))
+    }
+
+    /// Each whole outcome. It is `None` if a simulation had too many to keep.
+    pub fn outcomes(&self) -> Option<Box<dyn Iterator<Item = Weighted<'_>> + '_>> {
+        let plain = |(total, outcome, weight)| Weighted { total, outcome, weight, fraction: None };
+        let of_row = |odds: &Distribution, row: &[i64], weight| {
+            let word = self.word_of(row[0].into()).filter(|_| self.field.is_some() && !self.is_yes_or_no());
+            let outcome = word.map_or_else(|| odds.outcome_of(row), |word| Outcome::Word(word.to_owned()));
+            Weighted { total: odds.scale().total(row[0]), outcome, weight, fraction: None }
+        };
+        Some(match (&self.lists, &self.source, &self.fractions) {
+            (Some(lists), ..) => Box::new(lists.iter().cloned().map(plain)),
             // Fractions also list what is too faint for a float.
-            Source::Exact(odds, _) if let Some(fractions) = &self.fractions => Box::new(
-                fractions.rows().map(|(row, chance)| (row[0], odds.program().outcome_of(row), chance.to_f64())),
-            ),
-            Source::Exact(odds, _) => {
-                Box::new(odds.rows().map(|(row, chance)| (row[0], odds.program().outcome_of(row), chance)))
-            }
-            Source::Simulated(run) => {
-                Box::new(run.outcomes_with_totals()?.map(|(total, outcome, rolls)| (total, outcome, rolls as f64)))
+            (None, Source::Exact(odds), Some(fractions)) => Box::new(fractions.rows().map(move |(row, fraction)| {
+                Weighted { fraction: Some(fraction), ..of_row(odds, row, fraction.to_f64()) }
+            })),
+            (None, Source::Exact(odds), None) => Box::new(odds.rows().map(move |(row, it)| of_row(odds, row, it))),
+            (None, Source::Simulated(run), _) => {
+                Box::new(run.outcomes_with_totals()?.map(move |(key, outcome, rolls)| {
+                    let word = self.word_of(key.into()).filter(|_| self.field.is_some() && !self.is_yes_or_no());
+                    let outcome = word.map_or(outcome, |word| Outcome::Word(word.to_owned()));
+                    plain((run.scale().total(key), outcome, rolls as f64))
+                }))
             }
         })
     }
 
-    /// The source, unless its totals are the places of words, whose figures would mean nothing.
+    /// The source, unless its totals are the numbers of words, whose figures would mean nothing.
     fn amounts(&self) -> Option<&Source> {
         (!self.shape.total_is_a_place()).then_some(&self.source)
     }
@@ -239,20 +273,20 @@ impl Series {
     /// `None` for words, and where the tail that was cut off, or rounding, may have changed it.
     pub fn mean(&self) -> Option<f64> {
         match self.amounts()? {
-            Source::Exact(odds, _) => odds.mean_is_sure().then(|| odds.mean()),
+            Source::Exact(odds) => odds.sure_mean(),
             Source::Simulated(run) => Some(run.mean()),
         }
     }
 
     pub fn mean_interval(&self) -> Option<Interval> {
-        let (low, high) = self.run()?.mean_interval();
+        let (low, high) = self.mean().and(self.run())?.mean_interval();
         Some(Interval { low, high })
     }
 
-    /// `None` likewise.
+    /// `None` where the mean may be.
     pub fn variance(&self) -> Option<f64> {
         match self.amounts()? {
-            Source::Exact(odds, _) => odds.deviation_is_sure().then(|| odds.variance()),
+            Source::Exact(odds) => odds.sure_variance(),
             Source::Simulated(run) => Some(run.variance()),
         }
     }
@@ -261,47 +295,36 @@ impl Series {
         self.variance().map(f64::sqrt)
     }
 
-    /// The lowest and highest totals that there are, or that were rolled.
-    pub fn extremes(&self) -> Extremes {
-        match &self.source {
-            Source::Exact(_, bounds) => Extremes { min: bounds.min, max: bounds.max },
-            Source::Simulated(run) => Extremes { min: run.min(), max: run.max() },
-        }
+    /// The lowest total that there is, or that was rolled. `None` is no bound, or no roll.
+    pub fn lowest(&self) -> Option<Total> {
+        self.odds().map_or_else(|| self.run()?.lowest(), |odds| odds.bounds().lowest)
     }
 
-    /// The same as a range, which runs to the end of the numbers where there is no bound.
-    pub fn span(&self) -> RangeInclusive<i64> {
-        let Extremes { min, max } = self.extremes();
-        min.unwrap_or(i64::MIN)..=max.unwrap_or(i64::MAX)
+    pub fn highest(&self) -> Option<Total> {
+        self.odds().map_or_else(|| self.run()?.highest(), |odds| odds.bounds().highest)
     }
 
-    pub fn percentile(&self, percent: f64) -> Option<i64> {
+    /// The range between those two, which runs to the end of the numbers where there is no bound.
+    pub fn span(&self) -> Row {
+        self.lowest().unwrap_or(Total::MIN)..=self.highest().unwrap_or(Total::MAX)
+    }
+
+    /// The totals that a percentile may be. There are several only in a simulation's bin.
+    pub fn percentile(&self, percent: f64) -> Option<Row> {
         match self.amounts()? {
-            Source::Exact(odds, _) => Some(odds.percentile(percent)),
-            Source::Simulated(run) => run.percentile(percent),
-        }
-    }
-
-    /// The totals that a percentile may be. There are several only in a bin.
-    pub fn percentile_range(&self, percent: f64) -> Option<RangeInclusive<i64>> {
-        match &self.source {
-            Source::Exact(..) => self.percentile(percent).map(|total| total..=total),
+            Source::Exact(odds) => Some(odds.total_at(percent)..=odds.total_at(percent)),
             Source::Simulated(run) => run.percentile_range(percent),
         }
     }
 }
 
 fn lists_every_total(odds: &Distribution) -> bool {
-    let Bounds { min: Some(min), max: Some(max), exact: _ } = odds.bounds() else { return false };
-    let has_no_gaps = max.abs_diff(min) < odds.pmf().len() as u64;
+    let keys = odds.scale().keys(odds.bounds().span());
+    let has_no_gaps = keys.end().abs_diff(*keys.start()) < odds.keys().len() as u64;
     odds.tail() == 0.0 && (has_no_gaps || odds.is_complete())
 }
 
-/// In bytes of text. Definitions can make a program much larger than its own.
+/// In bytes of text. Definitions can make a program much larger than its own text.
 pub fn size_of_program(program: &Program) -> usize {
     program.source().len().max(program.code().instructions().len())
-}
-
-fn owned<'a>(params: impl Iterator<Item = (&'a str, &'a str)>) -> BTreeMap<String, String> {
-    params.map(|(name, text)| (name.to_owned(), text.to_owned())).collect()
 }

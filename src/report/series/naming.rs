@@ -34,7 +34,8 @@ impl Series {
     }
 }
 
-fn one_line(text: &str) -> String {
+/// Users' text on one line, with single spaces, and with no control characters.
+pub fn one_line(text: &str) -> String {
     printable(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

@@ -1,42 +1,42 @@
-//! The report for people.
-//!
-//! | Report | Layout | File |
-//! | --- | --- | --- |
-//! | One result | Its figures and its table | `single`, with `totals`, `outcomes` and `pairs` |
-//! | Several expressions | A row for each, and then a column for each | `several` |
-//! | A sweep | A row for each value, or a grid | `sweeps`, with `quantities` |
-//!
-//! They all write to a `page`, which knows how wide it may be.
+//! The paragraphs and tables of a report as plain text, which is also Markdown where there is room.
 
-mod cells;
-mod labels;
+mod align;
+mod fit;
 mod markup;
-mod notes;
-mod outcomes;
-mod page;
-mod pairs;
-mod quantities;
-mod several;
-mod single;
-mod sweeps;
 mod table;
-mod totals;
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
-pub use self::notes::method;
-use self::page::Page;
-use super::Report;
+use unicode_width::UnicodeWidthStr;
 
-/// Rows of totals that fit a screen.
-const MOST_ROWS: usize = 36;
+use super::table::Block;
 
-pub fn write(report: &Report, width: usize, out: &mut dyn Write) -> io::Result<()> {
-    let page = &mut Page::new(out, width);
-    match &report.series[..] {
-        [] => Ok(()),
-        _ if !report.sweeps.is_empty() => sweeps::write(report, page),
-        [only] if report.expressions == 1 => single::write(only, &report.questions, page),
-        _ => several::write(report, page),
+/// With less room, not even two columns would fit.
+const MIN_WIDTH: usize = 20;
+
+pub fn write(blocks: Vec<Block>, width: usize, out: &mut dyn Write) -> io::Result<()> {
+    let width = width.max(MIN_WIDTH);
+    for (index, block) in blocks.into_iter().enumerate() {
+        if index > 0 && matches!(block, Block::Paragraph(_)) {
+            writeln!(out)?;
+        }
+        match block {
+            Block::Paragraph(text) | Block::Line(text) => write_line(&markup::inert(&text), width, out)?,
+            Block::Table(table) => table::write(table, width, out)?,
+        }
     }
+    Ok(())
+}
+
+fn write_line(text: &str, width: usize, out: &mut dyn Write) -> io::Result<()> {
+    wrapped(text, width).iter().try_for_each(|line| writeln!(out, "{line}"))
+}
+
+/// The lines that `text` takes. They break at spaces, where there are any.
+fn wrapped(text: &str, width: usize) -> Vec<Cow<'_, str>> {
+    if text.width() <= width {
+        return vec![text.into()];
+    }
+    textwrap::wrap(text.trim(), textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation))
 }

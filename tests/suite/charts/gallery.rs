@@ -1,7 +1,7 @@
 //! Reports to draw: one of each kind of chart, and some that are hard to lay out.
 
+use dicevm::Compiler;
 use dicevm::report::{Report, Request, View};
-use dicevm::{Compiler, Simulation};
 
 const MOVE: &str = r#"match(2d6 + @stat, ..6: "miss", 7..9: "weak hit", 10..: "strong hit")"#;
 const GREATSWORD: &str = "if 1d20 + 7 >= @ac then 2d6 + 4 else 0";
@@ -22,12 +22,7 @@ pub fn builds() -> Request {
 }
 
 fn simulated(request: Request, rolls: u64) -> Report {
-    let mut draft = request.draft().unwrap();
-    while let Some(job) = draft.next_job() {
-        let result = Simulation::new(job.program()).count(rolls).seed(1).run();
-        draft.add(job, result).unwrap();
-    }
-    draft.finish()
+    request.simulate(|simulation| simulation.count(rolls).seed(1).run()).unwrap()
 }
 
 fn exact(requests: Vec<(&'static str, Request)>) -> impl Iterator<Item = (&'static str, Report)> {
@@ -53,6 +48,7 @@ pub fn kinds() -> Vec<(&'static str, Report)> {
         ("two_fields", request(["let p = 4d6 in (hits: count(p >= 5), ones: count(p == 1))"])),
         ("sweep", builds()),
         ("sweep_of_words", request([MOVE]).sweep("stat", -1..=3)),
+        ("fractions", Request::new(Compiler::new().dialect(dicevm::Dialect::Foundry)).expression("2d6/4")),
         ("family", request(["(@n)d10>=8"]).sweep("n", 1..=8).view(View::AtLeast)),
         ("grid", request(["(@n)d6>=@target"]).sweep("n", 2..=7).sweep("target", 3..=6).at_least(2)),
     ];
@@ -93,6 +89,9 @@ pub fn awkward() -> Vec<(&'static str, Report)> {
             request(["@weapon + @mod"]).sweep_text("weapon", ["1d8", "2d6"]).sweep("mod", 0..=5).at_least(9),
         ),
         ("swept_record", request(["(hit: 1d20 > @a, damage: 2d6 + @a)"]).sweep("a", 1..=6)),
+        ("winners", builds().sweep("unused", 1..=3).against("Greatsword").title(wide.clone())),
+        ("many_winners", request(["@a*@b", "@a+@b", "7"]).sweep("a", 1..=9).sweep("b", 1..=9)),
+        ("many_stacks", request([MOVE, &words(12, "face")]).sweep("stat", -100..=100)),
         ("families", builds().view(View::AtLeast)),
         ("large_family", request(["(@n)d6"]).sweep("n", 1..=50).view(View::AtMost)),
         ("family_of_outlines", request(["(@n)d6"]).sweep("n", 1..=6).view(View::Exactly)),

@@ -31,7 +31,16 @@ struct Expected {
 
 #[test]
 fn text_that_is_easily_misread_gives_what_was_meant_or_is_refused() {
-    for line in include_str!("../../cases/commands/defaults.jsonl").lines() {
+    check(include_str!("../../cases/commands/defaults.jsonl"));
+}
+
+#[test]
+fn figures_are_true_from_the_engine_to_the_output() {
+    check(include_str!("../../cases/commands/figures.jsonl"));
+}
+
+fn check(cases: &str) {
+    for line in cases.lines() {
         let Case { id, args, expect } = serde_json::from_str(line).unwrap();
         let run = finish(assert_cmd::Command::new(BINARY).args(args));
         let statuses = match expect.status.map(|status| status.as_i64()) {
@@ -43,7 +52,10 @@ fn text_that_is_easily_misread_gives_what_was_meant_or_is_refused() {
         assert!(run.out.contains(&expect.stdout_has) && run.err.contains(&expect.stderr_has), "{id}");
         assert!(expect.stdout_lacks.is_none_or(|text| !run.out.contains(&text)), "{id}: {}", run.out);
         for (path, value) in expect.json {
-            assert_eq!(run.json()[0].pointer(&format!("/{}", path.replace('.', "/"))), Some(&value), "{id}");
+            let found = run.json()[0].pointer(&format!("/{}", path.replace('.', "/"))).cloned().unwrap_or_default();
+            let is_close =
+                found.as_f64().zip(value.as_f64()).is_some_and(|(found, value)| (found - value).abs() < 1e-9);
+            assert!(found == value || is_close, "{id}: {found}");
         }
     }
 }

@@ -3,8 +3,10 @@
 mod cases;
 mod files;
 mod fractions;
+mod interfaces;
 mod outcomes;
 mod prompt;
+mod questions;
 mod report;
 mod resume;
 mod roll;

@@ -78,10 +78,10 @@ fn huge_sweeps_are_refused() {
     assert_eq!(run("sim '@a+@b' -p a=1..101 -p b=1..100").status, 2);
     let costly = run("dist '(@n)d100' -p n=1..10000 --max-work 1e7");
     assert!(
-        costly.status == 1 && costly.err.matches("`sim` can estimate").count() == 1 && costly.out.contains("|  1 |")
+        costly.status == 1 && costly.err.matches("`sim` can estimate").count() == 1 && costly.out.contains("|   1 |")
     );
-    assert!(costly.err.contains("a sweep shares one budget"), "{}", costly.err);
-    assert!(!run("dist '(@n)d100' -p n=1,10000 --max-work 1e7").err.contains("shares"));
+    assert!(!costly.err.contains("64 budgets"), "{}", costly.err);
+    assert!(run("dist '60d100+@n' -p n=1..10000 --max-work 1e7").err.contains("64 budgets"));
 }
 
 #[test]

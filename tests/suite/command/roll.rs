@@ -40,7 +40,7 @@ fn a_failure_is_placed_in_characters_and_the_others_still_roll() {
     assert_eq!(run.status, 1);
     assert_eq!(
         run.json()[0],
-        json!({ "expr": "１＋１/０", "error": { "message": "division by zero", "start": 4, "end": 5 } })
+        json!({ "expr": "１＋１/０", "error": { "kind": "division_by_zero", "message": "division by zero", "start": 4, "end": 5 } })
     );
     assert_eq!(run.json()[1]["total"], 1);
 }

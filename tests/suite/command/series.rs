@@ -137,7 +137,9 @@ fn chances(arguments: &str) -> Value {
 fn a_total_a_word_or_a_name_can_be_asked_for() {
     assert_eq!(chances("dist 2d2-4 --exactly -1 --exactly 5"), json!([["exactly -1", 0.5], ["exactly 5", 0.0]]));
     assert_eq!(
-        chances(r#"dist 'match(1d4, 1: "miss", 4: "crit", else: "hit")' --exactly HIT --at-least crit"#),
+        chances(
+            r#"dist 'match(1d4, 1: "miss", 4: "crit", else: "hit")' --exactly HIT --at-least crit --order miss,crit,hit"#
+        ),
         json!([["at least crit", 0.75], ["exactly HIT", 0.5]])
     );
     assert_eq!(chances("dist '1d4 > 1' --exactly no"), json!([["exactly no", 0.25]]));
@@ -146,9 +148,9 @@ fn a_total_a_word_or_a_name_can_be_asked_for() {
     assert!(unknown.status == 1 && unknown.err.contains("`crit` is not a total"), "{}", unknown.err);
     let record = r#"dist '(test: d{"pass", "fail"}, mood: d{"calm", "tense"})'"#;
     assert_eq!(chances(&format!("{record} --exactly fail")), json!([["exactly fail", 0.5]]));
-    assert!(run(&format!("{record} --exactly tense")).err.contains("ask about one field"));
-    assert!(out(&format!("{record} --at-least fail")).ends_with(": pass < fail.\n"));
-    for number in ["1.5", "1e3", "''", "99999999999999999999"] {
+    assert!(run(&format!("{record} --exactly tense")).err.contains("--field"));
+    assert!(out(&format!("{record} --order pass,fail --at-least fail")).ends_with("count as at least fail: fail.\n"));
+    for number in ["1.5.1", "1e3", "''", "99999999999999999999"] {
         assert_eq!(run(&format!("dist 1d4 --exactly {number}")).status, 2, "{number}");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dicevm::{ErrorKind, Program, Roller};
+use dicevm::{ErrorKind, Outcome, Program, Roller};
 
 use super::sequences::brute_force;
 use super::{Batch, for_programs};
@@ -19,7 +19,7 @@ fn assert_same<T: Ord + std::fmt::Display>(exact: &BTreeMap<T, f64>, brute: &BTr
 }
 
 fn fill_fails_as_a_roll_does(program: &Program, failing: f64, unexplored: f64) {
-    match Roller::seeded(1).fill(program, &mut [0; 2_001]) {
+    match Roller::seeded(1).fill_values(program, &mut [0.0; 2_001]) {
         Ok(()) => assert!(failing < 0.01, "`fill` passes over an error"),
         Err(error) => assert!(failing + unexplored > 0.0, "only `fill` fails: {error}"),
     }
@@ -40,7 +40,16 @@ pub fn has_the_odds_of_brute_force(program: &Program) -> bool {
         }
     };
     assert!(brute.failing <= odds.tail(), "the odds pass over an error");
-    assert_same(&odds.pmf().iter().copied().collect(), &brute.totals, unexplored);
+    if !program.may_end_on_fraction() {
+        assert_same(&odds.pmf().iter().copied().collect(), &brute.totals, unexplored);
+    }
+    let bounds = program.bounds();
+    for outcome in brute.outcomes.keys() {
+        if let Outcome::Fraction(total) = *outcome {
+            assert!(bounds.lowest.is_none_or(|lowest| lowest <= total), "{total} is under {bounds:?}");
+            assert!(bounds.highest.is_none_or(|highest| total <= highest), "{total} is over {bounds:?}");
+        }
+    }
     assert_same(&odds.outcomes().collect(), &brute.outcomes, unexplored);
     // Dice and loops that go on have endless sequences, so those can only be followed nearly to the end.
     unexplored < 1e-3

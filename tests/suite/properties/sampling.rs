@@ -9,33 +9,37 @@ use crate::generate::Family::{Mixed, Notation, Rules, Tabletop};
 use crate::statistics::{UNLIKELY, filled, fit, fit_counts, fit_each_other, rolled, simulated};
 
 fn holds_to_the_odds(program: &Program, odds: &Distribution) {
-    let pmf = odds.pmf().iter().copied().collect();
-    let roller = &mut Roller::seeded(1);
-    let mut sampled = vec![0; 20_000];
-    odds.sampler().fill(roller, &mut sampled);
-    for (engine, totals) in
-        [("roll", rolled(roller, program, 3_000)), ("fill", filled(roller, program, 10_001)), ("the table", sampled)]
-    {
-        assert!(fit(&totals, &pmf) > UNLIKELY, "{engine} on {program}");
-    }
-    if !program.has_plain_total() {
+    if !program.has_plain_total() || program.may_end_on_fraction() {
         for engine in [Engine::Scalar, Engine::Batch, Engine::Table] {
             let seen = simulated(program, engine, 3_001).unwrap();
             assert!(fit_counts(seen, &odds.outcomes().collect()) > UNLIKELY, "the outcomes of {engine:?}");
         }
     }
+    if program.may_end_on_fraction() {
+        return;
+    }
+    let pmf = odds.pmf().iter().copied().collect();
+    let roller = &mut Roller::seeded(1);
+    let mut sampled = vec![0; 20_000];
+    odds.sampler().unwrap().fill(roller, &mut sampled);
+    for (engine, totals) in
+        [("roll", rolled(roller, program, 3_000)), ("fill", filled(roller, program, 10_001)), ("the table", sampled)]
+    {
+        assert!(fit(&totals, &pmf) > UNLIKELY, "{engine} on {program}");
+    }
 }
 
 fn has_true_bounds_and_average(program: &Program, odds: &Distribution) {
-    let (bounds, (lowest, highest)) = (program.bounds(), (odds.pmf()[0].0, odds.pmf()[odds.pmf().len() - 1].0));
+    let bounds = program.bounds();
+    let (lowest, highest) = (odds.total_at(0.0), odds.total_at(100.0));
     assert!(
-        bounds.min.is_none_or(|min| min <= lowest) && bounds.max.is_none_or(|max| max >= highest),
+        bounds.lowest.is_none_or(|min| min <= lowest) && bounds.highest.is_none_or(|max| max >= highest),
         "{program}: {bounds:?}"
     );
     let may_underflow = program.source().contains(generate::LARGEST_POOL);
-    let is_complete = odds.tail() == 0.0 && odds.pmf().iter().all(|&(_, chance)| chance > 1e-30) && !may_underflow;
+    let is_complete = odds.tail() == 0.0 && odds.totals().all(|(_, chance)| chance > 1e-30) && !may_underflow;
     assert!(
-        !is_complete || (bounds.min, bounds.max, bounds.exact) == (Some(lowest), Some(highest), true),
+        !is_complete || (bounds.lowest, bounds.highest, bounds.exact) == (Some(lowest), Some(highest), true),
         "{program}: {bounds:?}"
     );
     if program.dialect() != dicevm::Dialect::Dicexp {

@@ -63,7 +63,7 @@ pub fn brute_force<C: Chance>(program: &Program, most_tries: usize) -> BruteForc
         let mut script = Prefix { faces: sequence.iter(), wanted: None };
         match (machine.trace(prepared.code(), Source::Scripted(&mut script), &mut record), script.wanted) {
             (Ok(total), _) => {
-                let outcome = if program.has_plain_total() {
+                let outcome = if program.has_plain_total() && !program.may_end_on_fraction() {
                     Outcome::Number(total)
                 } else {
                     roller.trace_faces(program, &sequence).unwrap().outcome()

@@ -7,13 +7,8 @@ pub fn check(roll: &Roll) {
     let mut pieces = String::new();
     roll.for_each_piece(|piece| pieces += &piece.to_string());
     assert!(!pieces.is_empty() && pieces == roll.text(), "{roll} is not {pieces}");
-    let fraction = shown
-        .rsplit_once(&format!("{pieces} = "))
-        .unwrap()
-        .1
-        .parse()
-        .ok()
-        .filter(|_| program.lost_fraction().is_some());
+    let fraction =
+        shown.rsplit_once(&format!("{pieces} = ")).unwrap().1.parse().ok().filter(|_| program.may_end_on_fraction());
     match fraction {
         Some(fraction) => {
             assert!((roll.value() - 0.005_1..=roll.value() + 0.005_1).contains(&fraction) || roll.value().abs() > 1e12)
@@ -27,7 +22,7 @@ pub fn check(roll: &Roll) {
 
     assert!(is_total_of(roll.total(), &outcome), "{roll} has the total {}", roll.total());
     if program.has_plain_total() {
-        assert_eq!((outcome, roll.tree().total()), (Outcome::Number(roll.total()), Some(roll.total())), "{roll}");
+        assert_eq!((outcome, roll.tree().total()), (roll.true_total().into(), Some(roll.total())), "{roll}");
     }
     assert!(roll.tree().total().is_none_or(|total| total == roll.total()), "{roll}");
     assert!(roll.values().is_none_or(|values| sum(&values) == roll.total().into()), "{roll}");
@@ -53,6 +48,7 @@ fn is_total_of(total: i64, outcome: &Outcome) -> bool {
         Outcome::Number(number) => *number == total,
         Outcome::List(values) => sum(values) == total.into() && values.is_sorted_by(|a, b| a >= b),
         Outcome::Record(fields) => fields.first().map_or(total == 0, |(_, first)| is_total_of(total, first)),
+        Outcome::Fraction(fraction) => fraction.floor() == total,
         _word => total >= 0,
     }
 }

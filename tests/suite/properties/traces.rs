@@ -70,8 +70,8 @@ fn roll_and_trace_agree_on_random_programs() {
         [tracing.trace_min(program), tracing.trace_max(program)].iter().flatten().for_each(shown::check);
         tracing = Roller::seeded(1);
         (0..10).all(|_| {
-            let (total, roll) = (rolling.roll(program), tracing.trace(program));
-            assert_eq!(total.ok(), roll.as_ref().ok().map(Roll::total));
+            let (total, roll) = (rolling.roll_total(program), tracing.trace(program));
+            assert_eq!(total.ok(), roll.as_ref().ok().map(Roll::true_total));
             roll.inspect(shown::check).is_ok()
         })
     });

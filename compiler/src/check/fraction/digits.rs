@@ -4,7 +4,6 @@
 //! exactly, two such factors would not fit in 64 bits. So each gives way to the simplest fraction that is the same float.
 
 use dicevm_vm::Binary;
-use num_integer::Integer;
 
 use super::{Fraction, Rewriter};
 use crate::ir::{Expr, ExprId};
@@ -62,19 +61,26 @@ impl Rewriter<'_, '_> {
     }
 }
 
-/// The first convergent of the continued fraction that a float cannot tell from the whole, if that fits in 64 bits.
+/// The simplest fraction that a float cannot tell from this one, if that fits in 64 bits.
 fn simplest(numerator: i128, denominator: i128) -> Option<(i64, i64)> {
-    let (mut dividend, mut divisor) = (numerator.abs(), denominator);
+    let value = numerator as f64 / denominator as f64;
+    let is_same_float =
+        |&(above, below): &(i128, i128)| (above as f64 / below as f64 - value).abs() * FLOAT_PRECISION <= value.abs();
+    let (above, below) = convergents(numerator, denominator).find(is_same_float)?;
+    above.try_into().ok().zip(below.try_into().ok())
+}
+
+/// Ever closer fractions to this one, by its continued fraction, and last of all itself. Each is in lowest terms.
+pub fn convergents(numerator: i128, denominator: i128) -> impl Iterator<Item = (i128, i128)> {
+    let mut dividend = numerator.abs();
+    let mut divisor = denominator;
     let mut before = (0, 1);
-    let mut convergent = (1, 0);
-    loop {
-        let (quotient, remainder) = dividend.div_rem(&divisor);
-        let next = (quotient * convergent.0 + before.0, quotient * convergent.1 + before.1);
-        before = std::mem::replace(&mut convergent, next);
-        // The convergent differs from the whole by `remainder / (denominator * convergent.1)`.
-        if remainder as f64 * FLOAT_PRECISION <= numerator.abs() as f64 * convergent.1 as f64 {
-            return i64::try_from(numerator.signum() * convergent.0).ok().zip(i64::try_from(convergent.1).ok());
-        }
-        dividend = std::mem::replace(&mut divisor, remainder);
-    }
+    let mut latest = (1, 0);
+    std::iter::from_fn(move || {
+        let quotient = dividend.checked_div(divisor)?;
+        (dividend, divisor) = (divisor, dividend % divisor);
+        let next = (quotient * latest.0 + before.0, quotient * latest.1 + before.1);
+        before = std::mem::replace(&mut latest, next);
+        Some((numerator.signum() * latest.0, latest.1))
+    })
 }

@@ -24,8 +24,14 @@ impl Checker<'_> {
         let (site, term) = (self.site(id), self.syntax.terms_in_arithmetic(member)[0]);
         let element = self.new_holder(Shape::Number, site.span);
         let each_die = Some(EachDie { term, element, rolled: Vec::new() });
-        let mut rewriter =
-            Rewriter { checker: self, site, reach: Reach::AllFractions, bound: Some(Vec::new()), each_die };
+        let mut rewriter = Rewriter {
+            checker: self,
+            site,
+            reach: Reach::AllFractions,
+            bound: Some(Vec::new()),
+            each_die,
+            clears_divisors: false,
+        };
         let Ok(worth) = rewriter.worth(member, score) else { unreachable!("it has names from the start") };
         let (value, mut rolled) = (rewriter.with_names(worth), rewriter.each_die.map_or(Vec::new(), |it| it.rolled));
 

@@ -7,12 +7,15 @@
 
 mod digits;
 mod groups;
+mod scaled;
 mod whole;
 
 use dicevm_vm::{Binary, Rounding, Site, Span, Unary};
 use num_integer::Integer;
 
+pub use self::digits::convergents;
 use self::groups::EachDie;
+pub use self::scaled::Denominator;
 pub(crate) use self::whole::Whole;
 use super::Checker;
 use super::facts::{Fractions, Shape};
@@ -50,12 +53,17 @@ struct Rewriter<'a, 'b> {
     /// The values to bind, in the order in which they are rolled. `None` on the first try.
     bound: Option<Vec<ExprId>>,
     each_die: Option<EachDie>,
+    /// Whether a small rolled divisor gives way to a constant multiple of all its values.
+    clears_divisors: bool,
 }
 
 impl<'b> Checker<'b> {
     /// The node `id` worked out exactly, and then made whole.
     pub(super) fn rounded(&mut self, id: NodeId, how: Whole, site: Site) -> ExprId {
         let id = self.syntax.unwrapped(id);
+        if how == Whole::Scaled {
+            return self.scaled(id, site);
+        }
         self.rewrite(site, Reach::AllFractions, |rewriter| rewriter.whole_node(id, how))
     }
 
@@ -79,7 +87,7 @@ impl<'b> Checker<'b> {
         reach: Reach,
         work: impl Fn(&mut Rewriter<'_, 'b>) -> Rewritten<ExprId>,
     ) -> ExprId {
-        let mut rewriter = Rewriter { checker: self, site, reach, bound: None, each_die: None };
+        let mut rewriter = Rewriter::new(self, site, reach);
         loop {
             match work(&mut rewriter) {
                 Ok(result) => return rewriter.with_names(result),
@@ -89,7 +97,11 @@ impl<'b> Checker<'b> {
     }
 }
 
-impl Rewriter<'_, '_> {
+impl<'a, 'b> Rewriter<'a, 'b> {
+    fn new(checker: &'a mut Checker<'b>, site: Site, reach: Reach) -> Self {
+        Self { checker, site, reach, bound: None, each_die: None, clears_divisors: false }
+    }
+
     /// `result`, after the values that it shares have been bound.
     fn with_names(&mut self, result: ExprId) -> ExprId {
         let bound = self.bound.take().into_iter().flatten();
@@ -221,6 +233,7 @@ impl Rewriter<'_, '_> {
                 numerator: self.times(left.numerator, right.numerator),
                 denominator: self.times(left.denominator, right.denominator),
             },
+            Binary::Divide(_) if let Some(quotient) = self.quotient_by_small_roll(left, right) => quotient,
             Binary::Divide(_) => self.quotient(left, right)?,
             Binary::Power => self.power(left, right)?,
             Binary::Add | Binary::Subtract | Binary::Remainder | Binary::Min | Binary::Max | Binary::Compare(_) => {

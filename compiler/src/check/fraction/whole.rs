@@ -18,6 +18,8 @@ pub(crate) enum Whole {
     Already,
     /// Rounded down, while a trace notes the fraction itself.
     Shown,
+    /// Multiplied by a denominator that serves for every roll.
+    Scaled,
 }
 
 impl Whole {
@@ -38,7 +40,7 @@ impl Rewriter<'_, '_> {
     pub(super) fn whole_node(&mut self, id: NodeId, how: Whole) -> Rewritten<ExprId> {
         let fraction = match how {
             Whole::Rounded(_) | Whole::Shown => self.last_division(id)?,
-            Whole::HalvesUp | Whole::Sign | Whole::Already => self.exactly(id)?,
+            Whole::HalvesUp | Whole::Sign | Whole::Already | Whole::Scaled => self.exactly(id)?,
         };
         Ok(self.whole(fraction, how, self.site))
     }
@@ -63,6 +65,7 @@ impl Rewriter<'_, '_> {
                 return self.checker.ir.add(Expr::Refused(reason), unnoted(site.span));
             }
             Whole::Already => Rounding::Down,
+            Whole::Scaled => unreachable!("a scaled result is not divided"),
             Whole::Shown => {
                 [numerator, denominator] = self.noted([numerator, denominator]);
                 Rounding::Down

@@ -61,11 +61,15 @@ pub fn labels(axis: &Axis, pixel: impl Fn(f64) -> i32, frame: Frame) -> Vec<Labe
         Ticks::Numbers { origin, preferred } => (i128::from(*origin), preferred),
     };
     let label = |number: i128| (pixel((number - origin) as f64), number.to_string());
-    let is_uneven = preferred.array_windows().any(|[a, b, c]| a.abs_diff(*b) != b.abs_diff(*c));
-    let preferred: Vec<_> = preferred.iter().map(|&number| label(number.into())).collect();
+    let is_uneven = preferred.array_windows().any(|[a, b, c]| ((b.0 - a.0) / (c.0 - b.0) - 1.0).abs() > 1e-9);
+    let preferred: Vec<_> = preferred.iter().map(|(at, text)| (pixel(*at), text.clone())).collect();
     let roomy = with_room(&preferred, frame);
     // Round numbers would say little of a list such as 4, 6, 8, 20, 100.
     if !roomy.is_empty() && (roomy.len() == preferred.len() || is_uneven && 2 * roomy.len() > preferred.len()) {
+        return roomy;
+    }
+    // Totals that are fractions may have too few whole numbers among them.
+    if axis.range.end - axis.range.start < 3.0 && !roomy.is_empty() {
         return roomy;
     }
     let (low, high) = (origin + axis.range.start.ceil() as i128, origin + axis.range.end.floor() as i128);

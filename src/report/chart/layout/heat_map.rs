@@ -2,10 +2,10 @@
 
 use plotters::style::RGBColor;
 
-use super::palette::{AXIS, BLANK, INK, MUTED, ink_on, ramp};
+use super::palette::{AXIS, BLANK, INK, MUTED, Pen, ink_on, ramp};
 use super::scale::{Ruler, brief};
 use super::{Frame, Placed, axis};
-use crate::report::chart::model::{HeatMap, Scale, Unit, Value};
+use crate::report::chart::model::{HeatMap, Legend, Scale, Unit, Value};
 use crate::report::chart::picture::{Anchor, Area, Picture};
 use crate::report::chart::text::{Font, LABEL, NAME_WIDTH, SMALL};
 
@@ -46,7 +46,7 @@ pub fn place_colour_scale(picture: &mut Picture, scale: &Scale, frame: Frame) ->
     axis::write_labels(picture, &labels, bottom - 2, frame)
 }
 
-pub fn place(picture: &mut Picture, map: &HeatMap, frame: Frame) -> Placed {
+pub fn place(picture: &mut Picture, map: &HeatMap, legend: &Legend, frame: Frame) -> Placed {
     let (rows, columns) = (map.down.labels.len() as i32, map.across.labels.len() as i32);
     let label_width = LABEL.widest(&map.down.labels).min(NAME_WIDTH);
     let (left, top) = (frame.left + 28 + label_width, frame.top + 6);
@@ -60,7 +60,7 @@ pub fn place(picture: &mut Picture, map: &HeatMap, frame: Frame) -> Placed {
         bottom: top + (row + 1) * height,
     };
     let area = Area { left, right: left + room, top, bottom: top + rows * height };
-    place_cells(picture, map, cell);
+    place_cells(picture, map, legend, cell);
 
     let step = axis::round_steps().find(|&step| step as i32 * height >= LABEL.line_height()).unwrap_or(1) as usize;
     for (row, label) in (0..).zip(&map.down.labels).skip(axis::first_round(&map.down.labels, step)).step_by(step) {
@@ -88,12 +88,15 @@ pub fn place(picture: &mut Picture, map: &HeatMap, frame: Frame) -> Placed {
     Placed { bottom, shows_intervals: false }
 }
 
-fn place_cells(picture: &mut Picture, map: &HeatMap, cell: impl Fn(i32, i32) -> Area) {
-    let ruler = ruler(&map.scale);
-    let colour = |value: Value| shade((ruler.share(value.number) * f64::from(SHADES - 1)).round() as i32);
+fn place_cells(picture: &mut Picture, map: &HeatMap, legend: &Legend, cell: impl Fn(i32, i32) -> Area) {
+    let scale = if let Legend::Heat(scale) = legend { Some((scale.unit, ruler(scale))) } else { None };
+    let colour = |value: Value| match &scale {
+        Some((_, ruler)) => shade((ruler.share(value.number) * f64::from(SHADES - 1)).round() as i32),
+        None => Pen::of(value.number as usize, legend).colour,
+    };
     let smallest = cell(0, 0);
     let has_borders = smallest.width().min(smallest.height()) >= 12;
-    let figures = figures_that_fit(map, smallest);
+    let figures = scale.as_ref().and_then(|&(unit, _)| Some((unit, figures_that_fit(map, unit, smallest)?)));
     let growth = if has_borders { -1 } else { OVERLAP };
     for (row, values) in (0..).zip(&map.cells) {
         let cells: Vec<_> =
@@ -102,10 +105,10 @@ fn place_cells(picture: &mut Picture, map: &HeatMap, cell: impl Fn(i32, i32) -> 
             let ((first, colour), (last, _)) = (alike[0], alike[alike.len() - 1]);
             picture.fill(Area { right: last.right + growth, bottom: last.bottom + growth, ..first }, colour);
         }
-        let Some((font, decimals)) = figures else { continue };
+        let Some((unit, (font, decimals))) = figures else { continue };
         for (value, (area, colour)) in values.iter().zip(cells) {
             if let Some(value) = value {
-                let text = brief(value.number, map.scale.unit, decimals);
+                let text = brief(value.number, unit, decimals);
                 picture.write(text, area.centre(), Anchor::Middle, font, ink_on(colour));
             }
         }
@@ -113,14 +116,14 @@ fn place_cells(picture: &mut Picture, map: &HeatMap, cell: impl Fn(i32, i32) -> 
 }
 
 /// The font and the decimals with which every figure fits in a `cell`, if any do.
-fn figures_that_fit(map: &HeatMap, cell: Area) -> Option<(Font, usize)> {
-    let choices: &[(Font, usize)] = match map.scale.unit {
-        Unit::Chance => &[(LABEL, 1), (SMALL, 1), (SMALL, 0)],
+fn figures_that_fit(map: &HeatMap, unit: Unit, cell: Area) -> Option<(Font, usize)> {
+    let choices: &[(Font, usize)] = match unit {
+        Unit::Chance | Unit::Share => &[(LABEL, 1), (SMALL, 1), (SMALL, 0)],
         Unit::Number => &[(LABEL, 2), (SMALL, 2), (SMALL, 1)],
     };
     let values = || map.cells.iter().flatten().flatten();
     choices.iter().copied().find(|&(font, decimals)| {
-        let fits = |value: &Value| font.width(&brief(value.number, map.scale.unit, decimals)) + 3 <= cell.width();
+        let fits = |value: &Value| font.width(&brief(value.number, unit, decimals)) + 3 <= cell.width();
         font.line_height() <= cell.height() && values().all(fits)
     })
 }

@@ -12,23 +12,19 @@ const SAMPLE: i32 = 24;
 
 /// Returns where the panels may start.
 pub fn place(picture: &mut Picture, section: &Section, frame: Frame) -> i32 {
-    let (title, names) = match &section.legend {
+    let names = match &section.legend {
         Legend::None => return frame.top,
         Legend::Heat(scale) => return heat_map::place_colour_scale(picture, scale, frame) + 8,
-        Legend::Names(names) => (None, names),
-        Legend::Ordered { title, names } => (Some(LABEL.shortened(title, NAME_WIDTH)), names),
+        Legend::Names(names) | Legend::Ordered(names) => names,
     };
-    let mut frame = frame;
-    if let Some(title) = title {
-        picture.write(&title, (frame.left, frame.top + ROW / 2), Anchor::Start, LABEL, MUTED);
-        frame.left += LABEL.width(&title) + 12;
-    }
     let mut entries: Vec<_> = named(names).iter().map(|name| (LABEL.shortened(name, NAME_WIDTH), INK)).collect();
     if entries.len() < names.len() {
         entries.push((format!("{} others", grouped((names.len() - entries.len()) as u64)), MUTED));
     }
-    let has_lines =
-        section.panels.iter().any(|panel| matches!(&panel.body, Body::Plot(plot) if plot.form != Form::Columns));
+    let has_lines = section
+        .panels
+        .iter()
+        .any(|panel| matches!(&panel.body, Body::Plot(plot) if ![Form::Columns, Form::Stack].contains(&plot.form)));
     let sample = if has_lines { SAMPLE } else { SAMPLE / 2 };
 
     // On several rows, the entries line up in columns.

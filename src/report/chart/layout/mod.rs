@@ -119,6 +119,6 @@ fn place_body(picture: &mut Picture, panel: &Panel, legend: &Legend, frame: Fram
     match &panel.body {
         Body::Plot(plot) => plot::place(picture, plot, legend, frame),
         Body::Bars(bars) => bars::place(picture, bars, legend, frame),
-        Body::HeatMap(map) => heat_map::place(picture, map, frame),
+        Body::HeatMap(map) => heat_map::place(picture, map, legend, frame),
     }
 }

@@ -53,7 +53,7 @@ impl Pen {
             Legend::None | Legend::Heat(_) => Self { colour: COLOURS[0], marker: Some(MARKERS[0]) },
             Legend::Names(names) if series >= named(names).len() => Self { colour: UNNAMED, marker: None },
             Legend::Names(_) => Self { colour: COLOURS[series % COLOURS.len()], marker },
-            Legend::Ordered { names, .. } => {
+            Legend::Ordered(names) => {
                 // The end of the ramp is too faint for a line.
                 Self { colour: ramp(0.86 * series as f64 / (names.len() - 1).max(1) as f64), marker }
             }

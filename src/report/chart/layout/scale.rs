@@ -40,7 +40,7 @@ impl Ruler {
     /// Each number that has a tick, with its label.
     pub fn ticks(&self) -> Vec<(f64, String)> {
         let (factor, sign) = match self.unit {
-            Unit::Chance => (100.0, "%"),
+            Unit::Chance | Unit::Share => (100.0, "%"),
             Unit::Number => (1.0, ""),
         };
         let largest = self.last.max(-self.first) as f64 * self.step * factor;
@@ -66,6 +66,6 @@ pub fn brief(number: f64, unit: Unit, decimals: usize) -> String {
         Unit::Chance if number == 0.0 || number == 1.0 => format!("{percent}%"),
         Unit::Chance if percent <= least / 2.0 => format!("<{least:.decimals$}%"),
         Unit::Chance if percent >= 100.0 - least / 2.0 => format!(">{:.decimals$}%", 100.0 - least),
-        Unit::Chance => format!("{percent:.decimals$}%"),
+        Unit::Chance | Unit::Share => format!("{percent:.decimals$}%"),
     }
 }

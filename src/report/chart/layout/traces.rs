@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::LEAST_INTERVAL;
-use super::palette::{INK, Pen};
+use super::palette::{INK, Pen, ink_on};
 use super::plot::Grid;
 use super::scale::brief;
 use crate::report::chart::model::{Form, Legend, Plot, Point, Trace, Value};
-use crate::report::chart::picture::{Area, Mark, Picture, Spot};
+use crate::report::chart::picture::{Anchor, Area, Mark, Picture, Spot};
 use crate::report::chart::text::SMALL;
 
 const WIDEST_COLUMN: i32 = 72;
@@ -21,6 +21,10 @@ pub fn place(picture: &mut Picture, plot: &Plot, legend: &Legend, grid: &Grid) -
     if plot.form == Form::Columns {
         place_columns(picture, plot, legend, grid, shows_intervals);
         return shows_intervals;
+    }
+    if plot.form == Form::Stack {
+        place_stacks(picture, plot, legend, grid);
+        return false;
     }
     let mut drawn = BTreeSet::new();
     // The first series end up on top.
@@ -117,6 +121,25 @@ fn place_columns(picture: &mut Picture, plot: &Plot, legend: &Legend, grid: &Gri
             let x = column.centre().0;
             if shows_intervals {
                 picture.upright_rule(x, high, low, INK);
+            }
+        }
+    }
+}
+
+fn place_stacks(picture: &mut Picture, plot: &Plot, legend: &Legend, grid: &Grid) {
+    let mut heights = std::collections::BTreeMap::<i32, f64>::new();
+    for trace in &plot.traces {
+        let colour = Pen::of(trace.series, legend).colour;
+        for Point { span, value, .. } in trace.runs.iter().flatten() {
+            let (left, right) = (grid.x(span.start), grid.x(span.end));
+            let height = heights.entry(left).or_default();
+            let piece =
+                Area { left, right: right.max(left + 1), top: grid.y(*height + value.number), bottom: grid.y(*height) };
+            *height += value.number;
+            picture.fill(piece, colour);
+            let text = brief(value.number, plot.y.unit, usize::from(piece.width() > 44));
+            if SMALL.width(&text) < piece.width() && SMALL.line_height() <= piece.height() {
+                picture.write(text, piece.centre(), Anchor::Middle, SMALL, ink_on(colour));
             }
         }
     }

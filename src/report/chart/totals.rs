@@ -1,0 +1,197 @@
+//! The plot of a table of totals: columns for the chance of each, or steps for at least or at most each.
+
+use std::ops::Range;
+
+use super::model::{Axis, Flag, Form, Plot, Point, Scale, Ticks, Trace, Unit, Value};
+use super::panels::{Drawn, value};
+use crate::Total;
+use crate::report::View;
+use crate::report::rows::{Row, THIN, in_words, is_open};
+use crate::report::table::Cell;
+
+/// Columns stand side by side for up to this many series, if that makes no more than `MAX_COLUMNS`.
+const MAX_SIDE_BY_SIDE: usize = 5;
+const MAX_COLUMNS: f64 = 84.0;
+/// Where an axis would be longer than this many columns, they would be too thin to tell apart.
+const MAX_SLOTS: f64 = 420.0;
+/// The share of the way from one total to the next that all the risers there may take.
+const RISERS_SPREAD: f64 = 0.6;
+/// Where there is room, they are this share of the axis apart.
+const RISERS_APART: f64 = 0.005;
+
+/// Where the rows of a table stand along an axis. The open-ended rows of thin tails are left off.
+struct Spacing<'a> {
+    rows: &'a [Row],
+    /// The index of the first of those in the table.
+    skipped: usize,
+    /// How far a column reaches past its totals, on each side.
+    reach: f64,
+    /// Whether the totals are too far apart to be drawn to scale, and so stand side by side.
+    is_listed: bool,
+}
+
+impl<'a> Spacing<'a> {
+    fn new(all: &'a [Row]) -> Option<Self> {
+        let skipped = all.iter().position(|row| !is_open(row) || row.start() == row.end())?;
+        let end = all.iter().rposition(|row| !is_open(row) || row.start() == row.end())?;
+        let mut spacing = Self { rows: &all[skipped..=end], skipped, reach: 0.5, is_listed: false };
+        let gaps = spacing.rows.array_windows().map(|[row, next]| spacing.x(*next.start()) - spacing.x(*row.end()));
+        let least_gap = gaps.reduce(f64::min).unwrap_or(1.0);
+        // With half of the least gap left open, `2*1d6` does not look like `1d12`.
+        spacing.reach = if least_gap < 2.0 { least_gap / 2.0 } else { least_gap / 4.0 };
+        if spacing.are_single_totals() && spacing.slots() > MAX_SLOTS {
+            spacing = Self { reach: 0.5, is_listed: true, ..spacing };
+        }
+        Some(spacing)
+    }
+
+    fn are_single_totals(&self) -> bool {
+        self.rows.iter().all(|row| row.start() == row.end())
+    }
+
+    /// Where a total stands. On a listed axis, one that cannot happen stands with the next that can.
+    fn x(&self, total: Total) -> f64 {
+        if self.is_listed {
+            return self.rows.partition_point(|row| *row.end() < total) as f64;
+        }
+        let fraction = total.numerator().rem_euclid(total.denominator()) as f64 / total.denominator() as f64;
+        (i128::from(total.floor()) - i128::from(self.rows[0].start().floor())) as f64 + fraction
+    }
+
+    /// The room of a row's column.
+    fn span(&self, row: &Row) -> Range<f64> {
+        self.x(*row.start()) - self.reach..self.x(*row.end()) + self.reach
+    }
+
+    /// From the first column to the last.
+    fn extent(&self) -> Range<f64> {
+        self.span(&self.rows[0]).start..self.span(&self.rows[self.rows.len() - 1]).end
+    }
+
+    /// How many columns long the axis is.
+    fn slots(&self) -> f64 {
+        let extent = self.extent();
+        if self.are_single_totals() { (extent.end - extent.start) / self.reach / 2.0 } else { self.rows.len() as f64 }
+    }
+
+    /// The room of the columns of the `totals` that a flag marks. It does not cut through that of another total.
+    fn span_of_flag(&self, totals: &Row) -> Range<f64> {
+        let first = self.rows.iter().find(|row| row.end() >= totals.start());
+        let last = self.rows.iter().rfind(|row| row.start() <= totals.end());
+        let start = first.map_or(f64::MAX, |row| self.x(*row.start().max(totals.start())) - self.reach);
+        let end = last.map_or(f64::MIN, |row| self.x(*row.end().min(totals.end())) + self.reach);
+        match (*totals.start(), *totals.end()) {
+            (Total::MIN, _) => f64::NEG_INFINITY..end,
+            (_, Total::MAX) => start..f64::INFINITY,
+            _ => start.min(end)..end,
+        }
+    }
+
+    fn axis(&self, noun: &str, is_trimmed: bool) -> Axis {
+        let labels = self.rows.iter().map(|row| (self.x(*row.start()), in_words(&(*row.start()..=*row.start()))));
+        let is_dense = self.slots() == self.rows.len() as f64 && self.are_single_totals();
+        let are_rows_labelled = self.reach < 0.5 || self.are_single_totals() && self.reach > 0.5 || is_dense;
+        let ticks = if self.is_listed {
+            Ticks::Listed(labels.map(|(_, label)| label).collect())
+        } else {
+            let preferred = if are_rows_labelled { labels.collect() } else { Vec::new() };
+            Ticks::Numbers { origin: self.rows[0].start().floor(), preferred }
+        };
+        let mut title = format!("{noun}{}", if self.is_listed { ", not to scale" } else { "" });
+        if is_trimmed {
+            title += &format!(" (at most {}% is off the ends)", 2.0 * THIN);
+        }
+        let Range { start, end } = self.extent();
+        let side = (end - start) / 100.0;
+        Axis { title, range: start - side..end + side, ticks }
+    }
+}
+
+/// It is `None` if there are no totals. The `noun` is what the totals are.
+pub fn plot(noun: &str, rows: &[Row], series: &Drawn, view: View, flags: &[(String, Vec<Row>)]) -> Option<Plot> {
+    let spacing = Spacing::new(rows)?;
+    let count = series.len();
+    let are_few = count == 1 || count <= MAX_SIDE_BY_SIDE && spacing.slots() * count as f64 <= MAX_COLUMNS;
+    let form = match view {
+        View::Exactly if are_few => Form::Columns,
+        View::Exactly => Form::Outline,
+        View::AtLeast | View::AtMost => Form::Steps,
+    };
+    let trace = |((index, (_, cells)), nudge): ((usize, &(&str, &[Cell])), f64)| {
+        // What is too faint to be listed has no height.
+        let height = |cell| value(cell).filter(|value| value.number > f64::MIN_POSITIVE);
+        let values: Vec<_> = cells[spacing.skipped..].iter().take(spacing.rows.len()).map(height).collect();
+        let mut runs =
+            if form == Form::Steps { vec![steps(&values, &spacing, view, nudge)] } else { columns(&values, &spacing) };
+        runs.retain(|run| !run.is_empty());
+        Trace { series: index, runs }
+    };
+    let traces: Vec<_> = series.iter().enumerate().zip(nudges(series, &spacing, view)).map(trace).collect();
+    let y = Scale::covering("chance", Unit::Chance, Plot::values(&traces).flat_map(Value::ends)).with_zero();
+    let flag = |(text, totals): &(String, Vec<Row>)| Flag {
+        text: text.clone(),
+        spans: totals.iter().map(|it| spacing.span_of_flag(it)).collect(),
+    };
+    let flags = flags.iter().filter(|(_, totals)| !totals.is_empty()).map(flag).collect();
+    Some(Plot { form, x: spacing.axis(noun, spacing.rows.len() < rows.len()), y, traces, flags })
+}
+
+/// A point for each row that can happen. A run ends wherever the next total cannot.
+fn columns(values: &[Option<Value>], spacing: &Spacing) -> Vec<Vec<Point>> {
+    let mut runs: Vec<Vec<Point>> = Vec::new();
+    for (row, value) in spacing.rows.iter().zip(values) {
+        let (Some(value), span) = (*value, spacing.span(row)) else { continue };
+        let point = Point { x: span.start.midpoint(span.end), span, value, can_happen: true };
+        match runs.last_mut() {
+            Some(run) if run.last().is_some_and(|last| last.span.end + spacing.reach / 2.0 >= point.span.start) => {
+                run.push(point)
+            }
+            _ => runs.push(vec![point]),
+        }
+    }
+    runs
+}
+
+/// The chance of at least a total that cannot happen is that of the next one that can, so a step of
+/// "at least" reaches back to the total before it. One of "at most" reaches on to the total after it.
+/// Each riser is moved by `nudge`.
+fn steps(values: &[Option<Value>], spacing: &Spacing, view: View, nudge: f64) -> Vec<Point> {
+    let is_at_least = view == View::AtLeast;
+    let x_of = |row: &Row| spacing.x(if is_at_least { *row.start() } else { *row.end() });
+    let shift = spacing.reach.min(0.5) * if is_at_least { 1.0 } else { -1.0 };
+    let mut edges: Vec<_> = spacing.rows.iter().map(|row| x_of(row) + shift + nudge).collect();
+    if is_at_least {
+        edges.insert(0, spacing.extent().start)
+    } else {
+        edges.push(spacing.extent().end)
+    }
+    let point = |index: usize| {
+        // A step at zero would only run along the axis, so the line ends where it gets there.
+        let value = values[index]?;
+        let further = values.get(if is_at_least { index + 1 } else { index.wrapping_sub(1) }).copied().flatten();
+        let can_happen = further.is_none_or(|further| further.number < value.number);
+        Some(Point { x: x_of(&spacing.rows[index]), span: edges[index]..edges[index + 1], value, can_happen })
+    };
+    let mut points: Vec<_> = (0..values.len()).filter_map(point).collect();
+    let zero = |x: f64| Point { x, span: x..x, value: Value::ZERO, can_happen: false };
+    match points.len() {
+        shown if shown == 0 || shown == values.len() => {}
+        shown if is_at_least => points.push(zero(points[shown - 1].span.end)),
+        _ => points.insert(0, zero(points[0].span.start)),
+    }
+    points
+}
+
+/// How far to move the risers of each series, so that no line hides another. A riser is as true
+/// anywhere between two totals. Those of higher rolls come later, so that a family of curves nests.
+fn nudges(series: &Drawn, spacing: &Spacing, view: View) -> Vec<f64> {
+    let (count, extent) = (series.len() as f64, spacing.extent());
+    let apart =
+        (RISERS_SPREAD * (2.0 * spacing.reach).min(1.0) / count).min((extent.end - extent.start) * RISERS_APART);
+    // The area under a curve of "at least" grows with the roll's mean, and that under one of "at most" shrinks.
+    let sign = if view == View::AtMost { -1.0 } else { 1.0 };
+    let areas: Vec<f64> =
+        series.iter().map(|(_, cells)| sign * cells.iter().filter_map(|cell| cell.value).sum::<f64>()).collect();
+    let rank = |index: usize| (0..areas.len()).filter(|&other| (areas[other], other) < (areas[index], index)).count();
+    (0..areas.len()).map(|index| (rank(index) as f64 - (count - 1.0) / 2.0) * apart).collect()
+}
