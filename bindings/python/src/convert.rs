@@ -1,7 +1,8 @@
 //! The library's values as Python's.
 
-use dicevm::{Error, Outcome};
+use dicevm::{Error, Outcome, Total};
 use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
@@ -38,10 +39,54 @@ fn dice_error(text: &str, kind: &str, message: &str, span: Option<(usize, usize)
     })
 }
 
-/// An `int`, a `str`, a `tuple` of `int`, or a `dict` of those.
+/// A total: an `int` where it is whole, and otherwise a `float`. A `Fraction` may be given too.
+#[derive(Clone, Copy)]
+pub struct Number(pub Total);
+
+impl<'py> IntoPyObject<'py> for Number {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    #[inline]
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        self.0.whole().map_or_else(|| self.0.to_f64().into_bound_py_any(py), |whole| whole.into_bound_py_any(py))
+    }
+}
+
+impl FromPyObject<'_, '_> for Number {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        match value.extract::<i64>() {
+            Ok(whole) => Ok(Self(whole.into())),
+            Err(_) => Some(value.extract::<f64>()?)
+                .filter(|number| !number.is_nan())
+                .map(|number| Self(number.into()))
+                .ok_or_else(|| PyTypeError::new_err("a total cannot be NaN")),
+        }
+    }
+}
+
+/// The outcome that a caller asks about, in any of the forms that [`outcome`] gives.
+pub fn wanted(value: &Bound<PyAny>) -> PyResult<Outcome> {
+    if let Ok(record) = value.cast::<PyDict>() {
+        let field = |(name, value): (Bound<PyAny>, Bound<PyAny>)| Ok((name.extract()?, wanted_field(&value)?));
+        return record.iter().map(field).collect::<PyResult<_>>().map(Outcome::Record);
+    }
+    wanted_field(value)
+}
+
+fn wanted_field(value: &Bound<PyAny>) -> PyResult<Outcome> {
+    let word = value.extract().map(Outcome::Word);
+    word.or_else(|_| value.extract().map(Outcome::List)).or_else(|_| value.extract().map(|Number(total)| total.into()))
+}
+
+/// A number, a `str`, a `tuple` of `int`, or a `dict` of those.
 pub fn outcome<'py>(py: Python<'py>, value: &Outcome) -> PyResult<Bound<'py, PyAny>> {
     match value {
         Outcome::Number(number) => number.into_bound_py_any(py),
+        Outcome::Fraction(total) => Number(*total).into_pyobject(py),
         Outcome::Word(word) => word.into_bound_py_any(py),
         Outcome::List(values) => Ok(PyTuple::new(py, values)?.into_any()),
         Outcome::Record(fields) => {

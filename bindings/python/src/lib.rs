@@ -3,6 +3,7 @@
 mod cache;
 mod convert;
 mod fork;
+mod fractions;
 mod limits;
 mod odds;
 mod program;
@@ -20,13 +21,15 @@ mod _native {
     #[pymodule_export]
     use crate::fork::{_after_fork_in_child, _after_fork_in_parent, _before_fork};
     #[pymodule_export]
+    use crate::fractions::Fractions;
+    #[pymodule_export]
     use crate::limits::Limits;
     #[pymodule_export]
     use crate::odds::Odds;
     #[pymodule_export]
     use crate::program::{_restore, Program, compile};
     #[pymodule_export]
-    use crate::report::_report;
+    use crate::report::{_report, Answer};
     #[pymodule_export]
     use crate::roll::Roll;
     #[pymodule_export]

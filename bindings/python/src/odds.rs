@@ -1,11 +1,11 @@
-//! `dicevm.Odds`, and exact fractions.
+//! `dicevm.Odds`.
 
+use dicevm::Distribution;
 use dicevm::report::Request;
-use dicevm::{Distribution, Fraction};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
-use crate::convert::{Reduced, Weighted, helper, raised, weighted};
+use crate::convert::{Number, Reduced, Weighted, helper, raised, wanted, weighted};
 use crate::program::Program;
 use crate::report;
 use crate::waiting::interruptibly;
@@ -28,22 +28,22 @@ impl Odds {
 
 #[pymethods]
 impl Odds {
-    /// The mean total.
+    /// The mean total. It is `None` for words, and where the tail that was cut off may have changed it.
     #[getter]
-    fn mean(&self) -> f64 {
-        self.odds.mean()
+    fn mean(&self) -> Option<f64> {
+        self.odds.sure_mean()
     }
 
-    /// The variance of the total.
+    /// The variance of the total, likewise.
     #[getter]
-    fn variance(&self) -> f64 {
-        self.odds.variance()
+    fn variance(&self) -> Option<f64> {
+        self.odds.sure_variance()
     }
 
-    /// The standard deviation of the total.
+    /// The standard deviation of the total, likewise.
     #[getter]
-    fn std(&self) -> f64 {
-        self.odds.deviation()
+    fn std(&self) -> Option<f64> {
+        self.odds.sure_variance().map(f64::sqrt)
     }
 
     /// The chance that was cut off, where the rolls can go on for ever.
@@ -58,17 +58,16 @@ impl Odds {
         self.odds.mean_is_sure()
     }
 
-    /// The warnings of the program, and one if its totals lose a fraction.
+    /// The warnings of the program.
     #[getter]
-    fn warnings(&self) -> Vec<String> {
-        let program = self.odds.program();
-        program.warnings().iter().cloned().chain(program.lost_fraction()).map(|it| it.to_string()).collect()
+    fn warnings(&self) -> Vec<&str> {
+        self.program.warnings()
     }
 
     /// The chance of each total, in ascending order.
     #[getter]
     fn pmf<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        self.odds.pmf().iter().copied().into_py_dict(py)
+        self.odds.totals().map(|(total, chance)| (Number(total), chance)).into_py_dict(py)
     }
 
     /// Each whole outcome, such as a word or a record, with its chance.
@@ -78,35 +77,33 @@ impl Odds {
     }
 
     /// The chance of one outcome. Of a record, only the fields that are given must match.
-    fn chance<'py>(&self, outcome: &Bound<'py, PyAny>) -> PyResult<f64> {
-        let py = outcome.py();
-        let words: Vec<_> = self.odds.program().words().collect();
-        helper(py, "_outcomes", "weight_of")?.call1((outcome, self.outcomes(py)?, words))?.extract()
+    fn chance(&self, outcome: &Bound<PyAny>) -> PyResult<f64> {
+        self.odds.chance(&wanted(outcome)?).map_err(raised)
     }
 
     /// The chance of this total.
-    fn exactly(&self, total: i64) -> f64 {
-        self.odds.exactly(total)
+    fn exactly(&self, total: Number) -> f64 {
+        self.odds.exactly(total.0)
     }
 
     /// The chance of this total or more.
-    fn at_least(&self, total: i64) -> f64 {
-        self.odds.at_least(total)
+    fn at_least(&self, total: Number) -> f64 {
+        self.odds.at_least(total.0)
     }
 
     /// The chance of this total or less.
-    fn at_most(&self, total: i64) -> f64 {
-        self.odds.at_most(total)
+    fn at_most(&self, total: Number) -> f64 {
+        self.odds.at_most(total.0)
     }
 
     /// The chance of a total from `low` to `high`, with both ends.
-    fn between(&self, low: i64, high: i64) -> f64 {
-        self.odds.within(low..=high)
+    fn between(&self, low: Number, high: Number) -> f64 {
+        self.odds.within(low.0..=high.0)
     }
 
     /// The lowest total that `percent` in a hundred rolls do not pass.
-    fn percentile(&self, percent: f64) -> i64 {
-        self.odds.percentile(percent)
+    fn percentile(&self, percent: f64) -> Number {
+        Number(self.odds.total_at(percent))
     }
 
     /// The chances that this beats, ties with and loses to an independent roll of `other`.
@@ -123,7 +120,7 @@ impl Odds {
     /// The table and the chart.
     fn report<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let request = Request::new(self.program.0.compiler.clone()).expression(self.program.source());
-        report::written(py, move || request.exact())
+        report::answered(py, None, interruptibly(py, move |_| request.exact())?)
     }
 
     fn _repr_html_<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
@@ -135,19 +132,10 @@ impl Odds {
     }
 
     fn __repr__(&self) -> String {
-        format!("<Odds of {}>", self.odds.program())
+        format!("<Odds of {}>", dicevm::printable(self.program.source()).trim())
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Program,)> {
         Ok((py.get_type::<Program>().getattr("odds")?, (self.program.clone(),)))
     }
-}
-
-pub fn fractions(py: Python<'_>, program: dicevm::Program) -> PyResult<Bound<'_, PyAny>> {
-    let words: Vec<_> = program.words().map(str::to_owned).collect();
-    let fractions = interruptibly(py, move |_| program.fractions())?.map_err(raised)?;
-    let digits = |chance: &Fraction| (chance.numerator(), chance.denominator());
-    let pmf: Vec<_> = fractions.pmf().iter().map(|(total, chance)| (total, digits(chance))).collect();
-    let outcomes = weighted(py, fractions.outcomes().map(|(outcome, chance)| (outcome, digits(chance))))?;
-    helper(py, "_fractions", "from_digits")?.call1((pmf, outcomes, words))
 }

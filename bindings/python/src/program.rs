@@ -9,9 +9,10 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
 use crate::cache;
-use crate::convert::{Reduced, helper, raised};
+use crate::convert::{Number, Reduced, helper, raised};
+use crate::fractions::Fractions;
 use crate::limits::Limits;
-use crate::odds::{self, Odds};
+use crate::odds::Odds;
 use crate::roll::Roll;
 use crate::roller::{Roller, with_detached, with_seed};
 use crate::sample::{self, Rolled, Sample};
@@ -194,16 +195,17 @@ impl Program {
 
     /// Rolls once, for the total alone.
     #[pyo3(signature = (*, seed=None, **params))]
-    fn total(&self, seed: Option<u64>, params: Option<&Keywords>) -> PyResult<i64> {
-        let total = if params.is_none() {
+    fn total(&self, seed: Option<u64>, params: Option<&Keywords>) -> PyResult<Number> {
+        if params.is_none() {
             let program = self.bound()?;
-            with_seed(seed, |roller| roller.roll(program))
-        } else if let Some((template, values)) = self.as_template(params) {
-            with_seed(seed, |roller| roller.roll_with(template, &values))
-        } else {
-            return self.bind(params)?.total(seed, None);
-        };
-        total.map_err(raised)
+            return with_seed(seed, |roller| roller.roll_total(program)).map(Number).map_err(raised);
+        }
+        let of_template = |(template, values): (_, Vec<i64>)| with_seed(seed, |it| it.roll_with(template, &values));
+        match self.as_template(params).map(of_template) {
+            Some(Ok(total)) => Ok(Number(total.into())),
+            Some(Err(error)) if error.kind() != ErrorKind::Fraction => Err(raised(error)),
+            Some(Err(_)) | None => self.bind(params)?.total(seed, None),
+        }
     }
 
     /// The roll whose dice show `faces`, in the order in which they are drawn.
@@ -212,7 +214,7 @@ impl Program {
         self.bind(params)?.traced(|program| with_seed(None, |roller| roller.trace_faces(program, &faces)))
     }
 
-    /// Many rolls, as a numpy array of `int64`. `out` is an array to fill.
+    /// Many rolls, as a numpy array of `int64`, or of `float64` if they may be fractions. `out` is an array to fill.
     ///
     /// A parameter may be an array, with a value for each roll. Words and lists come as arrays of
     /// objects, and a record as a `dict` with an array for each field.
@@ -233,7 +235,18 @@ impl Program {
     fn bounds<'py>(&self, py: Python<'py>, params: Option<&Keywords>) -> PyResult<Bound<'py, PyAny>> {
         let program = self.bind(params)?.bound()?.clone();
         let bounds = interruptibly(py, move |_| program.bounds())?;
-        helper(py, "_records", "Bounds")?.call1((bounds.min, bounds.max, bounds.exact))
+        helper(py, "_records", "Bounds")?.call1((bounds.lowest.map(Number), bounds.highest.map(Number), bounds.exact))
+    }
+
+    /// The mean total, and whether it is exact or estimated. It is `None` for words.
+    #[pyo3(signature = (**params))]
+    fn average<'py>(&self, py: Python<'py>, params: Option<&Keywords>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let program = self.bind(params)?.bound()?.clone();
+        if program.total_is_a_word() {
+            return Ok(None);
+        }
+        let average = interruptibly(py, move |_| program.average())?.map_err(raised)?;
+        helper(py, "_records", "Average")?.call1((average.value, average.exact, average.interval)).map(Some)
     }
 
     /// The exact odds, as floats.
@@ -244,8 +257,8 @@ impl Program {
 
     /// The exact odds as `fractions.Fraction`. It is an error if the rolls can go on for ever.
     #[pyo3(signature = (**params))]
-    fn fractions<'py>(&self, py: Python<'py>, params: Option<&Keywords>) -> PyResult<Bound<'py, PyAny>> {
-        odds::fractions(py, self.bind(params)?.bound()?.clone())
+    fn fractions(&self, py: Python, params: Option<&Keywords>) -> PyResult<Fractions> {
+        Fractions::of(py, self.bind(params)?)
     }
 
     /// Counts `rolls` rolls, on every core unless `threads` is given.
@@ -266,13 +279,18 @@ impl Program {
         let plan = Plan { rolls, seed, shard, threads, engine: engine.parse().map_err(raised)? };
         let program = self.bind(params)?.bound()?.clone();
         // The first fill prepares the program under a lock. The simulation's threads must not hold that at a fork.
-        py.detach(|| with_detached(None, |roller| roller.fill(&program, &mut []))).map_err(raised)?;
+        py.detach(|| with_detached(None, |roller| roller.fill_values(&program, &mut []))).map_err(raised)?;
         plan.run(py, &program)?.map(Simulation).map_err(raised)
     }
 
     #[getter]
     fn _has_plain_total(&self) -> PyResult<bool> {
         Ok(self.bound()?.has_plain_total())
+    }
+
+    #[getter]
+    fn _may_end_on_fraction(&self) -> PyResult<bool> {
+        Ok(self.bound()?.may_end_on_fraction())
     }
 
     /// The `columns` have the values of the open parameters. The `extremes` are the rows of those that may be slowest.
@@ -304,7 +322,7 @@ impl Program {
 
     #[staticmethod]
     fn _param_name(name: &str) -> String {
-        crate::settings::param_name(name)
+        dicevm::param_name(name)
     }
 
     pub fn __repr__(&self, py: Python) -> PyResult<String> {

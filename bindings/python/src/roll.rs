@@ -6,7 +6,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
-use crate::convert::{Reduced, helper, outcome, text_of};
+use crate::convert::{Number, Reduced, helper, outcome, text_of};
 use crate::program::Program;
 
 /// One roll, with every die. `str()` gives it as a line of text, `int()` gives its total, and it is true unless that is 0.
@@ -20,13 +20,13 @@ pub struct Roll {
 
 #[pymethods]
 impl Roll {
-    /// The result as a whole number. For a word it is only a place, so see `outcome`.
+    /// The result: an `int`, or a `float` if it is a fraction. For a word it is only a place, so see `outcome`.
     #[getter]
-    fn total(&self) -> i64 {
-        self.roll.total()
+    fn total(&self) -> Number {
+        Number(self.roll.true_total())
     }
 
-    /// The result with any fraction, in the dialects that keep one.
+    /// The total as a `float`.
     #[getter]
     fn value(&self) -> f64 {
         self.roll.value()
@@ -58,8 +58,7 @@ impl Roll {
     /// The tree of the expression, with the result of each part.
     #[getter]
     fn breakdown(&self) -> PyResult<String> {
-        let text = text_of(|out| RollReport::new(&self.roll).tree(true).write_text(out))?;
-        Ok(text.split_once("\nBreakdown:\n").map_or("", |(_, tree)| tree.trim_end()).to_owned())
+        Ok(text_of(|out| RollReport::new(&self.roll).write_tree(out))?.trim_end().to_owned())
     }
 
     /// The kept values, if the result is a pool or a list.

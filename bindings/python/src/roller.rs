@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyDict, PyTuple};
 
-use crate::convert::{Reduced, helper, raised};
+use crate::convert::{Number, Reduced, helper, raised};
 use crate::fork::{between_forks, forks_so_far};
 use crate::program::Program;
 use crate::roll::Roll;
@@ -134,10 +134,10 @@ impl Roller {
 
     /// Rolls once, for the total alone.
     #[pyo3(signature = (what, /, **settings))]
-    fn total(&self, what: &Bound<PyAny>, settings: Option<&Keywords>) -> PyResult<i64> {
+    fn total(&self, what: &Bound<PyAny>, settings: Option<&Keywords>) -> PyResult<Number> {
         let program = Program::of(what, settings)?;
         let program = program.bound()?;
-        self.with(what.py(), |roller| roller.roll(program)).map_err(raised)
+        self.with(what.py(), |roller| roller.roll_total(program)).map(Number).map_err(raised)
     }
 
     /// As `Program.sample`, with the dice of this roller.

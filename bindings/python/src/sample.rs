@@ -8,7 +8,7 @@ use std::time::Instant;
 use dicevm::{Error, Program, Template};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::convert::{outcome, raised, raised_in_rows};
 use crate::roller::{Roller, with_detached};
@@ -137,6 +137,12 @@ pub fn columns<'py>(
     most_work: u64,
     rolls: usize,
 ) -> PyResult<Bound<'py, PyDict>> {
+    if program.may_end_on_fraction() {
+        let mut values = vec![0.0; rolls];
+        let fill = move || with_detached(roller.as_ref(), |it| it.fill_values(&program, &mut values)).map(|()| values);
+        let values = if is_slow(most_work, rolls) { interruptibly(py, move |_| fill())? } else { py.detach(fill) };
+        return [(None::<&str>, PyArray1::from_vec(py, values.map_err(raised)?))].into_py_dict(py);
+    }
     let roll = move || with_detached(roller.as_ref(), |roller| roller.columns(&program, rolls));
     let columns = if is_slow(most_work, rolls) { interruptibly(py, move |_| roll())? } else { py.detach(roll) };
     let arrays = PyDict::new(py);

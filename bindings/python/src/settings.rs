@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dicevm::{Advantage, Compiler, Dialect, plain_form};
+use dicevm::{Advantage, Compiler, Dialect, param_name};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFloat, PyInt, PyMapping, PyString};
@@ -159,11 +159,6 @@ fn plain_digits(name: &str, number: f64) -> PyResult<String> {
         return Err(refused("invalid", &format!("`@{name}` must be a finite number, not {number}")));
     }
     Ok(number.to_string())
-}
-
-/// As the library spells it.
-pub fn param_name(name: &str) -> String {
-    plain_form(name).trim().trim_start_matches('@').to_owned()
 }
 
 fn dialect(name: &str) -> PyResult<Dialect> {

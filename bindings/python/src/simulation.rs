@@ -7,7 +7,7 @@ use dicevm::{Compiler, Engine, Error, Estimate, Merger, Monitor, SimulationResul
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
-use crate::convert::{Reduced, Weighted, helper, raised, refused, weighted};
+use crate::convert::{Number, Reduced, Weighted, helper, raised, refused, wanted, weighted};
 use crate::report;
 use crate::waiting::interruptibly;
 
@@ -20,16 +20,17 @@ pub struct Plan {
     pub engine: Engine,
 }
 
-impl Plan {
-    pub fn run(self, py: Python, program: &dicevm::Program) -> PyResult<Result<SimulationResult, Error>> {
-        self.run_with(py, dicevm::Simulation::new(program))
-    }
+/// A run that is given a number of threads gets a pool of its own. The shared one would be dead in a forked child.
+pub fn every_core() -> PyResult<usize> {
+    Ok(available_parallelism()?.get())
+}
 
+impl Plan {
     /// The outer error is a signal, which stops the run.
-    pub fn run_with(self, py: Python, run: dicevm::Simulation<'static>) -> PyResult<Result<SimulationResult, Error>> {
+    pub fn run(self, py: Python, program: &dicevm::Program) -> PyResult<Result<SimulationResult, Error>> {
+        let run = dicevm::Simulation::new(program);
         let monitor = Monitor::new();
-        // A number of threads gets a pool of its own. The shared one would be dead in a forked child.
-        let threads = if self.threads == 0 { available_parallelism()?.get() } else { self.threads };
+        let threads = if self.threads == 0 { every_core()? } else { self.threads };
         let mut run = run.count(self.rolls).threads(threads).engine(self.engine).monitor(&monitor);
         if let Some(seed) = self.seed {
             run = run.seed(seed);
@@ -65,21 +66,9 @@ fn estimate(py: Python<'_>, estimate: Estimate) -> PyResult<Bound<'_, PyAny>> {
 }
 
 impl Simulation {
-    /// The words of its text, including those that were never rolled. There are none if the text no longer compiles.
-    fn words(&self) -> Vec<String> {
-        let result = &self.0;
-        let mut compiler = Compiler::new().dialect(result.dialect()).limits(result.limits());
-        for (name, value) in result.params() {
-            compiler = compiler.param(name, value);
-        }
-        for (name, text) in result.text_params() {
-            compiler = compiler.param_text(name, text);
-        }
-        let compiler = result.rules().try_fold(compiler, |compiler, (name, text)| compiler.rules_from(name, text));
-        match compiler.and_then(|compiler| compiler.compile(result.source())) {
-            Ok(program) => program.words().map(str::to_owned).collect(),
-            Err(_) => Vec::new(),
-        }
+    /// A `figure` of the totals, unless those are the places of words.
+    fn of_amounts<T>(&self, figure: T) -> Option<T> {
+        (!self.0.total_is_a_word()).then_some(figure)
     }
 }
 
@@ -115,46 +104,46 @@ impl Simulation {
         self.0.is_partial()
     }
 
-    /// The mean total.
+    /// The mean total. It is `None` for words, as are the next three.
     #[getter]
-    fn mean(&self) -> f64 {
-        self.0.mean()
+    fn mean(&self) -> Option<f64> {
+        self.of_amounts(self.0.mean())
     }
 
     /// The 95% interval of the mean.
     #[getter]
-    fn mean_interval(&self) -> (f64, f64) {
-        self.0.mean_interval()
+    fn mean_interval(&self) -> Option<(f64, f64)> {
+        self.of_amounts(self.0.mean_interval())
     }
 
     /// The variance of the total.
     #[getter]
-    fn variance(&self) -> f64 {
-        self.0.variance()
+    fn variance(&self) -> Option<f64> {
+        self.of_amounts(self.0.variance())
     }
 
     /// The standard deviation of the total.
     #[getter]
-    fn std(&self) -> f64 {
-        self.0.deviation()
+    fn std(&self) -> Option<f64> {
+        self.of_amounts(self.0.deviation())
     }
 
     /// The lowest total that was rolled.
     #[getter]
-    fn min(&self) -> Option<i64> {
-        self.0.min()
+    fn min(&self) -> Option<Number> {
+        self.0.lowest().map(Number)
     }
 
     /// The highest total that was rolled.
     #[getter]
-    fn max(&self) -> Option<i64> {
-        self.0.max()
+    fn max(&self) -> Option<Number> {
+        self.0.highest().map(Number)
     }
 
     /// How often each total was rolled. Where `bin_width` is over 1, each key is the start of a bin.
     #[getter]
     fn histogram<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        self.0.histogram().iter().copied().into_py_dict(py)
+        self.0.totals().map(|(total, count)| (Number(total), count)).into_py_dict(py)
     }
 
     /// How many totals share each entry of the histogram.
@@ -172,34 +161,32 @@ impl Simulation {
 
     /// The chance of one outcome. Of a record, only the fields that are given must match.
     fn chance<'py>(&self, outcome: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        let py = outcome.py();
-        let seen = helper(py, "_outcomes", "weight_of")?.call1((outcome, self.outcomes(py)?, self.words()))?;
-        estimate(py, self.0.estimate(seen.extract()?))
+        estimate(outcome.py(), self.0.chance(&wanted(outcome)?).map_err(raised)?)
     }
 
     /// The chance of this total, with its interval.
-    fn exactly<'py>(&self, py: Python<'py>, total: i64) -> PyResult<Bound<'py, PyAny>> {
+    fn exactly<'py>(&self, py: Python<'py>, total: Number) -> PyResult<Bound<'py, PyAny>> {
         self.between(py, total, total)
     }
 
     /// The chance of this total or more.
-    fn at_least<'py>(&self, py: Python<'py>, total: i64) -> PyResult<Bound<'py, PyAny>> {
-        estimate(py, self.0.at_least(total))
+    fn at_least<'py>(&self, py: Python<'py>, total: Number) -> PyResult<Bound<'py, PyAny>> {
+        estimate(py, self.0.at_least(total.0))
     }
 
     /// The chance of this total or less.
-    fn at_most<'py>(&self, py: Python<'py>, total: i64) -> PyResult<Bound<'py, PyAny>> {
-        estimate(py, self.0.at_most(total))
+    fn at_most<'py>(&self, py: Python<'py>, total: Number) -> PyResult<Bound<'py, PyAny>> {
+        estimate(py, self.0.at_most(total.0))
     }
 
     /// The chance of a total from `low` to `high`, with both ends.
-    fn between<'py>(&self, py: Python<'py>, low: i64, high: i64) -> PyResult<Bound<'py, PyAny>> {
-        estimate(py, self.0.within(low..=high))
+    fn between<'py>(&self, py: Python<'py>, low: Number, high: Number) -> PyResult<Bound<'py, PyAny>> {
+        estimate(py, self.0.within(low.0..=high.0))
     }
 
-    /// The lowest total that `percent` in a hundred rolls did not pass.
-    fn percentile(&self, percent: f64) -> Option<i64> {
-        self.0.percentile(percent)
+    /// The lowest total that `percent` in a hundred rolls did not pass. It is `None` if a bin hides it.
+    fn percentile(&self, percent: f64) -> Option<Number> {
+        self.0.percentile_range(percent).filter(|it| it.start() == it.end()).map(|it| Number(*it.start()))
     }
 
     /// A `DataFrame` with a row for each outcome, and its `count`.
@@ -220,8 +207,7 @@ impl Simulation {
 
     /// The table and the chart.
     fn report<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let result = self.0.clone();
-        report::written(py, move || Request::new(Compiler::new()).of_results([result]))
+        report::answered(py, None, py.detach(|| Request::new(Compiler::new()).of_results([self.0.clone()])))
     }
 
     fn _repr_html_<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {

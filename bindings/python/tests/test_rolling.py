@@ -85,7 +85,7 @@ def test_whole_outcomes_have_chances():
     estimate = program.simulate(100_000, seed=1).chance({"face": 1})
     assert estimate.low < 0.25 < estimate.high
     assert list(program.odds().to_pandas()) == ["face", "mood", "chance"]
-    with pytest.raises(KeyError, match="face, mood"):
+    with pytest.raises(dicevm.DiceError, match="face, mood"):
         program.odds().chance({"mod": 1})
 
 

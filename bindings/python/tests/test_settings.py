@@ -40,7 +40,7 @@ def test_a_roll_is_as_true_as_its_total():
 def test_a_word_that_the_program_lacks_has_no_chance_to_ask_for():
     program = dicevm.compile('d{"hit", "miss"}')
     for answer in [program.odds(), program.fractions(), program.simulate(100)]:
-        with pytest.raises(DiceError, match="'hit', 'miss'"):
+        with pytest.raises(DiceError, match='"hit", "miss"'):
             answer.chance("hti")
 
 

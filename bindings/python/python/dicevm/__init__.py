@@ -11,13 +11,13 @@ import os
 
 from . import _native
 from ._errors import DiceError
-from ._fractions import Fractions
-from ._native import Limits, Odds, Program, Roll, Roller, Simulation, __version__, compile, merge, roll
+from ._native import Fractions, Limits, Odds, Program, Roll, Roller, Simulation, __version__, compile, merge, roll
 from ._outcomes import Outcome
-from ._records import Bounds, Contest, Die, Estimate, Term
+from ._records import Average, Bounds, Contest, Die, Estimate, Term
 from ._report import Report, report
 
 __all__ = [
+    "Average",
     "Bounds",
     "Contest",
     "DiceError",

@@ -34,13 +34,34 @@ def sample(
     if columns and rows and not _bound(program, columns, 0)._has_plain_total:
         _refuse_out(out)
         return _outcomes(roller, rows, _groups(program, columns))
+    if not columns and program._may_end_on_fraction:
+        return _fractions(roller, rows, out, [(program, np.arange(rows))])
     totals = np.empty(rows, np.int64) if out is None else out
     # Only a column that shares memory with the totals has to be copied.
     values = [columns[name] for name in program.open_params] if columns and rows else []
     if rows:
         extremes = [[int(it.min()) for it in values], [int(it.max()) for it in values]]
-        program._fill(roller, totals, [it.copy() if np.may_share_memory(it, totals) else it for it in values], extremes)
+        values = [it.copy() if np.may_share_memory(it, totals) else it for it in values]
+        try:
+            program._fill(roller, totals, values, extremes)
+        except DiceError as error:
+            if error.kind != "fraction":
+                raise
+            return _fractions(roller, rows, out, _groups(program, columns))
     return totals
+
+
+def _fractions(
+    roller: Roller | None, size: int, out: Totals | None, groups: Iterable[tuple[Program, NDArray[np.intp]]]
+) -> Sample:
+    if out is not None:
+        raise TypeError("`out` holds only whole totals, but this may end on a fraction; write `floor(…)` around it")
+    values = np.empty(size, np.float64)
+    for program, rows in groups:
+        for first in range(0, len(rows), SLICE):
+            some = rows[first : first + SLICE]
+            values[some] = program._columns(roller, len(some))[None]
+    return values
 
 
 def _split(keywords: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Totals]]:

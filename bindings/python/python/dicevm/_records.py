@@ -29,9 +29,18 @@ class Term(NamedTuple):
 class Bounds(NamedTuple):
     """The lowest and highest totals. Unless they are `exact`, the totals only lie within them."""
 
-    min: int | None
-    max: int | None
+    min: float | None
+    max: float | None
     exact: bool
+
+
+class Average(NamedTuple):
+    """A mean. Unless it is `exact` it is an estimate, and there may be no true mean."""
+
+    value: float
+    exact: bool
+    interval: tuple[float, float] | None
+    """The 95% interval of an estimate that was made by rolling."""
 
 
 class Contest(NamedTuple):

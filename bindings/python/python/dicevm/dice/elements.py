@@ -111,7 +111,7 @@ class Expression(Element):
 def _result_of(roll: _native.Roll) -> Integer | IntegerList:
     values = roll.values
     if values is None:
-        return Integer(roll.total)
+        return Integer(int(roll))
     kinds, first_term = roll._spine
     if MAKE_PLAIN_LISTS.intersection(kinds):
         return IntegerList(values)
