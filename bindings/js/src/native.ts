@@ -66,6 +66,8 @@ export function call<T>(work: (module: typeof wasm) => T): T {
     return work(wasm);
   } catch (thrown) {
     if (typeof thrown === "string") throw new DiceError(JSON.parse(thrown));
+    // A call within this one has dealt with it.
+    if (thrown instanceof DiceError) throw thrown;
     restart();
     if (thrown instanceof TypeError) throw thrown;
     throw new DiceError({ kind: "limit", message: "this needs more stack or memory than there is", cause: thrown });
@@ -131,6 +133,12 @@ export function exact(whole: bigint | string): number {
   const number = Number(whole);
   if (Number.isSafeInteger(number)) return number;
   throw new DiceError({ kind: "overflow", message: `a number cannot hold ${whole} exactly; ask for \`bigint: true\`` });
+}
+
+/** A total from the module. A fraction is always a number, since a `bigint` cannot hold one. */
+export function totalFrom(total: bigint | number | string, isBig: boolean | undefined): number | bigint {
+  if (typeof total === "number" || (typeof total === "string" && total.includes("."))) return Number(total);
+  return isBig ? BigInt(total) : exact(total);
 }
 
 /** Reads the module's JSON, in which an integer that is too large for a number is marked. */

@@ -1,39 +1,73 @@
-import { call, parse } from "./native.js";
+import { call, idOf, parse, type Source } from "./native.js";
 import type { Outcome, Warning } from "./outcome.js";
 
 /** The questions that odds and simulations both answer. */
 export interface Chances<Chance> {
   between(low: number, high: number): Chance;
-  exactly(total: number): Chance;
+  exactly(total: number | string): Chance;
   atLeast(total: number): Chance;
   atMost(total: number): Chance;
+  chance(outcome: Outcome): Chance;
 }
 
-/** A word has no place among the totals, and would be read as none of them or as the first. */
-function checkTotals(...totals: unknown[]) {
-  if (totals.some((total) => !["number", "bigint"].includes(typeof total) || Number.isNaN(total))) {
-    throw new TypeError("a total must be a number; for the chance of a word, see `outcomes`");
-  }
+/** The chances that one total is above, equal to and below another. */
+export interface Contest {
+  beats: number;
+  ties: number;
+  loses: number;
 }
 
+type Load = (key: number) => string;
+
+let lastKey = 0;
+
+/** The module answers every question. It keeps only its latest answers, so each knows how to `load` itself again. */
 abstract class Answer<Chance> implements Chances<Chance> {
-  /** The mean total. */
-  declare readonly mean: number;
-  /** The variance of the total. */
-  declare readonly variance: number;
+  /** The mean total. It is `null` for words, and where a tail that was cut off may have changed it. */
+  declare readonly mean: number | null;
+  /** The variance of the total, likewise. */
+  declare readonly variance: number | null;
+  /** The standard deviation of the total, likewise. */
+  declare readonly deviation: number | null;
   /** Each whole outcome, such as a word or a record, with its chance or its count. It is `null` for plain totals. */
   declare readonly outcomes: [Outcome, number][] | null;
+  readonly #key = (lastKey = (lastKey % 2 ** 30) + 1);
+  readonly #load: Load;
+  readonly #isBig: boolean | undefined;
 
-  /** The standard deviation of the total. */
-  get deviation(): number {
-    return Math.sqrt(this.variance);
+  /** @internal The weight of each total goes in the field `totalsName`. */
+  constructor(load: Load, totalsName: string, isBig: boolean | undefined) {
+    this.#load = load;
+    this.#isBig = isBig;
+    const json = call(() => load(this.#key));
+    const { totals, ...fields } = parse<{ totals: [number, number][] }>(json, isBig);
+    Object.assign(this, fields, { [totalsName]: new Map(totals) });
+  }
+
+  /** @internal Has the module keep it as its latest answer. */
+  protected kept(): number {
+    return call((module) => (module.has_answer(this.#key) || this.#load(this.#key), this.#key));
+  }
+
+  /** @internal */
+  protected ask<T>(query: object): T {
+    this.kept();
+    const json = JSON.stringify(query, (_, value) => (typeof value === "bigint" ? Number(value) : value));
+    const answer = call((module) => module.ask(json));
+    return parse(answer, this.#isBig);
   }
 
   /** The chance of a total from `low` to `high`, with both ends. */
-  abstract between(low: number, high: number): Chance;
+  between(low: number, high: number): Chance {
+    if ([low, high].some((total) => !["number", "bigint"].includes(typeof total) || Number.isNaN(total))) {
+      throw new TypeError("a total must be a number; a `report` with an `order` can rank words");
+    }
+    return this.ask({ between: [String(low), String(high)] });
+  }
 
-  exactly(total: number): Chance {
-    return this.between(total, total);
+  /** The chance of a total or a word. */
+  exactly(total: number | string): Chance {
+    return typeof total === "string" ? this.chance(total) : this.between(total, total);
   }
 
   atLeast(total: number): Chance {
@@ -43,31 +77,37 @@ abstract class Answer<Chance> implements Chances<Chance> {
   atMost(total: number): Chance {
     return this.between(-Infinity, total);
   }
+
+  /** The chance of one outcome. Of a record, only the fields that are given must match. */
+  chance(outcome: Outcome): Chance {
+    return this.ask({ chance: outcome ?? null });
+  }
+
+  /** The lowest total that `percent` in a hundred rolls do not pass. It is `null` if a simulation's bin hides it. */
+  percentile(percent: number): number | null {
+    return this.ask({ percentile: percent });
+  }
 }
 
 /** The exact odds of a program. */
 export class Odds extends Answer<number> {
   /** The chance of each total, in ascending order. */
-  readonly pmf: Map<number, number>;
+  declare readonly pmf: Map<number, number>;
   /** The chance that was cut off, where the rolls can go on for ever. */
   declare readonly tail: number;
   /** Whether that tail is too light to move the mean. */
   declare readonly meanIsSure: boolean;
-  /** The warnings of the program, and one if its totals lose a fraction. */
+  /** The warnings of the program. */
   declare readonly warnings: Warning[];
 
   /** @internal */
-  constructor({ totals, ...fields }: { totals: [number, number][] }) {
-    super();
-    this.pmf = new Map(totals);
-    Object.assign(this, fields);
+  constructor(source: Source, isBig: boolean | undefined) {
+    super((key) => call((module) => module.odds(idOf(source), key)), "pmf", isBig);
   }
 
-  between(low: number, high: number): number {
-    checkTotals(low, high);
-    let sum = 0;
-    for (const [total, chance] of this.pmf) if (total >= low && total <= high) sum += chance;
-    return Math.min(sum, 1);
+  /** How this total stands against that of an independent `other` roll. */
+  against(other: Odds): Contest {
+    return this.ask({ against: other.kept() });
   }
 
   /** Its fields, with the `pmf` as pairs, since JSON has no maps. */
@@ -86,35 +126,33 @@ export interface Estimate {
 /** The counts of many rolls. Its `outcomes` are also `null` if there were too many different ones to keep. */
 export class Simulation extends Answer<Estimate> {
   /** How often each total was rolled. Where `binWidth` is over 1, each key is the start of a bin. */
-  readonly histogram: Map<number, number>;
+  declare readonly histogram: Map<number, number>;
   declare readonly binWidth: number;
+  /** The mean of the rolls. It is `NaN` for words. */
+  declare readonly mean: number;
   /** How many rolls it holds. */
   declare readonly count: number;
   /** The 95% interval of the mean. */
-  declare readonly meanInterval: [number, number];
-  /** One line of a result file, which the command reads. */
-  declare readonly saved: string;
+  declare readonly meanInterval: [number, number] | null;
 
-  /** @internal */
-  constructor({ totals, ...fields }: { totals: [number, number][] }) {
-    super();
-    this.histogram = new Map(totals);
-    Object.assign(this, fields);
-  }
-
-  between(low: number, high: number): Estimate {
-    checkTotals(low, high);
-    return parse(call((module) => module.estimate_within(this.saved, low, high)));
+  /** Reads one line of a result file, such as the `saved` of another. */
+  constructor(
+    readonly saved: string,
+    options?: { bigint?: boolean },
+  ) {
+    super((key) => call((module) => module.load_simulation(String(saved), key)), "histogram", options?.bigint);
+    this.mean ??= NaN;
   }
 
   /** Its fields, with the `histogram` as pairs, since JSON has no maps. */
   toJSON(): object {
     return { ...this, histogram: [...this.histogram] };
   }
+}
 
-  /** The chance of each of some things that were `seen` so many times. */
-  estimates(seen: readonly number[]): Estimate[] {
-    const counts = Float64Array.from(seen);
-    return parse(call((module) => module.estimates(this.saved, counts)));
-  }
+/** Joins shards into exactly the result of one run. A missing shard is an error, unless `partial` is true. */
+export function merge(parts: Iterable<Simulation>, options?: { partial?: boolean; bigint?: boolean }): Simulation {
+  const lines = Array.from(parts, (part) => String(part.saved));
+  const merged = call((module) => module.merge(lines, options?.partial ?? false));
+  return new Simulation(merged, options);
 }

@@ -32,7 +32,7 @@ export interface Settings {
 export interface Options<Big extends boolean = false> extends Settings {
   /** Fixes the dice of this call. */
   seed?: number | bigint;
-  /** Gives totals as `bigint`, and any other number that is too large to be exact. */
+  /** Gives whole totals as `bigint`, and any other number that is too large to be exact. */
   bigint?: Big;
 }
 

@@ -1,4 +1,4 @@
-import { cached, call, checkCanRoll, type Dice, diceOf, exact, idOf, lend, parse, type Source } from "./native.js";
+import { cached, call, checkCanRoll, type Dice, diceOf, idOf, lend, parse, type Source, totalFrom } from "./native.js";
 import { Odds, Simulation } from "./odds.js";
 import {
   combined,
@@ -21,6 +21,14 @@ export interface Bounds {
   min: number | null;
   max: number | null;
   exact: boolean;
+}
+
+/** A mean. Unless it is `exact` it is an estimate, and there may be no true mean. */
+export interface Average {
+  value: number;
+  exact: boolean;
+  /** The 95% interval of an estimate that was made by rolling. */
+  interval?: [number, number];
 }
 
 /** The chance of an outcome, in lowest terms. */
@@ -48,7 +56,7 @@ export function sourceOf(what: string | Program, settings: Settings | undefined)
 /** @internal */
 export function totalOf<Big extends boolean>(source: Source, dice: Dice, isBig: Big | undefined): Total<Big> {
   const total = call((module) => (lend(dice), module.total(idOf(source))));
-  return (isBig ? total : exact(total)) as Total<Big>;
+  return totalFrom(total, isBig) as Total<Big>;
 }
 
 /** @internal */
@@ -161,15 +169,20 @@ export class Program {
     return this.#ask("bounds", options);
   }
 
-  /** The mean total. Where the exact odds would pass the budget, it is estimated from many rolls. */
-  average(settings?: Settings): number {
-    const source = sourceOf(this, settings);
-    return call((module) => module.average(idOf(source)));
+  /** The true mean total. It is `null` for words, and where there is only an `estimate`. */
+  average(settings?: Settings): number | null {
+    const average = this.estimate(settings);
+    return average?.exact ? average.value : null;
+  }
+
+  /** The mean total, which is estimated from many rolls where the exact odds would pass the budget. */
+  estimate(settings?: Settings): Average | null {
+    return this.#ask("average", settings);
   }
 
   /** The exact odds. */
   odds(options?: Options<boolean>): Odds {
-    return new Odds(this.#ask("odds", options));
+    return new Odds(sourceOf(this, options), options?.bigint);
   }
 
   /** The exact odds as fractions. It is an error if the rolls can go on for ever. */
@@ -181,12 +194,14 @@ export class Program {
     }));
   }
 
-  /** Counts many rolls, in memory that does not grow with their number. */
-  simulate(rolls: number, options?: Options<boolean>): Simulation {
-    const [source, count, seed] = [sourceOf(this, options), unsigned("the rolls", rolls), seedOf(options)];
+  /** Counts many rolls, in memory that does not grow with their number. `merge` joins the parts of `shard`. */
+  simulate(rolls: number, options: Options<boolean> & { shard?: [index: number, parts: number] } = {}): Simulation {
+    checkIsRecord("the options", options);
+    const { shard = [], ...others } = options;
+    const [source, count, seed] = [sourceOf(this, others), unsigned("the rolls", rolls), seedOf(others)];
     checkCanRoll(seed);
-    const json = call((module) => module.simulate(idOf(source), count, seed));
-    return new Simulation(parse(json, options?.bigint));
+    const saved = call((module) => module.simulate(idOf(source), count, seed, Uint32Array.from(shard)));
+    return new Simulation(saved, others);
   }
 
   /** What `compile(source, settings)` makes it of again. */
@@ -194,7 +209,7 @@ export class Program {
     return { source: this.source, settings: settingsOf(this.compiled.settings) };
   }
 
-  #ask<T>(question: "bounds" | "odds" | "fractions", options: Options<boolean> | undefined): T {
+  #ask<T>(question: "bounds" | "average" | "fractions", options: Options<boolean> | undefined): T {
     const source = sourceOf(this, options);
     const json = call((module) => module[question](idOf(source)));
     return parse(json, options?.bigint);

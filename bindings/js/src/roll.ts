@@ -1,5 +1,5 @@
 import type { Span } from "./error.js";
-import { call, type Dice, exact, idOf, lend, parse, type Source } from "./native.js";
+import { call, type Dice, idOf, lend, parse, type Source, totalFrom } from "./native.js";
 import type { Total } from "./options.js";
 import type { Outcome } from "./outcome.js";
 
@@ -47,7 +47,7 @@ export interface RollJson {
 
 /** One roll, with every die. It keeps what decided its dice, and works out each detail when that is wanted. */
 export class Roll<Big extends boolean = false> {
-  /** The result as a whole number. For a word it is only a place, so see `outcome`. */
+  /** The result, with any fraction. For a word it is only a place, so see `outcome`. */
   readonly total: Total<Big>;
   readonly #source: Source;
   readonly #how: string;
@@ -60,7 +60,7 @@ export class Roll<Big extends boolean = false> {
     const lines = call((module) => (lend(dice), module.roll(idOf(source), how)));
     const first = lines.indexOf("\n");
     const second = lines.indexOf("\n", first + 1);
-    this.total = (isBig ? BigInt : exact)(lines.slice(first + 1, second)) as Total<Big>;
+    this.total = totalFrom(lines.slice(first + 1, second), isBig) as Total<Big>;
     this.#source = source;
     this.#how = how;
     this.#state = lines.slice(0, first);
@@ -91,9 +91,9 @@ export class Roll<Big extends boolean = false> {
     return this.#detail("markdown", Math.max(0, Math.min(limit, 2 ** 30)));
   }
 
-  /** The result with any fraction, in the dialects that keep one. */
+  /** The total as a number. */
   get value(): number {
-    return this.toJSON().value ?? Number(this.total);
+    return Number(this.total);
   }
 
   /** The whole result. */

@@ -44,7 +44,7 @@ test("a call refuses what it cannot honour", () => {
     () => compile("1d6+@a").sample(1, { params: new Map([["a", 1]]) }),
     () => words.odds().atLeast("hit"),
     () => words.odds().atLeast(undefined),
-    () => words.simulate(10).exactly("miss"),
+    () => words.simulate(10).atMost("miss"),
   ]) {
     assert.throws(call, TypeError, String(call));
   }

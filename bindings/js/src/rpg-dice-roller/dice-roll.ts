@@ -69,9 +69,7 @@ export class DiceRoll {
   }
 
   get total(): number {
-    const roll = this.#roll as Roll;
-    // The text of a whole result ends with its total, and that spares working out the details.
-    return (this.#known.total ??= String(roll).endsWith(`= ${roll.total}`) ? roll.total : toTwoDecimals(roll.value));
+    return (this.#known.total ??= toTwoDecimals((this.#roll as Roll).total));
   }
 
   get output(): string {
@@ -80,16 +78,16 @@ export class DiceRoll {
   }
 
   get minTotal(): number {
-    return this.#program.bounds().min ?? -Infinity;
+    return toTwoDecimals(this.#program.bounds().min ?? -Infinity);
   }
 
   get maxTotal(): number {
-    return this.#program.bounds().max ?? Infinity;
+    return toTwoDecimals(this.#program.bounds().max ?? Infinity);
   }
 
-  /** The true mean. */
+  /** The true mean, or an estimate if that would take too long. */
   get averageTotal(): number {
-    return Number(this.#program.average().toPrecision(12));
+    return Number(this.#program.estimate()?.value.toPrecision(12));
   }
 
   /** A roll that can fail, as `10/(1d6-1)` can, has no mean. */

@@ -121,7 +121,7 @@ pub fn warnings<'a>(program: &Program, all: impl IntoIterator<Item = &'a Warning
 
 #[wasm_bindgen]
 pub fn param_name(name: &str) -> String {
-    dicevm::plain_form(name).trim().trim_start_matches('@').to_owned()
+    dicevm::param_name(name)
 }
 
 #[wasm_bindgen]

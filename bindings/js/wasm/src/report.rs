@@ -1,96 +1,79 @@
-//! The library's reports, in every format.
+//! The library's reports, and its sheets.
 
-use dicevm::Simulation;
-use dicevm::report::{Notice, Refusal, Report, Request, View};
-use serde::Deserialize;
+use dicevm::Sheet;
+use dicevm::report::{Notice, Report, Request};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 use crate::json::{self, Fallible, Thrown, text_of};
 use crate::programs::compiler;
 
-/// Totals and the values of sweeps are text, which may be a word or dice.
-#[derive(Deserialize)]
-struct Question {
-    series: Vec<(String, String)>,
-    sweeps: Vec<(String, Vec<String>)>,
-    chances: Vec<(Chance, String)>,
-    names: Vec<(i64, i64, String)>,
-    view: Option<Chance>,
-    fractions: bool,
-    rolls: Option<u64>,
+fn answer(request: &str, settings: &str, rolls: Option<u64>, seed: Option<u64>) -> Fallible<Report> {
+    let request = Request::from_json(compiler(settings)?, request)?;
+    let report = match rolls {
+        None => request.exact(),
+        Some(rolls) => request.simulate(|mut simulation| {
+            if let Some(seed) = seed {
+                simulation = simulation.seed(seed);
+            }
+            simulation.count(rolls).run()
+        }),
+    };
+    report.map_err(|refusal| Thrown::new("limit", &refusal.to_string()))
 }
 
-#[derive(Deserialize, Clone, Copy)]
-#[serde(rename_all = "camelCase")]
-enum Chance {
-    Exactly,
-    AtLeast,
-    AtMost,
-}
-
-impl From<Chance> for View {
-    fn from(chance: Chance) -> Self {
-        match chance {
-            Chance::Exactly => Self::Exactly,
-            Chance::AtLeast => Self::AtLeast,
-            Chance::AtMost => Self::AtMost,
-        }
-    }
-}
-
-impl Question {
-    fn answer(self, mut request: Request, seed: Option<u64>) -> Result<Report, Refusal> {
-        for (name, text) in self.series {
-            request = request.named_expression(name, text);
-        }
-        for (name, texts) in self.sweeps {
-            request = match texts.iter().map(|text| text.parse()).collect::<Result<Vec<_>, _>>() {
-                Ok(values) => request.sweep(name, values),
-                Err(_) => request.sweep_text(name, texts),
-            };
-        }
-        for (chance, target) in self.chances {
-            request = match (chance, target.parse()) {
-                (Chance::Exactly, Ok(total)) => request.exactly(total),
-                (Chance::AtLeast, Ok(total)) => request.at_least(total),
-                (Chance::AtMost, Ok(total)) => request.at_most(total),
-                (_, Err(_)) => request.word(chance.into(), target),
-            };
-        }
-        for (low, high, name) in self.names {
-            request = request.name_totals(low..=high, name);
-        }
-        let request = self.view.map(View::from).into_iter().fold(request, Request::view).fractions(self.fractions);
-        let Some(rolls) = self.rolls else { return request.exact() };
-
-        let (counted, mut draft) = (request.counted_totals(), request.draft()?);
-        while let Some(job) = draft.next_job() {
-            let run = seed.into_iter().fold(Simulation::new(job.program()).count(rolls), Simulation::seed);
-            draft.add(job, counted.iter().cloned().fold(run, Simulation::count_within).run())?;
-        }
-        Ok(draft.finish())
-    }
-}
-
-/// A report with no results at all throws its first failure.
+/// It throws the first failure if there are no results at all, and any question that has no answer.
 #[wasm_bindgen]
-pub fn report(question: &str, settings: &str, seed: Option<u64>) -> Fallible<String> {
-    let question: Question = json::read(question)?;
-    let first = question.series.first().map(|(_, text)| text.clone()).unwrap_or_default();
-    let report = question.answer(Request::new(compiler(settings)?), seed);
-    let report = report.map_err(|refusal| Thrown::new("limit", &refusal.to_string()))?;
-    let text = text_of(|out| report.write_text(out));
+pub fn report(request: &str, settings: &str, rolls: Option<u64>, seed: Option<u64>) -> Fallible<String> {
+    let report = answer(request, settings, rolls, seed)?;
     for notice in report.notices() {
-        if let (Notice::Failure(failure), true) = (notice, text.is_empty()) {
-            return Err(Thrown::of(failure.error(), &first));
+        match notice {
+            Notice::Failure(failure) if report.is_empty() => {
+                return Err(Thrown::of(failure.error(), failure.expression()));
+            }
+            _ if notice.is_unanswered() => return Err(Thrown::new("invalid", &notice.to_string())),
+            _ => {}
         }
     }
     Ok(json::write(&json!({
-        "text": text,
+        "text": text_of(|out| report.write_text(out)),
         "csv": text_of(|out| report.write_csv(out)),
         "json": text_of(|out| report.write_json(out)),
         "svg": report.svg(),
         "notices": report.notices().iter().map(Notice::to_string).collect::<Vec<_>>(),
     })))
+}
+
+/// The same report as data for a page, with its failures.
+#[wasm_bindgen]
+pub fn tables(request: &str, settings: &str, rolls: Option<u64>, seed: Option<u64>) -> Fallible<String> {
+    let report = answer(request, settings, rolls, seed)?;
+    let (mut failures, mut notes) = (Vec::new(), Vec::new());
+    for notice in report.notices() {
+        match notice {
+            Notice::Failure(failure) => failures.push(json!({
+                "series": failure.expression_index(),
+                "sweep": failure.swept_values(),
+                "kind": failure.error().kind().name(),
+                "message": failure.error().message(),
+                "span": json::units(failure.expression(), failure.error().span()),
+            })),
+            Notice::Warning(_) | Notice::UnusedParam(_) => {}
+            other => notes.push(other.to_string()),
+        }
+    }
+    let (blocks, fields, has_amounts) = (report.blocks(true), report.fields(), report.has_amounts());
+    Ok(json::write(
+        &json!({"blocks": blocks, "fields": fields, "hasAmounts": has_amounts, "failures": failures, "notes": notes}),
+    ))
+}
+
+#[wasm_bindgen]
+pub fn read_sheet(text: &str, settings: &str) -> Fallible<String> {
+    let Sheet { definitions, rolls, .. } = Sheet::read(text, &compiler(settings)?);
+    let roll = |roll: &dicevm::SheetRoll| {
+        let start = text[..roll.start].encode_utf16().count();
+        json!({"name": roll.name, "text": roll.text, "start": start, "fault": roll.fault})
+    };
+    Ok(json::write(&json!({"definitions": definitions, "rolls": rolls.iter().map(roll).collect::<Vec<_>>()})))
 }

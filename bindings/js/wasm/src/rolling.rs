@@ -46,9 +46,11 @@ pub fn set_state(state: &str) -> Fallible<()> {
     Ok(())
 }
 
+/// A `bigint` if the total is whole, and otherwise a number.
 #[wasm_bindgen]
-pub fn total(id: u32) -> Fallible<i64> {
-    with_program(id, |program| with_roller(|roller| roller.roll(program)))
+pub fn total(id: u32) -> Fallible<JsValue> {
+    let total = with_program(id, |program| with_roller(|roller| roller.roll_total(program)))?;
+    Ok(total.whole().map_or_else(|| total.to_f64().into(), JsValue::from))
 }
 
 /// `how` is `random`, `min`, `max`, or a list of faces.
@@ -66,7 +68,7 @@ fn trace(roller: &mut Roller, program: &Program, how: &str) -> Result<Roll, Erro
 pub fn roll(id: u32, how: &str) -> Fallible<String> {
     let before = STATE.get();
     let roll = with_program(id, |program| with_roller(|roller| trace(roller, program, how)))?;
-    Ok(format!("{before}\n{}\n{roll}", roll.total()))
+    Ok(format!("{before}\n{}\n{roll}", roll.true_total()))
 }
 
 #[derive(Serialize)]

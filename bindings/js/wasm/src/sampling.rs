@@ -1,6 +1,6 @@
 //! Many rolls, a slice at a time, so that this module's memory does not grow with their number.
 
-use dicevm::Outcome;
+use dicevm::{ErrorKind, Outcome};
 use js_sys::{BigInt64Array, Float64Array};
 use wasm_bindgen::prelude::*;
 
@@ -15,7 +15,16 @@ const SLICE: usize = 4_096;
 #[wasm_bindgen]
 pub fn fill(id: u32, out: &JsValue, size: usize) -> Fallible<()> {
     let (mut totals, mut numbers) = (vec![0; size.min(SLICE)], vec![0.0; size.min(SLICE)]);
+    // An array of `bigint` cannot hold a fraction, so there `fill` refuses one.
+    let has_fractions =
+        with_program(id, |program| Ok(program.may_end_on_fraction()))? && out.has_type::<Float64Array>();
     (0..size).step_by(SLICE).try_for_each(|first| {
+        if has_fractions {
+            let values = &mut numbers[..SLICE.min(size - first)];
+            with_program(id, |program| with_roller(|roller| roller.fill_values(program, values)))?;
+            out.unchecked_ref::<Float64Array>().subarray(first as u32, (first + values.len()) as u32).copy_from(values);
+            return Ok(());
+        }
         let totals = &mut totals[..SLICE.min(size - first)];
         with_program(id, |program| with_roller(|roller| roller.fill(program, totals)))?;
         copy_out(totals, &mut numbers[..totals.len()], out, first as u32)
@@ -27,12 +36,22 @@ pub fn fill(id: u32, out: &JsValue, size: usize) -> Fallible<()> {
 pub fn fill_with(id: u32, out: &JsValue, size: usize, values: &[f64]) -> Fallible<()> {
     let values: Vec<_> = values.iter().map(|&value| value as i64).collect();
     let (columns, mut totals) = (values.chunks(size).collect::<Vec<_>>(), vec![0; size]);
-    with_compiled(id, |compiled| match compiled {
-        Compiled::Open(template, _) => with_roller(|roller| roller.fill_with(template, &columns, &mut totals))
-            .map_err(|error| Thrown::of(&error, template.source())),
-        Compiled::Bound(_) => Err(Thrown::new("invalid", "the program has no open parameters")),
-    })?;
-    copy_out(&totals, &mut vec![0.0; size], out, 0)
+    let mut numbers = vec![0.0; size];
+    with_compiled(id, |compiled| {
+        let Compiled::Open(template, _) = compiled else {
+            return Err(Thrown::new("invalid", "the program has no open parameters"));
+        };
+        let thrown = |error| Thrown::of(&error, template.source());
+        match with_roller(|roller| roller.fill_with(template, &columns, &mut totals)) {
+            Ok(()) => copy_out(&totals, &mut numbers, out, 0),
+            Err(error) if error.kind() == ErrorKind::Fraction && out.has_type::<Float64Array>() => {
+                with_roller(|roller| roller.fill_values_with(template, &columns, &mut numbers)).map_err(thrown)?;
+                out.unchecked_ref::<Float64Array>().copy_from(&numbers);
+                Ok(())
+            }
+            Err(error) => Err(thrown(error)),
+        }
+    })
 }
 
 fn copy_out(totals: &[i64], numbers: &mut [f64], out: &JsValue, first: u32) -> Fallible<()> {
