@@ -1,7 +1,6 @@
 import Chart from "chart.js/auto";
+import type { Block } from "dicevm";
 import { byId } from "./dom";
-import { colourOf, written } from "./figures";
-import type { Sheet } from "./messages";
 
 const LONGEST_NAME = 40;
 /** Past this many bars, each is too thin to read, so the series become outlines. */
@@ -9,43 +8,54 @@ const MOST_BARS = 120;
 
 let chart: Chart | undefined;
 
-export function drawChart({ shape, unit, rows, columns, rowTitle, figureTitle }: Sheet) {
-  const style = (name: string) => getComputedStyle(document.body).getPropertyValue(name);
-  const hasBars = shape === "bars" && (columns.length === 1 || rows.length * columns.length <= MOST_BARS);
-  const datasets = columns.map(({ name, figures }, place) => ({
-    label: name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name,
-    data: figures.map((figure) => figure && figure.value * (unit === "chance" ? 100 : 1)),
-    ...{ borderColor: style(colourOf(place)), backgroundColor: style(colourOf(place)) },
-    ...{ borderWidth: hasBars ? 0 : 2, borderRadius: 3, pointRadius: shape === "lines" ? 3 : 0 },
-    stepped: shape === "lines" ? false : ("middle" as const),
-  }));
-  const hovered = ({ datasetIndex, dataIndex }: { datasetIndex: number; dataIndex: number }) => {
-    const figure = columns[datasetIndex].figures[dataIndex];
-    const [value, interval] = figure ? written(figure, unit) : ["", ""];
-    return `${datasets[datasetIndex].label}: ${value}${interval && ` (${interval})`}`;
-  };
-  Object.assign(Chart.defaults, { color: style("--muted"), borderColor: style("--line") });
+/** Draws the first table that has a drawing. */
+export function drawChart(blocks: Block[]) {
   chart?.destroy();
+  chart = undefined;
+  const table = blocks.flatMap((block) => ("table" in block ? [block.table] : [])).find((it) => it.drawings.length > 0);
+  if (!table) return;
+  const { title, form, view, subject, unit, series } = table.drawings[0];
+  const [keys, factor] = [table.columns[0], unit === "number" ? 1 : 100];
+  const style = (name: string) => getComputedStyle(document.body).getPropertyValue(name);
+  const areFew = series.length === 1 || keys.cells.length * series.length <= MOST_BARS;
+  const hasBars = form === "stacked" || form === "bars" || (view === "exactly" && areFew);
+  const datasets = series.map(([name, column], index) => ({
+    label: name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name,
+    data: table.columns[column].cells.map(({ value }) => value && value * factor),
+    ...{ borderColor: style(`--series-${index % 8}`), backgroundColor: style(`--series-${index % 8}`) },
+    ...{ borderWidth: hasBars ? 0 : 2, borderRadius: 3, pointRadius: form === "lines" ? 3 : 0 },
+    stepped: form === "lines" ? false : ("middle" as const),
+  }));
+  const hovered = ({ datasetIndex, dataIndex }: { datasetIndex: number; dataIndex: number }) =>
+    `${datasets[datasetIndex].label}: ${table.columns[series[datasetIndex][1]].cells[dataIndex].text}`;
+  const stacked = form === "stacked";
+  Object.assign(Chart.defaults, { color: style("--muted"), borderColor: style("--line") });
   chart = new Chart(byId<HTMLCanvasElement>("chart"), {
     type: hasBars ? "bar" : "line",
-    data: { labels: rows, datasets },
+    data: { labels: keys.cells.map((cell) => cell.text), datasets },
     options: {
       animation: false,
       maintainAspectRatio: false,
       interaction: { mode: "index", intersect: false },
       scales: {
         x: {
-          title: { display: true, text: rowTitle },
+          stacked,
+          title: { display: true, text: keys.heading },
           grid: { display: false },
-          ticks: { maxRotation: 0, autoSkipPadding: 10 },
+          ticks: keys.has_words ? { autoSkip: false } : { maxRotation: 0, autoSkipPadding: 10 },
         },
         y: {
-          title: { display: true, text: unit === "chance" ? `${figureTitle}, %` : figureTitle },
+          stacked,
+          title: { display: true, text: unit === "number" ? subject : `${subject}, %` },
           grid: { color: style("--line") },
           beginAtZero: true,
         },
       },
-      plugins: { legend: { labels: { boxWidth: 12 } }, tooltip: { boxPadding: 4, callbacks: { label: hovered } } },
+      plugins: {
+        title: { display: true, text: title },
+        legend: { labels: { boxWidth: 12 } },
+        tooltip: { boxPadding: 4, callbacks: { label: hovered } },
+      },
     },
   });
 }

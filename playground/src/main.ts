@@ -10,7 +10,7 @@ import type { Problem, Reply } from "./messages";
 import { drawParams } from "./params";
 import { decode, encode, linked, showInAddress, type State } from "./state";
 import { save, savedWork } from "./storage";
-import { drawTable } from "./table";
+import { drawTables } from "./table";
 
 /** How many milliseconds of quiet end a burst of typing. */
 const PAUSE = 120;
@@ -20,7 +20,7 @@ const LONGEST_TITLE = 30;
 let state = linked() ?? savedWork()[0] ?? decode(Object.values(EXAMPLES)[0]);
 /** The state as it was opened or last saved. */
 let original = encode(state);
-let latest: Extract<Reply, { kind: "sheet" }> | undefined;
+let latest: Extract<Reply, { kind: "tables" }> | undefined;
 /** The parameters that have controls, or `undefined` if those must be drawn afresh. */
 let controlled: string | undefined;
 let timer: number | undefined;
@@ -83,22 +83,23 @@ function showProblems(all: Problem[]) {
   byId("problems").replaceChildren(...problems.map(item));
 }
 
-function showSheet() {
+function showOdds() {
   if (!latest) return;
-  const { sheet, rolls, progress } = latest;
-  const simulated = `Too large for exact odds, so simulated: ${rolls?.toLocaleString("en")} rolls, with 95% intervals.`;
-  const method = sheet.columns.length === 0 ? "There is nothing to show yet." : rolls ? simulated : "Exact odds.";
-  byId("status").textContent = [method, ...sheet.notes].join(" ");
-  Object.assign(byId("progress"), { hidden: progress === undefined, value: progress ?? 1 });
-  byId<HTMLFieldSetElement>("view").disabled = !sheet.hasNumbers;
-  views.forEach((radio) => (radio.checked = radio.value === (sheet.hasNumbers ? state.view : "exactly")));
-  byId("target").hidden = sheet.shape !== "lines" || !sheet.hasNumbers;
-  byId("field").hidden = sheet.fields.length === 0;
-  byId("field").replaceChildren(
-    ...sheet.fields.map((name) => element("option", { selected: name === state.field }, name)),
+  const { tables, method, isSwept, progress } = latest;
+  const how = method.simulated.length > 0 ? "Too large for exact odds, so simulated." : "Exact odds.";
+  byId("status").textContent = [tables.blocks.length > 0 ? how : "There is nothing to show yet.", ...tables.notes].join(
+    " ",
   );
-  drawChart(sheet);
-  drawTable(sheet);
+  Object.assign(byId("progress"), { hidden: progress === undefined, value: progress ?? 1 });
+  byId<HTMLFieldSetElement>("view").disabled = !tables.hasAmounts;
+  views.forEach((radio) => (radio.checked = radio.value === (tables.hasAmounts ? state.view : "exactly")));
+  byId("target").hidden = !isSwept || !tables.hasAmounts;
+  byId("field").hidden = tables.fields.length === 0;
+  const option = (value: string) =>
+    element("option", { value, selected: value === state.field }, value || "every field");
+  byId("field").replaceChildren(...["", ...tables.fields].map(option));
+  drawChart(tables.blocks);
+  drawTables(tables.blocks);
 }
 
 function take(reply: Reply) {
@@ -106,10 +107,10 @@ function take(reply: Reply) {
     showProblems(reply.problems);
     if (controlled !== reply.params.join()) drawParams(reply.params, state, change);
     controlled = reply.params.join();
-  } else if (reply.kind === "sheet") {
+  } else if (reply.kind === "tables") {
     latest = reply;
     byId("odds").ariaBusy = "false";
-    showSheet();
+    showOdds();
   } else if (reply.kind === "rolled") {
     addToHistory(reply.rolls);
   } else if (reply.kind === "file") {
@@ -123,7 +124,7 @@ function take(reply: Reply) {
 
 function setTheme(isDark: boolean) {
   document.documentElement.dataset.theme = isDark ? "dark" : "light";
-  showSheet();
+  showOdds();
 }
 
 async function copyLink() {
@@ -142,7 +143,7 @@ const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
 for (const radio of views) radio.onchange = () => change({ view: radio.value as State["view"] });
 for (const kind of ["roll", "csv", "svg"] as const)
-  byId(kind).onclick = () => errands.run({ kind, state, rolls: latest?.rolls });
+  byId(kind).onclick = () => errands.run({ kind, state, method: byId("odds").ariaBusy === "true" ? undefined : latest?.method });
 byId("dialect").onchange = () => change({ dialect: valueOf("dialect") as State["dialect"] });
 byId("field").onchange = () => change({ field: valueOf("field") });
 byId("target").oninput = () => change({ target: valueOf("target") });

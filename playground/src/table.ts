@@ -1,21 +1,24 @@
-import { byId, element } from "./dom";
-import { colourOf, written } from "./figures";
-import type { Figure, Sheet } from "./messages";
+// The paragraphs and tables of a report.
 
-export function drawTable({ unit, rows, columns, rowTitle }: Sheet) {
-  const headings = columns.map(({ name, summary }, place) => {
-    const heading = element("th", { scope: "col" }, name, element("small", {}, summary ?? ""));
-    heading.style.borderBottomColor = `var(${colourOf(place)})`;
-    return heading;
-  });
-  const cell = (figure: Figure | null) => {
-    const [value, interval] = figure ? written(figure, unit) : ["unknown", ""];
-    return element("td", { className: figure?.value ? "" : "none" }, value, element("small", {}, interval));
-  };
-  const row = (label: string, place: number) =>
-    element("tr", {}, element("th", { scope: "row" }, label), ...columns.map(({ figures }) => cell(figures[place])));
-  byId("table").replaceChildren(
-    element("thead", {}, element("tr", {}, element("th", { scope: "col" }, rowTitle), ...headings)),
-    element("tbody", {}, ...rows.map(row)),
+import type { Block, Table } from "dicevm";
+import { byId, element } from "./dom";
+
+function tableOf({ columns, keys }: Table): HTMLElement {
+  const className = (column: number) => (columns[column].has_words ? "words" : "");
+  const headings = columns.map(({ heading }, at) => element("th", { scope: "col", className: className(at) }, heading));
+  const cell = (row: number, at: number) =>
+    element(at < keys ? "th" : "td", { className: className(at) }, columns[at].cells[row].text);
+  const rows = columns[0].cells.map((_, row) => element("tr", {}, ...columns.map((_, at) => cell(row, at))));
+  const table = element(
+    "table",
+    {},
+    element("thead", {}, element("tr", {}, ...headings)),
+    element("tbody", {}, ...rows),
   );
+  return element("div", { className: "scroll", tabIndex: 0, role: "region", ariaLabel: "Table of odds" }, table);
+}
+
+export function drawTables(blocks: Block[]) {
+  const shown = (block: Block) => ("table" in block ? tableOf(block.table) : element("p", {}, ...Object.values(block)));
+  byId("tables").replaceChildren(...blocks.map(shown));
 }

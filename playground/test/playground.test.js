@@ -41,7 +41,7 @@ const picture = (page) => page.evaluate(() => document.getElementById("chart").t
 drives("odds follow the typing, in each view, with values on hover", {}, async (page) => {
   await type(page, "rolls", "Sword: 2d6\nAxe: 1d12");
   await shows(page, "tbody tr", /^716.67%8.33%$/);
-  await shows(page, "thead", "Swordmean 7.00");
+  await shows(page, "tbody tr", /^Sword2d67.0/);
   await shows(page, ".tok-typeName", "2d6");
   await page.getByLabel("At least").check();
   await shows(page, "tbody tr", /^758.33%50.00%$/);
@@ -64,16 +64,16 @@ drives(
 );
 
 drives("the dialect changes the reading", { rolls: "8d6e6" }, async (page) => {
-  await shows(page, "thead", "mean 1.33");
+  await shows(page, "#tables", "mean 1.33");
   await page.getByLabel("Dialect").selectOption("d20");
-  await shows(page, "thead", "mean 33.60");
+  await shows(page, "#tables", "mean 33.6");
 });
 
 drives("a parameter has a control, and can be swept", { rolls: "1d20+@bonus" }, async (page) => {
   await page.getByLabel("@bonus slider").fill("5");
-  await shows(page, "thead", "mean 15.50");
+  await shows(page, "#tables", "mean 15.5");
   await page.getByLabel("Sweep @bonus").check();
-  await shows(page, "tbody tr", /^1525.500$/);
+  await shows(page, "tbody tr", /^1525.5/);
   await page.getByLabel("At least").check();
   await page.locator("#target").fill("21");
   await shows(page, "tbody tr", /^525.00%$/);
@@ -92,9 +92,9 @@ drives("rolls show their dice apart, by click or by key", { rolls: "60d2!kh30\n9
 });
 
 drives("what passes the budget is simulated, and stale work is dropped", { rolls: "2000d2000kh1000" }, async (page) => {
-  await shows(page, "#status", /simulated: [\d,]+ rolls/);
+  await shows(page, "#status", "simulated");
   await page.locator("#progress").waitFor();
-  await shows(page, "td small", "% to ");
+  await shows(page, "td", "% ±");
   const ended = page.workers()[0].waitForEvent("close");
   await type(page, "rolls", "1d4");
   await shows(page, "#status", "Exact odds.");
@@ -108,12 +108,12 @@ drives(
   async (page) => {
     await page.getByLabel("Examples").selectOption("5e: power attacks");
     await shows(page, "thead", "@ac");
-    const table = await page.locator("#table").textContent();
+    const table = await page.locator("#tables").textContent();
     const stranger = await (await browser.newContext()).newPage();
     await page.getByRole("button", { name: "Copy link" }).click();
     await stranger.goto(await page.evaluate(() => navigator.clipboard.readText()));
     await page.reload();
-    for (const it of [page, stranger]) await shows(it, "#table", table);
+    for (const it of [page, stranger]) await shows(it, "#tables", table);
     await stranger.context().close();
   },
   { permissions: ["clipboard-read", "clipboard-write"] },
@@ -132,10 +132,10 @@ async function inAnotherTab(page, fragment, drive = async () => {}) {
 
 drives("a link, an example or an unknown fragment leaves saved work alone", {}, async (page) => {
   await type(page, "rolls", "Mine: 3d8+2");
-  await inAnotherTab(page, "#rolls=Friend%3A+1d20%2B5", (tab) => shows(tab, "thead", "Friend"));
-  await inAnotherTab(page, "#notation", (tab) => shows(tab, "thead", "Mine"));
+  await inAnotherTab(page, "#rolls=Friend%3A+1d20%2B5", (tab) => shows(tab, "#tables", "Friend"));
+  await inAnotherTab(page, "#notation", (tab) => shows(tab, "#tables", "Mine"));
   await inAnotherTab(page, "", (tab) => tab.getByLabel("Examples").selectOption("5e: power attacks"));
-  await inAnotherTab(page, "", (tab) => shows(tab, "thead", "Mine"));
+  await inAnotherTab(page, "", (tab) => shows(tab, "#tables", "Mine"));
 });
 
 drives("an edit to a link is saved beside the user's own work", {}, async (page) => {
@@ -145,7 +145,7 @@ drives("an edit to a link is saved beside the user's own work", {}, async (page)
   await inAnotherTab(page, "#rolls=1d4", async (tab) => {
     assert.deepEqual(await tab.locator("#saved option").allTextContents(), ["Mine: 3d8+2", "Friend: 1d20+1"]);
     await tab.getByLabel("Examples").selectOption({ label: "Friend: 1d20+1" });
-    await shows(tab, "thead", "mean 11.50");
+    await shows(tab, "#tables", "mean 11.5");
   });
 });
 
@@ -153,7 +153,7 @@ drives("work that the first release saved opens whole, and a load cannot be undo
   const stored = "rolls=Mine%3A+mine%2B%40n&rules=def+mine+%3D+3d6&dialect=standard&view=atLeast&%40n=2";
   await page.evaluate((stored) => localStorage.setItem("dicevm-playground", stored), stored);
   await inAnotherTab(page, "", async (tab) => {
-    await shows(tab, "thead", "mean 12.50");
+    await shows(tab, "#tables", "mean 12.5");
     await tab.getByRole("textbox", { name: "rolls" }).press("Control+z");
     assert.equal(await editorText(tab, "rolls"), "Mine: mine+@n");
   });
@@ -176,6 +176,37 @@ drives("CSV and SVG download", { rolls: "Sword: 2d6\nAxe: 1d12" }, async (page) 
     assert.equal(download.suggestedFilename(), `odds.${name.toLowerCase()}`);
     assert.match(readFileSync(await download.path(), "utf8"), /Sword/);
   }
+});
+
+const downloaded = async (page, name) => {
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name }).click()]);
+  return readFileSync(await download.path(), "utf8");
+};
+
+drives(
+  "a download holds the field and the figures that are shown",
+  { rolls: "Atk: (hit: 1d20+@b, damage: 1d8+@b)", "@b": "1..3", field: "damage", view: "atLeast", target: "8" },
+  async (page) => {
+    await shows(page, "tbody tr", /^237.50%$/);
+    assert.match(await downloaded(page, "CSV"), /,damage,2,.*,0\.375\d*\n/);
+    await type(page, "rolls", 'Move: match(2d6+@b, ..6: "miss", 7..9: "weak", else: "strong")');
+    await shows(page, "tbody tr", /^127.78%44.44%27.78%$/);
+    assert.match(await downloaded(page, "CSV"), /,miss,weak,strong\n/);
+  },
+);
+
+drives("a download is the simulation that is shown", { rolls: "Sword: 2d6\nBig: 2000d2000kh1000" }, async (page) => {
+  await shows(page, "#status", "simulated");
+  await page.locator("#progress").waitFor({ state: "hidden", timeout: 120_000 });
+  const seed = /seed \d+/.exec(await page.locator("#tables").textContent())[0];
+  const svg = await downloaded(page, "SVG");
+  assert.ok(svg.includes(seed) && svg.includes("exact, or simulated"));
+});
+
+drives("the rolls are a sheet", { rolls: "def a = 1d6\n// notes\nSword (2h): a\n  + 2 // bonus: 9" }, async (page) => {
+  await shows(page, "#tables", "mean 5.5");
+  await type(page, "rolls", "🎲: a\ndef a = 1d6 +)");
+  await shows(page, "#rolls .cm-lintRange-error", ")");
 });
 
 drives("every example, and all of the notation, has exact odds", {}, async (page) => {

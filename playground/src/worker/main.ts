@@ -1,25 +1,22 @@
 import { report } from "dicevm";
 import type { Reply, Shown, Task } from "../messages";
-import { answer } from "./answers";
+import { answer, questionOf, seriesOf } from "./answers";
 import { type Plan, planOf } from "./plan";
 
 /** A roll with more dice than this shows only its result. */
 const MOST_DICE_SHOWN = 300;
 
-function rolled({ series }: Plan): Shown[] {
-  return series.map(({ name, programs }) => {
-    const roll = programs[0].roll({ bigint: true });
+function rolled({ series, settings: { params } }: Plan): Shown[] {
+  return series.map(({ name, text, program }) => {
+    const roll = program.roll({ params, bigint: true });
     const result = typeof roll.outcome === "object" ? String(roll).split(" = ").at(-1) : roll.outcome;
     const parts = roll.faces.length > MOST_DICE_SHOWN ? [{ text: `${roll.faces.length} dice` }] : roll.parts;
-    return { name, parts, result: String(roll.toJSON().value ?? result), critical: roll.critical };
+    return { name: name ?? text, parts, result: String(result), critical: roll.critical };
   });
 }
 
-function file(plan: Plan, { kind, state, rolls }: Task): Reply {
-  const sweep = plan.sweep && { [plan.sweep.name]: plan.sweep.values };
-  const asked = sweep ? (state.target ? { [state.view]: state.target } : {}) : { view: state.view };
-  const series = plan.series.map(({ name, text }) => [name === text ? "" : name, text] as const);
-  const written = report(series, { ...plan.settings, ...asked, sweep, rolls });
+function file(plan: Plan, { kind, state, method = { simulated: [], rolls: 1, seed: 0 } }: Task): Reply {
+  const written = report(seriesOf(plan), questionOf(plan, state, method));
   if (kind === "csv") return { kind: "file", name: "odds.csv", type: "text/csv", text: written.csv };
   if (written.svg === null) return { kind: "failed", message: "There is nothing to draw." };
   return { kind: "file", name: "odds.svg", type: "image/svg+xml", text: written.svg };

@@ -1,6 +1,6 @@
 // From the state to compiled programs, and the problems that stand in the way.
 
-import { compile, DiceError, type Program, type Settings, type Span } from "dicevm";
+import { compile, DiceError, type Program, readSheet, type Settings, type Sheet, type Span } from "dicevm";
 import type { Problem } from "../messages";
 import { FIRST_VALUE, type State } from "../state";
 
@@ -10,19 +10,14 @@ const MOST_SERIES = 8;
 const MOST_VALUES = 50;
 const MOST_PARAMS = 40;
 
-/** A colon in brackets, a word or a comment names nothing. */
-const NAME = /^[^:([{"#]+:/;
+/** A range in a parameter's box. It is a sweep there, as it is for the command. */
+const RANGE = /^\s*(-?\d+)\s*\.\.\s*(-?\d+)\s*$/;
 
-interface Line {
-  name: string;
-  text: string;
-  /** Where the text starts in the editor. */
-  start: number;
-}
+type Roll = Sheet["rolls"][number];
 
-export interface Series extends Line {
-  /** One for each value of the sweep. */
-  programs: Program[];
+export interface Series extends Roll {
+  /** Its parameters are open. */
+  program: Program;
 }
 
 export interface Plan {
@@ -33,65 +28,65 @@ export interface Plan {
   problems: Problem[];
 }
 
-function linesOf(rolls: string): Line[] {
-  return [...rolls.matchAll(/^[^\S\n]*([^#\s].*)$/gm)].map((line) => {
-    const name = NAME.exec(line[1])?.[0] ?? "";
-    const text = line[1].slice(name.length).trimStart();
-    return { name: name.slice(0, -1).trim() || text, text, start: line.index + line[0].length - text.length };
-  });
-}
-
 export function problemIn(
-  line: Line,
+  roll: Roll,
   severity: Problem["severity"],
   it: { message: string; span: Span | null },
 ): Problem {
-  const [from, to] = (it.span ?? [0, line.text.length]).map((place) => line.start + place);
+  const [from, to] = (it.span ?? [0, roll.text.length]).map((offset) => roll.start + offset);
   return { editor: "rolls", from, to, severity, message: it.message };
 }
 
-/** Gives `undefined` if the work fails, and notes why. */
-export function attempt<T>(line: Line, problems: Problem[], work: () => T): T | undefined {
+/** Gives `undefined` if the work fails, and notes why. The first text of rules is that of their own editor. */
+function attempt<T>(roll: Roll | undefined, problems: Problem[], work: () => T): T | undefined {
   try {
     return work();
   } catch (error) {
     if (!(error instanceof DiceError)) throw error;
-    const problem = problemIn(line, "error", error);
     const [from, to] = error.span ?? [0, 0];
-    problems.push(error.rules === null ? problem : { ...problem, editor: "rules", from, to });
+    const editor = error.rules === 0 ? "rules" : "rolls";
+    const isInRoll = roll && error.rules === null;
+    problems.push(
+      isInRoll ? problemIn(roll, "error", error) : { editor, from, to, severity: "error", message: error.message },
+    );
   }
 }
 
 function sweepOf({ swept, sweepTo, params }: State, names: string[], problems: Problem[]): Plan["sweep"] {
-  if (!names.includes(swept)) return undefined;
-  const [from, to] = [params.get(swept) ?? FIRST_VALUE, sweepTo].map((text) => (text.trim() ? Number(text) : NaN));
-  if ([from, to].every(Number.isSafeInteger) && to >= from && to - from < MOST_VALUES) {
-    return { name: swept, values: Array.from({ length: to - from + 1 }, (_, step) => from + step) };
+  const rangeOf = (name: string) => RANGE.exec(params.get(name) ?? "")?.slice(1);
+  const candidates = names.filter((name) => name === swept || rangeOf(name));
+  if (candidates.length === 0) return undefined;
+  const name = candidates[0];
+  const ends = rangeOf(name) ?? [params.get(name) ?? FIRST_VALUE, sweepTo];
+  const [from, to] = ends.map((text) => (text.trim() ? Number(text) : NaN));
+  if (candidates.length === 1 && [from, to].every(Number.isSafeInteger) && to >= from && to - from < MOST_VALUES) {
+    return { name, values: Array.from({ length: to - from + 1 }, (_, step) => from + step) };
   }
-  const message = `@${swept} is not swept: a sweep goes up through at most ${MOST_VALUES} whole numbers`;
+  const message = `@${name} is not swept: one parameter may go up through at most ${MOST_VALUES} whole numbers`;
   problems.push({ editor: "rolls", from: 0, to: 0, severity: "warning", message });
 }
 
 export function planOf(state: State): Plan {
   const problems: Problem[] = [];
-  const lines = linesOf(state.rolls);
+  const given = { dialect: state.dialect, rules: [state.rules], limits: LIMITS };
+  const sheet = attempt(undefined, problems, () => readSheet(state.rolls, given)) ?? { definitions: "", rolls: [] };
   const tooMany = { message: `only the first ${MOST_SERIES} rolls are shown`, span: null };
-  if (lines.length > MOST_SERIES) problems.push(problemIn(lines[MOST_SERIES], "warning", tooMany));
+  if (sheet.rolls.length > MOST_SERIES) problems.push(problemIn(sheet.rolls[MOST_SERIES], "warning", tooMany));
 
-  const shared = { dialect: state.dialect, rules: state.rules, limits: LIMITS };
-  const open = lines.slice(0, MOST_SERIES).flatMap((line) => {
-    const program = attempt(line, problems, () => compile(line.text, shared));
-    return program ? [{ line, program }] : [];
+  const shared = { ...given, rules: [state.rules, sheet.definitions] };
+  const hasRules = attempt(undefined, problems, () => compile("0", shared));
+  const series = sheet.rolls.slice(0, hasRules ? MOST_SERIES : 0).flatMap((roll) => {
+    if (roll.fault) problems.push(problemIn(roll, "error", { message: roll.fault, span: null }));
+    const program = roll.fault ? undefined : attempt(roll, problems, () => compile(roll.text, shared));
+    return program ? [{ ...roll, program }] : [];
   });
-  const params = [...new Set(open.flatMap(({ program }) => program.openParams))].slice(0, MOST_PARAMS);
-  const values = Object.fromEntries(params.map((name) => [name, state.params.get(name) ?? FIRST_VALUE]));
-  const sweep = sweepOf(state, params, problems);
-  const points = sweep?.values.map((value) => ({ ...values, [sweep.name]: value })) ?? [values];
-
-  const series = open.flatMap(({ line, program }) => {
-    const programs = attempt(line, problems, () => points.map((params) => program.bind({ params })));
-    problems.push(...(programs?.[0].warnings ?? []).map((warning) => problemIn(line, "warning", warning)));
-    return programs ? [{ ...line, programs }] : [];
-  });
-  return { series, params, sweep, settings: { ...shared, params: values }, problems };
+  const params = [...new Set(series.flatMap(({ program }) => program.openParams))].slice(0, MOST_PARAMS);
+  const firstValue = (text = FIRST_VALUE) => RANGE.exec(text)?.[1] ?? text;
+  const values = Object.fromEntries(params.map((name) => [name, firstValue(state.params.get(name))]));
+  for (const roll of series) {
+    // The report has the failures, with the values that caused them.
+    const warnings = attempt(roll, [], () => roll.program.bind({ params: values }).warnings) ?? [];
+    problems.push(...warnings.map((warning) => problemIn(roll, "warning", warning)));
+  }
+  return { series, params, sweep: sweepOf(state, params, problems), settings: { ...shared, params: values }, problems };
 }
