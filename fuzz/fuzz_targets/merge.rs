@@ -31,7 +31,7 @@ fn check(result: &SimulationResult) {
     if let Some(outcomes) = result.outcomes() {
         assert_eq!(outcomes.map(|(_, rolls)| rolls).sum::<u64>(), result.count());
     }
-    let estimate = result.at_least(result.percentile_range(50.0).unwrap_or(0));
+    let estimate = result.at_least(result.percentile_range(50.0).map_or(0, |range| range.start().floor()));
     assert!(result.count() == 0 || (0.0..=1.0 + 1e-9).contains(&estimate.chance) && estimate.low <= estimate.high);
     assert!(result.count() < 2 || result.variance() >= 0.0 && result.mean_interval().0 <= result.mean_interval().1);
 }

@@ -108,6 +108,9 @@ fn time_engine(engine: TimedEngine, program: &Program, args: &args::Bench) -> Re
         TimedEngine::Scalar => time(args.seconds, |totals: &mut [i64]| {
             totals.iter_mut().try_for_each(|total| roller.roll(program).map(|rolled| *total = rolled))
         }),
+        TimedEngine::Traced if !program.may_end_on_fraction() => time(args.seconds, |totals: &mut [i64]| {
+            totals.iter_mut().try_for_each(|total| roller.trace(program).map(|roll| *total = black_box(roll).total()))
+        }),
         TimedEngine::Traced => time(args.seconds, |values: &mut [f64]| {
             values.iter_mut().try_for_each(|value| roller.trace(program).map(|roll| *value = black_box(roll).value()))
         }),
@@ -134,7 +137,7 @@ fn time<T: Default + AsPrimitive<f64>>(
     seconds: f64,
     mut fill: impl FnMut(&mut [T]) -> Result<(), Error>,
 ) -> Result<Timed, Error> {
-    let mut totals = [T::default(); SLICE];
+    let mut totals: Vec<T> = std::iter::repeat_n(T::default(), SLICE).collect();
     let (mut len, mut rolls, mut sum, mut spent) = (1, 0, 0.0, 0.0);
     let began = Instant::now();
     while rolls == 0 || began.elapsed().as_secs_f64() < seconds {
