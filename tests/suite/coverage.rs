@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 
 use dicevm::Program;
 use dicevm_vm::{
-    Batch, BatchKernels, Binary, Draw, Effect, Explode, Extras, Failure, Fields, Filter, Gather, Machine, Map, Mark,
-    Modifier, Op, Part, Regroup, Reroll, Rounding, ScalarKernels, Score, Selection, Show, Simd, Sort, Step, Unary,
-    Unique, Wave, Wild,
+    Batch, BatchKernels, Binary, BlockOp, Draw, Effect, EndOp, Explode, Extras, Failure, Fields, Filter, Gather,
+    Machine, Map, Mark, Modifier, NumberOp, Op, Part, PoolOp, Regroup, Reroll, Rounding, ScalarKernels, Score,
+    Selection, Show, Simd, Sort, Step, Unary, Unique, Wave, Wild,
 };
 
 use crate::inner::{generator, prepared};
@@ -27,19 +27,19 @@ macro_rules! forms {
 }
 
 forms! { INSTRUCTIONS, instruction(Op):
-    Op::Constant(_), Op::Large(_),
-    Op::Unary(Unary::Negate), Op::Unary(Unary::NegateOdd), Op::Unary(Unary::Abs),
-    Op::Binary(_), Op::BinaryWith(..), Op::Lift(_),
-    Op::RollTotal(_), Op::RollPool(_), Op::Modify(_), Op::List(_), Op::Join,
-    Op::Total, Op::Length, Op::Count(_), Op::Nth, Op::Commonest,
-    Op::If { .. }, Op::Else { .. },
-    Op::Let { pool: false, .. }, Op::Let { pool: true, .. },
+    Op::Number(NumberOp::Constant(_)),
+    Op::Number(NumberOp::Unary(Unary::Negate)), Op::Number(NumberOp::Unary(Unary::NegateOdd)), Op::Number(NumberOp::Unary(Unary::Abs)),
+    Op::Number(NumberOp::Binary(_)), Op::Number(NumberOp::BinaryWith(..)),
+    Op::RollTotal(_), Op::RollPool(_), Op::Pool(PoolOp::Modify(_)), Op::Pool(PoolOp::List(_)), Op::Pool(PoolOp::Join),
+    Op::Pool(PoolOp::Total), Op::Pool(PoolOp::Length), Op::Pool(PoolOp::Count(_)), Op::Pool(PoolOp::Nth), Op::Pool(PoolOp::Commonest),
+    Op::Block(BlockOp::If { .. }), Op::End(EndOp::Else { .. }),
+    Op::Block(BlockOp::Let { pool: false, .. }), Op::Block(BlockOp::Let { pool: true, .. }),
     Op::Load { pool: false, .. }, Op::Load { pool: true, .. },
-    Op::Repeat { pool: false, .. }, Op::Repeat { pool: true, .. }, Op::Next { .. },
-    Op::Regroup(Regroup::Distinct), Op::Regroup(Regroup::Sets), Op::Regroup(Regroup::Runs),
-    Op::Range, Op::Without, Op::Deal, Op::Expect { is_word: false }, Op::Expect { is_word: true },
-    Op::Record(Fields { numbers: _, pools: 0 }), Op::Record(Fields { numbers: _, pools: 1.. }), Op::Unpack(_),
-    Op::For(_), Op::Where(_), Op::NextElement(_), Op::Loop(_), Op::While(_), Op::NextRound(_),
+    Op::Block(BlockOp::Repeat { pool: false, .. }), Op::Block(BlockOp::Repeat { pool: true, .. }), Op::End(EndOp::Next { .. }),
+    Op::Pool(PoolOp::Regroup(Regroup::Distinct)), Op::Pool(PoolOp::Regroup(Regroup::Sets)), Op::Pool(PoolOp::Regroup(Regroup::Runs)),
+    Op::Pool(PoolOp::Range), Op::Pool(PoolOp::Without), Op::Pool(PoolOp::Deal), Op::Number(NumberOp::Expect { is_word: false }), Op::Number(NumberOp::Expect { is_word: true }),
+    Op::Record(Fields { numbers: _, pools: 0 }), Op::Record(Fields { numbers: _, pools: 1.. }), Op::Block(BlockOp::Unpack(_)),
+    Op::Block(BlockOp::For(_)), Op::End(EndOp::Where(_)), Op::End(EndOp::NextElement(_)), Op::Block(BlockOp::Loop(_)), Op::End(EndOp::While(_)), Op::End(EndOp::NextRound(_)),
 }
 
 forms! { GATHERS, gather(Gather):
@@ -105,7 +105,7 @@ impl Coverage {
         let prepared = prepared(program);
         for &op in prepared.code().instructions() {
             self.forms.insert(instruction(op));
-            if let Op::Binary(binary) | Op::BinaryWith(binary, _) = op {
+            if let Op::Number(NumberOp::Binary(binary)) | Op::Number(NumberOp::BinaryWith(binary, _)) = op {
                 self.forms.insert(operator(binary));
             }
         }

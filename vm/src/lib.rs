@@ -3,14 +3,21 @@
 //! One immutable [`Code`] is read by the scalar VM ([`Machine`]), the batch VM ([`Batch`]) and the
 //! exact engine ([`odds`]), whose result an [`AliasTable`] samples. None of them knows any notation.
 //! [`Prepared`] holds the code with the kernels that the two VMs chose for it.
+//!
+//! The scalar VM is always built. The features `batch` and `exact` add the other two engines.
 
 // A new instruction, step or operator must fail to compile wherever it has not been handled.
 #![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
+// The analysis and the rules answer some questions that only one engine asks.
+#![cfg_attr(not(all(feature = "batch", feature = "exact")), allow(dead_code, unused_imports, unused_macros))]
 
 mod analysis;
+#[cfg(feature = "batch")]
 mod batch;
 mod bytecode;
+#[cfg(feature = "exact")]
 mod exact;
+#[cfg(feature = "batch")]
 mod grouping;
 mod limits;
 mod pcg;
@@ -23,22 +30,31 @@ mod scalar;
 mod simd;
 mod stack;
 mod stream;
+#[cfg(feature = "exact")]
 mod table;
+#[cfg(feature = "batch")]
 mod tally;
 mod xoshiro;
 
 pub use analysis::loops::refuse_endless_loops;
 pub use analysis::tail::TailWeight;
 pub use analysis::{Bound, has_open_loop, may_pass_limits, most_work, outer_bounds};
+#[cfg(feature = "batch")]
 pub use batch::{Batch, BatchKernels, Totals};
 pub use bytecode::blocks::{Fields, Gather, RoundCost, Slots};
 pub use bytecode::builder::{Block, Builder};
-pub use bytecode::{Code, Modifier, Op, Sides, Site};
+pub use bytecode::{BlockOp, Code, EndOp, Modifier, NumberOp, Op, PoolOp, Sides, Site};
+#[cfg(feature = "exact")]
 pub use exact::cancellation::CancelFlag;
+#[cfg(feature = "exact")]
 pub use exact::far_tail::tail_weight;
+#[cfg(feature = "exact")]
 pub use exact::formula::{ROUNDING_ALLOWANCE, is_true_mean, mean_by_formula};
+#[cfg(feature = "exact")]
 pub use exact::fractions::{FractionOdds, LowestTerms, fraction_odds};
-pub use exact::{Odds, odds};
+#[cfg(feature = "exact")]
+pub use exact::{Odds, odds, odds_methods};
+#[cfg(feature = "batch")]
 pub use grouping::{Group, Grouping, add_column, are_small};
 pub use limits::{Limits, check_count};
 pub use pcg::Pcg;
@@ -66,13 +82,17 @@ pub use rules::unique::{Unique, too_few_faces};
 pub use rules::valuation::{Counted, Deduction, Valuation};
 pub use rules::wave::{Effect, Wave};
 pub use rules::wild::Wild;
+#[cfg(feature = "batch")]
+pub use scalar::OpenCounts;
 pub use scalar::record::{Noted, Record, Recorder};
-pub use scalar::{Machine, OpenCounts, ScalarKernels};
+pub use scalar::{Machine, ScalarKernels};
 pub use simd::Simd;
 #[cfg(debug_assertions)]
 pub use stack::depth::deepest_recursion;
 pub use stack::with_stack;
 pub use stream::{CHUNK, ROWS_GROUPED_AT_ONCE, SLICE, STREAM};
+#[cfg(feature = "exact")]
 pub use table::AliasTable;
+#[cfg(feature = "batch")]
 pub use tally::Tally;
 pub use xoshiro::Xoshiro;

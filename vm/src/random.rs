@@ -66,10 +66,7 @@ macro_rules! forward_generator {
 }
 
 forward_generator!(impl<G: Generator + ?Sized> Generator for &mut G);
-// Not every `Box<G>`, which would clash with a host's own `impl` for a box of its own type.
-forward_generator!(impl Generator for Box<dyn Generator + '_>);
-forward_generator!(impl Generator for Box<dyn Generator + Send + '_>);
-forward_generator!(impl Generator for Box<dyn Generator + Send + Sync + '_>);
+forward_generator!(impl<G: Generator + ?Sized> Generator for Box<G>);
 
 /// The dice of one word have at most this many outcomes, so under 1 word in 256 is rejected.
 const MOST_OUTCOMES: u64 = 1 << 56;

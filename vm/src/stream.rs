@@ -8,7 +8,7 @@
 //! A seeded `roll` depends on none of this. It follows the draw rule of `random.rs`, which never changes.
 
 /// Raised whenever a seed gives other totals than it did, so that such results are never merged.
-pub const STREAM: u32 = 2;
+pub const STREAM: u32 = 3;
 
 /// The rolls in a chunk of a simulation, which has a generator of its own. Result files count in these.
 pub const CHUNK: u64 = 1 << 16;
@@ -41,8 +41,6 @@ pub(crate) const MOST_KEPT_IN_BYTES: usize = 16;
 pub(crate) const MOST_RANKED_ROWS: i64 = 1024;
 /// Each unique die is compared with every earlier one. Past this many, a hash set in each lane is quicker.
 pub(crate) const MOST_UNIQUE_DICE: i64 = 600;
-/// Wild dice that are ranked or scored all stay in memory, at a column each.
-pub(crate) const MOST_WILD_DICE: i64 = 4_096;
 
 /// `without` compares each element of one pool with each of the other. If both have more than this,
 /// counting them in each lane is quicker.

@@ -207,13 +207,14 @@ impl Interpreter<'_, '_> {
         self.work_for_cases.is_some() && is_among_the_first && value < i64::MAX.into()
     }
 
-    /// The results of the rounds. They carry nothing from one to the next, so one run of the body
-    /// covers them all.
-    pub(super) fn repeat(&mut self, at: usize) -> AbstractPool {
+    /// The rounds carry nothing from one to the next, so one run of the body covers them all.
+    #[inline(never)]
+    pub(super) fn repeat(&mut self, at: usize, into_pool: bool, steps: u64) {
         let rounds = self.count(None);
         let BlockResult { value, cost } = self.block(self.code.body(at));
-        let round = cost.plus(RoundCost { dice: 1, steps: self.code.round_cost(at) }.into(), 1.0);
+        let round = cost.plus(RoundCost { dice: 1, steps }.into(), 1.0);
         self.charge(round, rounds.interval.high.value as f64);
-        AbstractPool::results(rounds, value.number())
+        let results = AbstractPool::results(rounds, value.number());
+        self.push(if into_pool { results.into() } else { results.total().into() });
     }
 }

@@ -21,6 +21,7 @@ struct Round {
 }
 
 impl Interpreter<'_, '_> {
+    #[inline(never)]
     pub(super) fn for_each(&mut self, each: &ForEach) {
         let elements = self.read_list(STEPS_TO_SCAN);
         let mut round = Round::default();

@@ -14,7 +14,7 @@ use super::pool::AbstractPool;
 use super::work::WORK_PER_INSTRUCTION;
 use super::{Analysis, Horizon, TermMean, TermNeeds, Waiting};
 use crate::limits::{STEPS_TO_RANK, STEPS_TO_SCAN};
-use crate::{Binary, Code, Op};
+use crate::{Binary, BlockOp, Code, NumberOp, Op, PoolOp};
 
 /// What an instruction gives.
 #[expect(clippy::large_enum_variant, reason = "numbers are by far the commoner, and a box would allocate for each")]
@@ -121,91 +121,98 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
 
     /// Runs the instruction at `at`, but for any last block that it leaves to the caller.
     fn begin(&mut self, at: usize) -> Option<LastBlock> {
-        let code = self.code;
-        let op = code.ops[at];
-        if let Op::If { .. } = op {
-            Some(self.begin_branch(at))
-        } else if let Op::Let { pool, slot: _, len: _ } = op {
-            if pool { Some(self.bind_pool(at)) } else { self.bind_number(at) }
-        } else if let Op::Unpack(index) = op {
-            Some(self.unpack(&code.unpackings[index as usize]))
-        } else {
-            self.execute(at);
-            None
+        match self.code.ops[at] {
+            Op::Block(op) => return self.begin_blocks(at, op),
+            Op::Record(fields) => self.make_record(fields),
+            op @ (Op::Number(_) | Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(_) | Op::Load { .. }) => {
+                self.execute(op)
+            }
+            Op::End(_) => unreachable!("blocks are run without their closing instruction"),
         }
+        None
     }
 
-    /// Pops the operands of the instruction at `at`, runs any blocks of its own, and pushes its result.
-    #[inline(never)]
-    fn execute(&mut self, at: usize) {
+    fn begin_blocks(&mut self, at: usize, op: BlockOp) -> Option<LastBlock> {
         let code = self.code;
-        let value: AbstractValue = match code.ops[at] {
-            Op::Constant(value) => self.constant(value.into()).into(),
-            Op::Large(index) => self.constant(code.large[index as usize]).into(),
-            Op::Unary(operator) => self.pop_number().unary(operator).into(),
-            Op::Binary(operator) => {
-                let right = self.pop_number();
-                self.binary(operator, right).into()
-            }
-            Op::BinaryWith(operator, right) => {
-                let right = self.constant(right.into());
-                self.binary(operator, right).into()
-            }
-            Op::Lift(above) => self.numbers.remove(self.numbers.len() - 1 - above as usize).into(),
+        match op {
+            BlockOp::If { .. } => return Some(self.begin_branch(at)),
+            BlockOp::Let { pool: true, slot: _ } => return Some(self.bind_pool(at)),
+            BlockOp::Let { pool: false, slot: _ } => return self.bind_number(at),
+            BlockOp::Unpack(index) => return Some(self.unpack(&code.unpackings[index as usize], code.body(at))),
+            BlockOp::For(index) => self.for_each(&code.fors[index as usize]),
+            BlockOp::Loop(index) => self.run_loop(&code.loops[index as usize]),
+            BlockOp::Repeat { pool, steps } => self.repeat(at, pool, steps),
+        }
+        None
+    }
+
+    /// Pops the operands of an instruction that gives a number or a pool, and pushes its result.
+    #[inline(never)]
+    fn execute(&mut self, op: Op) {
+        let value: AbstractValue = match op {
+            Op::Number(op) => self.number_of(op).into(),
             Op::RollTotal(term) => self.roll(term as usize).total().into(),
             Op::RollPool(term) => self.roll(term as usize).into(),
-            Op::Modify(modifier) => self.modify(code.modifiers[modifier as usize]).into(),
-            Op::List(len) => {
-                self.found.cost.dice += f64::from(len);
-                AbstractPool::list(&self.numbers.split_off(self.numbers.len() - len as usize)).into()
-            }
-            Op::Join => {
-                let right = self.read_pool(STEPS_TO_SCAN);
-                self.pop_pool().join(&right).into()
-            }
-            Op::Total => self.read_pool(STEPS_TO_SCAN).total().into(),
-            Op::Length => self.read_pool(STEPS_TO_SCAN).len().into(),
-            Op::Count(_) => {
-                self.pop_number();
-                Interval::outer(0, self.read_pool(STEPS_TO_SCAN).len().high.value).into()
-            }
-            Op::Nth => {
-                let rank = self.pop_number().interval;
-                self.read_pool(STEPS_TO_RANK).ranked(rank).into()
-            }
-            // Like the highest, it is some element, or 0 if there is none.
-            Op::Commonest => self.read_pool(STEPS_TO_RANK).ranked(Interval::exactly(1)).into(),
-            Op::Range => self.range().into(),
-            Op::Regroup(regroup) => self.read_list(STEPS_TO_RANK).regrouped(regroup).into(),
-            Op::Without => self.without().into(),
-            Op::Deal => self.deal().into(),
-            Op::Expect { is_word: _ } => {
-                self.found.may_fail |= self.pop_number().interval.may_be_zero();
-                self.pop_number();
-                Interval::exactly(0).into()
-            }
-            Op::Record(fields) => return self.make_record(fields),
-            Op::For(index) => return self.for_each(&code.fors[index as usize]),
-            Op::Loop(index) => return self.run_loop(&code.loops[index as usize]),
-            Op::If { .. } | Op::Let { .. } | Op::Unpack(_) => unreachable!("the caller begins these"),
+            Op::Pool(op) => self.execute_on_pools(op),
             Op::Load { pool: false, slot } => self.named_numbers[usize::from(slot)].into(),
             Op::Load { pool: true, slot } => {
                 let copy = self.named_pools[usize::from(slot)].clone();
                 self.found.cost.steps += copy.rows * STEPS_TO_RANK as f64;
                 copy.into()
             }
-            Op::Repeat { pool: false, len: _ } => self.repeat(at).total().into(),
-            Op::Repeat { pool: true, len: _ } => self.repeat(at).into(),
-            Op::Else { len: _ }
-            | Op::Next { pool: _, len: _ }
-            | Op::Where(_)
-            | Op::NextElement(_)
-            | Op::While(_)
-            | Op::NextRound(_) => {
-                unreachable!("blocks are run without their closing instruction")
-            }
+            Op::Record(_) | Op::Block(_) | Op::End(_) => unreachable!("the caller runs these"),
         };
         self.push(value);
+    }
+
+    fn number_of(&mut self, op: NumberOp) -> AbstractNumber {
+        match op {
+            NumberOp::Constant(value) => self.constant(value),
+            NumberOp::Unary(operator) => self.pop_number().unary(operator),
+            NumberOp::Binary(operator) => {
+                let right = self.pop_number();
+                self.binary(operator, right)
+            }
+            NumberOp::BinaryWith(operator, right) => {
+                let right = self.constant(right);
+                self.binary(operator, right)
+            }
+            NumberOp::Expect { is_word: _ } => {
+                self.found.may_fail |= self.pop_number().interval.may_be_zero();
+                self.pop_number();
+                Interval::exactly(0).into()
+            }
+        }
+    }
+
+    fn execute_on_pools(&mut self, op: PoolOp) -> AbstractValue {
+        match op {
+            PoolOp::Modify(modifier) => self.modify(self.code.modifiers[modifier as usize]).into(),
+            PoolOp::List(len) => {
+                self.found.cost.dice += f64::from(len);
+                AbstractPool::list(&self.numbers.split_off(self.numbers.len() - len as usize)).into()
+            }
+            PoolOp::Join => {
+                let right = self.read_pool(STEPS_TO_SCAN);
+                self.pop_pool().join(&right).into()
+            }
+            PoolOp::Total => self.read_pool(STEPS_TO_SCAN).total().into(),
+            PoolOp::Length => self.read_pool(STEPS_TO_SCAN).len().into(),
+            PoolOp::Count(_) => {
+                self.pop_number();
+                Interval::outer(0, self.read_pool(STEPS_TO_SCAN).len().high.value).into()
+            }
+            PoolOp::Nth => {
+                let rank = self.pop_number().interval;
+                self.read_pool(STEPS_TO_RANK).ranked(rank).into()
+            }
+            // Like the highest, it is some element, or 0 if there is none.
+            PoolOp::Commonest => self.read_pool(STEPS_TO_RANK).ranked(Interval::exactly(1)).into(),
+            PoolOp::Range => self.range().into(),
+            PoolOp::Regroup(regroup) => self.read_list(STEPS_TO_RANK).regrouped(regroup).into(),
+            PoolOp::Without => self.without().into(),
+            PoolOp::Deal => self.deal().into(),
+        }
     }
 
     fn binary(&mut self, operator: Binary, right: AbstractNumber) -> AbstractNumber {

@@ -2,11 +2,12 @@
 //!
 //! Each field is bounded on its own. What ties one field to another is lost, which only widens the bounds.
 
+use std::ops::Range;
+
 use super::control::{Closing, LastBlock};
 use super::interpreter::Interpreter;
 use super::number::AbstractNumber;
 use super::pool::AbstractPool;
-use crate::bytecode::blocks::Unpacking;
 use crate::limits::STEPS_TO_SCAN;
 use crate::{Fields, Slots};
 
@@ -57,11 +58,10 @@ impl Interpreter<'_, '_> {
         lists.into_iter().rev().for_each(|list| self.push(list.into()));
     }
 
-    pub(super) fn unpack(&mut self, unpacking: &Unpacking) -> LastBlock {
-        let Unpacking { slots, body } = unpacking;
+    pub(super) fn unpack(&mut self, slots: &Slots, body: Range<usize>) -> LastBlock {
         let record = self.pop_record(slots.numbers.len(), slots.pools.len());
         self.bind(&record);
-        LastBlock { block: body.clone(), closing: Closing::Unpack(slots.clone()) }
+        LastBlock { block: body, closing: Closing::Unpack(slots.clone()) }
     }
 
     /// Names each field, in the next free slots.

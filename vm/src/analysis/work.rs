@@ -43,20 +43,21 @@ pub(super) fn analyse_by_cases(code: &Code, work_left: &mut u64) -> Analysis {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bytecode::DiceTerm;
-    use crate::{Faces, Op, Sides, Site};
+    use crate::{Builder, Faces, Limits, Op, Sides, Site};
 
     /// `let a = 1d40 in let b = 1d40 in … a`, with so many names.
     fn nested_names(names: u16) -> Code {
-        let sides = Sides::Fixed(Faces::run(1, 40));
-        let die = DiceTerm { count: Some(1), sides, steps: 0..0, site: Site::default(), is_checked: true };
-        let mut code = Code { terms: vec![die], ..Code::default() };
-        for slot in 0..names {
-            let len = 2 * u32::from(names - slot) - 1;
-            code.ops.extend([Op::RollTotal(0), Op::Let { pool: false, slot, len }]);
+        let site = Site::default();
+        let mut builder = Builder::new(Limits::default(), 0, 0);
+        let mut blocks = Vec::new();
+        for _ in 0..names {
+            builder.roll(Some(1), Sides::Fixed(Faces::run(1, 40)), site);
+            builder.total(true, site);
+            blocks.push(builder.open_let(false, site).unwrap().0);
         }
-        code.ops.push(Op::Load { pool: false, slot: 0 });
-        code
+        builder.push(Op::Load { pool: false, slot: 0 }, site);
+        blocks.into_iter().rev().for_each(|block| builder.close(block));
+        *builder.finish()
     }
 
     #[test]

@@ -10,7 +10,7 @@ use super::block::BlockMachine;
 use super::control::pairs;
 use super::lanes::column::{Column, Lane};
 use crate::bytecode::lookup::Lookup;
-use crate::{Fallible, Op};
+use crate::{Fallible, NumberOp, Op};
 
 /// The memory of the chains that are running. It serves from block to block.
 #[derive(Debug, Default)]
@@ -137,8 +137,8 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
         let mut with_constant = Column::zero();
         for lane in lanes.nonzero_lanes() {
             let block = lookup.block_for(self.numbers[usize::from(lookup.slot)].0[lane].into());
-            if let [Op::Constant(constant)] = self.code.ops[block.clone()] {
-                constants.0[lane] = L::wrap(constant.into());
+            if let [Op::Number(NumberOp::Constant(constant))] = self.code.ops[block.clone()] {
+                constants.0[lane] = L::wrap(constant);
                 with_constant.0[lane] = !L::ZERO;
             } else {
                 self.branches.sent.push(SentLane { block, lane });

@@ -8,6 +8,7 @@ mod branch;
 mod control;
 mod draw;
 mod execute;
+mod fill;
 mod kernels;
 mod lanes;
 mod lists;

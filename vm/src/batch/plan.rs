@@ -19,7 +19,7 @@ use super::kernels::ColumnTerm;
 use super::loops::LoopPlan;
 use super::modify::reads_die;
 use crate::analysis::{Analysis, Horizon, TermNeeds, Waiting, analyse, needs_of_terms};
-use crate::bytecode::{Code, DiceTerm, Op};
+use crate::bytecode::{Code, DiceTerm, NumberOp, Op};
 use crate::recipe::Recipe;
 use crate::rules::arithmetic::Binary;
 use crate::stream::{FEWEST_IN_COLUMNS, LANES, MOST_POOL_BYTES};
@@ -102,12 +102,11 @@ impl Plan {
 
 /// The constant that the last instruction adds, where that stands in no block.
 fn final_bonus(code: &Code) -> Option<i64> {
-    let outermost = std::iter::successors(Some(0), |&at| Some(code.after(at)).filter(|&next| next < code.ops.len()));
-    let last = code.ops[outermost.last()?];
-    if let Op::BinaryWith(Binary::Add, bonus) = last {
-        Some(bonus.into())
-    } else if let Op::BinaryWith(Binary::Subtract, penalty) = last {
-        Some(-i64::from(penalty))
+    let last = code.ops[code.result];
+    if let Op::Number(NumberOp::BinaryWith(Binary::Add, bonus)) = last {
+        Some(bonus)
+    } else if let Op::Number(NumberOp::BinaryWith(Binary::Subtract, penalty)) = last {
+        penalty.checked_neg()
     } else {
         None
     }

@@ -8,6 +8,8 @@
 
 use std::ops::Range;
 
+use super::tree::ValueType;
+
 /// How many numbers and pools a record has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Fields {
@@ -33,13 +35,6 @@ impl Slots {
     }
 }
 
-/// `Unpack body`: pops a record into `slots`, for `body` to load.
-#[derive(Clone, Debug)]
-pub(crate) struct Unpacking {
-    pub slots: Slots,
-    pub body: Range<usize>,
-}
-
 /// What a `For` makes of the values that its elements give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gather {
@@ -52,6 +47,14 @@ pub enum Gather {
 }
 
 impl Gather {
+    pub(crate) fn gives(self) -> ValueType {
+        match self {
+            Self::List => ValueType::Pool,
+            Self::Total => ValueType::Number,
+            Self::Totals(numbers) => ValueType::Record(Fields { numbers, pools: 0 }),
+        }
+    }
+
     /// How many running sums it keeps.
     pub(crate) fn sums(self) -> usize {
         match self {

@@ -1,10 +1,14 @@
-//! The only way to make `Code`. It sets the lengths of blocks and measures the stacks.
+//! The only way to make `Code`. It sets the lengths of blocks, records the tree and measures the stacks.
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::DiceTerm;
-use super::blocks::{Fields, ForEach, Gather, Loop, RoundCost, Slots, Unpacking};
-use crate::{Binary, Code, ErrorKind, Fallible, Limits, Modifier, Op, Problem, Sides, Site, Span, Step};
+use super::blocks::{Fields, ForEach, Gather, Loop, RoundCost, Slots};
+use super::tree::{Expression, ValueType};
+use crate::{BlockOp, Code, EndOp, ErrorKind, Fallible, Limits, Modifier, NumberOp, Op, PoolOp, Problem};
+use crate::{Sides, Site, Span, Step};
 
 /// Code under construction.
 ///
@@ -15,22 +19,27 @@ use crate::{Binary, Code, ErrorKind, Fallible, Limits, Modifier, Op, Problem, Si
 pub struct Builder {
     /// Boxed from the start: copying it from stage to stage would be much of a short compile.
     code: Box<Code>,
-    /// The depths of the stacks of numbers and of pools.
-    depth: [usize; 2],
-    /// How many numbers and pools are bound.
-    bound: [usize; 2],
+    /// The expressions whose values no instruction has taken yet, the latest last.
+    values: SmallVec<[u32; 8]>,
+    /// How many numbers a roll has on its stack here.
+    number_depth: usize,
+    pool_depth: usize,
+    /// How many slots of each kind are bound.
+    bound: Fields,
     /// The fields of all the records so far. Text does not show how many a round copies, so it pays for them too.
     fields_copied: u64,
 }
 
-/// A block that has been opened and must be closed.
+/// An instruction whose blocks are being built. It must be closed.
 #[must_use]
 pub struct Block {
     at: usize,
-    depth: [usize; 2],
-    /// What was bound outside it.
-    bound: [usize; 2],
-    fields_copied: u64,
+    /// The instruction before the block that is being built: the opener, or the end of the block before.
+    before_block: usize,
+    /// What a roll keeps on its stacks under the values of the blocks.
+    scratch: Fields,
+    bound_outside: Fields,
+    fields_copied_before: u64,
     /// The text of a `repeat`'s body.
     body: Span,
 }
@@ -43,91 +52,95 @@ impl Builder {
         code.limits = limits;
         code.ops.reserve_exact(instructions);
         code.sites.reserve_exact(instructions);
+        code.expressions.reserve_exact(instructions);
         code.terms.reserve_exact(terms);
-        Self { code, depth: [0; 2], bound: [0; 2], fields_copied: 0 }
+        let bound = Fields::default();
+        Self { code, values: SmallVec::new(), number_depth: 0, pool_depth: 0, bound, fields_copied: 0 }
     }
 
-    /// How many numbers are on the stack.
-    pub fn depth(&self) -> usize {
-        self.depth[0]
-    }
-
-    /// Appends an instruction that neither opens a block nor indexes a table.
+    /// Appends an instruction that has no blocks.
     pub fn push(&mut self, op: Op, site: Site) {
-        let term_operands = |term: u32| {
-            let term = &self.code.terms[term as usize];
-            usize::from(term.count.is_none()) + usize::from(matches!(term.sides, Sides::Rolled(_)))
-        };
-        let one = |pool: bool| [usize::from(!pool), usize::from(pool)];
-        let (popped, pushed) = match op {
-            Op::Constant(_) | Op::Large(_) => ([0, 0], [1, 0]),
-            Op::Unary(_) | Op::BinaryWith(..) => ([1, 0], [1, 0]),
-            Op::Binary(_) => ([2, 0], [1, 0]),
-            Op::Lift(above) => ([above as usize + 1, 0], [above as usize + 1, 0]),
-            Op::RollTotal(term) => ([term_operands(term), 0], [1, 0]),
-            Op::RollPool(term) => ([term_operands(term), 0], [0, 1]),
-            Op::Modify(modifier) => ([self.code.modifiers[modifier as usize].rolled(), 1], [0, 1]),
-            Op::List(len) => ([len as usize, 0], [0, 1]),
-            Op::Join => ([0, 2], [0, 1]),
-            Op::Total | Op::Length | Op::Commonest => ([0, 1], [1, 0]),
-            Op::Count(_) | Op::Nth => ([1, 1], [1, 0]),
-            Op::Range => ([2, 0], [0, 1]),
-            Op::Regroup(_) => ([0, 1], [0, 1]),
-            Op::Without => ([0, 2], [0, 1]),
-            Op::Deal => ([1, 1], [0, 1]),
-            Op::Expect { .. } => ([2, 0], [1, 0]),
-            Op::Record(Fields { numbers, pools }) => {
-                self.fields_copied += u64::from(numbers) + u64::from(pools);
-                ([numbers.into(), pools.into()], [numbers.into(), pools.into()])
-            }
-            Op::If { .. } | Op::Where(_) | Op::While(_) => ([1, 0], [0, 0]),
-            Op::Else { .. } => ([0, 0], [0, 0]),
-            Op::Let { pool, .. } => (one(pool), [0, 0]),
-            Op::Load { pool, slot } => {
-                assert!(usize::from(slot) < self.bound[usize::from(pool)], "only bound slots are loaded");
-                ([0, 0], one(pool))
-            }
-            // While it runs, the rounds left and the results so far are on the stacks.
-            Op::Repeat { pool, .. } => ([1, 0], [2 - usize::from(pool), usize::from(pool)]),
-            Op::Next { .. } => ([2, 0], [0, 0]),
-            Op::Unpack(index) => (sizes(&self.code.unpackings[index as usize].slots), [0, 0]),
-            Op::Loop(index) | Op::NextRound(index) => (sizes(&self.code.loops[index as usize].state), [0, 0]),
-            // While it runs, its pool stays on the stack under what it has gathered.
-            Op::For(index) => match self.code.fors[index as usize].gather {
-                Gather::List => ([0, 1], [0, 2]),
-                Gather::Total => ([0, 1], [1, 1]),
-                Gather::Totals(sums) => ([0, 1], [sums.into(), 1]),
-            },
-            Op::NextElement(index) => match self.code.fors[index as usize].gather {
-                Gather::List | Gather::Total => ([1, 1], [0, 0]),
-                Gather::Totals(sums) => ([sums.into(), 1], [0, 0]),
-            },
-        };
-        for (kind, room) in [&mut self.code.numbers, &mut self.code.pools].into_iter().enumerate() {
-            let left = self.depth[kind].checked_sub(popped[kind]).expect("operands are pushed before they are used");
-            self.depth[kind] = left + pushed[kind];
-            room.stack = room.stack.max(self.depth[kind]);
+        let (operands, gives) = self.signature(op);
+        if let Op::Record(_) = op {
+            self.fields_copied += operands as u64;
         }
+        self.append(op, operands, gives, site);
+        self.push_value(self.here() - 1);
+    }
+
+    /// How many operands an instruction with no blocks takes, and what it gives.
+    fn signature(&self, op: Op) -> (usize, ValueType) {
+        match op {
+            Op::Number(op) => match op {
+                NumberOp::Constant(_) => (0, ValueType::Number),
+                NumberOp::Unary(_) | NumberOp::BinaryWith(..) => (1, ValueType::Number),
+                NumberOp::Binary(_) | NumberOp::Expect { .. } => (2, ValueType::Number),
+            },
+            Op::RollTotal(term) => (self.code.terms[term as usize].rolled(), ValueType::Number),
+            Op::RollPool(term) => (self.code.terms[term as usize].rolled(), ValueType::Pool),
+            Op::Pool(op) => match op {
+                PoolOp::Modify(modifier) => (1 + self.code.modifiers[modifier as usize].rolled(), ValueType::Pool),
+                PoolOp::List(len) => (len as usize, ValueType::Pool),
+                PoolOp::Total | PoolOp::Length | PoolOp::Commonest => (1, ValueType::Number),
+                PoolOp::Count(_) | PoolOp::Nth => (2, ValueType::Number),
+                PoolOp::Regroup(_) => (1, ValueType::Pool),
+                PoolOp::Join | PoolOp::Range | PoolOp::Without | PoolOp::Deal => (2, ValueType::Pool),
+            },
+            Op::Record(fields) => (usize::from(fields.numbers) + usize::from(fields.pools), ValueType::Record(fields)),
+            Op::Load { pool, slot } => {
+                let bound = if pool { self.bound.pools } else { self.bound.numbers };
+                assert!(slot < bound, "only bound slots are loaded");
+                (0, ValueType::number_or_pool(pool))
+            }
+            Op::Block(_) | Op::End(_) => unreachable!("blocks have methods of their own"),
+        }
+    }
+
+    /// Appends an instruction, which takes the latest values as its operands.
+    #[inline]
+    fn append(&mut self, op: Op, operands: usize, gives: ValueType, site: Site) {
+        let at = self.here() as u32;
+        let first_value = self.values.len().checked_sub(operands).expect("operands are pushed before they are used");
+        let first_operand = self.code.operands.len() as u32;
+        let mut start = at;
+        for index in first_value..self.values.len() {
+            let operand = self.values[index];
+            self.code.operands.push(operand);
+            let expression = &self.code.expressions[operand as usize];
+            start = start.min(expression.ops.start);
+            self.shrink_stacks(expression.gives.fields());
+        }
+        self.values.truncate(first_value);
+        let operands = first_operand..self.code.operands.len() as u32;
+        self.code.expressions.push(Expression {
+            ops: start..at + 1,
+            operands,
+            next_block: 0,
+            bound: self.bound,
+            gives,
+        });
         self.code.ops.push(op);
         self.code.sites.push(site);
     }
 
-    /// Pushes a number.
-    pub fn constant(&mut self, value: i64, site: Site) {
-        let op = i32::try_from(value).map(Op::Constant).unwrap_or_else(|_| {
-            self.code.large.push(value);
-            Op::Large(self.code.large.len() as u32 - 1)
-        });
-        self.push(op, site);
+    #[inline]
+    fn push_value(&mut self, expression: usize) {
+        self.values.push(expression as u32);
+        self.grow_stacks(self.code.type_of(expression).fields());
     }
 
-    /// Applies an operator whose right operand is known.
-    pub fn binary_with(&mut self, operator: Binary, right: i64, site: Site) {
-        if let Ok(right) = i32::try_from(right) {
-            return self.push(Op::BinaryWith(operator, right), site);
-        }
-        self.constant(right, Site { note: None, ..site });
-        self.push(Op::Binary(operator), site);
+    #[inline]
+    fn grow_stacks(&mut self, fields: Fields) {
+        self.number_depth += usize::from(fields.numbers);
+        self.pool_depth += usize::from(fields.pools);
+        self.code.numbers.stack = self.code.numbers.stack.max(self.number_depth);
+        self.code.pools.stack = self.code.pools.stack.max(self.pool_depth);
+    }
+
+    #[inline]
+    fn shrink_stacks(&mut self, fields: Fields) {
+        self.number_depth -= usize::from(fields.numbers);
+        self.pool_depth -= usize::from(fields.pools);
     }
 
     /// Rolls dice into a pool. A `count` of `None` is taken from the stack.
@@ -140,11 +153,11 @@ impl Builder {
     /// Applies a modifier to the top pool. `to_last_roll` says that the pool is that of the last
     /// `roll` and not, say, a branch that ends in it. A step with known numbers then joins the term.
     pub fn modify(&mut self, modifier: Modifier, to_last_roll: bool, site: Site) {
-        match (modifier.try_map(|number| number), self.open_term(to_last_roll)) {
+        match (modifier.try_map(|number| number), self.last_term(to_last_roll)) {
             (Some(step), Some(term)) => self.extend_term(term, step, site),
             _ => {
                 self.code.modifiers.push(modifier);
-                self.push(Op::Modify(self.code.modifiers.len() as u32 - 1), site);
+                self.push(PoolOp::Modify(self.code.modifiers.len() as u32 - 1).into(), site);
             }
         }
     }
@@ -161,196 +174,197 @@ impl Builder {
 
     /// Turns the top pool into its total. `of_last_roll` is as in [`Self::modify`].
     pub fn total(&mut self, of_last_roll: bool, site: Site) {
-        let Some(index) = self.open_term(of_last_roll) else {
-            return self.push(Op::Total, site);
+        let Some(index) = self.last_term(of_last_roll) else {
+            return self.push(PoolOp::Total.into(), site);
         };
-        let last = self.code.ops.len() - 1;
+        let last = self.here() - 1;
         self.code.ops[last] = Op::RollTotal(index as u32);
         self.code.sites[last].span = site.span;
-        self.depth = [self.depth[0] + 1, self.depth[1] - 1];
-        self.code.numbers.stack = self.code.numbers.stack.max(self.depth[0]);
+        self.code.expressions[last].gives = ValueType::Number;
+        self.shrink_stacks(ValueType::Pool.fields());
+        self.grow_stacks(ValueType::Number.fields());
     }
 
-    fn open_term(&self, is_last_roll: bool) -> Option<usize> {
+    fn last_term(&self, is_last_roll: bool) -> Option<usize> {
         match self.code.ops.last() {
             Some(&Op::RollPool(term)) if is_last_roll => Some(term as usize),
             _ => None,
         }
     }
 
-    /// The place of the next instruction.
+    /// The index of the next instruction.
     fn here(&self) -> usize {
         self.code.ops.len()
     }
 
-    /// Opens a block, outside which so many numbers and pools are `bound`.
-    fn open(&mut self, op: Op, bound: [usize; 2], site: Site) -> Block {
-        self.push(op, site);
-        Block { at: self.here() - 1, depth: self.depth, bound, fields_copied: self.fields_copied, body: site.span }
+    /// Appends an instruction that has blocks, and binds the next slots for the `names` that it gives them.
+    fn open(&mut self, op: BlockOp, names: Fields, scratch: Fields, site: Site) -> Fallible<Block> {
+        let at = self.here();
+        let bound_outside = self.bound;
+        // What it gives is known only when it closes.
+        self.append(Op::Block(op), 1, ValueType::Number, site);
+        self.grow_stacks(scratch);
+        let slots = self.next_slots(names, site)?;
+        self.bound = Fields { numbers: slots.numbers.end, pools: slots.pools.end };
+        self.code.numbers.slots = self.code.numbers.slots.max(slots.numbers.end.into());
+        self.code.pools.slots = self.code.pools.slots.max(slots.pools.end.into());
+        let fields_copied_before = self.fields_copied;
+        Ok(Block { at, before_block: at, scratch, bound_outside, fields_copied_before, body: site.span })
     }
 
-    /// Takes the next free slots, for so many numbers or pools.
-    fn take_slots(&mut self, pool: bool, count: u16, site: Site) -> Fallible<Range<u16>> {
-        let bound = &mut self.bound[usize::from(pool)];
-        let end = u16::try_from(*bound + usize::from(count)).map_err(|_| {
-            Problem::new(ErrorKind::Limit, "this needs more than the limit of 65535 names at once").at(site.span)
-        })?;
-        *bound = end.into();
-        let room = if pool { &mut self.code.pools } else { &mut self.code.numbers };
-        room.slots = room.slots.max(*bound);
-        Ok(end - count..end)
+    /// The slots that so many more `names` would take.
+    fn next_slots(&self, names: Fields, site: Site) -> Fallible<Slots> {
+        let following = |bound: u16, count: u16| -> Fallible<Range<u16>> {
+            let too_many = || Problem::new(ErrorKind::Limit, "this needs more than the limit of 65535 names at once");
+            Ok(bound..bound.checked_add(count).ok_or_else(|| too_many().at(site.span))?)
+        };
+        let numbers = following(self.bound.numbers, names.numbers)?;
+        Ok(Slots { numbers, pools: following(self.bound.pools, names.pools)? })
     }
 
-    fn slots_for(&mut self, fields: Fields, site: Site) -> Fallible<Slots> {
-        Ok(Slots {
-            numbers: self.take_slots(false, fields.numbers, site)?,
-            pools: self.take_slots(true, fields.pools, site)?,
-        })
-    }
-
-    /// Opens the first branch of an `if`, whose condition is on the stack.
-    pub fn open_if(&mut self, site: Site) -> Block {
-        self.open(Op::If { len: 0, has_lookup: false }, self.bound, site)
-    }
-
-    /// Closes the first branch and opens the second.
-    pub fn open_else(&mut self, then: Block, site: Site) -> Block {
-        self.push(Op::Else { len: 0 }, site);
-        let otherwise = Block { at: self.here() - 1, ..then };
-        self.close(then);
-        self.depth = otherwise.depth;
-        otherwise
+    /// Opens the first branch of an `if`, whose condition is on the stack. [`end_part`](Self::end_part) ends it.
+    pub fn open_if(&mut self, site: Site) -> Fallible<Block> {
+        self.open(BlockOp::If { len: 0, has_lookup: false }, Fields::default(), Fields::default(), site)
     }
 
     /// Binds the top number or `pool`, and returns its slot.
     pub fn open_let(&mut self, pool: bool, site: Site) -> Fallible<(Block, u16)> {
-        let (outside, slot) = (self.bound, self.take_slots(pool, 1, site)?.start);
-        Ok((self.open(Op::Let { pool, slot, len: 0 }, outside, site), slot))
+        let slot = if pool { self.bound.pools } else { self.bound.numbers };
+        let name = ValueType::number_or_pool(pool).fields();
+        Ok((self.open(BlockOp::Let { pool, slot }, name, Fields::default(), site)?, slot))
     }
 
     /// Binds the fields of the record on top, and returns their slots.
     pub fn open_unpack(&mut self, fields: Fields, site: Site) -> Fallible<(Block, Slots)> {
-        let (outside, slots) = (self.bound, self.slots_for(fields, site)?);
-        self.code.unpackings.push(Unpacking { slots: slots.clone(), body: 0..0 });
-        Ok((self.open(Op::Unpack(self.code.unpackings.len() as u32 - 1), outside, site), slots))
+        let slots = self.next_slots(fields, site)?;
+        let index = self.code.unpackings.len() as u32;
+        self.code.unpackings.push(slots.clone());
+        Ok((self.open(BlockOp::Unpack(index), fields, Fields::default(), site)?, slots))
     }
 
-    /// Opens the `body` of a `repeat`, whose number of rounds is on the stack. Each is charged `cost` steps.
-    pub fn open_repeat(&mut self, pool: bool, cost: u64, site: Site, body: Span) -> Block {
-        self.code.round_costs.push((self.here(), cost));
-        Block { body, ..self.open(Op::Repeat { pool, len: 0 }, self.bound, site) }
+    /// Opens the `body` of a `repeat`, whose number of rounds is on the stack. Each round is charged `steps`.
+    pub fn open_repeat(&mut self, pool: bool, steps: u64, site: Site, body: Span) -> Fallible<Block> {
+        // A roll keeps the rounds that are left, and the results so far.
+        let scratch = if pool { Fields { numbers: 1, pools: 1 } } else { Fields { numbers: 2, pools: 0 } };
+        Ok(Block { body, ..self.open(BlockOp::Repeat { pool, steps }, Fields::default(), scratch, site)? })
     }
 
     /// Goes through the top pool, and returns the slot of its element. Any test comes next, and
     /// [`end_part`](Self::end_part) after it. Then comes the value.
     pub fn open_for(&mut self, gather: Gather, cost: RoundCost, site: Site) -> Fallible<(Block, u16)> {
-        let (outside, slot) = (self.bound, self.take_slots(false, 1, site)?.start);
+        let slot = self.bound.numbers;
         let start = self.here() + 1;
+        let index = self.code.fors.len() as u32;
         self.code.fors.push(ForEach { slot, test: None, value: start..start, gather, cost });
-        Ok((self.open(Op::For(self.code.fors.len() as u32 - 1), outside, site), slot))
+        // A roll keeps the elements that are left, and what it has gathered.
+        let gathered = gather.gives().fields();
+        let scratch = Fields { pools: gathered.pools + 1, ..gathered };
+        Ok((self.open(BlockOp::For(index), ValueType::Number.fields(), scratch, site)?, slot))
     }
 
     /// Starts a loop from the record on top, and returns the slots of its state and of its rounds.
     /// Its test and its next state each end with [`end_part`](Self::end_part). Then comes its result.
     pub fn open_loop(&mut self, fields: Fields, cost: RoundCost, site: Site) -> Fallible<(Block, Slots, u16)> {
-        let (outside, state) = (self.bound, self.slots_for(fields, site)?);
-        let rounds = self.take_slots(false, 1, site)?.start;
+        let state = self.next_slots(fields, site)?;
+        let rounds = state.numbers.end;
+        let index = self.code.loops.len() as u32;
         self.code.loops.push(Loop { state: state.clone(), rounds, test: 0..0, next: 0..0, result: 0..0, cost });
-        Ok((self.open(Op::Loop(self.code.loops.len() as u32 - 1), outside, site), state, rounds))
+        let names = Fields { numbers: fields.numbers.saturating_add(1), ..fields };
+        Ok((self.open(BlockOp::Loop(index), names, Fields::default(), site)?, state, rounds))
     }
 
-    /// Ends the test of a `for`, or the test or the next state of a `loop`.
-    pub fn end_part(&mut self, block: &Block) {
-        let (here, opener) = (self.here(), self.code.ops[block.at]);
-        let end = if let Op::For(index) = opener {
-            let each = &mut self.code.fors[index as usize];
-            (each.test, each.value.start) = (Some(block.at + 1..here), here + 1);
-            Op::Where(index)
-        } else if let Op::Loop(index) = opener {
-            let rounds = &mut self.code.loops[index as usize];
-            if rounds.test.is_empty() {
-                rounds.test = block.at + 1..here;
-                Op::While(index)
-            } else {
-                rounds.next = rounds.test.end + 1..here;
-                rounds.cost.steps += self.fields_copied - block.fields_copied;
-                Op::NextRound(index)
-            }
-        } else {
-            unreachable!("no other block has parts")
-        };
-        self.push(end, self.code.sites[block.at]);
-        assert_eq!(self.depth, block.depth, "a part leaves just what its end takes");
+    fn opener(&self, block: &Block) -> BlockOp {
+        let Op::Block(op) = self.code.ops[block.at] else { unreachable!("a block starts with its opener") };
+        op
     }
 
-    /// Closes a block, which has pushed one value.
-    pub fn close(&mut self, block: Block) {
-        let (here, site) = (self.here(), self.code.sites[block.at]);
-        let (inside, copied) = (block.at + 1..here, self.fields_copied - block.fields_copied);
-        self.bound = block.bound;
-        match &mut self.code.ops[block.at] {
-            Op::If { len, .. } | Op::Else { len } | Op::Let { len, .. } => *len = inside.len() as u32,
-            Op::Repeat { pool, len } => {
-                *len = inside.len() as u32 + 1;
-                let next = Op::Next { pool: *pool, len: *len };
-                let index = self.code.round_costs.partition_point(|&(earlier, _)| earlier < block.at);
-                self.code.round_costs[index].1 += copied;
-                self.push(next, Site { span: block.body, ..site });
+    /// Takes the value of the block that has just been built. Returns the block's instructions and the value's type.
+    fn take_result(&mut self, block: &Block) -> (Range<usize>, ValueType) {
+        let result = self.values.pop().expect("a block gives a value");
+        let inside = block.before_block + 1..self.here();
+        assert_eq!(self.code.extent(result as usize), inside, "a block is one expression");
+        self.code.expressions[block.before_block].next_block = result;
+        let gives = self.code.type_of(result as usize);
+        self.shrink_stacks(gives.fields());
+        (inside, gives)
+    }
+
+    /// Ends a block that another follows: a first branch, the test of a `for`, or the test or next state of a `loop`.
+    pub fn end_part(&mut self, block: &mut Block) {
+        let (inside, _) = self.take_result(block);
+        let mut site = self.code.sites[block.at];
+        let end = match self.opener(block) {
+            BlockOp::If { len: _, has_lookup } => {
+                self.code.ops[block.at] = Op::Block(BlockOp::If { len: inside.len() as u32 + 1, has_lookup });
+                site.note = None;
+                EndOp::Else { len: 0 }
             }
-            &mut Op::Unpack(index) => self.code.unpackings[index as usize].body = inside,
-            &mut Op::For(index) => {
+            BlockOp::For(index) => {
                 let each = &mut self.code.fors[index as usize];
-                each.value.end = here;
-                each.cost.steps += copied;
-                self.push(Op::NextElement(index), site);
+                each.value.start = inside.end + 1;
+                each.test = Some(inside);
+                EndOp::Where(index)
             }
-            &mut Op::Loop(index) => {
-                let rounds = &mut self.code.loops[index as usize];
-                rounds.result = rounds.next.end + 1..here;
+            BlockOp::Loop(index) if block.before_block == block.at => {
+                self.code.loops[index as usize].test = inside;
+                EndOp::While(index)
             }
-            Op::Constant(_)
-            | Op::Large(_)
-            | Op::Unary(_)
-            | Op::Binary(_)
-            | Op::BinaryWith(_, _)
-            | Op::Lift(_)
-            | Op::RollTotal(_)
-            | Op::RollPool(_)
-            | Op::Modify(_)
-            | Op::List(_)
-            | Op::Join
-            | Op::Total
-            | Op::Length
-            | Op::Count(_)
-            | Op::Nth
-            | Op::Commonest
-            | Op::Range
-            | Op::Regroup(_)
-            | Op::Without
-            | Op::Deal
-            | Op::Expect { is_word: _ }
-            | Op::Record(_)
-            | Op::Load { pool: _, slot: _ }
-            | Op::Next { pool: _, len: _ }
-            | Op::Where(_)
-            | Op::NextElement(_)
-            | Op::While(_)
-            | Op::NextRound(_) => unreachable!("it opens no block"),
-        }
+            BlockOp::Loop(index) => {
+                let the_loop = &mut self.code.loops[index as usize];
+                the_loop.next = inside;
+                the_loop.cost.steps += self.fields_copied - block.fields_copied_before;
+                EndOp::NextRound(index)
+            }
+            BlockOp::Let { .. } | BlockOp::Repeat { .. } | BlockOp::Unpack(_) => unreachable!("it has one block"),
+        };
+        block.before_block = self.here();
+        self.append_end(end, site);
     }
 
-    /// The finished program, which leaves this `record` or else a number.
+    fn append_end(&mut self, end: EndOp, site: Site) {
+        self.append(Op::End(end), 0, ValueType::Record(Fields::default()), site);
+    }
+
+    /// Ends the last block of an instruction.
+    pub fn close(&mut self, block: Block) {
+        let (inside, mut gives) = self.take_result(&block);
+        let site = self.code.sites[block.at];
+        let fields_copied = self.fields_copied - block.fields_copied_before;
+        match self.opener(&block) {
+            BlockOp::If { .. } => self.code.ops[block.before_block] = Op::End(EndOp::Else { len: inside.len() as u32 }),
+            BlockOp::Let { .. } | BlockOp::Unpack(_) => {}
+            BlockOp::Repeat { pool, steps } => {
+                self.code.ops[block.at] = Op::Block(BlockOp::Repeat { pool, steps: steps + fields_copied });
+                self.append_end(EndOp::Next { pool, len: inside.len() as u32 + 1 }, Site { span: block.body, ..site });
+                gives = ValueType::number_or_pool(pool);
+            }
+            BlockOp::For(index) => {
+                let each = &mut self.code.fors[index as usize];
+                each.value = inside;
+                each.cost.steps += fields_copied;
+                gives = each.gather.gives();
+                self.append_end(EndOp::NextElement(index), site);
+            }
+            BlockOp::Loop(index) => self.code.loops[index as usize].result = inside,
+        }
+        self.bound = block.bound_outside;
+        self.shrink_stacks(block.scratch);
+        self.code.expressions[block.at].ops.end = self.here() as u32;
+        self.code.expressions[block.at].gives = gives;
+        self.push_value(block.at);
+    }
+
+    /// The finished program.
     #[inline]
-    pub fn finish(mut self, record: Option<Fields>) -> Box<Code> {
-        let left = record.map_or([1, 0], |fields| [fields.numbers.into(), fields.pools.into()]);
-        assert!(self.depth == left && left[0] > 0 && self.bound == [0, 0], "a program leaves just its result");
-        self.code.record = record;
+    pub fn finish(mut self) -> Box<Code> {
+        let [result] = self.values[..] else { panic!("a program leaves just its result") };
+        self.code.result = result as usize;
+        self.code.record = match self.code.type_of(self.code.result) {
+            ValueType::Number => None,
+            ValueType::Record(fields) if fields.numbers > 0 => Some(fields),
+            ValueType::Record(_) | ValueType::Pool => panic!("a result starts with a number"),
+        };
         self.code.add_lookups();
         self.code
     }
-}
-
-/// How many numbers and pools.
-fn sizes(slots: &Slots) -> [usize; 2] {
-    [slots.numbers.len(), slots.pools.len()]
 }

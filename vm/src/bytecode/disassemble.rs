@@ -3,9 +3,9 @@
 use crate::Step;
 use crate::bytecode::DiceTerm;
 use crate::{
-    Again, Binary, Choice, Code, Counted, Draw, Effect, Explode, Extras, Failure, Fields, Filter, Map, Mark, Modifier,
-    Numbering, Op, Part, Point, Reroll, RerollAbove, Score, Selection, Show, Sides, Slots, Sort, Span, Unique,
-    Valuation, Wave, Wild,
+    Again, Binary, BlockOp, Choice, Code, Counted, Draw, Effect, EndOp, Explode, Extras, Failure, Fields, Filter, Map,
+    Mark, Modifier, NumberOp, Numbering, Op, Part, Point, PoolOp, Reroll, RerollAbove, Score, Selection, Show, Sides,
+    Slots, Sort, Span, Unique, Valuation, Wave, Wild,
 };
 
 impl Code {
@@ -15,54 +15,47 @@ impl Code {
     }
 
     fn describe(&self, at: usize) -> String {
-        let kind = |pool| if pool { "pool" } else { "number" };
-        let end = |len: u32| at + len as usize;
         match self.ops[at] {
-            Op::Constant(value) => format!("Constant {value}"),
-            Op::Large(index) => format!("Constant {}", self.large[index as usize]),
-            Op::Unary(operator) => format!("{operator:?}"),
-            Op::Binary(operator) => describe_operator(operator),
-            Op::BinaryWith(operator, right) => format!("{} {right}", describe_operator(operator)),
-            Op::Lift(above) => format!("Lift {above}"),
+            Op::Number(op) => match op {
+                NumberOp::Constant(value) => format!("Constant {value}"),
+                NumberOp::Unary(operator) => format!("{operator:?}"),
+                NumberOp::Binary(operator) => describe_operator(operator),
+                NumberOp::BinaryWith(operator, right) => format!("{} {right}", describe_operator(operator)),
+                NumberOp::Expect { .. } => "Expect".to_owned(),
+            },
             Op::RollTotal(term) => format!("RollTotal {}", self.describe_term(&self.terms[term as usize])),
             Op::RollPool(term) => format!("RollPool {}", self.describe_term(&self.terms[term as usize])),
-            Op::Modify(modifier) => format!("Modify {}", describe_step(self.modifiers[modifier as usize])),
-            Op::List(len) => format!("List {len}"),
-            Op::If { len, has_lookup: false } => format!("If, through {}", end(len)),
-            Op::If { len, has_lookup: true } => format!("If, through {}, or look up", end(len)),
-            Op::Else { len } => format!("Else, through {}", end(len)),
-            Op::Let { pool, slot, len } => format!("Let {} {slot}, through {}", kind(pool), end(len)),
-            Op::Load { pool, slot } => format!("Load {} {slot}", kind(pool)),
-            Op::Repeat { pool, len } => format!("Repeat into a {}, through {}", kind(pool), end(len)),
-            Op::Next { .. } => "Next".to_owned(),
-            Op::Regroup(regroup) => format!("{regroup:?}"),
-            Op::Expect { .. } => "Expect".to_owned(),
+            Op::Pool(PoolOp::Modify(index)) => format!("Modify {}", describe_step(self.modifiers[index as usize])),
+            Op::Pool(PoolOp::List(len)) => format!("List {len}"),
+            Op::Pool(PoolOp::Regroup(regroup)) => format!("{regroup:?}"),
+            Op::Pool(op) => format!("{op:?}"),
             Op::Record(Fields { numbers, pools }) => format!("Record of {numbers} numbers, {pools} pools"),
-            Op::Unpack(index) => {
-                format!("Unpack {}, through {}", slots(&self.unpackings[index as usize].slots), self.after(at) - 1)
-            }
-            Op::For(index) => {
+            Op::Load { pool, slot } => format!("Load {} {slot}", number_or_pool(pool)),
+            Op::Block(op) => self.describe_opener(at, op),
+            Op::End(op) => match op {
+                EndOp::Else { len } => format!("Else, through {}", at + len as usize),
+                EndOp::Next { .. } => "Next".to_owned(),
+                EndOp::Where(_) => "Where".to_owned(),
+                EndOp::NextElement(_) => "NextElement".to_owned(),
+                EndOp::While(_) => "While".to_owned(),
+                EndOp::NextRound(_) => "NextRound".to_owned(),
+            },
+        }
+    }
+
+    fn describe_opener(&self, at: usize, op: BlockOp) -> String {
+        let last = self.after(at) - 1;
+        match op {
+            BlockOp::If { len, has_lookup: false } => format!("If, through {}", at + len as usize),
+            BlockOp::If { len, has_lookup: true } => format!("If, through {}, or look up", at + len as usize),
+            BlockOp::Let { pool, slot } => format!("Let {} {slot}, through {last}", number_or_pool(pool)),
+            BlockOp::Repeat { pool, steps: _ } => format!("Repeat into a {}, through {last}", number_or_pool(pool)),
+            BlockOp::Unpack(index) => format!("Unpack {}, through {last}", slots(&self.unpackings[index as usize])),
+            BlockOp::For(index) => {
                 let each = &self.fors[index as usize];
-                format!("For number {} into {:?}, through {}", each.slot, each.gather, each.value.end)
+                format!("For number {} into {:?}, through {last}", each.slot, each.gather)
             }
-            Op::Where(_) => "Where".to_owned(),
-            Op::NextElement(_) => "NextElement".to_owned(),
-            Op::Loop(index) => {
-                format!("Loop {}, through {}", slots(&self.loops[index as usize].state), self.after(at) - 1)
-            }
-            Op::While(_) => "While".to_owned(),
-            Op::NextRound(_) => "NextRound".to_owned(),
-            plain @ (Op::Join
-            | Op::Total
-            | Op::Length
-            | Op::Count(_)
-            | Op::Nth
-            | Op::Commonest
-            | Op::Range
-            | Op::Without
-            | Op::Deal) => {
-                format!("{plain:?}")
-            }
+            BlockOp::Loop(index) => format!("Loop {}, through {last}", slots(&self.loops[index as usize].state)),
         }
     }
 
@@ -75,6 +68,10 @@ impl Code {
         };
         self.steps_of(term).iter().fold(dice, |text, (step, _)| format!("{text} {}", describe_step(step.map(Some))))
     }
+}
+
+fn number_or_pool(is_pool: bool) -> &'static str {
+    if is_pool { "pool" } else { "number" }
 }
 
 fn slots(Slots { numbers, pools }: &Slots) -> String {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::blocks::{Loop, RoundCost};
-use crate::{Code, Op, with_stack};
+use crate::{BlockOp, Code, Op, PoolOp, with_stack};
 
 impl RoundCost {
     const NOTHING: Self = Self { dice: 0, steps: 0 };
@@ -37,13 +37,11 @@ impl Code {
         let mut open = Vec::new();
         let mut rest = block;
         let mut sum = RoundCost::NOTHING;
-        let mut count_on_top = 0;
         loop {
             if rest.is_empty() {
                 let Some(OpenBlock { rest_outside, sum_outside, other_branch }) = open.pop() else { return sum };
                 sum = sum_outside.plus(other_branch.map_or(sum, |other| sum.least(other)), 1);
                 rest = rest_outside;
-                count_on_top = 0;
                 continue;
             }
             let at = rest.start;
@@ -59,51 +57,26 @@ impl Code {
                 Op::RollTotal(term) | Op::RollPool(term) => {
                     dice(self.terms[term as usize].count.unwrap_or(0).max(0) as u64)
                 }
-                Op::List(len) => dice(len.into()),
-                Op::If { .. } => {
+                Op::Pool(PoolOp::List(len)) => dice(len.into()),
+                Op::Block(BlockOp::If { .. }) => {
                     let [first, second] = self.branches(at);
                     enter(second, Some(least(first)))
                 }
-                Op::Let { pool: _, slot: _, len: _ } => enter(self.body(at), None),
-                Op::Unpack(index) => enter(self.unpackings[index as usize].body.clone(), None),
-                Op::Repeat { pool: _, len: _ } => {
-                    let round = RoundCost { dice: 1, steps: self.round_cost(at) }.plus(least(self.body(at)), 1);
-                    RoundCost::NOTHING.plus(round, count_on_top)
+                Op::Block(BlockOp::Let { .. } | BlockOp::Unpack(_)) => enter(self.body(at), None),
+                Op::Block(BlockOp::Repeat { pool: _, steps }) => {
+                    let round = RoundCost { dice: 1, steps }.plus(least(self.body(at)), 1);
+                    let rounds = self.constant_at(self.operand(at)).unwrap_or(0).max(0);
+                    RoundCost::NOTHING.plus(round, rounds as u64)
                 }
-                Op::Loop(index) => {
+                Op::Block(BlockOp::Loop(index)) => {
                     let Loop { test, result, .. } = &self.loops[index as usize];
                     least(test.clone()).plus(least(result.clone()), 1)
                 }
-                Op::Constant(_)
-                | Op::Large(_)
-                | Op::Unary(_)
-                | Op::Binary(_)
-                | Op::BinaryWith(_, _)
-                | Op::Lift(_)
-                | Op::Modify(_)
-                | Op::Join
-                | Op::Total
-                | Op::Length
-                | Op::Count(_)
-                | Op::Nth
-                | Op::Commonest
-                | Op::Range
-                | Op::Regroup(_)
-                | Op::Without
-                | Op::Deal
-                | Op::Expect { is_word: _ }
-                | Op::Record(_)
-                | Op::Load { pool: _, slot: _ }
-                | Op::For(_)
-                | Op::Else { len: _ }
-                | Op::Next { pool: _, len: _ }
-                | Op::Where(_)
-                | Op::NextElement(_)
-                | Op::While(_)
-                | Op::NextRound(_) => RoundCost::NOTHING,
+                // The pool of a `for` may be empty.
+                Op::Block(BlockOp::For(_)) => RoundCost::NOTHING,
+                Op::Number(_) | Op::Pool(_) | Op::Record(_) | Op::Load { .. } | Op::End(_) => RoundCost::NOTHING,
             };
             sum = sum.plus(cost, 1);
-            count_on_top = if let Op::Constant(count) = op { count.max(0) as u64 } else { 0 };
         }
     }
 

@@ -8,7 +8,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use crate::{Binary, Code, Op};
+use crate::{Binary, BlockOp, Code, EndOp, NumberOp, Op};
 
 /// Fewer tests than this are about as quick to run one by one.
 const FEWEST_TESTS: usize = 16;
@@ -49,7 +49,7 @@ impl Code {
     /// The lookup of the `If` at `at`, if it has one.
     #[inline]
     pub(crate) fn lookup(&self, at: usize) -> Option<&Lookup> {
-        let Op::If { len: _, has_lookup: true } = self.ops[at] else { return None };
+        let Op::Block(BlockOp::If { len: _, has_lookup: true }) = self.ops[at] else { return None };
         Some(&self.lookups[self.lookups.partition_point(|lookup| lookup.at < at)])
     }
 
@@ -58,7 +58,7 @@ impl Code {
         let mut at = block.start;
         while at < block.end {
             let next = self.next_or_body(at);
-            if next == block.end && matches!(self.ops[at], Op::If { .. }) {
+            if next == block.end && matches!(self.ops[at], Op::Block(BlockOp::If { .. })) {
                 return Some(at);
             }
             at = next;
@@ -74,7 +74,7 @@ impl Code {
         }
         let mut skipped_ifs = BTreeSet::new();
         for at in 0..self.ops.len() {
-            let Op::If { len, has_lookup: _ } = self.ops[at] else { continue };
+            let Op::Block(BlockOp::If { len, has_lookup: _ }) = self.ops[at] else { continue };
             if skipped_ifs.remove(&at) {
                 continue;
             }
@@ -82,7 +82,7 @@ impl Code {
             if links.len() >= FEWEST_TESTS {
                 skipped_ifs.extend(links.iter().map(|link| link.at));
                 self.lookups.push(self.lookup_of(at, &links));
-                self.ops[at] = Op::If { len, has_lookup: true };
+                self.ops[at] = Op::Block(BlockOp::If { len, has_lookup: true });
             }
         }
     }
@@ -106,28 +106,22 @@ impl Code {
         let mut constants = Vec::new();
         for at in otherwise.clone().take(LONGEST_TEST) {
             let op = self.ops[at];
-            if matches!(op, Op::If { .. }) && self.after(at) == otherwise.end {
+            if matches!(op, Op::Block(BlockOp::If { .. })) && self.after(at) == otherwise.end {
                 return Some(Link { at, test: otherwise.start..at, slot: name?, constants });
             }
             if let Op::Load { pool: false, slot } = op {
                 if *name.get_or_insert(slot) != slot {
                     return None;
                 }
-                constants.push(self.constant_compared_at(at + 1)?);
+                let Some(&Op::Number(NumberOp::BinaryWith(Binary::Compare(_), constant))) = self.ops.get(at + 1) else {
+                    return None;
+                };
+                constants.push(constant);
             } else if !is_logic(op) {
                 return None;
             }
         }
         None
-    }
-
-    /// The constant, if the instructions from `at` compare the top number with one.
-    fn constant_compared_at(&self, at: usize) -> Option<i64> {
-        match self.ops[at..] {
-            [Op::BinaryWith(Binary::Compare(_), constant), ..] => Some(constant.into()),
-            [Op::Large(index), Op::Binary(Binary::Compare(_)), ..] => Some(self.large[index as usize]),
-            _ => None,
-        }
     }
 
     fn lookup_of(&self, at: usize, links: &[Link]) -> Lookup {
@@ -161,25 +155,26 @@ impl Code {
         while next < test.end {
             let op = self.ops[next];
             next += 1;
-            if let Op::Load { .. } = op {
-                stack.push(value);
-            } else if let Op::Constant(constant) = op {
-                stack.push(constant.into());
-            } else if let Op::Large(index) = op {
-                stack.push(self.large[index as usize]);
-            } else if let Op::BinaryWith(operator, right) = op {
-                let left = stack.pop().expect(CHECKED);
-                stack.push(operator.apply(left, right.into()).expect(CHECKED));
-            } else if let Op::Binary(operator) = op {
-                let right = stack.pop().expect(CHECKED);
-                let left = stack.pop().expect(CHECKED);
-                stack.push(operator.apply(left, right).expect(CHECKED));
-            } else if let Op::If { len, has_lookup: _ } = op {
-                if stack.pop() == Some(0) {
-                    next += len as usize;
+            match op {
+                Op::Load { .. } => stack.push(value),
+                Op::Number(NumberOp::Constant(constant)) => stack.push(constant),
+                Op::Number(NumberOp::BinaryWith(operator, right)) => {
+                    let left = stack.pop().expect(CHECKED);
+                    stack.push(operator.apply(left, right).expect(CHECKED));
                 }
-            } else if let Op::Else { len } = op {
-                next += len as usize;
+                Op::Number(NumberOp::Binary(operator)) => {
+                    let right = stack.pop().expect(CHECKED);
+                    let left = stack.pop().expect(CHECKED);
+                    stack.push(operator.apply(left, right).expect(CHECKED));
+                }
+                Op::Block(BlockOp::If { len, has_lookup: _ }) => {
+                    if stack.pop() == Some(0) {
+                        next += len as usize;
+                    }
+                }
+                Op::End(EndOp::Else { len }) => next += len as usize,
+                Op::Number(_) | Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(_) => unreachable!("{CHECKED}"),
+                Op::Record(_) | Op::Block(_) | Op::End(_) => unreachable!("{CHECKED}"),
             }
         }
         stack != [0]
@@ -188,11 +183,10 @@ impl Code {
 
 /// Whether an instruction is one that comparisons, `and`, `or` and `not` are made of. None of them can fail.
 fn is_logic(op: Op) -> bool {
-    if let Op::Binary(operator) | Op::BinaryWith(operator, _) = op {
-        matches!(operator, Binary::Compare(_) | Binary::Min | Binary::Max)
-    } else {
-        matches!(op, Op::Constant(_) | Op::Large(_) | Op::If { .. } | Op::Else { .. })
+    if let Op::Number(NumberOp::Binary(operator) | NumberOp::BinaryWith(operator, _)) = op {
+        return matches!(operator, Binary::Compare(_) | Binary::Min | Binary::Max);
     }
+    matches!(op, Op::Number(NumberOp::Constant(_)) | Op::Block(BlockOp::If { .. }) | Op::End(EndOp::Else { .. }))
 }
 
 /// Has the values from `start` lead to `block`, up to but not including any `end`.

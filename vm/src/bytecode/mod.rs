@@ -8,93 +8,19 @@ pub mod builder;
 mod disassemble;
 mod least_cost;
 pub(crate) mod lookup;
+mod op;
+pub(crate) mod tree;
 mod weight;
 
 use std::ops::Range;
 
-use self::blocks::{Fields, ForEach, Loop, Unpacking};
+use smallvec::SmallVec;
+
+use self::blocks::{Fields, ForEach, Loop, Slots};
 use self::lookup::Lookup;
-use crate::{Binary, Compare, Faces, Limits, Numbering, Regroup, Span, Step, Unary};
-
-/// One instruction. Operands come off the stacks, the last one on top.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "each variant describes its fields")]
-pub enum Op {
-    /// Pushes a number.
-    Constant(i32),
-    /// Pushes a number from the table of large constants.
-    Large(u32),
-    /// Number to number.
-    Unary(Unary),
-    /// Two numbers to a number.
-    Binary(Binary),
-    /// Number to number, with a constant right operand.
-    BinaryWith(Binary, i32),
-    /// Moves the number with this many above it to the top.
-    Lift(u32),
-    /// Rolls a term, popping its count and sides if they are rolled, and pushes its total.
-    RollTotal(u32),
-    /// The same, but pushes the pool.
-    RollPool(u32),
-    /// Applies a modifier to the top pool, popping those of its numbers that are rolled.
-    Modify(u32),
-    /// This many numbers to a pool.
-    List(u32),
-    /// Two pools to a pool.
-    Join,
-    /// Pool to its total.
-    Total,
-    /// Pool to its number of elements.
-    Length,
-    /// Pool and number to how many elements compare so with the number.
-    Count(Compare),
-    /// Pool and number to the element of that rank, from the highest.
-    Nth,
-    /// Pool to its most frequent value.
-    Commonest,
-    /// Two numbers to the list of those from the one to the other.
-    Range,
-    /// Pool to a list that describes it.
-    Regroup(Regroup),
-    /// Two pools to the first, less the elements of the second.
-    Without,
-    /// Number and pool to so many of its elements, at random.
-    Deal,
-    /// The subject of a `match`, and whether its last arm holds it, to 0. It is an error if it does not.
-    Expect { is_word: bool },
-    /// Makes a record of the top numbers and pools.
-    Record(Fields),
-    /// Pops a number, and runs the next `len` instructions if it is not 0. They end with `Else`.
-    /// If it `has_lookup`, an engine may search for the part of the second branch that gives its value.
-    If { len: u32, has_lookup: bool },
-    /// Ends the first branch. The next `len` instructions are the second.
-    Else { len: u32 },
-    /// Pops a number or a `pool` into `slot`, for the next `len` instructions to load.
-    Let { pool: bool, slot: u16, len: u32 },
-    /// Pushes a copy of the number or `pool` in `slot`.
-    Load { pool: bool, slot: u16 },
-    /// Pops a number, and runs the next `len` instructions that often. They end with `Next`.
-    /// Pushes the results as a `pool`, or else their total.
-    Repeat { pool: bool, len: u32 },
-    /// Ends a round of the `Repeat` that stands `len` instructions before it.
-    Next { pool: bool, len: u32 },
-    /// Opens an `Unpacking`. This and the instructions below index a table.
-    Unpack(u32),
-    /// Opens a `ForEach`.
-    For(u32),
-    /// Ends its test.
-    Where(u32),
-    /// Ends its value.
-    NextElement(u32),
-    /// Opens a `Loop`.
-    Loop(u32),
-    /// Ends its test.
-    While(u32),
-    /// Ends the record of its next state.
-    NextRound(u32),
-}
-
-const _: () = assert!(size_of::<Op>() == 8);
+pub use self::op::{BlockOp, EndOp, NumberOp, Op, PoolOp};
+use self::tree::Expression;
+use crate::{Faces, Limits, Numbering, Span, Step};
 
 /// Where an instruction or step came from.
 #[derive(Clone, Copy, Debug, Default)]
@@ -129,6 +55,11 @@ pub(crate) struct DiceTerm {
 }
 
 impl DiceTerm {
+    /// How many numbers it takes from the stack.
+    pub fn rolled(&self) -> usize {
+        usize::from(self.count.is_none()) + usize::from(matches!(self.sides, Sides::Rolled(_)))
+    }
+
     /// Whether it has so few steps that the dice limit bounds its work. Only such a term has a
     /// kernel, and only the others are charged steps, so every engine charges alike.
     pub fn is_ordinary(&self) -> bool {
@@ -161,15 +92,19 @@ impl Modifier {
 #[derive(Debug, Default)]
 pub struct Code {
     pub(crate) ops: Vec<Op>,
-    /// Beside `ops`, so that places cost nothing until an error or a trace needs one.
+    /// Indexed like `ops`, so that spans cost nothing until an error or a trace needs one.
     pub(crate) sites: Vec<Site>,
-    pub(crate) large: Vec<i64>,
+    /// Indexed like `ops`.
+    expressions: Vec<Expression>,
+    /// The operands of each expression in turn, in the order in which they are rolled.
+    operands: SmallVec<[u32; 8]>,
+    /// The expression that gives the program's result.
+    pub(crate) result: usize,
     pub(crate) terms: Vec<DiceTerm>,
     pub(crate) steps: Vec<(Step, Site)>,
     pub(crate) modifiers: Vec<Modifier>,
-    /// For each `Repeat`, in order: where it stands, and the steps that a round is charged.
-    pub(crate) round_costs: Vec<(usize, u64)>,
-    pub(crate) unpackings: Vec<Unpacking>,
+    /// The slots that each `Unpack` binds.
+    pub(crate) unpackings: Vec<Slots>,
     pub(crate) fors: Vec<ForEach>,
     pub(crate) loops: Vec<Loop>,
     /// For each `If` that has one, in order.
@@ -220,80 +155,9 @@ impl Code {
         &self.steps[term.steps.clone()]
     }
 
-    /// The steps that each round of the `Repeat` at `at` is charged.
-    pub(crate) fn round_cost(&self, at: usize) -> u64 {
-        self.round_costs[self.round_costs.partition_point(|&(earlier, _)| earlier < at)].1
-    }
-
     /// The slots of the pools that a loop's rounds read, and that are named outside it.
     pub(crate) fn outer_pools(&self, the_loop: &Loop) -> Vec<u16> {
-        let loaded = |op: &Op| if let Op::Load { pool: true, slot } = *op { Some(slot) } else { None };
-        let mut slots: Vec<_> = self.ops[the_loop.test.start..the_loop.next.end].iter().filter_map(loaded).collect();
-        slots.retain(|&slot| slot < the_loop.state.pools.start);
-        slots.sort_unstable();
-        slots.dedup();
-        slots
-    }
-
-    /// The two branches of the `If` at `at`. The second ends where the whole `if` does.
-    pub(crate) fn branches(&self, at: usize) -> [Range<usize>; 2] {
-        let then = self.body(at);
-        let otherwise = self.body(then.end);
-        [then, otherwise]
-    }
-
-    /// The block of the `If`, `Else`, `Let` or `Repeat` at `at`, without its closing `Else` or `Next`.
-    pub(crate) fn body(&self, at: usize) -> Range<usize> {
-        let op = self.ops[at];
-        if let Op::If { len, .. } | Op::Repeat { len, .. } = op {
-            at + 1..at + len as usize
-        } else {
-            at + 1..self.after(at)
-        }
-    }
-
-    /// The same as [`after`](Self::after), but it goes on into the body of a name, which every roll runs just once.
-    #[inline]
-    pub(crate) fn next_or_body(&self, at: usize) -> usize {
-        if matches!(self.ops[at], Op::Let { .. } | Op::Unpack(_)) { at + 1 } else { self.after(at) }
-    }
-
-    /// The instruction that follows the one at `at` and any blocks of its own.
-    pub(crate) fn after(&self, at: usize) -> usize {
-        match self.ops[at] {
-            Op::If { len, .. } => self.after(at + len as usize),
-            Op::Else { len } | Op::Let { len, .. } | Op::Repeat { len, .. } => at + 1 + len as usize,
-            Op::Unpack(index) => self.unpackings[index as usize].body.end,
-            Op::For(index) => self.fors[index as usize].value.end + 1,
-            Op::Loop(index) => self.loops[index as usize].result.end,
-            Op::Constant(_)
-            | Op::Large(_)
-            | Op::Unary(_)
-            | Op::Binary(_)
-            | Op::BinaryWith(_, _)
-            | Op::Lift(_)
-            | Op::RollTotal(_)
-            | Op::RollPool(_)
-            | Op::Modify(_)
-            | Op::List(_)
-            | Op::Join
-            | Op::Total
-            | Op::Length
-            | Op::Count(_)
-            | Op::Nth
-            | Op::Commonest
-            | Op::Range
-            | Op::Regroup(_)
-            | Op::Without
-            | Op::Deal
-            | Op::Expect { is_word: _ }
-            | Op::Record(_)
-            | Op::Load { pool: _, slot: _ }
-            | Op::Next { pool: _, len: _ }
-            | Op::Where(_)
-            | Op::NextElement(_)
-            | Op::While(_)
-            | Op::NextRound(_) => at + 1,
-        }
+        let read = self.free_slots(the_loop.test.start..the_loop.next.end).pools;
+        read.range(..the_loop.state.pools.start).copied().collect()
     }
 }

@@ -4,7 +4,7 @@ use super::{Code, Sides};
 
 // Each figure covers the item itself, the spare room in its vector, and the kernels that the scalar
 // and batch VMs choose for it.
-const BYTES_PER_INSTRUCTION: usize = 64;
+const BYTES_PER_INSTRUCTION: usize = 96;
 const BYTES_PER_TERM: usize = 1_024;
 const BYTES_PER_STEP: usize = 256;
 const BYTES_PER_LISTED_FACE: usize = 16;

@@ -7,45 +7,72 @@
 
 use super::budget::{Budget, price};
 use super::chance::{Chance, no_fractions};
-use super::dist::{Dist, FAINTEST, Mixture};
-use super::record::{RecordDist, RecordMixture};
+use super::dist::{FAINTEST, Mixture};
+use super::engine::ValueDist;
+use super::pool::Tally;
+use super::record::{RecordMixture, Row, row_of_pool};
+use crate::bytecode::tree::ValueType;
 use crate::{Code, ErrorKind, Faces, Fallible, Fields, Machine, Problem, Recorder, Script, Source};
 
 /// A sequence this rare is followed no further, and goes into the tail.
 const RAREST: f64 = 1e-18;
 
-pub(super) fn total<'b, C: Chance>(code: &Code, budget: &'b Budget) -> Fallible<Dist<'b, C>> {
-    let mut totals = Mixture::new(budget);
-    totals.tail = for_each_roll(code, budget, |_, total, chance| totals.add_value(total, chance))?;
-    totals.finish()
-}
-
-/// The rows are spelled out, as a roll gives them.
-pub(super) fn record<'b, C: Chance>(code: &Code, fields: Fields, budget: &'b Budget) -> Fallible<RecordDist<'b, C>> {
+/// The odds of the expression at `root`, which gives a number or a record. The named `numbers` have these values.
+pub(super) fn odds_of<'b, C: Chance>(
+    code: &Code,
+    root: usize,
+    numbers: &[i64],
+    budget: &'b Budget,
+) -> Fallible<ValueDist<'b, C>> {
+    let ValueType::Record(fields) = code.type_of(root) else {
+        let mut totals = Mixture::new(budget);
+        totals.tail = for_each_roll(code, root, numbers, budget, |row, chance| totals.add_value(row[0], chance))?;
+        return Ok(totals.finish()?.into());
+    };
     let mut rows = RecordMixture::with_tail(0.0, budget);
-    rows.tail = for_each_roll(code, budget, |machine, _, chance| {
-        let mut row = Vec::new();
-        machine.append_row(code, fields, &mut row);
-        rows.add_row(row.into(), chance)
-    })?;
-    rows.finish()
+    rows.tail = for_each_roll(code, root, numbers, budget, |row, chance| rows.add_row(tallied(row, fields), chance))?;
+    Ok(rows.finish()?.into())
 }
 
-/// Hands `take` the machine after each roll, with the roll's total and chance. Returns the tail.
+/// A roll's row lists each element of a pool. This engine's rows have a count for each value.
+fn tallied(row: &[i64], fields: Fields) -> Row {
+    let (numbers, mut pools) = row.split_at(fields.numbers.into());
+    let mut tallied = Row::from_slice(numbers);
+    while let [len, rest @ ..] = pools {
+        let (elements, later) = rest.split_at(*len as usize);
+        let ascending = elements.chunk_by(i64::eq).rev();
+        tallied.extend(row_of_pool(&ascending.map(|set| Tally { value: set[0], count: set.len() as u64 }).collect()));
+        pools = later;
+    }
+    tallied
+}
+
+/// Hands `take` the row and the chance of each roll. Returns the tail.
 fn for_each_roll<C: Chance>(
     code: &Code,
+    root: usize,
+    numbers: &[i64],
     budget: &Budget,
-    mut take: impl FnMut(&Machine, i64, C) -> Fallible<()>,
+    mut take: impl FnMut(&[i64], C) -> Fallible<()>,
 ) -> Fallible<f64> {
-    let (mut machine, mut recorder, mut tail) = (Machine::default(), Recorder::default(), 0.0);
+    let mut machine = Machine::default();
+    let mut recorder = Recorder::default();
+    let mut row = Vec::new();
+    let mut tail = 0.0;
     // Fractions can lose no sequence, so they give up only on one that looks endless.
     let rarest = if C::IS_EXACT { FAINTEST } else { RAREST };
     let mut odometer = Odometer { wheels: Vec::new(), drawn: 0, chance: 1.0, rarest };
-    let steps = crate::most_work(code).min(code.limits.steps);
     loop {
-        budget.charge(steps + 20, price::OPERATION)?;
-        match machine.trace(code, Source::Scripted(&mut odometer), &mut recorder) {
-            Ok(total) => take(&machine, total, odometer.sequence_chance())?,
+        row.clear();
+        let mut work = 20;
+        let source = Source::Scripted(&mut odometer);
+        let rolled = machine.roll_expression(code, root, numbers, source, &mut recorder, &mut work);
+        budget.charge(work, price::OPERATION)?;
+        match rolled {
+            Ok(()) => {
+                machine.append_row(code, code.type_of(root).fields(), &mut row);
+                take(&row, odometer.sequence_chance())?;
+            }
             Err(problem) if problem.kind() == ErrorKind::Faces && C::IS_EXACT => {
                 let endless = no_fractions("the order of these dice matters, and they can be drawn again and again");
                 return Err(problem.span().into_iter().fold(endless, Problem::at));

@@ -52,6 +52,7 @@ use self::cancellation::{CancelFlag, cancelled};
 use self::chance::Chance;
 use self::dist::Dist;
 use self::engine::Evaluator;
+pub use self::engine::method::odds_methods;
 use self::halt::Halt;
 use self::record::RecordDist;
 use crate::analysis::{Analysis, Horizon, analyse};
@@ -113,19 +114,16 @@ fn budget_for(code: &Code, found: &Analysis, work: u64) -> Budget {
 
 /// The total, and the record if the program leaves one.
 fn result_of<'b, C: Chance>(code: &'b Code, budget: &'b Budget) -> Fallible<(Dist<'b, C>, Option<RecordDist<'b, C>>)> {
-    let evaluated = match Evaluator::new(code, budget).result() {
-        Ok(result) => Some(result),
-        Err(Halt::NeedsOrder) => None,
+    let result = match Evaluator::new(code, budget).result() {
+        Ok(result) => result,
+        // No smaller expression could be rolled alone.
+        Err(Halt::NeedsOrder) => brute_force::odds_of(code, code.result, &[], budget)?,
         Err(Halt::Failed(problem)) => return Err(problem),
     };
     let Some(fields) = code.record() else {
-        let total = evaluated.map_or_else(|| brute_force::total(code, budget), |total| Ok(total.into_number()))?;
-        return Ok((checked(total, budget)?, None));
+        return Ok((checked(result.into_number(), budget)?, None));
     };
-    let record = match evaluated {
-        Some(record) => record.into_record().spelled_out(fields, budget)?,
-        None => brute_force::record(code, fields, budget)?,
-    };
+    let record = result.into_record().spelled_out(fields, budget)?;
     let words: usize = record.outcomes().map(|(row, _)| row.len()).sum();
     budget.charge(record.size() + words, WORK_PER_OUTCOME)?;
     budget.check_memory(3 * record.size() + words, size_of::<i64>())?;

@@ -123,7 +123,7 @@ impl Frame<'_, '_, '_> {
         for (sum, &value) in sums.iter_mut().zip(&*values) {
             *sum = Binary::Add.apply(*sum, value)?;
         }
-        self.numbers.settle(count);
+        self.numbers.drop_spread(count);
         Ok(())
     }
 

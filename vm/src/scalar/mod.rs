@@ -8,6 +8,7 @@ mod kernel;
 mod loops;
 mod mode;
 mod one_word;
+#[cfg(feature = "batch")]
 mod open_counts;
 mod per_die;
 mod plan;
@@ -21,14 +22,16 @@ use smallvec::SmallVec;
 use self::kernel::Kernel;
 pub use self::kernel::ScalarKernels;
 use self::mode::{Directed, Memory, Mode, TotalOnly, Traced};
+#[cfg(feature = "batch")]
 pub(crate) use self::open_counts::Count;
+#[cfg(feature = "batch")]
 pub use self::open_counts::OpenCounts;
 pub(crate) use self::plan::Plan;
 use self::plan::{Linear, ScaledTerm};
 use self::pools::Pools;
 use self::record::Recorder;
 use crate::limits::Allowance;
-use crate::{Code, Fallible, Fields, Generator, Op, Source};
+use crate::{BlockOp, Code, EndOp, Fallible, Fields, Generator, NumberOp, Op, Source, no_arm_holds};
 
 /// The stacks of the scalar VM. They are kept between rolls, so a roll allocates nothing.
 #[derive(Debug)]
@@ -68,14 +71,14 @@ impl Numbers<'_> {
         std::mem::replace(&mut self.top, self.below[self.len])
     }
 
-    /// The top `count` numbers, the topmost last. `settle` must follow any change to them.
+    /// The top `count` numbers, the topmost last. `drop_spread` must follow any change to them.
     fn spread(&mut self, count: usize) -> &mut [i64] {
         self.below[self.len] = self.top;
         &mut self.below[self.len + 1 - count..=self.len]
     }
 
     /// Drops `count` of the numbers that were spread.
-    fn settle(&mut self, count: usize) {
+    fn drop_spread(&mut self, count: usize) {
         self.len -= count;
         self.top = self.below[self.len];
     }
@@ -147,6 +150,28 @@ impl Machine {
         self.run(code, &mut Directed { source: source.reborrow(), record })
     }
 
+    /// Rolls just the expression at `root`, whose named `numbers` have these values, and adds what that took to
+    /// `work`. [`append_row`](Self::append_row) then gives the result.
+    pub(crate) fn roll_expression(
+        &mut self,
+        code: &Code,
+        root: usize,
+        numbers: &[i64],
+        mut source: Source,
+        record: &mut Recorder,
+        work: &mut u64,
+    ) -> Fallible<()> {
+        record.clear();
+        self.make_room(code);
+        self.numbers[..numbers.len()].copy_from_slice(numbers);
+        let mut left = Allowance::new(&code.limits);
+        let top =
+            self.run_block(code, code.extent(root), &mut Directed { source: source.reborrow(), record }, &mut left);
+        *work += 3 * (code.limits.dice - left.dice) + (code.limits.steps - left.steps) + code.extent(root).len() as u64;
+        self.numbers[code.numbers.slots + usize::from(code.type_of(root).fields().numbers)] = top?;
+        Ok(())
+    }
+
     #[inline(always)]
     fn run(&mut self, code: &Code, mode: &mut impl Mode) -> Fallible<i64> {
         self.run_within(code, mode, &mut Allowance::new(&code.limits))
@@ -192,25 +217,25 @@ impl Machine {
                 continue;
             }
             let result = match op {
-                Op::BinaryWith(operator, right) => operator.apply(numbers.top, right.into()),
-                Op::Binary(operator) => {
+                Op::Number(NumberOp::BinaryWith(operator, right)) => operator.apply(numbers.top, right),
+                Op::Number(NumberOp::Binary(operator)) => {
                     let right = numbers.pop();
                     operator.apply(numbers.top, right)
                 }
-                Op::Unary(operator) => operator.apply(numbers.top),
-                Op::Constant(value) => {
+                Op::Number(NumberOp::Unary(operator)) => operator.apply(numbers.top),
+                Op::Number(NumberOp::Constant(value)) => {
                     numbers.push(0);
-                    Ok(value.into())
+                    Ok(value)
                 }
                 Op::Load { pool: false, slot } => {
                     numbers.push(0);
                     Ok(numbers.below[usize::from(slot)])
                 }
-                Op::Let { pool: false, slot, .. } => {
+                Op::Block(BlockOp::Let { pool: false, slot, .. }) => {
                     numbers.below[usize::from(slot)] = numbers.pop();
                     continue;
                 }
-                Op::If { len, has_lookup } => {
+                Op::Block(BlockOp::If { len, has_lookup }) => {
                     let is_first = numbers.pop() != 0;
                     mode.note_branch(code, at, is_first);
                     next += if is_first { 0 } else { len as usize };
@@ -220,39 +245,21 @@ impl Machine {
                     }
                     continue;
                 }
-                Op::Else { len } => {
+                Op::End(EndOp::Else { len }) => {
                     next += len as usize;
                     continue;
                 }
-                Op::Large(_)
-                | Op::Lift(_)
-                | Op::RollTotal(_)
+                Op::Number(NumberOp::Expect { is_word }) => {
+                    let holds = numbers.pop() != 0;
+                    if holds { Ok(0) } else { Err(no_arm_holds(numbers.top, is_word)) }
+                }
+                Op::RollTotal(_)
                 | Op::RollPool(_)
-                | Op::Modify(_)
-                | Op::List(_)
-                | Op::Join
-                | Op::Total
-                | Op::Length
-                | Op::Count(_)
-                | Op::Nth
-                | Op::Commonest
-                | Op::Range
-                | Op::Regroup(_)
-                | Op::Without
-                | Op::Deal
-                | Op::Expect { is_word: _ }
+                | Op::Pool(_)
                 | Op::Record(_)
-                | Op::Unpack(_)
-                | Op::For(_)
-                | Op::Where(_)
-                | Op::NextElement(_)
-                | Op::Loop(_)
-                | Op::While(_)
-                | Op::NextRound(_)
-                | Op::Let { pool: true, .. }
                 | Op::Load { pool: true, .. }
-                | Op::Repeat { .. }
-                | Op::Next { .. } => {
+                | Op::Block(_)
+                | Op::End(_) => {
                     // A copy, so that the call does not force the original out of its registers.
                     let mut lent = Numbers { top: numbers.top, below: numbers.below, len: numbers.len };
                     let (source, record) = mode.parts();

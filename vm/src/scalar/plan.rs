@@ -3,8 +3,9 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::kernel::{Kernel, ScalarKernels, Scratch, Values};
+#[cfg(feature = "batch")]
 use super::open_counts::OpenCounts;
-use crate::bytecode::{Code, Op};
+use crate::bytecode::{Code, NumberOp, Op};
 use crate::problem::{Fallible, Span};
 use crate::random::Generator;
 use crate::recipe::Recipe;
@@ -71,6 +72,7 @@ impl Plan {
         self.linear().is_some()
     }
 
+    #[cfg(feature = "batch")]
     pub fn with_open_counts(&self, code: &Code, open: &[(Span, usize)]) -> Option<OpenCounts> {
         let (offset, terms) = self.linear()?;
         OpenCounts::of(code, offset, terms.iter().map(|term| term.scale), open)
@@ -127,55 +129,24 @@ impl Linear<SmallVec<[ScaledTerm; 1]>> {
             let scale = scales.pop()?;
             let mut constant = 0;
             match op {
-                Op::Constant(value) => constant = i64::from(value),
+                Op::Number(NumberOp::Constant(value)) => constant = value,
                 Op::RollTotal(term) => term_scales.push((term, scale)),
-                Op::BinaryWith(Binary::Add, right) => {
+                Op::Number(NumberOp::BinaryWith(Binary::Add, right)) => {
                     scales.push(scale);
-                    constant = i64::from(right);
+                    constant = right;
                 }
-                Op::BinaryWith(Binary::Subtract, right) => {
+                Op::Number(NumberOp::BinaryWith(Binary::Subtract, right)) => {
                     scales.push(scale);
-                    constant = -i64::from(right);
+                    constant = right.checked_neg()?;
                 }
-                Op::BinaryWith(Binary::Multiply, factor) if factor != 0 => {
-                    scales.push(scale.checked_mul(factor.into())?)
+                Op::Number(NumberOp::BinaryWith(Binary::Multiply, factor)) if factor != 0 => {
+                    scales.push(scale.checked_mul(factor)?)
                 }
-                Op::Unary(Unary::Negate) => scales.push(scale.checked_neg()?),
-                Op::Binary(Binary::Add) => scales.extend([scale, scale]),
-                Op::Binary(Binary::Subtract) => scales.extend([scale, scale.checked_neg()?]),
-                Op::Large(_)
-                | Op::Unary(_)
-                | Op::Binary(_)
-                | Op::BinaryWith(..)
-                | Op::Lift(_)
-                | Op::RollPool(_)
-                | Op::Modify(_)
-                | Op::List(_)
-                | Op::Join
-                | Op::Total
-                | Op::Length
-                | Op::Count(_)
-                | Op::Nth
-                | Op::Commonest
-                | Op::Range
-                | Op::Regroup(_)
-                | Op::Without
-                | Op::Deal
-                | Op::Expect { is_word: _ }
-                | Op::Record(_)
-                | Op::Unpack(_)
-                | Op::For(_)
-                | Op::Where(_)
-                | Op::NextElement(_)
-                | Op::Loop(_)
-                | Op::While(_)
-                | Op::NextRound(_)
-                | Op::If { .. }
-                | Op::Else { .. }
-                | Op::Let { .. }
-                | Op::Load { .. }
-                | Op::Repeat { .. }
-                | Op::Next { .. } => return None,
+                Op::Number(NumberOp::Unary(Unary::Negate)) => scales.push(scale.checked_neg()?),
+                Op::Number(NumberOp::Binary(Binary::Add)) => scales.extend([scale, scale]),
+                Op::Number(NumberOp::Binary(Binary::Subtract)) => scales.extend([scale, scale.checked_neg()?]),
+                Op::Number(_) | Op::RollPool(_) | Op::Pool(_) | Op::Record(_) => return None,
+                Op::Load { .. } | Op::Block(_) | Op::End(_) => return None,
             }
             let scaled = constant.checked_mul(scale)?;
             largest = largest.saturating_add(scaled.unsigned_abs());

@@ -6,10 +6,10 @@ use super::Numbers;
 use super::record::Recorder;
 use crate::bytecode::DiceTerm;
 use crate::limits::{Allowance, STEPS_TO_RANK, STEPS_TO_SCAN};
-use crate::rules::lists::{deal, no_arm_holds, range_len, without};
+use crate::rules::lists::{deal, range_len, without};
 use crate::rules::pool::Pool;
 use crate::rules::source::Context;
-use crate::{Code, Fallible, Op, Sides, Site, Source, count_of, total};
+use crate::{BlockOp, Code, EndOp, Fallible, Op, PoolOp, Sides, Site, Source, count_of, total};
 
 #[derive(Debug, Default)]
 pub(super) struct Pools {
@@ -99,108 +99,113 @@ impl Frame<'_, '_, '_> {
     fn execute(&mut self, at: usize) -> Fallible<usize> {
         let code = self.code;
         match code.ops[at] {
-            Op::Large(index) => self.numbers.push(code.large[index as usize]),
-            Op::Lift(above) => {
-                self.numbers.spread(above as usize + 1).rotate_left(1);
-                self.numbers.settle(0);
-            }
             Op::RollPool(term) => self.roll(&code.terms[term as usize])?,
             Op::RollTotal(term) => {
                 self.roll(&code.terms[term as usize])?;
                 self.reduce(0, |pool| total(&pool.dice))?;
             }
-            Op::Modify(modifier) => {
+            Op::Pool(op) => self.execute_on_pools(op)?,
+            Op::Record(fields) => self.make_record(fields)?,
+            Op::Load { pool: _, slot } => self.load_pool(slot)?,
+            Op::Block(op) => match op {
+                BlockOp::Let { pool: _, slot } => self.bind_pool(slot),
+                BlockOp::Unpack(index) => self.unpack(&code.unpackings[index as usize]),
+                BlockOp::For(index) => return self.start_for(&code.fors[index as usize]),
+                BlockOp::Loop(index) => self.start_loop(&code.loops[index as usize]),
+                BlockOp::Repeat { pool, steps } => {
+                    self.start_repeat(pool, steps, code.sites[code.after(at) - 1])?;
+                    return self.repeat_again(pool, at + 1, code.after(at));
+                }
+                BlockOp::If { .. } => unreachable!("the inner loop runs it"),
+            },
+            Op::End(op) => match op {
+                EndOp::Where(index) => return self.filter_element(&code.fors[index as usize]),
+                EndOp::NextElement(index) => return self.gather_element(&code.fors[index as usize]),
+                EndOp::While(index) => return self.test_loop(&code.loops[index as usize]),
+                EndOp::NextRound(index) => return Ok(self.next_round(&code.loops[index as usize])),
+                EndOp::Next { pool, len } => {
+                    self.gather_repeat(pool)?;
+                    return self.repeat_again(pool, at + 1 - len as usize, at + 1);
+                }
+                EndOp::Else { .. } => unreachable!("the inner loop runs it"),
+            },
+            Op::Number(_) => unreachable!("the inner loop runs it"),
+        }
+        Ok(at + 1)
+    }
+
+    #[inline]
+    fn execute_on_pools(&mut self, op: PoolOp) -> Fallible<()> {
+        let code = self.code;
+        match op {
+            PoolOp::Modify(modifier) => {
                 let modifier = code.modifiers[modifier as usize];
                 let rolled = modifier.rolled();
                 let step = modifier.filled(self.numbers.spread(rolled), |known| known);
-                self.numbers.settle(rolled);
+                self.numbers.drop_spread(rolled);
                 let pool = &mut self.stack[*self.depth - 1];
                 self.context.allowance.spend_steps(pool.dice.len(), step.properties().steps_per_die)?;
                 step.check(pool.faces.as_ref())?;
                 step.apply(pool, &mut self.context)?;
                 self.note_pool(self.site)?;
             }
-            Op::List(len) => {
+            PoolOp::List(len) => {
                 self.context.allowance.spend_dice(len.into())?;
                 self.stack[*self.depth].list(self.numbers.spread(len as usize).iter().copied());
-                self.numbers.settle(len as usize);
+                self.numbers.drop_spread(len as usize);
                 *self.depth += 1;
                 self.note_pool(self.site)?;
             }
-            Op::Join => self.join()?,
-            Op::Total => self.reduce(STEPS_TO_SCAN, |pool| total(&pool.dice))?,
-            Op::Length => self.reduce(STEPS_TO_SCAN, |pool| Ok(pool.kept().count() as i64))?,
-            Op::Count(compare) => {
+            PoolOp::Join => self.join()?,
+            PoolOp::Total => self.reduce(STEPS_TO_SCAN, |pool| total(&pool.dice))?,
+            PoolOp::Length => self.reduce(STEPS_TO_SCAN, |pool| Ok(pool.kept().count() as i64))?,
+            PoolOp::Count(compare) => {
                 let number = self.numbers.pop();
                 self.reduce(STEPS_TO_SCAN, |pool| {
                     Ok(pool.kept().filter(|&value| compare.holds(value, number)).count() as i64)
                 })?;
             }
-            Op::Nth => {
+            PoolOp::Nth => {
                 let rank = self.numbers.pop();
                 self.reduce(STEPS_TO_RANK, |pool| Ok(pool.nth(rank)))?;
             }
-            Op::Commonest => self.reduce(STEPS_TO_RANK, |pool| Ok(pool.commonest()))?,
-            Op::Range => {
+            PoolOp::Commonest => self.reduce(STEPS_TO_RANK, |pool| Ok(pool.commonest()))?,
+            PoolOp::Range => {
                 let (to, from) = (self.numbers.pop(), self.numbers.pop());
                 self.context.allowance.spend_dice(range_len(from, to, &code.limits)?)?;
                 self.push_pool().list(from..=to);
                 self.note_pool(self.site)?;
             }
-            Op::Regroup(regroup) => {
+            PoolOp::Regroup(regroup) => {
                 self.pay_to_rank(1)?;
                 regroup.apply(&mut self.stack[*self.depth - 1]);
                 self.note_pool(self.site)?;
             }
-            Op::Without => {
+            PoolOp::Without => {
                 self.pay_to_rank(2)?;
                 let (below, top) = self.stack.split_at_mut(*self.depth - 1);
                 without(&mut below[*self.depth - 2], &top[0]);
                 self.pop();
                 self.note_pool(self.site)?;
             }
-            Op::Deal => {
+            PoolOp::Deal => {
                 self.pay_to_rank(1)?;
                 deal(self.numbers.pop(), &mut self.stack[*self.depth - 1], &mut self.context)?;
                 self.note_pool(self.site)?;
             }
-            Op::Expect { is_word } => {
-                if self.numbers.pop() == 0 {
-                    return Err(no_arm_holds(self.numbers.top, is_word));
-                }
-                self.numbers.top = 0;
-            }
-            Op::Record(fields) => self.make_record(fields)?,
-            Op::Unpack(index) => self.unpack(&code.unpackings[index as usize].slots),
-            Op::For(index) => return self.start_for(&code.fors[index as usize]),
-            Op::Where(index) => return self.filter_element(&code.fors[index as usize]),
-            Op::NextElement(index) => return self.gather_element(&code.fors[index as usize]),
-            Op::Loop(index) => self.start_loop(&code.loops[index as usize]),
-            Op::While(index) => return self.test_loop(&code.loops[index as usize]),
-            Op::NextRound(index) => return Ok(self.next_round(&code.loops[index as usize])),
-            Op::Let { slot, .. } => self.bind_pool(slot),
-            Op::Load { slot, .. } => {
-                let (bound, copy) = (&self.slots[usize::from(slot)], &mut self.stack[*self.depth]);
-                self.context.allowance.spend_steps(bound.dice.len(), STEPS_TO_RANK)?;
-                copy.faces.clone_from(&bound.faces);
-                copy.dice.clear();
-                copy.dice.extend_from_slice(&bound.dice);
-                *self.depth += 1;
-                self.note_pool(self.site)?;
-            }
-            Op::Repeat { pool, len } => {
-                self.start_repeat(pool, code.round_cost(at), code.sites[at + len as usize])?;
-                return self.repeat_again(pool, at + 1, at + 1 + len as usize);
-            }
-            Op::Next { pool, len } => {
-                self.gather_repeat(pool)?;
-                return self.repeat_again(pool, at + 1 - len as usize, at + 1);
-            }
-            Op::Constant(_) | Op::Unary(_) | Op::Binary(_) | Op::BinaryWith(..) | Op::If { .. } | Op::Else { .. } => {
-                unreachable!("the inner loop runs these")
-            }
         }
-        Ok(at + 1)
+        Ok(())
+    }
+
+    fn load_pool(&mut self, slot: u16) -> Fallible<()> {
+        let bound = &self.slots[usize::from(slot)];
+        let copy = &mut self.stack[*self.depth];
+        self.context.allowance.spend_steps(bound.dice.len(), STEPS_TO_RANK)?;
+        copy.faces.clone_from(&bound.faces);
+        copy.dice.clear();
+        copy.dice.extend_from_slice(&bound.dice);
+        *self.depth += 1;
+        self.note_pool(self.site)
     }
 
     fn roll(&mut self, term: &DiceTerm) -> Fallible<()> {

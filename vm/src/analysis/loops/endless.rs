@@ -2,7 +2,7 @@
 
 use crate::analysis::Horizon;
 use crate::analysis::interpreter::Interpreter;
-use crate::{Code, ErrorKind, Fallible, Op, Problem};
+use crate::{BlockOp, Code, EndOp, ErrorKind, Fallible, Op, Problem};
 
 /// Refuses a loop that every roll comes to, and whose test holds in every state that it can have.
 pub fn refuse_endless_loops(code: &Code) -> Fallible<()> {
@@ -26,9 +26,12 @@ pub fn refuse_endless_loops(code: &Code) -> Fallible<()> {
 fn always_run(code: &Code) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(0), |&at| {
         let op = code.ops[at];
-        let next = if let Op::While(index) = op {
+        let next = if let Op::End(EndOp::While(index)) = op {
             code.loops[index as usize].result.start
-        } else if matches!(op, Op::If { .. } | Op::Repeat { .. } | Op::For(_)) {
+        } else if matches!(
+            op,
+            Op::Block(BlockOp::If { .. }) | Op::Block(BlockOp::Repeat { .. }) | Op::Block(BlockOp::For(_))
+        ) {
             code.after(at)
         } else {
             at + 1

@@ -46,6 +46,7 @@ pub(super) struct LoopNotes {
 }
 
 impl Interpreter<'_, '_> {
+    #[inline(never)]
     pub(super) fn run_loop(&mut self, the_loop: &Loop) {
         let States { all, going, last, most_rounds } = self.search(the_loop);
         let test = self.in_state(&all, |this| this.block(the_loop.test.clone())).cost;

@@ -2,7 +2,7 @@
 
 use super::best_few::BestFew;
 use super::rules::{DieRules, Explosion};
-use super::{BatchKernels, ColumnTerm, wild};
+use super::{BatchKernels, ColumnTerm};
 use crate::batch::draw::sampler::ColumnSampler;
 use crate::batch::lanes::column::{Column, Lane, LaneTest};
 use crate::batch::lanes::rows::LaneScoring;
@@ -26,15 +26,12 @@ pub(super) enum Fused {
     ExplodingSum(Explosion),
     /// The faces that pass are rerolled once.
     RerolledSum(Test),
-    WildSum,
 }
 
 impl Fused {
     pub fn choose(recipe: &Recipe, rules: &DieRules) -> Option<Self> {
         if recipe.count? < 1 {
             None
-        } else if rules.is_wild {
-            wild::is_summed(recipe).then_some(Self::WildSum)
         } else if !recipe.has_plain_dice() {
             Self::with_one_rule(recipe, rules)
         } else if recipe.selections.is_empty() {
@@ -95,10 +92,6 @@ impl ColumnTerm {
             Fused::RerolledSum(trigger) => {
                 vectorized!(simd, self.rerolled_sum(dice, LaneTest::new(*trigger), sampler, total));
                 BatchKernels::REROLLED_SUM
-            }
-            Fused::WildSum => {
-                vectorized!(simd, self.wild_sum(dice, sampler, total));
-                BatchKernels::WILD_SUM
             }
             Fused::ExplodingSum(explosion) => {
                 vectorized!(simd, self.exploding_sum(dice, explosion, sampler, total))?;

@@ -59,15 +59,11 @@ impl NarrowFit {
 
 impl ColumnTerm {
     pub(super) fn fits_pieces<L>(&self, counts: DiceCounts<L>) -> bool {
-        self.rules.treat_dice_apart()
-            && self.selections.is_empty()
-            && counts.each.is_none()
-            && self.narrow.dice_per_piece >= FEWEST_IN_A_PIECE
+        self.selections.is_empty() && counts.each.is_none() && self.narrow.dice_per_piece >= FEWEST_IN_A_PIECE
     }
 
     pub(super) fn fits_across_narrow_lanes<L>(&self, counts: DiceCounts<L>) -> bool {
-        self.rules.treat_dice_apart()
-            && !self.selections.is_empty()
+        !self.selections.is_empty()
             && self.fused.is_none()
             && counts.most > MOST_RANKED_ROWS
             && self.narrow.rows_per_sum > 0

@@ -5,15 +5,12 @@ mod fused;
 mod large;
 mod per_die;
 mod rules;
-mod unique;
-mod wild;
 
 use self::fused::Fused;
 use self::large::NarrowFit;
 use self::per_die::Destination;
 use self::rules::DieRules;
 pub(super) use self::rules::{check_many_rounds, not_random};
-pub(super) use self::unique::ROUNDS_PER_CHECK;
 use super::draw::die::ColumnDie;
 use super::draw::sampler::{ColumnSampler, WordBuffers};
 use super::lanes::column::{Column, Lane};
@@ -43,16 +40,10 @@ bitflags::bitflags! {
         const REROLLED_SUM = 1 << 25;
         /// The sum of dice that only explode.
         const EXPLODING_SUM = 1 << 3;
-        /// The sum of dice of which one is wild.
-        const WILD_SUM = 1 << 4;
         /// A running total of dice with rules of their own.
         const RUNNING_TOTAL = 1 << 5;
         /// A pool, with a column for each die.
         const POOL = 1 << 6;
-        /// A pool with a wild die.
-        const WILD = 1 << 7;
-        /// A pool of unique dice.
-        const UNIQUE = 1 << 8;
         /// A large term as a sum of 16-bit pieces.
         const PIECES = 1 << 9;
         /// The same, with its end die.
@@ -120,11 +111,6 @@ impl ColumnTerm {
         // The faces of a branch that is never taken need not fit any lane.
         faces.high().checked_sub(faces.low())?;
         let rules = DieRules::of(recipe)?;
-        if rules.is_wild && !wild::has_kernel(recipe)
-            || rules.unique.is_some_and(|rule| !unique::has_kernel(rule, recipe))
-        {
-            return None;
-        }
         Some(Self {
             faces: faces.clone(),
             die: ColumnDie::new(faces, Test::NEVER, buffers)?,
@@ -178,12 +164,12 @@ impl ColumnTerm {
             vectorized!(sampler.simd, self.counted_total(counts.most, each, sampler, total));
             return Ok(BatchKernels::COUNTED);
         }
-        if self.rules.treat_dice_apart() && self.selections.is_empty() {
+        if self.selections.is_empty() {
             *total = Column::zero();
             self.make_dice(counts, sampler, rows, Destination::Total(total))?;
             return Ok(BatchKernels::RUNNING_TOTAL);
         }
-        if self.rules.treat_dice_apart() && counts.most > MOST_RANKED_ROWS {
+        if counts.most > MOST_RANKED_ROWS {
             self.total_across_lanes(counts, active, sampler, rows, usize::MAX, total)?;
             return Ok(BatchKernels::ACROSS_LANES);
         }
@@ -217,18 +203,9 @@ impl ColumnTerm {
         rows: &mut Rows<L>,
     ) -> Fallible<BatchKernels> {
         self.make_dice(counts, sampler, rows, Destination::Rows)?;
-        let mut kernel = BatchKernels::POOL;
-        if self.rules.is_wild {
-            vectorized!(sampler.simd, self.wild_pool(sampler, rows.all_mut()));
-            kernel = BatchKernels::WILD;
-        }
-        if let Some(unique) = self.rules.unique {
-            vectorized!(sampler.simd, self.make_unique(unique, sampler, rows.all_mut()))?;
-            kernel = BatchKernels::UNIQUE;
-        }
         for selection in self.selections.iter() {
             rows.select(selection, sampler.simd);
         }
-        Ok(kernel)
+        Ok(BatchKernels::POOL)
     }
 }

@@ -9,20 +9,14 @@ use crate::rules::faces::{Faces, Test};
 use crate::rules::map::Map;
 use crate::rules::reroll::Replacement;
 use crate::rules::step::{Draw, Step};
-use crate::rules::unique::Unique;
-use crate::rules::wild::Wild;
 
 /// The fields are in the order in which they apply.
 #[derive(Clone, Debug, Default)]
 pub(super) struct DieRules {
-    /// Whether the last die is wild, in which case there is no other rule.
-    pub is_wild: bool,
     /// The bounds that base dice are moved into.
     pub clamp: Option<(i64, i64)>,
     pub explosion: Option<Explosion>,
     pub reroll: Option<Replacement>,
-    /// Dice that explode or stand twice are never unique too, since their order would matter.
-    pub unique: Option<Unique>,
     /// Which dice stand twice.
     pub again: Option<Test>,
 }
@@ -32,11 +26,9 @@ impl DieRules {
     pub fn of(recipe: &Recipe) -> Option<Self> {
         #[derive(Clone, Copy, PartialEq, PartialOrd)]
         enum Stage {
-            Wild,
             Clamp,
             Explode,
             Reroll,
-            Unique,
             Again,
         }
 
@@ -44,10 +36,6 @@ impl DieRules {
         let (mut rules, mut last_stage) = (Self::default(), None);
         for step in recipe.making() {
             let stage = match *step {
-                Step::Draw(Draw::Wild(Wild { explodes: false })) => {
-                    rules.is_wild = true;
-                    Stage::Wild
-                }
                 Step::Map(map @ (Map::AtLeast(_) | Map::AtMost(_))) => {
                     let (low, high) = rules.clamp.unwrap_or((faces.low(), faces.high()));
                     rules.clamp = Some((map.change(low).ok()?, map.change(high).ok()?));
@@ -65,15 +53,11 @@ impl DieRules {
                     rules.reroll = Some(reroll.on(faces));
                     Stage::Reroll
                 }
-                Step::Draw(Draw::Unique(unique)) => {
-                    rules.unique = Some(unique);
-                    Stage::Unique
-                }
                 Step::Again(again) => {
                     rules.again = Some(again.trigger(Some(faces)));
                     Stage::Again
                 }
-                Step::Draw(Draw::Wild(Wild { explodes: true }) | Draw::Landing(_) | Draw::Wave(_))
+                Step::Draw(Draw::Wild(_) | Draw::Unique(_) | Draw::Landing(_) | Draw::Wave(_))
                 | Step::Filter(_)
                 | Step::Value(_)
                 | Step::Map(Map::Add(_) | Map::Subtract(_) | Map::Unary(_))
@@ -83,18 +67,12 @@ impl DieRules {
                 | Step::Subtracted => return None,
             };
             let is_in_order = last_stage < Some(stage) || last_stage == Some(stage) && stage == Stage::Clamp;
-            if !is_in_order || last_stage == Some(Stage::Wild) {
+            if !is_in_order {
                 return None;
             }
             last_stage = Some(stage);
         }
-        let adds_dice = rules.explosion.is_some() || rules.again.is_some();
-        if rules.unique.is_some() && adds_dice { None } else { Some(rules) }
-    }
-
-    /// Whether what becomes of a die is independent of the others.
-    pub fn treat_dice_apart(&self) -> bool {
-        !self.is_wild && self.unique.is_none()
+        Some(rules)
     }
 }
 

@@ -7,13 +7,16 @@
 use super::die::{ArcSampler, PoolDie};
 use super::{PoolStep, matching};
 use crate::analysis::cost::most_repeats;
-use crate::batch::kernels::{ROUNDS_PER_CHECK, not_random};
+use crate::batch::kernels::not_random;
 use crate::batch::lanes::column::{Column, Lane};
 use crate::problem::Fallible;
 use crate::rules::arithmetic::Compare;
 use crate::rules::faces::{Point, Test};
 use crate::rules::step::needs_one_kind;
 use crate::rules::unique::{Unique, too_few_faces};
+
+/// The bound on rounds is slow to work out, so it is looked at only this often.
+const ROUNDS_PER_CHECK: u64 = 64;
 
 impl<L: Lane> PoolStep<'_, '_, L> {
     #[inline(always)]

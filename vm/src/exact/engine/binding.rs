@@ -5,16 +5,14 @@
 //! chances. Nested names multiply the cases, so a body that ignores some name is cached (`cache.rs`).
 //!
 //! A pool has far too many multisets, so it comes here only where the walk has declined it (`walking`), or
-//! where the body uses it just once. Then there is nothing to list: the pool stands in for that use.
+//! where the body uses it just once. A name that is used once needs no cases: its distribution stands in for that use.
 
 use std::ops::Range;
 use std::rc::Rc;
 
 use super::Evaluator;
 use super::reads::{Reads, SlotCounts};
-use super::stand_ins::StandIn;
 use super::value::{ValueDist, ValueMixture};
-use crate::bytecode::blocks::Unpacking;
 use crate::exact::budget::price;
 use crate::exact::chance::Chance;
 use crate::exact::dist::Dist;
@@ -30,8 +28,6 @@ pub(super) struct Bindings<'b, C> {
     pools: Vec<BoundPool<'b, C>>,
     /// How many of the numbers, rows and stand-ins take other values in other cases.
     varying: usize,
-    /// How many pools have stood in for their one use, which tells each from the others.
-    lone_pools: i64,
 }
 
 struct BoundPool<'b, C> {
@@ -43,6 +39,11 @@ struct BoundPool<'b, C> {
 impl<'b, C: Chance> Bindings<'b, C> {
     pub fn number(&self, slot: u16) -> ValueDist<'b, C> {
         Dist::Certain(self.value_of(slot)).into()
+    }
+
+    /// The value of each named number, by slot.
+    pub fn numbers(&self) -> &[i64] {
+        &self.numbers
     }
 
     pub fn value_of(&self, slot: u16) -> i64 {
@@ -137,8 +138,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
 
     pub(super) fn bind_pool(&mut self, at: usize) -> Result<ValueDist<'b, C>, Halt> {
         let (pool, budget) = (self.pop_pool(), self.budget);
-        if let Some(load) = self.expressions.lone_load(at)
-            && self.expressions[load].is_random
+        if let Some(load) = self.methods.lone_load(at)
+            && self.methods.is_random(load)
             && pool.certain()?.is_none()
         {
             return self.bind_lone_pool(at, load, pool);
@@ -157,40 +158,36 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     fn bind_lone_pool(&mut self, at: usize, load: usize, pool: Rc<PoolDist<'b, C>>) -> Result<ValueDist<'b, C>, Halt> {
-        self.bindings.lone_pools += 1;
-        let (value, key) = (ValueDist::Pool(pool), vec![self.bindings.lone_pools]);
+        let stand_in = self.stand_ins.for_lone_use(load, ValueDist::Pool(pool));
         self.bind_blanks(std::iter::empty(), 1)?;
-        let stand_in = StandIn { ops: load..load + 1, value, key, is_random: true };
         let result = self.with_stand_ins(vec![stand_in], |evaluator| evaluator.evaluate(evaluator.code.body(at)));
         self.bindings.pools.pop();
         result
     }
 
-    pub(super) fn unpack(&mut self, unpacking: &Unpacking) -> Result<ValueDist<'b, C>, Halt> {
-        let (Unpacking { slots, body }, budget) = (unpacking, self.budget);
-        let bound = SlotCounts { numbers: slots.numbers.end.into(), pools: slots.pools.end.into() };
-        let reads = self.reads(body, bound)?;
+    pub(super) fn unpack(&mut self, slots: &Slots, body: &Range<usize>) -> Result<ValueDist<'b, C>, Halt> {
+        let budget = self.budget;
+        let reads = self.reads(body)?;
         let record = self.pop_record().map(budget, |row| Ok(reads.seen_of(row, slots)))?;
         if let Some(row) = record.certain() {
             return self.with_row(row, slots, |evaluator| evaluator.evaluate_case(body.clone()));
         }
 
         // In `a + b` the body starts with all of `b`, which is the same for every row of `a`.
-        let split = self.first_to_read(slots, body.clone(), bound)?;
+        let split = self.first_to_read(slots, body.clone())?;
         let (mut results, mut opening) = (ValueMixture::with_tail(record.tail(), budget), None);
         for (row, chance) in record.outcomes() {
             let result = self.with_row(row, slots, |evaluator| {
                 let depths = evaluator.stacks.depths();
-                let (values, spent) = match &opening {
+                let values = match &opening {
                     Some(known) => known,
                     None => {
-                        let ((), spent) = evaluator.measured(|it| with_stack(|| it.run(body.start..split)))?;
-                        opening.insert((evaluator.stacks.take_above(depths), spent))
+                        with_stack(|| evaluator.run(body.start..split))?;
+                        opening.insert(evaluator.stacks.take_above(depths))
                     }
                 };
                 evaluator.stacks.push_copies(values, budget)?;
-                let ((), more) = evaluator.measured(|it| with_stack(|| it.run(split..body.end)))?;
-                evaluator.spent = evaluator.spent.max(spent.plus(more));
+                with_stack(|| evaluator.run(split..body.end))?;
                 Ok(evaluator.stacks.pop_above(depths))
             })?;
             results.add(&result, &chance)?;
@@ -199,12 +196,12 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     /// The first instruction of `block` that reads any of these `slots`, itself or in a block of its own.
-    fn first_to_read(&mut self, slots: &Slots, block: Range<usize>, bound: SlotCounts) -> Fallible<usize> {
+    fn first_to_read(&mut self, slots: &Slots, block: Range<usize>) -> Fallible<usize> {
         let mut at = block.start;
         while at < block.end {
             let instruction = at..self.piece_at(at, block.end).1;
             self.budget.charge(1, price::ROW)?;
-            if self.reads(&instruction, bound)?.any_of(slots) {
+            if self.reads(&instruction)?.any_of(slots) {
                 break;
             }
             at = instruction.end;

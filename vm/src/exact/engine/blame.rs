@@ -6,7 +6,7 @@
 use super::{Evaluator, Piece};
 use crate::exact::chance::Chance;
 use crate::exact::halt::Halt;
-use crate::{ErrorKind, Op};
+use crate::{BlockOp, ErrorKind, Op, PoolOp};
 
 impl<C: Chance> Evaluator<'_, C> {
     /// Places a `halt` that came from a `piece`, which began once so much `work` had been done.
@@ -28,18 +28,23 @@ impl<C: Chance> Evaluator<'_, C> {
     }
 
     fn costly_part(&self, piece: Piece, op: Op) -> &'static str {
-        if matches!(piece, Piece::Root(_)) || matches!(op, Op::Let { pool: true, .. }) {
-            "this reading of a pool, which must tell too many of its rolls apart"
-        } else if let Op::Let { .. } | Op::Unpack(_) = op {
-            "this, which is worked out again for each value of a name"
-        } else if let Op::Loop(_) = op {
-            "this loop, which has too many states or rounds"
-        } else if let Op::For(_) = op {
-            "this `for`, which has too many elements or results"
-        } else if let Op::RollTotal(_) | Op::RollPool(_) | Op::Modify(_) = op {
-            "these dice, which can fall in too many ways"
-        } else {
-            "this step, which has too many outcomes to combine"
+        const READING: &str = "this reading of a pool, which must tell too many of its rolls apart";
+        if matches!(piece, Piece::Root(root) if self.methods.needs(root).walk) {
+            return READING;
+        }
+        match op {
+            Op::Block(BlockOp::Let { pool: true, slot: _ }) => READING,
+            Op::Block(BlockOp::Let { .. } | BlockOp::Unpack(_)) => {
+                "this, which is worked out again for each value of a name"
+            }
+            Op::Block(BlockOp::Loop(_)) => "this loop, which has too many states or rounds",
+            Op::Block(BlockOp::For(_)) => "this `for`, which has too many elements or results",
+            Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(PoolOp::Modify(_)) => {
+                "these dice, which can fall in too many ways"
+            }
+            Op::Number(_) | Op::Pool(_) | Op::Record(_) | Op::Load { .. } | Op::Block(_) | Op::End(_) => {
+                "this step, which has too many outcomes to combine"
+            }
         }
     }
 }

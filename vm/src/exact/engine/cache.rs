@@ -5,8 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::Evaluator;
-use super::reads::{Reads, SlotCounts};
-use super::spending::Spending;
+use super::reads::Reads;
 use super::value::ValueDist;
 use crate::Fallible;
 use crate::exact::budget::{Budget, Reservation, price};
@@ -24,13 +23,13 @@ pub(super) type CacheKey = (Place, Vec<i64>);
 
 /// What the cache has for a block.
 pub(super) enum Cached<'b, C> {
-    Known(ValueDist<'b, C>, Spending),
+    Known(ValueDist<'b, C>),
     /// The block must be run. There is a key if its result is worth keeping.
     Unknown(Option<CacheKey>),
 }
 
 pub(super) struct ResultCache<'b, C> {
-    results: BTreeMap<CacheKey, (ValueDist<'b, C>, Spending)>,
+    results: BTreeMap<CacheKey, ValueDist<'b, C>>,
     reads: BTreeMap<Place, Rc<Reads>>,
     memory: Reservation<'b>,
 }
@@ -44,13 +43,13 @@ impl<'b, C: Chance> ResultCache<'b, C> {
 
 impl<'b, C: Chance> Evaluator<'b, C> {
     /// [`Reads::of`], worked out once.
-    pub(super) fn reads(&mut self, block: &Range<usize>, bound: SlotCounts) -> Fallible<Rc<Reads>> {
+    pub(super) fn reads(&mut self, block: &Range<usize>) -> Fallible<Rc<Reads>> {
         let place = (block.start, block.end);
         if let Some(reads) = self.cache.reads.get(&place) {
             return Ok(reads.clone());
         }
         self.budget.charge(block.len(), price::OPERATION)?;
-        let reads = Rc::new(Reads::of(self.code, block.clone(), bound));
+        let reads = Rc::new(Reads::of(self.code, block.clone()));
         self.cache.memory.grow(reads.numbers.len() + reads.pools.len(), size_of::<u64>())?;
         self.cache.reads.insert(place, reads.clone());
         Ok(reads)
@@ -85,7 +84,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             return Ok(Cached::Unknown(None));
         }
         let bound = self.bindings.counts();
-        let reads = self.reads(block, bound)?;
+        let reads = self.reads(block)?;
         if reads.numbers.len() == bound.numbers && reads.pools.len() == bound.pools {
             // It reads every name, so each case has a key of its own and caching would gain nothing.
             return Ok(Cached::Unknown(None));
@@ -107,16 +106,16 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         self.budget.charge(price::LOOK_UP + price::ELEMENT * inputs.len() as u64, 1)?;
         let key = ((block.start, block.end), inputs);
         Ok(match self.cache.results.get(&key) {
-            Some((value, spent)) => Cached::Known(value.clone(), *spent),
+            Some(value) => Cached::Known(value.clone()),
             None => Cached::Unknown(Some(key)),
         })
     }
 
     /// Keeps a result, if there is memory to spare.
-    pub(super) fn keep(&mut self, key: CacheKey, value: &ValueDist<'b, C>, spent: Spending) -> Fallible<()> {
+    pub(super) fn keep(&mut self, key: CacheKey, value: &ValueDist<'b, C>) -> Fallible<()> {
         if self.budget.has_spare_memory() {
             self.cache.memory.grow(key.1.len() + WORDS_PER_ENTRY, size_of::<i64>())?;
-            self.cache.results.insert(key, (value.clone(), spent));
+            self.cache.results.insert(key, value.clone());
         }
         Ok(())
     }
@@ -126,17 +125,14 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         cached: Cached<'b, C>,
         work_out: impl FnOnce(&mut Self) -> Result<ValueDist<'b, C>, Halt>,
     ) -> Result<ValueDist<'b, C>, Halt> {
-        let (value, spent) = match cached {
-            Cached::Known(value, spent) => (value, spent),
-            Cached::Unknown(key) => {
-                let (value, spent) = self.measured(work_out)?;
-                if let Some(key) = key {
-                    self.keep(key, &value, spent)?;
-                }
-                (value, spent)
-            }
+        let key = match cached {
+            Cached::Known(value) => return Ok(value),
+            Cached::Unknown(key) => key,
         };
-        self.spent = self.spent.max(spent);
+        let value = work_out(self)?;
+        if let Some(key) = key {
+            self.keep(key, &value)?;
+        }
         Ok(value)
     }
 }

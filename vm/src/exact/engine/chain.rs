@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::each::Verdict;
-use super::spending::Spending;
 use crate::Fallible;
 use crate::exact::budget::{Budget, Reservation, price};
 use crate::exact::chance::Chance;
@@ -13,7 +12,7 @@ use crate::exact::record::RecordDist;
 pub(super) struct State<'b, C> {
     pub row: Rc<[i64]>,
     /// What the loop's test says of it, once that has been worked out.
-    pub test: Option<(Verdict<C>, Spending)>,
+    pub test: Option<Verdict<C>>,
     /// The same for where a round takes it.
     pub moves: Option<Moves<'b, C>>,
 }
@@ -22,7 +21,6 @@ pub(super) struct Moves<'b, C> {
     /// The number of each state that can come next, with its chance.
     pub to: Vec<(usize, C)>,
     pub tail: f64,
-    pub spent: Spending,
     _memory: Reservation<'b>,
 }
 
@@ -41,13 +39,13 @@ impl<'b, C: Chance> Chain<'b, C> {
     }
 
     /// The moves to each row of `next`, which become states if they are new.
-    pub fn moves_to(&mut self, next: &RecordDist<C>, spent: Spending) -> Fallible<Moves<'b, C>> {
+    pub fn moves_to(&mut self, next: &RecordDist<C>) -> Fallible<Moves<'b, C>> {
         let memory = self.budget.reserve(next.size(), size_of::<(usize, C)>())?;
         let mut to = Vec::with_capacity(next.size());
         for (row, chance) in next.outcomes() {
             to.push((self.number_of(row)?, chance));
         }
-        Ok(Moves { to, tail: next.tail(), spent, _memory: memory })
+        Ok(Moves { to, tail: next.tail(), _memory: memory })
     }
 
     fn number_of(&mut self, row: &[i64]) -> Fallible<usize> {
@@ -112,12 +110,12 @@ impl<C: Chance> State<'_, C> {
     }
 
     fn surely_goes_on(&self) -> bool {
-        self.moves.is_some() && self.test.as_ref().is_some_and(|(verdict, _)| !verdict.fails.is_possible())
+        self.moves.is_some() && self.test.as_ref().is_some_and(|verdict| !verdict.fails.is_possible())
     }
 
     /// Whether some outcomes of its test or of its moves were cut off.
     pub fn has_tail(&self) -> bool {
-        self.test.as_ref().is_some_and(|(verdict, _)| verdict.tail > 0.0)
+        self.test.as_ref().is_some_and(|verdict| verdict.tail > 0.0)
             || self.moves.as_ref().is_some_and(|it| it.tail > 0.0)
     }
 }

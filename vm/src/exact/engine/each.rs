@@ -9,8 +9,6 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::Evaluator;
-use super::reads::SlotCounts;
-use super::spending::Spending;
 use super::term::pool_of_copies;
 use super::value::{ValueDist, ValueMixture};
 use crate::bytecode::blocks::ForEach;
@@ -20,7 +18,7 @@ use crate::exact::dist::{CountChances, Dist, Mixture};
 use crate::exact::halt::Halt;
 use crate::exact::pool::{GroupedPool, PoolDist};
 use crate::exact::record::RecordDist;
-use crate::{Fallible, Gather, Op};
+use crate::{Fallible, Gather, Op, PoolOp};
 
 /// An element is compared with at most so many others, which bounds the work.
 const MOST_KINDS: usize = 32;
@@ -80,7 +78,6 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             }
             Ok(results.finish()?)
         })?;
-        self.spent = self.spent.plus(Spending::of_round(each.cost)).times(pool.longest());
         if is_counted {
             return Ok(pool_of_copies(&Dist::Certain(0), &result.into_number(), None, budget)?.into());
         }
@@ -88,13 +85,12 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     fn is_counted(&self, each: &ForEach) -> bool {
-        each.gather == Gather::List && self.code.ops.get(each.value.end + 1) == Some(&Op::Length)
+        each.gather == Gather::List && self.code.ops.get(each.value.end + 1) == Some(&Op::Pool(PoolOp::Length))
     }
 
     /// The `pool` as independent dice, none of them dropped.
     fn elements(&mut self, pool: Rc<PoolDist<'b, C>>, each: &ForEach) -> Fallible<Rc<PoolDist<'b, C>>> {
-        let bound = SlotCounts { numbers: usize::from(each.slot) + 1, ..self.bindings.counts() };
-        if !self.reads(&(each.start()..each.value.end), bound)?.numbers.contains(&each.slot) {
+        if !self.reads(&(each.start()..each.value.end))?.numbers.contains(&each.slot) {
             let length = pool.reduce(|case| Ok(case.length()))?;
             return Ok(Rc::new(pool_of_copies(&Dist::Certain(0), &length, None, self.budget)?));
         }
@@ -110,9 +106,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         let run = Run { each, elements_recur: true, is_counted: self.is_counted(each) };
         let (mut kinds, mut firsts) = (Vec::new(), Vec::new());
         for element in elements {
-            let ((verdict, value), spent) = self.measured(|it| it.repeated(|it| it.try_element(element, &run)))?;
+            let (verdict, value) = self.repeated(|it| it.try_element(element, &run))?;
             let value = value.map(|value| self.gathered(value, &run)).transpose()?;
-            let odds = (verdict, value, spent);
+            let odds = (verdict, value);
             self.budget.charge(kinds.len() * odds.1.as_ref().map_or(1, ValueDist::size), price::ELEMENT)?;
             let first = kinds.iter().find(|(_, known)| *known == odds).map_or(element, |&(first, _)| first);
             if first == element && kinds.len() < MOST_KINDS {
@@ -126,23 +122,18 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     /// The verdict on one `element`, and its value if it can pass.
     fn try_element(&mut self, element: i64, run: &Run) -> Result<(Verdict<C>, Option<ValueDist<'b, C>>), Halt> {
         let evaluate = |evaluator: &mut Self, block: &Range<usize>| {
-            evaluator.measured(|evaluator| {
-                if !run.elements_recur {
-                    return evaluator.evaluate_case(block.clone());
-                }
-                let reads = evaluator.reads(block, evaluator.bindings.counts())?;
-                evaluator.evaluate_once(block.clone(), &reads)
-            })
+            if !run.elements_recur {
+                return evaluator.evaluate_case(block.clone());
+            }
+            let reads = evaluator.reads(block)?;
+            evaluator.evaluate_once(block.clone(), &reads)
         };
         self.budget.charge(1, price::ROW)?;
         self.with_number(element, |evaluator| {
             let test = run.each.test.as_ref().map(|test| evaluate(evaluator, test)).transpose()?;
-            let (test, spent) = test.unwrap_or((Dist::Certain(1).into(), Spending::default()));
-            let verdict = evaluator.verdict(test)?;
+            let verdict = evaluator.verdict(test.unwrap_or(Dist::Certain(1).into()))?;
             // A value that is never rolled must raise no error.
-            let (value, more) =
-                verdict.holds.is_possible().then(|| evaluate(evaluator, &run.each.value)).transpose()?.unzip();
-            evaluator.spent = evaluator.spent.max(spent.plus(more.unwrap_or_default()));
+            let value = if verdict.holds.is_possible() { Some(evaluate(evaluator, &run.each.value)?) } else { None };
             Ok((verdict, value))
         })
     }

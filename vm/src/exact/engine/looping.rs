@@ -14,8 +14,7 @@ use std::rc::Rc;
 use super::Evaluator;
 use super::chain::{Chain, State, StateChances};
 use super::each::Verdict;
-use super::reads::{Reads, SlotCounts};
-use super::spending::{Spending, SpendingMixture};
+use super::reads::Reads;
 use super::value::{ValueDist, ValueMixture};
 use crate::bytecode::blocks::Loop;
 use crate::exact::budget::price;
@@ -45,10 +44,6 @@ struct Run<'a, 'b, C> {
     /// Those that have failed it, and are not yet in the `results`.
     ended: StateChances<C>,
     results: ValueMixture<'b, C>,
-    /// By a roll that has come this far.
-    spent: Spending,
-    /// By the rolls that have ended.
-    spent_to_end: SpendingMixture,
 }
 
 impl<'b, C: Chance> Evaluator<'b, C> {
@@ -60,11 +55,10 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         } else {
             budget.largest_tail / 10.0 / self.code.loops.len() as f64
         };
-        let bound = SlotCounts { numbers: usize::from(parts.rounds) + 1, pools: parts.state.pools.end.into() };
         let mut run = Run {
-            test_reads_rounds: self.reads(&parts.test, bound)?.numbers.contains(&parts.rounds),
-            next_reads_rounds: self.reads(&parts.next, bound)?.numbers.contains(&parts.rounds),
-            result_reads: self.reads(&parts.result, bound)?,
+            test_reads_rounds: self.reads(&parts.test)?.numbers.contains(&parts.rounds),
+            next_reads_rounds: self.reads(&parts.next)?.numbers.contains(&parts.rounds),
+            result_reads: self.reads(&parts.result)?,
             evaluator: self,
             parts,
             chain: Chain::new(budget),
@@ -75,10 +69,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             going: StateChances::default(),
             ended: StateChances::default(),
             results: ValueMixture::with_tail(start.tail(), budget),
-            spent: Spending::default(),
-            spent_to_end: SpendingMixture::new(&budget.limits),
         };
-        for (state, chance) in run.chain.moves_to(&start, Spending::default())?.to {
+        for (state, chance) in run.chain.moves_to(&start)?.to {
             run.arrived.add(state, chance);
         }
         run.follow(largest_cut)
@@ -97,10 +89,7 @@ impl<'b, C: Chance> Run<'_, 'b, C> {
                 }))
             }
             Err(halt) => Err(halt),
-            Ok(()) => {
-                self.evaluator.spent = self.evaluator.spent.plus(self.spent_to_end.finish());
-                Ok(self.results.finish()?)
-            }
+            Ok(()) => Ok(self.results.finish()?),
         }
     }
 
@@ -137,63 +126,59 @@ impl<'b, C: Chance> Run<'_, 'b, C> {
 
     /// Sorts the states that have arrived into those that go on and those that end.
     fn test_states(&mut self) -> Result<(), Halt> {
-        let (mut arrived, mut costliest) = (std::mem::take(&mut self.arrived), Spending::default());
-        let (mut going, mut ending) = (0.0, 0.0);
+        let mut arrived = std::mem::take(&mut self.arrived);
+        let mut going = 0.0;
         for (state, chance) in arrived.drain() {
             self.evaluator.budget.charge(1, price::OPERATION)?;
             if !C::IS_EXACT && chance.to_f64() < FAINTEST {
                 self.results.add_tail(chance.to_f64());
                 continue;
             }
-            let (verdict, spent) = self.test_of(state)?;
+            let verdict = self.test_of(state)?;
             let (goes, ends) = (chance.times(&verdict.holds), chance.times(&verdict.fails));
-            (going, ending) = (going + goes.to_f64(), ending + ends.to_f64());
+            going += goes.to_f64();
             self.going.add(state, goes);
             self.ended.add(state, ends);
             self.results.add_tail(chance.weigh(verdict.tail));
-            costliest = costliest.max(spent);
         }
         (self.arrived, self.chance_going) = (arrived, going);
-        self.spend(costliest)?;
-        self.spent_to_end.add(self.spent, ending);
         Ok(())
     }
 
-    fn test_of(&mut self, state: usize) -> Result<(Verdict<C>, Spending), Halt> {
+    fn test_of(&mut self, state: usize) -> Result<Verdict<C>, Halt> {
         if let Some(known) = self.chain.states[state].test.as_ref().filter(|_| !self.test_reads_rounds) {
             return Ok(known.clone());
         }
-        let (test, spent) = self.evaluate_part(&self.parts.test, state)?;
-        Ok(self.chain.states[state].test.insert((self.evaluator.verdict(test)?, spent)).clone())
+        let test = self.evaluate_part(&self.parts.test, state)?;
+        Ok(self.chain.states[state].test.insert(self.evaluator.verdict(test)?).clone())
     }
 
     /// Takes the states that go on through one round.
     fn move_states(&mut self) -> Result<(), Halt> {
-        let (mut going, mut costliest) = (std::mem::take(&mut self.going), Spending::default());
+        let mut going = std::mem::take(&mut self.going);
         for (state, chance) in going.drain() {
             let moves = match self.chain.states[state].moves.take().filter(|_| !self.next_reads_rounds) {
                 Some(known) => known,
                 None => {
-                    let (next, spent) = self.evaluate_part(&self.parts.next, state)?;
+                    let next = self.evaluate_part(&self.parts.next, state)?;
                     self.has_grown = true;
-                    self.chain.moves_to(&next.into_record(), spent)?
+                    self.chain.moves_to(&next.into_record())?
                 }
             };
             self.evaluator.budget.charge(price::OPERATION + price::MOVE * moves.to.len() as u64, 1)?;
             moves.to.iter().for_each(|(to, share)| self.arrived.add(*to, chance.times(share)));
             self.results.add_tail(chance.weigh(moves.tail));
-            costliest = costliest.max(moves.spent);
             self.chain.states[state].moves = Some(moves);
         }
         self.going = going;
         self.rounds += 1;
-        Ok(self.spend(costliest.plus(Spending::of_round(self.parts.cost)))?)
+        Ok(())
     }
 
     /// The value of the test or of the next state, in one `state`.
-    fn evaluate_part(&mut self, part: &Range<usize>, state: usize) -> Result<(ValueDist<'b, C>, Spending), Halt> {
+    fn evaluate_part(&mut self, part: &Range<usize>, state: usize) -> Result<ValueDist<'b, C>, Halt> {
         let row = &self.chain.states[state].row;
-        self.evaluator.measured(|it| it.repeated(|it| it.evaluate_in_loop(part, self.parts, row, self.rounds)))
+        self.evaluator.repeated(|it| it.evaluate_in_loop(part, self.parts, row, self.rounds))
     }
 
     /// Moves the states that have ended into the results. Those that the result cannot tell apart go as one.
@@ -212,11 +197,6 @@ impl<'b, C: Chance> Run<'_, 'b, C> {
             self.results.add(&result, &chance)?;
         }
         Ok(())
-    }
-
-    fn spend(&mut self, more: Spending) -> Fallible<()> {
-        self.spent = self.spent.plus(more);
-        self.spent.check(&self.evaluator.budget.limits)
     }
 
     /// Where a part reads `rounds`, a state that goes on now may end later. Only a limit stops such a loop.

@@ -10,10 +10,10 @@ mod blame;
 mod cache;
 mod chain;
 mod each;
-mod expressions;
 mod looping;
+pub(super) mod method;
 mod reads;
-mod spending;
+mod roots;
 mod split;
 mod stacks;
 mod stand_ins;
@@ -23,18 +23,17 @@ mod walking;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::rc::Rc;
 
 use self::binding::Bindings;
 use self::cache::ResultCache;
-use self::expressions::Expressions;
-use self::spending::Spending;
+use self::method::Methods;
 use self::split::Split;
 use self::stacks::Stacks;
 use self::stand_ins::StandIns;
 pub(super) use self::term::term_total;
 use self::term::{pool_of_copies, term_pool};
-use self::value::{ValueDist, condition_on};
+pub(super) use self::value::ValueDist;
+use self::value::condition_on;
 use super::budget::{Budget, price};
 use super::chance::Chance;
 use super::dist::Dist;
@@ -43,7 +42,9 @@ use super::pool::{GroupedPool, PoolDist};
 use super::record::RecordDist;
 use super::steps;
 use crate::bytecode::DiceTerm;
-use crate::{Code, Fallible, Modifier, Op, RoundCost, Sides, Test, check_count, no_arm_holds, with_stack};
+use crate::{
+    BlockOp, Code, Fallible, Modifier, NumberOp, Op, PoolOp, Sides, Test, check_count, no_arm_holds, with_stack,
+};
 
 /// What is wanted of some dice, or of the rounds of a `repeat`.
 #[derive(Clone, Copy)]
@@ -60,13 +61,11 @@ pub(super) struct Evaluator<'b, C> {
     /// The instructions whose cases are being run, the innermost last.
     splits: Vec<Split<'b, C>>,
     cache: ResultCache<'b, C>,
-    expressions: Rc<Expressions>,
+    methods: Methods,
     /// The roots that are being worked out.
     open_roots: BTreeSet<usize>,
     stand_ins: StandIns<'b, C>,
-    /// What the instruction that is running spends, in the costliest of its cases so far.
-    spent: Spending,
-    /// Whether one roll may run that instruction several times.
+    /// Whether one roll may run the current instruction several times.
     is_repeated: bool,
 }
 
@@ -74,23 +73,10 @@ pub(super) struct Evaluator<'b, C> {
 #[derive(Clone, Copy)]
 enum Piece {
     Instruction(usize),
-    /// By the place of its last instruction.
+    /// A whole root, by the index of its own instruction.
     Root(usize),
-    /// By the place of its first.
+    /// An expression that a value stands in for, by the index of its first instruction.
     StandIn(usize),
-}
-
-/// How far a block has been run.
-struct Progress {
-    rest: Range<usize>,
-    /// By its instructions so far.
-    spent: Spending,
-}
-
-impl Progress {
-    fn at_start_of(block: Range<usize>) -> Self {
-        Self { rest: block, spent: Spending::default() }
-    }
 }
 
 impl<'b, C: Chance> Evaluator<'b, C> {
@@ -102,21 +88,16 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             bindings: Bindings::default(),
             splits: Vec::new(),
             cache: ResultCache::new(budget),
-            expressions: Rc::new(Expressions::of(code)),
+            methods: Methods::of(code),
             open_roots: BTreeSet::new(),
             stand_ins: StandIns::none(),
-            spent: Spending::default(),
             is_repeated: false,
         }
     }
 
     /// The number or record that the program leaves.
     pub fn result(mut self) -> Result<ValueDist<'b, C>, Halt> {
-        let result = self.evaluate(0..self.code.ops.len())?;
-        if !self.code.loops.is_empty() {
-            self.spent.check(&self.budget.limits)?;
-        }
-        Ok(result)
+        self.evaluate(0..self.code.ops.len())
     }
 
     /// Runs a `block` as one case of the instruction that is running.
@@ -127,46 +108,45 @@ impl<'b, C: Chance> Evaluator<'b, C> {
 
     /// Goes through a `block`, and through the blocks of each split that it opens on the way.
     fn run_with_splits(&mut self, block: Range<usize>, splits_outside: usize) -> Result<(), Halt> {
-        let mut progress = Progress::at_start_of(block);
+        let mut rest = block;
         loop {
-            if progress.rest.is_empty() {
+            if rest.is_empty() {
                 if self.splits.len() == splits_outside {
-                    self.spent = self.spent.max(progress.spent);
                     return Ok(());
                 }
-                progress = self.go_on_with_split(progress.spent)?;
+                rest = self.go_on_with_split()?;
                 continue;
             }
-            let (piece, end) = self.piece_at(progress.rest.start, progress.rest.end);
-            progress.rest.start = end;
+            let (piece, end) = self.piece_at(rest.start, rest.end);
+            rest.start = end;
             if let Piece::Instruction(at) = piece
-                && matches!(self.code.ops[at], Op::If { .. } | Op::Let { pool: false, .. })
+                && matches!(self.code.ops[at], Op::Block(BlockOp::If { .. } | BlockOp::Let { pool: false, .. }))
             {
-                progress = self.open_split(at, progress)?;
+                rest = self.open_split(at, rest)?;
             } else {
-                progress.spent = progress.spent.plus(self.run_piece(piece)?);
+                self.run_piece(piece)?;
             }
         }
     }
 
-    /// Pushes the value of a `piece`, and gives what it spends.
-    fn run_piece(&mut self, piece: Piece) -> Result<Spending, Halt> {
+    /// Pushes the value of a `piece`.
+    fn run_piece(&mut self, piece: Piece) -> Result<(), Halt> {
         let work_before = self.budget.work_done();
-        let result = self.measured(|it| match piece {
-            Piece::Instruction(at) => it.execute(at),
-            Piece::Root(root) => it.evaluate_root(root),
-            Piece::StandIn(at) => Ok(it.stand_ins.from(at).expect("it was just found").value.clone()),
-        });
-        let (value, spent) = result.map_err(|halt| self.placed(halt, piece, work_before))?;
+        let result = match piece {
+            Piece::Instruction(at) => self.execute(at),
+            Piece::Root(root) => self.evaluate_root(root),
+            Piece::StandIn(at) => Ok(self.stand_ins.from(at).expect("it was just found").value.clone()),
+        };
+        let value = result.map_err(|halt| self.placed(halt, piece, work_before))?;
         self.stacks.push(value);
-        Ok(spent)
+        Ok(())
     }
 
     /// What starts at `at`, in a block that goes on to `end`, and where it ends.
     #[inline]
     fn piece_at(&self, at: usize, end: usize) -> (Piece, usize) {
         if let Some(root) = self.root_from(at, end) {
-            (Piece::Root(root), self.expressions[root].ops.end)
+            (Piece::Root(root), self.code.after(root))
         } else if let Some(stand_in) = self.stand_ins.from(at) {
             (Piece::StandIn(at), stand_in.ops.end)
         } else {
@@ -194,70 +174,77 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         let (code, budget) = (self.code, self.budget);
         budget.charge(2, price::OPERATION)?;
         Ok(match code.ops[at] {
-            Op::Constant(value) => Dist::Certain(value.into()).into(),
-            Op::Large(index) => Dist::Certain(code.large[index as usize]).into(),
-            Op::Unary(operator) => self.pop_number().map(budget, |value| operator.apply(value))?.into(),
-            Op::BinaryWith(operator, right) => {
-                self.pop_number().binary(operator, &Dist::Certain(right.into()), budget)?.into()
-            }
-            Op::Binary(operator) => {
-                let right = self.pop_number();
-                self.pop_number().binary(operator, &right, budget)?.into()
-            }
-            Op::Lift(above) => self.stacks.lift(above as usize).into(),
+            Op::Number(op) => self.execute_on_numbers(op)?.into(),
             Op::RollTotal(term) => self.roll(at, &code.terms[term as usize], Wanted::Total)?,
             Op::RollPool(term) => self.roll(at, &code.terms[term as usize], Wanted::Pool)?,
-            Op::Modify(modifier) => {
-                let modifier = code.modifiers[modifier as usize];
+            Op::Pool(op) => self.execute_on_pools(op)?,
+            Op::Record(fields) => {
+                let numbers = self.pop_numbers(fields.numbers.into());
+                let pools = self.pop_pools(fields.pools.into());
+                RecordDist::of(&numbers, &pools, budget)?.into()
+            }
+            Op::Load { pool: false, slot } => self.bindings.number(slot),
+            Op::Load { pool: true, slot } => self.bindings.pool(slot),
+            Op::Block(op) => match op {
+                BlockOp::Unpack(index) => self.unpack(&code.unpackings[index as usize], &code.body(at))?,
+                BlockOp::For(index) => self.for_each(&code.fors[index as usize])?,
+                BlockOp::Loop(index) => self.follow_loop(&code.loops[index as usize])?,
+                BlockOp::Let { pool: true, slot: _ } => self.bind_pool(at)?,
+                BlockOp::Repeat { pool: false, steps: _ } => self.repeat(at, Wanted::Total)?,
+                BlockOp::Repeat { pool: true, steps: _ } => self.repeat(at, Wanted::Pool)?,
+                BlockOp::If { .. } | BlockOp::Let { pool: false, slot: _ } => {
+                    unreachable!("the caller splits on these")
+                }
+            },
+            Op::End(_) => unreachable!("blocks are run without their closing instruction"),
+        })
+    }
+
+    fn execute_on_numbers(&mut self, op: NumberOp) -> Fallible<Dist<'b, C>> {
+        let budget = self.budget;
+        match op {
+            NumberOp::Constant(value) => Ok(Dist::Certain(value)),
+            NumberOp::Unary(operator) => self.pop_number().map(budget, |value| operator.apply(value)),
+            NumberOp::BinaryWith(operator, right) => self.pop_number().binary(operator, &Dist::Certain(right), budget),
+            NumberOp::Binary(operator) => {
+                let right = self.pop_number();
+                self.pop_number().binary(operator, &right, budget)
+            }
+            NumberOp::Expect { is_word } => self.expect(is_word),
+        }
+    }
+
+    fn execute_on_pools(&mut self, op: PoolOp) -> Result<ValueDist<'b, C>, Halt> {
+        let budget = self.budget;
+        Ok(match op {
+            PoolOp::Modify(modifier) => {
+                let modifier = self.code.modifiers[modifier as usize];
                 let rolled = self.pop_numbers(modifier.rolled());
                 modify(&self.pop_pool(), modifier, &rolled, &[], budget)?
             }
-            Op::List(len) => {
-                self.spent = Spending::dice(len.into());
+            PoolOp::List(len) => {
                 let items = self.pop_numbers(len as usize);
                 let list = items.iter().fold(GroupedPool::default(), |list, item| list.with(item, 1));
                 PoolDist::just(list, budget)?.into()
             }
-            Op::Join => {
+            PoolOp::Join => {
                 let right = self.pop_pool();
                 self.pop_pool().join(&right)?.into()
             }
-            Op::Total => self.pop_pool().reduce(|case| case.total(budget))?.into(),
-            Op::Length => self.pop_pool().reduce(|case| Ok(case.length()))?.into(),
-            Op::Count(compare) => {
+            PoolOp::Total => self.pop_pool().reduce(|case| case.total(budget))?.into(),
+            PoolOp::Length => self.pop_pool().reduce(|case| Ok(case.length()))?.into(),
+            PoolOp::Count(compare) => {
                 self.read_with_number(|case, number| case.count(Test::new(compare, number), budget))?
             }
-            Op::Nth => self.read_with_number(|case, rank| case.nth(rank, budget))?,
-            Op::Commonest => self.pop_pool().reduce(|case| case.commonest(budget))?.into(),
-            Op::Range => self.range()?,
-            Op::Regroup(regroup) => self.pop_pool().regrouped(regroup)?.into(),
-            Op::Without => {
+            PoolOp::Nth => self.read_with_number(|case, rank| case.nth(rank, budget))?,
+            PoolOp::Commonest => self.pop_pool().reduce(|case| case.commonest(budget))?.into(),
+            PoolOp::Range => self.range()?,
+            PoolOp::Regroup(regroup) => self.pop_pool().regrouped(regroup)?.into(),
+            PoolOp::Without => {
                 let unwanted = self.pop_pool();
                 self.pop_pool().without(&unwanted)?.into()
             }
-            Op::Deal => self.deal()?,
-            Op::Expect { is_word } => self.expect(is_word)?.into(),
-            Op::Record(fields) => {
-                let (numbers, pools) = (self.pop_numbers(fields.numbers.into()), self.pop_pools(fields.pools.into()));
-                RecordDist::of(&numbers, &pools, budget)?.into()
-            }
-            Op::Unpack(index) => self.unpack(&code.unpackings[index as usize])?,
-            Op::For(index) => self.for_each(&code.fors[index as usize])?,
-            Op::Loop(index) => self.follow_loop(&code.loops[index as usize])?,
-            Op::If { .. } | Op::Let { pool: false, slot: _, len: _ } => unreachable!("the caller splits on these"),
-            Op::Let { pool: true, slot: _, len: _ } => self.bind_pool(at)?,
-            Op::Load { pool: false, slot } => self.bindings.number(slot),
-            Op::Load { pool: true, slot } => self.bindings.pool(slot),
-            Op::Repeat { pool: false, len: _ } => self.repeat(at, Wanted::Total)?,
-            Op::Repeat { pool: true, len: _ } => self.repeat(at, Wanted::Pool)?,
-            Op::Else { len: _ }
-            | Op::Next { pool: _, len: _ }
-            | Op::Where(_)
-            | Op::NextElement(_)
-            | Op::While(_)
-            | Op::NextRound(_) => {
-                unreachable!("blocks are run without their closing instruction")
-            }
+            PoolOp::Deal => self.deal()?,
         })
     }
 
@@ -273,17 +260,12 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     fn range(&mut self) -> Result<ValueDist<'b, C>, Halt> {
         let (to, from, budget) = (self.pop_number(), self.pop_number(), self.budget);
         condition_on(&from, budget, |from| {
-            condition_on(&to, budget, |to| {
-                let list = PoolDist::range(from, to, budget)?;
-                self.spent = self.spent.max(Spending::dice(list.longest()));
-                Ok(list.into())
-            })
+            condition_on(&to, budget, |to| Ok(PoolDist::range(from, to, budget)?.into()))
         })
     }
 
     fn deal(&mut self) -> Result<ValueDist<'b, C>, Halt> {
         let (cards, deck) = (self.pop_number(), self.pop_pool());
-        self.spent = Spending::dice(most(&cards));
         condition_on(&cards, self.budget, |cards| Ok(deck.deal(cards)?.into()))
     }
 
@@ -306,7 +288,6 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             None => self.pop_number(),
         };
         check_counts("dice", &count, budget).map_err(|problem| problem.at(term.site.span))?;
-        self.spent = Spending::dice(most(&count));
         let work_out = |_: &mut Self| {
             condition_on(&sides, budget, |sides| {
                 let faces = match &term.sides {
@@ -337,18 +318,11 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         } else {
             self.repeated(|it| it.evaluate(it.code.body(at)))?.into_number()
         };
-        let round = Spending::of_round(RoundCost { dice: 1, steps: self.code.round_cost(at) });
-        self.spent = self.spent.plus(round).times(most(&rounds));
         Ok(match wanted {
             Wanted::Pool => pool_of_copies(&each, &rounds, None, budget)?.into(),
             Wanted::Total => each.random_sum_of(&rounds, budget)?.into(),
         })
     }
-}
-
-/// The highest that a `count` can be, or 0.
-fn most<C: Chance>(count: &Dist<C>) -> u64 {
-    count.ends().fold(0, i64::max) as u64
 }
 
 /// Refuses a count that can be negative or past the limit.

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use crate::bytecode::tree::FreeSlots;
 use crate::exact::record::{Row, RowFields};
-use crate::{Code, Op, Slots};
+use crate::{BlockOp, Code, EndOp, Op, Slots};
 
 /// Up to so many instructions of plain arithmetic are quicker to run again than to look up.
 const LONGEST_QUICK_BLOCK: usize = 12;
@@ -26,16 +27,9 @@ pub(super) struct Reads {
 }
 
 impl Reads {
-    /// `bound` is what is bound at the start of the `block`.
-    pub fn of(code: &Code, block: Range<usize>, bound: SlotCounts) -> Self {
+    pub fn of(code: &Code, block: Range<usize>) -> Self {
         let is_quick = block.len() <= LONGEST_QUICK_BLOCK && code.ops[block.clone()].iter().all(is_arithmetic);
-        let (mut numbers, mut pools) = (BTreeSet::new(), BTreeSet::new());
-        for &op in &code.ops[block] {
-            if let Op::Load { pool, slot } = op {
-                let (read, bound) = if pool { (&mut pools, bound.pools) } else { (&mut numbers, bound.numbers) };
-                read.extend(Some(slot).filter(|&slot| usize::from(slot) < bound));
-            }
-        }
+        let FreeSlots { numbers, pools } = code.free_slots(block);
         Self { numbers, pools, is_quick }
     }
 
@@ -55,14 +49,9 @@ impl Reads {
 
 fn is_arithmetic(op: &Op) -> bool {
     match *op {
-        Op::Constant(_) | Op::Large(_) | Op::Unary(_) | Op::Binary(_) | Op::BinaryWith(_, _) | Op::Lift(_) => true,
-        Op::If { .. } | Op::Else { len: _ } | Op::Expect { is_word: _ } => true,
-        Op::Let { pool, slot: _, len: _ } | Op::Load { pool, slot: _ } => !pool,
+        Op::Number(_) | Op::Block(BlockOp::If { .. }) | Op::End(EndOp::Else { .. }) => true,
+        Op::Block(BlockOp::Let { pool, slot: _ }) | Op::Load { pool, slot: _ } => !pool,
         Op::Record(fields) => fields.pools == 0,
-        Op::RollTotal(_) | Op::RollPool(_) | Op::Modify(_) | Op::List(_) | Op::Join => false,
-        Op::Total | Op::Length | Op::Count(_) | Op::Nth | Op::Commonest => false,
-        Op::Range | Op::Regroup(_) | Op::Without | Op::Deal | Op::Unpack(_) => false,
-        Op::Repeat { pool: _, len: _ } | Op::Next { pool: _, len: _ } => false,
-        Op::For(_) | Op::Where(_) | Op::NextElement(_) | Op::Loop(_) | Op::While(_) | Op::NextRound(_) => false,
+        Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(_) | Op::Block(_) | Op::End(_) => false,
     }
 }

@@ -7,15 +7,14 @@
 use std::ops::Range;
 
 use super::cache::{CacheKey, Cached};
-use super::spending::Spending;
 use super::stacks::Depths;
 use super::value::{ValueDist, ValueMixture};
-use super::{Evaluator, Piece, Progress};
+use super::{Evaluator, Piece};
 use crate::exact::budget::price;
 use crate::exact::chance::Chance;
 use crate::exact::dist::Dist;
 use crate::exact::halt::Halt;
-use crate::{Fallible, Op};
+use crate::{BlockOp, Fallible, Op};
 
 /// The values that an `if` splits on.
 const FIRST_BRANCH: i64 = 0;
@@ -27,7 +26,7 @@ pub(super) struct Split<'b, C> {
     /// The work that had been done when it began.
     work_before: u64,
     /// What follows it in its own block.
-    outside: Progress,
+    outside: Range<usize>,
     /// Of the stacks, without its number.
     depths: Depths,
     number: Dist<'b, C>,
@@ -35,8 +34,8 @@ pub(super) struct Split<'b, C> {
     next_place: usize,
     running: Option<Case<C>>,
     results: Results<'b, C>,
-    /// By the costliest case so far.
-    spent: Spending,
+    /// The one use of its name, if the number stands in for that use and so needs no cases.
+    lone_load: Option<usize>,
 }
 
 struct Case<C> {
@@ -54,10 +53,12 @@ enum Results<'b, C> {
 impl<'b, C: Chance> Evaluator<'b, C> {
     /// Begins the instruction at `at`, after which its own block goes on from `outside`. Gives what to run next.
     #[inline(never)]
-    pub(super) fn open_split(&mut self, at: usize, outside: Progress) -> Result<Progress, Halt> {
+    pub(super) fn open_split(&mut self, at: usize, outside: Range<usize>) -> Result<Range<usize>, Halt> {
         let work_before = self.budget.work_done();
         let number = self.number_to_split_on(at);
         let number = number.map_err(|problem| self.placed(problem.into(), Piece::Instruction(at), work_before))?;
+        let lone_load = self.stand_in_for_lone_use(at, &number);
+        let number = if lone_load.is_some() { Dist::Certain(0) } else { number };
         let results = match number.certain() {
             Some(_) => Results::OfCertainNumber(None),
             None => Results::Mixed(Box::new(ValueMixture::with_tail(number.tail(), self.budget))),
@@ -71,17 +72,17 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             next_place: 0,
             running: None,
             results,
-            spent: Spending::default(),
+            lone_load,
         });
         Ok(self.begin_next_case()?)
     }
 
-    /// Takes the value that the block of the innermost split has left, having `spent` so much. Gives what to run next.
+    /// Takes the value that the block of the innermost split has left. Gives what to run next.
     #[inline(never)]
-    pub(super) fn go_on_with_split(&mut self, spent: Spending) -> Fallible<Progress> {
+    pub(super) fn go_on_with_split(&mut self) -> Fallible<Range<usize>> {
         let depths = self.innermost_split().depths;
         let value = self.stacks.pop_above(depths);
-        self.end_case(value, spent)?;
+        self.end_case(value)?;
         self.begin_next_case()
     }
 
@@ -90,10 +91,28 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     pub(super) fn abandon_splits(&mut self, kept: usize, mut halt: Halt) -> Halt {
         while self.splits.len() > kept {
             self.leave_case();
-            let Split { at, work_before, .. } = self.splits.pop().expect("one is open");
+            let Split { at, work_before, .. } = self.pop_split();
             halt = self.placed(halt, Piece::Instruction(at), work_before);
         }
         halt
+    }
+
+    /// Has a `number` stand in for the one use of the name that is bound at `at`, if it has only one. Returns that use.
+    fn stand_in_for_lone_use(&mut self, at: usize, number: &Dist<'b, C>) -> Option<usize> {
+        let load = self.methods.lone_load(at)?;
+        if number.certain().is_some() || !self.methods.is_random(load) {
+            return None;
+        }
+        let stand_in = self.stand_ins.for_lone_use(load, number.clone().into());
+        self.stand_ins.add_if_free(stand_in).then_some(load)
+    }
+
+    fn pop_split(&mut self) -> Split<'b, C> {
+        let split = self.splits.pop().expect("a split is open");
+        if let Some(load) = split.lone_load {
+            self.stand_ins.remove(load);
+        }
+        split
     }
 
     fn innermost_split(&mut self) -> &mut Split<'b, C> {
@@ -101,7 +120,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     fn is_binding(&self, at: usize) -> bool {
-        matches!(self.code.ops[at], Op::Let { .. })
+        matches!(self.code.ops[at], Op::Block(BlockOp::Let { .. }))
     }
 
     /// A branch that cannot be taken is no case, so its errors are not raised.
@@ -115,7 +134,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     /// Gives the block of the next case that is not in the cache. After the last case, it closes the split.
-    fn begin_next_case(&mut self) -> Fallible<Progress> {
+    fn begin_next_case(&mut self) -> Fallible<Range<usize>> {
         loop {
             let split = self.innermost_split();
             let Some((place, value, chance)) = split.number.outcome_from(split.next_place) else {
@@ -126,15 +145,15 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             let at = split.at;
             let has_other_cases = split.number.certain().is_none();
             if !self.is_binding(at) {
-                return Ok(Progress::at_start_of(self.branch_to_run(at, value)?));
+                return self.branch_to_run(at, value);
             }
             self.bindings.push_number(value, has_other_cases);
             let body = self.code.body(at);
             match self.look_up_case(&body)? {
-                Cached::Known(value, spent) => self.end_case(value, spent)?,
+                Cached::Known(value) => self.end_case(value)?,
                 Cached::Unknown(key) => {
                     self.innermost_split().running.as_mut().expect("a case has begun").key = key;
-                    return Ok(Progress::at_start_of(body));
+                    return Ok(body);
                 }
             }
         }
@@ -148,20 +167,19 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         }
         let Some(lookup) = self.code.lookup(at) else { return Ok(second) };
         // Where a walk has worked out the tests, the name that they read is blank.
-        if self.stand_ins.any_within(second.clone()) {
+        if self.stand_ins.any_certain_within(second.clone()) {
             return Ok(second);
         }
         self.budget.charge(1, price::ROW)?;
         Ok(lookup.block_for(self.bindings.value_of(lookup.slot)))
     }
 
-    fn end_case(&mut self, value: ValueDist<'b, C>, spent: Spending) -> Fallible<()> {
+    fn end_case(&mut self, value: ValueDist<'b, C>) -> Fallible<()> {
         let Case { chance, key } = self.leave_case().expect("a case has begun");
         if let Some(key) = key {
-            self.keep(key, &value, spent)?;
+            self.keep(key, &value)?;
         }
         let split = self.innermost_split();
-        split.spent = split.spent.max(spent);
         match &mut split.results {
             Results::OfCertainNumber(only) => *only = Some(value),
             Results::Mixed(mixture) => mixture.add(&value, &chance)?,
@@ -181,13 +199,12 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         Some(case)
     }
 
-    fn close_split(&mut self) -> Fallible<Progress> {
+    fn close_split(&mut self) -> Fallible<Range<usize>> {
         let value = match std::mem::replace(&mut self.innermost_split().results, Results::OfCertainNumber(None)) {
             Results::OfCertainNumber(only) => only.expect("its one case has run"),
             Results::Mixed(mixture) => mixture.finish()?,
         };
         self.stacks.push(value);
-        let Split { outside, spent, .. } = self.splits.pop().expect("a split is open");
-        Ok(Progress { rest: outside.rest, spent: outside.spent.plus(spent) })
+        Ok(self.pop_split().outside)
     }
 }

@@ -69,11 +69,6 @@ impl<'b, C: Chance> Stacks<'b, C> {
         self.records.extend_from_slice(&values.records);
         Ok(())
     }
-
-    /// Takes the number with so many `above` it.
-    pub fn lift(&mut self, above: usize) -> Dist<'b, C> {
-        self.numbers.remove(self.numbers.len() - 1 - above)
-    }
 }
 
 impl<'b, C: Chance> Evaluator<'b, C> {

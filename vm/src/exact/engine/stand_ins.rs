@@ -17,21 +17,49 @@ pub(super) struct StandIn<'b, C> {
     pub is_random: bool,
 }
 
-/// By the place where they start.
-pub(super) struct StandIns<'b, C>(BTreeMap<usize, StandIn<'b, C>>);
+pub(super) struct StandIns<'b, C> {
+    /// By the index of their first instruction.
+    by_start: BTreeMap<usize, StandIn<'b, C>>,
+    /// How many values have stood in for the one use of a name. The count tells each from the others.
+    lone_uses: i64,
+}
 
 impl<'b, C> StandIns<'b, C> {
     pub fn none() -> Self {
-        Self(BTreeMap::new())
+        Self { by_start: BTreeMap::new(), lone_uses: 0 }
+    }
+
+    /// A stand-in for the `load` that is the one use of a name.
+    pub fn for_lone_use(&mut self, load: usize, value: ValueDist<'b, C>) -> StandIn<'b, C> {
+        self.lone_uses += 1;
+        StandIn { ops: load..load + 1, value, key: vec![self.lone_uses], is_random: true }
+    }
+
+    /// Adds a stand-in, unless one starts at the same instruction. Says whether it did.
+    pub fn add_if_free(&mut self, stand_in: StandIn<'b, C>) -> bool {
+        let is_free = self.from(stand_in.ops.start).is_none();
+        if is_free {
+            self.by_start.insert(stand_in.ops.start, stand_in);
+        }
+        is_free
+    }
+
+    pub fn remove(&mut self, start: usize) {
+        self.by_start.remove(&start);
+    }
+
+    /// Whether a walk has worked out some part of a `block`.
+    pub fn any_certain_within(&self, block: Range<usize>) -> bool {
+        self.by_start.range(block).any(|(_, stand_in)| !stand_in.is_random)
     }
 
     #[inline]
     pub fn from(&self, place: usize) -> Option<&StandIn<'b, C>> {
-        self.0.get(&place)
+        self.by_start.get(&place)
     }
 
     pub fn any_within(&self, block: Range<usize>) -> bool {
-        self.0.range(block).next().is_some()
+        self.by_start.range(block).next().is_some()
     }
 
     pub fn covers(&self, ops: &Range<usize>) -> bool {
@@ -39,13 +67,15 @@ impl<'b, C> StandIns<'b, C> {
     }
 
     /// Whether a certain value stands in for these `ops`.
-    pub fn settles(&self, ops: &Range<usize>) -> bool {
+    pub fn makes_certain(&self, ops: &Range<usize>) -> bool {
         self.from(ops.start).is_some_and(|stand_in| stand_in.ops.end >= ops.end && !stand_in.is_random)
     }
 
     /// Adds to a `key` of the cache all that stands in for a part of the `block`.
     pub fn extend_key(&self, key: &mut Vec<i64>, block: Range<usize>) {
-        for StandIn { ops, value: _, key: own, is_random: _ } in self.0.range(block).map(|(_, stand_in)| stand_in) {
+        for StandIn { ops, value: _, key: own, is_random: _ } in
+            self.by_start.range(block).map(|(_, stand_in)| stand_in)
+        {
             key.extend([ops.start, ops.end, own.len()].map(|number| number as i64));
             key.extend(own);
         }
@@ -55,14 +85,15 @@ impl<'b, C> StandIns<'b, C> {
 impl<'b, C: Chance> Evaluator<'b, C> {
     /// Does `work` with these `stand_ins`, none of which overlap.
     pub(super) fn with_stand_ins<T>(&mut self, stand_ins: Vec<StandIn<'b, C>>, work: impl FnOnce(&mut Self) -> T) -> T {
-        let hide =
-            |stand_in: StandIn<'b, C>| (stand_in.ops.start, self.stand_ins.0.insert(stand_in.ops.start, stand_in));
+        let hide = |stand_in: StandIn<'b, C>| {
+            (stand_in.ops.start, self.stand_ins.by_start.insert(stand_in.ops.start, stand_in))
+        };
         let hidden: Vec<_> = stand_ins.into_iter().map(hide).collect();
         let result = self.among_other_cases(work);
         for (place, earlier) in hidden {
             match earlier {
-                Some(earlier) => self.stand_ins.0.insert(place, earlier),
-                None => self.stand_ins.0.remove(&place),
+                Some(earlier) => self.stand_ins.by_start.insert(place, earlier),
+                None => self.stand_ins.by_start.remove(&place),
             };
         }
         result

@@ -68,11 +68,6 @@ impl<'b, C: Chance> PoolDist<'b, C> {
         Ok(only.certain_values())
     }
 
-    /// The most dice that it can keep.
-    pub fn longest(&self) -> u64 {
-        self.cases().map(|(_, case)| case.kept.end - case.kept.start).max().unwrap_or(0)
-    }
-
     /// The chance, at most, that its case or one of its dice was cut off.
     pub fn whole_tail(&self) -> f64 {
         self.tail + self.cases().map(|(chance, case)| chance.weigh(case.tail())).sum::<f64>()

@@ -7,9 +7,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::translate::{Record, Symbol, Translator, Want};
-use crate::bytecode::blocks::{Loop, Unpacking};
+use crate::bytecode::blocks::Loop;
 use crate::exact::chance::Chance;
-use crate::exact::engine::expressions::blocks_of;
 use crate::exact::walk::{Number, Pool, Stop};
 use crate::{Compare, Slots};
 
@@ -44,12 +43,8 @@ impl Names {
 }
 
 impl<C: Chance> Translator<'_, '_, C> {
-    pub fn operand_of(&self, at: usize) -> usize {
-        self.expressions[at].operands[0]
-    }
-
     pub fn translate_block(&mut self, block: &Range<usize>, want: Want) -> Translated {
-        self.translate(self.expressions.result_of(block), want)
+        self.translate(self.code.result_of(block), want)
     }
 
     /// Does `work` with more `names`. The evaluator gets their slots too, and the numbers that are certain.
@@ -78,9 +73,9 @@ impl<C: Chance> Translator<'_, '_, C> {
     }
 
     pub fn branch(&mut self, at: usize, want: Want) -> Translated {
-        let place = self.operand_of(at);
+        let place = self.code.operand(at);
         let condition = self.translate(place, want)?;
-        let branches = self.evaluator.code.branches(at).map(|block| self.expressions.result_of(&block));
+        let branches = self.code.branches(at).map(|block| self.code.result_of(&block));
         if let Some(known) = condition.as_ref().and_then(|condition| condition.number().certain()) {
             let taken = self.translate(branches[usize::from(known == 0)], want)?;
             self.leave(place, condition.filter(|_| taken.is_none()));
@@ -119,14 +114,14 @@ impl<C: Chance> Translator<'_, '_, C> {
     }
 
     pub fn bind(&mut self, at: usize, is_pool: bool, want: Want) -> Translated {
-        let value = self.translate(self.operand_of(at), Want::Symbol)?;
+        let value = self.translate(self.code.operand(at), Want::Symbol)?;
         let open = if is_pool { Names { numbers: Vec::new(), pools: vec![None] } } else { Names::number(None) };
-        self.translate_body(at, value, open, &self.evaluator.code.body(at), want)
+        self.translate_body(at, value, open, &self.code.body(at), want)
     }
 
-    pub fn unpack(&mut self, at: usize, unpacking: &Unpacking, want: Want) -> Translated {
-        let record = self.translate(self.operand_of(at), want)?;
-        self.translate_body(at, record, Names::open(&unpacking.slots), &unpacking.body, want)
+    pub fn unpack(&mut self, at: usize, slots: &Slots, want: Want) -> Translated {
+        let record = self.translate(self.code.operand(at), want)?;
+        self.translate_body(at, record, Names::open(slots), &self.code.body(at), want)
     }
 
     /// The `body` of the instruction at `at`, which binds a `value`, or else these `open` names.
@@ -142,10 +137,10 @@ impl<C: Chance> Translator<'_, '_, C> {
         match (self.with_names(names, |it| it.translate_block(body, want))?, value) {
             (Some(result), Some(_)) => return Ok(Some(result)),
             // The value must still be rolled, since that may fail.
-            (result, None) => self.leave(self.expressions.result_of(body), result),
+            (result, None) => self.leave(self.code.result_of(body), result),
             (None, Some(value)) => {
                 let blank = self.blanked(&value)?;
-                self.leave(self.operand_of(at), Some(blank));
+                self.leave(self.code.operand(at), Some(blank));
             }
         }
         Ok(None)
@@ -179,17 +174,17 @@ impl<C: Chance> Translator<'_, '_, C> {
     }
 
     fn leave_operand(&mut self, at: usize) -> Result<(), Stop> {
-        let operand = self.translate(self.operand_of(at), Want::Any)?;
-        self.leave(self.operand_of(at), operand);
+        let operand = self.translate(self.code.operand(at), Want::Any)?;
+        self.leave(self.code.operand(at), operand);
         Ok(())
     }
 
     /// Leaves open the blocks of the instruction at `at`, which repeats them with these `names`.
     pub fn leave_blocks(&mut self, at: usize, names: Names) -> Translated {
         self.repeating(names, |translator| {
-            for block in blocks_of(translator.evaluator.code, at) {
+            for block in translator.code.blocks(at) {
                 let result = translator.translate_block(&block, Want::Any)?;
-                translator.leave(translator.expressions.result_of(&block), result);
+                translator.leave(translator.code.result_of(&block), result);
             }
             Ok(None)
         })

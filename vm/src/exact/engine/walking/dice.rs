@@ -4,11 +4,10 @@ use std::rc::Rc;
 
 use super::translate::{Record, Symbol, Translator, Want};
 use crate::bytecode::DiceTerm;
+use crate::bytecode::tree::ValueType;
 use crate::exact::budget::price;
 use crate::exact::chance::Chance;
 use crate::exact::dist::Dist;
-use crate::exact::engine::expressions::Kind;
-use crate::exact::engine::spending::Spending;
 use crate::exact::engine::value::ValueDist;
 use crate::exact::pool::{GroupedPool, Worth};
 use crate::exact::record::RowFields;
@@ -18,22 +17,19 @@ use crate::{Selection, Sides, check_count, check_deal};
 impl<'b, C: Chance> Translator<'_, 'b, C> {
     /// The value of an expression that reads no pool of the walk, from the rest of the engine.
     pub fn evaluate(&mut self, at: usize, want: Want) -> Result<Option<Symbol>, Stop> {
-        let expression = &self.expressions[at];
-        if matches!(expression.kind, Kind::Record(_)) && expression.is_random {
+        let ops = self.code.extent(at);
+        let kind = self.code.type_of(at);
+        if matches!(kind, ValueType::Record(_)) && self.is_random(at) {
             return Ok(None);
         }
-        let (ops, kind, is_random) = (expression.ops.clone(), expression.kind, expression.is_random);
         self.steps_of_a_roll += self.share_of_rolls * ops.len() as f64;
-        let evaluated = self.evaluator.measured(|evaluator| {
-            if !is_random {
-                return evaluator.evaluate(ops);
-            }
+        let value = if self.is_random(at) {
             // Each case comes to it again.
-            let reads = evaluator.reads(&ops, evaluator.bindings.counts())?;
-            evaluator.evaluate_once(ops, &reads)
-        });
-        let (value, spent) = evaluated?;
-        self.spent = self.spent.plus(spent);
+            let reads = self.evaluator.reads(&ops)?;
+            self.evaluator.evaluate_once(ops, &reads)?
+        } else {
+            self.evaluator.evaluate(ops)?
+        };
 
         Ok(Some(match (value, kind) {
             (ValueDist::Number(number), _) => self.number_of(&number, want)?.into(),
@@ -42,13 +38,13 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
                 (self.weight, self.tail) = (self.weight.times(chance), self.tail + pool.tail);
                 self.pool_of(case)?.into()
             }
-            (ValueDist::Record(record), Kind::Record(fields)) => {
+            (ValueDist::Record(record), ValueType::Record(fields)) => {
                 let fields = RowFields::of(record.certain().ok_or(Stop::Declined)?, fields);
                 let numbers = fields.numbers.iter().map(|&number| Number::checked(number)).collect::<Result<_, _>>()?;
                 let pools = fields.pools().map(|values| self.pool_of(&GroupedPool::list(&values)).map(Rc::new));
                 Symbol::Record(Rc::new(Record { numbers, pools: pools.collect::<Result<_, _>>()? }))
             }
-            (ValueDist::Record(_), Kind::Number | Kind::Pool) => unreachable!("the expression is a record"),
+            (ValueDist::Record(_), ValueType::Number | ValueType::Pool) => unreachable!("the expression is a record"),
         }))
     }
 
@@ -106,9 +102,9 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
         self.hand(cards as u64, copies.into_iter()).map(Some)
     }
 
-    /// The dice of a term that [`is_a_hand`](crate::exact::engine::expressions::is_a_hand), if its operands are certain.
+    /// The dice of a term that [`is_a_hand`](crate::exact::engine::method::is_a_hand), if its operands are certain.
     pub fn unique_dice(&mut self, term: &DiceTerm, operands: &[&Symbol]) -> Result<Option<Pool>, Stop> {
-        let (code, budget) = (self.evaluator.code, self.evaluator.budget);
+        let (code, budget) = (self.code, self.evaluator.budget);
         let mut rolled = operands.iter().map(|operand| operand.number().certain());
         let Some(count) = term.count.or_else(|| rolled.next()?) else { return Ok(None) };
         let faces = match (&term.sides, rolled.next().flatten()) {
@@ -133,7 +129,6 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
 
     /// So many `cards`, from a deck with so many copies of each value, highest first.
     fn hand(&mut self, cards: u64, deck: impl Iterator<Item = (i64, u64)>) -> Result<Pool, Stop> {
-        self.spent = self.spent.plus(Spending::dice(cards));
         if cards == 0 {
             return self.circuit.pool(&[], Vec::new());
         }

@@ -10,49 +10,41 @@ use super::blocks::{Names, Translated};
 use super::translate::{Record, Symbol, Translator, Want};
 use crate::bytecode::blocks::ForEach;
 use crate::exact::chance::Chance;
-use crate::exact::engine::expressions::blocks_of;
-use crate::exact::engine::spending::Spending;
 use crate::exact::walk::{Item, Number, Pool, Stop, Tally};
 use crate::{Compare, Gather};
 
 impl<C: Chance> Translator<'_, '_, C> {
     pub fn for_each(&mut self, at: usize, each: &ForEach) -> Translated {
-        let (place, blocks) = (self.operand_of(at), blocks_of(self.evaluator.code, at));
-        let draws = blocks.iter().any(|block| self.expressions[self.expressions.result_of(block)].is_random);
+        let (place, blocks) = (self.code.operand(at), self.code.blocks(at));
+        let draws = blocks.iter().any(|block| self.is_random(self.code.result_of(block)));
         // The rest of the engine takes a `for` that draws through independent dice, and lists nothing.
-        let want = if draws && !self.expressions[place].wants_walk { Want::Any } else { Want::Symbol };
+        let want = if draws && !self.wants_walk(place) { Want::Any } else { Want::Symbol };
         let pool = self.translate(place, want)?;
         if let Some(pool) = pool.as_ref().filter(|_| !draws) {
-            let (left, spent, share) = (self.left.len(), self.spent, self.share_of_rolls);
+            let (left, share) = (self.left.len(), self.share_of_rolls);
             let unrolled = self.unroll(each, pool.pool())?;
             self.share_of_rolls = share;
             if unrolled.is_some() {
-                self.spent = spent.plus(self.spent);
                 return Ok(unrolled);
             }
             self.left.truncate(left);
-            self.spent = spent;
         }
         let elements = pool.map(|pool| self.with_alike_merged(at, each, pool.pool())).transpose()?;
         self.leave(place, elements.map(Into::into));
         self.leave_blocks(at, Names::number(None))
     }
 
-    /// It leaves in `spent` what the `for` alone spends.
     fn unroll(&mut self, each: &ForEach, pool: &Pool) -> Translated {
         let (tallies, longest) = (self.circuit.tallies(pool)?, pool.length.bounds.high as u64);
         self.share_of_rolls *= f64::min(1.0, longest as f64 / tallies.len() as f64);
-        let (mut passing, mut costliest) = (Vec::new(), Spending::default());
+        let mut passing = Vec::new();
         for tally in tallies.iter() {
-            self.spent = Spending::of_round(each.cost);
             let element = Names::number(Some(Number::of(tally.value)));
             let Some(given) = self.repeating(element, |it| it.try_element(each, &tally.count))? else {
                 return Ok(None);
             };
             passing.extend(given);
-            costliest = costliest.max(self.spent);
         }
-        self.spent = costliest.times(longest);
 
         let mut list_of = |field: &dyn Fn(&Symbol) -> &Number| {
             let item = |(count, value): &(Number, Symbol)| Item { value: field(value).clone(), count: count.clone() };
@@ -90,9 +82,9 @@ impl<C: Chance> Translator<'_, '_, C> {
 
     /// The `pool` as a plain list, in which one value stands for all that the `for` at `at` treats alike.
     fn with_alike_merged(&mut self, at: usize, each: &ForEach, pool: &Pool) -> Result<Pool, Stop> {
-        let blocks = blocks_of(self.evaluator.code, at);
+        let blocks = self.code.blocks(at);
         let depends_on_walk = self.repeating(Names::number(Some(Number::of(0))), |it| {
-            let mut results = blocks.iter().map(|block| it.is_part_of_walk(it.expressions.result_of(block), Want::Any));
+            let mut results = blocks.iter().map(|block| it.is_part_of_walk(it.code.result_of(block), Want::Any));
             results.try_fold(false, |any, result| Ok(any | result?))
         })?;
         if depends_on_walk {

@@ -1,4 +1,4 @@
-//! Works out a root (`expressions.rs`) by a walk (`exact/walk`).
+//! Works out a root (`method.rs`) by a walk (`exact/walk`).
 //!
 //! The root's instructions are *translated* into a circuit. A part that reads none of its pools is run by
 //! the rest of the engine, and becomes a constant or a source. A part that a circuit cannot hold, such as dice
@@ -18,8 +18,6 @@ use self::cases::Cases;
 use self::reading::Reading;
 use self::translate::{Translator, Want};
 use super::Evaluator;
-use super::expressions::Expression;
-use super::spending::Spending;
 use super::value::{ValueDist, ValueMixture};
 use crate::exact::budget::price;
 use crate::exact::chance::Chance;
@@ -32,7 +30,7 @@ const LEAST_ALLOWANCE: f64 = 500_000.0;
 const COST_OF_FRACTIONS: f64 = 20.0;
 
 /// Why the odds of a root were not found.
-enum Failure {
+pub(super) enum WalkFailure {
     OfWalk(Stop),
     /// As its open parts were run.
     OfRoll(Halt),
@@ -48,54 +46,27 @@ impl From<Halt> for Stop {
 }
 
 impl<'b, C: Chance> Evaluator<'b, C> {
-    /// The outermost root that starts at `place` and ends by `end`, if it is still to be walked.
-    #[inline]
-    pub(super) fn root_from(&self, place: usize, end: usize) -> Option<usize> {
-        self.expressions.roots_from(place).find(|root| {
-            let Expression { ops, operands, .. } = &self.expressions[*root];
-            let is_settled = |&operand: &usize| self.stand_ins.settles(&self.expressions[operand].ops);
-            ops.end <= end
-                && !self.open_roots.contains(root)
-                && !self.stand_ins.covers(ops)
-                && (operands.is_empty() || !operands.iter().all(is_settled))
-        })
-    }
-
-    pub(super) fn evaluate_root(&mut self, root: usize) -> Result<ValueDist<'b, C>, Halt> {
-        self.open_roots.insert(root);
-        let (depths, names, spent) = (self.stacks.depths(), self.bindings.counts(), self.spent);
-        let result = match self.walk_each_case(root) {
-            Ok(value) => Ok(value),
-            Err(Failure::OfRoll(halt)) => Err(halt),
-            Err(Failure::OfWalk(Stop::Refused(problem))) => Err(problem.into()),
-            Err(Failure::OfWalk(Stop::Declined)) => {
-                self.stacks.take_above(depths);
-                self.bindings.truncate(names);
-                self.spent = spent;
-                self.evaluate(self.expressions[root].ops.clone())
-            }
-        };
-        self.open_roots.remove(&root);
-        result
-    }
-
-    fn walk_each_case(&mut self, root: usize) -> Result<ValueDist<'b, C>, Failure> {
+    pub(super) fn walk_each_case(&mut self, root: usize) -> Result<ValueDist<'b, C>, WalkFailure> {
         let (mut cases, mut results) = (Cases::default(), ValueMixture::with_tail(0.0, self.budget));
         loop {
             self.walk_case(root, &mut cases, &mut results)?;
             if !cases.advance() {
-                return results.finish().map_err(|problem| Failure::OfRoll(problem.into()));
+                return results.finish().map_err(|problem| WalkFailure::OfRoll(problem.into()));
             }
         }
     }
 
-    fn walk_case(&mut self, root: usize, cases: &mut Cases, results: &mut ValueMixture<'b, C>) -> Result<(), Failure> {
-        let (ops, budget) = (self.expressions[root].ops.clone(), self.budget);
+    fn walk_case(
+        &mut self,
+        root: usize,
+        cases: &mut Cases,
+        results: &mut ValueMixture<'b, C>,
+    ) -> Result<(), WalkFailure> {
+        let (ops, budget) = (self.code.extent(root), self.budget);
         let mut translator = Translator::new(self, root, cases);
-        let (is_whole, readings, outcomes) = translator.walk().map_err(Failure::OfWalk)?;
-        let Translator { weight, tail, spent, .. } = translator;
+        let (is_whole, readings, outcomes) = translator.walk().map_err(WalkFailure::OfWalk)?;
+        let Translator { weight, tail, .. } = translator;
 
-        let mut rest_spent = Spending::default();
         let mut add_outcome = |mut row: &[i64], chance: &C| -> Result<(), Halt> {
             budget.charge(row.len() + 1, price::OPERATION)?;
             let value = if is_whole {
@@ -103,15 +74,12 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             } else {
                 let stand_ins = readings.iter().map(|reading| reading.stand_in(&mut row, budget));
                 let stand_ins = stand_ins.collect::<Result<_, _>>()?;
-                let (value, spent) = self.with_stand_ins(stand_ins, |it| it.measured(|it| it.evaluate(ops.clone())))?;
-                rest_spent = rest_spent.max(spent);
-                value
+                self.with_stand_ins(stand_ins, |it| it.evaluate(ops.clone()))?
             };
             Ok(results.add(&value, &weight.times(chance))?)
         };
-        outcomes.for_each(&mut add_outcome).map_err(Failure::OfRoll)?;
+        outcomes.for_each(&mut add_outcome).map_err(WalkFailure::OfRoll)?;
         results.add_tail(weight.weigh(tail));
-        self.spent = self.spent.max(spent.plus(rest_spent));
         Ok(())
     }
 }
@@ -125,7 +93,7 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
         let mut outputs = Vec::new();
         let readings = std::mem::take(&mut self.left)
             .into_iter()
-            .map(|(at, value)| Reading::of(&value, self.expressions[at].ops.clone(), &mut self.circuit, &mut outputs));
+            .map(|(at, value)| Reading::of(&value, self.code.extent(at), &mut self.circuit, &mut outputs));
         let readings = readings.collect::<Result<_, _>>()?;
 
         // A few dice with many faces can be quicker to list. So the walk gets the work that listing would take.

@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use super::cases::Cases;
+use crate::bytecode::tree::ValueType;
 use crate::exact::budget::price;
 use crate::exact::chance::Chance;
 use crate::exact::engine::Evaluator;
-use crate::exact::engine::expressions::{Expressions, Kind, is_a_hand, is_unwalkable_modifier};
+use crate::exact::engine::method::{is_a_hand, is_unwalkable_modifier};
 use crate::exact::engine::reads::SlotCounts;
-use crate::exact::engine::spending::Spending;
 use crate::exact::walk::{Circuit, Item, Number, Pool, Stop};
-use crate::{Op, with_stack};
+use crate::{BlockOp, Code, NumberOp, Op, PoolOp, with_stack};
 
 /// Expressions are translated by recursion, and a browser's stack cannot grow.
 const DEEPEST: usize = 200;
@@ -70,7 +70,7 @@ pub(super) enum Want {
 
 pub(super) struct Translator<'a, 'b, C> {
     pub evaluator: &'a mut Evaluator<'b, C>,
-    pub expressions: Rc<Expressions>,
+    pub code: &'b Code,
     pub root: usize,
     pub circuit: Circuit<'b>,
     /// Beside the circuit's sources.
@@ -79,13 +79,13 @@ pub(super) struct Translator<'a, 'b, C> {
     /// The chance of the cases that have been picked, and what was cut off from their pools.
     pub weight: C,
     pub tail: f64,
-    pub spent: Spending,
     /// The translated operands of open expressions, each with the place of its instruction.
     pub left: Vec<(usize, Symbol)>,
 
     /// The names that are bound outside the root. The evaluator has their values.
     pub outer_names: SlotCounts,
-    /// The others, from there on. The evaluator has the values of those numbers that are certain.
+    /// The names that are bound inside the root, in the slots after `outer_names`. The evaluator has the values of
+    /// the numbers that are certain.
     pub numbers: Vec<Option<Number>>,
     pub pools: Vec<Option<Rc<Pool>>>,
     /// Not in a block that repeats, whose dice are fresh each time.
@@ -99,14 +99,13 @@ pub(super) struct Translator<'a, 'b, C> {
 impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
     pub fn new(evaluator: &'a mut Evaluator<'b, C>, root: usize, cases: &'a mut Cases) -> Self {
         Self {
-            expressions: evaluator.expressions.clone(),
+            code: evaluator.code,
             root,
             circuit: Circuit::new(evaluator.budget),
             face_chances: Vec::new(),
             cases,
             weight: C::ONE,
             tail: 0.0,
-            spent: Spending::default(),
             left: Vec::new(),
             outer_names: evaluator.bindings.counts(),
             numbers: Vec::new(),
@@ -119,12 +118,20 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
         }
     }
 
+    pub fn is_random(&self, at: usize) -> bool {
+        self.evaluator.methods.is_random(at)
+    }
+
+    pub fn wants_walk(&self, at: usize) -> bool {
+        self.evaluator.methods.needs(at).walk
+    }
+
     /// The value of the expression whose instruction is at `at`.
     pub fn translate(&mut self, at: usize, want: Want) -> Result<Option<Symbol>, Stop> {
         self.evaluator.budget.charge(1, price::ROW)?;
         let want = if self.may_add_sources { want } else { Want::Any };
         if !self.is_part_of_walk(at, want)? {
-            let is_wanted = want != Want::Any || !self.expressions[at].is_random;
+            let is_wanted = want != Want::Any || !self.is_random(at);
             return if is_wanted { self.evaluate(at, want) } else { Ok(None) };
         }
         if self.depth == DEEPEST {
@@ -144,17 +151,17 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
 
     /// Whether an expression must be translated, and not just run.
     pub fn is_part_of_walk(&mut self, at: usize, want: Want) -> Result<bool, Stop> {
-        let expression = &self.expressions[at];
-        if self.evaluator.stand_ins.covers(&expression.ops) {
+        let ops = self.code.extent(at);
+        if self.evaluator.stand_ins.covers(&ops) {
             return Ok(false);
         }
-        if at == self.root || expression.wants_walk && expression.kind == Kind::Pool && want != Want::Any {
+        if at == self.root || self.wants_walk(at) && self.code.type_of(at) == ValueType::Pool && want != Want::Any {
             return Ok(true);
         }
         if self.numbers.is_empty() && self.pools.is_empty() {
             return Ok(false);
         }
-        let reads = self.evaluator.reads(&expression.ops, self.evaluator.bindings.counts())?;
+        let reads = self.evaluator.reads(&ops)?;
         let inner = |slot: &u16, outer: usize| usize::from(*slot).checked_sub(outer);
         let mut numbers = reads.numbers.iter().filter_map(|slot| inner(slot, self.outer_names.numbers));
         Ok(reads.pools.iter().any(|slot| inner(slot, self.outer_names.pools).is_some())
@@ -162,7 +169,7 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
     }
 
     fn translate_instruction(&mut self, at: usize, want: Want) -> Result<Option<Symbol>, Stop> {
-        let code = self.evaluator.code;
+        let code = self.code;
         let op = code.ops[at];
         match op {
             Op::Load { pool: false, slot } => {
@@ -171,56 +178,41 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
             Op::Load { pool: true, slot } => {
                 Ok(self.pools[usize::from(slot) - self.outer_names.pools].clone().map(Symbol::Pool))
             }
-            Op::If { .. } => self.branch(at, want),
-            Op::Let { pool, slot: _, len: _ } => self.bind(at, pool, want),
-            Op::Unpack(index) => self.unpack(at, &code.unpackings[index as usize], want),
-            Op::For(index) => self.for_each(at, &code.fors[index as usize]),
-            Op::Loop(index) => self.leave_loop(at, &code.loops[index as usize]),
-            Op::Repeat { pool: _, len: _ } => self.leave_repeat(at),
-            Op::Else { .. } | Op::Next { .. } | Op::Where(_) | Op::NextElement(_) | Op::While(_) | Op::NextRound(_) => {
-                unreachable!("it only ends a block")
+            Op::Block(op) => match op {
+                BlockOp::If { .. } => self.branch(at, want),
+                BlockOp::Let { pool, slot: _ } => self.bind(at, pool, want),
+                BlockOp::Unpack(index) => self.unpack(at, &code.unpackings[index as usize], want),
+                BlockOp::For(index) => self.for_each(at, &code.fors[index as usize]),
+                BlockOp::Loop(index) => self.leave_loop(at, &code.loops[index as usize]),
+                BlockOp::Repeat { .. } => self.leave_repeat(at),
+            },
+            Op::Number(_) | Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(_) | Op::Record(_) => {
+                self.translate_function(at, want)
             }
-            Op::Constant(_) | Op::Large(_) | Op::Lift(_) => unreachable!("it reads no pool"),
-            Op::Unary(_)
-            | Op::Binary(_)
-            | Op::BinaryWith(_, _)
-            | Op::RollTotal(_)
-            | Op::RollPool(_)
-            | Op::Modify(_)
-            | Op::List(_)
-            | Op::Join
-            | Op::Total
-            | Op::Length
-            | Op::Count(_)
-            | Op::Nth
-            | Op::Commonest
-            | Op::Range
-            | Op::Regroup(_)
-            | Op::Without
-            | Op::Deal
-            | Op::Expect { is_word: _ }
-            | Op::Record(_) => self.translate_function(at, want),
+            Op::End(_) => unreachable!("it only ends a block"),
         }
     }
 
     /// An instruction that has no blocks.
     fn translate_function(&mut self, at: usize, want: Want) -> Result<Option<Symbol>, Stop> {
-        let (expressions, code) = (self.expressions.clone(), self.evaluator.code);
-        let (places, op) = (&expressions[at].operands, code.ops[at]);
+        let code = self.code;
+        let op = code.ops[at];
+        let places: Vec<usize> = code.operands(at).collect();
         let is_hand =
             matches!(op, Op::RollTotal(term) | Op::RollPool(term) if is_a_hand(code, &code.terms[term as usize]));
-        let deals = (is_hand || op == Op::Deal) && self.may_add_sources && (want != Want::Any || at == self.root);
-        let stays_open =
-            !deals && matches!(op, Op::RollTotal(_) | Op::RollPool(_) | Op::Deal) || is_unwalkable_modifier(code, op);
+        let deals =
+            (is_hand || op == Op::Pool(PoolOp::Deal)) && self.may_add_sources && (want != Want::Any || at == self.root);
+        let stays_open = !deals && matches!(op, Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(PoolOp::Deal))
+            || is_unwalkable_modifier(code, op);
 
         // Dice that meet a pool of the walk must join it.
-        let mut meets_pool = expressions[at].wants_walk;
-        for &place in places.iter().filter(|&&place| expressions[place].kind == Kind::Pool) {
+        let mut meets_pool = self.wants_walk(at);
+        for &place in places.iter().filter(|&&place| self.code.type_of(place) == ValueType::Pool) {
             meets_pool = meets_pool || self.is_part_of_walk(place, Want::Symbol)?;
         }
         let mut operands = Vec::with_capacity(places.len());
-        for &place in places {
-            let is_number = expressions[place].kind == Kind::Number;
+        for &place in &places {
+            let is_number = self.code.type_of(place) == ValueType::Number;
             let want = match (deals, stays_open) {
                 (true, _) if is_number => Want::Constant,
                 (true, _) | (_, true) => Want::Any,
@@ -241,34 +233,30 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
         Ok(None)
     }
 
-    /// Counts the elements of a new `list` as dice.
-    fn spend_on(&mut self, list: Pool) -> Symbol {
-        self.spent = self.spent.plus(Spending::dice(list.length.bounds.high as u64));
-        list.into()
-    }
-
     /// The `operands` that are numbers come first.
     fn apply(&mut self, op: Op, operands: &[&Symbol]) -> Result<Option<Symbol>, Stop> {
-        let (circuit, code) = (&mut self.circuit, self.evaluator.code);
+        let (circuit, code) = (&mut self.circuit, self.code);
         let (number, pool) = (|at: usize| operands[at].number(), |at: usize| operands[at].pool());
         Ok(match op {
-            Op::Unary(operator) => circuit.unary(operator, number(0))?.map(Into::into),
-            Op::Binary(operator) => circuit.binary(operator, number(0), number(1))?.map(Into::into),
-            Op::BinaryWith(operator, right) => {
-                circuit.binary(operator, number(0), &Number::of(right.into()))?.map(Into::into)
+            Op::Number(NumberOp::Unary(operator)) => circuit.unary(operator, number(0))?.map(Into::into),
+            Op::Number(NumberOp::Binary(operator)) => circuit.binary(operator, number(0), number(1))?.map(Into::into),
+            Op::Number(NumberOp::BinaryWith(operator, right)) => {
+                circuit.binary(operator, number(0), &Number::of(right))?.map(Into::into)
             }
-            Op::Expect { is_word: _ } => number(1).certain().filter(|&holds| holds != 0).map(|_| Number::of(0).into()),
+            Op::Number(NumberOp::Expect { is_word: _ }) => {
+                number(1).certain().filter(|&holds| holds != 0).map(|_| Number::of(0).into())
+            }
 
-            Op::Total => Some(circuit.total(pool(0))?.into()),
-            Op::Length => Some(pool(0).length.clone().into()),
-            Op::Count(compare) => Some(circuit.count(pool(1), compare, number(0))?.into()),
-            Op::Nth => Some(circuit.nth(pool(1), number(0))?.into()),
-            Op::Commonest => Some(circuit.commonest(pool(0))?.into()),
+            Op::Pool(PoolOp::Total) => Some(circuit.total(pool(0))?.into()),
+            Op::Pool(PoolOp::Length) => Some(pool(0).length.clone().into()),
+            Op::Pool(PoolOp::Count(compare)) => Some(circuit.count(pool(1), compare, number(0))?.into()),
+            Op::Pool(PoolOp::Nth) => Some(circuit.nth(pool(1), number(0))?.into()),
+            Op::Pool(PoolOp::Commonest) => Some(circuit.commonest(pool(0))?.into()),
 
-            Op::Join => Some(circuit.join(pool(0), pool(1))?.into()),
-            Op::Regroup(regroup) => Some(circuit.regroup(regroup, pool(0))?.into()),
-            Op::Without => Some(circuit.without(pool(0), pool(1))?.into()),
-            Op::Modify(modifier) => {
+            Op::Pool(PoolOp::Join) => Some(circuit.join(pool(0), pool(1))?.into()),
+            Op::Pool(PoolOp::Regroup(regroup)) => Some(circuit.regroup(regroup, pool(0))?.into()),
+            Op::Pool(PoolOp::Without) => Some(circuit.without(pool(0), pool(1))?.into()),
+            Op::Pool(PoolOp::Modify(modifier)) => {
                 let (modifier, rolled) = (code.modifiers[modifier as usize], operands.len() - 1);
                 let mut places = 0..rolled;
                 let numbers = modifier.numbers().map(|known| match known {
@@ -279,32 +267,27 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
                 let mut numbers = numbers.iter();
                 circuit.modify(pool(rolled), modifier.map(|_| numbers.next().expect("it has one")))?.map(Into::into)
             }
-            Op::List(len) => {
+            Op::Pool(PoolOp::List(len)) => {
                 let item = |at| Item { value: number(at).clone(), count: Number::of(1) };
                 let list = circuit.pool(&[], (0..len as usize).map(item).collect())?;
-                Some(self.spend_on(list))
+                Some(list.into())
             }
-            Op::Range => circuit.range(number(0), number(1))?.map(|list| self.spend_on(list)),
+            Op::Pool(PoolOp::Range) => circuit.range(number(0), number(1))?.map(Into::into),
             Op::Record(fields) => {
                 let numbers = (0..fields.numbers.into()).map(|at| number(at).clone()).collect();
                 let pools = (fields.numbers.into()..operands.len()).map(|at| Rc::new(pool(at).plain())).collect();
                 Some(Symbol::Record(Rc::new(Record { numbers, pools })))
             }
 
-            Op::Deal => self.deal(number(0), pool(1))?.map(Into::into),
+            Op::Pool(PoolOp::Deal) => self.deal(number(0), pool(1))?.map(Into::into),
             Op::RollPool(term) => self.unique_dice(&code.terms[term as usize], operands)?.map(Into::into),
             Op::RollTotal(term) => match self.unique_dice(&code.terms[term as usize], operands)? {
                 Some(dice) => Some(self.circuit.total(&dice)?.into()),
                 None => None,
             },
 
-            Op::Constant(_) | Op::Large(_) | Op::Lift(_) | Op::Load { .. } => unreachable!("it has no operands"),
-            Op::If { .. } | Op::Let { .. } | Op::Repeat { .. } | Op::Unpack(_) | Op::For(_) | Op::Loop(_) => {
-                unreachable!("it has blocks")
-            }
-            Op::Else { .. } | Op::Next { .. } | Op::Where(_) | Op::NextElement(_) | Op::While(_) | Op::NextRound(_) => {
-                unreachable!("it only ends a block")
-            }
+            Op::Number(NumberOp::Constant(_)) | Op::Load { .. } => unreachable!("it has no operands"),
+            Op::Block(_) | Op::End(_) => unreachable!("it has blocks"),
         })
     }
 }
