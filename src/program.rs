@@ -195,6 +195,10 @@ impl Program {
                 if more.is_empty() { "" } else { "…" }
             );
         }
+        for (span, method) in dicevm_vm::odds_methods(self.code()) {
+            let part = dicevm_compiler::shortened(self.text(span));
+            let _ = writeln!(listing, "dist works out `{}` {method}", printable(&part));
+        }
         listing + "fill runs " + &self.prepared().fill_strategy()
     }
 

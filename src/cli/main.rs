@@ -38,7 +38,7 @@ use self::console::Console;
 
 fn main() -> ExitCode {
     let cli = Cli::read();
-    let mut console = Console::new(cli.common.format);
+    let mut console = Console::new(cli.common.format());
     if let Err(error) = run(cli, &mut console).and_then(|()| Ok(console.flush()?)) {
         if let Some(usage) = error.downcast_ref::<clap::Error>() {
             usage.exit();
@@ -59,7 +59,7 @@ fn run(mut cli: Cli, console: &mut Console) -> Result<()> {
     }
     match cli.command {
         Some(_) if cli.roll != args::Roll::default() => Err(args::misuse("a command's own flags go after its name")),
-        Some(command) if common.format == args::Format::Markdown && !matches!(command, Command::Roll(_)) => {
+        Some(command) if common.format() == args::Format::Markdown && !matches!(command, Command::Roll(_)) => {
             Err(args::misuse("only rolls can be written as Markdown"))
         }
         None if cli.roll.expressions.is_empty() && cli.roll.file.is_empty() && io::stdin().is_terminal() => {

@@ -24,7 +24,7 @@ pub fn run_with(roller: &mut Roller, args: &args::Roll, common: &Common, console
     if args.quiet && (args.average || args.range) {
         return Err(misuse("--quiet prints the total alone, so it cannot go with --average or --range"));
     }
-    if args.verbose && common.format == Format::Markdown {
+    if args.verbose && common.format() == Format::Markdown {
         return Err(misuse("Markdown has no place for the tree of --verbose"));
     }
     let habits = Habits::of(common.dialect());

@@ -16,7 +16,7 @@ use crate::{NodeKind, Outcome};
 /// ```
 /// let roll = dicevm::Roller::new().trace_faces(&dicevm::compile("2d6+1")?, &[3, 5])?;
 /// let sum = roll.tree();
-/// assert_eq!((sum.name(), sum.total()), ("Add", Some(9)));
+/// assert_eq!((sum.kind().name(), sum.total()), ("Add", Some(9)));
 /// assert_eq!(sum.children()[0].values(), Some(vec![3, 5]));
 /// # Ok::<(), dicevm::Error>(())
 /// ```
@@ -39,11 +39,6 @@ impl Node {
 
     fn written(&self) -> Kind {
         self.syntax()[self.reached.node].kind
-    }
-
-    /// The name of its [`kind`](Self::kind), such as `Add`, `Highest` or `If`.
-    pub fn name(&self) -> &'static str {
-        self.kind().name()
     }
 
     /// Whether its parent takes it as it is, and not as its total: the pool of a modifier or a
@@ -175,7 +170,7 @@ impl Node {
 impl fmt::Debug for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Node")
-            .field("name", &self.name())
+            .field("kind", &self.kind())
             .field("span", &self.span())
             .field("total", &self.total())
             .finish_non_exhaustive()

@@ -17,12 +17,8 @@ use super::chunks::SLICE;
 use super::histogram::Histogram;
 use super::result::ExactCount;
 
-/// How many counts each total has in a small window. Neighbouring rolls use different ones, so
-/// that a run of equal totals does not wait on itself.
-const COPIES: usize = 8;
-const SMALL_WINDOW: usize = 1 << 10;
-/// The fewest bins in a large window, which has as much memory as a small one.
-const LARGE_WINDOW: usize = SMALL_WINDOW * COPIES;
+/// The fewest bins in a window.
+const MIN_BINS: usize = 1 << 13;
 /// Totals that span more bins than this are all counted by sorting.
 const WIDEST_SPREAD: u64 = 1 << 21;
 /// Settling goes through the whole histogram, so at least this many totals wait for it.
@@ -43,13 +39,7 @@ pub(super) struct Counter {
 struct Window {
     /// The number of its first bin, which is that bin's totals shifted down.
     first: i64,
-    counts: Counts,
-}
-
-enum Counts {
-    /// For a few totals that are not binned, which is nearly every roll of dice.
-    Small(Box<[[u64; COPIES]; SMALL_WINDOW]>),
-    Large(Vec<u64>),
+    counts: Vec<u64>,
 }
 
 impl Window {
@@ -57,23 +47,14 @@ impl Window {
     fn around(low: i64, high: i64, shift: u32) -> Self {
         let (low, high) = (low >> shift, high >> shift);
         let spread = high.abs_diff(low);
-        let (bins, counts) = if shift == 0 && spread < SMALL_WINDOW as u64 * 3 / 4 {
-            let counts = vec![[0; COPIES]; SMALL_WINDOW].try_into().expect("it has this length");
-            (SMALL_WINDOW, Counts::Small(counts))
-        } else {
-            let bins = if spread < WIDEST_SPREAD { (spread as usize * 3 / 2).max(LARGE_WINDOW) } else { 1 };
-            (bins, Counts::Large(vec![0; bins]))
-        };
+        let bins = if spread < WIDEST_SPREAD { (spread as usize * 3 / 2).max(MIN_BINS) } else { 1 };
+        let counts = vec![0; bins];
         Self { first: low.midpoint(high).saturating_sub(bins as i64 / 2).min(i64::MAX - bins as i64), counts }
     }
 
     /// The lowest total of each bin that is not empty, with its count.
     fn into_bins(self, shift: u32) -> Vec<(i64, u64)> {
-        let counts = match self.counts {
-            Counts::Small(counts) => counts.iter().map(|copies| copies.iter().sum()).collect(),
-            Counts::Large(counts) => counts,
-        };
-        let filled = counts.into_iter().zip(self.first..).filter(|&(count, _)| count > 0);
+        let filled = self.counts.into_iter().zip(self.first..).filter(|&(count, _)| count > 0);
         filled.map(|(count, number)| (number << shift, count)).collect()
     }
 }
@@ -129,21 +110,15 @@ impl Counter {
             let (low, high) = self.settled.extremes.unwrap_or_else(|| extremes_of(totals));
             Window::around(low, high, shift)
         });
-        let first = window.first;
-        match &mut window.counts {
-            Counts::Small(counts) => count_in_copies(totals, first, counts, &mut self.outside),
-            Counts::Large(counts) => {
-                for &total in totals {
-                    let place = usize::try_from((total >> shift).wrapping_sub(first));
-                    let Some(count) = place.ok().and_then(|place| counts.get_mut(place)) else {
-                        self.outside.push(total);
-                        continue;
-                    };
-                    *count += 1;
-                    if shift > 0 {
-                        self.binned.add(total);
-                    }
-                }
+        for &total in totals {
+            let bin = usize::try_from((total >> shift).wrapping_sub(window.first));
+            let Some(count) = bin.ok().and_then(|bin| window.counts.get_mut(bin)) else {
+                self.outside.push(total);
+                continue;
+            };
+            *count += 1;
+            if shift > 0 {
+                self.binned.add(total);
             }
         }
         // Until there are bins, `settle_window` reads these off the counts.
@@ -194,21 +169,6 @@ impl Counter {
         self.settle();
         (&self.settled, &self.exact_counts)
     }
-}
-
-/// The loop that most simulations spend their counting in. One test serves a whole group.
-fn count_in_copies(totals: &[i64], first: i64, counts: &mut [[u64; COPIES]; SMALL_WINDOW], outside: &mut Vec<i64>) {
-    let (groups, rest) = totals.as_chunks::<COPIES>();
-    for group in groups {
-        let places = group.map(|total| total.wrapping_sub(first) as u64);
-        if places.iter().fold(0, |any, place| any | place) < SMALL_WINDOW as u64 {
-            // The remainder changes nothing, and spares a bounds check.
-            (0..COPIES).for_each(|copy| counts[places[copy] as usize % SMALL_WINDOW][copy] += 1);
-        } else {
-            outside.extend(group);
-        }
-    }
-    outside.extend(rest);
 }
 
 fn extremes_of(totals: &[i64]) -> (i64, i64) {

@@ -118,20 +118,35 @@ fn the_tail_stays_small_however_many_loops_a_roll_runs() {
 }
 
 #[test]
-fn a_loop_that_may_not_end_within_the_limits_has_no_odds() {
+fn a_loop_that_may_never_end_has_no_odds() {
     for (text, kind) in [
         ("loop (n: 1d6) while n <> 0 do (n: (n + 2) % 6) give rounds", ErrorKind::Endless),
         ("loop (n: 1) while n > 0 do (n: if n == 2 or 1d1000000 == 1 then 2 else 0) give n", ErrorKind::Endless),
         ("loop () while 1d6! < 1000 do () give rounds", ErrorKind::Endless),
-        ("loop () while 1d100000 > 1 do () give 0", ErrorKind::Limit),
-        ("loop (n: 0) while 1d2 == 1 do (n: count(100000d1)) give 0", ErrorKind::Limit),
-        ("repeat(300000, loop () while 1d4 > 1 do () give 0)", ErrorKind::Limit),
     ] {
         assert_eq!(refusal(Limits::default(), text).kind(), kind, "{text}");
     }
-    let rounds_of = |sides| format!("loop () while 1d{sides} > 1 do () give rounds");
-    assert!(odds_under(Limits::public_bot(), &rounds_of(6)).is_ok());
-    assert_eq!(refusal(Limits::public_bot(), &rounds_of(100)).kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn the_budget_alone_bounds_the_rounds_of_exact_odds() {
+    let odds = odds_under(Limits::public_bot(), "loop () while 1d100 > 1 do () give rounds").unwrap();
+    assert!((odds.mean() - 99.0).abs() < 1e-6);
+}
+
+#[test]
+fn only_the_part_whose_order_matters_is_rolled_in_every_way() {
+    let mean = |text| odds_under(Limits::default(), text).unwrap().mean();
+    assert!((mean("10d6 + (4d6kh3)uo") - 35.0 - mean("(4d6kh3)uo")).abs() < 1e-9);
+    let by_count = mean("(3d4kh2)uo") + mean("(4d4kh2)uo");
+    assert!((mean("let n = 1d2 + 2 in 20d6 + ((n)d4kh2)uo + 0 * n") - 70.0 - by_count / 2.0).abs() < 1e-9);
+    assert!(dicevm::compile("10d6 + (4d6kh3)uo").unwrap().disassemble().contains("every sequence of faces"));
+}
+
+#[test]
+fn a_name_that_is_used_once_multiplies_no_cases() {
+    let text = "let a = 10d100 in let b = 10d100 in let c = 10d100 in let e = 10d100 in e + c + b + a";
+    assert!((odds_under(Limits::default(), text).unwrap().mean() - 2020.0).abs() < 1e-6);
 }
 
 #[test]

@@ -16,8 +16,8 @@ fn in_every_engine(text: &str, limits: Limits) -> Vec<Result<i64, ErrorKind>> {
         Roller::seeded(1).trace(&program).map(|roll| roll.total()),
         Roller::seeded(1).fill(&program, &mut totals).map(|()| totals[31]),
     ];
-    // Exact odds take no steps, and have a budget instead.
-    if limits.steps == Limits::default().steps {
+    // Exact odds count neither steps nor the rounds of a loop, and have a budget instead.
+    if limits.steps == Limits::default().steps && !text.contains("loop") {
         results.push(program.distribution().map(|odds| odds.percentile(50.0)));
         results.push(Simulation::new(&program).count(32).engine(Engine::Table).run().map(|run| run.mean() as i64));
     }

@@ -124,7 +124,7 @@ impl Roll {
     fn _spine(&self) -> (Vec<&'static str>, String) {
         let (mut kinds, mut node) = (Vec::new(), self.roll.tree());
         loop {
-            kinds.push(node.name());
+            kinds.push(node.kind().name());
             match node.children().into_iter().next() {
                 Some(first) => node = first,
                 None => return (kinds, node.text().to_owned()),

@@ -5,7 +5,7 @@ use dicevm_vm::{ErrorKind, Fallible, Problem, Span};
 use super::Parser;
 use super::passage::Passage;
 use crate::lexer::{self, Token};
-use crate::syntax::{Function, NodeId};
+use crate::syntax::NodeId;
 
 /// How many names may be in scope, beyond one for each level of nesting. Each use of a name searches
 /// them all, and a file of rules has no length limit.
@@ -91,8 +91,6 @@ impl<'a> Parser<'a> {
             "reads as dice"
         } else if lexer::keyword(name).is_some() {
             "is a keyword"
-        } else if Function::named(name).is_some_and(|function| !function.may_be_hidden()) {
-            "is a function"
         } else {
             return Ok(());
         };

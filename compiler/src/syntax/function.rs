@@ -85,11 +85,12 @@ impl Function {
 
     /// Whether it always gives a number, which no modifier can follow.
     pub(crate) fn gives_number(self) -> bool {
-        self == Self::Sum || self != Self::Repeat && !self.may_be_hidden()
-    }
-
-    /// Whether a name may hide it. Released text binds such names, so no new function can be reserved.
-    pub(crate) fn may_be_hidden(self) -> bool {
-        matches!(self, Self::Each | Self::Distinct | Self::Sets | Self::Runs | Self::Without | Self::Deal | Self::Sum)
+        match self {
+            Self::Repeat | Self::Each | Self::Distinct | Self::Sets | Self::Runs | Self::Without | Self::Deal => false,
+            Self::Abs | Self::Min | Self::Max | Self::Floor | Self::Ceil | Self::Round | Self::Trunc | Self::Sign => {
+                true
+            }
+            Self::Count | Self::Nth | Self::Commonest | Self::Sum | Self::Pow | Self::Matches(_) => true,
+        }
     }
 }

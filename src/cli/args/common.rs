@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
 use dicevm::{Compiler, Dialect, Limits};
 
 use super::{Format, misuse};
@@ -33,7 +33,7 @@ pub struct Common {
     #[arg(short, long = "param", global = true, value_name = "NAME=VALUE")]
     pub params: Vec<Parameter>,
     /// The parameters that were set at the prompt, which an expression need not use
-    #[arg(long = "session-param", global = true, hide = true)]
+    #[arg(skip)]
     pub session_params: Vec<Parameter>,
     /// The most dice in one roll [default: 1048576]
     #[arg(short = 'D', long, global = true, value_name = "N", value_parser = count)]
@@ -50,9 +50,9 @@ pub struct Common {
     /// The budget of memory for exact odds and for a report's results, in bytes [default: 150 MiB]
     #[arg(long, global = true, value_name = "N", value_parser = count, hide_short_help = true)]
     pub max_memory: Option<u64>,
-    /// How to write results
-    #[arg(long, global = true, value_enum, default_value = "text", ignore_case = true)]
-    pub format: Format,
+    /// How to write results [default: text]
+    #[arg(long, global = true, value_enum, ignore_case = true)]
+    pub format: Option<Format>,
 }
 
 fn dialect_name() -> impl TypedValueParser<Value = Dialect> {
@@ -64,6 +64,10 @@ fn dialect_name() -> impl TypedValueParser<Value = Dialect> {
 impl Common {
     pub fn dialect(&self) -> Dialect {
         self.dialect.unwrap_or(Dialect::Standard)
+    }
+
+    pub fn format(&self) -> Format {
+        self.format.unwrap_or(Format::Text)
     }
 
     /// The first of these flags that was given and has a say in what is rolled.
@@ -95,23 +99,18 @@ impl Common {
         limits
     }
 
-    /// These settings as flags, which later ones override.
-    pub fn as_flags(&self) -> Vec<String> {
-        let format = self.format.to_possible_value().unwrap_or_default();
-        let mut flags = vec![format!("--format={}", format.get_name())];
-        flags.extend(self.dialect.map(|dialect| format!("--dialect={}", dialect.name())));
-        for param in self.session_params.iter().chain(&self.params) {
-            flags.push(format!("--session-param={}={}", param.name, param.typed));
-        }
-        let limits = [
-            ("dice", self.max_dice),
-            ("steps", self.max_steps),
-            ("expansion", self.max_expansion),
-            ("work", self.max_work),
-            ("memory", self.max_memory),
-        ];
-        flags.extend(limits.into_iter().filter_map(|(name, limit)| Some(format!("--max-{name}={}", limit?))));
-        flags
+    /// Takes from the prompt's `session` each setting that these flags leave out.
+    pub fn inherit(&mut self, session: &Self) {
+        self.dialect = self.dialect.or(session.dialect);
+        self.format = self.format.or(session.format);
+        self.max_dice = self.max_dice.or(session.max_dice);
+        self.max_steps = self.max_steps.or(session.max_steps);
+        self.max_expansion = self.max_expansion.or(session.max_expansion);
+        self.max_work = self.max_work.or(session.max_work);
+        self.max_memory = self.max_memory.or(session.max_memory);
+        self.session_params = [&session.session_params[..], &session.params].concat();
+        self.definitions = session.definitions.clone();
+        self.rules_read = session.rules_read.clone();
     }
 
     /// Checks the parameters and reads the rules files, before any compiler is asked for.

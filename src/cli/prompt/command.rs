@@ -31,10 +31,9 @@ impl<'a> Typed<'a> {
     pub fn parse(&self, name: &str, session: &Common) -> Result<Cli> {
         let flags = shlex::split(self.flags).ok_or_else(|| misuse("a quote is never closed"))?;
         let expressions = self.expressions.iter().map(|&text| text.to_owned());
-        let words = ["dicevm".to_owned(), name.to_owned()].into_iter().chain(session.as_flags()).chain(flags);
+        let words = ["dicevm".to_owned(), name.to_owned()].into_iter().chain(flags);
         let mut cli = Cli::try_parse_from(words.chain(["--".to_owned()]).chain(expressions))?;
-        cli.common.definitions = session.definitions.clone();
-        cli.common.rules_read = session.rules_read.clone();
+        cli.common.inherit(session);
         Ok(cli)
     }
 }

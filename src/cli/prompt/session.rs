@@ -113,7 +113,7 @@ impl<'a> Session<'a> {
             _ => text.to_owned(),
         };
         // A console of its own, so that a mistake at the prompt is not the session's exit status.
-        let mut console = Console::new(self.common.format);
+        let mut console = Console::new(self.common.format());
         if let Err(error) = self.obey(&text, &mut console) {
             match error.downcast_ref::<clap::Error>() {
                 Some(usage) => console.note(usage.to_string().trim_end()),
@@ -226,7 +226,7 @@ impl<'a> Session<'a> {
 
     fn command(&mut self, name: &str, typed: &Typed, console: &mut Console) -> Result<()> {
         let mut cli = typed.parse(name, &self.common)?;
-        console.format = cli.common.format;
+        console.format = cli.common.format();
         match &cli.command {
             Some(Command::Roll(args)) if args.expressions.is_empty() && args.file.is_empty() => {
                 Err(anyhow!("there is nothing to roll; try `roll 2d6+3`"))

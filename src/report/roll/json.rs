@@ -50,7 +50,7 @@ impl<'a> Record<'a> {
         let character = |byte: usize| starts.partition_point(|&start| start < byte);
         let node = |(depth, node): (usize, Node)| NodeRecord {
             depth,
-            name: node.name(),
+            name: node.kind().name(),
             start: character(node.span().start),
             end: character(node.span().end),
             total: if depth == 0 { Some(roll.true_total()) } else { node.total().map(Total::from) },

@@ -51,6 +51,7 @@ struct CsvRow {
     range_exact: Option<bool>,
     average: Option<f64>,
     average_exact: Option<bool>,
+    outcome: Option<String>,
 }
 
 impl<'a> RollReport<'a> {
@@ -111,19 +112,19 @@ impl<'a> RollReport<'a> {
     }
 
     /// Writes one row of CSV, under the names of its columns if `with_headings`.
-    /// A fraction, a word, a list or a record ends its `text`, after ` = `.
+    /// A fraction, a word, a list or a record is its `outcome`.
     pub fn write_csv(&self, mut out: impl Write, with_headings: bool) -> io::Result<()> {
         let outcome = self.outcome().map(|outcome| outcome.to_string()).or_else(|| self.roll.fraction_text());
-        let outcome = outcome.map(|outcome| format!(" = {outcome}")).unwrap_or_default();
         let row = CsvRow {
             expr: csv_text(self.roll.program().source()),
             total: self.roll.true_total(),
-            text: csv_text(&(self.roll.text() + &outcome)),
+            text: csv_text(&self.roll.text()),
             min: self.bounds.and_then(|bounds| bounds.lowest),
             max: self.bounds.and_then(|bounds| bounds.highest),
             range_exact: self.bounds.map(|bounds| bounds.exact),
             average: self.average.map(|average| average.value),
             average_exact: self.average.map(|average| average.exact),
+            outcome: outcome.as_deref().map(csv_text),
         };
         write_record(row, with_headings, &mut out)
     }

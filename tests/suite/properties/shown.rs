@@ -31,9 +31,9 @@ pub fn check(roll: &Roll) {
     assert!(roll.terms().iter().all(|term| source.get(term.span()).is_some()), "{roll}");
     let mut nodes = vec![roll.tree()];
     while let Some(node) = nodes.pop() {
-        assert!(!node.name().is_empty() && source.get(node.span()).is_some(), "{roll}");
+        assert!(!node.kind().name().is_empty() && source.get(node.span()).is_some(), "{roll}");
         if let (Some(values), Some(total)) = (node.values(), node.total()) {
-            assert_eq!(sum(&values), total.into(), "{} in {roll}", node.name());
+            assert_eq!(sum(&values), total.into(), "{} in {roll}", node.kind().name());
         }
         nodes.extend(node.children());
     }
