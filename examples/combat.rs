@@ -24,17 +24,20 @@ fn main() -> Result<(), Error> {
     let club = compiler.template("attack(6, @armour, 2d8, 4)")?;
     let mut roller = Roller::seeded(1);
 
-    let (mut strengths, mut armours) = (vec![0; DUELS], vec![0; DUELS]);
+    let mut strengths = vec![0; DUELS];
+    let mut armours = vec![0; DUELS];
     roller.fill(&compiler.compile("1d4")?, &mut strengths)?;
     roller.fill(&compiler.compile("12 + 1d6")?, &mut armours)?;
     let new_duel = |(strength, armour)| Duel { strength, armour, knight: 30, ogre: 59 };
     let mut duels: Vec<_> = strengths.into_iter().zip(armours).map(new_duel).collect();
 
-    let (mut round, mut knight_wins) = (0, 0);
+    let mut round = 0;
+    let mut knight_wins = 0;
     while !duels.is_empty() {
         round += 1;
         let (strengths, armours): (Vec<_>, Vec<_>) = duels.iter().map(|duel| (duel.strength, duel.armour)).unzip();
-        let (mut to_ogre, mut to_knight) = (vec![0; duels.len()], vec![0; duels.len()]);
+        let mut to_ogre = vec![0; duels.len()];
+        let mut to_knight = vec![0; duels.len()];
         roller.fill_with(&sword, &[&strengths], &mut to_ogre)?;
         roller.fill_with(&club, &[&armours], &mut to_knight)?;
         for ((duel, to_ogre), to_knight) in duels.iter_mut().zip(to_ogre).zip(to_knight) {

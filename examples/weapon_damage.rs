@@ -17,7 +17,8 @@ fn main() -> Result<(), Error> {
         let attack = format!(
             "let n = 1d20 in if n == 20 then {critical} + @bonus else if n > 1 and n + @hit >= @ac then {damage} + @bonus else 0"
         );
-        let (bounds, odds) = (hit.bounds(), compiler.compile(&attack)?.distribution()?);
+        let bounds = hit.bounds();
+        let odds = compiler.compile(&attack)?.distribution()?;
         let range = bounds.min.zip(bounds.max).map(|(min, max)| format!("{min}-{max}")).unwrap_or_default();
         println!(
             "{name:<32}{range:>8}{:>8.2}{:>12.2}{:>11.1}%",

@@ -241,7 +241,8 @@ impl Error {
     #[cold]
     pub(crate) fn in_row(self, row: usize) -> Self {
         let with_row = |message: &str| format!("row {row}: {message}");
-        let (problem, message) = (self.0.problem.reworded(with_row), self.0.message.as_deref().map(with_row));
+        let problem = self.0.problem.reworded(with_row);
+        let message = self.0.message.as_deref().map(with_row);
         Self(Box::new(Report { problem, message, row: Some(row), ..*self.0 }))
     }
 }

@@ -104,7 +104,8 @@ impl Sheet {
             let (name, expression) = Self::split_name(&whole, &compiler);
             let expression_start = start + whole.len() - expression.len();
             let line = lines.partition_point(|line| line.start <= expression_start);
-            let (name, text) = (name.map(str::to_owned), expression.trim_end().to_owned());
+            let name = name.map(str::to_owned);
+            let text = expression.trim_end().to_owned();
             sheet.rolls.push(SheetRoll { name, text, start: expression_start, line, fault: None });
             let program = compiler.compile(expression);
             open = Some((start, whole, program));
@@ -122,7 +123,8 @@ impl Sheet {
     pub fn split_name<'a>(text: &'a str, compiler: &Compiler) -> (Option<&'a str>, &'a str) {
         let mut signs = Signs::new(text, false);
         let Some((colon, _)) = signs.find(|(_, sign)| *sign == ':') else { return (None, text) };
-        let (name, rest) = (text[..colon.start].trim(), text[colon.end..].trim_start());
+        let name = text[..colon.start].trim();
+        let rest = text[colon.end..].trim_start();
         let is_a_roll = |text| match compiler.compile(text).map_err(|error| error.kind()) {
             // A parameter may get its value later.
             Err(ErrorKind::Unbound) => compiler.template(text).is_ok(),
@@ -241,7 +243,9 @@ fn definition_lines(text: &str, lines: &[Range<usize>], dialect: Dialect) -> Vec
     while let Some(first) =
         (next..lines.len()).find(|&it| dialect == Dialect::Standard && first_word(&text[lines[it].clone()]) == "def")
     {
-        let (mut depth, mut has_roll, mut follows_semicolon) = (0, false, false);
+        let mut depth = 0;
+        let mut has_roll = false;
+        let mut follows_semicolon = false;
         next = first;
         for (index, line) in lines.iter().enumerate().skip(first) {
             let line = &text[line.clone()];

@@ -140,11 +140,13 @@ impl Program {
         const WORK_PER_STEP: u64 = 100;
         const FEWEST_ROLLS: usize = 4;
         const MOST_ROLLS: usize = 1 << 20;
-        let (budget, mut roller) = (self.limits().odds_work / WORK_PER_STEP, Roller::seeded(0));
+        let budget = self.limits().odds_work / WORK_PER_STEP;
+        let mut roller = Roller::seeded(0);
         let mut totals = vec![];
         if has_open_loop {
             // Only a roll can tell what it costs.
-            let (mut machine, mut work) = (Machine::default(), 0);
+            let mut machine = Machine::default();
+            let mut work = 0;
             while totals.len() < FEWEST_ROLLS || work < budget && totals.len() < MOST_ROLLS {
                 let total = self.prepared().roll_counting_work(&mut machine, &mut roller.generator, &mut work);
                 totals.push(total.map_err(|problem| self.error(problem))?);

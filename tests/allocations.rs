@@ -23,7 +23,8 @@ const ORDINARY: [&str; 14] = [
 #[test]
 fn a_roll_allocates_nothing() {
     for text in ORDINARY {
-        let (program, mut roller) = (dicevm::compile(text).unwrap(), Roller::seeded(1));
+        let program = dicevm::compile(text).unwrap();
+        let mut roller = Roller::seeded(1);
         let allocations = measure(|| (0..1_000).for_each(|_| assert!(roller.roll(&program).is_ok())));
         assert_eq!(allocations.count_total, 0, "{text}");
     }
@@ -32,7 +33,8 @@ fn a_roll_allocates_nothing() {
 #[test]
 fn a_trace_allocates_once() {
     for text in ORDINARY {
-        let (program, mut roller) = (dicevm::compile(text).unwrap(), Roller::seeded(1));
+        let program = dicevm::compile(text).unwrap();
+        let mut roller = Roller::seeded(1);
         let mut trace =
             |times| measure(|| (0..times).for_each(|_| assert!(roller.trace(&program).is_ok()))).count_total;
         // The roller's own memory grows to its size first.
@@ -54,7 +56,8 @@ fn counting_outcomes_allocates_nothing_for_each_roll() {
 #[test]
 fn a_template_that_is_a_sum_allocates_nothing_for_any_values() {
     for text in ["(@n)d6+@m", "1d20+@n-@m", "(@n)d8! + (@m)d10>=8 - 1d4", "@m + ((@n)d6ro<=2 + 3)[fire]"] {
-        let (template, mut roller): (Template, _) = (text.parse().unwrap(), Roller::seeded(1));
+        let template: Template = text.parse().unwrap();
+        let mut roller: _ = Roller::seeded(1);
         let roll = |value| assert!(roller.roll_with(&template, &[value, 1_000 - value]).is_ok());
         assert_eq!(measure(|| (0..1_000).for_each(roll)).count_total, 0, "{text}");
     }
@@ -63,7 +66,8 @@ fn a_template_that_is_a_sum_allocates_nothing_for_any_values() {
 #[test]
 fn any_other_template_allocates_only_for_new_values() {
     for text in ["(@n)d20kh1+@m", "(@n)d(@m)", "1d20 + @n >= @m"] {
-        let (template, mut roller): (Template, _) = (text.parse().unwrap(), Roller::seeded(1));
+        let template: Template = text.parse().unwrap();
+        let mut roller: _ = Roller::seeded(1);
         let mut roll = |value: i64| assert!(roller.roll_with(&template, &[1 + value % 20, 1 + value / 20]).is_ok());
         (0..400).for_each(&mut roll);
         assert_eq!(measure(|| (0..400).for_each(roll)).count_total, 0, "{text}");

@@ -15,7 +15,9 @@ const SLICE: usize = 4_096;
 impl by_hand::Visitor for Criterion {
     fn visit(&mut self, expression: &'static str, roll: impl Fn(&mut Pcg64Mcg) -> i32) {
         let program = dicevm::compile(expression).unwrap();
-        let (mut rng, mut roller, mut totals) = (Pcg64Mcg::seed_from_u64(1), Roller::seeded(1), vec![0; SLICE]);
+        let mut rng = Pcg64Mcg::seed_from_u64(1);
+        let mut roller = Roller::seeded(1);
+        let mut totals = vec![0; SLICE];
         let mut group = self.benchmark_group(expression);
         group.throughput(Throughput::Elements(1));
         group.bench_function("by hand", |bencher| bencher.iter(|| roll(&mut rng)));

@@ -77,7 +77,9 @@ pub fn against_xdy() {
         Table::new("The table engine", &["Workload", "ns a roll", "Time against the hand-written `1d20+5`"]);
     let workloads = the_ten().0;
     for (text, _) in &workloads {
-        let (sampler, mut roller, mut totals) = (odds(text).sampler().unwrap(), Roller::seeded(1), vec![0; SLICE]);
+        let sampler = odds(text).sampler().unwrap();
+        let mut roller = Roller::seeded(1);
+        let mut totals = vec![0; SLICE];
         let [by_hand, sampled] = race_all([
             workloads[0].1(),
             batches(SLICE as u64, move || sampler.fill(&mut roller, black_box(&mut totals))),
@@ -117,7 +119,8 @@ pub fn bound_pools() {
     let peer = times_of_peer();
     let mut table = Table::new("The designers' questions, in ms", &["Question", "The peer", "dicevm", "Faster by"]);
     for (name, text) in designers_questions() {
-        let ([ours], theirs) = (race_all([each(|| odds(&text))]), peer.get(&name).copied());
+        let [ours] = race_all([each(|| odds(&text))]);
+        let theirs = peer.get(&name).copied();
         let counted = theirs.filter(|&time| time >= QUICKEST_PEER);
         table.row(&name, [number(theirs), number(ours / 1e6), ratio(counted, ours / 1e6)]);
     }
@@ -137,7 +140,8 @@ fn python(library: &str, text: &str) -> f64 {
 pub fn against_python() {
     let mut table = Table::new("Against numpy, in ns a roll", &["Workload", "numpy", "`fill`", "Faster by"]);
     for (text, _) in the_ten().0 {
-        let (numpy, program) = (python("numpy", text), dicevm::compile(text).unwrap());
+        let numpy = python("numpy", text);
+        let program = dicevm::compile(text).unwrap();
         let [ours] = race_all([fill(&program, SLICE)]);
         table.row(&code(text), [number(numpy), number(ours), ratio(numpy, ours)]);
     }
@@ -156,7 +160,8 @@ pub fn against_python() {
         "100d20kh50",
         "1000d20kh10",
     ] {
-        let (icepool, [ours]) = (python("icepool", text), race_all([each(|| odds(text))]));
+        let icepool = python("icepool", text);
+        let [ours] = race_all([each(|| odds(text))]);
         table.row(&code(text), [number(icepool / 1e6), number(ours / 1e6), ratio(icepool, ours)]);
     }
     table.finish_with_means();

@@ -14,7 +14,8 @@ use crate::table::{Table, code, number, ratio};
 pub const SLICE: usize = 4_096;
 
 pub fn fill(program: &Program, len: usize) -> Runner<'_> {
-    let (mut roller, mut totals) = (Roller::seeded(1), vec![0; len]);
+    let mut roller = Roller::seeded(1);
+    let mut totals = vec![0; len];
     batches(len as u64, move || roller.fill(program, black_box(&mut totals)).unwrap())
 }
 
@@ -162,8 +163,9 @@ pub fn text() {
     );
     let has_ten_dice_or_fewer = |expression: &&str| !["100d6", "20d6!kh10"].contains(expression);
     for expression in the_ten().0.into_iter().map(|(expression, _)| expression).filter(has_ten_dice_or_fewer) {
-        let (program, mut roller, mut other) =
-            (dicevm::compile(expression).unwrap(), Roller::seeded(1), Roller::seeded(1));
+        let program = dicevm::compile(expression).unwrap();
+        let mut roller = Roller::seeded(1);
+        let mut other = Roller::seeded(1);
         let [caith, again, once] = race_all([
             crates::caith(expression).unwrap(),
             each(move || roller.trace(black_box(&program)).unwrap().to_string()),

@@ -48,7 +48,9 @@ fn row<const N: usize>(
     let rows: Vec<[i64; N]> = (0..ROWS).map(|_| ranges.clone().map(|range| rng.random_range(range))).collect();
     let columns: [Vec<i64>; N] = std::array::from_fn(|place| rows.iter().map(|row| row[place]).collect());
     let columns = columns.each_ref().map(Vec::as_slice);
-    let (mut filler, mut roller, mut totals) = (Roller::seeded(1), Roller::seeded(1), vec![0; ROWS]);
+    let mut filler = Roller::seeded(1);
+    let mut roller = Roller::seeded(1);
+    let mut totals = vec![0; ROWS];
     let [by_hand, fill, roll] = race_all([
         batches(ROWS as u64, || {
             // A local generator stays in registers, as it would in a user's own loop.

@@ -11,7 +11,8 @@ pub(crate) fn held_as_pool(ir: &Ir) -> Vec<bool> {
     if !ir.ids().any(|id| matches!(ir[id].expr, Expr::Let { .. } | Expr::Bound(_))) {
         return Vec::new();
     }
-    let (mut waiting, mut fillings) = (Vec::new(), Vec::new());
+    let mut waiting = Vec::new();
+    let mut fillings = Vec::new();
     for id in ir.ids() {
         waiting.extend(pools_read_by(&ir[id].expr).into_iter().flatten());
         if let Expr::Record { holders, items } = ir[id].expr {

@@ -88,7 +88,8 @@ pub fn compile(source: &str, settings: &Settings, map: &mut SourceMap) -> Fallib
 
 #[inline]
 fn compile_in_dialect(source: &str, settings: &Settings, map: &mut SourceMap) -> Fallible<Compiled> {
-    let (dialect, limits) = (DialectSpec::of(settings.dialect), settings.limits);
+    let dialect = DialectSpec::of(settings.dialect);
+    let limits = settings.limits;
     let text = text::Text::new(source, dialect, limits)?;
     let mut warnings = warnings::Warnings::new(dialect);
     let mut syntax = match dialect.pastes {
@@ -147,7 +148,8 @@ fn paste_and_parse(
     map.pasted = Some(Box::new(pasted));
     let text = text::Text::new(&formula, DialectSpec::of(settings.dialect), settings.limits)?;
     let mut syntax = parser::parse(&text, settings, map, warnings)?;
-    (syntax.parameters, syntax.text_parameters) = (named.numbers, named.texts);
+    syntax.parameters = named.numbers;
+    syntax.text_parameters = named.texts;
     Ok(syntax)
 }
 
@@ -156,7 +158,8 @@ mod tests {
     use super::*;
 
     fn compiled(source: &str) -> Fallible<Compiled> {
-        let (rules, limits) = (Rules::none(), &Limits::default());
+        let rules = Rules::none();
+        let limits = &Limits::default();
         let settings = Settings {
             dialect: Dialect::Standard,
             parameters: &[],

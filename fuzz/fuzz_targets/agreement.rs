@@ -11,7 +11,8 @@ const FILLED: usize = 300;
 
 pub fn limits() -> Limits {
     let mut limits = Limits::public_bot();
-    (limits.dice, limits.odds_work) = (2_000, 300_000);
+    limits.dice = 2_000;
+    limits.odds_work = 300_000;
     limits
 }
 
@@ -28,8 +29,10 @@ pub fn check_error(error: &Error) {
 
 fn check_program(program: &Program) {
     assert!(program.warnings().iter().all(|warning| !warning.render().is_empty()) && !program.disassemble().is_empty());
-    let (mut rolling, mut tracing) = (Roller::seeded(1), Roller::seeded(1));
-    let (total, roll) = (rolling.roll_total(program), tracing.trace(program));
+    let mut rolling = Roller::seeded(1);
+    let mut tracing = Roller::seeded(1);
+    let total = rolling.roll_total(program);
+    let roll = tracing.trace(program);
     match (&total, &roll) {
         (Ok(total), Ok(roll)) => assert_eq!(*total, roll.true_total(), "{program}"),
         (Ok(_), Err(error)) => assert!(error.message().contains("trace"), "{program}: {error}"),
@@ -45,7 +48,8 @@ fn check_program(program: &Program) {
     let mut filled = [0; FILLED];
     let is_filled = rolling.fill(program, &mut filled).is_ok();
     let totals = || total.iter().chain(filled.iter().filter(|_| is_filled));
-    let (bounds, odds) = (program.bounds(), program.distribution());
+    let bounds = program.bounds();
+    let odds = program.distribution();
     let range = bounds.min.unwrap_or(i64::MIN)..=bounds.max.unwrap_or(i64::MAX);
     assert!(totals().all(|total| range.contains(total)), "{program}: {bounds:?}");
     let Ok(odds) = odds else { return };

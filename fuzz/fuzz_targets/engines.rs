@@ -19,6 +19,7 @@ libfuzzer_sys::fuzz_target!(|choices: &[u8]| {
         meaning::check(&sample, &sample.compiler().compile(&sample.text), &mut die);
     }
     let mut limits = agreement::limits();
-    (limits.length, limits.nesting) = (10_000, 200);
+    limits.length = 10_000;
+    limits.nesting = 200;
     agreement::check(sample.compiler().limits(limits), &sample.text);
 });

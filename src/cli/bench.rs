@@ -138,13 +138,17 @@ fn time<T: Default + AsPrimitive<f64>>(
     mut fill: impl FnMut(&mut [T]) -> Result<(), Error>,
 ) -> Result<Timed, Error> {
     let mut totals: Vec<T> = std::iter::repeat_n(T::default(), SLICE).collect();
-    let (mut len, mut rolls, mut sum, mut spent) = (1, 0, 0.0, 0.0);
+    let mut len = 1;
+    let mut rolls = 0;
+    let mut sum = 0.0;
+    let mut spent = 0.0;
     let began = Instant::now();
     while rolls == 0 || began.elapsed().as_secs_f64() < seconds {
         let start = Instant::now();
         fill(&mut totals[..len])?;
         let took = start.elapsed().as_secs_f64();
-        (spent, rolls) = (spent + took, rolls + len as u64);
+        spent = spent + took;
+        rolls = rolls + len as u64;
         sum += totals[..len].iter().map(|total| total.as_()).sum::<f64>();
         // Slices start small, so that a slow expression does not overrun the time.
         if took < seconds / 8.0 {

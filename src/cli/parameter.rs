@@ -157,13 +157,15 @@ fn range(item: &str) -> Result<(RangeInclusive<i64>, usize), String> {
     let step = step.trim().parse().ok().filter(|&step| step > 0).ok_or("a step is 1 or more, as in 10..22:2")?;
     let (from, to) = ends.split_once("..").unwrap_or((ends, ends));
     let end = |text| integer(text).map_err(|fault| format!("{fault}: write FROM..TO for a sweep"));
-    let (from, to) = (end(from)?, end(to.trim_start_matches('='))?);
+    let from = end(from)?;
+    let to = end(to.trim_start_matches('='))?;
     if from > to { Err(format!("a sweep goes upward: write {to}..{from}")) } else { Ok((from..=to, step)) }
 }
 
 /// `typed`, cut at each comma that is outside brackets.
 fn items(typed: &str) -> Vec<&str> {
-    let (mut items, mut start) = (Vec::new(), 0);
+    let mut items = Vec::new();
+    let mut start = 0;
     for (comma, _) in outside_brackets(typed).filter(|(_, plain)| plain == "," || plain == "、") {
         items.push(&typed[start..comma.start]);
         start = comma.end;

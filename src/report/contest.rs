@@ -31,7 +31,8 @@ pub fn contest(ours: &Series, theirs: &Series) -> [Chance; 3] {
         return simulated([above, level, below]);
     }
     let unlisted = ours.unlisted + theirs.unlisted;
-    let (our_span, their_span) = (ours.span(), theirs.span());
+    let our_span = ours.span();
+    let their_span = theirs.span();
     let spans_meet = our_span.end() >= their_span.start() && our_span.start() <= their_span.end();
     let results = [
         (our_span.end() > their_span.start(), above),

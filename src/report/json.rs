@@ -171,7 +171,8 @@ fn additions<'a>(
     let measures = if measures.asked.is_empty() { &measures.named[..measures.name_count] } else { &measures.asked };
     let named = |Measure { name, totals }: &'a Measure| {
         let chance = series.chance(totals);
-        let (interval, under) = (chance.interval(), chance.under());
+        let interval = chance.interval();
+        let under = chance.under();
         NamedChance { of: name, chance: chance.number(), interval, under, fraction: series.fraction(totals) }
     };
     let against = |rival: &&'a Series| {

@@ -139,7 +139,8 @@ fn share(part: &Cell, whole: &Cell, is_itself: bool) -> Cell {
     let mut cell = Cell { value: Some(value), ..Cell::of_text(format!("{:.2}%", value * 100.0)) };
     if !is_itself && part.interval.or(whole.interval).is_some() {
         let ends = [ours.low / theirs.low, ours.low / theirs.high, ours.high / theirs.low, ours.high / theirs.high];
-        let (low, high) = (ends.into_iter().fold(value, f64::min), ends.into_iter().fold(value, f64::max));
+        let low = ends.into_iter().fold(value, f64::min);
+        let high = ends.into_iter().fold(value, f64::max);
         cell.text += &format!(" ±{:.2}", ((value - low).max(high - value) * 1e4).ceil() / 100.0);
         cell.interval = Some(Interval { low, high });
     }

@@ -120,7 +120,8 @@ fn even_rows(all: &[&Series], low: i64, high: i64, max_rows: usize) -> Vec<Row> 
     // If only every seventh total can happen, rows of ten would alternate in height.
     let distances = all.iter().flat_map(|series| series.totals()).map(|(total, _)| total.floor().abs_diff(low));
     let unit = if bin_width > 1 { bin_width } else { distances.fold(0, |stride, it| it.gcd(&stride)).max(1) };
-    let (low, high) = (i128::from(low), i128::from(high));
+    let low = i128::from(low);
+    let high = i128::from(high);
     let mut widths = (0..20).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i128.pow(power) * i128::from(unit)));
     let width = widths.find(|width| (high - low) / width < max_rows as i128).unwrap_or(1);
     // Rows of dice read best as 1-10, 11-20. A simulation's bins start at 0.
@@ -151,7 +152,8 @@ fn before(total: Total, is_whole: bool) -> Total {
 }
 
 fn beside(total: Total, direction: i128, is_whole: bool) -> Total {
-    let (numerator, denominator) = (i128::from(total.numerator()), i128::from(total.denominator()));
+    let numerator = i128::from(total.numerator());
+    let denominator = i128::from(total.denominator());
     let finer = if is_whole { 1 } else { (i128::from(i64::MAX) / (numerator.abs() + denominator)).max(1) };
     Total::quotient(numerator * finer + direction, denominator * finer)
 }

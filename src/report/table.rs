@@ -156,7 +156,8 @@ impl Cell {
     }
 
     pub fn of_mean(series: &Series) -> Self {
-        let (value, interval) = (series.mean(), series.mean_interval());
+        let value = series.mean();
+        let interval = series.mean_interval();
         let text = value.map_or_else(|| UNKNOWN.to_owned(), |mean| with_margin(mean, interval));
         Self { text, value, interval, fraction: None }
     }

@@ -23,7 +23,8 @@ impl Verdicts {
     /// They are of the first asked chance, or else of the mean. The error says why there can be none.
     pub fn of(report: &Report) -> Result<Self, &'static str> {
         let mut verdicts = Self::default();
-        let (reach, best) = (report.questions.reach, report.questions.best);
+        let reach = report.questions.reach;
+        let best = report.questions.best;
         if reach.is_none() && best.is_none() {
             return Ok(verdicts);
         }
@@ -80,7 +81,8 @@ impl Verdicts {
             let doubt =
                 if line.iter().any(is_close) { " Some figure is too close to the goal to be sure." } else { "" };
             let verb = if is_from_above { "falls to" } else { "reaches" };
-            let (value, figure) = (report.swept_values(first, ..1), &cell(first).text);
+            let value = report.swept_values(first, ..1);
+            let figure = &cell(first).text;
             self.sentences.push(format!("{subject} first {verb} {goal_text} at {value}, with {figure}.{doubt}"));
         }
     }

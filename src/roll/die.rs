@@ -87,7 +87,8 @@ const _: () = {
 impl Flag {
     /// Every flag, in the order in which a trace shows them.
     pub const ALL: &[Flag] = &{
-        let (mut all, mut index) = ([Flag::Wild; FLAGS.len()], 0);
+        let mut all = [Flag::Wild; FLAGS.len()];
+        let mut index = 0;
         while index < all.len() {
             all[index] = FLAGS[index].0;
             index += 1;

@@ -49,7 +49,8 @@ struct DieFields {
 /// As the command's JSON has it.
 impl Serialize for Roll {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (program, terms) = (self.program(), self.terms());
+        let program = self.program();
+        let terms = self.terms();
         let starts: Vec<_> = program.source().char_indices().map(|(at, _)| at).collect();
         let character = |byte: usize| starts.partition_point(|&start| start < byte);
         let term_fields = terms.iter().map(|term: &Term| TermFields {

@@ -149,7 +149,8 @@ impl<'a, 'results> Parts<'a, 'results> {
             labels: Vec::new(),
             by_plain_form: HashMap::new(),
         };
-        let (mut waiting, mut finished) = (vec![(results.root(), None)], Vec::new());
+        let mut waiting = vec![(results.root(), None)];
+        let mut finished = Vec::new();
         while let Some((reached, first_operand)) = waiting.pop() {
             if let Some(first) = first_operand {
                 parts.add(reached, &finished.split_off(first));

@@ -93,7 +93,8 @@ fn start_of(text: &str, characters: usize) -> String {
 /// assert_eq!(dicevm::markdown_text("*hi* <@1>"), "\\*hi\\* \\<@\u{200b}1\\>");
 /// ```
 pub fn markdown_text(text: &str) -> String {
-    let (text, mut out) = (printable(text), String::new());
+    let text = printable(text);
+    let mut out = String::new();
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {
         let touches_next = characters.peek().is_some_and(|&next| next != ' ');
@@ -122,8 +123,10 @@ struct Markdown<'a> {
 impl Markdown<'_> {
     /// A term as it was written, but for what advantage or a critical hit made of it.
     fn notation(&self, term: &Term) -> String {
-        let (program, node) = (&self.results.program, self.results[term.source].node);
-        let (syntax, whole) = (program.syntax(), program.syntax()[term.node].span);
+        let program = &self.results.program;
+        let node = self.results[term.source].node;
+        let syntax = program.syntax();
+        let whole = program.syntax()[term.node].span;
         let text = |start, end| program.text(Span { start, end });
         let Kind::Dice { count: Some(count), bare, modifiers, .. } = syntax[node].kind else {
             return if matches!(syntax[node].kind, Kind::Call(..)) { "" } else { program.text(whole) }.to_owned();
@@ -139,8 +142,9 @@ impl Markdown<'_> {
             Step::Select(Selection::Ranks { keep_high, .. }) => Some(if keep_high.is_some() { "kh1" } else { "kl1" }),
             _ => None,
         });
-        let (before, sides, after) =
-            (text(whole.start, written.start), text(written.end, bare.end), text(bare.end, whole.end));
+        let before = text(whole.start, written.start);
+        let sides = text(written.end, bare.end);
+        let after = text(bare.end, whole.end);
         [before, &count, sides, keep.unwrap_or_default(), after].concat()
     }
 

@@ -76,7 +76,8 @@ struct Matcher<'a> {
 
 impl Matcher<'_> {
     fn enter(&mut self, node: NodeId, label: Option<Span>) {
-        let (id, total) = (self.results.all.len() as ResultId, self.facts[node].value);
+        let id = self.results.all.len() as ResultId;
+        let total = self.facts[node].value;
         self.results.all.push(NodeResult { node, end: id + 1, total, link: Link::None, term: None, has_dice: false });
         self.latest[node as usize] = id;
         if total.is_some() {
@@ -101,7 +102,8 @@ impl Matcher<'_> {
             self.visits
                 .extend([once(left, label), Visit::Enter { node: right, label, times: self.notes.take_runs(node) }]);
         } else if let Kind::Call(Function::Repeat, arguments) = kind {
-            let (rounds, body) = (self.syntax[arguments][0], self.syntax[arguments][1]);
+            let rounds = self.syntax[arguments][0];
+            let body = self.syntax[arguments][1];
             self.visits
                 .extend([once(rounds, None), Visit::Enter { node: body, label, times: self.notes.take_runs(node) }]);
         } else if let Kind::Match { subject, arms } = kind {
@@ -174,7 +176,10 @@ impl Matcher<'_> {
         let end = self.results.all.len() as ResultId;
         let has_dice = self.results.terms.len() > first_term;
         let result = &mut self.results.all[id as usize];
-        (result.end, result.total, result.link, result.has_dice) = (end, total, link, has_dice);
+        result.end = end;
+        result.total = total;
+        result.link = link;
+        result.has_dice = has_dice;
         self.last_left = id;
     }
 
@@ -188,7 +193,8 @@ impl Matcher<'_> {
 
     /// The record that was noted for a node, if any was. Its total is that of its first field.
     fn noted_record(&mut self, node: NodeId) -> Option<(Option<i64>, Link)> {
-        let (start, mut is_noted) = (self.results.fields.len(), false);
+        let start = self.results.fields.len();
+        let mut is_noted = false;
         for record in self.facts.noted_records(node) {
             let held: Vec<_> = record.collect();
             let fields =
@@ -198,7 +204,8 @@ impl Matcher<'_> {
             for place in numbers.into_iter().chain(pools) {
                 let (total, link) = self.noted(node);
                 let field = &mut self.results.fields[start + place];
-                (field.total, field.dice) = (total, if let Link::Dice(dice) = link { Some(dice) } else { None });
+                field.total = total;
+                field.dice = if let Link::Dice(dice) = link { Some(dice) } else { None };
             }
             is_noted = true;
         }
@@ -269,7 +276,8 @@ impl Matcher<'_> {
 
     /// Keeps each term's dice as they stand after a result that gave these `dice`.
     fn update_terms(&mut self, id: ResultId, dice: Range<u32>, label: Option<Span>, first_term: usize) {
-        let (syntax, node) = (self.syntax, self.results[id].node);
+        let syntax = self.syntax;
+        let node = self.results[id].node;
         let mut changed = self.facts[node].term();
         if let (None, Kind::Modified { pool, modifiers }) = (changed, syntax[node].kind) {
             if matches!(syntax[pool].kind, Kind::Group { .. }) {
@@ -287,7 +295,8 @@ impl Matcher<'_> {
         }
         if let Some(changed) = changed {
             let term = self.term_of(changed);
-            (term.node, term.dice) = (node, dice);
+            term.node = node;
+            term.dice = dice;
         }
     }
 

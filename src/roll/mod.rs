@@ -171,7 +171,8 @@ impl Roll {
 
     fn replayed(&self) -> &Replayed {
         self.replayed.get_or_init(|| {
-            let (mut replay, mut recorder) = (Replay::new(self.origin, self.record.inputs()), Recorder::default());
+            let mut replay = Replay::new(self.origin, self.record.inputs());
+            let mut recorder = Recorder::default();
             Machine::default()
                 .trace(self.program.traced_code(), Source::Replayed(&mut replay), &mut recorder)
                 .expect("the same dice give the same roll");

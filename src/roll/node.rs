@@ -107,7 +107,8 @@ impl Node {
 
     /// The node's whole result, where it has a [`total`](Self::total). A record has the fields of whatever took it.
     pub fn outcome(&self) -> Option<Outcome> {
-        let (program, total) = (&self.results.program, self.total()?);
+        let program = &self.results.program;
+        let total = self.total()?;
         let constant = || program.single_outcome(program.facts()[self.reached.node].shape, total);
         self.reached.result.map_or_else(|| Some(constant()), |id| self.results.outcome(id))
     }

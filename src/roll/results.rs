@@ -183,7 +183,8 @@ impl Results {
                 start: usize,
             },
         }
-        let (syntax, facts) = (self.program.syntax(), self.program.facts());
+        let syntax = self.program.syntax();
+        let facts = self.program.facts();
         let is_pool = |id: ResultId| matches!(facts[self[id].node].shape, Shape::Pool | Shape::Shown);
         if !is_pool(id) {
             return None;

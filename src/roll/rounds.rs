@@ -51,11 +51,13 @@ impl Writer<'_> {
     /// Adds the terms, loops and calls that rolled dice in any of these results, and then the `arrow`
     /// if there were some.
     fn plan_dice_in(&mut self, roots: impl IntoIterator<Item = ResultId>, arrow: &'static str) {
-        let (results, mut shown) = (self.results, Vec::new());
+        let results = self.results;
+        let mut shown = Vec::new();
         for root in roots {
             let mut id = root;
             while id < results[root].end {
-                let (result, kind) = (&results[id], results.program.syntax()[results[id].node].kind);
+                let result = &results[id];
+                let kind = results.program.syntax()[results[id].node].kind;
                 let is_whole = matches!(kind, Kind::Loop { .. } | Kind::Use { of: Used::Definition { .. }, .. });
                 if result.term.is_some() || is_whole && result.has_dice {
                     let reached = Reached { node: result.node, result: Some(id) };
@@ -96,7 +98,8 @@ impl Writer<'_> {
     }
 
     pub(super) fn plan_for(&mut self, id: ResultId, pool: Reached, test: Option<NodeId>, value: NodeId) {
-        let (results, mut rounds) = (self.results, self.rounds(id, test, value));
+        let results = self.results;
+        let mut rounds = self.rounds(id, test, value);
         self.parts.extend([Part::Text("for("), Part::Node(pool)]);
         if rounds.iter().flat_map(|round| round.test.into_iter().chain(round.body)).any(|part| results[part].has_dice) {
             self.parts.push(Part::Text("; "));
@@ -110,8 +113,10 @@ impl Writer<'_> {
     }
 
     pub(super) fn plan_loop(&mut self, id: ResultId, test: NodeId, next: NodeId, gives: Option<NodeId>) {
-        let (results, mut rounds) = (self.results, self.rounds(id, Some(test), next));
-        let (start, last_test) = (id + 1, rounds.pop().and_then(|round| round.test));
+        let results = self.results;
+        let mut rounds = self.rounds(id, Some(test), next);
+        let start = id + 1;
+        let last_test = rounds.pop().and_then(|round| round.test);
         self.parts.push(Part::Text("loop("));
         self.plan_dice_in([start], " → ");
         self.parts.push(Part::State(start));

@@ -21,7 +21,8 @@ pub struct Term {
 
 impl Term {
     pub(super) fn new(term: &results::Term, results: &Results, history: &[Drawn]) -> Self {
-        let (program, dice) = (&results.program, results.dice(term.dice.clone()));
+        let program = &results.program;
+        let dice = results.dice(term.dice.clone());
         let has_numbers = !matches!(program.facts()[results[term.source].node].shape, Shape::Word | Shape::Record(_));
         // The sign before a term is no part of it.
         let unsigned = |die: &dicevm_vm::Die| dicevm_vm::Die { flags: die.flags - Flags::SUBTRACTED, ..*die };

@@ -157,7 +157,8 @@ impl<'a> Writer<'a> {
 
     /// Adds the parts of a node, in order.
     fn plan(&mut self, reached: Reached) {
-        let (results, program) = (self.results, &self.results.program);
+        let results = self.results;
+        let program = &self.results.program;
         if let Some(term) = results.term(reached) {
             return match (program.facts()[reached.node].shape, reached.result) {
                 (Shape::Word | Shape::Record(_), Some(id)) => self.parts.extend([
@@ -174,7 +175,8 @@ impl<'a> Writer<'a> {
                 _ => self.parts.push(Part::Dice(term)),
             };
         }
-        let (node, operands) = (program.syntax()[reached.node], results.operands(reached));
+        let node = program.syntax()[reached.node];
+        let operands = results.operands(reached);
         let was_rolled = reached.result.is_some();
         // The parts of a constant have no results.
         let worked_out = reached.result.filter(|_| program.facts()[reached.node].value.is_none());
@@ -312,7 +314,8 @@ impl<'a> Writer<'a> {
     }
 
     fn plan_group(&mut self, group: Reached, totals: &'a [dicevm_vm::Die]) {
-        let (members, (opener, closer)) = (self.results.operands(group), self.brackets_of(group.node));
+        let members = self.results.operands(group);
+        let (opener, closer) = self.brackets_of(group.node);
         self.parts.push(Part::Text(opener));
         for (index, total) in totals.iter().enumerate() {
             if index > 0 {

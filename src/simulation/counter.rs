@@ -45,7 +45,8 @@ struct Window {
 impl Window {
     /// Covers `low..=high` with room on both sides, or next to nothing if that is too wide.
     fn around(low: i64, high: i64, shift: u32) -> Self {
-        let (low, high) = (low >> shift, high >> shift);
+        let low = low >> shift;
+        let high = high >> shift;
         let spread = high.abs_diff(low);
         let bins = if spread < WIDEST_SPREAD { (spread as usize * 3 / 2).max(MIN_BINS) } else { 1 };
         let counts = vec![0; bins];

@@ -38,7 +38,9 @@ impl Estimate {
 
 /// The lowest and highest chances from which `seen` is no more than `Z` deviations away.
 fn wilson(seen: u64, rolls: u64) -> (f64, f64) {
-    let (hits, misses, rolls) = (seen as f64, (rolls - seen) as f64, rolls as f64);
+    let hits = seen as f64;
+    let misses = (rolls - seen) as f64;
+    let rolls = rolls as f64;
     let centre = hits + Z * Z / 2.0;
     let margin = Z * (hits * misses / rolls.max(1.0) + Z * Z / 4.0).sqrt();
     let scale = rolls + Z * Z;
@@ -65,7 +67,8 @@ mod tests {
     #[test]
     fn wilson_intervals_solve_the_score_equation() {
         for (seen, rolls) in [(0, 10), (1, 10), (81, 263), (0, 1_000_000), (999, 1_000)] {
-            let (share, (low, high)) = (seen as f64 / rolls as f64, wilson(seen, rolls));
+            let share = seen as f64 / rolls as f64;
+            let (low, high) = wilson(seen, rolls);
             for end in [low, high].into_iter().filter(|&end| end > 0.0) {
                 assert!(
                     ((share - end).abs() / (end * (1.0 - end) / rolls as f64).sqrt() - Z).abs() < 1e-9,

@@ -351,7 +351,8 @@ fn check_bins(histogram: &Histogram) -> Result<(), &'static str> {
     let extremes_fit = histogram.extremes.is_none_or(|(low, high)| low <= high)
         && histogram.extremes.map(|(low, high)| (bin_of(low), bin_of(high))) == floor.extremes;
     ensure(extremes_fit, "its lowest and highest totals are not those of its histogram")?;
-    let (count, above_floor) = (BigInt::from(histogram.count()), &histogram.sum - &floor.sum);
+    let count = BigInt::from(histogram.count());
+    let above_floor = &histogram.sum - &floor.sum;
     let sum_fits = BigInt::ZERO <= above_floor && above_floor <= &count * ((1_u64 << histogram.shift) - 1);
     let largest = histogram.extremes.map_or(0, |(low, high)| low.unsigned_abs().max(high.unsigned_abs()));
     let squares_fit = match histogram.shift {

@@ -46,9 +46,11 @@ impl Histogram {
     /// The fewest and the most rolls that can have been within `totals`. They differ by the bins
     /// that are only partly within, since nothing says where in a bin its rolls were.
     pub fn rolls_within(&self, totals: &RangeInclusive<i64>) -> RangeInclusive<u64> {
-        let (low, high) = (*totals.start(), *totals.end());
+        let low = *totals.start();
+        let high = *totals.end();
         let first = self.bins.partition_point(|&(bin, _)| bin < self.bin_of(low));
-        let (mut fewest, mut most) = (0, 0);
+        let mut fewest = 0;
+        let mut most = 0;
         for &(bin, count) in self.bins[first..].iter().take_while(|&&(bin, _)| bin <= high) {
             let (bin_low, bin_high) = self.totals_in(bin).into_inner();
             if low <= bin_low && bin_high <= high {

@@ -127,7 +127,8 @@ impl Merger {
 
     /// Which shards are missing or partial, in words, or `None` if the run is whole.
     pub fn gaps(&self) -> Option<String> {
-        let (count, planned) = (self.histogram.count(), self.setup.as_ref()?.planned_count);
+        let count = self.histogram.count();
+        let planned = self.setup.as_ref()?.planned_count;
         let partial = self.parts.iter().filter(|part| part.is_partial && count < planned);
         let partial = partial.map(|Part { name, shard, .. }| {
             shard.map_or_else(|| format!("{name} is partial"), |shard| format!("shard {shard} in {name} is partial"))

@@ -146,7 +146,8 @@ impl Outcomes {
 
 /// Whether the words that give totals have one place each, and one to a place, in all the `parts`.
 pub(super) fn places_agree<'a>(parts: impl IntoIterator<Item = &'a Outcomes>) -> bool {
-    let (mut places, mut words) = (BTreeMap::new(), BTreeMap::new());
+    let mut places = BTreeMap::new();
+    let mut words = BTreeMap::new();
     parts.into_iter().filter_map(Outcomes::with_totals).flat_map(Counts::iter).all(|(total, outcome, _)| {
         let Some(Outcome::Word(word)) = first_value(outcome) else { return true };
         *places.entry(word).or_insert(total) == total && *words.entry(total).or_insert(word) == word

@@ -87,7 +87,8 @@ impl SimulationResult {
         let mut limits = self.limits();
         limits.expansion = limits.expansion.min(MOST_EXPANSION);
         if let Some(TableBudget { work, memory }) = self.table_budget {
-            (limits.odds_work, limits.odds_memory) = (work, memory);
+            limits.odds_work = work;
+            limits.odds_memory = memory;
         }
         // The host may have added its rules before it set tighter limits for its users.
         let mut of_rules = limits;
@@ -394,9 +395,11 @@ impl SimulationResult {
 
     /// The chance of a total in any of some `ranges` that do not overlap.
     pub(crate) fn within_any(&self, ranges: &[RangeInclusive<Total>]) -> Estimate {
-        let (mut fewest, mut most) = (0_u64, 0_u64);
+        let mut fewest = 0_u64;
+        let mut most = 0_u64;
         for rolls in ranges.iter().map(|totals| self.rolls_within(&self.setup.scale.keys(totals.clone()))) {
-            (fewest, most) = (fewest.saturating_add(*rolls.start()), most.saturating_add(*rolls.end()));
+            fewest = fewest.saturating_add(*rolls.start());
+            most = most.saturating_add(*rolls.end());
         }
         Estimate::new(fewest.min(self.count())..=most.min(self.count()), self.count())
     }

@@ -92,7 +92,8 @@ impl RowCounter {
                 values.clear();
             }
             if ours.values.is_none() || theirs.values.is_none() {
-                (ours.values, theirs.values) = (None, None);
+                ours.values = None;
+                theirs.values = None;
             }
         }
     }

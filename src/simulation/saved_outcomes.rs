@@ -51,7 +51,8 @@ pub(super) fn read(
         }
         Some(_) => {
             ensure(!names.is_empty(), WRONG_SHAPE)?;
-            let (rolls, share) = (histogram.count(), MOST_BYTES / names.len());
+            let rolls = histogram.count();
+            let share = MOST_BYTES / names.len();
             let field = |(index, (json, (_, kind))): (usize, (&Option<Box<RawValue>>, _))| {
                 let totals = (index == 0).then_some(histogram);
                 json.as_ref().map(|json| counts(json, &Shape::Single(kind), totals, rolls, share)).transpose()

@@ -31,7 +31,8 @@ impl<G: Generator> Roller<G> {
         let template = &*template.0;
         template.check_arity(columns.len(), "columns")?;
         if let Some((name, column)) = template.names.iter().zip(columns).find(|(_, it)| it.len() != totals.len()) {
-            let (values, rows) = (column.len(), totals.len());
+            let values = column.len();
+            let rows = totals.len();
             return Err(misuse(format!("the column for `@{name}` has length {values}, but the totals have {rows}")));
         }
         let mut memory = Memory::default();
@@ -122,7 +123,8 @@ impl Stretch<'_> {
         grouping.regroup(keys, totals.len(), Simd::chosen());
         let is_one_group = grouping.groups().len() == 1;
         rolled.resize(if is_one_group { 0 } else { totals.len() }, 0);
-        let (mut values, mut room) = (Vec::new(), if is_one_group { &mut *totals } else { &mut rolled[..] });
+        let mut values = Vec::new();
+        let mut room = if is_one_group { &mut *totals } else { &mut rolled[..] };
         for group in grouping.groups() {
             values.clear();
             values.extend(self.columns.iter().map(|column| column[group.first_row]));

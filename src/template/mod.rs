@@ -69,7 +69,10 @@ impl Compiler {
         let mut map = SourceMap::default();
         let open = dicevm_compiler::open_parameters(text, &self.settings(), &mut map)
             .map_err(|problem| Error::new(problem, text, &map))?;
-        let (mut shifts, mut keys, mut counted, mut sum_keys) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut shifts = Vec::new();
+        let mut keys = Vec::new();
+        let mut counted = Vec::new();
+        let mut sum_keys = Vec::new();
         for (place, parameter) in open.iter().enumerate() {
             match &parameter.role {
                 &Role::Shift(scale) => shifts.push(Shift { place, scale }),

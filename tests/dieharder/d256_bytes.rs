@@ -9,8 +9,10 @@ use dicevm::Roller;
 const ROLLS_PER_FILL: usize = 4_096;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (program, mut roller) = (dicevm::compile("1d256")?, Roller::seeded(1));
-    let (mut faces, mut bytes) = ([0; ROLLS_PER_FILL], [0; 16 * ROLLS_PER_FILL]);
+    let program = dicevm::compile("1d256")?;
+    let mut roller = Roller::seeded(1);
+    let mut faces = [0; ROLLS_PER_FILL];
+    let mut bytes = [0; 16 * ROLLS_PER_FILL];
     loop {
         for bytes in bytes.chunks_mut(ROLLS_PER_FILL) {
             roller.fill(&program, &mut faces)?;

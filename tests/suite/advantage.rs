@@ -10,7 +10,8 @@ fn assert_same(changed: Compiler, text: &str, spelt: &str) {
     let by_hand = changed.clone().advantage(None).critical(false).compile(spelt).unwrap();
     let programs = [changed.compile(text).unwrap(), by_hand];
     let [found, expected] = programs.each_ref().map(|program| {
-        let (mut roller, mut totals) = (Roller::seeded(7), vec![0; 600]);
+        let mut roller = Roller::seeded(7);
+        let mut totals = vec![0; 600];
         totals[..50].fill_with(|| roller.roll(program).unwrap());
         totals[50..100].fill_with(|| roller.trace(program).unwrap().total());
         roller.fill(program, &mut totals[100..]).unwrap();

@@ -164,7 +164,8 @@ fn bad_cases_are_refused_with_their_cause() {
 #[test]
 fn roll_and_trace_give_the_same_totals_for_a_seed() {
     for (seed, (case, program)) in (0..).zip(programs()) {
-        let (mut rolling, mut tracing) = (Roller::seeded(seed), Roller::seeded(seed));
+        let mut rolling = Roller::seeded(seed);
+        let mut tracing = Roller::seeded(seed);
         for _ in 0..200 {
             let rolled = rolling.roll_total(&program).map_err(|error| error.kind());
             assert_eq!(

@@ -62,7 +62,8 @@ fn a_lane_that_fails_gives_the_error_of_a_single_roll() {
     ];
     let standard = programs.map(|text| (Dialect::Standard, text));
     for (dialect, text) in standard.into_iter().chain([(Dialect::Pydice, "2d(1d2+3)e5")]) {
-        let (program, mut roller) = (in_columns(dialect, text), Roller::seeded(1));
+        let program = in_columns(dialect, text);
+        let mut roller = Roller::seeded(1);
         let alone = (0..1_000).find_map(|_| roller.roll(&program).err()).unwrap();
         let filling = roller.fill(&program, &mut [0; 1_000]).unwrap_err();
         assert_eq!((filling.kind(), filling.span()), (alone.kind(), alone.span()), "{text}");

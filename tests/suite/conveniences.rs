@@ -41,7 +41,8 @@ fn a_contest_counts_every_pair_of_totals() {
 #[test]
 fn a_boxed_generator_rolls_as_the_one_inside() {
     fn play<G: Generator>(mut roller: Roller<G>) -> ([i64; 300], i64) {
-        let (program, mut totals) = (compile("8d6!").unwrap(), [0; 300]);
+        let program = compile("8d6!").unwrap();
+        let mut totals = [0; 300];
         roller.fill(&program, &mut totals).unwrap();
         (totals, roller.roll(&program).unwrap())
     }

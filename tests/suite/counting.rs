@@ -40,8 +40,10 @@ fn a_tally_has_the_counts_of_fill_at_every_simd_level() {
             let mut expected = BTreeMap::new();
             count_plainly(&filled(&mut Roller::from_generator(generator(1)), &program, rolls), &mut expected);
             for simd in Simd::available() {
-                let (mut totals, mut tally) = (Totals::default(), Tally::default());
-                let (batch, machine) = (&mut Batch::new(simd), &mut Machine::default());
+                let mut totals = Totals::default();
+                let mut tally = Tally::default();
+                let batch = &mut Batch::new(simd);
+                let machine = &mut Machine::default();
                 prepared(&program).append(batch, machine, &mut generator(1), rolls, &mut totals).unwrap();
                 tally.add(&totals.narrow, simd);
                 let mut found = BTreeMap::from_iter(tally.take_counts());

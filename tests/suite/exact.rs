@@ -12,7 +12,8 @@ fn is_close(found: f64, expected: f64) -> bool {
 fn assert_rolls_fit_the_odds(text: &str, fills: usize) {
     let program = dicevm::compile(text).unwrap();
     let odds = program.distribution().unwrap_or_else(|error| panic!("{text}: {error}"));
-    let (pmf, roller) = (odds.pmf().iter().copied().collect(), &mut Roller::seeded(1));
+    let pmf = odds.pmf().iter().copied().collect();
+    let roller = &mut Roller::seeded(1);
     assert!(fit(&rolled(roller, &program, 10_000), &pmf) > UNLIKELY, "roll on {text}");
     assert!(fit(&filled(roller, &program, fills), &pmf) > UNLIKELY, "fill on {text}");
 }
@@ -20,7 +21,8 @@ fn assert_rolls_fit_the_odds(text: &str, fills: usize) {
 #[test]
 fn the_reference_distributions_are_matched() {
     for case in load(&DISTRIBUTIONS) {
-        let (name, program) = (case.name(), case.compile().unwrap());
+        let name = case.name();
+        let program = case.compile().unwrap();
         let odds = program.distribution().unwrap();
         for (&total, &chance) in &case.pmf {
             assert!((odds.exactly(total) - chance).abs() < 1e-12, "{name}: {total}");
@@ -110,7 +112,8 @@ fn formulas_give_bounds_and_averages_with_no_budget_at_all() {
     ];
     for (text, min, max, mean) in cases {
         let program = Compiler::new().limits(limits).compile(text).unwrap();
-        let (bounds, average) = (program.bounds(), program.average().unwrap());
+        let bounds = program.bounds();
+        let average = program.average().unwrap();
         assert_eq!(
             (bounds.min, bounds.max, bounds.exact, average.value, average.exact),
             (Some(min), Some(max), true, mean, true),
@@ -147,7 +150,8 @@ fn bounds_know_that_changed_dice_fail_as_a_list_does() {
 #[test]
 fn what_cannot_be_exact_is_marked() {
     let program = dicevm::compile("let a = 300d100000 in (a - 15000150) % 1000 + a - a").unwrap();
-    let (bounds, average) = (program.bounds(), program.average().unwrap());
+    let bounds = program.bounds();
+    let average = program.average().unwrap();
     assert!(!bounds.exact && bounds.min <= Some(0) && bounds.max >= Some(999));
     assert!(!average.exact && (average.value - 499.5).abs() < 5.0);
 }
@@ -212,7 +216,8 @@ fn the_host_sets_the_budget() {
     let needed = dicevm::compile("20d6kh10").unwrap().distribution().unwrap().work();
     let with = |work, memory| {
         let mut limits = Limits::default();
-        (limits.odds_work, limits.odds_memory) = (work, memory);
+        limits.odds_work = work;
+        limits.odds_memory = memory;
         Compiler::new()
             .limits(limits)
             .compile("20d6kh10")

@@ -17,7 +17,8 @@ fn refusal(limits: Limits, text: &str) -> Error {
 /// The second of each pair is written without the form that the first tries.
 fn assert_same_odds(pairs: &[(&str, &str)]) {
     for (text, plainer) in pairs {
-        let (found, expected) = (odds(text), odds(plainer));
+        let found = odds(text);
+        let expected = odds(plainer);
         for &(total, _) in found.pmf().iter().chain(expected.pmf()) {
             assert!((found.exactly(total) - expected.exactly(total)).abs() < 1e-12, "{text}: {total}");
         }

@@ -9,7 +9,8 @@ fn roll(text: &str, faces: &[i64]) -> Roll {
 
 #[test]
 fn a_critical_is_the_one_kept_d20_that_leads() {
-    let (success, failure) = (Some(Critical::Success), Some(Critical::Failure));
+    let success = Some(Critical::Success);
+    let failure = Some(Critical::Failure);
     for (text, faces, expected) in [
         ("1d20+5", &[20][..], success),
         ("1d20+5", &[15], None),
@@ -100,7 +101,8 @@ fn markdown_shows_each_term_and_then_its_dice() {
 
 /// What a reader of the Markdown sees, and whether any of it is styled, linked or HTML.
 fn rendered(markdown: &str) -> (String, bool) {
-    let (mut text, mut is_styled) = (String::new(), false);
+    let mut text = String::new();
+    let mut is_styled = false;
     for event in Parser::new_ext(markdown, Options::ENABLE_STRIKETHROUGH) {
         match event {
             Event::Text(piece) | Event::Code(piece) => text += &piece,
@@ -134,7 +136,8 @@ fn a_players_text_stays_text_and_mentions_nobody() {
 fn markdown_fits_any_limit_and_keeps_the_result() {
     let program = compile(&format!("200d6r<3 + 50d8! [🔥] # {}", "🎲*".repeat(100))).unwrap();
     let roll = Roller::seeded(1).trace(&program).unwrap();
-    let (whole, total) = (roll.markdown_within(usize::MAX), format!("`{}`", roll.total()));
+    let whole = roll.markdown_within(usize::MAX);
+    let total = format!("`{}`", roll.total());
     let length = whole.encode_utf16().count();
     assert_eq!(roll.markdown_within(length), whole);
     for limit in (0..100).chain((100..length).step_by(61)) {

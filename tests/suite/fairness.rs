@@ -28,7 +28,8 @@ fn altered(word: impl FnMut(&mut Pcg64Mcg) -> u64) -> Roller<impl Generator> {
 #[test]
 fn roll_and_fill_fit_every_reference_distribution() {
     for (seed, case) in (0..).zip(load(&DISTRIBUTIONS)) {
-        let (program, roller) = (case.compile().unwrap(), &mut Roller::seeded(seed));
+        let program = case.compile().unwrap();
+        let roller = &mut Roller::seeded(seed);
         for (engine, totals) in
             [("roll", rolled(roller, &program, ROLLS)), ("fill", filled(roller, &program, 3 * ROLLS + 1))]
         {
@@ -96,7 +97,8 @@ pub fn worst_pairs(faces: &[i64], lags: impl IntoIterator<Item = usize>) -> f64 
 #[test]
 fn dice_from_one_word_are_not_correlated() {
     // A word holds 21 d6.
-    let (program, mut roller) = (dicevm::compile("21000d6").unwrap(), Roller::seeded(1));
+    let program = dicevm::compile("21000d6").unwrap();
+    let mut roller = Roller::seeded(1);
     let faces: Vec<_> = (0..20).flat_map(|_| roller.trace(&program).unwrap().values().unwrap()).collect();
     assert!(worst_pairs(&faces, 1..=21) > UNLIKELY);
 }
@@ -155,7 +157,8 @@ fn every_die_comes_from_the_hosts_generator() {
 #[test]
 fn a_generator_that_is_stuck_on_the_top_face_gives_an_error() {
     for text in ["8d6!", "8d6!!kh3", "8d6!kh3"] {
-        let (program, mut roller) = (dicevm::compile(text).unwrap(), altered(|_| u64::MAX));
+        let program = dicevm::compile(text).unwrap();
+        let mut roller = altered(|_| u64::MAX);
         assert!(roller.roll(&program).is_err() && roller.fill(&program, &mut [0; 256]).is_err(), "{text}");
     }
 }

@@ -22,8 +22,10 @@ fn arithmetic(rng: &mut Pcg64Mcg, depth: u32, faces: &mut Vec<i64>) -> (String, 
             }
         };
     }
-    let (left_depth, right_depth) = (rng.random_range(0..depth), rng.random_range(0..depth));
-    let ((left, x), (right, y)) = (arithmetic(rng, left_depth, faces), arithmetic(rng, right_depth, faces));
+    let left_depth = rng.random_range(0..depth);
+    let right_depth = rng.random_range(0..depth);
+    let (left, x) = arithmetic(rng, left_depth, faces);
+    let (right, y) = arithmetic(rng, right_depth, faces);
     type Operator = fn(Fraction, Fraction) -> Fraction;
     let forms: [(&str, Operator); 8] = [
         ("(L + R)", |(a, b), (c, d)| (a * d + c * b, b * d)),

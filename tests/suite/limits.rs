@@ -116,7 +116,8 @@ fn use_in_every_way(text: &str, dialect: Dialect) {
     assert_eq!(roll.tree().total(), Some(roll.total()), "{text:.40}");
     let mut nodes = vec![roll.tree()];
     while let Some(node) = nodes.pop() {
-        let (span, children) = (node.span(), node.children());
+        let span = node.span();
+        let children = node.children();
         assert!(children.iter().all(|child| span.start <= child.span().start && child.span().end <= span.end));
         nodes.extend(children);
     }

@@ -50,7 +50,8 @@ fn assert_each_lane_is_as_a_single_roll(form: &str, [p, q]: [&str; 2], rolls: us
     assert_eq!(rows, filled_rows(&program, rolls, Simd::BASELINE), "{form}");
     for row in rows.into_iter().step_by(7).collect::<BTreeSet<_>>() {
         let mut lists = &row[program.code().record().unwrap().numbers.into()..];
-        let (known, mut alone) = (text(&take_list(&mut lists), &take_list(&mut lists)), Vec::new());
+        let known = text(&take_list(&mut lists), &take_list(&mut lists));
+        let mut alone = Vec::new();
         compiled(&known).roll_row(&mut Machine::default(), &mut generator(1), &mut alone).unwrap();
         assert_eq!(row, alone, "{known}");
     }
@@ -123,7 +124,8 @@ fn whole_results_have_the_exact_odds() {
 #[test]
 fn fill_gives_the_first_number_of_the_same_rows() {
     for (text, rolls) in FORMS_WITH_DICE.iter().flat_map(|text| [(text, 15), (text, 600)]) {
-        let (program, mut totals) = (in_columns(text), vec![0; rolls]);
+        let program = in_columns(text);
+        let mut totals = vec![0; rolls];
         program.fill(&mut Batch::new(Simd::chosen()), &mut Machine::default(), &mut generator(1), &mut totals).unwrap();
         let firsts: Vec<_> = filled_rows(&program, rolls, Simd::chosen()).iter().map(|row| row[0]).collect();
         assert_eq!(totals, firsts, "{text}");
@@ -148,7 +150,8 @@ fn bounds_and_means_by_formula_are_true() {
         let program = compiled(text);
         let odds = dicevm_vm::odds(program.code()).unwrap();
         let [low, high] = dicevm_vm::outer_bounds(program.code(), &mut 1_000_000_000);
-        let (least, most) = (odds.outcomes[0].0, odds.outcomes[odds.outcomes.len() - 1].0);
+        let least = odds.outcomes[0].0;
+        let most = odds.outcomes[odds.outcomes.len() - 1].0;
         assert!(low.value.is_none_or(|low| low <= least) && high.value.is_none_or(|high| high >= most), "{text}");
         assert!(!low.exact || low.value == Some(least), "{text}");
         assert!(!high.exact || high.value == odds.is_complete.then_some(most), "{text}");
@@ -183,7 +186,9 @@ fn a_lane_that_fails_gives_the_error_of_a_single_roll() {
         "(if 1d2 == 1 then 2d4 else for x in 2d4 give x)r1", "(if 1d2 == 1 then 2d4 else distinct(2d4))uo",
     ];
     for text in programs {
-        let (program, mut machine, mut dice) = (compiled(text), Machine::default(), generator(1));
+        let program = compiled(text);
+        let mut machine = Machine::default();
+        let mut dice = generator(1);
         let alone = (0..1_000).find_map(|_| program.roll(&mut machine, &mut dice).err()).unwrap();
         let filling = program.fill(&mut Batch::new(Simd::chosen()), &mut machine, &mut dice, &mut [0; 1_000]);
         assert_eq!(format!("{:?}", filling.unwrap_err()), format!("{alone:?}"), "{text}");
@@ -203,14 +208,16 @@ fn no_limit_that_a_single_roll_passes_lets_columns_run() {
                 set(&mut limits, limit);
                 Compiler::new().limits(limits).compile(&text).ok()
             };
-            let (mut refused, mut allowed) = (0, 1 << 20);
+            let mut refused = 0;
+            let mut allowed = 1 << 20;
             while allowed - refused > 1 {
                 let limit = (refused + allowed) / 2;
                 let is_allowed =
                     under(limit).is_some_and(|program| !dicevm_vm::may_pass_limits(prepared(&program).code()));
                 *if is_allowed { &mut allowed } else { &mut refused } = limit;
             }
-            let (program, mut roller) = (under(allowed).unwrap(), Roller::seeded(1));
+            let program = under(allowed).unwrap();
+            let mut roller = Roller::seeded(1);
             assert!((0..300).all(|_| roller.roll(&program).is_ok()), "{text} under {allowed}");
         }
     }

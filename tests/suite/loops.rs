@@ -104,7 +104,9 @@ fn a_fill_passes_the_dice_limit_as_often_as_its_rolls_would() {
     for (dice, sides, in_columns) in [(201_u64, 30.0_f64, false), (2_201, 330.0, true)] {
         let program = with_dice_limit(dice, &format!("loop () while 1d{sides} > 1 do () give rounds"));
         assert_eq!(runs_in_columns(&program), in_columns);
-        let (mut roller, mut totals, mut finished) = (Roller::seeded(3), [0; 16], 0.0);
+        let mut roller = Roller::seeded(3);
+        let mut totals = [0; 16];
+        let mut finished = 0.0;
         for _ in 0..FILLS {
             match roller.fill(&program, &mut totals) {
                 Ok(()) => finished += 1.0,
@@ -129,7 +131,8 @@ fn a_fill_meets_the_dice_limit_at_the_same_die_as_a_roll() {
         "repeat(2, loop (n: 0) while n <> 4999 do (n: n + 1) give n)",
         "loop (n: 0) while rounds < 4000 do (n: n + (1 + rounds % 2)d6) give n",
     ] {
-        let (enough, too_few) = (with_dice_limit(10_000, text), with_dice_limit(9_999, text));
+        let enough = with_dice_limit(10_000, text);
+        let too_few = with_dice_limit(9_999, text);
         assert!(runs_in_columns(&too_few), "{}", too_few.disassemble());
         let mut roller = Roller::seeded(1);
         assert!(roller.roll(&enough).is_ok() && roller.fill(&enough, &mut [0; 20]).is_ok(), "{text}");
@@ -149,7 +152,8 @@ fn a_lane_that_fails_gives_the_error_of_a_single_roll() {
             "loop (n: 0) while 1d3 > 1 do (n: n + 10 / (8 - rounds)) give n",
             "loop (p: 1..2) while 1d9 > 1 do (p: p | p) give count(p)",
         ] {
-            let (program, mut roller) = (Compiler::new().limits(limits).compile(text).unwrap(), Roller::seeded(1));
+            let program = Compiler::new().limits(limits).compile(text).unwrap();
+            let mut roller = Roller::seeded(1);
             let alone = (0..2_000).find_map(|_| roller.roll(&program).err()).unwrap();
             let filling = roller.fill(&program, &mut [0; 2_000]).unwrap_err();
             assert_eq!((filling.kind(), filling.span()), (alone.kind(), alone.span()), "{text}");
@@ -206,7 +210,8 @@ fn an_average_is_exact_where_the_odds_bear_it_out() {
             5.0,
         ),
     ] {
-        let (average, odds) = (compiled(text).average().unwrap(), compiled(text).distribution().unwrap());
+        let average = compiled(text).average().unwrap();
+        let odds = compiled(text).distribution().unwrap();
         assert!(
             average.exact && (average.value - mean).abs() < 1e-9 && odds.deviation_is_sure(),
             "{text}: {average:?}"

@@ -107,14 +107,19 @@ fn errors_of_the_other_dialects() {
 #[test]
 fn errors_of_the_limits() {
     let mut limits = Limits::default();
-    (limits.length, limits.nesting, limits.dice, limits.steps) = (30, 2, 10, 50);
+    limits.length = 30;
+    limits.nesting = 2;
+    limits.dice = 10;
+    limits.steps = 50;
     snapshot(
         "limits",
         "1+2+3+4+5+6+7+8+9+10+11+12+13+14\n(((1)))\n11d6\n6d6 + 6d6\nnth(9d6, 1)",
         Compiler::new().limits(limits),
     );
     let mut limits = Limits::default();
-    (limits.nesting, limits.expansion, limits.dice) = (4, 30, 10);
+    limits.nesting = 4;
+    limits.expansion = 30;
+    limits.dice = 10;
     let wide: Vec<_> = (0..257).map(|field| format!("f{field}: 1")).collect();
     let inputs = format!(
         "def a = 1d6 def a = a + a def a = a + a def a = a + a; a\n\

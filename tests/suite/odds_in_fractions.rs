@@ -143,7 +143,8 @@ fn any_budget_gives_the_same_fractions_or_a_refusal() {
         let whole = fractions(text);
         let within = |work, memory| {
             let mut limits = Limits::default();
-            (limits.odds_work, limits.odds_memory) = (work, memory);
+            limits.odds_work = work;
+            limits.odds_memory = memory;
             match Compiler::new().limits(limits).compile(text).unwrap().fractions() {
                 Ok(odds) => assert!(odds.outcomes().eq(whole.outcomes()), "{text}"),
                 Err(error) if error.kind() == ErrorKind::Budget => return false,
@@ -160,7 +161,8 @@ fn any_budget_gives_the_same_fractions_or_a_refusal() {
 
 #[test]
 fn the_fractions_of_published_questions_add_up_to_1_and_are_their_answers() {
-    let (mut endless, mut too_large) = (Vec::new(), Vec::new());
+    let mut endless = Vec::new();
+    let mut too_large = Vec::new();
     for (id, program, mut answer) in questions() {
         let odds = match program.fractions() {
             Ok(odds) => odds,

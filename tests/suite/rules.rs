@@ -81,7 +81,8 @@ fn rules_are_free_of_the_length_limit_but_their_uses_are_counted() {
 
 #[test]
 fn a_program_tells_what_it_drew_on() {
-    let (plain, using) = (compiler().compile("1d6").unwrap(), compiler().compile("attack(1, 2, @weapon)").unwrap());
+    let plain = compiler().compile("1d6").unwrap();
+    let using = compiler().compile("attack(1, 2, @weapon)").unwrap();
     assert_eq!((plain.rules().count(), plain.text_params().count()), (0, 0));
     assert_eq!(using.rules().collect::<Vec<_>>(), [("5e.dice", RULES)]);
     assert_eq!(using.text_params().collect::<Vec<_>>(), [("weapon", "1d8+1")]);

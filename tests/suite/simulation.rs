@@ -73,7 +73,8 @@ fn chunks_and_adjacent_seeds_are_not_correlated() {
             |seed, chunks| totals(Simulation::new(&program).seed(seed).engine(engine).count((chunks * CHUNK) as u64));
         assert!(worst_pairs(&run(6, 32), [1, 2, 4, 8, 16].map(|chunks| chunks * CHUNK)) > UNLIKELY);
         for seed in [0, 6, 7, 1 << 32] {
-            let (this, next) = (run(seed, 2), run(seed + 1, 1));
+            let this = run(seed, 2);
+            let next = run(seed + 1, 1);
             // The second would show a generator seeded with the sum of the seed and the chunk.
             for chunk in this.chunks(CHUNK) {
                 assert!(worst_pairs(&[chunk, &next].concat(), [CHUNK]) > UNLIKELY, "seed {seed}");
@@ -98,7 +99,8 @@ fn the_correlation_test_fails_on_generators_whose_states_are_adjacent_seeds() {
 fn wide_totals_go_into_the_narrowest_bins_and_keep_exact_sums() {
     let program = dicevm::compile("1u9223372036854775807").unwrap();
     let simulation = || Simulation::new(&program).count(COUNT).seed(1);
-    let (run, totals) = (simulation().run().unwrap(), totals(simulation()));
+    let run = simulation().run().unwrap();
+    let totals = totals(simulation());
     let bins =
         |width: u64| totals.iter().map(|total| total >> width.ilog2()).collect::<std::collections::BTreeSet<_>>().len();
     assert!(
@@ -108,8 +110,8 @@ fn wide_totals_go_into_the_narrowest_bins_and_keep_exact_sums() {
     );
     let squares: num_bigint::BigInt = totals.iter().map(|&total| num_bigint::BigInt::from(total).pow(2)).sum();
     assert!(run.to_json().contains(&format!(r#""sum_of_squares":"{squares}""#)));
-    let (estimate, truth) =
-        (run.at_least(12_345), totals.iter().filter(|&&total| total >= 12_345).count() as f64 / COUNT as f64);
+    let estimate = run.at_least(12_345);
+    let truth = totals.iter().filter(|&&total| total >= 12_345).count() as f64 / COUNT as f64;
     assert!((estimate.chance - truth).abs() < 1e-5 && estimate.low < truth && truth < estimate.high);
 }
 
@@ -127,7 +129,8 @@ fn a_chance_that_starts_inside_a_bin_is_coarse_unless_it_was_counted() {
 
     let counted = run.at_least(1);
     assert!(counted.chance == share && !counted.is_coarse && counted.high - counted.low < 0.002);
-    let (above, below) = (merged([run.clone()]).at_least(1), run.at_most(0));
+    let above = merged([run.clone()]).at_least(1);
+    let below = run.at_most(0);
     assert!(above.is_coarse && above.low < share && above.high == 1.0);
     assert!(below.is_coarse && below.low == 0.0 && below.high > 1.0 - share);
     let whole_bins = [run.at_least(run.bin_width() as i64), run.at_least(0), run.at_most(-1)];
@@ -157,7 +160,8 @@ fn intervals_hold_the_truth_95_times_in_100() {
 
 #[test]
 fn a_cancelled_run_is_the_start_of_the_whole_and_is_marked_partial() {
-    let (program, done) = (dicevm::compile("3d6").unwrap(), AtomicU64::new(0));
+    let program = dicevm::compile("3d6").unwrap();
+    let done = AtomicU64::new(0);
     let simulation = Simulation::new(&program)
         .count(u64::MAX)
         .seed(1)
@@ -169,7 +173,8 @@ fn a_cancelled_run_is_the_start_of_the_whole_and_is_marked_partial() {
 
 #[test]
 fn a_monitor_sees_whole_chunks_and_ends_the_run_with_what_it_saw() {
-    let (program, monitor) = (dicevm::compile("3d6").unwrap(), Monitor::new());
+    let program = dicevm::compile("3d6").unwrap();
+    let monitor = Monitor::new();
     assert!(monitor.so_far().is_none());
     let endless = Simulation::new(&program).count(u64::MAX).seed(1).threads(3).monitor(&monitor);
     let running = std::thread::spawn(move || endless.run().unwrap());
@@ -238,7 +243,9 @@ fn a_result_includes_only_its_own_rolls() {
     let program = dicevm::compile("3d6").unwrap();
     let run =
         |seed, index, parts| Simulation::new(&program).count(300_000).seed(seed).shard(index, parts).run().unwrap();
-    let (whole, first, second) = (run(1, 1, 1), run(1, 1, 2), run(1, 2, 2));
+    let whole = run(1, 1, 1);
+    let first = run(1, 1, 2);
+    let second = run(1, 2, 2);
     assert!(whole.includes(&first) && whole.includes(&second) && first.includes(&first));
     assert!(!first.includes(&whole) && !second.includes(&whole) && !second.includes(&first));
     assert!(!whole.includes(&run(2, 1, 2)));
@@ -274,7 +281,8 @@ fn files_of_format_1_still_open_whole() {
 /// At 1e15 rolls of such totals, the sum of squares needs more than 128 bits.
 #[test]
 fn sums_stay_exact_at_any_count() {
-    let (total, half) = (num_bigint::BigInt::from(i64::MAX), 500_000_000_000_000_u64);
+    let total = num_bigint::BigInt::from(i64::MAX);
+    let half = 500_000_000_000_000_u64;
     let mut file: serde_json::Value =
         serde_json::from_str(&Simulation::new(&"1".parse().unwrap()).count(1).seed(1).run().unwrap().to_json())
             .unwrap();

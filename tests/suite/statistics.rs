@@ -76,13 +76,18 @@ pub fn fit_counts<T: Ord>(mut seen: BTreeMap<T, u64>, pmf: &BTreeMap<T, f64>) ->
 
 /// The chance that two samples of one size and one distribution differ this much.
 pub fn fit_each_other<T: Ord>(first: &BTreeMap<T, u64>, second: &BTreeMap<T, u64>) -> f64 {
-    let (mut statistic, mut cells, mut ours, mut theirs) = (0.0, 0.0, 0.0, 0.0);
+    let mut statistic = 0.0;
+    let mut cells = 0.0;
+    let mut ours = 0.0;
+    let mut theirs = 0.0;
     for result in first.keys().chain(second.keys()).collect::<BTreeSet<_>>() {
         ours += *first.get(result).unwrap_or(&0) as f64;
         theirs += *second.get(result).unwrap_or(&0) as f64;
         if ours + theirs >= 2.0 * FEWEST_EXPECTED {
             statistic += (ours - theirs) * (ours - theirs) / (ours + theirs);
-            (cells, ours, theirs) = (cells + 1.0, 0.0, 0.0);
+            cells = cells + 1.0;
+            ours = 0.0;
+            theirs = 0.0;
         }
     }
     ChiSquared::new(cells).unwrap().sf(statistic)

@@ -45,7 +45,8 @@ fn with_twin_streams(first: usize, second: usize) -> impl Generator {
 
 /// One stream starts from the number of the call, added to a fixed state.
 fn with_a_counting_stream() -> impl Generator {
-    let (mut fixed, mut calls) = (None, 0);
+    let mut fixed = None;
+    let mut calls = 0;
     Spoiled(generator(1), move |seed: &mut Seed| {
         let fixed = *fixed.get_or_insert(*seed);
         calls += 1;

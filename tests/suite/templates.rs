@@ -35,7 +35,8 @@ fn a_fault_that_no_value_can_cure_is_refused_at_once() {
 
 #[test]
 fn the_wrong_number_of_values_is_an_error() {
-    let (damage, mut roller) = (template("(@n)d6+@m"), Roller::new());
+    let damage = template("(@n)d6+@m");
+    let mut roller = Roller::new();
     let wanted = "the template has `@n`, `@m`, so the number of values must be 2, not 1";
     assert_eq!(damage.bind(&[1]).unwrap_err().message(), wanted);
     assert_eq!(roller.roll_with(&damage, &[1]).unwrap_err().message(), wanted);
@@ -66,8 +67,10 @@ fn fill_with_fits_the_exact_odds_of_each_set_of_values() {
     let mut random = Pcg64Mcg::seed_from_u64(1);
     for (text, choices) in cases {
         let column = |values: &&[i64]| (0..ROWS).map(|_| *values.choose(&mut random).unwrap()).collect();
-        let (template, columns): (_, Vec<Vec<i64>>) = (template(text), choices.iter().map(column).collect());
-        let (columns, mut totals): (Vec<_>, _) = (columns.iter().map(Vec::as_slice).collect(), vec![0; ROWS]);
+        let template: _ = template(text);
+        let columns: Vec<Vec<i64>> = choices.iter().map(column).collect();
+        let columns: Vec<_> = columns.iter().map(Vec::as_slice).collect();
+        let mut totals: _ = vec![0; ROWS];
         Roller::seeded(1).fill_with(&template, &columns, &mut totals).unwrap();
 
         let mut by_values = BTreeMap::<Vec<i64>, Vec<i64>>::new();
@@ -113,7 +116,8 @@ fn threads_share_a_template_with_more_values_than_it_keeps() {
         for seed in 0..3 {
             let scaled = scaled.clone();
             scope.spawn(move || {
-                let (mut random, mut roller) = (Pcg64Mcg::seed_from_u64(seed), Roller::seeded(seed));
+                let mut random = Pcg64Mcg::seed_from_u64(seed);
+                let mut roller = Roller::seeded(seed);
                 for _ in 0..5_000 {
                     let [a, b] = [(); 2].map(|()| random.random_range(-30..30));
                     assert_eq!(roller.roll_with(&scaled, &[a, b]).unwrap(), a + 10_000 * b);

@@ -107,7 +107,8 @@ impl Packing {
     }
 
     const fn work_out(sides: u64) -> Self {
-        let (mut per_word, mut outcomes) = (1, sides);
+        let mut per_word = 1;
+        let mut outcomes = sides;
         while outcomes.saturating_mul(sides) <= MOST_OUTCOMES {
             outcomes *= sides;
             per_word += 1;

@@ -55,7 +55,8 @@ impl Generator for Xoshiro {
 
 fn fill_rows(state: &mut [Row; 4], rows: &mut [Row], simd: Simd) {
     fearless_simd::dispatch!(simd.level(), simd => {
-        let (mut low, mut high) = (FourStreams::load(simd, state, 0), FourStreams::load(simd, state, 4));
+        let mut low = FourStreams::load(simd, state, 0);
+        let mut high = FourStreams::load(simd, state, 4);
         for row in rows {
             low.step().store_slice(&mut row[..4]);
             high.step().store_slice(&mut row[4..]);
@@ -89,7 +90,8 @@ impl<S: fearless_simd::Simd> FourStreams<S> {
     #[inline(always)]
     fn step(&mut self) -> u64x4<S> {
         let [a, b, c, d] = self.0;
-        let (ca, db) = (c ^ a, d ^ b);
+        let ca = c ^ a;
+        let db = d ^ b;
         self.0 = [a ^ db, b ^ ca, ca ^ (b << 17), rotate_left(db, 45)];
         rotate_left(a + d, 23) + a
     }

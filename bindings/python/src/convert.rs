@@ -19,10 +19,12 @@ pub fn raised(error: Error) -> PyErr {
 #[cold]
 pub fn raised_in_rows(error: &Error, first: usize) -> PyErr {
     let span = error.char_span().map(|span| (span.start, span.end));
-    let (mut text, mut message) = (error.render(), error.message().to_owned());
+    let mut text = error.render();
+    let mut message = error.message().to_owned();
     if let Some(row) = error.row() {
         let renumbered = |text: &str| text.replacen(&format!("row {row}:"), &format!("row {}:", first + row), 1);
-        (text, message) = (renumbered(&text), renumbered(&message));
+        text = renumbered(&text);
+        message = renumbered(&message);
     }
     dice_error(&text, error.kind().name(), &message, span, error.row().map(|row| first + row))
 }

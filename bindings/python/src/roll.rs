@@ -70,7 +70,8 @@ impl Roll {
     /// Each dice term, with its dice.
     #[getter]
     fn terms<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        let (term_class, die_class) = (helper(py, "_records", "Term")?, helper(py, "_records", "Die")?);
+        let term_class = helper(py, "_records", "Term")?;
+        let die_class = helper(py, "_records", "Die")?;
         let die = |die: &Die| {
             let flags = PyTuple::new(py, die.flags().map(|flag| flag.name()).collect::<Vec<_>>())?;
             let replaced = PyTuple::new(py, self.roll.replaced(die))?;
@@ -122,7 +123,8 @@ impl Roll {
     /// The kinds of node from the result down through each first operand, and the text of the last.
     #[getter]
     fn _spine(&self) -> (Vec<&'static str>, String) {
-        let (mut kinds, mut node) = (Vec::new(), self.roll.tree());
+        let mut kinds = Vec::new();
+        let mut node = self.roll.tree();
         loop {
             kinds.push(node.kind().name());
             match node.children().into_iter().next() {

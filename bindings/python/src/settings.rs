@@ -100,7 +100,8 @@ impl Settings {
     /// The keywords that give these settings.
     pub fn keywords<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let Self { game: Game { rules, limits }, choices: Choices { dialect, params, advantage, is_critical } } = self;
-        let (keywords, values) = (PyDict::new(py), PyDict::new(py));
+        let keywords = PyDict::new(py);
+        let values = PyDict::new(py);
         params.iter().try_for_each(|(name, value)| values.set_item(name, value))?;
         keywords.set_item("dialect", dialect.name())?;
         keywords.set_item("rules", rules.iter().map(|text| &**text).collect::<Vec<_>>())?;

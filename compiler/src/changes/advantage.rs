@@ -50,7 +50,8 @@ pub(super) fn d20s_to_change(
 
 /// The first lone d20, or that of each branch if it stands in one. They are in the order of the nodes.
 fn first_d20s(syntax: &Syntax, is_lone_d20: &[bool], holds_one: &[bool]) -> Vec<NodeId> {
-    let (mut found, mut waiting) = (Vec::new(), vec![syntax.root()]);
+    let mut found = Vec::new();
+    let mut waiting = vec![syntax.root()];
     while let Some(id) = waiting.pop() {
         if is_lone_d20[id as usize] {
             found.push(id);

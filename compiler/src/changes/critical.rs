@@ -131,7 +131,8 @@ fn has_dice_that_add(syntax: &Syntax, id: NodeId) -> bool {
 pub(super) fn doubled_pools(syntax: &Syntax, doubled: &[NodeId]) -> Fallible<Vec<bool>> {
     let mut is_doubled: Vec<bool> = Vec::with_capacity(syntax.size());
     for id in 0..=syntax.root() {
-        let (kind, operands) = (syntax[id].kind, syntax.operands(id));
+        let kind = syntax[id].kind;
+        let operands = syntax.operands(id);
         let has_doubled = |nodes: &[NodeId]| nodes.iter().any(|&node| is_doubled[node as usize]);
         if picks_one_element(kind, &operands) && has_doubled(&operands[..1]) {
             let message = "a critical hit doubles these dice, but this would still take only one of them; \

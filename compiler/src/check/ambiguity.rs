@@ -28,7 +28,8 @@ impl Checker<'_> {
 
     /// `10d10 >= 8` and `2d6ro < 3`.
     pub(super) fn refuse_spaced_target(&self, left: NodeId, compare: Compare, right: NodeId) -> Fallible<()> {
-        let (facts, span) = (self.facts[left], self.syntax[left].span);
+        let facts = self.facts[left];
+        let span = self.syntax[left].span;
         let (Kind::Dice { modifiers, .. }, Some(number)) = (self.syntax[left].kind, self.facts[right].value) else {
             return Ok(());
         };
@@ -38,7 +39,8 @@ impl Checker<'_> {
         if facts.shape != Shape::Pool || !facts.pool.faces(self.ir).is_some_and(|faces| faces.has(number)) {
             return Ok(());
         }
-        let (dice, point) = (self.quote(left), format!("{}{number}", compare.symbol()));
+        let dice = self.quote(left);
+        let point = format!("{}{number}", compare.symbol());
         let touching = match self.syntax[modifiers].iter().rfind(|modifier| lacks_point(modifier.step)) {
             Some(&Modifier { written, .. }) => {
                 let before = self.text.quote(Span { end: written.end, ..span });
@@ -57,7 +59,8 @@ impl Checker<'_> {
     /// `if 2d6>=5 then`.
     pub(super) fn refuse_target_as_condition(&self, condition: NodeId) -> Fallible<()> {
         let target = self.syntax.unwrapped(condition);
-        let (facts, span) = (self.facts[target], self.syntax[target].span);
+        let facts = self.facts[target];
+        let span = self.syntax[target].span;
         let (Kind::Dice { modifiers, .. } | Kind::Modified { modifiers, .. }) = self.syntax[target].kind else {
             return Ok(());
         };
@@ -66,7 +69,8 @@ impl Checker<'_> {
         }
         for modifier in &self.syntax[modifiers] {
             if let Step::Score(score) = modifier.step {
-                let (whole, dice) = (self.quote(target), self.text.quote(Span { end: modifier.written.start, ..span }));
+                let whole = self.quote(target);
+                let dice = self.text.quote(Span { end: modifier.written.start, ..span });
                 let point = format!("{} {}", score.success.compare.symbol(), self.quote(score.success.number));
                 let message = format!(
                     "`{whole}` counts dice, which is ambiguous as a condition: write `{dice} {point}` to compare the total, or `count({whole}) > 0` to ask whether any die meets it"
@@ -86,7 +90,8 @@ impl Checker<'_> {
         let typed = crate::plain_form(&self.text.quote(Span { end: drop.end, ..term }));
         let end = typed.rfind(['<', '>', '=']).map_or(0, |last| last + 1);
         let (dice, compare) = typed[..end].split_at(typed[..end].trim_end_matches(['<', '>', '=']).len());
-        let (other, dropped) = (&typed[end..], self.quote(amount));
+        let other = &typed[end..];
+        let dropped = self.quote(amount);
         let message =
             format!("`d{dropped}` here would drop every die: write `{dice} {compare} {other}` to compare two rolls");
         Err(ambiguous(drop, message))
@@ -105,7 +110,8 @@ impl Checker<'_> {
         if default.is_some() && self.facts[number].value == default {
             return Ok(());
         }
-        let (modifier, face) = (self.text.quote(name), self.quote(number));
+        let modifier = self.text.quote(name);
+        let face = self.quote(number);
         let choices = if matches!(step, Step::Draw(Draw::Reroll(Reroll { once: false, .. }))) {
             format!(
                 "`r={face}` to reroll that face, `r<={face}` to reroll it and all below, or `ro<={face}` to do that only once"

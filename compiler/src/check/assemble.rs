@@ -101,7 +101,8 @@ impl Checker<'_> {
     }
 
     fn assemble_here(&mut self, id: NodeId, target: Target) -> Fallible<ExprId> {
-        let (syntax, site) = (self.syntax, self.site(id));
+        let syntax = self.syntax;
+        let site = self.site(id);
         match syntax[id].kind {
             Kind::Parentheses(inner) => self.assemble(inner, target),
             Kind::Let { value, body, .. } => {
@@ -212,7 +213,8 @@ impl Checker<'_> {
 
     /// A chain of `+` and `-`. Each sum so far is a record, so that exact odds merge its equal values.
     fn assemble_sum(&mut self, whole: NodeId, target: Target) -> Fallible<ExprId> {
-        let (mut chain, mut first) = (Vec::new(), whole);
+        let mut chain = Vec::new();
+        let mut first = whole;
         while let Kind::Infix { operator: Infix::Apply(operator), left, right, .. } = self.syntax[first].kind {
             chain.push((first, operator, right));
             first = left;
@@ -220,14 +222,16 @@ impl Checker<'_> {
         let mut left = self.layout_of_totals(first)?;
         let mut so_far = self.assemble(first, left.with_zeros())?;
         for (id, operator, added) in chain.into_iter().rev() {
-            let (site, right) = (self.site(id), self.layout_of_totals(added)?);
+            let site = self.site(id);
+            let right = self.layout_of_totals(added)?;
             let added = self.assemble(added, right.with_zeros())?;
             let wanted = if id == whole { target } else { self.layout_of_totals(id)?.with_zeros() };
             let sum = self.make_record(wanted, site, |checker, name| {
                 checker.add_fields(operator, [left, right], name, site.span)
             })?;
             let sum = self.unpack(right, added, sum, site.span);
-            (so_far, left) = (self.unpack(left, so_far, sum, site.span), wanted.layout);
+            so_far = self.unpack(left, so_far, sum, site.span);
+            left = wanted.layout;
         }
         Ok(so_far)
     }
@@ -245,7 +249,8 @@ impl Checker<'_> {
 
     /// A record that comes of rounds. Those make just its own fields, which may then need copying.
     fn assemble_rounds(&mut self, id: NodeId, target: Target) -> Fallible<ExprId> {
-        let (own, site) = (self.own_layout(id)?, self.site(id));
+        let own = self.own_layout(id)?;
+        let site = self.site(id);
         let slots = |layout: Layout| {
             let names = self.facts.fields(layout.record).iter().map(|field| field.name);
             names.zip(self.ir[layout.holders].iter().map(|&holder| self.ir[holder].gives))
@@ -259,7 +264,8 @@ impl Checker<'_> {
     }
 
     fn rounds_in(&mut self, id: NodeId, layout: Layout) -> Fallible<ExprId> {
-        let (syntax, site) = (self.syntax, self.site(id));
+        let syntax = self.syntax;
+        let site = self.site(id);
         let kind = syntax[id].kind;
         if let Kind::Loop { result, .. } = kind {
             return self.lower_loop(id, |checker, state| match result {
@@ -284,13 +290,15 @@ impl Checker<'_> {
         let zero = self.ir.constant(0, span);
         let pool = self.repeat_of(rounds, zero, span, 0, unnoted(span));
         let cost = RoundCost { dice: 0, steps: self.cost_of(body) };
-        let (element, value) = (self.new_holder(Shape::Number, span), self.assemble(body, layout.with_zeros())?);
+        let element = self.new_holder(Shape::Number, span);
+        let value = self.assemble(body, layout.with_zeros())?;
         Ok(For { pool, element, test: None, value, sums: 0, cost })
     }
 
     /// What a whole program leaves, where its `root` is a record. The first number of that is its total.
     pub(super) fn record_result(&mut self, root: NodeId, record: RecordId) -> Fallible<ExprId> {
-        let (record, span) = (self.settled(record)?, self.syntax[root].span);
+        let record = self.settled(record)?;
+        let span = self.syntax[root].span;
         let as_result = |field: &FieldFacts| FieldFacts {
             shape: field.shape.beside(Shape::Number).unwrap_or(field.shape),
             ..*field
@@ -309,7 +317,8 @@ impl Checker<'_> {
 
     /// The same where the root is `each(…)`.
     pub(super) fn shown_result(&mut self, root: NodeId) -> ExprId {
-        let (pool, span) = (self.expr(root), self.syntax[root].span);
+        let pool = self.expr(root);
+        let span = self.syntax[root].span;
         let with_total = self.after_total(&[pool], span);
         self.ir.binding(pool, with_total, span)
     }
@@ -325,7 +334,8 @@ impl Checker<'_> {
             holders.push(self.new_holder(shape, span));
             items.push(self.ir.load(value, span));
         }
-        let (holders, items) = (self.ir.add_items(holders), self.ir.add_items(items));
+        let holders = self.ir.add_items(holders);
+        let items = self.ir.add_items(items);
         self.ir.add(Expr::Record { holders, items }, unnoted(span))
     }
 }

@@ -101,7 +101,8 @@ impl Checker<'_> {
 
     fn deal(&mut self, cards: NodeId, deck: NodeId, site: Site) -> Facts {
         let hand = self.ir.add(Expr::Deal { cards: self.expr(cards), deck: self.expr(deck) }, site);
-        let (known, deck) = (self.facts[cards].value, self.facts[deck].pool);
+        let known = self.facts[cards].value;
+        let deck = self.facts[deck].pool;
         let most = if deck.is_fixed { deck.fewest } else { u64::MAX };
         self.ir.doom_unless(check_deal(known.unwrap_or(0), most), site.span);
         Self::pool(hand, PoolFacts::list(known))
@@ -109,7 +110,8 @@ impl Checker<'_> {
 
     /// How many faces show on at least so many dice, of those that compare so with any last argument.
     fn matches(&mut self, arguments: &[NodeId], compare: Compare, site: Site) -> Fallible<ExprId> {
-        let (mut pool, inner) = (self.expr(arguments[0]), unnoted(site.span));
+        let mut pool = self.expr(arguments[0]);
+        let inner = unnoted(site.span);
         if let Some(&bound) = arguments.get(2) {
             let written = self.syntax[bound].span;
             let number = self.facts[bound]
@@ -119,13 +121,15 @@ impl Checker<'_> {
             let step = Filter { choice, keeps: true, scale: None }.into();
             pool = self.ir.add(Expr::Modify { pool, step, written, extends_term: false }, inner);
         }
-        let (pool, number) = (self.ir.add(Expr::Regroup(Regroup::Sets, pool), inner), self.expr(arguments[1]));
+        let pool = self.ir.add(Expr::Regroup(Regroup::Sets, pool), inner);
+        let number = self.expr(arguments[1]);
         Ok(self.ir.add(Expr::Count { pool, compare: Compare::AtLeast, number, is_pool_first: true }, site))
     }
 
     /// `min` or `max` of one pool. Fresh dice keep that element, so that a kernel can roll them.
     fn end_element(&mut self, function: Function, pool: ExprId, site: Site) -> Facts {
-        let (one, extends_term) = (self.ir.constant(1, site.span), self.ir.is_term(pool));
+        let one = self.ir.constant(1, site.span);
+        let extends_term = self.ir.is_term(pool);
         let element = if self.ir[pool].gives == Type::Number {
             pool
         } else if function == Function::Max && !extends_term {

@@ -31,7 +31,8 @@ impl Covered {
             && last >= from.saturating_sub(1)
         {
             self.0.remove(&first);
-            (from, to) = (from.min(first), to.max(last));
+            from = from.min(first);
+            to = to.max(last);
         }
         self.0.insert(from, to);
     }
@@ -58,7 +59,8 @@ impl Checker<'_> {
         if self.facts[subject].shape != Shape::Word {
             self.need_numeric(subject)?;
         }
-        let (mut covered, mut chosen) = (Covered::default(), None);
+        let mut covered = Covered::default();
+        let mut chosen = None;
         for arm in &self.syntax[arms] {
             let totals = self.totals_held(subject, arm)?;
             if covered.holds_all(&totals) {
@@ -88,9 +90,12 @@ impl Checker<'_> {
     fn totals_held(&self, subject: NodeId, arm: &Arm) -> Fallible<Totals> {
         let is_word = self.facts[subject].shape == Shape::Word;
         let constant = |bound: NodeId| {
-            let (facts, span, text) = (self.facts[bound], self.syntax[bound].span, self.quote(bound));
+            let facts = self.facts[bound];
+            let span = self.syntax[bound].span;
+            let text = self.quote(bound);
             if is_word != (facts.shape == Shape::Word) {
-                let (subject, kind) = (self.facts[subject].shape.noun(), facts.shape.noun());
+                let subject = self.facts[subject].shape.noun();
+                let kind = facts.shape.noun();
                 return Err(invalid(span, format!("this `match` is on {subject}, but the arm `{text}` is {kind}")));
             }
             facts
@@ -115,16 +120,20 @@ impl Checker<'_> {
         arms: Arms,
         mut value_of: impl FnMut(&mut Self, NodeId) -> Fallible<ExprId>,
     ) -> Fallible<ExprId> {
-        let (site, mut covered, mut tried) = (self.site(id), Covered::default(), Vec::new());
+        let site = self.site(id);
+        let mut covered = Covered::default();
+        let mut tried = Vec::new();
         for arm in self.syntax.tried_arms(arms) {
             let totals = self.totals_held(subject, arm)?;
             covered.add(totals.clone());
             tried.push((totals, value_of(self, arm.value)?));
         }
-        let (rolled, is_word) = (self.expr(subject), self.facts[subject].shape == Shape::Word);
+        let rolled = self.expr(subject);
+        let is_word = self.facts[subject].shape == Shape::Word;
         let (last, mut otherwise) = tried.pop().expect("the parser reads at least one arm");
         if !covered.holds_all(&(i64::MIN..=i64::MAX)) {
-            let (subject, holds) = (self.ir.load(rolled, site.span), self.holds(rolled, last, site.span));
+            let subject = self.ir.load(rolled, site.span);
+            let holds = self.holds(rolled, last, site.span);
             let expect = self.ir.add(Expr::Expect { subject, holds, is_word }, unnoted(site.span));
             otherwise = self.ir.binding(expect, otherwise, site.span);
         }
@@ -149,7 +158,8 @@ impl Checker<'_> {
             (i64::MIN, to) => compare(Compare::AtMost, to),
             (from, i64::MAX) => compare(Compare::AtLeast, from),
             (from, to) => {
-                let (above, below) = (compare(Compare::AtLeast, from), compare(Compare::AtMost, to));
+                let above = compare(Compare::AtLeast, from);
+                let below = compare(Compare::AtMost, to);
                 self.ir.binary(Binary::Min, above, below, unnoted(span))
             }
         }

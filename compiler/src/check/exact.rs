@@ -120,7 +120,8 @@ impl Checker<'_> {
         {
             return self.ir.binary(operator, left, right, site);
         }
-        let (inner, span) = (unnoted(site.span), self.ir[right].site.span);
+        let inner = unnoted(site.span);
+        let span = self.ir[right].site.span;
         let values = [left, right].map(|value| self.ir.total(value, span));
         let [dividend, divisor, factor, whole] = [0, 1, 1, 0].map(|side| self.ir.load(values[side], span));
         let quotient = self.ir.binary(Binary::Divide(Rounding::TowardZero), dividend, divisor, inner);

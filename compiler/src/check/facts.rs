@@ -199,7 +199,8 @@ impl PoolFacts {
     #[inline]
     pub fn after<N>(self, step: &Step<N>, known: Option<Step>) -> Self {
         if let Some(Step::Select(selection)) = known {
-            let (of_fewest, of_many) = (kept(selection, self.fewest), kept(selection, VERY_MANY));
+            let of_fewest = kept(selection, self.fewest);
+            let of_many = kept(selection, VERY_MANY);
             let fewest = if self.is_fixed { of_fewest } else { of_fewest.min(of_many) };
             Self { fewest, is_fixed: self.is_fixed || of_fewest == of_many, ..self }
         } else if matches!(step, Step::Select(_) | Step::Filter(_)) {

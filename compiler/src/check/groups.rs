@@ -15,7 +15,8 @@ const NOT_A_SUM: &str =
 impl Checker<'_> {
     /// A trace has two notes for such a group: the ranked dice, and then the list of its one total.
     pub(super) fn ranked_group(&mut self, id: NodeId, member: NodeId, ranking: &[Modifier]) -> Fallible<Facts> {
-        let (site, written) = (self.site(id), ranking[0].written);
+        let site = self.site(id);
+        let written = ranking[0].written;
         let summands = self.syntax.summands(member);
         let is_inline_roll =
             |node: NodeId| self.dialect.has_inline_rolls && matches!(self.syntax[node].kind, Kind::Total { .. });
@@ -24,7 +25,9 @@ impl Checker<'_> {
         let is_number: Vec<_> =
             summands.iter().map(|it| is_inline_roll(it.node) || self.facts[it.node].value.is_some()).collect();
 
-        let (mut all_dice, mut numbers, mut bound) = (None, Vec::new(), Vec::new());
+        let mut all_dice = None;
+        let mut numbers = Vec::new();
+        let mut bound = Vec::new();
         for (summand, is_number) in summands.into_iter().zip(is_number) {
             let mut part = if is_number { self.facts[summand.node] } else { self.signed_dice(summand, written)? };
             if needs_names {
@@ -60,7 +63,8 @@ impl Checker<'_> {
         if !matches!(self.syntax[node].kind, Kind::Dice { .. }) {
             return Err(invalid(ranking, NOT_A_SUM));
         }
-        let (mut dice, written) = (self.dice_of(node), self.syntax[node].span);
+        let mut dice = self.dice_of(node);
+        let written = self.syntax[node].span;
         if is_subtracted {
             let subtracted = Expr::Modify { pool: dice.expr, step: Step::Subtracted, written, extends_term: false };
             dice.expr = self.ir.add(subtracted, unnoted(written));

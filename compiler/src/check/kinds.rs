@@ -105,7 +105,9 @@ impl Checker<'_> {
 
     /// The error for a `branch` whose kind is not that of an `earlier` one.
     pub(super) fn mixed_branches(&self, earlier: Shape, branch: NodeId) -> Problem {
-        let (text, kind, earlier) = (self.quote(branch), self.facts[branch].shape.noun(), earlier.noun());
+        let text = self.quote(branch);
+        let kind = self.facts[branch].shape.noun();
+        let earlier = earlier.noun();
         let message =
             format!("all branches must be of one kind, but `{text}` is {kind} and an earlier one is {earlier}");
         invalid(self.syntax[branch].span, message)

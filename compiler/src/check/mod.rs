@@ -121,7 +121,8 @@ const LOOSE_DECIMAL: &str =
 impl Checker<'_> {
     #[inline(always)]
     fn node(&mut self, id: NodeId) -> Fallible<Facts> {
-        let (syntax, site) = (self.syntax, self.site(id));
+        let syntax = self.syntax;
+        let site = self.site(id);
         let span = site.span;
         Ok(match syntax[id].kind {
             Kind::Number(value) => self.constant(value, span),
@@ -149,7 +150,8 @@ impl Checker<'_> {
             }
             Kind::Parentheses(inner) if self.record_of(inner).is_some() => self.facts[inner],
             Kind::Parentheses(inner) => {
-                let (inside, same) = (self.facts[inner], self.like(inner, self.expr(inner)));
+                let inside = self.facts[inner];
+                let same = self.like(inner, self.expr(inner));
                 Facts { pool: PoolFacts { term: inside.pool.term, ..same.pool }, fractions: inside.fractions, ..same }
             }
             Kind::Prefix(operator, operand) => self.prefix(operator, operand, site),

@@ -85,7 +85,9 @@ impl<'a> Checker<'a> {
                 };
                 let known = &mut fields[place];
                 known.shape = known.shape.beside(field.shape).ok_or_else(|| {
-                    let (name, here, earlier) = (self.field_name(field.name), field.shape.noun(), known.shape.noun());
+                    let name = self.field_name(field.name);
+                    let here = field.shape.noun();
+                    let earlier = known.shape.noun();
                     invalid(field.written, format!("`{name}` is {here} here, but {earlier} in an earlier branch"))
                 })?;
                 known.is_partial |= field.is_partial;
@@ -107,7 +109,8 @@ impl<'a> Checker<'a> {
             (false, _) => Ok(*field),
             (true, Some(shape)) => Ok(FieldFacts { shape, is_partial: false, ..*field }),
             (true, None) => {
-                let (name, kind) = (self.field_name(field.name), field.shape.noun());
+                let name = self.field_name(field.name);
+                let kind = field.shape.noun();
                 Err(invalid(field.written, format!("`{name}` is {kind}, so every branch must have it")))
             }
         };
@@ -121,7 +124,8 @@ impl<'a> Checker<'a> {
             if field.shape.is_numeric() {
                 return Ok(FieldFacts { shape: Shape::Number, is_partial: false, ..*field });
             }
-            let (name, kind) = (self.field_name(field.name), field.shape.noun());
+            let name = self.field_name(field.name);
+            let kind = field.shape.noun();
             Err(invalid(field.written, format!("records are added field by field, but `{name}` is {kind}")))
         };
         let fields = self.facts.fields(record).iter().map(total).collect::<Fallible<_>>()?;
@@ -142,7 +146,8 @@ impl<'a> Checker<'a> {
         operands: [NodeId; 2],
         records: [RecordId; 2],
     ) -> Fallible<Facts> {
-        let (left, right) = (self.totals(records[0])?, self.totals(records[1])?);
+        let left = self.totals(records[0])?;
+        let right = self.totals(records[1])?;
         let mut fields = self.facts.fields(left).to_vec();
         for added in self.facts.fields(right) {
             let place = fields.iter().position(|field| field.name == added.name).unwrap_or(fields.len());
@@ -160,9 +165,11 @@ impl<'a> Checker<'a> {
 
     /// The node `id`, which is `holder.name`.
     pub(super) fn field(&mut self, id: NodeId, holder: NodeId, name: FieldId, written: Span) -> Fallible<Facts> {
-        let (site, wanted) = (self.site(id), self.field_name(name));
+        let site = self.site(id);
+        let wanted = self.field_name(name);
         let Some(record) = self.record_of(holder) else {
-            let (text, kind) = (self.quote(holder), self.facts[holder].shape.noun());
+            let text = self.quote(holder);
+            let kind = self.facts[holder].shape.noun();
             return Err(invalid(written, format!("`.{wanted}` reads a field of a record, but `{text}` is {kind}")));
         };
         let record = self.settled(record)?;

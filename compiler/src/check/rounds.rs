@@ -74,7 +74,9 @@ impl Checker<'_> {
     pub(super) fn for_with(&self, id: NodeId, value_expr: ExprId) -> For {
         let Kind::For { element, pool, test, value } = self.syntax[id].kind else { unreachable!("it is a `for`") };
         let cost = RoundCost { dice: 1, steps: test.map_or(0, |test| self.cost_of(test)) + self.cost_of(value) };
-        let (pool, element, test) = (self.expr(pool), self.expr(element), test.map(|test| self.expr(test)));
+        let pool = self.expr(pool);
+        let element = self.expr(element);
+        let test = test.map(|test| self.expr(test));
         For { pool, element, test, value: value_expr, sums: 0, cost }
     }
 
@@ -96,7 +98,8 @@ impl Checker<'_> {
         let state = self.record_of(state).expect("the parser reads a record");
         let Some(given) = self.record_of(next) else {
             let example = self.facts.fields(state).first().map_or("n", |field| self.field_name(field.name));
-            let (text, kind) = (self.quote(next), self.facts[next].shape.noun());
+            let text = self.quote(next);
+            let kind = self.facts[next].shape.noun();
             let message = format!(
                 "`do` needs a record of the fields that change, as in `({example}: …)`, but `{text}` is {kind}"
             );
@@ -108,7 +111,9 @@ impl Checker<'_> {
                 return Err(self.no_such_field("the state of this loop", name, written, state));
             };
             field.shape = field.shape.beside(shape).ok_or_else(|| {
-                let (name, was, is) = (self.field_name(name), field.shape.noun(), shape.noun());
+                let name = self.field_name(name);
+                let was = field.shape.noun();
+                let is = shape.noun();
                 invalid(written, format!("`{name}` starts as {was}, so it cannot become {is}"))
             })?;
         }

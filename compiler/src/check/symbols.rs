@@ -40,7 +40,8 @@ impl Checker<'_> {
                 "words do not add up, so only one such die is rolled at a time",
             ));
         }
-        let (site, places) = (self.site(id), self.places(id, count, faces.len())?);
+        let site = self.site(id);
+        let places = self.places(id, count, faces.len())?;
         let word = self.look_up(places, 1, faces, site.span, &mut |checker, face| Ok(checker.expr(face)))?;
         // Adding 0 gives the word an instruction, for a trace to note.
         let zero = self.ir.constant(0, site.span);
@@ -51,7 +52,8 @@ impl Checker<'_> {
 
     /// The sum of the dice that are the node `id`, whose faces are records.
     pub(super) fn record_dice(&mut self, id: NodeId, layout: Layout) -> Fallible<For> {
-        let (syntax, span) = (self.syntax, self.syntax[id].span);
+        let syntax = self.syntax;
+        let span = self.syntax[id].span;
         let Kind::Dice { count, die: Die::Custom(faces), .. } = syntax[id].kind else {
             unreachable!("it has such faces")
         };
@@ -98,7 +100,8 @@ impl Checker<'_> {
             return value_of(self, only);
         }
         let (lower, upper) = faces.split_at(faces.len() / 2);
-        let (middle, load) = (first + lower.len(), self.ir.load(place, span));
+        let middle = first + lower.len();
+        let load = self.ir.load(place, span);
         let condition = self.ir.binary_with(Binary::Compare(Compare::Less), load, middle as i64, unnoted(span));
         let then = self.look_up(place, first, lower, span, value_of)?;
         let otherwise = self.look_up(place, middle, upper, span, value_of)?;

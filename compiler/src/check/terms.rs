@@ -97,8 +97,8 @@ impl Checker<'_> {
         }
         let mut runs = modifiers.chunk_by(|_, next| next.manner == Manner::WithPrevious).peekable();
         while let Some(run) = runs.next() {
-            let (modifier, site) =
-                (self.as_one(run, base.pool)?, Site { span, note: runs.peek().is_none().then_some(id) });
+            let modifier = self.as_one(run, base.pool)?;
+            let site = Site { span, note: runs.peek().is_none().then_some(id) };
             pool = self.apply(pool, &modifier, self.ir.is_term(pool.expr), site)?;
             is_scored |= matches!(modifier.step, Step::Score(_) | Step::Value(_));
         }

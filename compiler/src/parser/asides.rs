@@ -38,7 +38,8 @@ impl Parser<'_> {
         if !matches!(self.next.token, Token::OpenLabel | Token::Comment | Token::Slash | Token::Other) {
             return Ok(None);
         }
-        let (dialect, rest) = (self.dialect, self.rest());
+        let dialect = self.dialect;
+        let rest = self.rest();
         if self.next.token == Token::OpenLabel && dialect.has_labels && !self.inline_roll_follows() {
             self.label().map(Some)
         } else if let Some(comment) = dialect.comments.iter().find(|comment| rest.starts_with(comment.opener)) {

@@ -60,7 +60,8 @@ impl<'a> Parser<'a> {
                 let message = "a definition with no arguments has no parentheses: write `def name = …;`";
                 return Err(parser.syntax(parser.next_span(), message));
             }
-            let (mut arguments, mut names) = (Vec::new(), std::collections::BTreeSet::new());
+            let mut arguments = Vec::new();
+            let mut names = std::collections::BTreeSet::new();
             loop {
                 let is_rolled = parser.roll_mark()?;
                 let start = parser.next.start;
@@ -88,14 +89,16 @@ impl<'a> Parser<'a> {
     /// The place of the definition that a name means here, counting those of the rules first.
     #[inline]
     pub(super) fn find_definition(&self, name: &str) -> Option<usize> {
-        let (visible, supplied) = (self.setting.definitions, self.rules.definitions.all.len());
+        let visible = self.setting.definitions;
+        let supplied = self.rules.definitions.all.len();
         let own = self.own.find(name, visible.saturating_sub(supplied));
         own.map(|place| supplied + place).or_else(|| self.rules.definitions.find(name, visible))
     }
 
     /// Reads a use of the definition at this `place`, whose `name` is next.
     pub(super) fn use_definition(&mut self, place: usize, name: &str) -> Fallible<NodeId> {
-        let (start, rules) = (self.next.start, self.rules);
+        let start = self.next.start;
+        let rules = self.rules;
         let supplied = rules.definitions.all.get(place);
         self.tree.uses_rules |= supplied.is_some();
         let definition = supplied.unwrap_or_else(|| &self.own.all[place - rules.definitions.all.len()]).clone();

@@ -71,7 +71,8 @@ impl Parser<'_> {
         self.take(1)?;
         let sides = self.sides(start, Self::amount_follows, |parser| parser.dicexp_atom(level))?;
         level.has_dice = true;
-        let (die, bare) = (Die::Sides(sides, Numbering::FromOne), self.since(start));
+        let die = Die::Sides(sides, Numbering::FromOne);
+        let bare = self.since(start);
         Ok(self.tree.add(Kind::Dice { count, die, bare, modifiers: Modifiers::EMPTY }, bare))
     }
 

@@ -15,7 +15,8 @@ impl Parser<'_> {
 
     /// The next word, with its arguments if it is a call.
     fn next_word_or_call(&self) -> Span {
-        let (rest, word) = (self.rest(), lexer::word(self.rest()));
+        let rest = self.rest();
+        let word = lexer::word(self.rest());
         if !rest[word.len()..].starts_with('(') {
             return self.next_word();
         }
@@ -30,7 +31,8 @@ impl Parser<'_> {
     /// The error for text that stands where an operator or the end should.
     #[cold]
     pub(super) fn leftover(&self) -> Problem {
-        let (rest, span) = (self.rest(), self.next_word());
+        let rest = self.rest();
+        let span = self.next_word();
         let found = self.text.quote(span);
         let before = self.text.quote(self.since(self.setting.first));
         let last_word = self.plain[..self.last_end]
@@ -180,8 +182,8 @@ impl Parser<'_> {
     /// The error for a comparison, `written` after dice that began at `start`, with no number.
     #[cold]
     pub(super) fn point_without_number(&self, start: usize, written: Span) -> Problem {
-        let (dice, compare) =
-            (self.text.quote(Span { end: written.start, ..self.since(start) }), self.text.quote(written));
+        let dice = self.text.quote(Span { end: written.start, ..self.since(start) });
+        let compare = self.text.quote(written);
         if self.next.token != Token::Letter {
             return self.syntax(written, format!("`{compare}` needs a number after it, as in `{dice}{compare}3`"));
         }
@@ -196,7 +198,8 @@ impl Parser<'_> {
         if lexer::keyword(word).is_some() {
             return self.missing_operand();
         }
-        let (span, found) = (self.next_word(), self.text.quote(self.next_word()));
+        let span = self.next_word();
+        let found = self.text.quote(self.next_word());
         if let Some(problem) = self.minus_as_drop(word) {
             return problem;
         }
@@ -255,7 +258,9 @@ impl Parser<'_> {
             return None;
         }
         let span = self.text.span(minus, self.next.start + word.len());
-        let (whole, typed, dice) = (dice.span.to(span), self.text.quote(span), self.text.quote(dice.span));
+        let whole = dice.span.to(span);
+        let typed = self.text.quote(span);
+        let dice = self.text.quote(dice.span);
         let amount = if amount.is_empty() { "1" } else { &amount[..amount.len().min(20)] };
         let message = format!("`{typed}` is another tool's way to drop the {end}: write `{dice}d{letter}{amount}`");
         Some(Problem::new(ErrorKind::Unbound, message).at(whole))

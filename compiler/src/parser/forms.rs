@@ -132,7 +132,8 @@ impl Parser<'_> {
         }
         let context = Context { tests: self.context.tests, has_commas: true, ends_at_range: false };
         let (subject, arms) = self.bracketed(Token::Close, context, |parser| {
-            let (subject, mut arms) = (parser.joined()?, Vec::new());
+            let subject = parser.joined()?;
+            let mut arms = Vec::new();
             while parser.eat(Token::Comma)? {
                 arms.push(parser.arm()?);
             }

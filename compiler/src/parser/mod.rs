@@ -69,7 +69,8 @@ pub(crate) fn parse_rules(text: &Text, earlier: &Rules, limits: &Limits) -> Fall
         is_literal: false,
         field: None,
     };
-    let (mut map, mut warnings) = (SourceMap::default(), Warnings::new(DialectSpec::of(settings.dialect)));
+    let mut map = SourceMap::default();
+    let mut warnings = Warnings::new(DialectSpec::of(settings.dialect));
     let mut parser = Parser::new(text, &settings, &mut map, &mut warnings);
     parser.whole_file().map_err(|problem| parser.point_from_anydice(problem))?;
     Ok(parser.own)

@@ -60,7 +60,8 @@ impl Parser<'_> {
             return Ok(None);
         };
         if suffix == Suffix::ExplodeOnce && lexer::keyword(&rest[1..]).is_some() {
-            (suffix, len) = (Suffix::Explode, 1);
+            suffix = Suffix::Explode;
+            len = 1;
         }
         // Where arithmetic is exact, `^` is a power.
         if rest.starts_with('^') && self.dialect.exact.is_some() || rest.starts_with('x') && self.x_multiplies(term) {

@@ -76,7 +76,9 @@ impl<'a> Parser<'a> {
         reading: Reading,
         read: impl FnOnce(&mut Self) -> Fallible<NodeId>,
     ) -> Fallible<Range<usize>> {
-        let (start, mark, outer) = (self.next.start, self.tree.mark(), self.reading);
+        let start = self.next.start;
+        let mark = self.tree.mark();
+        let outer = self.reading;
         if outer == Reading::InFull {
             self.reading = reading;
         }
@@ -102,16 +104,22 @@ impl<'a> Parser<'a> {
         let view = self.view_of(passage, used_at)?;
         let cursor = (self.text, self.plain, self.next, self.last_end, self.last_label_end, self.last_name_end.take());
         let setting = replace(&mut self.setting, passage.setting);
-        let (scope, labels) = (replace(&mut self.scope, passage.scope), take(&mut self.labels));
+        let scope = replace(&mut self.scope, passage.scope);
+        let labels = take(&mut self.labels);
         let was_expanding = replace(&mut self.is_expanding, true);
-        (self.text, self.plain, self.last_label_end) = (view, &view.text.plain[..passage.range.end], 0);
+        self.text = view;
+        self.plain = &view.text.plain[..passage.range.end];
+        self.last_label_end = 0;
 
         self.skip_to(passage.range.start)?;
         let node = self.nested(passage.context, read)?;
         self.expect_end()?;
 
         (self.text, self.plain, self.next, self.last_end, self.last_label_end, self.last_name_end) = cursor;
-        (self.setting, self.scope, self.labels, self.is_expanding) = (setting, scope, labels, was_expanding);
+        self.setting = setting;
+        self.scope = scope;
+        self.labels = labels;
+        self.is_expanding = was_expanding;
         Ok(node)
     }
 

@@ -18,7 +18,8 @@ impl<'a> Parser<'a> {
         let Some(len) = inside.find(['"', '\n', '\r']).filter(|&len| inside[len..].starts_with('"')) else {
             return Err(self.syntax(self.next_span(), "this word is never closed; add a `\"` on the same line"));
         };
-        let (position, spelling) = (self.next.start, self.text.span(self.next.end, self.next.end + len));
+        let position = self.next.start;
+        let spelling = self.text.span(self.next.end, self.next.end + len);
         let span = self.take(len + 2)?;
         if len == 0 {
             return Err(self.syntax(span, "a word needs at least one character, as in `\"hit\"`"));
@@ -83,7 +84,8 @@ impl<'a> Parser<'a> {
             && after.starts_with(char::is_alphabetic)
         {
             let name = lexer::word(after);
-            let (written, name) = (self.take(1 + name.len())?, self.tree.vocabulary.add_field(name));
+            let written = self.take(1 + name.len())?;
+            let name = self.tree.vocabulary.add_field(name);
             record = self.tree.add(Kind::Field { record, name, written }, self.since(start));
             self.last_name_end = Some(self.last_end);
         }

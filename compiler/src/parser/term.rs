@@ -125,7 +125,8 @@ impl Parser<'_> {
 
     /// Adds the nodes of a term that has been read, and returns the outermost.
     pub(super) fn add_term(&mut self, term: &mut Term) -> Fallible<NodeId> {
-        let (bare, whole) = (term.bare, self.since(term.start));
+        let bare = term.bare;
+        let whole = self.since(term.start);
         if term.modifiers.len() > 1 {
             term.modifiers.sort_by_key(|modifier| modifier.row);
             term.modifiers.dedup_by(|later, earlier| merge_ranks(earlier, later));

@@ -492,7 +492,8 @@ impl Syntax {
 
     /// The terms that only operators and functions stand around, from the left.
     pub(crate) fn terms_in_arithmetic(&self, root: NodeId) -> Vec<NodeId> {
-        let (mut terms, mut waiting) = (Vec::new(), vec![root]);
+        let mut terms = Vec::new();
+        let mut waiting = vec![root];
         while let Some(id) = waiting.pop() {
             let kind = self[id].kind;
             if matches!(kind, Kind::Dice { .. }) {

@@ -154,7 +154,8 @@ impl<'a> Session<'a> {
     }
 
     fn obey(&mut self, text: &str, console: &mut Console) -> Result<()> {
-        (self.last, self.earlier) = (text.to_owned(), self.common.clone());
+        self.last = text.to_owned();
+        self.earlier = self.common.clone();
         match self.classify(text) {
             Input::Nothing => {}
             Input::Help => writeln!(console.out, "{HELP}")?,

@@ -182,7 +182,8 @@ fn bar_style() -> Result<ProgressStyle> {
 fn print_lines(totals: &[i64]) -> io::Result<()> {
     // Whoever flushes at the end waits for this lock, so a chunk that is counted is also printed.
     let mut out = io::stdout().lock();
-    let (mut lines, mut digits) = (Vec::with_capacity(4 * totals.len()), itoa::Buffer::new());
+    let mut lines = Vec::with_capacity(4 * totals.len());
+    let mut digits = itoa::Buffer::new();
     for &total in totals {
         lines.extend_from_slice(digits.format(total).as_bytes());
         lines.push(b'\n');

@@ -22,7 +22,8 @@ pub fn is_chart(start: &[u8]) -> bool {
 
 pub fn svg(picture: &Picture) -> String {
     let Picture { width, height, .. } = picture;
-    let (title, description) = (escaped(&picture.title), escaped(&picture.description));
+    let title = escaped(&picture.title);
+    let description = escaped(&picture.description);
     // plotters cannot write a title, so this opening takes the place of its own.
     format!(
         "<svg width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" {END_OF_OPENING}\n\

@@ -53,7 +53,8 @@ fn words(text: &str) -> Vec<String> {
 /// Leaves of each text only the middle, where they differ, and returns the rest.
 fn cut_what_is_shared(texts: &mut [String]) -> Option<String> {
     let all: Vec<_> = texts.iter().map(|text| words(text)).collect();
-    let (first, shortest) = (all.first()?, all.iter().map(Vec::len).min()?);
+    let first = all.first()?;
+    let shortest = all.iter().map(Vec::len).min()?;
     if all.iter().all(|words| words == first) {
         return None;
     }
@@ -61,7 +62,8 @@ fn cut_what_is_shared(texts: &mut [String]) -> Option<String> {
     let end_is_shared = |at: &usize| all.iter().all(|words| words[words.len() - 1 - at] == first[first.len() - 1 - at]);
     let end = (0..shortest - start).take_while(end_is_shared).count();
     // A few pieces on each side say where the difference is, and leave no text empty.
-    let (start, end) = (start.saturating_sub(4), end.saturating_sub(4));
+    let start = start.saturating_sub(4);
+    let end = end.saturating_sub(4);
     if start + end == 0 {
         return None;
     }

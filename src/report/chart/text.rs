@@ -60,7 +60,8 @@ impl Font {
     /// `text` on up to `most` lines, which break at spaces where they can.
     pub fn wrapped(self, text: &str, room: i32, most: usize) -> Vec<String> {
         let text = one_line(text);
-        let (mut lines, mut rest) = (Vec::new(), text.as_str());
+        let mut lines = Vec::new();
+        let mut rest = text.as_str();
         while !rest.is_empty() {
             let fitting = self.fitting(rest, room);
             if fitting == rest.len() || lines.len() + 1 == most {

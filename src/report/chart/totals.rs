@@ -185,7 +185,8 @@ fn steps(values: &[Option<Value>], spacing: &Spacing, view: View, nudge: f64) ->
 /// How far to move the risers of each series, so that no line hides another. A riser is as true
 /// anywhere between two totals. Those of higher rolls come later, so that a family of curves nests.
 fn nudges(series: &Drawn, spacing: &Spacing, view: View) -> Vec<f64> {
-    let (count, extent) = (series.len() as f64, spacing.extent());
+    let count = series.len() as f64;
+    let extent = spacing.extent();
     let apart =
         (RISERS_SPREAD * (2.0 * spacing.reach).min(1.0) / count).min((extent.end - extent.start) * RISERS_APART);
     // The area under a curve of "at least" grows with the roll's mean, and that under one of "at most" shrinks.

@@ -98,12 +98,14 @@ impl Layout<'_> {
             table.add_text(heading, values.map(text), has_words);
         }
         let rows: BTreeMap<_, _> = shown.iter().map(in_lower_case).zip(0..).collect();
-        let (mut series, mut remark) = (Vec::new(), None);
+        let mut series = Vec::new();
+        let mut remark = None;
         let mut chances = Vec::new();
         for member in members {
             chances = vec![(member.series.chance_of(0.0, false), None); shown.len()];
             let is_alone = member.series.outcomes().is_some_and(|outcomes| outcomes.take(2).count() == 1);
-            let (mut others, mut weight_of_others) = (0, 0.0);
+            let mut others = 0;
+            let mut weight_of_others = 0.0;
             for it in member.series.outcomes().into_iter().flatten() {
                 if let Some(&row) = rows.get(&in_lower_case(&it.outcome)) {
                     chances[row] = (member.series.chance_of(it.weight, is_alone), it.fraction.map(ToString::to_string));
@@ -165,7 +167,8 @@ impl Layout<'_> {
             return None;
         };
         let (max_rows, max_columns) = if self.audience == Audience::Chart { (36, 24) } else { (36, 16) };
-        let (rows, columns) = (side_of_grid(down, max_rows)?, side_of_grid(across, max_columns)?);
+        let rows = side_of_grid(down, max_rows)?;
+        let columns = side_of_grid(across, max_columns)?;
         let mut weights = vec![vec![0.0; rows.len()]; columns.len()];
         let mut listed = 0;
         for record in series.outcomes()? {

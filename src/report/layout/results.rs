@@ -117,7 +117,8 @@ impl<'a> Layout<'a> {
 
     fn summary(&mut self, series: &Series, name: Option<&str>) {
         let seen = if series.run().is_some() { "rolled" } else { "range" };
-        let (mean, deviation) = (Cell::of_mean(series).text, table::deviation(series));
+        let mean = Cell::of_mean(series).text;
+        let deviation = table::deviation(series);
         let summary = format!("mean {mean}, deviation {deviation}, {seen} {}", table::range(series));
         match name {
             Some(name) => self.paragraph(format!("{name}: {summary}")),
@@ -131,7 +132,8 @@ impl<'a> Layout<'a> {
         if !self.report.has_contests || self.audience == Audience::Chart {
             return;
         }
-        let (mut pairs, mut results) = (Vec::new(), Vec::new());
+        let mut pairs = Vec::new();
+        let mut results = Vec::new();
         for (index, member) in members.iter().enumerate() {
             for rival in members[index + 1..].iter().filter(|rival| rival.series.params == member.series.params) {
                 pairs.push(format!("{} against {}", member.tag, rival.tag));

@@ -206,7 +206,8 @@ impl<'a> Layout<'a> {
         }
         let subject = quantity.subject();
         let by = if slice.suffix.is_empty() { format!(", by {axis}") } else { slice.suffix.clone() };
-        let (title, form) = (heading(None, &format!("{subject}{by}")), Form::Lines { values: sweep.values.clone() });
+        let title = heading(None, &format!("{subject}{by}"));
+        let form = Form::Lines { values: sweep.values.clone() };
         self.paragraph(heading(None, &format!("{subject}:")));
         let subject = if quantity.unit == Unit::Share { "share".to_owned() } else { subject };
         table.drawings.push(Drawing { title, form, subject, unit: quantity.unit, series, is_ordered: false });

@@ -19,7 +19,8 @@ const LONGEST_TRACE: usize = 100_000;
 
 pub fn write(report: &RollReport, out: &mut impl Write) -> io::Result<()> {
     let RollReport { roll, has_tree, styles, .. } = *report;
-    let (program, total) = (roll.program(), roll.total());
+    let program = roll.program();
+    let total = roll.total();
     let voice = Voice::of(program.dialect());
     match voice.line {
         Line::Trace => {

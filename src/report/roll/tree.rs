@@ -60,7 +60,8 @@ pub fn write(roll: &Roll, voice: &Voice, out: &mut impl Write) -> io::Result<()>
 impl<W: Write> Printer<'_, W> {
     fn open(&mut self, node: Node, depth: usize, is_totalled: bool) -> io::Result<()> {
         self.most_values += VALUES_FOR_EACH;
-        let (kind, typed) = (node.kind(), node.text());
+        let kind = node.kind();
+        let typed = node.text();
         if kind == NodeKind::Number {
             return match node.total() {
                 Some(number) => write!(self.out, "{number}"),

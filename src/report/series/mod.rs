@@ -234,7 +234,8 @@ impl Series {
 
     /// The same, with the lowest and highest total of each bin.
     pub fn bins(&self) -> impl Iterator<Item = (Row, f64)> {
-        let (scale, width) = (self.scale(), self.bin_width());
+        let scale = self.scale();
+        let width = self.bin_width();
         let last =
             move |first: Total| scale.total(scale.keys(first..=first).start().saturating_add_unsigned(width - 1));
         self.totals().map(move |(total, chance)| (total..=if width == 1 { total } else { last(total) }, chance))

@@ -27,7 +27,8 @@ pub fn sheets(rooms: &[Room], keys: usize, page_width: usize) -> Vec<Sheet> {
     let mut sheets = Vec::new();
     let mut start = keys;
     loop {
-        let (mut end, mut taken) = (start, 0);
+        let mut end = start;
+        let mut taken = 0;
         while let Some(room) = rooms.get(end) {
             taken += needed(&[*room]) - needed(&[]);
             if taken > spare && end > start {

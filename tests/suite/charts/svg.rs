@@ -79,8 +79,10 @@ impl Svg {
 
     /// Each label that touches another, or leaves the page.
     pub fn collisions(&self) -> Vec<String> {
-        let (labels, mut found) = (self.labels(), Vec::new());
-        let (width, height) = (number(&self.0, "width"), number(&self.0, "height"));
+        let labels = self.labels();
+        let mut found = Vec::new();
+        let width = number(&self.0, "width");
+        let height = number(&self.0, "height");
         for (index, Label { text, area, .. }) in labels.iter().enumerate() {
             if area.left < 0.0 || area.top < 0.0 || area.right > width || area.bottom > height {
                 found.push(format!("`{text}` leaves the page"));
@@ -124,7 +126,8 @@ fn label(tag: &str, escaped: &str) -> Label {
         "middle" => length / 2.0,
         _ => length,
     };
-    let (after, half) = (length - before, 0.6 * size);
+    let after = length - before;
+    let half = 0.6 * size;
     let area = if tag.contains("rotate(270") {
         Area { left: x - half, right: x + half, top: y - after, bottom: y + before }
     } else {

@@ -102,7 +102,8 @@ fn a_piped_line_that_does_not_parse_is_answered_though_no_more_arrives() {
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    let (mut input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+    let mut input = child.stdin.take().unwrap();
+    let output = child.stdout.take().unwrap();
     let (sender, answers) = mpsc::channel();
     std::thread::spawn(move || BufReader::new(output).lines().try_for_each(|line| sender.send(line.unwrap())));
     for (line, expected) in [("2d6+\r\n", "\"error\""), (" 7\n", "\"total\":7")] {

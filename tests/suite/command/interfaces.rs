@@ -47,7 +47,8 @@ fn by_library(case: &Case) -> String {
         Some(rolls) => request.simulate(|simulation| simulation.count(rolls).seed(case.seed).run()),
         None => request.exact(),
     };
-    let (report, mut written) = (report.unwrap(), Vec::new());
+    let report = report.unwrap();
+    let mut written = Vec::new();
     report.write_text(&mut written).and_then(|()| report.write_csv(&mut written)).unwrap();
     String::from_utf8(written).unwrap()
 }

@@ -85,7 +85,8 @@ fn too_many_outcomes_get_a_warning_and_their_fields_are_still_shown() {
 
 #[test]
 fn shards_with_rules_merge_and_resume_without_the_rules_file() {
-    let (folder, elsewhere) = (Folder::new(), Folder::new());
+    let folder = Folder::new();
+    let elsewhere = Folder::new();
     folder.write("game.dice", "def swing = (damage: @weapon + @n, dice: each(2d2))");
     let sim = "sim swing --rules game.dice -p weapon=1d4 -p n=0..1 -n 100k -s 1";
     let whole = folder.run(sim).out;

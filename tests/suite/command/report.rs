@@ -65,7 +65,8 @@ fn the_library_gives_the_commands_report_whatever_order_its_jobs_end_in() {
 fn a_request_may_be_empty_but_not_endless() {
     let request = || Request::new(Compiler::new());
     for empty in [request(), request().expression("1d@n").sweep("n", [])] {
-        let (report, mut text) = (empty.exact().unwrap(), Vec::new());
+        let report = empty.exact().unwrap();
+        let mut text = Vec::new();
         report.write_text(&mut text).unwrap();
         assert!(text.is_empty() && report.svg().is_none() && report.notices().is_empty());
     }
@@ -112,7 +113,8 @@ fn a_report_of_long_expressions_is_refused_before_it_fills_memory() {
 fn the_results_of_a_report_share_the_budget_of_memory() {
     for name in ["dist", "sim -n 1e5 --seed 1"] {
         let with = |bytes: &str| run(&format!("{name} 1d1000+@a -p a=1..100 --format json --max-memory {bytes}"));
-        let (whole, refused) = (with("2M"), with("1M"));
+        let whole = with("2M");
+        let refused = with("1M");
         assert_eq!((whole.status, whole.json().len()), (0, 100));
         assert!(refused.status == 1 && refused.err.contains("budget"), "{}", refused.err);
     }

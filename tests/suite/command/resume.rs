@@ -49,7 +49,8 @@ fn a_run_that_is_killed_twice_and_resumed_is_one_that_never_stopped() {
         "'(@n)d6+@m' 1d20 -p n=1..3 -p m=2 --shard 2/3",
     ] {
         let killed_twice = |count| {
-            let (folder, run) = (Folder::new(), format!("sim {run} -n {count} -s 7"));
+            let folder = Folder::new();
+            let run = format!("sim {run} -n {count} -s 7");
             let is_unfinished = kill_past(&folder, &format!("{run} -j 3 -o a.json"), 0)
                 && kill_past(&folder, "sim --resume a.json -j 1", rolls(&saved(&folder, "a.json")));
             is_unfinished.then_some((folder, run))
@@ -176,7 +177,8 @@ fn the_slurm_recipe_survives_a_time_limit_and_a_requeue() {
     let slurm =
         "SLURM_ARRAY_JOB_ID=99 SLURM_ARRAY_TASK_ID=7 SLURM_CPUS_PER_TASK=1; scontrol() { echo \"$@\" >> asked; }";
     let stopped_at_the_limit = |count: u64| {
-        let (folder, count) = (Folder::new(), (16 * count).to_string());
+        let folder = Folder::new();
+        let count = (16 * count).to_string();
         let job = recipe.unwrap().replace("1e12", &count).replace("dicevm sim", &format!("\"$0\" sim {OFTEN}"));
         let job = format!("{slurm}{job}");
         let mut running = Running::script(&folder, &job);

@@ -52,7 +52,8 @@ fn a_bad_series_is_an_error_that_has_its_name() {
 #[test]
 fn a_name_stays_text() {
     let named = "dist '=a|b\u{1b}[2J]: 1d2' 1d4";
-    let (text, csv) = (out(named), out(&format!("{named} --format csv")));
+    let text = out(named);
+    let csv = out(&format!("{named} --format csv"));
     assert!(text.contains("| =a\\|b␛[2J] ") && !text.contains('\u{1b}'), "{text}");
     assert!(csv.starts_with("expr,method,series,total,") && csv.contains("1d2,exact,'=a|b␛[2J],1,"), "{csv}");
 }

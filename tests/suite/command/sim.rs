@@ -145,8 +145,8 @@ fn merge_goes_on_without_missing_shards_only_when_told_to() {
     let folder = Folder::new();
     folder.run(&format!("{RUN} --shard 2/4 -o 2.json"));
     folder.run(&format!("{RUN} --shard 4/4 -o 4.json"));
-    let (refused, allowed) =
-        (folder.run("merge 2.json 4.json"), folder.run("merge 2.json 4.json --allow-partial -o even.json"));
+    let refused = folder.run("merge 2.json 4.json");
+    let allowed = folder.run("merge 2.json 4.json --allow-partial -o even.json");
     assert!([&refused, &allowed].iter().all(|run| run.err.contains("shard 1/4 is missing; shard 3/4 is missing")));
     assert!(refused.status == 1 && allowed.status == 0 && allowed.out.contains("PARTIAL"));
     folder.run(&format!("{RUN} --shard 1/4 -o 1.json"));

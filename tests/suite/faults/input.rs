@@ -51,7 +51,8 @@ fn a_line_that_is_not_utf8_is_refused_and_the_others_still_roll() {
 fn a_piped_line_is_answered_before_more_arrives() {
     for line in ["7\n", "7\r", "7\r\n", "７\n", "\u{feff}7\n"] {
         let mut child = Command::new(BINARY).arg("-q").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (mut input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+        let mut input = child.stdin.take().unwrap();
+        let output = child.stdout.take().unwrap();
         let (sender, answers) = mpsc::channel();
         std::thread::spawn(move || sender.send(BufReader::new(output).lines().next()));
         input.write_all(line.as_bytes()).unwrap();
@@ -72,7 +73,8 @@ fn the_prompt_outlives_a_line_that_is_not_utf8() {
         script.args(["60", "script", "-qec", "\"$DICEVM\"", "/dev/null"]);
         script.envs([("DICEVM", BINARY), ("DICEVM_HISTORY", ""), ("TERM", term), ("NO_COLOR", "1")]);
         let mut child = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (mut keys, mut screen) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+        let mut keys = child.stdin.take().unwrap();
+        let mut screen = BufReader::new(child.stdout.take().unwrap());
         let mut wait_for = |text: &str| {
             let mut shown = Vec::new();
             while !shown.ends_with(text.as_bytes()) {

@@ -5,7 +5,8 @@ use dicevm::{Compiler, Dialect, ErrorKind, Roller};
 /// How far apart the stack is between the start of a roll's text and any of its pieces, in bytes.
 fn stack_used_by_text(text: &str, dialect: Dialect) -> usize {
     let roll = Roller::seeded(1).trace(&Compiler::new().dialect(dialect).compile(text).unwrap()).unwrap();
-    let (outer, mut deepest) = (0_u8, 0);
+    let outer = 0_u8;
+    let mut deepest = 0;
     roll.for_each_piece(|piece| deepest = deepest.max((&raw const outer).addr().abs_diff((&raw const piece).addr())));
     deepest
 }

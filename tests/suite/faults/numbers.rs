@@ -29,7 +29,8 @@ fn a_mean_is_not_exact_where_the_cut_tail_carries_weight() {
         ("((1d2!!)>=115) * 2**60", 8.0),
     ];
     for (text, mean) in cases {
-        let (average, odds) = (average(text), odds(text));
+        let average = average(text);
+        let odds = odds(text);
         assert!(!average.exact || is_close(average.value, mean), "{text}: {average:?}");
         assert!(!odds.mean_is_sure() || is_close(odds.mean(), mean), "{text}: {}", odds.mean());
         assert!(!odds.deviation_is_sure(), "{text}");
@@ -77,7 +78,8 @@ fn ordinary_rolls_have_a_sure_mean_and_deviation() {
         "let a = 1d6!-1 in if a == 0 then 0 else 10/a",
     ];
     for text in cases {
-        let (odds, average) = (odds(text), average(text));
+        let odds = odds(text);
+        let average = average(text);
         assert!(odds.mean_is_sure() && odds.deviation_is_sure(), "{text}");
         assert!(average.exact && is_close(average.value, odds.mean()), "{text}: {average:?}");
     }
@@ -169,7 +171,8 @@ fn a_chance_is_one_only_for_a_certainty() {
 
 #[test]
 fn a_chance_is_zero_only_for_an_impossibility() {
-    let (many, exploding) = (odds("1000d6"), odds("8d6!"));
+    let many = odds("1000d6");
+    let exploding = odds("8d6!");
     assert!(many.at_least(6_000) > 0.0 && many.at_most(1_000) > 0.0 && exploding.at_least(10_000) > 0.0);
     assert_eq!([many.at_least(6_001), many.at_most(999), exploding.at_most(7)], [0.0; 3]);
     assert_eq!(odds("1d6!").exactly(6), 0.0);

@@ -87,7 +87,8 @@ fn what_is_uncertain_is_never_shown_as_100_percent() {
 fn a_certainty_is_exactly_1() {
     for expression in ["3d6", "7d7", "4d6kh3", "100d6", "'4d6!kh3'"] {
         let table = csv(&format!("dist {expression}"));
-        let (at_least, at_most) = (5, 6);
+        let at_least = 5;
+        let at_most = 6;
         let certain = |column: usize| (1..table.len()).filter(|&row| table[row][column] == "1.0").collect::<Vec<_>>();
         assert_eq!((certain(at_least), certain(at_most)), (vec![1], vec![table.len() - 1]), "{expression}");
         assert_eq!(json(&format!("dist {expression} --at-least 3"))["chances"][0]["chance"], 1.0);

@@ -119,7 +119,8 @@ impl Chooser<'_> {
             return (dialect, Expr::Notation(text, Kind::Number));
         }
         if self.family != Family::Notation {
-            let (want, depth) = (self.want(), self.one_of(&[2, 1, 2, 3]));
+            let want = self.want();
+            let depth = self.one_of(&[2, 1, 2, 3]);
             return (Dialect::Standard, self.rule(&want, depth));
         }
         let (dialect, text) = match self.below(12) {

@@ -19,7 +19,8 @@ impl Chooser<'_> {
 
     fn formula(&mut self, dialect: Dialect, depth: u32) -> String {
         let Some(depth) = depth.checked_sub(1) else { return self.tabletop_term(dialect) };
-        let (left, right) = (self.formula(dialect, depth), self.tabletop_operand(dialect, depth));
+        let left = self.formula(dialect, depth);
+        let right = self.tabletop_operand(dialect, depth);
         match (self.below(6), dialect) {
             (0, Dialect::D20) => format!("({left}, {right}){}", self.some("k>2 p<2 kh1 pl1 k2 kl1 p1")),
             (1, Dialect::D20) => format!("({left}){} {} {right}", self.some("k>1 pl1"), self.pick("// < >= ==")),
@@ -30,7 +31,8 @@ impl Chooser<'_> {
                 format!("{{{}}}{}", member.replace('X', &term), self.pick(">2 <2f>2 =2 >[[1d3/2]]"))
             }
             (2, Dialect::Roll20) => {
-                let (first, second) = (self.roll20_dice(), self.pick("1d2 2d3! 1 [[1d2]]"));
+                let first = self.roll20_dice();
+                let second = self.pick("1d2 2d3! 1 [[1d2]]");
                 format!("{{{first}+{second}-{}}}{}", self.pick("1 1d2"), self.pick("k1 d1 k2dl1"))
             }
             (0, Dialect::Foundry) => format!("{{{left}, {right}}}{}", self.pick("kh d cs>2 khcf<=2")),

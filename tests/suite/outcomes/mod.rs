@@ -47,7 +47,8 @@ fn every_engine_counts_outcomes_as_often_as_the_exact_odds_say() {
         let odds: Vec<_> = program.distribution().unwrap().outcomes().collect();
         let mut counts = counts(&Simulation::new(&program).count(70_000).seed(1).engine(engine).run().unwrap());
         // Each outcome stands for its index, so that the test for totals serves.
-        let (mut indices, mut pmf) = (Vec::new(), BTreeMap::new());
+        let mut indices = Vec::new();
+        let mut pmf = BTreeMap::new();
         for (index, (outcome, chance)) in (0..).zip(odds) {
             indices.extend(std::iter::repeat_n(index, counts.remove(&outcome).unwrap_or(0) as usize));
             pmf.insert(index, chance);
@@ -96,7 +97,8 @@ fn a_field_has_the_counts_of_the_outcomes_that_hold_it() {
 /// Long names and words fill the memory for outcomes in few rolls.
 #[test]
 fn past_the_memory_for_outcomes_each_field_is_still_counted() {
-    let (name, word) = ("n".repeat(1_000), "w".repeat(1_000));
+    let name = "n".repeat(1_000);
+    let word = "w".repeat(1_000);
     // In the first, no chunk has too many alone. In the second, only the words' length makes them too many.
     for (name, word) in [(&name[..500], "w"), ("n", &word[..]), (&name[..], "w")] {
         let text = format!(
@@ -119,6 +121,7 @@ fn past_the_memory_for_outcomes_each_field_is_still_counted() {
 #[test]
 fn lists_that_are_too_many_leave_the_totals_of_the_same_rolls() {
     let run = |text| Simulation::new(&compiled(text)).count(70_000).seed(1).engine(Engine::Scalar).run().unwrap();
-    let (lists, sums) = (run("each(200d100)"), run("200d100"));
+    let lists = run("each(200d100)");
+    let sums = run("200d100");
     assert!(lists.outcomes().is_none() && lists.histogram() == sums.histogram() && reopened(&lists) == lists);
 }

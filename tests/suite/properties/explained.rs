@@ -65,7 +65,8 @@ fn weighted_sum(rng: &mut StdRng, depth: u32) -> (String, [i64; 3]) {
             (format!("{number}{}", ["d1", ""][kind]), [0, 0, number])
         }
         kind @ 2..4 => {
-            let ((left, ours), (right, theirs)) = (weighted_sum(rng, depth - 1), weighted_sum(rng, depth - 1));
+            let (left, ours) = weighted_sum(rng, depth - 1);
+            let (right, theirs) = weighted_sum(rng, depth - 1);
             let (symbol, sign) = [("+", 1), ("-", -1)][kind - 2];
             (format!("({left} {symbol} {right})"), std::array::from_fn(|label| ours[label] + sign * theirs[label]))
         }

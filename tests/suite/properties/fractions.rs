@@ -36,7 +36,8 @@ fn assert_fits(fractions: &Fractions, brute: &BruteForce<BigRational>) {
 
 #[test]
 fn fractions_equal_brute_force_and_the_floats_agree_with_them() {
-    let (equal, endless) = (Cell::new(0), Cell::new(0));
+    let equal = Cell::new(0);
+    let endless = Cell::new(0);
     let check = |program: &Program| match (program.fractions(), program.distribution()) {
         (Err(error), _) if error.kind() == ErrorKind::Budget => false,
         (Ok(fractions), floats) => {

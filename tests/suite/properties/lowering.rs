@@ -11,7 +11,8 @@ use crate::generate::meaning;
 
 #[test]
 fn compiled_rules_give_the_outcome_that_the_manual_does() {
-    let (tried, checked) = (Cell::new(0), Cell::new(0));
+    let tried = Cell::new(0);
+    let checked = Cell::new(0);
     for batch in [Batch::small(Rules, 4_000), Batch::large(Rules, 1_000)] {
         batch.run(|sample, compiled| {
             let mut rng = Pcg64Mcg::seed_from_u64(1);

@@ -74,7 +74,9 @@ impl Batch {
 /// Runs `check` on the programs that compile. It says whether it could check the one that it was
 /// given, as it must for this `share` of them. Returns what those had in them.
 fn for_programs(batches: &[Batch], share: f64, check: impl Fn(&Program) -> bool) -> Coverage {
-    let (refused, unchecked, checked) = (Cell::new(0_u32), Cell::new(0), Cell::new(0));
+    let refused = Cell::new(0_u32);
+    let unchecked = Cell::new(0);
+    let checked = Cell::new(0);
     let coverage = RefCell::new(Coverage::default());
     for batch in batches {
         batch.run(|_, compiled| match compiled {

@@ -31,7 +31,8 @@ fn holds_to_the_odds(program: &Program, odds: &Distribution) {
 
 fn has_true_bounds_and_average(program: &Program, odds: &Distribution) {
     let bounds = program.bounds();
-    let (lowest, highest) = (odds.total_at(0.0), odds.total_at(100.0));
+    let lowest = odds.total_at(0.0);
+    let highest = odds.total_at(100.0);
     assert!(
         bounds.lowest.is_none_or(|min| min <= lowest) && bounds.highest.is_none_or(|max| max >= highest),
         "{program}: {bounds:?}"
@@ -43,7 +44,8 @@ fn has_true_bounds_and_average(program: &Program, odds: &Distribution) {
         "{program}: {bounds:?}"
     );
     if program.dialect() != dicevm::Dialect::Dicexp {
-        let (average, scale) = (program.average().unwrap(), 1.0 + odds.mean().abs() + odds.deviation());
+        let average = program.average().unwrap();
+        let scale = 1.0 + odds.mean().abs() + odds.deviation();
         // A tail that was cut may hide a failure, or weigh on the mean.
         assert!(average.exact || odds.tail() > 0.0, "{program}: {average:?}");
         assert!((average.value - odds.mean()).abs() < 1e-6 * scale, "{program}: {average:?}");

@@ -55,8 +55,11 @@ pub struct BruteForce<C> {
 
 /// Tries so many sequences, the shortest first.
 pub fn brute_force<C: Chance>(program: &Program, most_tries: usize) -> BruteForce<C> {
-    let (prepared, mut roller) = (prepared(program), Roller::seeded(0));
-    let (mut machine, mut record, mut found) = (Machine::default(), Recorder::default(), BruteForce::<C>::default());
+    let prepared = prepared(program);
+    let mut roller = Roller::seeded(0);
+    let mut machine = Machine::default();
+    let mut record = Recorder::default();
+    let mut found = BruteForce::<C>::default();
     let mut waiting = VecDeque::from([(Vec::new(), C::one())]);
     for _ in 0..most_tries {
         let Some((sequence, chance)) = waiting.pop_front() else { break };

@@ -3,7 +3,9 @@
 use dicevm::{Outcome, Roll};
 
 pub fn check(roll: &Roll) {
-    let (program, outcome, shown) = (roll.program(), roll.outcome(), roll.to_string());
+    let program = roll.program();
+    let outcome = roll.outcome();
+    let shown = roll.to_string();
     let mut pieces = String::new();
     roll.for_each_piece(|piece| pieces += &piece.to_string());
     assert!(!pieces.is_empty() && pieces == roll.text(), "{roll} is not {pieces}");

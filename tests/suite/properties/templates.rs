@@ -41,7 +41,9 @@ fn odds(program: Result<Program, Error>) -> Result<Vec<(i64, f64)>, String> {
 /// Says how many of the sets of values could be rolled.
 fn assert_equals_compiling(compiler: &Compiler, text: &str, random: &mut Pcg64Mcg) -> u32 {
     let mut limits = Limits::public_bot();
-    (limits.length, limits.nesting, limits.odds_work) = (10_000, 200, 300_000);
+    limits.length = 10_000;
+    limits.nesting = 200;
+    limits.odds_work = 300_000;
     let compiler = compiler.clone().limits(limits);
     let template = match compiler.template(text) {
         Ok(template) => template,
@@ -58,7 +60,8 @@ fn assert_equals_compiling(compiler: &Compiler, text: &str, random: &mut Pcg64Mc
         let program = given.compile(text);
         assert_eq!(odds(template.bind(&values)), odds(program.clone()), "{text} with {values:?}");
 
-        let (mut ours, mut theirs) = (Roller::seeded(seed), Roller::seeded(seed));
+        let mut ours = Roller::seeded(seed);
+        let mut theirs = Roller::seeded(seed);
         let mut is_same_roll = || {
             let due = shown(program.clone().and_then(|program| theirs.roll(&program)));
             assert_eq!(shown(ours.roll_with(&template, &values)), due, "{text} with {values:?}");

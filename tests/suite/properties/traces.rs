@@ -10,8 +10,10 @@ use crate::inner::{generator, prepared};
 /// Whether the program could be rolled.
 fn traces_as_the_plain_rules_do(program: &Program) -> bool {
     let prepared = prepared(program);
-    let (mut machine, mut recorder) = (Machine::default(), Recorder::default());
-    let (mut quick, mut plain) = (generator(1), generator(1));
+    let mut machine = Machine::default();
+    let mut recorder = Recorder::default();
+    let mut quick = generator(1);
+    let mut plain = generator(1);
     (0..10).all(|_| {
         let total = machine.trace_random(prepared.code(), &mut quick, &mut recorder);
         let record = recorder.finish(&[]);
@@ -30,7 +32,8 @@ fn the_kernels_of_a_trace_write_what_the_plain_rules_do() {
     // Each side of a word's end, of the dice limit and of an overflow.
     let mut limits = Limits::default();
     limits.dice = 25;
-    let (mut rolled, mut failed) = (0, 0);
+    let mut rolled = 0;
+    let mut failed = 0;
     for count in [0, 1, 3, 21, 22, 25] {
         for dice in ["d6", "d6!", "d6!p", "d6!>1", "d6!<6", "dF!", "d9223372036854775807"] {
             let text = format!("(1d1*{count}){dice}");
@@ -49,7 +52,8 @@ fn roll_and_trace_agree_on_each_side_of_every_table_and_word() {
                 assert!(sides <= 2 || count == 0, "{count}d{sides}{modifier}");
                 continue;
             };
-            let (mut rolling, mut tracing) = (Roller::seeded(1), Roller::seeded(1));
+            let mut rolling = Roller::seeded(1);
+            let mut tracing = Roller::seeded(1);
             for _ in 0..40 {
                 assert_eq!(rolling.roll(&program).unwrap(), tracing.trace(&program).unwrap().total(), "{program}");
             }
@@ -66,11 +70,13 @@ fn roll_and_trace_agree_on_random_programs() {
         Batch::large(Tabletop, 2_000),
     ];
     let coverage = for_programs(&batches, 0.8, |program| {
-        let (mut rolling, mut tracing) = (Roller::seeded(1), Roller::seeded(1));
+        let mut rolling = Roller::seeded(1);
+        let mut tracing = Roller::seeded(1);
         [tracing.trace_min(program), tracing.trace_max(program)].iter().flatten().for_each(shown::check);
         tracing = Roller::seeded(1);
         (0..10).all(|_| {
-            let (total, roll) = (rolling.roll_total(program), tracing.trace(program));
+            let total = rolling.roll_total(program);
+            let roll = tracing.trace(program);
             assert_eq!(total.ok(), roll.as_ref().ok().map(Roll::true_total));
             roll.inspect(shown::check).is_ok()
         })
@@ -83,10 +89,12 @@ fn roll_and_trace_agree_on_random_programs() {
 fn a_trace_has_every_die_of_a_large_pool() {
     for (text, sizes) in [("4096d6", &[4096][..]), ("4097d6kh9", &[4097]), ("5000d6 + 6000d8 + 2d4", &[5000, 6000, 2])]
     {
-        let (program, mut rolling, mut tracing) =
-            (dicevm::compile(text).unwrap(), Roller::seeded(1), Roller::seeded(1));
+        let program = dicevm::compile(text).unwrap();
+        let mut rolling = Roller::seeded(1);
+        let mut tracing = Roller::seeded(1);
         for _ in 0..3 {
-            let (total, roll) = (rolling.roll(&program).unwrap(), tracing.trace(&program).unwrap());
+            let total = rolling.roll(&program).unwrap();
+            let roll = tracing.trace(&program).unwrap();
             let terms = roll.terms();
             let kept = terms.iter().flat_map(|term| term.dice()).filter(|die| die.is_kept());
             assert_eq!(terms.iter().map(|term| term.dice().len()).collect::<Vec<_>>(), sizes);

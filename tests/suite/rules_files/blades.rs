@@ -16,7 +16,9 @@ fn level(dice: u32) -> Odds<usize> {
     if dice == 0 {
         return weighted([(0, 27), (1, 8), (2, 1)]);
     }
-    let (all_low, no_six, one_six) = (3_u32.pow(dice), 5_u32.pow(dice), dice * 5_u32.pow(dice - 1));
+    let all_low = 3_u32.pow(dice);
+    let no_six = 5_u32.pow(dice);
+    let one_six = dice * 5_u32.pow(dice - 1);
     weighted([(0, all_low), (1, no_six - all_low), (2, one_six), (3, 6_u32.pow(dice) - no_six - one_six)])
 }
 

@@ -61,7 +61,8 @@ fn stored_programs_still_load_and_are_written_alike() {
 
 #[test]
 fn random_programs_roll_the_same_once_loaded() {
-    let (mut rng, mut compiled) = (StdRng::seed_from_u64(1), 0);
+    let mut rng = StdRng::seed_from_u64(1);
+    let mut compiled = 0;
     for family in [Family::Notation, Family::Rules, Family::Mixed] {
         for _ in 0..500 {
             let mut choices = [0; 100];
@@ -175,7 +176,8 @@ fn a_host_loads_what_it_saved_however_long_its_rules() {
 fn programs_are_equal_just_where_all_that_they_use_is() {
     let base = Compiler::new().param("n", 1).rules("def f(n) = n").unwrap();
     let compile = |compiler: Compiler| compiler.compile("1d20+f(@n)").unwrap();
-    let (program, same) = (compile(base.clone()), compile(base.clone().param("idle", 2)));
+    let program = compile(base.clone());
+    let same = compile(base.clone().param("idle", 2));
     let hasher = RandomState::new();
     assert_eq!((&program, hasher.hash_one(&program)), (&same, hasher.hash_one(&same)));
     for other in [

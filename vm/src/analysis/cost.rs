@@ -86,7 +86,8 @@ mod tests {
             let bound = most_repeats(1.0, goes_on);
             assert!(needed <= bound && bound < needed * 1.4 + 8.0, "{bound} for {goes_on}");
         }
-        let (mean, deviation) = (200_000.0, 490.0);
+        let mean = 200_000.0;
+        let deviation = 490.0;
         let margin = (most_repeats(1e6, 1.0 / 6.0) - mean) / deviation;
         assert!((11.4..14.0).contains(&margin), "{margin} deviations");
     }

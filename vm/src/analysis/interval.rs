@@ -44,7 +44,8 @@ pub(crate) struct Interval {
 impl Interval {
     /// Bounds that no roll is known to reach.
     pub fn outer(low: i128, high: i128) -> Self {
-        let (least, most) = (i128::from(i64::MIN), i128::from(i64::MAX));
+        let least = i128::from(i64::MIN);
+        let most = i128::from(i64::MAX);
         let low = if low < least { -UNBOUNDED } else { low.min(most) };
         let high = if high > most { UNBOUNDED } else { high.max(least) };
         Self { low: End { value: low, reached: false }, high: End { value: high, reached: false }, gapless: false }
@@ -224,7 +225,8 @@ fn moves_by_ones(operator: Binary) -> bool {
 
 /// The operator at one end of each operand, or `None` if that fails.
 fn corner(operator: Binary, left: End, right: End) -> Option<End> {
-    let (a, b) = (left.value, right.value);
+    let a = left.value;
+    let b = right.value;
     let bounded = left.is_finite() && right.is_finite();
     let both_unbounded = !left.is_finite() && !right.is_finite();
     let value = match operator {

@@ -22,7 +22,8 @@ impl Interpreter<'_, '_> {
     }
 
     pub(super) fn range(&mut self) -> AbstractPool {
-        let (to, from) = (self.pop_number().interval, self.pop_number().interval);
+        let to = self.pop_number().interval;
+        let from = self.pop_number().interval;
         let len = to.binary(Binary::Subtract, from).binary(Binary::Add, Interval::exactly(1));
         let len = len.binary(Binary::Max, Interval::exactly(0));
         self.found.cost.dice += len.high.value as f64;
@@ -43,7 +44,8 @@ impl Interpreter<'_, '_> {
     }
 
     pub(super) fn deal(&mut self) -> AbstractPool {
-        let (deck, cards) = (self.read_list(STEPS_TO_RANK), self.count(None).interval);
+        let deck = self.read_list(STEPS_TO_RANK);
+        let cards = self.count(None).interval;
         let size = deck.len();
         self.found.may_fail |= cards.high.value > size.low.value;
         // A roll that asks for more than there are fails, and is left out.
@@ -56,7 +58,8 @@ impl Interpreter<'_, '_> {
 impl AbstractPool {
     /// Each result has at most one element for each value, and at least one unless the list is empty.
     pub fn regrouped(&self, regroup: Regroup) -> Self {
-        let (len, element) = (self.len(), self.element());
+        let len = self.len();
+        let element = self.element();
         let span = element.high.value - element.low.value + 1;
         let most_values = if element.magnitude() < UNBOUNDED { len.high.value.min(span) } else { len.high.value };
         let count = Interval::outer(len.low.value.min(1), most_values);

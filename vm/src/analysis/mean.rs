@@ -68,7 +68,8 @@ mod tests {
 
     #[test]
     fn a_small_part_outlives_a_large_one() {
-        let (third, large) = (Mean::exactly(1).divided_by(3), Mean::exactly((1 << 62) + 1));
+        let third = Mean::exactly(1).divided_by(3);
+        let large = Mean::exactly((1 << 62) + 1);
         let left = third.plus(large).minus(large);
         assert!((left.value - 1.0 / 3.0).abs() <= left.error && left.error < 1e-11, "{left:?}");
         assert_eq!(large.times(Mean::exactly(3)).minus(Mean::exactly(3 << 62)).value, 3.0);

@@ -174,7 +174,8 @@ impl AbstractPool {
     /// Keeps only bounds on the length and the elements. Every element becomes a group of its own,
     /// so any pool that fitted still does.
     pub fn widen(&mut self) {
-        let (len, element) = (self.len(), self.element());
+        let len = self.len();
+        let element = self.element();
         self.count = len.loose();
         self.single = Some(element.loose());
         self.chain = None;

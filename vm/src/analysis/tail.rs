@@ -35,7 +35,8 @@ pub(crate) fn weight_by_shells(code: &Code, tail: f64, centre: i64, work_left: &
     let mut chance = tail;
     for horizon in SHELLS {
         let found = analyse_and_charge(code, horizon, work_left);
-        let (low, high) = (found.total.interval.low.value, found.total.interval.high.value);
+        let low = found.total.interval.low.value;
+        let high = found.total.interval.high.value;
         weight.add(chance, low.abs_diff(centre.into()).max(high.abs_diff(centre.into())) as f64);
         // A roll has fewer runs of extra dice than it has dice, and any one of them may pass the horizon.
         chance = chance.min(found.most_cost(&code.limits).dice * horizon.chance());

@@ -60,7 +60,8 @@ impl<L: Lane> Stacks<L> {
         for done in (0..rolls).step_by(LANES) {
             let lanes = LANES.min(rolls - done);
             active.0[lanes..].fill(L::ZERO);
-            (block.number_top, block.pool_top) = (code.numbers.slots, code.pools.slots);
+            block.number_top = code.numbers.slots;
+            block.pool_top = code.pools.slots;
             block.loops.start_block(plan);
             block.run(0..code.ops.len() - usize::from(plan.bonus.is_some()), &active)?;
             let results = Results {
@@ -103,7 +104,8 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
     /// than a single roll would must call it.
     #[inline(always)]
     pub fn make_room(&mut self) {
-        let (numbers, pools) = (self.number_top + self.code.numbers.stack, self.pool_top + self.code.pools.stack);
+        let numbers = self.number_top + self.code.numbers.stack;
+        let pools = self.pool_top + self.code.pools.stack;
         if numbers >= self.numbers.len() || pools >= self.pools.len() {
             self.grow(numbers + 1, pools + 1);
         }

@@ -46,7 +46,8 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
     /// any will do. For a list, each value takes the place of its element.
     #[inline(always)]
     pub(super) fn for_each(&mut self, each: &ForEach, active: &Column<L>) -> Fallible<()> {
-        let (pool, first_sum) = (self.pool_top - 1, self.number_top);
+        let pool = self.pool_top - 1;
+        let first_sum = self.number_top;
         self.make_list(pool, active);
         for _ in 0..each.gather.sums() {
             *self.push_number() = Column::zero();
@@ -71,7 +72,8 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
     /// Pushes the value for one row of elements, and gives the lanes that have one. If none has, it pushes nothing.
     #[inline(always)]
     fn give_value(&mut self, each: &ForEach, pool: usize, row: usize, active: &Column<L>) -> Fallible<Column<L>> {
-        let (elements, mut live) = (&self.pools[pool].all()[row], *active);
+        let elements = &self.pools[pool].all()[row];
+        let mut live = *active;
         live.merge(elements, |active, element| active & element.present());
         self.numbers[usize::from(each.slot)].merge(elements, |_, element| element & element.present());
         if let Some(test) = &each.test

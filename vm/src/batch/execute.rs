@@ -13,7 +13,8 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
     /// Lanes that are not `active` compute junk, and raise no error. Some lane must be active, since
     /// range analysis says nothing of a block that no roll enters.
     pub(super) fn run(&mut self, block: Range<usize>, active: &Column<L>) -> Fallible<()> {
-        let (code, simd) = (self.code, self.sampler.simd);
+        let code = self.code;
+        let simd = self.sampler.simd;
         let mut at = block.start;
         while at < block.end {
             let mut next = at + 1;
@@ -44,7 +45,8 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
     /// A name is only bound here. Its body follows it, and the caller goes on with that.
     #[inline(never)]
     fn execute(&mut self, at: usize, active: &Column<L>) -> Fallible<()> {
-        let (code, simd) = (self.code, self.sampler.simd);
+        let code = self.code;
+        let simd = self.sampler.simd;
         match code.ops[at] {
             Op::Number(NumberOp::Constant(value)) => self.push_constant(value),
             Op::Number(NumberOp::Unary(operator)) => {
@@ -95,7 +97,8 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
                 let modifier = code.modifiers[modifier as usize];
                 self.number_top -= modifier.rolled();
                 let rolled = &self.numbers[self.number_top..][..modifier.rolled()];
-                let (rows, die) = (&mut self.pools[self.pool_top - 1], &mut self.dice[self.pool_top - 1]);
+                let rows = &mut self.pools[self.pool_top - 1];
+                let die = &mut self.dice[self.pool_top - 1];
                 *self.kernels_run |=
                     PoolStep { rows, die, modifier, rolled, active, sampler: &mut self.sampler }.apply()?;
             }

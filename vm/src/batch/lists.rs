@@ -26,7 +26,8 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
     #[inline(never)]
     pub(super) fn range(&mut self, active: &Column<L>) {
         vectorized!(self.sampler.simd, {
-            let (mut lengths, from) = (self.pop_number(), self.pop_number());
+            let mut lengths = self.pop_number();
+            let from = self.pop_number();
             lengths.merge_two(&from, active, |to, from, active| {
                 to.minus(from).plus(L::ONE) & L::mask(to >= from) & active
             });
@@ -65,7 +66,8 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
             let mut places = Column::zero();
             for dealt in 0..most {
                 // A lane that wants no more cards has one choice, which moves nothing.
-                let (mut left, done) = (sizes, L::wrap(dealt));
+                let mut left = sizes;
+                let done = L::wrap(dealt);
                 left.merge(&cards, |size, cards| L::mask(cards > done).choose(size.minus(done), L::ONE));
                 Uniform::new(left).draw(self.sampler.generator, &mut places);
                 let undealt = &mut deck.all_mut()[dealt as usize..];

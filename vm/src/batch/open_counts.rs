@@ -49,8 +49,11 @@ impl CountedColumns {
         let mut streams = generator.seeds_streams().then(|| Xoshiro::seeded_from(generator, simd));
         let generator: &mut dyn Generator = if let Some(streams) = &mut streams { streams } else { generator };
         let mut sampler = ColumnSampler { buffers: &mut batch.buffers, generator, simd };
-        let (mut rows, mut narrow_rows, active) = (Rows::default(), Rows::default(), Column::splat(!0));
-        let (mut each, mut rolled) = (Column::<i16>::zero(), Column::zero());
+        let mut rows = Rows::default();
+        let mut narrow_rows = Rows::default();
+        let active = Column::splat(!0);
+        let mut each = Column::<i16>::zero();
+        let mut rolled = Column::zero();
         for (first, totals) in (0..).step_by(LANES).zip(totals.chunks_mut(LANES)) {
             vectorized!(simd, totals.fill(offset));
             for (kernel, count, scale) in &self.terms {
@@ -79,7 +82,8 @@ impl CountedColumns {
 fn narrow(counts: &[i64], lanes: &mut Column<i16>) -> Option<i64> {
     let mut bits = 0;
     for (lane, &count) in lanes.0.iter_mut().zip(counts) {
-        (*lane, bits) = (count as i16, bits | count);
+        *lane = count as i16;
+        bits = bits | count;
     }
     lanes.0[counts.len()..].fill(0);
     (bits as u64 <= MOST_OPEN_COUNT).then(|| lanes.fold(i16::ZERO, i16::max).into())

@@ -111,7 +111,8 @@ impl Odometer {
 
     /// Turns to the start of the next sequence, and says whether there is one.
     fn advance(&mut self) -> bool {
-        (self.drawn, self.chance) = (0, 1.0);
+        self.drawn = 0;
+        self.chance = 1.0;
         while let Some(last) = self.wheels.last_mut() {
             last.position += 1;
             if last.position < last.size {

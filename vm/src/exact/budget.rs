@@ -48,7 +48,8 @@ pub(super) struct Budget {
 
 impl Budget {
     pub fn new(limits: Limits, largest_cut: f64, has_open_loop: bool) -> Self {
-        let (work_left, bytes_reserved) = (Cell::new(limits.odds_work), Cell::new(0));
+        let work_left = Cell::new(limits.odds_work);
+        let bytes_reserved = Cell::new(0);
         Self {
             work_left,
             bytes_reserved,

@@ -39,7 +39,8 @@ fn weight_by_far_odds(code: &Code, tail: f64, centre: i64, work_left: &mut u64) 
     // At worst, the rolls that were left out are the furthest from the centre that there are.
     let mut outcomes: Vec<_> = total.outcomes().map(|(value, chance)| (value.abs_diff(centre), chance)).collect();
     outcomes.sort_by_key(|&(distance, _)| std::cmp::Reverse(distance));
-    let (mut weight, mut left) = (weight_by_shells(code, total.tail(), centre, work_left), tail);
+    let mut weight = weight_by_shells(code, total.tail(), centre, work_left);
+    let mut left = tail;
     for (distance, chance) in outcomes {
         weight.add(chance.min(left), distance as f64);
         left -= chance.min(left);

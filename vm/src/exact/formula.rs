@@ -36,7 +36,9 @@ pub fn mean_by_formula(code: &Code, work_left: &mut u64) -> Option<f64> {
 
 /// The mean of `total`, which is no further from 0 than `largest` even where it was cut off.
 fn mean_of(total: &Dist<f64>, largest: f64) -> Mean {
-    let (mut mean, mut mean_size, mut whole_chance) = (0.0, 0.0, 0.0);
+    let mut mean = 0.0;
+    let mut mean_size = 0.0;
+    let mut whole_chance = 0.0;
     for (value, chance) in total.outcomes() {
         mean += value as f64 * chance;
         mean_size += (value as f64).abs() * chance;

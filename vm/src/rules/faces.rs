@@ -133,7 +133,8 @@ impl Faces {
     /// A die with these faces, or `None` if there are none.
     pub fn listing(mut faces: Vec<i64>) -> Option<Self> {
         faces.sort_unstable();
-        let (low, high) = (*faces.first()?, *faces.last()?);
+        let low = *faces.first()?;
+        let high = *faces.last()?;
         let is_run = faces.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
         Some(Self { low, high, listed: (!is_run).then(|| faces.into()) })
     }

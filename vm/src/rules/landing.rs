@@ -76,7 +76,8 @@ impl Landing {
     }
 
     pub(super) fn apply(&self, dice: &mut Dice, faces: &Faces, context: &mut Context) -> Fallible<()> {
-        let (rule, mut sampler) = (self.on(faces), DieSampler::of(faces));
+        let rule = self.on(faces);
+        let mut sampler = DieSampler::of(faces);
         // A forced roll shows the furthest face that can stand, or it would never end.
         let forced_face = context.forced().and_then(|extreme| Some(extreme.pick(rule.standing(Test::ALWAYS).ends?)));
         let (compounds, penetrates) = self.explode.map_or((false, false), |Explode { when: _, extras, penetrates }| {

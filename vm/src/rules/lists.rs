@@ -80,7 +80,8 @@ pub fn check_deal(cards: i64, deck: u64) -> Fallible<()> {
 pub(crate) fn deal(cards: i64, deck: &mut Pool, context: &mut Context) -> Fallible<()> {
     let values: Values = deck.kept().collect();
     check_deal(cards, values.len() as u64)?;
-    let (mut undealt, mut hand) = (Undealt::all(values.len()), Values::new());
+    let mut undealt = Undealt::all(values.len());
+    let mut hand = Values::new();
     for dealt in 0..cards {
         let die = Faces::run(1, values.len() as i64 - dealt);
         let place = context.draw(&mut DieSampler::of(&die))?;
@@ -106,7 +107,8 @@ impl Undealt {
 
     /// Takes the card at this `place` among those left, from 1, and returns its index in the whole deck.
     fn take(&mut self, mut place: usize) -> usize {
-        let (mut passed, mut stride) = (0, self.0.len() - 1);
+        let mut passed = 0;
+        let mut stride = self.0.len() - 1;
         while stride > 0 {
             let left_in_stride = &mut self.0[passed + stride];
             if (*left_in_stride as usize) < place {
@@ -135,7 +137,8 @@ mod tests {
     #[test]
     fn the_tree_takes_the_cards_that_closing_each_gap_would() {
         for cards in 1..70 {
-            let (mut tree, mut plain) = (Undealt::all(cards), Vec::from_iter(0..cards));
+            let mut tree = Undealt::all(cards);
+            let mut plain = Vec::from_iter(0..cards);
             while !plain.is_empty() {
                 let place = (plain.len() * 7 + cards * cards) % 67 % plain.len();
                 assert_eq!(tree.take(place + 1), plain.remove(place));

@@ -31,7 +31,9 @@ impl Points {
             return Err(Problem::new(ErrorKind::Limit, message));
         }
         let Point { compare, number } = narrowed(point)?;
-        (self.compares[at], self.numbers[at], self.len) = (compare, number, self.len + 1);
+        self.compares[at] = compare;
+        self.numbers[at] = number;
+        self.len = self.len + 1;
         Ok(())
     }
 

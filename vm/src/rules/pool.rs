@@ -107,7 +107,8 @@ impl Die {
 /// The sum of what the kept dice are worth.
 #[inline]
 pub fn total(dice: &[Die]) -> Fallible<i64> {
-    let (mut sum, mut flags) = (0, Flags::empty());
+    let mut sum = 0;
+    let mut flags = Flags::empty();
     for die in dice {
         // Multiplying takes no branch on which dice were dropped.
         sum += i128::from(die.value * i64::from(die.is_kept()));

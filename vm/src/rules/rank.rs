@@ -33,7 +33,8 @@ pub(super) fn drop_outside(dice: &mut [Die], window: Range<u64>) {
 #[inline]
 fn by_pairs(dice: &mut [Die], window: Range<u64>) {
     for at in 0..dice.len() {
-        let (value, (before, after)) = (dice[at].value, dice.split_at(at));
+        let value = dice[at].value;
+        let (before, after) = dice.split_at(at);
         let rank = before.iter().filter(|die| die.value <= value).count()
             + after.iter().filter(|die| die.value < value).count();
         dice[at].flags.set(Flags::DROPPED, !window.contains(&(rank as u64)));
@@ -73,7 +74,8 @@ fn by_partition(dice: &mut [Die], window: Range<u64>) {
 /// Moves the items of the ranks in `window` to those places, and returns the places.
 #[inline]
 pub(crate) fn gather<T: Ord>(items: &mut [T], window: Range<u64>) -> Range<usize> {
-    let (start, end) = (window.start as usize, window.end as usize);
+    let start = window.start as usize;
+    let end = window.end as usize;
     if end < items.len() {
         items.select_nth_unstable(end);
     }
@@ -100,7 +102,8 @@ mod tests {
             order.sort_by_key(|&at| pool[at].value);
             for end in 0..=order.len() {
                 for start in 0..=end {
-                    let (mut found, mut expected) = (pool.clone(), pool.clone());
+                    let mut found = pool.clone();
+                    let mut expected = pool.clone();
                     drop_outside(&mut found, start as u64..end as u64);
                     for &at in order[..start].iter().chain(&order[end..]) {
                         expected[at].flags = Flags::DROPPED;

@@ -55,7 +55,8 @@ impl Reroll {
     #[inline]
     pub(crate) fn on(&self, faces: &Faces) -> Replacement {
         let Self { when: _, once } = *self;
-        let (trigger, faces) = (self.trigger(faces), faces.clone());
+        let trigger = self.trigger(faces);
+        let faces = faces.clone();
         if once {
             Replacement { trigger, faces, refused: Test::NEVER, flag: Flags::REROLLED_ONCE }
         } else {

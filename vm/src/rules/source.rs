@@ -27,7 +27,8 @@ impl<'a> Listed<'a> {
 
     /// Refuses faces that were left over.
     pub fn finish(&self) -> Fallible<()> {
-        let (given, used) = (self.faces.len(), self.used);
+        let given = self.faces.len();
+        let used = self.used;
         if used == given {
             return Ok(());
         }
@@ -160,7 +161,8 @@ impl Context<'_, '_> {
         if let Source::Replayed(Replay { history, .. }) = &mut self.source {
             let last = history.len() - 1;
             (history[last].face, history[last].replaces) = (face, die.draw());
-            (die.place, die.flags) = (last as u32, die.flags | Flags::REPLAYED);
+            die.place = last as u32;
+            die.flags = die.flags | Flags::REPLAYED;
         }
     }
 
@@ -170,7 +172,8 @@ impl Context<'_, '_> {
         let mut sampler = DieSampler::of(faces);
         // The usual case takes a word at a time. The faces are those that the loop below would give.
         if let (Source::Random(generator), None) = (&mut self.source, faces.listed()) {
-            let (low, mut at) = (faces.low(), 0);
+            let low = faces.low();
+            let mut at = 0;
             sampler.packing.each(dice.len() as u64, *generator, |index| {
                 dice[at] = Die::new(low.wrapping_add_unsigned(index));
                 at += 1;

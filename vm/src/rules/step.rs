@@ -100,7 +100,8 @@ impl<N> Step<N> {
     /// What may be assumed of the step.
     #[inline]
     pub fn properties(&self) -> Properties {
-        let (scans, draws) = (Properties::SCANS, Properties::DRAWS);
+        let scans = Properties::SCANS;
+        let draws = Properties::DRAWS;
         match self {
             Self::Draw(Draw::Wild(Wild { explodes })) => {
                 Properties { treats_dice_apart: false, adds_dice: *explodes, ..draws }

@@ -70,7 +70,8 @@ impl Wave {
     }
 
     pub(super) fn apply(&self, dice: &mut Dice, faces: &Faces, context: &mut Context) -> Fallible<()> {
-        let (values, mut sampler) = (self.values(faces), DieSampler::of(faces));
+        let values = self.values(faces);
+        let mut sampler = DieSampler::of(faces);
         let mut picked = self.choice.pick(&values, dice);
         if !picked.is_empty() {
             self.check_end(faces)?;

@@ -24,7 +24,8 @@ pub(super) struct DirectTerm<'a> {
 impl<'a> DirectTerm<'a> {
     #[inline(always)]
     pub fn of(code: &'a Code, term: &'a DiceTerm, faces: &'a Faces, count: i64) -> Option<Self> {
-        let (packing, count) = (Packing::new(faces.size()), u64::try_from(count).ok()?);
+        let packing = Packing::new(faces.size());
+        let count = u64::try_from(count).ok()?;
         let (explode, site) = match code.steps_of(term) {
             [] => (None, &term.site),
             // Every base die is drawn before the first extra one, so they must all be in one word.
@@ -66,7 +67,8 @@ impl<'a> DirectTerm<'a> {
         dice.reserve(self.count as usize + 1);
         dice.resize(start + self.count as usize, Die::new(0));
         let mut unwritten = dice[start..].iter_mut();
-        let (low, mut total) = (self.faces.low(), 0);
+        let low = self.faces.low();
+        let mut total = 0;
         self.packing.each(
             self.count,
             generator,
@@ -88,9 +90,12 @@ impl<'a> DirectTerm<'a> {
         allowance: &mut Allowance,
         dice: &mut Vec<Die>,
     ) -> Fallible<i128> {
-        let (low, trigger) = (self.faces.low(), explode.trigger(self.faces));
+        let low = self.faces.low();
+        let trigger = explode.trigger(self.faces);
         let flags = if explode.penetrates { Flags::EXPLODED | Flags::PENETRATED } else { Flags::EXPLODED };
-        let (mut base, mut extra, mut total) = (PartialWord::EMPTY, PartialWord::EMPTY, 0);
+        let mut base = PartialWord::EMPTY;
+        let mut extra = PartialWord::EMPTY;
+        let mut total = 0;
         for _ in 0..self.count {
             let mut face = low.wrapping_add_unsigned(base.next_die(&self.packing, generator));
             let mut value = face;

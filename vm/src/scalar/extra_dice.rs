@@ -87,7 +87,8 @@ impl OneRule {
         generator: &mut G,
         dice_left: &mut u64,
     ) -> Option<i64> {
-        let (mut total, mut owed) = (0, 0);
+        let mut total = 0;
+        let mut owed = 0;
         if let Some(penalty) = self.penalty {
             die.packing.each(count, generator, |index| {
                 let face = die.low + index as i64;

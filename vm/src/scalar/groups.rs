@@ -61,7 +61,8 @@ impl Groups {
         }
         let mut number = 1;
         while number < MOST_OUTCOMES {
-            let (rest, last) = (table.digits[number / sides], (number % sides) as u8);
+            let rest = table.digits[number / sides];
+            let last = (number % sides) as u8;
             let highest = if last > rest.highest { last } else { rest.highest };
             table.digits[number] = Digits { sum: rest.sum + last, highest };
             number += 1;
@@ -79,7 +80,8 @@ impl Groups {
     /// The sum of `count` dice that are numbered from 0. `packing` must be for the same die.
     #[inline(always)]
     pub fn sum<G: Generator>(&self, packing: &Packing, count: u64, generator: &mut G) -> u64 {
-        let (full, mut sum) = (self.outcomes_of(self.group), 0);
+        let full = self.outcomes_of(self.group);
+        let mut sum = 0;
         packing.each_word(
             count,
             generator,
@@ -103,7 +105,9 @@ impl Groups {
         (1..=GROUPS * self.group).contains(&count).then(
             #[inline(always)]
             || {
-                let (mut word, mut left, mut sum) = (packing.fair_word(generator), count, 0);
+                let mut word = packing.fair_word(generator);
+                let mut left = count;
+                let mut sum = 0;
                 for _ in 0..GROUPS {
                     let dice = left.min(self.group);
                     sum += u64::from(self.digits_of(extract(&mut word, self.outcomes_of(dice))).sum);

@@ -188,7 +188,8 @@ impl RangeDie {
             Extreme::Highest => 0,
             Extreme::Lowest => -1,
         };
-        let (mut sum, mut best) = (self.low * count as i64, i64::MIN);
+        let mut sum = self.low * count as i64;
+        let mut best = i64::MIN;
         self.packing.each(count, generator, |index| {
             sum += index as i64;
             best = best.max(index as i64 ^ flip);

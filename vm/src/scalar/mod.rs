@@ -202,7 +202,8 @@ impl Machine {
         self.make_room(code);
         let mut numbers = Numbers { top: 0, below: &mut self.numbers, len: code.numbers.slots };
         self.pools.reset();
-        let (ops, mut next) = (&code.ops[..block.end], block.start);
+        let ops = &code.ops[..block.end];
+        let mut next = block.start;
         while let Some(&op) = ops.get(next) {
             let at = next;
             next += 1;
@@ -264,7 +265,8 @@ impl Machine {
                     let mut lent = Numbers { top: numbers.top, below: numbers.below, len: numbers.len };
                     let (source, record) = mode.parts();
                     next = self.pools.execute(code, at, &mut lent, source, allowance, record)?;
-                    (numbers.top, numbers.len) = (lent.top, lent.len);
+                    numbers.top = lent.top;
+                    numbers.len = lent.len;
                     continue;
                 }
             };

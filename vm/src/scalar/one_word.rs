@@ -37,7 +37,8 @@ impl OneWord {
     /// The kernel for a recipe whose faces are consecutive, if it is such a term.
     #[inline]
     pub fn choose(recipe: &Recipe) -> Option<Self> {
-        let (faces, count) = (recipe.faces, recipe.count.filter(|&count| count > 0)?);
+        let faces = recipe.faces;
+        let count = recipe.count.filter(|&count| count > 0)?;
         let two_groups = || {
             let table = Groups::of(faces.size())?;
             Some(TwoGroups { table, outcomes: table.pair(count as u64)? })

@@ -50,9 +50,12 @@ impl OpenCounts {
         scales: impl Iterator<Item = i64>,
         open: &[(Span, usize)],
     ) -> Option<Self> {
-        let (mut terms, mut recipes, mut largest) = (Vec::new(), Vec::new(), offset.unsigned_abs());
+        let mut terms = Vec::new();
+        let mut recipes = Vec::new();
+        let mut largest = offset.unsigned_abs();
         for (term, scale) in code.terms.iter().zip(scales) {
-            let (mut recipe, span) = (Recipe::of(code, term)?, term.site.span);
+            let mut recipe = Recipe::of(code, term)?;
+            let span = term.site.span;
             let count = match open.iter().find(|(place, _)| *place == span) {
                 // The kernels that rank are chosen for their count.
                 Some(_) if !recipe.selections.is_empty() => return None,

@@ -76,7 +76,9 @@ impl PerDie {
     /// The kernel for a recipe, unless it has a step or an order of steps that this one lacks.
     pub fn choose(recipe: &Recipe) -> Option<Self> {
         let faces = recipe.faces;
-        let (mut clamp, mut explosion, mut reroll) = (None, None, None::<Redraw>);
+        let mut clamp = None;
+        let mut explosion = None;
+        let mut reroll = None::<Redraw>;
         let mut compounds = false;
         for step in recipe.making() {
             // Nothing here follows a reroll, and only a reroll follows an explosion.
@@ -130,7 +132,8 @@ impl PerDie {
             (None, Some(Redraw { trigger, extras })) => Some(OneRule { trigger, extras, penalty: None }),
             (Some(_), Some(_)) | (None, None) => None,
         };
-        let (selections, scoring) = (recipe.selections.clone(), recipe.scoring);
+        let selections = recipe.selections.clone();
+        let scoring = recipe.scoring;
         Some(Self { clamp, explosion, needs_chains, reroll, selections, scoring, values, method, one_rule })
     }
 
@@ -202,13 +205,15 @@ impl PerDie {
         scratch: &mut Scratch,
     ) -> Option<i64> {
         let low = *self.values.start();
-        let (mut tally, mut len) = ([0_u64; MOST_TALLIED], 0);
+        let mut tally = [0_u64; MOST_TALLIED];
+        let mut len = 0;
         self.draw(die, count, generator, &mut scratch.dice_left, |value, stands| {
             tally[(value - low) as usize % MOST_TALLIED] += u64::from(stands);
             len += u64::from(stands);
         })?;
         let kept = self.selections.window(len);
-        let (mut total, mut below) = (0, 0);
+        let mut total = 0;
+        let mut below = 0;
         for (value, &dice) in (low..).zip(&tally[..=(self.values.end() - low) as usize]) {
             let kept_dice = (below + dice).min(kept.end).saturating_sub(below.max(kept.start));
             total += kept_dice as i64 * self.worth(value);
@@ -305,7 +310,8 @@ impl PerDie {
         };
         self.base(die, count, generator, |value| values.push(value));
         let owed = values.iter().filter(|&&value| trigger.passes(value)).count();
-        let (mut exploded, mut chain) = (values.iter_mut().filter(|value| trigger.passes(**value)), 0);
+        let mut exploded = values.iter_mut().filter(|value| trigger.passes(**value));
+        let mut chain = 0;
         extras.pay(owed as u64, generator, dice_left, |extra| {
             chain += (extra.face - penalty) * i64::from(extra.is_drawn);
             if extra.stops

@@ -96,7 +96,8 @@ fn kernel_of(code: &Code, term: u32) -> Option<Kernel> {
 impl<Terms: AsRef<[ScaledTerm]>> Linear<Terms> {
     #[inline(always)]
     pub(super) fn roll<G: Generator>(&self, code: &Code, generator: &mut G, values: &mut Values) -> Fallible<i64> {
-        let (mut total, mut terms) = (self.offset, self.terms.as_ref());
+        let mut total = self.offset;
+        let mut terms = self.terms.as_ref();
         // This loop makes no calls, so the generator stays in registers from term to term.
         while let [term, rest @ ..] = terms
             && let Some(one_word) = term.kernel.one_word()

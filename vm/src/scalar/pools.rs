@@ -171,7 +171,8 @@ impl Frame<'_, '_, '_> {
             }
             PoolOp::Commonest => self.reduce(STEPS_TO_RANK, |pool| Ok(pool.commonest()))?,
             PoolOp::Range => {
-                let (to, from) = (self.numbers.pop(), self.numbers.pop());
+                let to = self.numbers.pop();
+                let from = self.numbers.pop();
                 self.context.allowance.spend_dice(range_len(from, to, &code.limits)?)?;
                 self.push_pool().list(from..=to);
                 self.note_pool(self.site)?;
@@ -219,7 +220,8 @@ impl Frame<'_, '_, '_> {
 
     fn join(&mut self) -> Fallible<()> {
         let (below, top) = self.stack.split_at_mut(*self.depth - 1);
-        let (left, right) = (&mut below[*self.depth - 2], &top[0]);
+        let left = &mut below[*self.depth - 2];
+        let right = &top[0];
         let allowance = &mut self.context.allowance;
         if (left.dice.len() + right.dice.len()) as u64 > allowance.limits.dice {
             return Err(allowance.limits.too_many_dice());

@@ -83,7 +83,8 @@ impl Recorder {
     #[inline]
     pub(super) fn clear(&mut self) {
         self.entries.clear();
-        (self.reserved, self.blocks) = (0, 0);
+        self.reserved = 0;
+        self.blocks = 0;
     }
 
     /// The record of the last roll, with the words or faces that decided it. An ordinary one is copied, so that the

@@ -74,9 +74,11 @@ fn place_of(total: i16, low: i16) -> usize {
 
 #[inline(always)]
 fn extremes_of(totals: &[i16]) -> (i16, i16) {
-    let (mut low, mut high) = (i16::MAX, i16::MIN);
+    let mut low = i16::MAX;
+    let mut high = i16::MIN;
     for &total in totals {
-        (low, high) = (low.min(total), high.max(total));
+        low = low.min(total);
+        high = high.max(total);
     }
     (low, high)
 }
@@ -124,7 +126,8 @@ mod tests {
     #[test]
     fn no_small_count_overflows_when_nearly_every_total_is_the_same() {
         for span in spans() {
-            let (low, high) = (i16::MIN, i16::MIN.wrapping_add((span - 1) as i16));
+            let low = i16::MIN;
+            let high = i16::MIN.wrapping_add((span - 1) as i16);
             for (common, rare) in [(low, high), (high, low)] {
                 assert_counts(&[(0..200_000).map(|index| if index % 65_536 == 9 { rare } else { common }).collect()]);
             }

@@ -28,7 +28,8 @@ impl Scratch {
 /// A total's count is then the sum of its row and its column.
 #[inline(always)]
 pub(super) fn count_in_pairs<'a>(totals: &'a [i16], low: i16, counts: &mut [u64], scratch: &mut Scratch) -> &'a [i16] {
-    let (table, span) = (scratch.table(), counts.len());
+    let table = scratch.table();
+    let span = counts.len();
     let (groups, left_over) = totals.as_chunks::<{ 2 * GROUP }>();
     for group in groups {
         let mut cells = [0; GROUP];

@@ -28,7 +28,9 @@ struct Order {
 
 impl Order {
     fn by_name(wasm: &[u8]) -> Fallible<Self> {
-        let (mut imported, mut own, mut names) = (0, 0, HashMap::new());
+        let mut imported = 0;
+        let mut own = 0;
+        let mut names = HashMap::new();
         for payload in Parser::new(0).parse_all(wasm) {
             match payload? {
                 Payload::ImportSection(section) => {

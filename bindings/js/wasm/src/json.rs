@@ -48,7 +48,8 @@ pub fn read<T: DeserializeOwned>(json: &str) -> Fallible<T> {
 
 /// Some bytes of `text`, in UTF-16 units.
 pub fn units(text: &str, bytes: Option<Range<usize>>) -> Option<[usize; 2]> {
-    let (bytes, before) = (bytes?, |byte| Some(text.get(..byte)?.encode_utf16().count()));
+    let bytes = bytes?;
+    let before = |byte| Some(text.get(..byte)?.encode_utf16().count());
     Some([before(bytes.start)?, before(bytes.end)?])
 }
 
@@ -63,7 +64,8 @@ impl Thrown {
     }
 
     pub fn of(error: &dicevm::Error, text: &str) -> Self {
-        let (kind, span) = (error.kind().name(), units(text, error.span()));
+        let kind = error.kind().name();
+        let span = units(text, error.span());
         Self(
             json!({"kind": kind, "message": error.message(), "rendered": error.render(), "span": span, "row": error.row()}),
         )

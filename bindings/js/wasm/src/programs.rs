@@ -61,7 +61,8 @@ fn with_rules(rules: Vec<String>, limits: Limits) -> Fallible<Compiler> {
 /// Keeps the program as `id`, and gives about how many bytes that takes.
 #[wasm_bindgen]
 pub fn compile(id: u32, text: &str, settings: &str) -> Fallible<usize> {
-    let (compiler, thrown) = (compiler(settings)?, |error| Thrown::of(&error, text));
+    let compiler = compiler(settings)?;
+    let thrown = |error| Thrown::of(&error, text);
     let compiled = match compiler.compile(text) {
         Ok(program) => Compiled::Bound(program),
         Err(error) if error.kind() == ErrorKind::Unbound => {

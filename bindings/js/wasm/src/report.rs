@@ -48,7 +48,8 @@ pub fn report(request: &str, settings: &str, rolls: Option<u64>, seed: Option<u6
 #[wasm_bindgen]
 pub fn tables(request: &str, settings: &str, rolls: Option<u64>, seed: Option<u64>) -> Fallible<String> {
     let report = answer(request, settings, rolls, seed)?;
-    let (mut failures, mut notes) = (Vec::new(), Vec::new());
+    let mut failures = Vec::new();
+    let mut notes = Vec::new();
     for notice in report.notices() {
         match notice {
             Notice::Failure(failure) => failures.push(json!({
@@ -62,7 +63,9 @@ pub fn tables(request: &str, settings: &str, rolls: Option<u64>, seed: Option<u6
             other => notes.push(other.to_string()),
         }
     }
-    let (blocks, fields, has_amounts) = (report.blocks(true), report.fields(), report.has_amounts());
+    let blocks = report.blocks(true);
+    let fields = report.fields();
+    let has_amounts = report.has_amounts();
     Ok(json::write(
         &json!({"blocks": blocks, "fields": fields, "hasAmounts": has_amounts, "failures": failures, "notes": notes}),
     ))

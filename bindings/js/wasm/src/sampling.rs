@@ -14,7 +14,8 @@ const SLICE: usize = 4_096;
 /// Fills a `Float64Array` or a `BigInt64Array`.
 #[wasm_bindgen]
 pub fn fill(id: u32, out: &JsValue, size: usize) -> Fallible<()> {
-    let (mut totals, mut numbers) = (vec![0; size.min(SLICE)], vec![0.0; size.min(SLICE)]);
+    let mut totals = vec![0; size.min(SLICE)];
+    let mut numbers = vec![0.0; size.min(SLICE)];
     // An array of `bigint` cannot hold a fraction, so there `fill` refuses one.
     let has_fractions =
         with_program(id, |program| Ok(program.may_end_on_fraction()))? && out.has_type::<Float64Array>();
@@ -35,7 +36,8 @@ pub fn fill(id: u32, out: &JsValue, size: usize) -> Fallible<()> {
 #[wasm_bindgen]
 pub fn fill_with(id: u32, out: &JsValue, size: usize, values: &[f64]) -> Fallible<()> {
     let values: Vec<_> = values.iter().map(|&value| value as i64).collect();
-    let (columns, mut totals) = (values.chunks(size).collect::<Vec<_>>(), vec![0; size]);
+    let columns = values.chunks(size).collect::<Vec<_>>();
+    let mut totals = vec![0; size];
     let mut numbers = vec![0.0; size];
     with_compiled(id, |compiled| {
         let Compiled::Open(template, _) = compiled else {

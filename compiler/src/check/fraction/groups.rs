@@ -21,7 +21,8 @@ pub(super) struct EachDie {
 impl Checker<'_> {
     /// The group `id`, as in `{3d6+1}>5`: a `for` over the dice of its `member`, which scores what each comes to.
     pub(in crate::check) fn each_die(&mut self, id: NodeId, member: NodeId, score: Score<NodeId>) -> ExprId {
-        let (site, term) = (self.site(id), self.syntax.terms_in_arithmetic(member)[0]);
+        let site = self.site(id);
+        let term = self.syntax.terms_in_arithmetic(member)[0];
         let element = self.new_holder(Shape::Number, site.span);
         let each_die = Some(EachDie { term, element, rolled: Vec::new() });
         let mut rewriter = Rewriter {
@@ -33,7 +34,8 @@ impl Checker<'_> {
             clears_divisors: false,
         };
         let Ok(worth) = rewriter.worth(member, score) else { unreachable!("it has names from the start") };
-        let (value, mut rolled) = (rewriter.with_names(worth), rewriter.each_die.map_or(Vec::new(), |it| it.rolled));
+        let value = rewriter.with_names(worth);
+        let mut rolled = rewriter.each_die.map_or(Vec::new(), |it| it.rolled);
 
         let dice = self.expr(term);
         let pool = rolled.pop_if(|last| *last == dice).unwrap_or_else(|| self.ir.load(dice, site.span));
@@ -52,7 +54,8 @@ impl Rewriter<'_, '_> {
         let mut value = self.exactly(member)?;
         let Failure::When(failure) = score.failure else { return self.meets(value, score.success) };
         value.numerator = self.share(value.numerator)?;
-        let (succeeds, fails) = (self.meets(value, score.success)?, self.meets(value, failure)?);
+        let succeeds = self.meets(value, score.success)?;
+        let fails = self.meets(value, failure)?;
         let [one, two] = [1, 2].map(|number| self.constant(number));
         // A success is never also a failure.
         let twice = self.times(succeeds, two);
@@ -92,7 +95,8 @@ impl Rewriter<'_, '_> {
         modifiers: &[Modifier],
         numbers: &[Fraction],
     ) -> Fraction {
-        let (mut numbers, scale) = (numbers.iter().map(|number| number.numerator), pool.denominator);
+        let mut numbers = numbers.iter().map(|number| number.numerator);
+        let scale = pool.denominator;
         for (index, modifier) in modifiers.iter().enumerate() {
             let is_amount = matches!(modifier.step, Step::Select(_));
             let mut step = modifier.step.map(|_| {

@@ -75,7 +75,8 @@ impl<'b> Checker<'b> {
     /// `left // right`.
     pub(super) fn floor_divided(&mut self, left: NodeId, right: NodeId, site: Site) -> ExprId {
         self.rewrite(site, Reach::AllFractions, |rewriter| {
-            let (left, right) = (rewriter.exactly(left)?, rewriter.exactly(right)?);
+            let left = rewriter.exactly(left)?;
+            let right = rewriter.exactly(right)?;
             let quotient = rewriter.crosswise(left, right);
             Ok(rewriter.whole(quotient, DOWN, site))
         })
@@ -127,7 +128,8 @@ impl<'a, 'b> Rewriter<'a, 'b> {
         if self.reach == Reach::AllFractions {
             self.mark_as_exact(id);
         }
-        let (left, right) = (self.exactly(left)?, self.exactly(right)?);
+        let left = self.exactly(left)?;
+        let right = self.exactly(right)?;
         if operator == DIVIDE {
             return Ok(self.crosswise(left, right));
         }
@@ -176,7 +178,8 @@ impl<'a, 'b> Rewriter<'a, 'b> {
 
     fn mark_as_exact(&mut self, id: NodeId) {
         let facts = &mut self.checker.facts.nodes[id as usize];
-        (facts.is_exact_step, facts.shape) = (true, Shape::Number);
+        facts.is_exact_step = true;
+        facts.shape = Shape::Number;
     }
 
     fn whole_operand(&mut self, id: NodeId) -> Rewritten<Fraction> {
@@ -199,7 +202,8 @@ impl<'a, 'b> Rewriter<'a, 'b> {
         if let Kind::Decimal { numerator, denominator } = kind {
             return Ok(self.decimal(numerator, denominator));
         }
-        let (syntax, mut result) = (self.checker.syntax, operands[0]);
+        let syntax = self.checker.syntax;
+        let mut result = operands[0];
         if matches!(kind, Kind::Group { .. }) {
             result = self.group(id, operands)?;
         } else if let Kind::Modified { modifiers, .. } = kind {
@@ -280,8 +284,8 @@ impl<'a, 'b> Rewriter<'a, 'b> {
             Some((left, right)) => (self.constant(right / left.gcd(&right)), self.constant(left / left.gcd(&right))),
             None => (right.denominator, left.denominator),
         };
-        let (scaled_left, scaled_right) =
-            (self.times(left.numerator, left_scale), self.times(right.numerator, right_scale));
+        let scaled_left = self.times(left.numerator, left_scale);
+        let scaled_right = self.times(right.numerator, right_scale);
         let is_whole = matches!(operator, Binary::Compare(_));
         Fraction {
             numerator: self.apply(operator, scaled_left, scaled_right),

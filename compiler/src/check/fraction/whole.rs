@@ -52,8 +52,8 @@ impl Rewriter<'_, '_> {
             Whole::HalvesUp => {
                 let two = self.constant(2);
                 let doubled = self.times(numerator, two);
-                (numerator, denominator) =
-                    (self.apply(Binary::Add, doubled, denominator), self.times(denominator, two));
+                numerator = self.apply(Binary::Add, doubled, denominator);
+                denominator = self.times(denominator, two);
                 Rounding::Down
             }
             Whole::Sign => {

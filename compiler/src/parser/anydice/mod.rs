@@ -50,7 +50,8 @@ impl Parser<'_> {
     fn anydice_statement(&self) -> Option<Pointer> {
         let last = self.last_end - last_word(&self.plain[..self.last_end]).len();
         [self.next.start, last].into_iter().find_map(|start| {
-            let (before, word) = (&self.plain[..start], lexer::word(&self.plain[start..]));
+            let before = &self.plain[..start];
+            let word = lexer::word(&self.plain[start..]);
             let after = self.plain[start + word.len()..].lines().next().unwrap_or_default().trim();
             // A line in parentheses may be a field or an arm.
             let stands_alone = before.rsplit('\n').next().is_some_and(|line| line.trim().is_empty())
@@ -103,7 +104,9 @@ impl Parser<'_> {
     }
 
     fn anydice_sign(&self) -> Option<Pointer> {
-        let (start, rest, before) = (self.next.start, self.rest(), &self.plain[..self.last_end]);
+        let start = self.next.start;
+        let rest = self.rest();
+        let before = &self.plain[..self.last_end];
         let follows_operand = before
             .ends_with(|last| lexer::is_word_character(last) || matches!(last, ')' | '}' | '!' | '"'))
             && !lexer::KEYWORDS.contains(&last_word(before));
@@ -133,15 +136,18 @@ impl Parser<'_> {
 
     /// `1@4d6`, whose `@` is next. `2@mod` only lacks an operator.
     fn anydice_position(&self) -> Option<Pointer> {
-        let (before, after) = (&self.plain[..self.last_end], self.rest()[1..].trim_start());
-        let (rank, pool) = (last_word(before), lexer::word(after));
+        let before = &self.plain[..self.last_end];
+        let after = self.rest()[1..].trim_start();
+        let rank = last_word(before);
+        let pool = lexer::word(after);
         let is_parameter = self.parameters.iter().any(|(name, _)| name == pool);
         let is_name = !is_parameter && words(before).any(|word| word == pool);
         if !is_name && !is_dice(pool) && !after.starts_with(['(', '{', '[']) {
             return None;
         }
         if is_number(rank) && (1..LONGEST).contains(&pool.len()) {
-            let (start, end) = (before.len() - rank.len(), self.plain.len() - after.len() + pool.len());
+            let start = before.len() - rank.len();
+            let end = self.plain.len() - after.len() + pool.len();
             return point(
                 start,
                 end - start,
@@ -179,7 +185,8 @@ fn statement(word: &str, after: &str, stands_alone: bool) -> Option<String> {
         }
         _ if stands_alone && word.starts_with(char::is_alphabetic) && after.starts_with(':') => {
             let is_free = word.len() <= LONGEST && !lexer::starts_with_die(word) && lexer::keyword(word).is_none() && Function::named(word).is_none();
-            let (name, value) = (if is_free { word } else { "x" }, sum(&after[1..]).unwrap_or("…".to_owned()));
+            let name = if is_free { word } else { "x" };
+            let value = sum(&after[1..]).unwrap_or("…".to_owned());
             format!("`:` does not assign here; write `def {name} = {value}` to roll it at each use, or `let {name} = {value} in …` to roll it once")
         }
         _ => return None,

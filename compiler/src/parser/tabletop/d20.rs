@@ -143,7 +143,8 @@ impl Parser<'_> {
     fn set(&mut self) -> Fallible<NodeId> {
         let start = self.next.start;
         let (members, has_comma) = self.bracketed(Token::Close, Context::default(), |parser| {
-            let (mut members, mut has_comma) = (Vec::new(), false);
+            let mut members = Vec::new();
+            let mut has_comma = false;
             while parser.next.token != Token::Close {
                 members.push(parser.d20_arithmetic()?);
                 if !parser.eat(Token::Comma)? {
@@ -180,8 +181,8 @@ impl Parser<'_> {
             let is_clamp = matches!(operator, Operator::Minimum | Operator::Maximum);
             let selector = self.touching(if is_clamp { &[] } else { &SELECTORS })?;
             let (number, _) = self.touching_digits()?.ok_or_else(|| self.lacks(start, "a number", "2"))?;
-            let (selector, written) =
-                ((selector.unwrap_or(Selector::Value(Compare::Equal)), number), self.since(start));
+            let selector = (selector.unwrap_or(Selector::Value(Compare::Equal)), number);
+            let written = self.since(start);
             match operations.last_mut() {
                 Some(last) if last.operator == operator && !is_clamp => {
                     last.selectors.push(selector);

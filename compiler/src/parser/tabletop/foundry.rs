@@ -224,7 +224,8 @@ impl Parser<'_> {
 
     #[cold]
     fn after_counting(&self, start: usize, counting: Span) -> Problem {
-        let (written, counting) = (self.text.quote(self.since(start)), self.text.quote(counting));
+        let written = self.text.quote(self.since(start));
+        let counting = self.text.quote(counting);
         let message =
             format!("it is not known what `{written}` does after `{counting}` there; write `{counting}` last");
         ambiguous(self.since(start), message)
@@ -308,7 +309,8 @@ impl Parser<'_> {
 
     fn drawing(&mut self, drawing: Drawing, start: usize) -> Fallible<Step<NodeId>> {
         let is_bare = matches!(self.next.token, Token::Number);
-        let (mut cap, mut when) = (None, self.foundry_point(start)?);
+        let mut cap = None;
+        let mut when = self.foundry_point(start)?;
         if is_bare && !self.spaced() && matches!(self.next.token, Token::Compare(_)) {
             let bare = when.map(|bare| self.written_out(bare)).transpose()?;
             cap = bare.map(|bare| u32::try_from(bare.number).unwrap_or(u32::MAX));

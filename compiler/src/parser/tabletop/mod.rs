@@ -128,7 +128,8 @@ impl Parser<'_> {
     }
 
     fn call_of(&mut self, functions: &[Function]) -> Fallible<NodeId> {
-        let (start, word) = (self.next.start, lexer::word(self.rest()));
+        let start = self.next.start;
+        let word = lexer::word(self.rest());
         let function = functions.iter().copied().find(|function| function.name() == word);
         let is_call = self.token_after(word.len()) == Token::Open;
         let Some(function) = function.filter(|_| is_call) else {
@@ -137,7 +138,8 @@ impl Parser<'_> {
             }
             let span = self.text.span(start, start + word.len());
             let names: Vec<_> = functions.iter().map(|function| function.name()).collect();
-            let (found, names) = (self.text.quote(span), names.join(", "));
+            let found = self.text.quote(span);
+            let names = names.join(", ");
             return Err(
                 self.syntax(span, format!("there is no function `{found}`; those with exact results are {names}"))
             );
@@ -200,8 +202,8 @@ impl Parser<'_> {
         if modifiers.is_empty() {
             return pool;
         }
-        let (span, modifiers) =
-            (self.tree[pool].span.to(self.since(self.last_end)), self.tree.add_modifiers(modifiers));
+        let span = self.tree[pool].span.to(self.since(self.last_end));
+        let modifiers = self.tree.add_modifiers(modifiers);
         self.tree.add(Kind::Modified { pool, modifiers }, span)
     }
 

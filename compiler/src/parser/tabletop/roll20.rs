@@ -138,7 +138,8 @@ impl Parser<'_> {
         keeps: Vec<Modifier>,
         target: Option<Modifier>,
     ) -> Fallible<NodeId> {
-        let (terms, whole) = (self.tree.terms_in_arithmetic(member), bare.to(self.since(self.last_end)));
+        let terms = self.tree.terms_in_arithmetic(member);
+        let whole = bare.to(self.since(self.last_end));
         let counts_successes = |&term: &NodeId| {
             matches!(self.tree[term].kind, Kind::Dice { modifiers, .. }
                 if self.tree[modifiers].iter().any(|it| matches!(it.step, Step::Score(_))))
@@ -156,7 +157,8 @@ impl Parser<'_> {
             let message = "it is not known what this target tests there; to test the total, put the member in `[[…]]`";
             return Err(ambiguous(target.written, message));
         }
-        let (members, ranking) = (self.tree.add_items(&[member]), self.tree.add_modifiers(modifiers));
+        let members = self.tree.add_items(&[member]);
+        let ranking = self.tree.add_modifiers(modifiers);
         Ok(self.tree.add(Kind::Group { members, ranking }, whole))
     }
 }

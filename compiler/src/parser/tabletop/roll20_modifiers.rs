@@ -119,7 +119,8 @@ impl Parser<'_> {
             Name::Mark { success } => (&mut stages.shown, Mark { when: self.roll20_point(start)?, success }.into()),
             Name::Sort { descending } => (&mut stages.shown, Sort { descending }.into()),
             Name::Match { counts } => {
-                let (least, point) = (self.amount_or(2, start)?, self.signed_point(start)?);
+                let least = self.amount_or(2, start)?;
+                let point = self.signed_point(start)?;
                 let matches = (point.map_or(Compare::Equal, |it| it.compare), least, point.map(|it| it.number));
                 // Plain `m` only highlights there.
                 return Ok(counts && (stages.matches.replace(matches).is_some() || stages.target.is_some()));

@@ -72,7 +72,8 @@ pub fn labels(axis: &Axis, pixel: impl Fn(f64) -> i32, frame: Frame) -> Vec<Labe
     if axis.range.end - axis.range.start < 3.0 && !roomy.is_empty() {
         return roomy;
     }
-    let (low, high) = (origin + axis.range.start.ceil() as i128, origin + axis.range.end.floor() as i128);
+    let low = origin + axis.range.start.ceil() as i128;
+    let high = origin + axis.range.end.floor() as i128;
     let multiples = |step: i128| ((low - 1).div_euclid(step) + 1..=high.div_euclid(step)).map(move |at| at * step);
     round_steps()
         .filter(|&step| (axis.range.end - axis.range.start) / step as f64 <= MOST_ROUND_LABELS)

@@ -36,7 +36,8 @@ pub fn place(picture: &mut Picture, Bars { rows, has_tracks }: &Bars, legend: &L
                 let end = x(bar.value.number).max(left + 1);
                 picture.fill(Area { right: end, ..track }, Pen::of(bar.series, legend).colour);
             }
-            let ([low, high], y) = (bar.value.ends().map(x), track.centre().1);
+            let [low, high] = bar.value.ends().map(x);
+            let y = track.centre().1;
             if shows_intervals {
                 picture.level_rule(low, high, y, INK);
                 picture.upright_rule(low, y - 3, y + 4, INK);

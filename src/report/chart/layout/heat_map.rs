@@ -30,7 +30,9 @@ fn shade(index: i32) -> RGBColor {
 /// Returns where it ended.
 pub fn place_colour_scale(picture: &mut Picture, scale: &Scale, frame: Frame) -> i32 {
     let title = LABEL.shortened(&scale.title, NAME_WIDTH);
-    let (left, top, bottom) = (frame.left + LABEL.width(&title) + 14, frame.top + 2, frame.top + 14);
+    let left = frame.left + LABEL.width(&title) + 14;
+    let top = frame.top + 2;
+    let bottom = frame.top + 14;
     picture.write(title, (frame.left, top + 6), Anchor::Start, LABEL, MUTED);
     for index in 0..SHADES {
         let left = left + index * SHADE_WIDTH;
@@ -47,9 +49,11 @@ pub fn place_colour_scale(picture: &mut Picture, scale: &Scale, frame: Frame) ->
 }
 
 pub fn place(picture: &mut Picture, map: &HeatMap, legend: &Legend, frame: Frame) -> Placed {
-    let (rows, columns) = (map.down.labels.len() as i32, map.across.labels.len() as i32);
+    let rows = map.down.labels.len() as i32;
+    let columns = map.across.labels.len() as i32;
     let label_width = LABEL.widest(&map.down.labels).min(NAME_WIDTH);
-    let (left, top) = (frame.left + 28 + label_width, frame.top + 6);
+    let left = frame.left + 28 + label_width;
+    let top = frame.top + 6;
     let room = (frame.right - left).min(columns * WIDEST_CELL);
     let most_height = if frame.is_half() { 420 } else { 600 };
     let height = (most_height / rows).clamp(3, TALLEST_CELL).max(LEAST_HEIGHT / rows);
@@ -102,7 +106,8 @@ fn place_cells(picture: &mut Picture, map: &HeatMap, legend: &Legend, cell: impl
         let cells: Vec<_> =
             (0..).zip(values).map(|(column, value)| (cell(row, column), value.map_or(BLANK, colour))).collect();
         for alike in cells.chunk_by(|(_, one), (_, next)| one == next && !has_borders) {
-            let ((first, colour), (last, _)) = (alike[0], alike[alike.len() - 1]);
+            let (first, colour) = alike[0];
+            let (last, _) = alike[alike.len() - 1];
             picture.fill(Area { right: last.right + growth, bottom: last.bottom + growth, ..first }, colour);
         }
         let Some((unit, (font, decimals))) = figures else { continue };

@@ -31,11 +31,13 @@ pub fn place(picture: &mut Picture, section: &Section, frame: Frame) -> i32 {
     let width = |text: &str| sample + 6 + LABEL.width(text) + 18;
     let is_one_row = entries.iter().map(|(text, _)| width(text)).sum::<i32>() <= frame.width();
     let column = entries.iter().map(|(text, _)| width(text)).max().unwrap_or(0);
-    let (mut x, mut y) = (frame.left, frame.top + ROW / 2);
+    let mut x = frame.left;
+    let mut y = frame.top + ROW / 2;
     for (series, (text, ink)) in entries.into_iter().enumerate() {
         let room = if is_one_row { width(&text) } else { column };
         if x + room > frame.right {
-            (x, y) = (frame.left, y + ROW);
+            x = frame.left;
+            y = y + ROW;
         }
         let pen = Pen::of(series, &section.legend);
         if has_lines {

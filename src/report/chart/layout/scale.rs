@@ -17,18 +17,22 @@ pub struct Ruler {
 impl Ruler {
     /// It has about `most` steps, or fewer.
     pub fn new(scale: &Scale, most: u8) -> Self {
-        let (mut low, mut high) = (scale.range.start, scale.range.end);
+        let mut low = scale.range.start;
+        let mut high = scale.range.end;
         let largest = high.max(-low);
         if largest < FAINTEST {
-            (low, high) = (0.0, 1.0);
+            low = 0.0;
+            high = 1.0;
         } else if high - low < largest * 1e-6 {
-            (low, high) = (low.min(0.0), high.max(0.0));
+            low = low.min(0.0);
+            high = high.max(0.0);
         }
         // The slack keeps a rounding error from adding a step.
         let least_step = (high - low) / f64::from(most) * (1.0 - 1e-9);
         let power = 10_f64.powi(least_step.log10().floor() as i32);
         let step = [1.0, 2.0, 5.0].into_iter().find(|digit| digit * power >= least_step).unwrap_or(10.0) * power;
-        let (first, last) = ((low / step + 1e-9).floor() as i64, (high / step - 1e-9).ceil() as i64);
+        let first = (low / step + 1e-9).floor() as i64;
+        let last = (high / step - 1e-9).ceil() as i64;
         Self { unit: scale.unit, step, first, last }
     }
 

@@ -107,7 +107,8 @@ fn place_columns(picture: &mut Picture, plot: &Plot, legend: &Legend, grid: &Gri
     let are_thin = points.map(|point| grid.x(point.span.end) - grid.x(point.span.start)).all(|room| room < 8);
     for (order, trace) in (0..).zip(&plot.traces) {
         for Point { span, value, .. } in trace.runs.iter().flatten() {
-            let (start, end) = (grid.x(span.start), grid.x(span.end));
+            let start = grid.x(span.start);
+            let end = grid.x(span.end);
             let room = end - start;
             let space = if are_thin { 0 } else { (room / 6).max(1) };
             let width = ((room - space) / count).clamp(1, WIDEST_COLUMN);
@@ -131,7 +132,8 @@ fn place_stacks(picture: &mut Picture, plot: &Plot, legend: &Legend, grid: &Grid
     for trace in &plot.traces {
         let colour = Pen::of(trace.series, legend).colour;
         for Point { span, value, .. } in trace.runs.iter().flatten() {
-            let (left, right) = (grid.x(span.start), grid.x(span.end));
+            let left = grid.x(span.start);
+            let right = grid.x(span.end);
             let height = heights.entry(left).or_default();
             let piece =
                 Area { left, right: right.max(left + 1), top: grid.y(*height + value.number), bottom: grid.y(*height) };
@@ -149,7 +151,8 @@ fn place_stacks(picture: &mut Picture, plot: &Plot, legend: &Legend, grid: &Grid
 pub fn figures(plot: &Plot, grid: &Grid) -> Vec<(Spot, String)> {
     let ([trace], Form::Columns | Form::Steps) = (&plot.traces[..], plot.form) else { return Vec::new() };
     let figure = |Point { x, span, value, .. }: &Point| {
-        let (x, text) = (grid.x(*x), brief(value.number, plot.y.unit, 1));
+        let x = grid.x(*x);
+        let text = brief(value.number, plot.y.unit, 1);
         let room = 2 * (x - grid.x(span.start)).min(grid.x(span.end) - x);
         (SMALL.width(&text) + 4 <= room).then(|| ((x, grid.y(value.ends()[1]) - 9), text))
     };

@@ -28,7 +28,8 @@ pub enum Stop {
 /// holds what was `compiled` from it to the result. Returns whether it could.
 pub fn check(sample: &Sample, compiled: &Result<Program, Error>, die: &mut dyn FnMut(i64) -> i64) -> bool {
     let mut roll = Roll { die, faces: Vec::new(), steps_left: 5_000 };
-    let (expected, faces) = (roll.value(&sample.tree, &Names::default()), roll.faces);
+    let expected = roll.value(&sample.tree, &Names::default());
+    let faces = roll.faces;
     let traced = compiled.clone().and_then(|program| Roller::seeded(0).trace_faces(&program, &faces));
     match (expected, traced) {
         (Err(Stop::TooLarge), _) => return false,
@@ -143,7 +144,8 @@ impl Roll<'_> {
             }
             Expr::Keep(pool, end, count) => Ok(self.value(pool, names)?.keep(end, self.count(count, names)?)),
             Expr::Count(pool, sign, number) => {
-                let (pool, number) = (self.value(pool, names)?.elements(), self.number(number, names)?);
+                let pool = self.value(pool, names)?.elements();
+                let number = self.number(number, names)?;
                 Ok(Value::Number(pool.iter().filter(|&&element| compare(element, sign, number)).count() as i64))
             }
             Expr::Operator(left, "and", right) => {
@@ -153,7 +155,8 @@ impl Roll<'_> {
                 Ok(Value::Number((self.holds(left, names)? || self.holds(right, names)?).into()))
             }
             Expr::Operator(left, sign, right) => {
-                let (left, right) = (self.value(left, names)?, self.value(right, names)?);
+                let left = self.value(left, names)?;
+                let right = self.value(right, names)?;
                 match names.kind_of(tree) {
                     record @ Kind::Record(_) => left.to(&record).operate(sign, &right.to(&record)),
                     _ => left.operate(sign, &right),
@@ -164,8 +167,8 @@ impl Roll<'_> {
                 Value::gather(&rounds.collect::<Result<Vec<_>, _>>()?, &names.kind_of(tree))
             }
             Expr::Function("deal", arguments) => {
-                let (cards, mut deck) =
-                    (self.count(&arguments[0], names)?, self.value(&arguments[1], names)?.elements());
+                let cards = self.count(&arguments[0], names)?;
+                let mut deck = self.value(&arguments[1], names)?.elements();
                 if cards > deck.len() {
                     return Err(Stop::Error);
                 }
@@ -200,7 +203,8 @@ impl Roll<'_> {
                 Value::gather(&given, &names.kind_of(tree))
             }
             Expr::Loop { state, test, next, result } => {
-                let (mut state, mut rounds) = (self.fields(state, names)?, 0);
+                let mut state = self.fields(state, names)?;
+                let mut rounds = 0;
                 loop {
                     let names = &names.with(state.clone()).with([("rounds", Value::Number(rounds))]);
                     if !self.holds(test, names)? {

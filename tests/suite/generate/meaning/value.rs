@@ -100,7 +100,8 @@ impl Value {
             }
             _ => {}
         }
-        let (left, right) = (i128::from(self.total()), i128::from(other.total()));
+        let left = i128::from(self.total());
+        let right = i128::from(other.total());
         let quotient = || (left * right.signum()).checked_div_euclid(right.abs()).ok_or(Stop::Error);
         let number = match sign {
             "|" => return Self::pool([self.elements(), other.elements()].concat()),

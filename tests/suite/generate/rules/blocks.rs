@@ -73,13 +73,15 @@ impl Chooser<'_> {
     }
 
     fn arm(&mut self) -> Arm {
-        let (number, width) = (self.literal(), self.whole("1 2 0", "5 100"));
+        let number = self.literal();
+        let width = self.whole("1 2 0", "5 100");
         self.one_of(&[Arm::Number(number), Arm::Between(number, number + width), Arm::From(number), Arm::UpTo(number)])
     }
 
     /// Each element gives a number or a record.
     pub(super) fn for_each(&mut self, each: &Want, depth: u32) -> Expr {
-        let (name, pool) = (self.one_of(&NAMES), self.rule(&Want::Pool, depth).into());
+        let name = self.one_of(&NAMES);
+        let pool = self.rule(&Want::Pool, depth).into();
         self.within(self.scope_with(name, Kind::Number), |inner| {
             let test = (inner.below(2) == 1).then(|| inner.test(depth).into());
             let needs_value = test.is_none() || *each != Want::Number;
@@ -126,7 +128,8 @@ impl Chooser<'_> {
         if let Some(call) = self.call_again(want, depth) {
             return call;
         }
-        let (mut arguments, mut given) = (Vec::new(), Vec::new());
+        let mut arguments = Vec::new();
+        let mut given = Vec::new();
         for &name in &NAMES[..self.one_of(&[1, 2, 0, 3])] {
             let want = self.want();
             let value = self.rule(&want, depth);

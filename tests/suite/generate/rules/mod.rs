@@ -145,7 +145,8 @@ impl Chooser<'_> {
                 }
             };
         };
-        let (number, pool) = (&Want::Number, &Want::Pool);
+        let number = &Want::Number;
+        let pool = &Want::Pool;
         match self.below(12) {
             0..=2 => self.rule(pool, depth + 1),
             3..=5 => {
@@ -164,7 +165,8 @@ impl Chooser<'_> {
         let Some(depth) = depth.checked_sub(1) else {
             return if self.below(4) < 3 { self.plain_dice() } else { self.range(0) };
         };
-        let (number, pool) = (&Want::Number, &Want::Pool);
+        let number = &Want::Number;
+        let pool = &Want::Pool;
         match self.below(16) {
             0 => self.plain_dice(),
             1 => self.range(depth),
@@ -221,7 +223,8 @@ impl Chooser<'_> {
     }
 
     fn record(&mut self, shape: &Shape, depth: u32) -> Expr {
-        let (form, inner) = (self.below(if depth == 0 { 4 } else { 8 }), depth.saturating_sub(1));
+        let form = self.below(if depth == 0 { 4 } else { 8 });
+        let inner = depth.saturating_sub(1);
         if form < 3 || !shape.needed.is_empty() {
             return Expr::Record(self.fields(shape, inner));
         }

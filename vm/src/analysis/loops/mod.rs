@@ -70,17 +70,21 @@ impl Interpreter<'_, '_> {
         let record = self.pop_record(the_loop.state.numbers.len(), the_loop.state.pools.len());
         let first = State::new(&record, Interval::exactly(0));
         let rounds_allowed = self.rounds_allowed(the_loop);
-        let (found, term_mean, work_for_cases) = (self.found, self.term_mean.take(), self.work_for_cases.take());
+        let found = self.found;
+        let term_mean = self.term_mean.take();
+        let work_for_cases = self.work_for_cases.take();
         let is_inner = std::mem::replace(&mut self.loops.is_searching, true);
         let states = Search { interpreter: self, the_loop, first, rounds_allowed, is_inner }.run();
         self.loops.is_searching = is_inner;
-        (self.term_mean, self.work_for_cases) = (term_mean, work_for_cases);
+        self.term_mean = term_mean;
+        self.work_for_cases = work_for_cases;
         self.found = Analysis { work: self.found.work, ..found };
         states
     }
 
     fn rounds_allowed(&self, the_loop: &Loop) -> i128 {
-        let (limits, round) = (self.code.limits, the_loop.cost);
+        let limits = self.code.limits;
+        let round = the_loop.cost;
         let allowed = [limits.dice.checked_div(round.dice), limits.steps.checked_div(round.steps)];
         match self.horizon {
             Horizon::Possible => UNBOUNDED,
@@ -105,7 +109,8 @@ impl Interpreter<'_, '_> {
 
     /// Gives a loop's names the values of `state`, for the time of `work`.
     fn in_state<R>(&mut self, state: &State, work: impl FnOnce(&mut Self) -> R) -> R {
-        let (numbers, pools) = (self.named_numbers.len(), self.named_pools.len());
+        let numbers = self.named_numbers.len();
+        let pools = self.named_pools.len();
         self.found.work += WORK_PER_INSTRUCTION * state.parts.len() as u64;
         self.bind(&state.record());
         let result = work(self);

@@ -96,7 +96,8 @@ impl Search<'_, '_, '_> {
             return;
         }
         let Some(going) = self.narrowed(all, true) else {
-            (*all, *most_rounds) = (self.first.clone(), 0);
+            *all = self.first.clone();
+            *most_rounds = 0;
             return;
         };
         if going.rounds().high.value < all.rounds().high.value {
@@ -125,7 +126,9 @@ impl Search<'_, '_, '_> {
 
     /// Goes to the end of a short loop, and in any other as far as the first round that may be its last.
     fn follow_rounds(&mut self, all: &mut State, last: &mut State, most_rounds: &mut i128) {
-        let (mut state, mut seen, mut ends) = (self.first.clone(), self.first.clone(), None::<State>);
+        let mut state = self.first.clone();
+        let mut seen = self.first.clone();
+        let mut ends = None::<State>;
         for round in 0..=MOST_ROUNDS_FOLLOWED {
             if !self.has_work_left() {
                 return;
@@ -209,7 +212,8 @@ fn last_that_holds(from: i128, to: i128, mut holds: impl FnMut(i128) -> bool) ->
     if from > to || !holds(from) {
         return None;
     }
-    let (mut good, mut bad) = (from, to + 1);
+    let mut good = from;
+    let mut bad = to + 1;
     while bad - good > 1 {
         let middle = good.midpoint(bad);
         let probe = middle.clamp(2 * bad.min(1) - 2, 2 * good.max(-1) + 2).clamp(good + 1, bad - 1);

@@ -71,7 +71,8 @@ impl State {
     /// Takes in other `bounds` that are known to cover a part too.
     pub fn tighten(&mut self, part: usize, bounds: Interval) {
         let known = self.parts[part];
-        let (low, high) = (known.low.value.max(bounds.low.value), known.high.value.min(bounds.high.value));
+        let low = known.low.value.max(bounds.low.value);
+        let high = known.high.value.min(bounds.high.value);
         // Bounds that share nothing describe no roll at all, and then any will do.
         if low <= high {
             self.parts[part] = Interval::outer(low, high);

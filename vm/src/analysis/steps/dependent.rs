@@ -33,7 +33,8 @@ impl AbstractPool {
     pub(super) fn unique(&mut self, unique: Unique<Interval>, cost: &mut Cost) {
         let Unique { when: _, once } = unique;
         self.widen();
-        let (dice, size) = (self.count.high.value as f64, self.die.size());
+        let dice = self.count.high.value as f64;
+        let size = self.die.size();
         cost.draw(dice, size);
         if !once {
             // In a run each other die takes one face. In a list, it may take all but one.

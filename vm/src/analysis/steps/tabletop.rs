@@ -24,7 +24,8 @@ impl AbstractPool {
             None => die.passing(None),
         };
         let Some(fresh) = standing(None) else { return };
-        let (size, mut dice) = (die.size(), self.len().high.value as f64);
+        let size = die.size();
+        let mut dice = self.len().high.value as f64;
         if self.chain.is_none() && self.single == Some(die.interval()) && rule.is_some() {
             // Each end either stands, or is replaced by any face that does.
             self.single = Some(fresh);
@@ -47,7 +48,8 @@ impl AbstractPool {
     pub(super) fn wave(&mut self, wave: Wave, horizon: Horizon, cost: &mut Cost) {
         self.widen();
         self.admit(self.die.interval());
-        let (dice, size) = (self.count.high.value as f64, self.die.size());
+        let dice = self.count.high.value as f64;
+        let size = self.die.size();
         let goes_on = match self.die.faces() {
             // The roll fails before it draws.
             Some(faces) if wave.check_end(faces).is_err() => return,

@@ -49,7 +49,8 @@ impl Clone for WordBuffer {
     /// Every `fill` starts from empty buffers, whose words need no copying.
     fn clone_from(&mut self, source: &Self) {
         if self.sides == source.sides && (source.column, source.dice_left) == (1, 0) {
-            (self.column, self.dice_left) = (1, 0);
+            self.column = 1;
+            self.dice_left = 0;
         } else {
             *self = source.clone();
         }
@@ -100,12 +101,15 @@ fn extract_into<L: Lane, const DICE: usize>(
     combine: impl Fn(L, L) -> L,
 ) {
     for lane in 0..LANES {
-        let (mut word, mut value) = (words[lane], column.0[lane]);
+        let mut word = words[lane];
+        let mut value = column.0[lane];
         for _ in 0..DICE {
             let (index, rest) = extract(word, sides[lane]);
-            (word, value) = (rest, combine(value, L::wrap(index.into())));
+            word = rest;
+            value = combine(value, L::wrap(index.into()));
         }
-        (words[lane], column.0[lane]) = (word, value);
+        words[lane] = word;
+        column.0[lane] = value;
     }
 }
 
@@ -118,12 +122,15 @@ fn extract_into_two<L: Lane, const DICE: usize>(
     combine: impl Fn(L, L, L) -> (L, L),
 ) {
     for lane in 0..LANES {
-        let (mut word, mut values) = (words[lane], (first.0[lane], second.0[lane]));
+        let mut word = words[lane];
+        let mut values = (first.0[lane], second.0[lane]);
         for _ in 0..DICE {
             let (index, rest) = extract(word, sides[lane]);
-            (word, values) = (rest, combine(values.0, values.1, L::wrap(index.into())));
+            word = rest;
+            values = combine(values.0, values.1, L::wrap(index.into()));
         }
-        (words[lane], (first.0[lane], second.0[lane])) = (word, values);
+        words[lane] = word;
+        (first.0[lane], second.0[lane]) = values;
     }
 }
 
@@ -139,8 +146,8 @@ impl ColumnSampler<'_> {
     #[inline(always)]
     pub fn draw<L: Lane>(&mut self, die: &ColumnDie, column: &mut Column<L>, combine: impl Fn(L, L) -> L) {
         if die.is_simple {
-            let (low, (WordsAndSides(words, sides), _)) =
-                (L::wrap(die.low), self.buffers[die.buffer].next(1, self.generator, self.simd));
+            let low = L::wrap(die.low);
+            let (WordsAndSides(words, sides), _) = self.buffers[die.buffer].next(1, self.generator, self.simd);
             extract_into::<L, 1>(words, sides, column, |old, index| combine(old, index.plus(low)));
         } else {
             column.merge(&self.draw_unusual(die), combine);

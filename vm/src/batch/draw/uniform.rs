@@ -34,7 +34,8 @@ impl<L: Lane> Uniform<L> {
         let words = bytes.as_flattened().as_chunks::<2>().0;
         let mut doubtful = Column::<i16>::zero();
         for (lane, &word) in words.iter().enumerate() {
-            let (word, size) = (u16::from_le_bytes(word), self.narrow_sizes.0[lane]);
+            let word = u16::from_le_bytes(word);
+            let size = self.narrow_sizes.0[lane];
             indices.0[lane] = L::wrap(((u32::from(word) * u32::from(size)) >> 16).into());
             // A size of 0 wraps round, so that its lane is always in doubt.
             doubtful.0[lane] = i16::mask(word.wrapping_mul(size) <= size.wrapping_sub(1));
@@ -55,7 +56,8 @@ impl<L: Lane> Uniform<L> {
         let mut lanes = [0; LANES];
         let len = doubtful.list_nonzero(&mut lanes);
         for &lane in &lanes[..len] {
-            let (word, size) = (u16::from_le_bytes(words[lane]), self.narrow_sizes.0[lane]);
+            let word = u16::from_le_bytes(words[lane]);
+            let size = self.narrow_sizes.0[lane];
             if size == 0 || word.wrapping_mul(size) < size.wrapping_neg() % size {
                 let packing = Packing::new(self.sizes.0[lane].into() as u64);
                 packing.each(1, generator, |index| indices.0[lane] = L::wrap(index as i64));
@@ -90,7 +92,8 @@ mod tests {
         for size in [3, 100, 40_000] {
             let mut sizes = Column::splat(1_i32);
             sizes.0[77] = size;
-            let (uniform, mut indices) = (Uniform::new(sizes), Column::zero());
+            let uniform = Uniform::new(sizes);
+            let mut indices = Column::zero();
             let mut words_of_index = vec![0; size as usize];
             for word in 0..=u16::MAX {
                 let mut generator = OneWord { word, replacements: 0 };

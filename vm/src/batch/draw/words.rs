@@ -151,14 +151,17 @@ impl Words {
     #[inline(always)]
     fn replace_rejected(&mut self, generator: &mut dyn Generator) {
         const GROUP: usize = 32;
-        let ([highs, lows], packing) = (columns(&mut self.bits), self.packing);
-        let (outcomes, threshold) = (Pair::of(packing.outcomes), Pair::of(packing.threshold));
+        let [highs, lows] = columns(&mut self.bits);
+        let packing = self.packing;
+        let outcomes = Pair::of(packing.outcomes);
+        let threshold = Pair::of(packing.threshold);
         // The high halves of the leftovers nearly always show that no pair is rejected.
         let leftover = |high: u16, low: u16, outcomes_low: u16| {
             let crossed = high.wrapping_mul(outcomes_low).wrapping_add(low.wrapping_mul(outcomes.high));
             crossed.wrapping_add(extract(low, outcomes_low).0)
         };
-        let (mut leftovers, mut least) = ([0; LANES], u16::MAX);
+        let mut leftovers = [0; LANES];
+        let mut least = u16::MAX;
         for lane in 0..LANES {
             leftovers[lane] = leftover(highs[lane], lows[lane], self.outcomes_low.0[lane]);
             least = least.min(leftovers[lane]);
@@ -175,14 +178,16 @@ impl Words {
                 while packing.rejects(pair) {
                     pair = Pair::of(generator.next_word() as u32);
                 }
-                (highs[lane], lows[lane]) = (pair.high, pair.low);
+                highs[lane] = pair.high;
+                lows[lane] = pair.low;
             }
         }
     }
 
     #[inline(always)]
     fn split_pairs(&mut self) {
-        let ([highs, lows], [first, second]) = (columns(&mut self.bits), &self.outcomes_per_word);
+        let [highs, lows] = columns(&mut self.bits);
+        let [first, second] = &self.outcomes_per_word;
         for lane in 0..LANES {
             (highs[lane], lows[lane]) =
                 Pair { high: highs[lane], low: lows[lane] }.split(first.0[lane], second.0[lane]);
@@ -209,7 +214,8 @@ mod tests {
         for (mut word, dice) in [words.0, words.1].into_iter().zip(packing.per_word) {
             for _ in 0..dice {
                 let (die, rest) = extract(word, packing.sides);
-                (sequence, word) = (sequence * u64::from(packing.sides) + u64::from(die), rest);
+                sequence = sequence * u64::from(packing.sides) + u64::from(die);
+                word = rest;
             }
         }
         sequence
@@ -279,7 +285,8 @@ mod tests {
             [6, 20, 100, 13_200].into_iter().flat_map(|sides| [(sides, Simd::BASELINE), (sides, Simd::chosen())])
         {
             let packing = LanePacking::best(sides).unwrap();
-            let (mut words, mut replaced) = (Words::new(packing), 0);
+            let mut words = Words::new(packing);
+            let mut replaced = 0;
             for _ in 0..4_000 {
                 let mut plain = stream.clone();
                 let quarters = |word: u64| [0, 16, 32, 48].map(|shift| (word >> shift) as u16);
@@ -289,7 +296,8 @@ mod tests {
                 for lane in 0..LANES {
                     let mut pair = Pair { high: drawn[lane], low: drawn[LANES + lane] };
                     while packing.rejects(pair) {
-                        (pair, replaced) = (Pair::of(plain.next_word() as u32), replaced + 1);
+                        pair = Pair::of(plain.next_word() as u32);
+                        replaced = replaced + 1;
                     }
                     let fraction = u64::from(pair.high) << 16 | u64::from(pair.low);
                     assert_eq!(spelled(packing, (firsts[lane], seconds[lane])), (fraction * outcomes(packing)) >> 32);

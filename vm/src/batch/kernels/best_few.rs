@@ -46,14 +46,17 @@ impl BestFew {
 impl ColumnTerm {
     #[inline(never)]
     pub(super) fn best_few(&self, best: &BestFew, dice: i64, sampler: &mut ColumnSampler) -> Fallible<Column<i16>> {
-        let (simd, low, high) = (sampler.simd, self.faces.low() as i16, self.faces.high() as i16);
+        let simd = sampler.simd;
+        let low = self.faces.low() as i16;
+        let high = self.faces.high() as i16;
         vectorized!(simd, {
             // A key is `(face ^ flip) + shift`, where flipping every bit turns the order round.
             let (flip, shift) = best.end.pick(((!0, high + 2), (0, 1 - low)));
             let key = move |face: i16| (face ^ flip).plus(shift);
             let mut places = [Column([0; LANES]); MOST_KEPT_IN_BYTES];
             let places = &mut places[..best.kept];
-            let (mut keys, mut owed) = (Column::zero(), Column::splat(dice as i16));
+            let mut keys = Column::zero();
+            let mut owed = Column::splat(dice as i16);
             match &best.explosion {
                 None => {
                     for die in 1..=dice as usize {
@@ -63,7 +66,8 @@ impl ColumnTerm {
                 }
                 // Each lane draws until as many faces have not exploded as it has dice.
                 Some(explosion) => {
-                    let (stops, mut drawn) = (LaneTest::new(explosion.trigger.opposite()), 0);
+                    let stops = LaneTest::new(explosion.trigger.opposite());
+                    let mut drawn = 0;
                     while drawn < dice || owed.any() {
                         drawn += 1;
                         explosion.check_rounds(drawn - dice, dice)?;

@@ -226,7 +226,8 @@ impl ColumnTerm {
         sampler: &mut ColumnSampler,
         total: &mut Column<L>,
     ) -> Fallible<()> {
-        let (explodes, stops) = (LaneTest::new(explosion.trigger), LaneTest::new(explosion.trigger.opposite()));
+        let explodes = LaneTest::new(explosion.trigger);
+        let stops = LaneTest::new(explosion.trigger.opposite());
         let penalty = L::wrap(explosion.penalty);
         let mut owed = Column::zero();
         *total = owed;
@@ -251,7 +252,8 @@ impl ColumnTerm {
         // The few lanes that are left take turns, in one loop, so that a lane's end is no branch.
         let mut stragglers = [0; MOST_STRAGGLERS];
         let mut left = owed.list_nonzero(&mut stragglers);
-        let (packing, mut word) = (Packing::new(self.faces.size()), PartialWord::EMPTY);
+        let packing = Packing::new(self.faces.size());
+        let mut word = PartialWord::EMPTY;
         let mut own_rounds = rounds;
         while left > 0 {
             let lane = stragglers[left - 1];

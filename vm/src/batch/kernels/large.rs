@@ -84,7 +84,8 @@ impl ColumnTerm {
         rows: &mut Rows<i16>,
         total: &mut Column<L>,
     ) -> Fallible<()> {
-        let (mut piece, all_lanes) = (Column::zero(), Column::splat(-1));
+        let mut piece = Column::zero();
+        let all_lanes = Column::splat(-1);
         *total = Column::zero();
         while dice > 0 {
             let most = dice.min(self.narrow.dice_per_piece);
@@ -108,14 +109,17 @@ impl ColumnTerm {
         sampler: &mut ColumnSampler,
         total: &mut Column<L>,
     ) -> Column<L> {
-        let (mut piece, mut furthest) = (Column::<i16>::zero(), Column::<L>::zero());
+        let mut piece = Column::<i16>::zero();
+        let mut furthest = Column::<L>::zero();
         for done in (0..dice).step_by(self.narrow.dice_per_piece as usize) {
             let dice = (dice - done).min(self.narrow.dice_per_piece);
             let piece_end = vectorized!(sampler.simd, self.all_but_end_die(dice, end, sampler, &mut piece));
             for lane in 0..LANES {
-                let (sum, new) = (L::wrap(piece.0[lane].into()), L::wrap(piece_end.0[lane].into()));
+                let sum = L::wrap(piece.0[lane].into());
+                let new = L::wrap(piece_end.0[lane].into());
                 if done == 0 {
-                    (total.0[lane], furthest.0[lane]) = (sum, new);
+                    total.0[lane] = sum;
+                    furthest.0[lane] = new;
                     continue;
                 }
                 let old = furthest.0[lane];

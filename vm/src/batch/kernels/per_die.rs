@@ -63,7 +63,8 @@ impl ColumnTerm {
                 {
                     explosion.check_rounds(die - counts.most, counts.most)?;
                     rows.has_holes = true;
-                    let (row, penalty) = (rows.grow(), L::wrap(explosion.penalty));
+                    let row = rows.grow();
+                    let penalty = L::wrap(explosion.penalty);
                     sampler.draw(&self.die, row, |_, face| face);
                     row.exchange(&mut owed, |face, owed| {
                         let live = L::mask(owed > L::ZERO);
@@ -107,7 +108,8 @@ impl ColumnTerm {
         sampler: &mut ColumnSampler,
         row: &mut Column<L>,
     ) -> Fallible<()> {
-        let (explodes, penalty) = (LaneTest::new(explosion.trigger), L::wrap(explosion.penalty));
+        let explodes = LaneTest::new(explosion.trigger);
+        let penalty = L::wrap(explosion.penalty);
         let mut live = *row;
         live.update(|face| explodes.passes_if_present(face));
         let mut rounds = 0;

@@ -33,7 +33,8 @@ impl DieRules {
         }
 
         let faces = recipe.faces;
-        let (mut rules, mut last_stage) = (Self::default(), None);
+        let mut rules = Self::default();
+        let mut last_stage = None;
         for step in recipe.making() {
             let stage = match *step {
                 Step::Map(map @ (Map::AtLeast(_) | Map::AtMost(_))) => {

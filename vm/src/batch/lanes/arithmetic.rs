@@ -97,10 +97,12 @@ impl<L: Lane> Division<L> {
         if divisor.any_active(active, |divisor| divisor == L::ZERO) {
             return Err(division_by_zero());
         }
-        let (mut floor, mut remainder) = (*dividend, *dividend);
+        let mut floor = *dividend;
+        let mut remainder = *dividend;
         floor.merge(divisor, L::rough_quotient);
         for lane in 0..LANES {
-            let (quotient, divisor) = (floor.0[lane], divisor.0[lane]);
+            let quotient = floor.0[lane];
+            let divisor = divisor.0[lane];
             let rest = dividend.0[lane].minus(quotient.times(divisor));
             // A mask is -1, so adding it takes 1 off.
             let too_high = L::mask(rest != L::ZERO) & L::mask((rest ^ divisor) < L::ZERO);
@@ -120,7 +122,8 @@ impl<L: Lane> Division<L> {
                 floor.merge(&remainder, |floor, rest| floor.minus(L::mask(rest != L::ZERO) & L::mask(floor < L::ZERO)))
             }
             Rounding::Nearest => floor.merge_two(&remainder, divisor, |floor, rest, divisor| {
-                let (below, above) = (unary(Unary::Abs, rest), unary(Unary::Abs, divisor.minus(rest)));
+                let below = unary(Unary::Abs, rest);
+                let above = unary(Unary::Abs, divisor.minus(rest));
                 floor.minus(L::mask(below > above) | (L::mask(below == above) & L::mask(floor >= L::ZERO)))
             }),
         }

@@ -228,7 +228,8 @@ pub(crate) struct LaneTest<L> {
 impl<L: Lane> LaneTest<L> {
     #[inline(always)]
     pub fn new(test: Test) -> Self {
-        let (least, most) = (L::ABSENT.into() + 1, L::MAX.into() - 1);
+        let least = L::ABSENT.into() + 1;
+        let most = L::MAX.into() - 1;
         let Some((first, last)) = test.ends_within(least, most) else {
             return Self { shift: L::ZERO, limit: L::ABSENT };
         };

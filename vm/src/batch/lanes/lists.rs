@@ -29,14 +29,17 @@ impl<L: Lane> Rows<L> {
     /// From a value and the next, `read` gives what it adds to its stretch, and whether it ends that.
     #[inline(always)]
     fn sum_stretches(&mut self, read: impl Fn(L, L) -> (L, bool)) {
-        let (mut sums, nothing) = (Column::<L>::zero(), Column::splat(L::ABSENT));
+        let mut sums = Column::<L>::zero();
+        let nothing = Column::splat(L::ABSENT);
         let mut rows = self.all_mut();
         while let Some((row, later)) = rows.split_first_mut() {
             let next = later.first().unwrap_or(&nothing);
             for lane in 0..LANES {
                 let (added, ends) = read(row.0[lane], next.0[lane]);
-                let (sum, ends) = (sums.0[lane].plus(added), L::mask(ends) & row.0[lane].present());
-                (row.0[lane], sums.0[lane]) = (ends.choose(sum, L::ABSENT), sum & !ends);
+                let sum = sums.0[lane].plus(added);
+                let ends = L::mask(ends) & row.0[lane].present();
+                row.0[lane] = ends.choose(sum, L::ABSENT);
+                sums.0[lane] = sum & !ends;
             }
             rows = later;
         }
@@ -64,7 +67,8 @@ impl<L: Lane> Rows<L> {
     }
 
     fn take_out_lane_by_lane(&mut self, unwanted: &Self, active: &Column<L>) {
-        let (mut list, mut others) = (Pool::default(), Pool::default());
+        let mut list = Pool::default();
+        let mut others = Pool::default();
         for lane in active.nonzero_lanes() {
             list.list(self.lane(lane));
             others.list(unwanted.lane(lane));

@@ -83,7 +83,8 @@ impl<L: Lane> Rows<L> {
         for lane in 0..LANES {
             let len = high.0[lane].into() as u64;
             let kept = window(lane, len);
-            (low.0[lane], high.0[lane]) = (L::wrap(kept.start as i64), L::wrap((len - kept.end) as i64));
+            low.0[lane] = L::wrap(kept.start as i64);
+            high.0[lane] = L::wrap((len - kept.end) as i64);
         }
         if low.any() {
             self.trim_by_search::<false>(&low, Fate::Drop, simd);
@@ -113,7 +114,8 @@ impl<L: Lane> Rows<L> {
                 let Some((best, others)) = split else { break };
                 for other in others {
                     best.exchange(other, |a, b| {
-                        let (a, b) = (key::<L, HIGH>(a), key::<L, HIGH>(b));
+                        let a = key::<L, HIGH>(a);
+                        let b = key::<L, HIGH>(b);
                         (key::<L, HIGH>(a.max(b)), key::<L, HIGH>(a.min(b)))
                     });
                 }
@@ -130,7 +132,8 @@ impl<L: Lane> Rows<L> {
             let flip = L::mask(fate == Fate::Drop);
             for row in self.all_mut() {
                 for lane in 0..LANES {
-                    let (value, cut) = (row.0[lane], cut.key.0[lane]);
+                    let value = row.0[lane];
+                    let cut = cut.key.0[lane];
                     let tie = L::mask(key::<L, HIGH>(value) == cut) & L::mask(ties_wanted.0[lane] > L::ZERO);
                     ties_wanted.0[lane] = ties_wanted.0[lane].plus(tie);
                     let among_best = L::mask(key::<L, HIGH>(value) > cut) | tie;
@@ -189,7 +192,8 @@ impl<L: Lane> Rows<L> {
         vectorized!(simd, {
             *result = Column::zero();
             let Some((low, high)) = self.extremes() else { return };
-            let (values, dice) = (high.into().abs_diff(low.into()).saturating_add(1), self.all().len() as u64);
+            let values = high.into().abs_diff(low.into()).saturating_add(1);
+            let dice = self.all().len() as u64;
             if values.min(dice) > MOST_CANDIDATES {
                 let mut pool = Pool::default();
                 for lane in 0..LANES {
@@ -207,7 +211,8 @@ impl<L: Lane> Rows<L> {
                 };
                 let count = self.count(&candidate, |value, candidate| value == candidate);
                 for lane in 0..LANES {
-                    let (value, count) = (candidate.0[lane], count.0[lane] & candidate.0[lane].present());
+                    let value = candidate.0[lane];
+                    let count = count.0[lane] & candidate.0[lane].present();
                     let ties_higher =
                         L::mask(count == most.0[lane]) & L::mask(count > L::ZERO) & L::mask(value > result.0[lane]);
                     result.0[lane] = (L::mask(count > most.0[lane]) | ties_higher).choose(value, result.0[lane]);
@@ -229,13 +234,16 @@ impl<L: Lane> Rows<L> {
         vectorized!(simd, {
             let Some((low, high)) = self.extremes() else { return 0 };
             let len = self.lengths().sum() as u64;
-            let (kept, mut total) = (window(len), 0_i64);
+            let kept = window(len);
+            let mut total = 0_i64;
             // The kept dice are the best so many, less the best so many fewer.
             for (amount, sign) in [(len - kept.start, 1), (len - kept.end, -1)] {
                 if amount == 0 {
                     continue;
                 }
-                let (amount, mut cut, mut better) = (amount as i64, low, 0);
+                let amount = amount as i64;
+                let mut cut = low;
+                let mut better = 0;
                 for bit in (0..64 - high.into().wrapping_sub(low.into()).leading_zeros()).rev() {
                     let guess = cut.saturating_plus(L::saturate(1 << bit.min(62)));
                     let at_least = self.count(&Column::splat(guess.minus(L::ONE)), |value, under| value > under).sum();

@@ -17,7 +17,8 @@ pub(crate) struct Rows<L> {
 impl<L: Lane> Rows<L> {
     #[inline(always)]
     pub fn clear(&mut self) {
-        (self.len, self.has_holes) = (0, false);
+        self.len = 0;
+        self.has_holes = false;
     }
 
     #[inline(always)]
@@ -138,7 +139,8 @@ impl<L: Lane> Rows<L> {
     /// The lowest and highest value in any lane, or `None` if there is none.
     #[inline(always)]
     pub fn extremes(&self) -> Option<(L, L)> {
-        let (mut highest, mut lowest_negated) = (Column::splat(L::ABSENT), Column::splat(L::ABSENT));
+        let mut highest = Column::splat(L::ABSENT);
+        let mut lowest_negated = Column::splat(L::ABSENT);
         for row in self.all() {
             highest.merge(row, L::max);
             lowest_negated.merge(row, |best, value| best.max(value.negated()));

@@ -75,10 +75,12 @@ impl LoopMemory {
 impl<'a, L: Lane> BlockMachine<'a, '_, L> {
     #[inline(always)]
     pub(super) fn run_loop(&mut self, index: usize, active: &Column<L>) -> Fallible<()> {
-        let (the_loop, plan) = (&self.code.loops[index], self.loop_plan());
+        let the_loop = &self.code.loops[index];
+        let plan = self.loop_plan();
         self.bind(&the_loop.state);
         self.numbers[usize::from(the_loop.rounds)] = Column::zero();
-        let (mut live, mut rounds) = (*active, 0);
+        let mut live = *active;
+        let mut rounds = 0;
         let stragglers = loop {
             self.run(the_loop.test.clone(), &live)?;
             live = self.pop_condition(&live);
@@ -128,9 +130,12 @@ impl<'a, L: Lane> BlockMachine<'a, '_, L> {
     /// Has the scalar VM finish the loop for one lane, which has done so many `rounds`.
     #[inline(never)]
     fn finish_lane(&mut self, index: usize, lane: usize, rounds: i64) -> Fallible<()> {
-        let (code, plan) = (self.code, self.loop_plan());
-        let (the_loop, LoopMemory { machine, ledger }) = (&code.loops[index], &mut *self.loops);
-        let (machine, rounds_slot) = (machine.get_or_insert_default(), usize::from(the_loop.rounds));
+        let code = self.code;
+        let plan = self.loop_plan();
+        let the_loop = &code.loops[index];
+        let LoopMemory { machine, ledger } = &mut *self.loops;
+        let machine = machine.get_or_insert_default();
+        let rounds_slot = usize::from(the_loop.rounds);
         let (numbers, pools) = machine.slots(code);
         for (number, column) in numbers.iter_mut().zip(&self.numbers[..rounds_slot]) {
             *number = column.0[lane].into();

@@ -54,9 +54,11 @@ impl<L: Lane> PoolDie<L> {
     pub fn join(&mut self, other: &Self) {
         let lists_agree = L::mask(self.listed == other.listed);
         for lane in 0..LANES {
-            let (low, high) = (self.low.0[lane], self.high.0[lane]);
+            let low = self.low.0[lane];
+            let high = self.high.0[lane];
             let agree = lists_agree & L::mask(low == other.low.0[lane]) & L::mask(high == other.high.0[lane]);
-            (self.low.0[lane], self.high.0[lane]) = (agree.choose(low, L::ONE), agree & high);
+            self.low.0[lane] = agree.choose(low, L::ONE);
+            self.high.0[lane] = agree & high;
         }
     }
 
@@ -69,7 +71,8 @@ impl<L: Lane> PoolDie<L> {
 
     /// The die of one lane, as the plain rules know it.
     pub(super) fn in_lane(&self, lane: usize) -> Option<Faces> {
-        let (low, high) = (self.low.0[lane].into(), self.high.0[lane].into());
+        let low = self.low.0[lane].into();
+        let high = self.high.0[lane].into();
         (low <= high).then(|| self.listed.clone().unwrap_or(Faces::run(low, high)))
     }
 
@@ -113,7 +116,8 @@ impl<L: Lane> PoolDie<L> {
     /// The faces that `arc` leaves out.
     #[inline(always)]
     pub(super) fn outside(&self, arc: &FaceArc<L>) -> FaceArc<L> {
-        let (mut start, mut len) = (arc.start, self.sizes());
+        let mut start = arc.start;
+        let mut len = self.sizes();
         start.merge_two(&arc.len, &len, round_the_ring);
         len.merge(&arc.len, L::minus);
         FaceArc { start, len }
@@ -122,7 +126,8 @@ impl<L: Lane> PoolDie<L> {
     /// How many faces are below each lane's number, and how many are at most that.
     #[inline(always)]
     fn ranks(&self, numbers: &Column<L>) -> (Column<L>, Column<L>) {
-        let (mut below, mut up_to) = (*numbers, *numbers);
+        let mut below = *numbers;
+        let mut up_to = *numbers;
         if let Some(listed) = self.listed.as_ref().and_then(Faces::listed) {
             below.update(|number| L::wrap(listed.partition_point(|&face| face < number.into()) as i64));
             up_to.update(|number| L::wrap(listed.partition_point(|&face| face <= number.into()) as i64));

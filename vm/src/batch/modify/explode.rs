@@ -47,7 +47,8 @@ impl<L: Lane> PoolStep<'_, '_, L> {
     pub(super) fn explode(&mut self, explode: &Explode<Column<L>>) -> Fallible<BatchKernels> {
         let Explode { when, extras, penetrates } = explode;
         let trigger = point_or_face(when, &self.die.high);
-        let (exploding, sizes) = (self.die.meeting(&trigger).len, self.die.sizes());
+        let exploding = self.die.meeting(&trigger).len;
+        let sizes = self.die.sizes();
         self.refuse_where(&exploding, &sizes, |exploding, size| exploding == size)?;
         let goes_on = greatest_share(&exploding, &sizes, self.active);
         self.add_chains(&trigger, *extras, *penetrates, goes_on, None)
@@ -111,9 +112,11 @@ impl<L: Lane> PoolStep<'_, '_, L> {
         goes_on: f64,
         rerolls: Option<&Rerolls<L>>,
     ) -> Fallible<()> {
-        let (faces, mut drawn) = (ArcSampler::new(self.die, self.die.every_face(), self.active), Column::zero());
+        let faces = ArcSampler::new(self.die, self.die.every_face(), self.active);
+        let mut drawn = Column::zero();
         for row in self.rows.all_mut() {
-            let (mut live, mut rounds) = (matching(row, trigger, self.active), Rounds::new(1, goes_on));
+            let mut live = matching(row, trigger, self.active);
+            let mut rounds = Rounds::new(1, goes_on);
             while live.any() {
                 rounds.count_one()?;
                 faces.draw(self.sampler, &mut drawn);
@@ -157,7 +160,8 @@ pub(super) fn greatest_share<L: Lane>(parts: &Column<L>, wholes: &Column<L>, act
     // Floats that are not negative rank as their bits do, and a maximum of integers vectorises.
     let mut greatest = 0;
     for lane in 0..LANES {
-        let (part, whole) = (parts.0[lane] & active.0[lane], wholes.0[lane].max(L::ONE));
+        let part = parts.0[lane] & active.0[lane];
+        let whole = wholes.0[lane].max(L::ONE);
         greatest = greatest.max((part.into() as f64 / whole.into() as f64).to_bits());
     }
     f64::from_bits(greatest)

@@ -51,7 +51,8 @@ impl<L: Lane> PoolStep<'_, '_, L> {
     /// Applies the step, and says how it drew dice.
     #[inline(never)]
     pub fn apply(mut self) -> Fallible<BatchKernels> {
-        let (simd, properties) = (self.sampler.simd, self.modifier.properties());
+        let simd = self.sampler.simd;
+        let properties = self.modifier.properties();
         if let Some(Step::Select(selection)) = self.modifier.try_map(|known| known) {
             selection.check()?;
             self.rows.select(&selection, simd);
@@ -138,7 +139,8 @@ fn point_or_face<L: Lane>(when: &Option<Point<Column<L>>>, face: &Column<L>) -> 
 /// Those of the `lanes` in which `row` has a die that meets `point`.
 #[inline(always)]
 fn matching<L: Lane>(row: &Column<L>, point: &Point<Column<L>>, lanes: &Column<L>) -> Column<L> {
-    let (compare, mut found) = (LaneCompare::new(point.compare), *lanes);
+    let compare = LaneCompare::new(point.compare);
+    let mut found = *lanes;
     found.merge_two(row, &point.number, |lane, value, number| lane & value.present() & compare.holds(value, number));
     found
 }
@@ -163,7 +165,8 @@ fn replace_by_worth<L: Lane>(pool: &mut Rows<L>, score: &Score<Column<L>>, lowes
         Failure::LowestFace => (&on_lowest_face, L::ONE.negated()),
         Failure::Never => (success, L::ZERO),
     };
-    let (succeeds, fails) = (LaneCompare::new(success.compare), LaneCompare::new(failure.compare));
+    let succeeds = LaneCompare::new(success.compare);
+    let fails = LaneCompare::new(failure.compare);
     for row in pool.all_mut() {
         row.merge_two(&success.number, &failure.number, |value, success, failure| {
             let worth = succeeds.holds(value, success).choose(L::ONE, fails.holds(value, failure) & worth_of_failure);

@@ -31,7 +31,8 @@ impl<L: Lane> PoolStep<'_, '_, L> {
 
     #[inline(always)]
     fn replace(&mut self, trigger: &Point<Column<L>>, faces: FaceArc<L>) {
-        let (faces, mut drawn) = (ArcSampler::new(self.die, faces, self.active), Column::zero());
+        let faces = ArcSampler::new(self.die, faces, self.active);
+        let mut drawn = Column::zero();
         for row in self.rows.all_mut() {
             let replaced = matching(row, trigger, self.active);
             if replaced.any() {

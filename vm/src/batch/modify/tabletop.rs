@@ -42,7 +42,8 @@ impl<L: Lane> Rerolls<L> {
     #[inline(never)]
     pub fn settle(&self, row: &mut Column<L>, lanes: &Column<L>, faces: &ArcSampler<L>, sampler: &mut ColumnSampler) {
         vectorized!(sampler.simd, {
-            let (mut may_go_once, mut drawn) = (*lanes, Column::zero());
+            let mut may_go_once = *lanes;
+            let mut drawn = Column::zero();
             loop {
                 let mut replaced = self.refused.matching(row, lanes);
                 let mut once = self.refused_once.matching(row, &may_go_once);
@@ -103,7 +104,8 @@ impl<L: Lane> PoolStep<'_, '_, L> {
     #[inline(always)]
     fn replace_earliest(&mut self, picks: &LaneSet<L>, cap: i64) {
         let faces = ArcSampler::new(self.die, self.die.every_face(), self.active);
-        let (mut left, mut drawn) = (Column::splat(L::saturate(cap)), Column::zero());
+        let mut left = Column::splat(L::saturate(cap));
+        let mut drawn = Column::zero();
         for row in self.rows.all_mut() {
             let mut replaced = picks.matching(row, self.active);
             replaced.exchange(&mut left, |picked, left| {

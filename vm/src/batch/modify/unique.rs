@@ -23,7 +23,8 @@ impl<L: Lane> PoolStep<'_, '_, L> {
     pub(super) fn unique(&mut self, unique: &Unique<Column<L>>) -> Fallible<()> {
         let Unique { when, once } = unique;
         let trigger = when.unwrap_or(Point { compare: Compare::Greater, number: Column::splat(L::ABSENT) });
-        let (faces, mut drawn) = (ArcSampler::new(self.die, self.die.every_face(), self.active), Column::zero());
+        let faces = ArcSampler::new(self.die, self.die.every_face(), self.active);
+        let mut drawn = Column::zero();
         for placed in 1..self.rows.all().len() {
             let (earlier, later) = self.rows.all_mut().split_at_mut(placed);
             let row = &mut later[0];

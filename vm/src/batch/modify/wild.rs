@@ -17,7 +17,8 @@ impl<L: Lane> PoolStep<'_, '_, L> {
         let mut wild = self.take_last_dice();
         let mut applies = *self.active;
         applies.merge(&top, |active, top| active & L::mask(top != L::ONE));
-        let (mut fumbles, mut is_top) = (applies, applies);
+        let mut fumbles = applies;
+        let mut is_top = applies;
         fumbles.merge(&wild, |applies, wild| applies & L::mask(wild == L::ONE));
         is_top.merge_two(&wild, &top, |applies, wild, top| applies & L::mask(wild == top));
 

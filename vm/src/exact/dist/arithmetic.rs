@@ -41,11 +41,13 @@ impl<'b, C: Chance> Dist<'b, C> {
         let mut mixture = Mixture::with_tail(self.tail() + right.tail(), budget);
 
         // The ends of the operands give a good guess at the range, which saves growing by steps.
-        let (mut low, mut high) = (i64::MAX, i64::MIN);
+        let mut low = i64::MAX;
+        let mut high = i64::MIN;
         for left_end in self.ends() {
             for right_end in right.ends() {
                 let corner = operator.apply(left_end, right_end)?;
-                (low, high) = (low.min(corner), high.max(corner));
+                low = low.min(corner);
+                high = high.max(corner);
             }
         }
         if low <= high {
@@ -107,7 +109,8 @@ impl<'b, C: Chance> Dist<'b, C> {
         }
         let mut mixture = Mixture::with_tail(count.tail(), budget);
         // The counts ascend, so each sum builds on the one before.
-        let (mut sum, mut summed) = (Self::Certain(0), 0);
+        let mut sum = Self::Certain(0);
+        let mut summed = 0;
         for (count, chance) in count.outcomes() {
             sum = sum.plus(&self.sum_of((count - summed) as u64, budget)?, budget)?;
             summed = count;

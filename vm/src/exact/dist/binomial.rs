@@ -22,7 +22,8 @@ impl<C: Chance> CountChances<C> {
         if C::IS_EXACT {
             return self.set_whole_binomial(dice, hit, miss, budget);
         }
-        let (hit, miss) = (hit.to_f64(), miss.to_f64());
+        let hit = hit.to_f64();
+        let miss = miss.to_f64();
         let peak = ((dice as f64 + 1.0) * (hit / (hit + miss))).min(dice as f64) as u64;
         let ratio_to_next = |hits: u64| (dice - hits) as f64 * hit / ((hits + 1) as f64 * miss);
         self.fill_from_peak(peak, ratio_to_next, |hits, chance| hits < dice && chance > FAINTEST, budget)
@@ -53,11 +54,13 @@ impl<C: Chance> CountChances<C> {
         let mut either = miss.clone();
         either.add(hit);
         let odds = hit.power(1).over(miss);
-        let (mut ways, mut each_way) = (C::ONE, miss.power(dice).over(&either.power(dice)));
+        let mut ways = C::ONE;
+        let mut each_way = miss.power(dice).over(&either.power(dice));
         for hits in 0..=dice {
             budget.charge(1, price::OPERATION)?;
             self.chances.push(ways.times(&each_way));
-            (ways, each_way) = (ways.times_ratio(dice - hits, hits + 1), each_way.times(&odds));
+            ways = ways.times_ratio(dice - hits, hits + 1);
+            each_way = each_way.times(&odds);
         }
         Ok(())
     }
@@ -96,7 +99,8 @@ impl<C: Chance> CountChances<C> {
         self.chances.reverse();
         self.chances.push(C::ONE);
 
-        let (mut count, mut chance) = (peak, 1.0);
+        let mut count = peak;
+        let mut chance = 1.0;
         while needs_next(count, chance) {
             budget.charge(1, price::OPERATION)?;
             budget.check_memory(self.chances.len(), 2 * size_of::<C>())?;
@@ -136,7 +140,8 @@ pub(in crate::exact) fn negative_binomial<'b, C: Chance>(
     if C::IS_EXACT {
         return Err(no_fractions("these dice can explode again and again"));
     }
-    let (hit, miss) = (hit.to_f64(), miss.to_f64());
+    let hit = hit.to_f64();
+    let miss = miss.to_f64();
     let ratio_to_next = |hits: u64| hit * (misses as f64 + hits as f64) / (hits as f64 + 1.0);
     // The ratios never rise. So once they are under 1, a geometric series bounds all that follows.
     let chance_beyond = |hits: u64, chance: f64| {

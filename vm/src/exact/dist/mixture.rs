@@ -61,7 +61,8 @@ impl<'b, C: Chance> Mixture<'b, C> {
         self.memory.grow(len - self.dense.len() as u64, size_of::<C>())?;
         let mut grown = vec![C::ZERO; len as usize];
         grown[old_low.abs_diff(new_low) as usize..][..self.dense.len()].clone_from_slice(&self.dense);
-        (self.first, self.dense) = (new_low, grown);
+        self.first = new_low;
+        self.dense = grown;
         Ok(true)
     }
 
@@ -102,7 +103,8 @@ impl<'b, C: Chance> Mixture<'b, C> {
         if let Dist::Random(pmf) = dist
             && pmf.is_dense()
         {
-            let (low, high) = (shifted(pmf.first)?, shifted(pmf.last())?);
+            let low = shifted(pmf.first)?;
+            let high = shifted(pmf.last())?;
             if self.make_room(low, high, dist.size() as u64)? {
                 self.budget.charge(dist.size() + price::OPERATION as usize, 1)?;
                 let sums = &mut self.dense[low.abs_diff(self.first) as usize..];
@@ -151,7 +153,8 @@ impl<'b, C: Chance> Mixture<'b, C> {
         self.outliers.extend(possible.map(|(at, chance)| (self.first + at as i64, chance.clone())));
         // The sort is stable, so the chances of one value are summed in the order in which they came.
         self.outliers.sort_by_key(|&(value, _)| value);
-        let (mut values, mut chances) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut chances = Vec::new();
         for same_value in self.outliers.chunk_by(|(a, _), (b, _)| a == b) {
             let (value, _) = same_value[0];
             values.push(value);

@@ -82,7 +82,8 @@ impl<'b, C: Chance> Dist<'b, C> {
 
     /// One fair die.
     pub fn of_faces(faces: &Faces, budget: &'b Budget) -> Fallible<Self> {
-        let (size, chance) = (faces.size(), C::ratio(1, faces.size()));
+        let size = faces.size();
+        let chance = C::ratio(1, faces.size());
         budget.charge(size, price::ELEMENT)?;
         let Some(listed) = faces.listed() else {
             let memory = budget.reserve(size, size_of::<C>())?;

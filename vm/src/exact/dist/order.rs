@@ -63,7 +63,8 @@ impl<C: Chance> Sweep<'_, C> {
         theirs: impl Iterator<Item = (i64, C)>,
     ) -> Fallible<()> {
         let mut unbeaten = theirs.peekable();
-        let (mut last_beaten, mut beaten_chance) = (None, C::ZERO);
+        let mut last_beaten = None;
+        let mut beaten_chance = C::ZERO;
         for (value, chance) in ours {
             while let Some((other, other_chance)) = unbeaten.next_if(|&(other, _)| self.beats(value, other)) {
                 last_beaten = Some(other);

@@ -122,7 +122,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         work: impl FnOnce(&mut Self) -> Result<T, Halt>,
     ) -> Result<T, Halt> {
         self.budget.charge(row.len(), price::ELEMENT)?;
-        let (outside, fields) = (self.bindings.counts(), RowFields::of(row, slots.fields()));
+        let outside = self.bindings.counts();
+        let fields = RowFields::of(row, slots.fields());
         self.bindings.numbers.extend(fields.numbers);
         fields.pools().try_for_each(|values| self.push_bound_pool(GroupedPool::list(&values), &values))?;
         let result = self.among_other_cases(work);
@@ -137,7 +138,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     pub(super) fn bind_pool(&mut self, at: usize) -> Result<ValueDist<'b, C>, Halt> {
-        let (pool, budget) = (self.pop_pool(), self.budget);
+        let pool = self.pop_pool();
+        let budget = self.budget;
         if let Some(load) = self.methods.lone_load(at)
             && self.methods.is_random(load)
             && pool.certain()?.is_none()
@@ -175,7 +177,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
 
         // In `a + b` the body starts with all of `b`, which is the same for every row of `a`.
         let split = self.first_to_read(slots, body.clone())?;
-        let (mut results, mut opening) = (ValueMixture::with_tail(record.tail(), budget), None);
+        let mut results = ValueMixture::with_tail(record.tail(), budget);
+        let mut opening = None;
         for (row, chance) in record.outcomes() {
             let result = self.with_row(row, slots, |evaluator| {
                 let depths = evaluator.stacks.depths();

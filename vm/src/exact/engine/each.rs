@@ -53,9 +53,11 @@ impl<C: Chance> Verdict<C> {
 
 impl<'b, C: Chance> Evaluator<'b, C> {
     pub(super) fn for_each(&mut self, each: &ForEach) -> Result<ValueDist<'b, C>, Halt> {
-        let (pool, budget) = (self.pop_pool(), self.budget);
+        let pool = self.pop_pool();
+        let budget = self.budget;
         let pool = self.elements(pool, each)?;
-        let (mut groups, mut is_certain) = (0, pool.cases().count() == 1);
+        let mut groups = 0;
+        let mut is_certain = pool.cases().count() == 1;
         for (_, case) in pool.cases() {
             budget.charge(case.groups.len() + 1, price::ELEMENT)?;
             groups += case.groups.len();
@@ -104,7 +106,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         elements: impl Iterator<Item = i64>,
     ) -> Result<Vec<i64>, Halt> {
         let run = Run { each, elements_recur: true, is_counted: self.is_counted(each) };
-        let (mut kinds, mut firsts) = (Vec::new(), Vec::new());
+        let mut kinds = Vec::new();
+        let mut firsts = Vec::new();
         for element in elements {
             let (verdict, value) = self.repeated(|it| it.try_element(element, &run))?;
             let value = value.map(|value| self.gathered(value, &run)).transpose()?;
@@ -152,7 +155,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     fn list_of(&mut self, elements: &GroupedPool<'b, C>, run: &Run) -> Result<PoolDist<'b, C>, Halt> {
         let budget = self.budget;
         // The groups that surely pass are one case, and only the others multiply the cases.
-        let (mut sure, mut unsure, mut tail) = (GroupedPool::default(), Vec::new(), 0.0);
+        let mut sure = GroupedPool::default();
+        let mut unsure = Vec::new();
+        let mut tail = 0.0;
         let mut memory = Reservation::empty(budget);
         for group in &elements.groups {
             let (verdict, value) = self.passing_value(&group.die, run)?;
@@ -208,7 +213,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             Gather::List | Gather::Total => Dist::Certain(0).into(),
             Gather::Totals(numbers) => RecordDist::zeros(numbers.into(), budget)?.into(),
         };
-        let (mut terms, mut reach) = (Vec::new(), Reach::default());
+        let mut terms = Vec::new();
+        let mut reach = Reach::default();
         let mut memory = Reservation::empty(budget);
         for group in &elements.groups {
             let term = self.term_of(&group.die, &zero, run)?;

@@ -48,7 +48,8 @@ struct Run<'a, 'b, C> {
 
 impl<'b, C: Chance> Evaluator<'b, C> {
     pub(super) fn follow_loop(&mut self, parts: &'b Loop) -> Result<ValueDist<'b, C>, Halt> {
-        let (start, budget) = (self.pop_record(), self.budget);
+        let start = self.pop_record();
+        let budget = self.budget;
         // A loop that a roll runs only once can take a far larger share of the tail.
         let largest_cut = if self.is_repeated {
             budget.largest_cut
@@ -135,13 +136,15 @@ impl<'b, C: Chance> Run<'_, 'b, C> {
                 continue;
             }
             let verdict = self.test_of(state)?;
-            let (goes, ends) = (chance.times(&verdict.holds), chance.times(&verdict.fails));
+            let goes = chance.times(&verdict.holds);
+            let ends = chance.times(&verdict.fails);
             going += goes.to_f64();
             self.going.add(state, goes);
             self.ended.add(state, ends);
             self.results.add_tail(chance.weigh(verdict.tail));
         }
-        (self.arrived, self.chance_going) = (arrived, going);
+        self.arrived = arrived;
+        self.chance_going = going;
         Ok(())
     }
 

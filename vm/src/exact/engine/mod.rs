@@ -171,7 +171,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
 
     /// Takes the operands of the instruction at `at`, and gives its result.
     fn execute(&mut self, at: usize) -> Result<ValueDist<'b, C>, Halt> {
-        let (code, budget) = (self.code, self.budget);
+        let code = self.code;
+        let budget = self.budget;
         budget.charge(2, price::OPERATION)?;
         Ok(match code.ops[at] {
             Op::Number(op) => self.execute_on_numbers(op)?.into(),
@@ -253,31 +254,37 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         &mut self,
         read: impl Fn(&GroupedPool<'b, C>, i64) -> Fallible<Dist<'b, C>>,
     ) -> Result<ValueDist<'b, C>, Halt> {
-        let (number, pool) = (self.pop_number(), self.pop_pool());
+        let number = self.pop_number();
+        let pool = self.pop_pool();
         condition_on(&number, self.budget, |number| Ok(pool.reduce(|case| read(case, number))?.into()))
     }
 
     fn range(&mut self) -> Result<ValueDist<'b, C>, Halt> {
-        let (to, from, budget) = (self.pop_number(), self.pop_number(), self.budget);
+        let to = self.pop_number();
+        let from = self.pop_number();
+        let budget = self.budget;
         condition_on(&from, budget, |from| {
             condition_on(&to, budget, |to| Ok(PoolDist::range(from, to, budget)?.into()))
         })
     }
 
     fn deal(&mut self) -> Result<ValueDist<'b, C>, Halt> {
-        let (cards, deck) = (self.pop_number(), self.pop_pool());
+        let cards = self.pop_number();
+        let deck = self.pop_pool();
         condition_on(&cards, self.budget, |cards| Ok(deck.deal(cards)?.into()))
     }
 
     fn expect(&mut self, is_word: bool) -> Fallible<Dist<'b, C>> {
-        let (holds, subject) = (self.pop_number(), self.pop_number());
+        let holds = self.pop_number();
+        let subject = self.pop_number();
         // The subject is a name, so it has one value here.
         let subject = subject.ends().next().unwrap_or(0);
         holds.map(self.budget, |holds| if holds != 0 { Ok(0) } else { Err(no_arm_holds(subject, is_word)) })
     }
 
     fn roll(&mut self, at: usize, term: &DiceTerm, wanted: Wanted) -> Result<ValueDist<'b, C>, Halt> {
-        let (code, budget) = (self.code, self.budget);
+        let code = self.code;
+        let budget = self.budget;
         let sides = match term.sides {
             Sides::Rolled(_) => self.pop_number(),
             // The term has its own faces, so any one value will do.
@@ -310,7 +317,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
 
     /// The rounds are alike and independent, so the body is run once and its result is copied.
     fn repeat(&mut self, at: usize, wanted: Wanted) -> Result<ValueDist<'b, C>, Halt> {
-        let (rounds, budget) = (self.pop_number(), self.budget);
+        let rounds = self.pop_number();
+        let budget = self.budget;
         check_counts("rounds", &rounds, budget)?;
         let each = if rounds.certain() == Some(0) {
             // A body that never runs must raise no error.

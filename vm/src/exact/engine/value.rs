@@ -113,7 +113,8 @@ impl<'b, C: Chance> ValueMixture<'b, C> {
     }
 
     pub fn add(&mut self, value: &ValueDist<'b, C>, weight: &C) -> Fallible<()> {
-        let (tail, budget) = (self.numbers.tail, self.budget);
+        let tail = self.numbers.tail;
+        let budget = self.budget;
         match value {
             ValueDist::Number(number) => self.numbers.add(number, weight),
             ValueDist::Pool(pool) => {

@@ -43,7 +43,8 @@ impl<'b, C: Chance> PoolDist<'b, C> {
 
     /// One card is a die with the deck for its faces.
     fn add_card(&mut self, deck: &Multiset, chance: C) -> Fallible<()> {
-        let (mut card, size) = (Mixture::new(self.budget), deck.size());
+        let mut card = Mixture::new(self.budget);
+        let size = deck.size();
         deck.tallies().iter().try_for_each(|tally| card.add_value(tally.value, C::ratio(tally.count, size)))?;
         self.push(chance, GroupedPool::default().with(&card.finish()?, 1))
     }
@@ -51,7 +52,8 @@ impl<'b, C: Chance> PoolDist<'b, C> {
     /// Shares `chance` among all the hands of so many `cards`.
     fn add_hands(&mut self, deck: &Multiset, cards: u64, chance: C) -> Fallible<()> {
         let mut unfinished = vec![PartHand { cards: Multiset::default(), chance, passed: 0, above: deck.size() }];
-        let (mut dealt, mut longest) = (CountChances::<C>::default(), 0);
+        let mut dealt = CountChances::<C>::default();
+        let mut longest = 0;
         while let Some(hand) = unfinished.pop() {
             let wanted = cards - hand.cards.size();
             if wanted == 0 {
@@ -59,7 +61,8 @@ impl<'b, C: Chance> PoolDist<'b, C> {
                 continue;
             }
             let Tally { value, count: in_deck } = deck.tallies()[hand.passed];
-            let (passed, above) = (hand.passed + 1, hand.above - in_deck);
+            let passed = hand.passed + 1;
+            let above = hand.above - in_deck;
             dealt.set_hypergeometric(wanted, in_deck, above, self.budget)?;
             longest = longest.max(hand.cards.tallies().len() + 1);
             for (count, share) in dealt.outcomes() {

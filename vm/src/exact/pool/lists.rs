@@ -34,7 +34,8 @@ impl<'b, C: Chance> PoolDist<'b, C> {
         {
             return Self::just(GroupedPool::list(&values.without(&unwanted)), budget);
         }
-        let (left, right) = (self.multisets()?, unwanted.multisets()?);
+        let left = self.multisets()?;
+        let right = unwanted.multisets()?;
         budget.check_work(left.size() as u128 * right.size() as u128, price::LOOK_UP)?;
         let mut lists = MultisetMixture::new(budget);
         for (values, chance) in left.outcomes() {
@@ -60,7 +61,8 @@ impl<'b, C: Chance> PoolDist<'b, C> {
 }
 
 fn regrouped(regroup: Regroup, values: &Multiset) -> Multiset {
-    let (tallies, one) = (values.tallies(), |value| Tally { value, count: 1 });
+    let tallies = values.tallies();
+    let one = |value| Tally { value, count: 1 };
     match regroup {
         Regroup::Distinct => tallies.iter().map(|tally| one(tally.value)).collect(),
         Regroup::Sets => tallies.iter().map(|tally| one(tally.count as i64)).collect(),

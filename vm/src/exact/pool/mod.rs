@@ -151,7 +151,8 @@ impl<'b, C: Chance> PoolDist<'b, C> {
 
     /// The dice of this pool and of an independent one.
     pub fn join(&self, other: &Self) -> Fallible<Self> {
-        let (left, right) = (self.without_dropped()?, other.without_dropped()?);
+        let left = self.without_dropped()?;
+        let right = other.without_dropped()?;
         let mut result = Self::with_tail(left.tail + right.tail, self.budget);
         for (left_chance, left_case) in left.cases() {
             for (right_chance, right_case) in right.cases() {

@@ -128,7 +128,8 @@ impl Drop for Held {
 /// The product, if the meter affords it.
 #[inline]
 pub(super) fn product(left: &BigUint, right: &BigUint) -> Option<BigUint> {
-    let (left_words, right_words) = (words(left), words(right));
+    let left_words = words(left);
+    let right_words = words(right);
     affords(cost::product(left_words, right_words), left_words + right_words).then(|| left * right)
 }
 

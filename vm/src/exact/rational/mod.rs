@@ -131,7 +131,8 @@ impl Rational {
     pub fn lowest_terms(&self) -> Option<(BigUint, BigUint)> {
         let scale = self.parts().1;
         let unit = scale.common(&Scale::ONE)?;
-        let (mut numerator, mut denominator) = (self.count_at(&unit)?, BigUint::one());
+        let mut numerator = self.count_at(&unit)?;
+        let mut denominator = BigUint::one();
         for Power { base, exponent } in unit.powers() {
             // Each copy of the base cancels what it can. Once one cancels nothing, nor will the rest.
             let mut copies = exponent.unsigned_abs();

@@ -54,7 +54,8 @@ impl Scale {
         for prime in SMALL_PRIMES {
             let mut exponent = 0;
             while rest % prime == 0 {
-                (rest, exponent) = (rest / prime, exponent + 1);
+                rest = rest / prime;
+                exponent = exponent + 1;
             }
             powers.extend((exponent > 0).then(|| Power { base: prime.into(), exponent }));
         }
@@ -113,7 +114,8 @@ impl Scale {
 
     /// Each base of either, with its exponent in this and in the `other`.
     fn beside<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a BigUint, i64, i64)> {
-        let (mut left, mut right) = (self.powers(), other.powers());
+        let mut left = self.powers();
+        let mut right = other.powers();
         std::iter::from_fn(move || {
             let order = match (left.first(), right.first()) {
                 (Some(left), Some(right)) => left.base.cmp(&right.base),

@@ -28,7 +28,8 @@ pub(super) struct RecordDist<'b, C> {
 impl<'b, C: Chance> RecordDist<'b, C> {
     /// The record of these independent fields.
     pub fn of(numbers: &[Dist<C>], pools: &[Rc<PoolDist<'b, C>>], budget: &'b Budget) -> Fallible<Self> {
-        let (mut rows, mut tail) = (Rows::new(budget), 0.0);
+        let mut rows = Rows::new(budget);
+        let mut tail = 0.0;
         rows.push(Row::new(), C::ONE)?;
         for number in numbers {
             budget.charge(number.size(), price::ELEMENT)?;

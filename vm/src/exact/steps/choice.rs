@@ -15,7 +15,8 @@ pub(super) fn filter<'b, C: Chance>(
     pool: &GroupedPool<'b, C>,
     budget: &'b Budget,
 ) -> Fallible<PoolDist<'b, C>> {
-    let (Filter { choice, keeps, scale: _ }, values) = (rule, rule.values());
+    let Filter { choice, keeps, scale: _ } = rule;
+    let values = rule.values();
     if choice.has_ranks() {
         return by_rank(choice, &values, pool, budget, |all, picked| {
             pool.showing(&if *keeps { picked } else { all.without(&picked) })
@@ -40,7 +41,8 @@ pub(super) fn by_rank<'b, C: Chance>(
 ) -> Fallible<PoolDist<'b, C>> {
     let mut result = PoolDist::with_tail(pool.tail(), budget);
     PoolDist::just(pool.clone(), budget)?.for_each_multiset(|all, chance| {
-        let (size, mut below) = (all.size(), 0);
+        let size = all.size();
+        let mut below = 0;
         let picked = all.tallies().iter().map(|&Tally { value, count }| {
             let as_lowest = u64::from(choice.lowest).saturating_sub(below);
             below += count;

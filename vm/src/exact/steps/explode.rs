@@ -50,7 +50,8 @@ impl<'b, C: Chance> ExtraDie<'b, C> {
             };
             Ok(Conditional { chance, dist: dist.map(budget, |face| Binary::Subtract.apply(face, penalty))? })
         };
-        let (exploding, stopping) = (value_given(true)?, value_given(false)?);
+        let exploding = value_given(true)?;
+        let stopping = value_given(false)?;
         Ok(Self { fresh, trigger, penalty, exploding, stopping, budget })
     }
 

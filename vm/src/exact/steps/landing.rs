@@ -16,7 +16,8 @@ pub(super) fn apply<'b, C: Chance>(
     faces: &Faces,
     budget: &'b Budget,
 ) -> Fallible<PoolDist<'b, C>> {
-    let (rule, fresh) = (landing.on(faces), Dist::of_faces(faces, budget)?);
+    let rule = landing.on(faces);
+    let fresh = Dist::of_faces(faces, budget)?;
     let standing = fresh.given_that(|face| !rule.refused.passes(face), budget)?.expect("the step was checked").dist;
     let settle = |die: &Dist<'b, C>| {
         die.replace_where(&rule.refused, budget, |_| Ok(standing.clone()))?.replace_where(

@@ -20,7 +20,9 @@ pub(super) fn apply<'b, C: Chance>(
     faces: &Faces,
     budget: &'b Budget,
 ) -> Result<PoolDist<'b, C>, Halt> {
-    let (Wave { choice, effect }, values, fresh) = (rule, rule.values(faces), Dist::of_faces(faces, budget)?);
+    let Wave { choice, effect } = rule;
+    let values = rule.values(faces);
+    let fresh = Dist::of_faces(faces, budget)?;
     let may_be_picked = |group: &Group<C>| choice.has_ranks() || group.die.outcomes().any(|(it, _)| values.passes(it));
     if !pool.groups.iter().any(may_be_picked) {
         return Ok(PoolDist::just(pool.clone(), budget)?);

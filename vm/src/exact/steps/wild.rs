@@ -27,7 +27,9 @@ pub(super) fn apply<'b, C: Chance>(
     budget: &'b Budget,
 ) -> Fallible<PoolDist<'b, C>> {
     let Wild { explodes } = *rule;
-    let (die, size, top) = (Dist::of_faces(faces, budget)?, pool.size(), faces.high());
+    let die = Dist::of_faces(faces, budget)?;
+    let size = pool.size();
+    let top = faces.high();
     if size == 0 || top == 1 {
         return PoolDist::just(pool.clone(), budget);
     }

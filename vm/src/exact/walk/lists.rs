@@ -82,7 +82,8 @@ impl Circuit<'_> {
         let Some(window) = self.window(&pool.length, selection)? else { return Ok(None) };
         let length = self.kept_of(&pool.length, &window)?;
         let most = Bounds { low: 0, high: length.bounds.high };
-        let (mut items, mut kept_above) = (Vec::new(), Number::of(0));
+        let mut items = Vec::new();
+        let mut kept_above = Number::of(0);
         for tally in self.tallies(pool)?.iter() {
             let kept = self.kept_of(&tally.running_count, &window)?;
             let count = self.minus(&kept, &kept_above)?.known_within(most);
@@ -147,7 +148,8 @@ impl Circuit<'_> {
             above = Some(tally.value);
         }
         let mut regrouped = self.part_of(pool, items)?;
-        let (fewest, most) = (pool.length.bounds.low.min(1), pool.length.bounds.high);
+        let fewest = pool.length.bounds.low.min(1);
+        let most = pool.length.bounds.high;
         regrouped.length = regrouped.length.known_within(Bounds { low: fewest, high: most });
         Ok(regrouped)
     }
@@ -156,7 +158,8 @@ impl Circuit<'_> {
     pub fn without(&mut self, pool: &Pool, unwanted: &Pool) -> Result<Pool, Stop> {
         let mut items = Vec::new();
         for tally in self.tallies(pool)?.iter() {
-            let (value, owed) = (Number::of(tally.value), self.tallies(unwanted)?);
+            let value = Number::of(tally.value);
+            let owed = self.tallies(unwanted)?;
             let count = match owed.binary_search_by(|owed| tally.value.cmp(&owed.value)) {
                 Ok(at) => {
                     let left = self.minus(&tally.count, &owed[at].count)?;

@@ -140,11 +140,14 @@ impl Circuit<'_> {
 
     /// The sum of some numbers, each times a scale.
     pub fn sum<'n>(&self, parts: impl IntoIterator<Item = (&'n Number, i64)>) -> Result<Number, Stop> {
-        let (mut sum, mut low, mut high) = (OpenSum::default(), 0_i128, 0_i128);
+        let mut sum = OpenSum::default();
+        let mut low = 0_i128;
+        let mut high = 0_i128;
         for (number, scale) in parts {
             self.budget.charge(1 + number.term_count(), price::OPERATION)?;
             let [least, most] = number.bounds.scaled(scale);
-            (low, high) = (low + least, high + most);
+            low = low + least;
+            high = high + most;
             // Checked at each part, so that a sum which overflows on its way is declined too.
             Bounds::new(low, high)?;
             sum.add(number, scale).ok_or(Stop::Declined)?;

@@ -56,7 +56,8 @@ impl Circuit<'_> {
         for rung in &mut rungs {
             let Ok(value) = function(rung.value) else { return Ok(None) };
             let own = Number::checked(value)?.bounds;
-            (rung.value, bounds) = (value, Some(own.hull(bounds.unwrap_or(own))));
+            rung.value = value;
+            bounds = Some(own.hull(bounds.unwrap_or(own)));
         }
         if rungs.is_sorted_by_key(|rung| rung.value) {
             self.reserve::<Rung>(rungs.len())?;
@@ -80,7 +81,8 @@ impl Circuit<'_> {
                 return self.choose(factor, other, &Number::of(0));
             }
         }
-        let ([a, b], [c, d]) = (left.bounds.scaled(right.bounds.low), left.bounds.scaled(right.bounds.high));
+        let [a, b] = left.bounds.scaled(right.bounds.low);
+        let [c, d] = left.bounds.scaled(right.bounds.high);
         let gate = Gate::Binary(Binary::Multiply, self.wire(left)?, self.wire(right)?);
         self.gate(gate, Bounds::new(a.min(c), b.max(d))?)
     }
@@ -154,7 +156,8 @@ impl Circuit<'_> {
         let bounds = numbers.iter().map(|number| number.bounds).reduce(both).expect("there is a number");
 
         // A number that can do no better than another is sure to does not matter.
-        let (worst, best) = (|it: Bounds| end.pick((it.high, it.low)), |it: Bounds| end.pick((it.low, it.high)));
+        let worst = |it: Bounds| end.pick((it.high, it.low));
+        let best = |it: Bounds| end.pick((it.low, it.high));
         let assured = worst(bounds);
         let mut rivals: Vec<_> = numbers.iter().filter(|it| better(best(it.bounds), assured) != assured).collect();
         let assured = Number::of(assured);

@@ -26,7 +26,8 @@ pub(super) struct States {
 
 impl States {
     pub fn new() -> Self {
-        let (numbers, hasher) = (HashTable::new(), DefaultHashBuilder::default());
+        let numbers = HashTable::new();
+        let hasher = DefaultHashBuilder::default();
         Self { fields: Vec::new(), words_each: 1, words: Vec::new(), numbers, hasher }
     }
 
@@ -35,12 +36,14 @@ impl States {
         self.fields.clear();
         self.words.clear();
         self.numbers.clear();
-        let (mut word, mut shift) = (0, 0);
+        let mut word = 0;
+        let mut shift = 0;
         for &node in carried {
             let bounds = nodes[node].bounds;
             let bits = u64::BITS - bounds.span().leading_zeros();
             if shift + bits > u64::BITS {
-                (word, shift) = (word + 1, 0);
+                word = word + 1;
+                shift = 0;
             }
             self.fields.push(Field { node, low: bounds.low, word, shift, mask: u64::MAX >> (u64::BITS - bits) });
             shift += bits;
@@ -60,14 +63,16 @@ impl States {
     /// The number of the state that has these `values` of the nodes. It is added if it is new.
     #[inline]
     pub fn number_of(&mut self, values: &[i64]) -> usize {
-        let (next, words_each) = (self.len(), self.words_each);
+        let next = self.len();
+        let words_each = self.words_each;
         self.words.resize((next + 1) * words_each, 0);
         let (known, state) = self.words.split_at_mut(next * words_each);
         state.fill(0);
         for field in &self.fields {
             state[field.word] |= (values[field.node].wrapping_sub(field.low) as u64) << field.shift;
         }
-        let (state, hasher) = (&*state, &self.hasher);
+        let state = &*state;
+        let hasher = &self.hasher;
         let words_of = |number: &usize| &known[number * words_each..][..words_each];
         let hash = |words: &[u64]| if let [only] = words { hasher.hash_one(only) } else { hasher.hash_one(words) };
         let is_same = |number: &usize| words_of(number).iter().eq(state);

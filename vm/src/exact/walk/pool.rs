@@ -60,7 +60,8 @@ impl Circuit<'_> {
         self.reserve::<Item>(items.len() + sources.len() + 1)?;
         let dice = Number::of(sources.iter().map(|&source| self.sources[source].size as i64).sum());
         let length = self.sum(items.iter().map(|item| (&item.count, 1)).chain([(&dice, 1)]))?;
-        let (sources, kind) = (sources.into(), DiceKind::Known(None));
+        let sources = sources.into();
+        let kind = DiceKind::Known(None);
         Ok(Pool { sources, items: items.into(), length, worth: Worth::default(), kind, tallies: OnceCell::new() })
     }
 
@@ -98,7 +99,8 @@ impl Circuit<'_> {
         self.reserve::<Tally>(counts.len())?;
 
         let within_pool = Bounds { low: 0, high: pool.length.bounds.high };
-        let (mut tallies, mut running_count) = (Vec::new(), Number::of(0));
+        let mut tallies = Vec::new();
+        let mut running_count = Number::of(0);
         for alike in counts.chunk_by(|(a, _), (b, _)| a == b) {
             let count = self.sum(alike.iter().map(|(_, count)| (count, 1)))?.known_within(within_pool);
             running_count = self.sum([(&running_count, 1), (&count, 1)])?.known_within(within_pool);

@@ -56,7 +56,8 @@ impl Circuit<'_> {
 
     fn count_in_source(&mut self, source: usize, compare: Compare, number: i64) -> Result<Number, Stop> {
         let faces = &self.sources[source].faces;
-        let (all, size) = (faces.len(), Number::of(self.sources[source].size as i64));
+        let all = faces.len();
+        let size = Number::of(self.sources[source].size as i64);
         let equal = faces.partition_point(|&face| face > number)..faces.partition_point(|&face| face >= number);
         match compare {
             Compare::Greater => self.count_of(source, 0..equal.start),
@@ -102,7 +103,8 @@ impl Circuit<'_> {
             return Ok(Number::of(0));
         };
         let harmless = Number::of(end.pick((all.high, all.low)));
-        let (mut candidates, mut are_there) = (Vec::new(), Vec::new());
+        let mut candidates = Vec::new();
+        let mut are_there = Vec::new();
         for Item { value, count } in items {
             let is_there = self.reaches(&count, 1)?;
             candidates.push(self.choose(&is_there, &value, &harmless)?);
@@ -118,7 +120,8 @@ impl Circuit<'_> {
 
     /// The most frequent value: the higher on a tie, and 0 for no dice.
     pub fn commonest(&mut self, pool: &Pool) -> Result<Number, Stop> {
-        let (mut commonest, mut most) = (Number::of(0), Number::of(0));
+        let mut commonest = Number::of(0);
+        let mut most = Number::of(0);
         for tally in self.tallies(pool)?.iter() {
             let takes_the_lead = self.compare(Compare::Greater, &tally.count, &most)?;
             commonest = self.choose(&takes_the_lead, &Number::of(tally.value), &commonest)?;

@@ -31,7 +31,8 @@ pub(in crate::exact) fn walk<'b, C: Chance>(
     let deadline = budget.work_done().saturating_add(allowance);
     let schedule = Schedule::of(circuit, outputs)?;
     let mut values: Vec<_> = schedule.nodes.iter().map(|node| node.bounds.low).collect();
-    let (mut reached, mut spare) = (Reached::start(budget), Reached::start(budget));
+    let mut reached = Reached::start(budget);
+    let mut spare = Reached::start(budget);
     let chances_below: Vec<_> = face_chances.iter().map(|chances| running_sums(chances)).collect();
     for level in &schedule.levels {
         let draws = Draws {
@@ -91,7 +92,8 @@ impl<'b, C: Chance> Reached<'b, C> {
         let Totals { bounds, start } = self.totals[state];
         let chances = &self.chances[start..=start + bounds.span() as usize];
         let counts = |chance: &C| if C::IS_EXACT { chance.is_possible() } else { chance.to_f64() >= FAINTEST };
-        let (first, last) = (chances.iter().position(counts)?, chances.iter().rposition(counts)?);
+        let first = chances.iter().position(counts)?;
+        let last = chances.iter().rposition(counts)?;
         Some((bounds.low + first as i64, &chances[first..=last]))
     }
 }
@@ -126,7 +128,8 @@ impl<C: Chance> Draws<'_, '_, C> {
         if placed == self.enough {
             return Ok(vec![(placed, C::ONE)]);
         }
-        let (mut showing, unplaced) = (CountChances::default(), self.source.size - placed);
+        let mut showing = CountChances::default();
+        let unplaced = self.source.size - placed;
         match &self.source.deck {
             Some(deck) => {
                 let [above, through, all] = [self.faces.start, self.faces.end, deck.len() - 1].map(|faces| deck[faces]);
@@ -166,7 +169,8 @@ struct Step<'a, 'b> {
 
 impl<'b> Step<'_, 'b> {
     fn take<C: Chance>(mut self, from: &Reached<C>, mut draws: Draws<C>, to: &mut Reached<'b, C>) -> Result<(), Stop> {
-        let (level, budget) = (self.level, self.budget);
+        let level = self.level;
+        let budget = self.budget;
         let Operation::Count { before } = self.nodes[level.count].operation else { unreachable!("it is a count") };
         to.states.reset(&level.carried, self.nodes);
         to.totals.clear();
@@ -188,7 +192,8 @@ impl<'b> Step<'_, 'b> {
             let known_states = to.totals.len();
             for (count, chance) in counts {
                 self.work_out_nodes(*count as i64);
-                let (next, first) = (to.states.number_of(self.values), first + self.values[level.gain]);
+                let next = to.states.number_of(self.values);
+                let first = first + self.values[level.gain];
                 let bounds = Bounds { low: first, high: first + (chances.len() as i64 - 1) };
                 match to.totals.get_mut(next) {
                     Some(totals) => totals.bounds = totals.bounds.hull(bounds),

@@ -118,7 +118,8 @@ impl<'b> Schedule<'b> {
 
     fn in_order(order: Order, circuit: &Circuit<'b>, outputs: &[Wire]) -> Result<Self, Stop> {
         let memory = Reservation::empty(circuit.budget);
-        let (nodes, levels) = (Vec::with_capacity(2 * circuit.gates.len() + 2), Vec::new());
+        let nodes = Vec::with_capacity(2 * circuit.gates.len() + 2);
+        let levels = Vec::new();
         let mut schedule = Self { nodes, levels, outputs: Vec::new(), running_total: None, memory };
         schedule.constant(0);
         schedule.constant(1);
@@ -180,9 +181,11 @@ impl<'b> Schedule<'b> {
             let (before, passed) = last_of_source[source];
             let count = self.nodes.len();
             self.nodes.push(Node { operation: Operation::Count { before }, bounds, level: self.levels.len() + 1 });
-            let (nodes, carried) = (Vec::new(), Vec::new());
+            let nodes = Vec::new();
+            let carried = Vec::new();
             self.levels.push(Level { source, faces: passed..faces, count, nodes, gain: ZERO, carried });
-            (last_of_source[source], node_of[wire]) = ((count, faces), count);
+            last_of_source[source] = (count, faces);
+            node_of[wire] = count;
         }
     }
 
@@ -206,7 +209,8 @@ impl<'b> Schedule<'b> {
                 inputs.sort_by_key(|&input| self.nodes[input].level);
                 let last = inputs.pop().expect("an extreme has several inputs");
                 let others = inputs.into_iter().reduce(|so_far, input| {
-                    let (a, b) = (self.nodes[so_far].bounds, self.nodes[input].bounds);
+                    let a = self.nodes[so_far].bounds;
+                    let b = self.nodes[input].bounds;
                     let better = |a: i64, b: i64| end.pick((a.min(b), a.max(b)));
                     let bounds = Bounds { low: better(a.low, b.low), high: better(a.high, b.high) };
                     self.add(Operation::Extreme(end, so_far, input), bounds)
@@ -254,7 +258,8 @@ impl<'b> Schedule<'b> {
 
     fn add(&mut self, operation: Operation, bounds: Bounds) -> NodeId {
         let level_of = |input: NodeId| self.nodes.get(input).map_or(0, |node| node.level);
-        let (node, level) = (self.nodes.len(), operation.inputs().map(level_of).into_iter().fold(0, usize::max));
+        let node = self.nodes.len();
+        let level = operation.inputs().map(level_of).into_iter().fold(0, usize::max);
         self.nodes.push(Node { operation, bounds, level });
         if level > 0 {
             self.levels[level - 1].nodes.push(node);

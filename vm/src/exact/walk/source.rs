@@ -20,7 +20,8 @@ pub(in crate::exact) struct Source {
 impl Source {
     /// A hand of `size` cards from a deck with so many copies of each value, highest first.
     pub fn of_cards(size: u64, values: impl Iterator<Item = (i64, u64)>) -> Self {
-        let (mut faces, mut deck) = (Vec::new(), vec![0]);
+        let mut faces = Vec::new();
+        let mut deck = vec![0];
         for (value, copies) in values {
             deck.push(deck[faces.len()] + copies);
             faces.push(value);
@@ -32,7 +33,8 @@ impl Source {
     pub(super) fn bounds_of(&self, faces: std::ops::Range<usize>) -> Bounds {
         let (fewest, most) = match &self.deck {
             Some(deck) => {
-                let (cards, all) = (deck[faces.end] - deck[faces.start], deck[self.faces.len()]);
+                let cards = deck[faces.end] - deck[faces.start];
+                let all = deck[self.faces.len()];
                 (self.size.saturating_sub(all - cards), self.size.min(cards))
             }
             None if faces.is_empty() => (0, 0),
@@ -74,7 +76,8 @@ impl Circuit<'_> {
 
     /// How many show one of these `faces`, given by their places.
     pub(super) fn count_of(&mut self, source: SourceId, faces: std::ops::Range<usize>) -> Result<Number, Stop> {
-        let (through, above) = (self.count_of_highest(source, faces.end)?, self.count_of_highest(source, faces.start)?);
+        let through = self.count_of_highest(source, faces.end)?;
+        let above = self.count_of_highest(source, faces.start)?;
         Ok(self.minus(&through, &above)?.known_within(self.sources[source].bounds_of(faces)))
     }
 }

@@ -49,7 +49,8 @@ impl<C: Chance> Translator<'_, '_, C> {
 
     /// Does `work` with more `names`. The evaluator gets their slots too, and the numbers that are certain.
     fn with_names<T>(&mut self, names: Names, work: impl FnOnce(&mut Self) -> Result<T, Stop>) -> Result<T, Stop> {
-        let (outside, may_add_sources) = (self.evaluator.bindings.counts(), self.may_add_sources);
+        let outside = self.evaluator.bindings.counts();
+        let may_add_sources = self.may_add_sources;
         let certain = names.numbers.iter().map(|number| number.as_ref().and_then(Number::certain).unwrap_or(0));
         self.evaluator.bind_blanks(certain, names.pools.len())?;
         // Dice that meet an open pool would have to be read in full. They are left to a later walk.
@@ -83,7 +84,8 @@ impl<C: Chance> Translator<'_, '_, C> {
         }
 
         let want = if condition.is_some() { want } else { Want::Any };
-        let (then, otherwise) = (self.translate(branches[0], want)?, self.translate(branches[1], want)?);
+        let then = self.translate(branches[0], want)?;
+        let otherwise = self.translate(branches[1], want)?;
         let is_true = |it: Symbol| self.circuit.compare(Compare::NotEqual, it.number(), &Number::of(0));
         let bit = condition.map(is_true).transpose()?;
         if let (Some(bit), Some(then), Some(otherwise)) = (&bit, &then, &otherwise) {

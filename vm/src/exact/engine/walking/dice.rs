@@ -35,7 +35,8 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
             (ValueDist::Number(number), _) => self.number_of(&number, want)?.into(),
             (ValueDist::Pool(pool), _) => {
                 let (chance, case) = pool.case(self.cases.pick(pool.case_count()));
-                (self.weight, self.tail) = (self.weight.times(chance), self.tail + pool.tail);
+                self.weight = self.weight.times(chance);
+                self.tail = self.tail + pool.tail;
                 self.pool_of(case)?.into()
             }
             (ValueDist::Record(record), ValueType::Record(fields)) => {
@@ -56,7 +57,8 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
             self.evaluator.budget.charge(number.size(), price::ELEMENT)?;
             let picked = number.outcomes().nth(self.cases.pick(number.outcomes().count()));
             let (value, chance) = picked.expect("it is one of them");
-            (self.weight, self.tail) = (self.weight.times(&chance), self.tail + number.tail());
+            self.weight = self.weight.times(&chance);
+            self.tail = self.tail + number.tail();
             return Number::checked(value);
         }
         // It is the one die of a pool.
@@ -66,7 +68,8 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
 
     fn pool_of(&mut self, case: &GroupedPool<'b, C>) -> Result<Pool, Stop> {
         let worth = case.groups.first().map_or(Worth::default(), |group| group.worth);
-        let (mut sources, mut items) = (Vec::new(), Vec::new());
+        let mut sources = Vec::new();
+        let mut items = Vec::new();
         for group in &case.groups {
             if group.worth != worth {
                 return Err(Stop::Declined);
@@ -104,7 +107,8 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
 
     /// The dice of a term that [`is_a_hand`](crate::exact::engine::method::is_a_hand), if its operands are certain.
     pub fn unique_dice(&mut self, term: &DiceTerm, operands: &[&Symbol]) -> Result<Option<Pool>, Stop> {
-        let (code, budget) = (self.code, self.evaluator.budget);
+        let code = self.code;
+        let budget = self.evaluator.budget;
         let mut rolled = operands.iter().map(|operand| operand.number().certain());
         let Some(count) = term.count.or_else(|| rolled.next()?) else { return Ok(None) };
         let faces = match (&term.sides, rolled.next().flatten()) {

@@ -15,13 +15,15 @@ use crate::{Compare, Gather};
 
 impl<C: Chance> Translator<'_, '_, C> {
     pub fn for_each(&mut self, at: usize, each: &ForEach) -> Translated {
-        let (place, blocks) = (self.code.operand(at), self.code.blocks(at));
+        let place = self.code.operand(at);
+        let blocks = self.code.blocks(at);
         let draws = blocks.iter().any(|block| self.is_random(self.code.result_of(block)));
         // The rest of the engine takes a `for` that draws through independent dice, and lists nothing.
         let want = if draws && !self.wants_walk(place) { Want::Any } else { Want::Symbol };
         let pool = self.translate(place, want)?;
         if let Some(pool) = pool.as_ref().filter(|_| !draws) {
-            let (left, share) = (self.left.len(), self.share_of_rolls);
+            let left = self.left.len();
+            let share = self.share_of_rolls;
             let unrolled = self.unroll(each, pool.pool())?;
             self.share_of_rolls = share;
             if unrolled.is_some() {
@@ -35,7 +37,8 @@ impl<C: Chance> Translator<'_, '_, C> {
     }
 
     fn unroll(&mut self, each: &ForEach, pool: &Pool) -> Translated {
-        let (tallies, longest) = (self.circuit.tallies(pool)?, pool.length.bounds.high as u64);
+        let tallies = self.circuit.tallies(pool)?;
+        let longest = pool.length.bounds.high as u64;
         self.share_of_rolls *= f64::min(1.0, longest as f64 / tallies.len() as f64);
         let mut passing = Vec::new();
         for tally in tallies.iter() {

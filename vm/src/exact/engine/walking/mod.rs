@@ -47,7 +47,8 @@ impl From<Halt> for Stop {
 
 impl<'b, C: Chance> Evaluator<'b, C> {
     pub(super) fn walk_each_case(&mut self, root: usize) -> Result<ValueDist<'b, C>, WalkFailure> {
-        let (mut cases, mut results) = (Cases::default(), ValueMixture::with_tail(0.0, self.budget));
+        let mut cases = Cases::default();
+        let mut results = ValueMixture::with_tail(0.0, self.budget);
         loop {
             self.walk_case(root, &mut cases, &mut results)?;
             if !cases.advance() {
@@ -62,7 +63,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         cases: &mut Cases,
         results: &mut ValueMixture<'b, C>,
     ) -> Result<(), WalkFailure> {
-        let (ops, budget) = (self.code.extent(root), self.budget);
+        let ops = self.code.extent(root);
+        let budget = self.budget;
         let mut translator = Translator::new(self, root, cases);
         let (is_whole, readings, outcomes) = translator.walk().map_err(WalkFailure::OfWalk)?;
         let Translator { weight, tail, .. } = translator;

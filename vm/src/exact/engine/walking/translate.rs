@@ -235,8 +235,10 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
 
     /// The `operands` that are numbers come first.
     fn apply(&mut self, op: Op, operands: &[&Symbol]) -> Result<Option<Symbol>, Stop> {
-        let (circuit, code) = (&mut self.circuit, self.code);
-        let (number, pool) = (|at: usize| operands[at].number(), |at: usize| operands[at].pool());
+        let circuit = &mut self.circuit;
+        let code = self.code;
+        let number = |at: usize| operands[at].number();
+        let pool = |at: usize| operands[at].pool();
         Ok(match op {
             Op::Number(NumberOp::Unary(operator)) => circuit.unary(operator, number(0))?.map(Into::into),
             Op::Number(NumberOp::Binary(operator)) => circuit.binary(operator, number(0), number(1))?.map(Into::into),
@@ -257,7 +259,8 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
             Op::Pool(PoolOp::Regroup(regroup)) => Some(circuit.regroup(regroup, pool(0))?.into()),
             Op::Pool(PoolOp::Without) => Some(circuit.without(pool(0), pool(1))?.into()),
             Op::Pool(PoolOp::Modify(modifier)) => {
-                let (modifier, rolled) = (code.modifiers[modifier as usize], operands.len() - 1);
+                let modifier = code.modifiers[modifier as usize];
+                let rolled = operands.len() - 1;
                 let mut places = 0..rolled;
                 let numbers = modifier.numbers().map(|known| match known {
                     Some(known) => Number::checked(known),
