@@ -1,6 +1,6 @@
 //! Many rolls of a program whose result is more than a total.
 
-use dicevm_compiler::Shape;
+use dicevm_compiler::NodeType;
 
 use crate::{Error, Generator, Outcome, Program, Roller};
 
@@ -33,7 +33,7 @@ impl<G: Generator> Roller<G> {
             Some((fields, _)) => fields.iter().map(|field| column(Some(vocabulary.field(field.name).into()))).collect(),
             None => vec![column(None)],
         };
-        if program.shape() != Shape::Word && !program.has_plain_total() {
+        if program.shape() != NodeType::Word && !program.has_plain_total() {
             self.for_each_row(program, rolls, &mut |row| {
                 columns.iter_mut().zip(program.values_of(row)).for_each(|(column, value)| column.push(value));
             })?;

@@ -25,14 +25,14 @@ use crate::{ErrorKind, printable};
 ///   |         ^");
 /// ```
 #[derive(Clone, Debug)]
-pub struct Error(Box<Report>);
+pub struct Error(Box<ErrorDetails>);
 
 /// Something valid that is probably not what was meant. The roll goes ahead.
 #[derive(Clone, Debug)]
-pub struct Warning(Report);
+pub struct Warning(ErrorDetails);
 
 #[derive(Clone, Debug)]
-struct Report {
+struct ErrorDetails {
     problem: Problem,
     /// Its message, which also says where the cause is if that is not in the expression.
     message: Option<String>,
@@ -47,7 +47,7 @@ struct Report {
 
 /// A report as the command's JSON has it.
 #[derive(Serialize)]
-struct Record<'a> {
+struct ErrorJson<'a> {
     kind: &'a str,
     message: &'a str,
     start: usize,
@@ -59,12 +59,12 @@ struct Record<'a> {
 /// How much text after the cause is kept, since input over the length limit may be of any size.
 const KEPT_AFTER_SPAN: usize = 1_000;
 /// Of a longer chain of calls, only the first so many and the last are shown.
-const MOST_CALLS: usize = 4;
+const MAX_CALLS: usize = 4;
 
-impl Report {
+impl ErrorDetails {
     fn new(problem: Problem, source: &str, mut trail: Vec<Place>) -> Self {
-        if trail.len() > MOST_CALLS + 2 {
-            trail.drain(MOST_CALLS + 1..trail.len() - 1);
+        if trail.len() > MAX_CALLS + 2 {
+            trail.drain(MAX_CALLS + 1..trail.len() - 1);
         }
         let in_source = trail.iter().filter(|place| place.document.is_none());
         let end = in_source.map(|place| place.span.range().end + KEPT_AFTER_SPAN).max().unwrap_or(0);
@@ -196,7 +196,7 @@ macro_rules! reports {
         impl Serialize for $type {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 let Range { start, end } = self.char_span().unwrap_or(0..self.0.whole_length);
-                Record { kind: self.0.problem.kind().name(), message: self.message(), start, end, row: self.0.row }
+                ErrorJson { kind: self.0.problem.kind().name(), message: self.message(), start, end, row: self.0.row }
                     .serialize(serializer)
             }
         }
@@ -209,17 +209,17 @@ reports!(Warning, Level::WARNING);
 impl Error {
     #[cold]
     pub(crate) fn new(problem: Problem, source: &str, map: &SourceMap) -> Self {
-        Self(Box::new(Report::of_expression(problem, source, map)))
+        Self(Box::new(ErrorDetails::of_expression(problem, source, map)))
     }
 
     /// An error that has no place.
     pub(crate) fn placeless(problem: Problem) -> Self {
-        Self(Box::new(Report::new(problem, "", Vec::new())))
+        Self(Box::new(ErrorDetails::new(problem, "", Vec::new())))
     }
 
     pub(crate) fn in_rules(problem: Problem, file: Arc<Document>) -> Self {
         let cause = problem.span().map(|span| Place { document: Some(file), span });
-        Self(Box::new(Report::new(problem, "", cause.into_iter().collect())))
+        Self(Box::new(ErrorDetails::new(problem, "", cause.into_iter().collect())))
     }
 
     /// Whether the text only ended too soon, so that a prompt may ask for another line.
@@ -243,7 +243,7 @@ impl Error {
         let with_row = |message: &str| format!("row {row}: {message}");
         let problem = self.0.problem.reworded(with_row);
         let message = self.0.message.as_deref().map(with_row);
-        Self(Box::new(Report { problem, message, row: Some(row), ..*self.0 }))
+        Self(Box::new(ErrorDetails { problem, message, row: Some(row), ..*self.0 }))
     }
 }
 
@@ -251,7 +251,7 @@ impl std::error::Error for Error {}
 
 impl Warning {
     pub(crate) fn new(problem: Problem, source: &str, map: &SourceMap) -> Self {
-        Self(Report::of_expression(problem, source, map))
+        Self(ErrorDetails::of_expression(problem, source, map))
     }
 }
 

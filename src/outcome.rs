@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use dicevm_compiler::Shape;
+use dicevm_compiler::NodeType;
 use dicevm_vm::Problem;
 use serde::ser::{Serialize, Serializer};
 
@@ -89,7 +89,7 @@ pub(crate) fn matching<'a, W>(
     outcomes: impl Iterator<Item = (Outcome, W)>,
     words: impl Iterator<Item = &'a str>,
 ) -> Result<Vec<W>, Error> {
-    const MOST_SHOWN: usize = 12;
+    const MAX_SHOWN: usize = 12;
     let mut weights = Vec::new();
     for (outcome, weight) in outcomes {
         if outcome.matches(wanted)? {
@@ -100,8 +100,8 @@ pub(crate) fn matching<'a, W>(
     let is_unknown = |word: &&str| !words.iter().any(|known| known.eq_ignore_ascii_case(word));
     match wanted.words().into_iter().find(is_unknown) {
         Some(word) if weights.is_empty() && !words.is_empty() => {
-            let more = if words.len() > MOST_SHOWN { ", …" } else { "" };
-            let shown = words[..words.len().min(MOST_SHOWN)].join("\", \"");
+            let more = if words.len() > MAX_SHOWN { ", …" } else { "" };
+            let shown = words[..words.len().min(MAX_SHOWN)].join("\", \"");
             Err(invalid(format!("no part of the program gives the word \"{word}\"; its words are \"{shown}\"{more}")))
         }
         Some(_) | None => Ok(weights),
@@ -111,10 +111,10 @@ pub(crate) fn matching<'a, W>(
 impl Program {
     /// Whether its total says all there is of a roll. Otherwise its [`Outcome`] is a word, a list or a record.
     pub fn has_plain_total(&self) -> bool {
-        matches!(self.shape(), Shape::Number | Shape::Pool | Shape::Scored)
+        matches!(self.shape(), NodeType::Number | NodeType::Pool | NodeType::Scored)
     }
 
-    pub(crate) fn shape(&self) -> Shape {
+    pub(crate) fn shape(&self) -> NodeType {
         self.facts()[self.syntax().root()].shape
     }
 
@@ -135,7 +135,7 @@ impl Program {
         let mut numbers = numbers[record.map_or(0, |(_, skipped)| skipped)..].iter();
         let shapes = record.into_iter().flat_map(|(fields, _)| fields).map(|field| field.shape);
         shapes.chain(record.is_none().then(|| self.shape())).map(move |shape| {
-            if shape != Shape::Shown {
+            if shape != NodeType::Shown {
                 return self.single_outcome(shape, numbers.next().copied().unwrap_or_default());
             }
             let values;
@@ -145,8 +145,8 @@ impl Program {
     }
 
     /// A number, or the word that it stands for.
-    pub(crate) fn single_outcome(&self, shape: Shape, number: i64) -> Outcome {
-        let word = self.syntax().vocabulary.word(number).filter(|_| shape == Shape::Word);
+    pub(crate) fn single_outcome(&self, shape: NodeType, number: i64) -> Outcome {
+        let word = self.syntax().vocabulary.word(number).filter(|_| shape == NodeType::Word);
         word.map_or_else(|| self.scale().total(number).into(), |word| Outcome::Word(word.to_owned()))
     }
 
@@ -157,7 +157,7 @@ impl Program {
 
     /// Whether its total is only the place of a word, which has no mean.
     pub fn total_is_a_word(&self) -> bool {
-        self.shape_of_total() == Shape::Word
+        self.shape_of_total() == NodeType::Word
     }
 
     /// The total that has this key, or the word that it stands for.
@@ -165,7 +165,7 @@ impl Program {
         self.single_outcome(self.shape_of_total(), key)
     }
 
-    fn shape_of_total(&self) -> Shape {
+    fn shape_of_total(&self) -> NodeType {
         let first_field = self.facts().result_fields().and_then(|(fields, _)| fields.first());
         first_field.map_or(self.shape(), |field| field.shape)
     }

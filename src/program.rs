@@ -6,25 +6,25 @@ use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use dicevm_compiler::syntax::Syntax;
-use dicevm_compiler::{Compiled, Document, FactsTable, Rules, SourceMap};
+use dicevm_compiler::{Compiled, Document, Rules, SourceMap, TypeTable};
 use dicevm_vm::{Code, Prepared, Problem, Span};
 
-use crate::roll::Layout;
+use crate::roll::NodeLayout;
 use crate::total::Scale;
 use crate::{Advantage, Compiler, Dialect, Error, ErrorKind, Limits, Warning, printable};
 
 /// A compiled expression. It never changes, and clones share it.
 #[derive(Clone)]
-pub struct Program(Arc<Shared>);
+pub struct Program(Arc<ProgramData>);
 
-struct Shared {
+struct ProgramData {
     /// It gives the key of a total.
     prepared: Prepared,
     scale: Scale,
     /// Where totals may be fractions, a trace runs this code, which notes the fraction and gives it rounded down.
     traced: Option<Box<Code>>,
     syntax: Box<Syntax>,
-    facts: Box<FactsTable>,
+    facts: Box<TypeTable>,
     source: Box<str>,
     map: SourceMap,
     dialect: Dialect,
@@ -37,7 +37,7 @@ struct Shared {
     rules: Option<Arc<Rules>>,
     warnings: Vec<Warning>,
     /// Found when a roll is first shown. Some programs have none.
-    layout: OnceLock<Option<Box<Layout>>>,
+    layout: OnceLock<Option<Box<NodeLayout>>>,
 }
 
 impl Program {
@@ -49,7 +49,7 @@ impl Program {
             None => (code, Scale::WHOLE, None),
         };
         let warnings = warnings.into_iter().map(|warning| Warning::new(warning, source, &map)).collect();
-        Self(Arc::new(Shared {
+        Self(Arc::new(ProgramData {
             prepared: Prepared::new(code),
             scale,
             traced,
@@ -226,11 +226,11 @@ impl Program {
         &self.0.syntax
     }
 
-    pub(crate) fn facts(&self) -> &FactsTable {
+    pub(crate) fn facts(&self) -> &TypeTable {
         &self.0.facts
     }
 
-    pub(crate) fn layout(&self) -> &OnceLock<Option<Box<Layout>>> {
+    pub(crate) fn layout(&self) -> &OnceLock<Option<Box<NodeLayout>>> {
         &self.0.layout
     }
 

@@ -1,7 +1,7 @@
 //! Rolling programs.
 
 use dicevm_vm::{
-    AliasTable, Batch, Extreme, Fallible, Listed, Machine, Origin, Recorder, Simd, Source, Taping, Totals,
+    AliasTable, Batch, Extreme, FaceOrigin, Fallible, Listed, Machine, Recorder, Recording, RolledTotals, Simd, Source,
 };
 
 use crate::generator::in_bulk;
@@ -120,9 +120,9 @@ impl<G: Generator> Roller<G> {
     /// Rolls once, and keeps every die with its flags.
     #[inline]
     pub fn trace(&mut self, program: &Program) -> Result<Roll, Error> {
-        let mut taping = Taping::new(&mut self.generator, &mut self.inputs);
+        let mut taping = Recording::new(&mut self.generator, &mut self.inputs);
         let total = self.machine.trace_random(program.traced_code(), &mut taping, &mut self.record);
-        self.finish(program, total, Origin::Random)
+        self.finish(program, total, FaceOrigin::Random)
     }
 
     /// Traces a roll whose dice show `faces`, in draw order.
@@ -131,7 +131,7 @@ impl<G: Generator> Roller<G> {
         let mut script = Listed::new(faces);
         let total = self.machine.trace(program.traced_code(), Source::Scripted(&mut script), &mut self.record);
         faces.clone_into(&mut self.inputs);
-        self.finish(program, total.and_then(|total| script.finish().map(|()| total)), Origin::Listed)
+        self.finish(program, total.and_then(|total| script.finish().map(|()| total)), FaceOrigin::Listed)
     }
 
     /// Traces a roll in which each die shows its lowest face that can stand. Wild dice are plain,
@@ -146,13 +146,13 @@ impl<G: Generator> Roller<G> {
     }
 
     fn trace_forced(&mut self, program: &Program, extreme: Extreme) -> Result<Roll, Error> {
-        let mut taping = Taping::new(&mut self.generator, &mut self.inputs);
+        let mut taping = Recording::new(&mut self.generator, &mut self.inputs);
         let total = self.machine.trace(program.traced_code(), Source::Forced(extreme, &mut taping), &mut self.record);
-        self.finish(program, total, Origin::Forced(extreme))
+        self.finish(program, total, FaceOrigin::Forced(extreme))
     }
 
     #[inline(always)]
-    fn finish(&mut self, program: &Program, total: Fallible<i64>, origin: Origin) -> Result<Roll, Error> {
+    fn finish(&mut self, program: &Program, total: Fallible<i64>, origin: FaceOrigin) -> Result<Roll, Error> {
         let total = total.map_err(|problem| program.error(problem))?;
         Ok(Roll::new(program.clone(), total, self.record.finish(&self.inputs), origin))
     }
@@ -196,7 +196,7 @@ impl<G: Generator> Roller<G> {
     }
 
     /// Makes the same rolls as [`fill`](Self::fill), for counting.
-    pub(crate) fn append(&mut self, program: &Program, rolls: usize, totals: &mut Totals) -> Result<(), Error> {
+    pub(crate) fn append(&mut self, program: &Program, rolls: usize, totals: &mut RolledTotals) -> Result<(), Error> {
         let batch = self.batch.get_or_insert_with(|| Box::new(Batch::new(Simd::chosen())));
         in_bulk(&mut self.generator, |generator| {
             program.prepared().append(batch, &mut self.machine, generator, rolls, totals)

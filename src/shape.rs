@@ -7,7 +7,7 @@ use crate::{Outcome, Program};
 /// What a result or a field is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
+pub(crate) enum FieldKind {
     Number,
     Word,
     List,
@@ -16,12 +16,12 @@ pub(crate) enum Kind {
 /// In a result file it is `"word"`, or `[["hits", "number"], ["glitch", "word"]]`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
-pub(crate) enum Shape {
-    Single(Kind),
-    Record(Vec<(String, Kind)>),
+pub(crate) enum ResultShape {
+    Single(FieldKind),
+    Record(Vec<(String, FieldKind)>),
 }
 
-impl Kind {
+impl FieldKind {
     fn of(value: &Outcome) -> Self {
         match value {
             Outcome::Number(_) | Outcome::Fraction(_) => Self::Number,
@@ -32,8 +32,8 @@ impl Kind {
     }
 }
 
-impl Shape {
-    pub const NUMBER: Shape = Shape::Single(Kind::Number);
+impl ResultShape {
+    pub const NUMBER: ResultShape = ResultShape::Single(FieldKind::Number);
 
     pub fn of(program: &Program) -> Self {
         if program.has_plain_total() {
@@ -41,9 +41,9 @@ impl Shape {
         }
         match program.outcome_of(&blank_row(program)) {
             Outcome::Record(fields) => {
-                Self::Record(fields.into_iter().map(|(name, value)| (name, Kind::of(&value))).collect())
+                Self::Record(fields.into_iter().map(|(name, value)| (name, FieldKind::of(&value))).collect())
             }
-            single => Self::Single(Kind::of(&single)),
+            single => Self::Single(FieldKind::of(&single)),
         }
     }
 
@@ -52,7 +52,7 @@ impl Shape {
     }
 
     /// The name and the kind of each field. What is not a record is its own one field, with no name.
-    pub fn fields(&self) -> impl Iterator<Item = (Option<&str>, Kind)> {
+    pub fn fields(&self) -> impl Iterator<Item = (Option<&str>, FieldKind)> {
         let (single, fields) = match self {
             Self::Single(kind) => (Some((None, *kind)), &[][..]),
             Self::Record(fields) => (None, &fields[..]),
@@ -68,7 +68,7 @@ impl Shape {
 
     /// Whether the total is only the place of a word, so that its mean and percentiles say nothing.
     pub fn total_is_a_place(&self) -> bool {
-        matches!(self.fields().next(), Some((_, Kind::Word)))
+        matches!(self.fields().next(), Some((_, FieldKind::Word)))
     }
 }
 

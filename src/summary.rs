@@ -138,8 +138,8 @@ impl Program {
     /// As many rolls as take no longer than the budget would, and the same ones each time.
     fn estimate(&self, has_open_loop: bool) -> Result<Average, Error> {
         const WORK_PER_STEP: u64 = 100;
-        const FEWEST_ROLLS: usize = 4;
-        const MOST_ROLLS: usize = 1 << 20;
+        const MIN_ROLLS: usize = 4;
+        const MAX_ROLLS: usize = 1 << 20;
         let budget = self.limits().odds_work / WORK_PER_STEP;
         let mut roller = Roller::seeded(0);
         let mut totals = vec![];
@@ -147,13 +147,13 @@ impl Program {
             // Only a roll can tell what it costs.
             let mut machine = Machine::default();
             let mut work = 0;
-            while totals.len() < FEWEST_ROLLS || work < budget && totals.len() < MOST_ROLLS {
+            while totals.len() < MIN_ROLLS || work < budget && totals.len() < MAX_ROLLS {
                 let total = self.prepared().roll_counting_work(&mut machine, &mut roller.generator, &mut work);
                 totals.push(total.map_err(|problem| self.error(problem))?);
             }
         } else {
-            let rolls = (budget / dicevm_vm::most_work(self.code())).min(MOST_ROLLS as u64);
-            totals.resize(FEWEST_ROLLS.max(rolls as usize), 0);
+            let rolls = (budget / dicevm_vm::most_work(self.code())).min(MAX_ROLLS as u64);
+            totals.resize(MIN_ROLLS.max(rolls as usize), 0);
             roller.fill_keys(self, &mut totals)?;
         }
         let rolls = totals.len() as f64;

@@ -80,13 +80,13 @@ impl Total {
 
     /// For people: with so many decimals, or with more where those would make a fraction look whole.
     pub(crate) fn in_decimals(self, decimals: usize) -> String {
-        const MOST_DECIMALS: usize = 18;
+        const MAX_DECIMALS: usize = 18;
         if self.denominator == 1 {
             return self.numerator.to_string();
         }
         let size = Ratio::new_raw(i128::from(self.numerator).abs(), self.denominator.into());
         let sign = if self.numerator < 0 { "-" } else { "" };
-        for decimals in decimals..=MOST_DECIMALS {
+        for decimals in decimals..=MAX_DECIMALS {
             let unit = 10_i128.pow(decimals as u32);
             let digits = (size * unit).round().to_integer();
             if digits % unit != 0 {

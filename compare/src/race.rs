@@ -6,7 +6,7 @@ use std::time::Instant;
 const TURNS: usize = 40;
 const TURN_SECONDS: f64 = 0.004;
 /// A runner that is this slow gets fewer turns.
-const MOST_SECONDS: f64 = 1.0;
+const MAX_SECONDS: f64 = 1.0;
 
 /// Does its job so many times, and says how many items that made.
 pub type Runner<'a> = Box<dyn FnMut(u64) -> u64 + 'a>;
@@ -29,7 +29,7 @@ pub fn each<'a, T>(job: impl FnMut() -> T + 'a) -> Runner<'a> {
 pub fn race<const N: usize>(runners: [Option<Runner>; N]) -> [Option<f64>; N] {
     let mut lanes = runners.map(|runner| runner.map(|runner| (runner, 1, f64::INFINITY, 0.0)));
     for _ in 0..TURNS {
-        for (runner, times, best, spent) in lanes.iter_mut().flatten().filter(|lane| lane.3 < MOST_SECONDS) {
+        for (runner, times, best, spent) in lanes.iter_mut().flatten().filter(|lane| lane.3 < MAX_SECONDS) {
             let start = Instant::now();
             let items = runner(*times);
             let seconds = start.elapsed().as_secs_f64();

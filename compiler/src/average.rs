@@ -2,18 +2,20 @@
 
 use dicevm_vm::Binary;
 
-use crate::FactsTable;
-use crate::syntax::{Die, Infix, Kind, NodeId, Prefix, Syntax};
+use crate::TypeTable;
+use crate::syntax::{Infix, Kind, NodeId, Prefix, Syntax, WrittenDie};
 
 /// The expression's value with each die at its mean and `/` as real division, if that is finite and
 /// the expression has only what that crate's notation has.
-pub fn real_average(syntax: &Syntax, facts: &FactsTable) -> Option<f64> {
+pub fn real_average(syntax: &Syntax, facts: &TypeTable) -> Option<f64> {
     let mut averages: Vec<f64> = Vec::with_capacity(syntax.size());
     for id in 0..=syntax.root() {
         let of = |operand: NodeId| averages[operand as usize];
         averages.push(match syntax[id].kind {
             Kind::Number(_) | Kind::Parameter(_) => facts[id].value? as f64,
-            Kind::Dice { count, die: Die::Sides(sides, _), .. } => count.map_or(1.0, of) * (of(sides) + 1.0) / 2.0,
+            Kind::Dice { count, die: WrittenDie::Sides(sides, _), .. } => {
+                count.map_or(1.0, of) * (of(sides) + 1.0) / 2.0
+            }
             Kind::Parentheses(inner)
             | Kind::Prefix(Prefix::Plus, inner)
             | Kind::Hoisted { body: inner, .. }

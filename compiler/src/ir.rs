@@ -11,7 +11,7 @@ use std::ops::Index;
 use dicevm_vm::{Binary, Compare, Faces, Fallible, Numbering, Problem, Regroup, RoundCost, Site, Span, Step, Unary};
 use smallvec::SmallVec;
 
-use crate::syntax::Slice;
+use crate::syntax::IdRange;
 
 /// An expression's place in the [`Ir`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,7 +55,7 @@ pub(crate) enum Expr {
     /// Fresh dice: one if there is no `count`.
     Roll {
         count: Option<ExprId>,
-        die: Die,
+        die: TypedDie,
     },
     /// A pool after one step, whose text is `written`. If it `extends_term`, the pool is fresh dice
     /// whose steps all have known numbers, and a kernel may roll them in one go.
@@ -67,7 +67,7 @@ pub(crate) enum Expr {
     },
     /// A pool with every sign changed. Where only its total is read, that alone is negated.
     Negated(ExprId),
-    List(Slice<ExprId>),
+    List(IdRange<ExprId>),
     Join(ExprId, ExprId),
     Range(ExprId, ExprId),
     Regroup(Regroup, ExprId),
@@ -99,17 +99,17 @@ pub(crate) enum Expr {
     Bound(Type),
     /// Each of the `items`, in the form in which its holder will take it.
     Record {
-        holders: Slice<ExprId>,
-        items: Slice<ExprId>,
+        holders: IdRange<ExprId>,
+        items: IdRange<ExprId>,
     },
     /// `body`, with the fields of the `record` in their `holders`.
     Unpack {
-        holders: Slice<ExprId>,
+        holders: IdRange<ExprId>,
         record: ExprId,
         body: ExprId,
     },
-    For(Box<For>),
-    Loop(Box<Loop>),
+    For(Box<ForExpr>),
+    Loop(Box<LoopExpr>),
     /// The results of so many `rounds` of `body`, whose text is `written`. Each is charged `cost` steps.
     Repeat {
         rounds: ExprId,
@@ -119,7 +119,7 @@ pub(crate) enum Expr {
     },
     /// `body`, of whose operands these are rolled first.
     Hoist {
-        operands: Slice<ExprId>,
+        operands: IdRange<ExprId>,
         body: ExprId,
     },
     /// What is an error if it is lowered. A decimal is one, until exact arithmetic replaces it.
@@ -128,7 +128,7 @@ pub(crate) enum Expr {
 
 /// The list of each `value`, or the sum if that is a record.
 #[derive(Clone, Debug)]
-pub(crate) struct For {
+pub(crate) struct ForExpr {
     pub pool: ExprId,
     /// The holder of each element.
     pub element: ExprId,
@@ -140,9 +140,9 @@ pub(crate) struct For {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Loop {
+pub(crate) struct LoopExpr {
     /// Of the state, which `start` and `next` give.
-    pub holders: Slice<ExprId>,
+    pub holders: IdRange<ExprId>,
     /// The holder of the number of rounds.
     pub rounds: ExprId,
     pub start: ExprId,
@@ -153,13 +153,13 @@ pub(crate) struct Loop {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Die {
+pub(crate) enum TypedDie {
     Fixed(Faces),
     Rolled(ExprId, Numbering),
 }
 
 #[derive(Debug)]
-pub(crate) struct Typed {
+pub(crate) struct TypedExpr {
     pub expr: Expr,
     pub gives: Type,
     pub site: Site,
@@ -167,7 +167,7 @@ pub(crate) struct Typed {
 
 #[derive(Default)]
 pub(crate) struct Ir {
-    all: SmallVec<[Typed; 12]>,
+    all: SmallVec<[TypedExpr; 12]>,
     items: Vec<ExprId>,
     /// The expressions that fail whenever a roll reaches them, in order.
     doomed: Vec<(ExprId, Problem)>,
@@ -176,18 +176,18 @@ pub(crate) struct Ir {
 }
 
 impl Index<ExprId> for Ir {
-    type Output = Typed;
+    type Output = TypedExpr;
 
     #[inline]
-    fn index(&self, id: ExprId) -> &Typed {
+    fn index(&self, id: ExprId) -> &TypedExpr {
         &self.all[id.index()]
     }
 }
 
-impl Index<Slice<ExprId>> for Ir {
+impl Index<IdRange<ExprId>> for Ir {
     type Output = [ExprId];
 
-    fn index(&self, items: Slice<ExprId>) -> &[ExprId] {
+    fn index(&self, items: IdRange<ExprId>) -> &[ExprId] {
         items.within(&self.items)
     }
 }
@@ -207,7 +207,7 @@ impl Ir {
     #[inline(always)]
     pub fn add(&mut self, expr: Expr, site: Site) -> ExprId {
         let gives = self.type_of(&expr);
-        self.all.push(Typed { expr, gives, site });
+        self.all.push(TypedExpr { expr, gives, site });
         ExprId(self.all.len() as u32 - 1)
     }
 
@@ -253,8 +253,8 @@ impl Ir {
         &self.items
     }
 
-    pub fn add_items(&mut self, items: impl IntoIterator<Item = ExprId>) -> Slice<ExprId> {
-        Slice::append(&mut self.items, items)
+    pub fn add_items(&mut self, items: impl IntoIterator<Item = ExprId>) -> IdRange<ExprId> {
+        IdRange::append(&mut self.items, items)
     }
 
     /// An expression's value, if that is known without rolling.

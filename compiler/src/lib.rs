@@ -35,7 +35,7 @@ use dicevm_vm::{Code, Fallible, Limits, Problem};
 
 pub use average::real_average;
 pub use changes::{Changes, Keep};
-pub use check::facts::{Facts, FactsTable, FieldFacts, Shape};
+pub use check::facts::{FieldInfo, NodeType, TypeInfo, TypeTable};
 pub use check::{Denominator, convergents};
 pub use dialect::{Dialect, DialectSpec, ParseDialectError};
 pub use lexer::is_word_character;
@@ -51,7 +51,7 @@ pub struct Compiled {
     /// What was written. A trace's notes refer to its nodes.
     pub syntax: Box<Syntax>,
     /// What is known of each of those nodes.
-    pub facts: Box<FactsTable>,
+    pub facts: Box<TypeTable>,
     /// The bytecode.
     pub code: Box<Code>,
     /// Where the result may be a fraction, `code` rounds it down. This gives it as a whole number of parts.
@@ -109,7 +109,7 @@ fn compile_in_dialect(source: &str, settings: &Settings, map: &mut SourceMap) ->
     let mut ir = ir::Ir::default();
     let text = sources::Sources { main: source, map };
     let refuses_misreadings = dialect.gives_advice && !settings.is_literal;
-    let input = check::Input {
+    let input = check::CheckerInput {
         syntax: &syntax,
         text,
         dialect,
@@ -125,10 +125,11 @@ fn compile_in_dialect(source: &str, settings: &Settings, map: &mut SourceMap) ->
     Ok(Compiled { syntax, facts, code, scaled, warnings: warnings.in_text_order(map) })
 }
 
-fn scaled_code(input: check::Input) -> Fallible<Option<(Box<Code>, Denominator)>> {
+fn scaled_code(input: check::CheckerInput) -> Fallible<Option<(Box<Code>, Denominator)>> {
     let mut ir = ir::Ir::default();
     let mut repeated_warnings = warnings::Warnings::new(input.dialect);
-    let (facts, result) = check::check(check::Input { is_scaled: true, ..input }, &mut ir, &mut repeated_warnings)?;
+    let (facts, result) =
+        check::check(check::CheckerInput { is_scaled: true, ..input }, &mut ir, &mut repeated_warnings)?;
     let code = lower::lower(&ir, result, &facts.held_as_pool, input.limits)?;
     Ok(facts.denominator.map(|denominator| (code, denominator)))
 }

@@ -7,13 +7,13 @@
 use std::collections::BTreeMap;
 
 use dicevm_vm::{
-    Binary, Block, Builder, Code, Fallible, Fields, Gather, Limits, Map, NumberOp, Op, PoolOp, Sides, Site, Slots,
+    Binary, Builder, Code, Fallible, Fields, Gather, Limits, Map, NumberOp, Op, OpenBlock, PoolOp, Sides, Site, Slots,
     Span, Step, Unary,
 };
 use smallvec::SmallVec;
 
-use crate::ir::{Die, Expr, ExprId, For, Ir, Loop, Type, Typed, unnoted};
-use crate::syntax::Slice;
+use crate::ir::{Expr, ExprId, ForExpr, Ir, LoopExpr, Type, TypedDie, TypedExpr, unnoted};
+use crate::syntax::IdRange;
 use crate::warnings::invalid;
 
 /// `held_as_pool` is what `bindings` found.
@@ -43,9 +43,9 @@ pub(crate) fn lower(ir: &Ir, root: ExprId, held_as_pool: &[bool], limits: &Limit
 enum Opener<'a> {
     If,
     Let { value: ExprId },
-    Unpack { holders: Slice<ExprId> },
-    For(&'a For, Gather),
-    Loop(&'a Loop),
+    Unpack { holders: IdRange<ExprId> },
+    For(&'a ForExpr, Gather),
+    Loop(&'a LoopExpr),
     Repeat { into_pool: bool, steps: u64, body: Span },
 }
 
@@ -63,7 +63,7 @@ enum Task<'a> {
     /// Turns the pool of this expression into its total.
     Total(ExprId),
     /// Makes a record for these holders.
-    Record(Slice<ExprId>, Site),
+    Record(IdRange<ExprId>, Site),
     /// Opens the first block of an expression.
     Open(ExprId, Opener<'a>),
     /// Ends a first branch, a test, or the next state of a loop.
@@ -83,9 +83,9 @@ struct Lowering<'a> {
     /// The next is the last.
     tasks: SmallVec<[Task<'a>; 12]>,
     /// The open blocks, the innermost last.
-    blocks: Vec<Block>,
+    blocks: Vec<OpenBlock>,
     held_as_pool: &'a [bool],
-    /// Beside that: the slot of each value that is bound.
+    /// Indexed like that: the slot of each value that is bound.
     slots: Vec<u16>,
     /// The slot of each operand that was rolled early, and has not been used yet.
     hoisted: BTreeMap<ExprId, u16>,
@@ -155,7 +155,7 @@ impl<'a> Lowering<'a> {
 
     fn expand(&mut self, id: ExprId, want: Type) -> Fallible<()> {
         let ir = self.ir;
-        let Typed { ref expr, gives, site } = ir[id];
+        let TypedExpr { ref expr, gives, site } = ir[id];
         if let Some(slot) = self.hoisted.remove(&id) {
             self.code.push(Op::Load { pool: false, slot }, unnoted(site.span));
             return Ok(());
@@ -187,7 +187,7 @@ impl<'a> Lowering<'a> {
             Expr::Commonest(inner) => self.next([pool(inner), emit(Op::Pool(PoolOp::Commonest))]),
             Expr::Roll { count, ref die } => {
                 self.tasks.push(Task::Roll(id));
-                if let Die::Rolled(sides, _) = *die {
+                if let TypedDie::Rolled(sides, _) = *die {
                     self.tasks.push(number(sides));
                 }
                 self.next_if_rolled(count.as_slice());
@@ -316,16 +316,16 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn emit_roll(&mut self, roll: &Typed) {
+    fn emit_roll(&mut self, roll: &TypedExpr) {
         let Expr::Roll { count, ref die } = roll.expr else { unreachable!("the task is for a roll") };
         let sides = match die {
-            Die::Fixed(faces) => Sides::Fixed(faces.clone()),
-            Die::Rolled(_, numbering) => Sides::Rolled(*numbering),
+            TypedDie::Fixed(faces) => Sides::Fixed(faces.clone()),
+            TypedDie::Rolled(_, numbering) => Sides::Rolled(*numbering),
         };
         self.code.roll(count.map_or(Some(1), |count| self.ir.value(count)), sides, roll.site);
     }
 
-    fn emit_modifier(&mut self, modify: &Typed) {
+    fn emit_modifier(&mut self, modify: &TypedExpr) {
         let Expr::Modify { step, written, extends_term, .. } = modify.expr else {
             unreachable!("the task is for a modifier")
         };
@@ -337,19 +337,19 @@ impl<'a> Lowering<'a> {
         if self.held_as_pool[value.index()] { Type::Pool } else { Type::Number }
     }
 
-    fn fields(&self, holders: Slice<ExprId>) -> Fields {
+    fn fields(&self, holders: IdRange<ExprId>) -> Fields {
         let pools = self.ir[holders].iter().filter(|&&holder| self.held(holder) == Type::Pool).count();
         Fields { numbers: (self.ir[holders].len() - pools) as u16, pools: pools as u16 }
     }
 
-    fn share_out(&mut self, holders: Slice<ExprId>, Slots { mut numbers, mut pools }: Slots) {
+    fn share_out(&mut self, holders: IdRange<ExprId>, Slots { mut numbers, mut pools }: Slots) {
         for &holder in &self.ir[holders] {
             let slots = if self.held(holder) == Type::Pool { &mut pools } else { &mut numbers };
             self.slots[holder.index()] = slots.next().expect("each field has a slot");
         }
     }
 
-    fn open(&mut self, opener: Opener, site: Site) -> Fallible<Block> {
+    fn open(&mut self, opener: Opener, site: Site) -> Fallible<OpenBlock> {
         match opener {
             Opener::If => self.code.open_if(site),
             Opener::Let { value } => {

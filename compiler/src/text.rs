@@ -67,7 +67,7 @@ impl<'a> Text<'a> {
         let mut is_in_label = false;
         for word in self.plain.split(|character: char| character.is_ascii_whitespace()) {
             let end = start + word.len();
-            let keep = match View::of(self).typed(View::of(self).span(start, end)) {
+            let keep = match TextView::of(self).typed(TextView::of(self).span(start, end)) {
                 "adv" => Some(Keep::Higher),
                 "dis" => Some(Keep::Lower),
                 _ => None,
@@ -111,12 +111,12 @@ impl<'a> Text<'a> {
 
 /// One reading of a text. Its spans are `shift` past the typed bytes, as `sources` explains.
 #[derive(Clone, Copy)]
-pub(crate) struct View<'a> {
+pub(crate) struct TextView<'a> {
     pub text: &'a Text<'a>,
     pub shift: u32,
 }
 
-impl<'a> View<'a> {
+impl<'a> TextView<'a> {
     pub fn of(text: &'a Text<'a>) -> Self {
         Self { text, shift: 0 }
     }

@@ -8,7 +8,7 @@ use crate::DialectSpec;
 use crate::sources::SourceMap;
 
 /// More would only bury the first.
-const MOST_WARNINGS: usize = 10;
+const MAX_WARNINGS: usize = 10;
 
 pub(crate) struct Warnings {
     found: Vec<Problem>,
@@ -17,7 +17,7 @@ pub(crate) struct Warnings {
 
 impl Warnings {
     pub fn new(dialect: &DialectSpec) -> Self {
-        Self { found: Vec::new(), room: if dialect.gives_advice { MOST_WARNINGS } else { 0 } }
+        Self { found: Vec::new(), room: if dialect.gives_advice { MAX_WARNINGS } else { 0 } }
     }
 
     /// Whether it is worth looking for another.
@@ -28,7 +28,7 @@ impl Warnings {
 
     /// Warns even where the dialect gives no advice.
     pub fn add_in_any_dialect(&mut self, span: Span, message: String) {
-        self.found.extend((self.found.len() < MOST_WARNINGS).then(|| ambiguous(span, message)));
+        self.found.extend((self.found.len() < MAX_WARNINGS).then(|| ambiguous(span, message)));
     }
 
     pub fn add(&mut self, span: Span, message: impl FnOnce() -> String) {

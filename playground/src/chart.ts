@@ -4,7 +4,7 @@ import { byId } from "./dom";
 
 const LONGEST_NAME = 40;
 /** Past this many bars, each is too thin to read, so the series become outlines. */
-const MOST_BARS = 120;
+const MAX_BARS = 120;
 
 let chart: Chart | undefined;
 
@@ -17,7 +17,7 @@ export function drawChart(blocks: Block[]) {
   const { title, form, view, subject, unit, series } = table.drawings[0];
   const [keys, factor] = [table.columns[0], unit === "number" ? 1 : 100];
   const style = (name: string) => getComputedStyle(document.body).getPropertyValue(name);
-  const areFew = series.length === 1 || keys.cells.length * series.length <= MOST_BARS;
+  const areFew = series.length === 1 || keys.cells.length * series.length <= MAX_BARS;
   const hasBars = form === "stacked" || form === "bars" || (view === "exactly" && areFew);
   const datasets = series.map(([name, column], index) => ({
     label: name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name,

@@ -4,7 +4,7 @@ import type { Part } from "dicevm";
 import { byId, element } from "./dom";
 import type { Shown } from "./messages";
 
-const MOST_KEPT = 50;
+const MAX_KEPT = 50;
 const LOOKS: Record<string, string> = {
   ...{ dropped: "dropped", exploded: "exploded", compounded: "exploded" },
   ...{ success: "best", critical_success: "best", failure: "worst", critical_failure: "worst" },
@@ -33,6 +33,6 @@ function entry({ name, parts, result, critical }: Shown): HTMLElement {
 export function addToHistory(rolls: Shown[]) {
   const history = byId("history");
   if (rolls.length > 0) history.prepend(element("li", {}, ...rolls.map(entry)));
-  history.children[MOST_KEPT]?.remove();
+  history.children[MAX_KEPT]?.remove();
   history.scrollTop = 0;
 }

@@ -20,7 +20,7 @@ use crate::input;
 const SLICE: usize = 4_096;
 
 #[derive(Serialize)]
-struct Timing<'a> {
+struct BenchRow<'a> {
     expr: &'a str,
     engine: TimedEngine,
     simd: &'static str,
@@ -65,8 +65,8 @@ pub fn run(args: &args::Bench, common: &Common, console: &mut Console) -> Result
                 console.warning(&format!("the table engine is left out: {error}"));
                 continue;
             }
-            let Some((Timed { rolls, ns_per_roll, mean }, build_ns)) = console.check(&entry, timed)? else { break };
-            let timing = Timing {
+            let Some((Timing { rolls, ns_per_roll, mean }, build_ns)) = console.check(&entry, timed)? else { break };
+            let timing = BenchRow {
                 expr: &expr,
                 engine,
                 simd: dicevm::simd_level(),
@@ -93,13 +93,13 @@ pub fn run(args: &args::Bench, common: &Common, console: &mut Console) -> Result
     Ok(())
 }
 
-struct Timed {
+struct Timing {
     rolls: u64,
     ns_per_roll: f64,
     mean: f64,
 }
 
-fn time_engine(engine: TimedEngine, program: &Program, args: &args::Bench) -> Result<(Timed, Option<f64>), Error> {
+fn time_engine(engine: TimedEngine, program: &Program, args: &args::Bench) -> Result<(Timing, Option<f64>), Error> {
     let mut roller = args.seed.map_or_else(Roller::new, Roller::seeded);
     let timed = match engine {
         TimedEngine::Scalar if program.may_end_on_fraction() => time(args.seconds, |values: &mut [f64]| {
@@ -136,7 +136,7 @@ fn time_engine(engine: TimedEngine, program: &Program, args: &args::Bench) -> Re
 fn time<T: Default + AsPrimitive<f64>>(
     seconds: f64,
     mut fill: impl FnMut(&mut [T]) -> Result<(), Error>,
-) -> Result<Timed, Error> {
+) -> Result<Timing, Error> {
     let mut totals: Vec<T> = std::iter::repeat_n(T::default(), SLICE).collect();
     let mut len = 1;
     let mut rolls = 0;
@@ -155,7 +155,7 @@ fn time<T: Default + AsPrimitive<f64>>(
             len = (len * 2).min(SLICE);
         }
     }
-    Ok(Timed { rolls, ns_per_roll: spent * 1e9 / rolls as f64, mean: sum / rolls as f64 })
+    Ok(Timing { rolls, ns_per_roll: spent * 1e9 / rolls as f64, mean: sum / rolls as f64 })
 }
 
 fn duration(nanoseconds: f64) -> String {

@@ -10,7 +10,7 @@ use dicevm::{Compiler, Dialect, Error, ErrorKind, Program, printable};
 use serde::Serialize;
 
 use crate::args::Format;
-use crate::input::Entry;
+use crate::input::InputLine;
 use crate::rules_file::NotText;
 use crate::stall::Timed;
 
@@ -31,13 +31,13 @@ pub struct Console {
 
 /// The word that a problem's report starts with, and its colour.
 #[derive(Clone, Copy)]
-struct Level {
+struct Severity {
     word: &'static str,
     colour: AnsiColor,
 }
 
-const ERROR: Level = Level { word: "error", colour: AnsiColor::Red };
-const WARNING: Level = Level { word: "warning", colour: AnsiColor::Yellow };
+const ERROR: Severity = Severity { word: "error", colour: AnsiColor::Red };
+const WARNING: Severity = Severity { word: "warning", colour: AnsiColor::Yellow };
 
 const BUDGET_ADVICE: &str =
     "  = help: --max-work and --max-memory raise these limits, or `sim` can estimate the odds by rolling";
@@ -98,12 +98,12 @@ impl Console {
     }
 
     /// Compiles an entry and shows its warnings, or reports why it cannot be compiled.
-    pub fn compile(&mut self, compiler: &Compiler, entry: &Entry) -> io::Result<Option<Program>> {
+    pub fn compile(&mut self, compiler: &Compiler, entry: &InputLine) -> io::Result<Option<Program>> {
         self.compiled(entry, compiler.compile(&entry.text))
     }
 
     /// The same, for an entry that has been through the compiler.
-    pub fn compiled(&mut self, entry: &Entry, program: Result<Program, Error>) -> io::Result<Option<Program>> {
+    pub fn compiled(&mut self, entry: &InputLine, program: Result<Program, Error>) -> io::Result<Option<Program>> {
         let program = self.check(entry, program)?;
         for warning in program.iter().flat_map(Program::warnings) {
             match &entry.origin {
@@ -115,7 +115,7 @@ impl Console {
     }
 
     /// The value, or `None` once its error has been reported.
-    pub fn check<T>(&mut self, entry: &Entry, result: Result<T, Error>) -> io::Result<Option<T>> {
+    pub fn check<T>(&mut self, entry: &InputLine, result: Result<T, Error>) -> io::Result<Option<T>> {
         let mut failure = match result {
             Ok(value) => return Ok(Some(value)),
             Err(error) => Failure::new(&entry.text, error),
@@ -174,7 +174,7 @@ impl Console {
     }
 
     /// Colours the level's word, which another tool's voice may leave out.
-    fn show(&mut self, level: Level, report: &str) {
+    fn show(&mut self, level: Severity, report: &str) {
         let style = level.colour.on_default().bold();
         match report.strip_prefix(level.word) {
             Some(rest) => self.note(&format!("{style}{}{style:#}{rest}", level.word)),

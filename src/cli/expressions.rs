@@ -11,7 +11,7 @@ use crate::answers::Answers;
 use crate::args::{self, Common, misuse};
 use crate::console::{Console, is_closed_pipe};
 use crate::lines::Lines;
-use crate::parameter::{Parameter, Value};
+use crate::parameter::{ParamValue, Parameter};
 use crate::{input, report};
 
 /// Standard input may never end.
@@ -25,8 +25,8 @@ pub struct Expressions {
 }
 
 pub fn read(
-    args: &args::Expressions,
-    flags: &args::Report,
+    args: &args::ExpressionArgs,
+    flags: &args::ReportArgs,
     common: &Common,
     console: &mut Console,
 ) -> Result<Expressions> {
@@ -94,7 +94,7 @@ fn read_sheet(path: &Path, unreadable: &mut usize, console: &mut Console) -> Res
         if text.len() > MAX_SHEET_BYTES || number > MAX_SHEET_LINES {
             return Err(misuse(&format!(
                 "{name} is too long: a sheet may have 16 MiB and 100,000 lines, and a report has a limit of {} expressions",
-                Request::MOST_EXPRESSIONS
+                Request::MAX_EXPRESSIONS
             )));
         }
     }
@@ -105,10 +105,10 @@ fn with_sweeps(mut request: Request, common: &Common) -> Request {
     for (index, param) in common.params.iter().enumerate() {
         let is_given_again = common.params[index + 1..].iter().any(|later| later.name == param.name);
         request = match &param.value {
-            Value::Sweep(ranges) if !is_given_again => {
+            ParamValue::Sweep(ranges) if !is_given_again => {
                 request.sweep(&param.name, ranges.iter().flat_map(|(values, step)| values.clone().step_by(*step)))
             }
-            Value::DiceSweep(texts) if !is_given_again => request.sweep_text(&param.name, texts),
+            ParamValue::DiceSweep(texts) if !is_given_again => request.sweep_text(&param.name, texts),
             _ => request,
         };
     }

@@ -16,12 +16,12 @@ impl<F: Fn(&str) -> Result<Program, Error>> Compile for F {}
 
 /// One expression, and the file and line that it came from.
 #[derive(Clone)]
-pub struct Entry {
+pub struct InputLine {
     pub text: String,
     pub origin: Option<(String, usize)>,
 }
 
-impl Entry {
+impl InputLine {
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), origin: None }
     }
@@ -34,7 +34,7 @@ pub fn is_unparsed(kind: ErrorKind) -> bool {
 
 /// Each argument is an expression, unless it goes on with the one before, as in `1d20 +5`, or the arguments
 /// only parse when all are joined, as those of `if 1d2 then 3 else 4` do.
-pub fn from_arguments(arguments: &[String], compiler: &Compiler, dialect: Dialect) -> Result<Vec<Entry>> {
+pub fn from_arguments(arguments: &[String], compiler: &Compiler, dialect: Dialect) -> Result<Vec<InputLine>> {
     from_arguments_by(arguments, |text: &str| compiler.compile(text), |_| false, dialect)
 }
 
@@ -45,18 +45,18 @@ pub fn from_arguments_by(
     compile: impl Compile,
     has_name: impl Fn(&str) -> bool,
     dialect: Dialect,
-) -> Result<Vec<Entry>> {
+) -> Result<Vec<InputLine>> {
     // Joined, the arguments before a name would become a part of it.
     let may_be_one = arguments.len() > 1 && !arguments[1..].iter().any(|text| has_name(text));
     let joined = arguments.join(" ");
     if may_be_one && Habits::of(dialect).joins_arguments {
-        return Ok(vec![Entry::new(joined)]);
+        return Ok(vec![InputLine::new(joined)]);
     }
     let sums = join_sums(arguments, &compile, has_name)?;
     if may_be_one && sums.len() > 1 && only_parse_joined(&sums, &joined, compile) {
-        return Ok(vec![Entry::new(joined)]);
+        return Ok(vec![InputLine::new(joined)]);
     }
-    Ok(sums.into_iter().map(Entry::new).collect())
+    Ok(sums.into_iter().map(InputLine::new).collect())
 }
 
 /// Joins each argument that starts with an operator to the one before, and a lone operator to both its neighbours.

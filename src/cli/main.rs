@@ -58,7 +58,9 @@ fn run(mut cli: Cli, console: &mut Console) -> Result<()> {
         outputs::check_apart(command, common)?;
     }
     match cli.command {
-        Some(_) if cli.roll != args::Roll::default() => Err(args::misuse("a command's own flags go after its name")),
+        Some(_) if cli.roll != args::RollArgs::default() => {
+            Err(args::misuse("a command's own flags go after its name"))
+        }
         Some(command) if common.format() == args::Format::Markdown && !matches!(command, Command::Roll(_)) => {
             Err(args::misuse("only rolls can be written as Markdown"))
         }

@@ -11,13 +11,13 @@ use crate::numbers::integer;
 #[derive(Clone, PartialEq)]
 pub struct Parameter {
     pub name: String,
-    pub value: Value,
+    pub value: ParamValue,
     /// The value as it was typed.
     pub typed: String,
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Value {
+pub enum ParamValue {
     Number(i64),
     /// Text that is rolled afresh at each mention.
     Dice(String),
@@ -27,7 +27,7 @@ pub enum Value {
     DiceSweep(Vec<String>),
 }
 
-impl Value {
+impl ParamValue {
     pub fn is_swept(&self) -> bool {
         matches!(self, Self::Sweep(_) | Self::DiceSweep(_))
     }
@@ -45,8 +45,8 @@ impl Value {
 impl Parameter {
     /// Has a number that would be spelled another way, as `+3` would, pasted in as it was typed.
     pub fn keep_as_typed(&mut self) {
-        if matches!(self.value, Value::Number(number) if number.to_string() != self.typed) {
-            self.value = Value::Dice(self.typed.clone());
+        if matches!(self.value, ParamValue::Number(number) if number.to_string() != self.typed) {
+            self.value = ParamValue::Dice(self.typed.clone());
         }
     }
 
@@ -72,10 +72,10 @@ impl Parameter {
     /// `compiler` with this parameter, at its first value if it is swept.
     pub fn bind(&self, compiler: Compiler) -> Compiler {
         match &self.value {
-            Value::Number(number) => compiler.param(&self.name, *number),
-            Value::Dice(text) => compiler.param_text(&self.name, text),
-            Value::Sweep(ranges) => compiler.param(&self.name, *ranges[0].0.start()),
-            Value::DiceSweep(texts) => compiler.param_text(&self.name, &texts[0]),
+            ParamValue::Number(number) => compiler.param(&self.name, *number),
+            ParamValue::Dice(text) => compiler.param_text(&self.name, text),
+            ParamValue::Sweep(ranges) => compiler.param(&self.name, *ranges[0].0.start()),
+            ParamValue::DiceSweep(texts) => compiler.param_text(&self.name, &texts[0]),
         }
     }
 }
@@ -125,14 +125,16 @@ impl FromStr for Parameter {
         let (name, typed) = split(text)?;
         let or_as_list = |fault| format!("{fault}, or write `{name}=({})` for a list", printable(typed));
         let value = match &items(typed)[..] {
-            [_] if !is_range(typed) => integer(typed).map_or_else(|_| Value::Dice(typed.to_owned()), Value::Number),
+            [_] if !is_range(typed) => {
+                integer(typed).map_or_else(|_| ParamValue::Dice(typed.to_owned()), ParamValue::Number)
+            }
             items => sweep(items).map_err(or_as_list)?,
         };
         Ok(Self { name, value, typed: typed.to_owned() })
     }
 }
 
-fn sweep(items: &[&str]) -> Result<Value, String> {
+fn sweep(items: &[&str]) -> Result<ParamValue, String> {
     let items: Vec<_> = items.iter().map(|item| item.trim()).filter(|item| !item.is_empty()).collect();
     let is_thousands = |item: &&str| integer(item).is_ok() && matches!(plain_form(item).as_bytes(), [b'0', _, _]);
     if items.is_empty() {
@@ -140,9 +142,9 @@ fn sweep(items: &[&str]) -> Result<Value, String> {
     } else if items[1..].iter().any(is_thousands) {
         Err("commas part the values of a sweep: write a number without them".to_owned())
     } else if items.iter().any(|item| is_range(item)) || items.iter().all(|item| integer(item).is_ok()) {
-        items.into_iter().map(range).collect::<Result<_, _>>().map(Value::Sweep)
+        items.into_iter().map(range).collect::<Result<_, _>>().map(ParamValue::Sweep)
     } else {
-        Ok(Value::DiceSweep(items.into_iter().map(str::to_owned).collect()))
+        Ok(ParamValue::DiceSweep(items.into_iter().map(str::to_owned).collect()))
     }
 }
 
@@ -190,7 +192,7 @@ fn outside_brackets(text: &str) -> impl Iterator<Item = (Range<usize>, String)> 
 }
 
 /// As it is written after `=`.
-impl fmt::Display for Value {
+impl fmt::Display for ParamValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let range = |(values, step): &(RangeInclusive<i64>, usize)| match (values.start(), values.end()) {
             (from, to) if from == to => from.to_string(),

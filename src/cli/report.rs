@@ -4,22 +4,22 @@ use anyhow::{Result, anyhow};
 use dicevm::Compiler;
 use dicevm::report::{Notice, Refusal, Report, Request, View};
 
-use crate::args::{self, Common, Format, Target, misuse};
+use crate::args::{self, Common, Format, TargetFlag, misuse};
 use crate::chart_file::ChartFile;
 use crate::console::Console;
 
 /// A request with the report's flags, and no expressions.
-pub fn questions(flags: &args::Report, compiler: Compiler) -> Request {
+pub fn questions(flags: &args::ReportArgs, compiler: Compiler) -> Request {
     let mut request = Request::new(compiler).order(flags.order.iter().flat_map(|words| &words.0));
     for (view, targets) in
         [(View::AtLeast, &flags.at_least), (View::AtMost, &flags.at_most), (View::Exactly, &flags.exactly)]
     {
         for target in targets {
             request = match (target, view) {
-                (Target::Word(word), _) => request.word(view, word),
-                (Target::Total(total), View::AtLeast) => request.at_least(*total),
-                (Target::Total(total), View::AtMost) => request.at_most(*total),
-                (Target::Total(total), _) => request.exactly(*total),
+                (TargetFlag::Word(word), _) => request.word(view, word),
+                (TargetFlag::Total(total), View::AtLeast) => request.at_least(*total),
+                (TargetFlag::Total(total), View::AtMost) => request.at_most(*total),
+                (TargetFlag::Total(total), _) => request.exactly(*total),
             };
         }
     }
@@ -68,7 +68,7 @@ pub struct Reporter<'a> {
 
 impl<'a> Reporter<'a> {
     /// Fails now if the chart could not be written later.
-    pub fn new(flags: &args::Report, common: &'a Common) -> Result<Self> {
+    pub fn new(flags: &args::ReportArgs, common: &'a Common) -> Result<Self> {
         let chart = flags.plot.as_deref().map(|path| ChartFile::check(path, flags.force)).transpose()?;
         Ok(Self { common, chart, notices_shown: 0 })
     }

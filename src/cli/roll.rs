@@ -13,14 +13,14 @@ use crate::args::{self, Common, Format, misuse};
 use crate::colours;
 use crate::console::Console;
 use crate::habits::Habits;
-use crate::input::{self, Entry};
+use crate::input::{self, InputLine};
 use crate::script;
 
-pub fn run(args: &args::Roll, common: &Common, console: &mut Console) -> Result<()> {
+pub fn run(args: &args::RollArgs, common: &Common, console: &mut Console) -> Result<()> {
     run_with(&mut args.seed.map_or_else(Roller::new, Roller::seeded), args, common, console)
 }
 
-pub fn run_with(roller: &mut Roller, args: &args::Roll, common: &Common, console: &mut Console) -> Result<()> {
+pub fn run_with(roller: &mut Roller, args: &args::RollArgs, common: &Common, console: &mut Console) -> Result<()> {
     if args.quiet && (args.average || args.range) {
         return Err(misuse("--quiet prints the total alone, so it cannot go with --average or --range"));
     }
@@ -60,7 +60,7 @@ pub fn run_with(roller: &mut Roller, args: &args::Roll, common: &Common, console
 }
 
 struct Rolling<'a> {
-    args: &'a args::Roll,
+    args: &'a args::RollArgs,
     compiler: Compiler,
     answers: Answers,
     roller: &'a mut Roller,
@@ -113,7 +113,7 @@ impl Rolling<'_> {
         Ok(lines)
     }
 
-    fn entry(&mut self, entry: &Entry, program: Result<Program, Error>) -> io::Result<()> {
+    fn entry(&mut self, entry: &InputLine, program: Result<Program, Error>) -> io::Result<()> {
         let Some(program) = self.console.compiled(entry, program)? else { return Ok(()) };
         let args = self.args;
         let expr = self.console.field(&entry.text);

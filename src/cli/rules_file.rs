@@ -11,7 +11,7 @@ use dicevm::report::Failure;
 use crate::lines::{ZERO_BYTE_ADVICE, decoded};
 
 /// A path may name a device that never ends.
-const MOST_BYTES: usize = 4 << 20;
+const MAX_BYTES: usize = 4 << 20;
 
 /// The first line of a file that is not UTF-8.
 #[derive(Debug)]
@@ -29,9 +29,9 @@ pub fn read(path: &Path) -> Result<String> {
     let name = path.display().to_string();
     let mut bytes = Vec::new();
     File::open(path)
-        .and_then(|file| decoded(file).take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .and_then(|file| decoded(file).take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {name}"))?;
-    ensure!(bytes.len() <= MOST_BYTES, "{name} is over {} MiB, which is the limit for a rules file", MOST_BYTES >> 20);
+    ensure!(bytes.len() <= MAX_BYTES, "{name} is over {} MiB, which is the limit for a rules file", MAX_BYTES >> 20);
     ensure!(!bytes.contains(&0), "{name} {ZERO_BYTE_ADVICE}");
     for (index, line) in bytes.split(|&byte| byte == b'\n').enumerate() {
         if let Err(error) = str::from_utf8(line) {

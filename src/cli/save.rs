@@ -12,15 +12,15 @@ use crate::interrupt;
 use crate::stall::{self, Timed};
 
 /// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 /// A path that could be written to when it was checked.
 pub struct Destination {
     given: PathBuf,
-    kind: Kind,
+    kind: FileKind,
 }
 
-enum Kind {
+enum FileKind {
     /// A file that is there or will be, by its path with links followed. It is replaced in one step.
     File(PathBuf),
     /// A copy of the descriptor of standard output or error, which the path is another name for.
@@ -34,7 +34,7 @@ impl Destination {
     /// Finds out now, before any long work, whether `path` can be written. It leaves nothing behind.
     pub fn check(path: &Path) -> Result<Self> {
         interrupt::survive_file_size_limit();
-        let kind = Kind::of(path).with_context(|| failure(path))?;
+        let kind = FileKind::of(path).with_context(|| failure(path))?;
         Ok(Self { given: path.to_owned(), kind })
     }
 
@@ -62,8 +62,8 @@ impl Destination {
     /// The file that writing would replace, which may not be there yet. A stream has none.
     pub fn file(&self) -> Option<&Path> {
         match &self.kind {
-            Kind::File(target) => Some(target),
-            Kind::Standard(_) | Kind::Stream => None,
+            FileKind::File(target) => Some(target),
+            FileKind::Standard(_) | FileKind::Stream => None,
         }
     }
 
@@ -74,18 +74,18 @@ impl Destination {
 
     fn try_write(&self, bytes: &[u8]) -> io::Result<()> {
         match &self.kind {
-            Kind::File(target) => {
+            FileKind::File(target) => {
                 let mut file = AtomicWriteFile::open(target)?;
                 file.write_all(bytes)?;
                 file.commit()
             }
-            Kind::Standard(stream) => Timed(stream).write_all(bytes),
-            Kind::Stream => Timed(stall::timed(|| open_to_append(&self.given))?).write_all(bytes),
+            FileKind::Standard(stream) => Timed(stream).write_all(bytes),
+            FileKind::Stream => Timed(stall::timed(|| open_to_append(&self.given))?).write_all(bytes),
         }
     }
 }
 
-impl Kind {
+impl FileKind {
     fn of(path: &Path) -> io::Result<Self> {
         let existing = fs::metadata(path).ok();
         if let Some(existing) = &existing {
@@ -124,7 +124,7 @@ fn open_to_append(path: &Path) -> io::Result<File> {
 /// Unlike `canonicalize`, this reaches a file that is not there yet, and stops at a descriptor.
 fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();
-    for _ in 0..=MOST_LINKS {
+    for _ in 0..=MAX_LINKS {
         if is_descriptor(&path) || !path.is_symlink() {
             return Ok(path);
         }

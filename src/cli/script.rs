@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use dicevm::report::Failure;
 use dicevm::{Error, Program, Sheet, is_comment, plain_form};
 
-use crate::input::{Compile, Entry};
+use crate::input::{Compile, InputLine};
 use crate::lines::{Line, Lines};
 
 /// How long standard input may be silent after an expression that does not parse.
@@ -22,7 +22,7 @@ const PATIENCE_IF_UNFINISHED: Duration = Duration::from_millis(250);
 const PATIENCE_IF_WHOLE: Duration = Duration::from_millis(50);
 
 /// An expression and what it compiled to, or the failure of a line that was never compiled.
-pub type Item = Result<(Entry, Result<Program, Error>), Failure>;
+pub type Item = Result<(InputLine, Result<Program, Error>), Failure>;
 
 /// Hands `take` each expression in a file, or in standard input for `-`, as soon as it ends.
 pub fn for_each(path: &Path, compile: &dyn Compile, take: impl FnMut(Item) -> Result<()>) -> Result<()> {
@@ -46,7 +46,7 @@ struct Script<'a, F> {
     name: &'a str,
     compile: &'a dyn Compile,
     take: F,
-    held: Option<Held>,
+    held: Option<HeldLine>,
     /// Whether the writer has once been silent after a whole expression.
     writer_awaits_answers: bool,
     /// Whether the last expression was handed on before the line after it had come.
@@ -54,8 +54,8 @@ struct Script<'a, F> {
 }
 
 /// An expression that an indented line may continue.
-struct Held {
-    entry: Entry,
+struct HeldLine {
+    entry: InputLine,
     program: Result<Program, Error>,
     /// The number of its last line.
     end: usize,
@@ -92,8 +92,8 @@ impl<F: FnMut(Item) -> Result<()>> Script<'_, F> {
         }
         self.release()?;
         let program = (self.compile)(&text);
-        let entry = Entry { text, origin: Some((self.name.to_owned(), number)) };
-        self.held = Some(Held { entry, program, end: number });
+        let entry = InputLine { text, origin: Some((self.name.to_owned(), number)) };
+        self.held = Some(HeldLine { entry, program, end: number });
         Ok(())
     }
 
@@ -105,7 +105,8 @@ impl<F: FnMut(Item) -> Result<()>> Script<'_, F> {
         let Some(joined) = Sheet::continuation(&held.program, line, &text, self.compile)? else { return Ok(false) };
         // Text that is past a limit is not kept, since it may never end.
         if !held.program.as_ref().is_err_and(|error| error.kind() == dicevm::ErrorKind::Limit) {
-            *held = Held { entry: Entry { text, origin: held.entry.origin.take() }, program: joined, end: number };
+            *held =
+                HeldLine { entry: InputLine { text, origin: held.entry.origin.take() }, program: joined, end: number };
         }
         Ok(true)
     }

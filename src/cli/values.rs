@@ -5,11 +5,16 @@ use std::path::PathBuf;
 
 use dicevm::{plain_form, printable};
 
-use crate::args::{Faces, Names, Target, Words};
+use crate::args::{FacesFlag, NamesFlag, TargetFlag, WordsFlag};
 use crate::numbers::{count, integer};
 
-pub fn faces(text: &str) -> Result<Faces, String> {
-    plain_form(text).split([',', ' ']).filter(|face| !face.is_empty()).map(integer).collect::<Result<_, _>>().map(Faces)
+pub fn faces(text: &str) -> Result<FacesFlag, String> {
+    plain_form(text)
+        .split([',', ' '])
+        .filter(|face| !face.is_empty())
+        .map(integer)
+        .collect::<Result<_, _>>()
+        .map(FacesFlag)
 }
 
 pub fn seconds(text: &str) -> Result<f64, &'static str> {
@@ -24,25 +29,25 @@ pub fn positive_count(text: &str) -> Result<u64, String> {
 }
 
 /// A total, or else a word. What looks like a number of another kind is a mistake.
-pub fn target(text: &str) -> Result<Target, String> {
+pub fn target(text: &str) -> Result<TargetFlag, String> {
     let word = text.trim().trim_matches(['"', '“', '”']);
     let is_word = word.contains(char::is_alphabetic) && !plain_form(word).parse().is_ok_and(f64::is_finite);
     let is_quoted = !word.is_empty() && word != text.trim();
     if is_word || is_quoted {
-        Ok(Target::Word(word.to_owned()))
+        Ok(TargetFlag::Word(word.to_owned()))
     } else {
-        text.parse().map(Target::Total).map_err(|error| format!("{error}, or a word"))
+        text.parse().map(TargetFlag::Total).map_err(|error| format!("{error}, or a word"))
     }
 }
 
-pub fn words(text: &str) -> Result<Words, &'static str> {
+pub fn words(text: &str) -> Result<WordsFlag, &'static str> {
     let words = text.split([',', '，', '、', '<']).map(|word| word.trim().trim_matches(['"', '“', '”']));
     let words: Vec<_> = words.filter(|word| !word.is_empty()).map(str::to_owned).collect();
     let distinct: std::collections::BTreeSet<_> = words.iter().map(|word| word.to_ascii_lowercase()).collect();
     if words.is_empty() || distinct.len() < words.len() {
         return Err("write each word once, from lowest to highest, as in miss,weak,strong");
     }
-    Ok(Words(words))
+    Ok(WordsFlag(words))
 }
 
 pub fn label(text: &str) -> Result<(String, String), &'static str> {
@@ -50,7 +55,7 @@ pub fn label(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.to_owned(), label.trim().to_owned()))
 }
 
-pub fn names(text: &str) -> Result<Names, String> {
+pub fn names(text: &str) -> Result<NamesFlag, String> {
     const EQUALS: [char; 2] = ['=', '＝'];
     let name = |entry: &str| match entry.split_once(EQUALS) {
         // `7..=9=hit`, as Rust writes a range.
@@ -69,7 +74,7 @@ pub fn names(text: &str) -> Result<Names, String> {
         .filter(|entry| !entry.trim().is_empty())
         .map(name)
         .collect::<Result<_, _>>()
-        .map(Names)
+        .map(NamesFlag)
 }
 
 /// `7`, `7..9`, `..6` or `10..`, and also `7-9` and `10+`, as rulebooks have them.

@@ -2,7 +2,7 @@
 //!
 //! A float cannot say whether a thing can happen. A sum of chances may fall just short of 1 for a
 //! certainty, or round up to 1 for what is not one, and a total that is too faint to be listed adds
-//! up to 0. So that question is settled from the totals and their bounds, and kept beside the number.
+//! up to 0. So that question is answered from the totals and their bounds, and kept beside the number.
 
 use crate::Estimate;
 
@@ -18,29 +18,32 @@ pub enum Chance {
     /// A share of a simulation's rolls, with its 95% interval if it has one.
     Simulated {
         share: f64,
-        interval: Option<Interval>,
+        interval: Option<ChanceInterval>,
     },
     /// A simulation's bins hide the share, and tell only this much.
-    Binned(Interval),
+    Binned(ChanceInterval),
 }
 
 /// In JSON, it is a pair.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(into = "(f64, f64)")]
-pub struct Interval {
+pub struct ChanceInterval {
     pub low: f64,
     pub high: f64,
 }
 
-impl From<Interval> for (f64, f64) {
-    fn from(Interval { low, high }: Interval) -> Self {
+impl From<ChanceInterval> for (f64, f64) {
+    fn from(ChanceInterval { low, high }: ChanceInterval) -> Self {
         (low, high)
     }
 }
 
 impl Chance {
     pub fn counted(estimate: Estimate) -> Self {
-        Self::Simulated { share: estimate.chance, interval: Some(Interval { low: estimate.low, high: estimate.high }) }
+        Self::Simulated {
+            share: estimate.chance,
+            interval: Some(ChanceInterval { low: estimate.low, high: estimate.high }),
+        }
     }
 
     /// The chance as one number, if there is one. From exact odds, it is 0 only for what is
@@ -63,7 +66,7 @@ impl Chance {
         }
     }
 
-    pub fn interval(self) -> Option<Interval> {
+    pub fn interval(self) -> Option<ChanceInterval> {
         match self {
             Self::Impossible | Self::Certain | Self::Possible { .. } => None,
             Self::Simulated { share: _, interval } => interval,

@@ -1,6 +1,6 @@
 //! One series rolled against another.
 
-use super::chance::{Chance, Interval};
+use super::chance::{Chance, ChanceInterval};
 use super::series::Series;
 
 /// Rolls that share a bin can be shared out if they are too few to show in a table.
@@ -51,7 +51,7 @@ pub fn contest(ours: &Series, theirs: &Series) -> [Chance; 3] {
 /// Two rolls whose bins overlap, which has the chance `overlap`, may stand either way.
 fn binned(above: f64, overlap: f64, below: f64, bin_width: u64) -> [Chance; 3] {
     if overlap > NEGLIGIBLE {
-        return [above, 0.0, below].map(|low| Chance::Binned(Interval { low, high: (low + overlap).min(1.0) }));
+        return [above, 0.0, below].map(|low| Chance::Binned(ChanceInterval { low, high: (low + overlap).min(1.0) }));
     }
     let overlap = if overlap < 1e-12 { 0.0 } else { overlap };
     let ties = overlap / bin_width as f64;

@@ -7,14 +7,14 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::Report;
-use super::chance::{Chance, Interval};
+use super::chance::{Chance, ChanceInterval};
 use super::series::Series;
 use super::table::{Cell, Unit};
 use crate::{Outcome, Total, printable};
 
 #[derive(Clone, Serialize)]
 #[serde(untagged)]
-pub enum Field {
+pub enum CsvField {
     Empty,
     Text(String),
     Total(Total),
@@ -32,16 +32,16 @@ pub fn csv_text(text: &str) -> String {
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let text = |field| match field {
-        Field::Empty => String::new(),
-        Field::Text(text) => csv_text(&text),
-        Field::Total(total) => total.to_string(),
-        Field::Real(number) => format!("{number:?}"),
-        Field::Flag(flag) => flag.to_string(),
+        CsvField::Empty => String::new(),
+        CsvField::Text(text) => csv_text(&text),
+        CsvField::Total(total) => total.to_string(),
+        CsvField::Real(number) => format!("{number:?}"),
+        CsvField::Flag(flag) => flag.to_string(),
     };
     for_each_row(report, &mut |row| write_record(row.into_iter().map(text).collect::<Vec<_>>(), false, out))
 }
 
-pub fn all_rows(report: &Report) -> Vec<Vec<Field>> {
+pub fn all_rows(report: &Report) -> Vec<Vec<CsvField>> {
     let mut rows = Vec::new();
     let kept = for_each_row(report, &mut |row| {
         rows.push(row);
@@ -50,10 +50,10 @@ pub fn all_rows(report: &Report) -> Vec<Vec<Field>> {
     kept.map_or(Vec::new(), |()| rows)
 }
 
-type TakeRow<'a> = &'a mut dyn FnMut(Vec<Field>) -> io::Result<()>;
+type TakeRow<'a> = &'a mut dyn FnMut(Vec<CsvField>) -> io::Result<()>;
 
 fn for_each_row(report: &Report, take: TakeRow) -> io::Result<()> {
-    let mut writer = Writer {
+    let mut writer = CsvWriter {
         report,
         has_intervals: report.series.iter().any(|series| series.run().is_some()),
         has_fractions: report.series.iter().any(|series| series.fractions.is_some()),
@@ -73,7 +73,7 @@ fn for_each_row(report: &Report, take: TakeRow) -> io::Result<()> {
     }
 }
 
-struct Writer<'a> {
+struct CsvWriter<'a> {
     report: &'a Report,
     has_intervals: bool,
     has_fractions: bool,
@@ -84,15 +84,16 @@ struct Writer<'a> {
     take: TakeRow<'a>,
 }
 
-impl Writer<'_> {
+impl CsvWriter<'_> {
     fn totals(&mut self) -> io::Result<()> {
         let own = [self.fixed(&["total", "name"], &[""]), self.chance_headings(&["exactly", "at_least", "at_most"])];
         self.write_headings(own.concat())?;
         for series in &self.report.series {
             for (total, chances) in series.every_row() {
-                let mut row = vec![Field::Total(total), self.report.measures.name_of(total).map_or(Field::Empty, text)];
+                let mut row =
+                    vec![CsvField::Total(total), self.report.measures.name_of(total).map_or(CsvField::Empty, text)];
                 row.extend(chances.into_iter().flat_map(|chance| self.chance(chance)));
-                row.extend(series.fraction(&(total..=total).into()).map(Field::Text));
+                row.extend(series.fraction(&(total..=total).into()).map(CsvField::Text));
                 self.write(series, row)?;
             }
         }
@@ -114,14 +115,14 @@ impl Writer<'_> {
                 own.len() - 1
             });
         }
-        let blank = vec![Field::Empty; own.len()];
+        let blank = vec![CsvField::Empty; own.len()];
         (self.take)([lead, own, chance_headings].concat())?;
 
         for series in &self.report.series {
-            let mut write = |fields: Vec<(usize, Field)>, chance: Chance, fraction: Option<String>| {
+            let mut write = |fields: Vec<(usize, CsvField)>, chance: Chance, fraction: Option<String>| {
                 let mut row = blank.clone();
                 fields.into_iter().for_each(|(column, field)| row[column] = field);
-                row.extend(self.chance(chance).into_iter().chain(fraction.map(Field::Text)));
+                row.extend(self.chance(chance).into_iter().chain(fraction.map(CsvField::Text)));
                 self.write(series, row)
             };
             let value_columns: Vec<_> =
@@ -130,13 +131,13 @@ impl Writer<'_> {
                 let is_alone = series.outcomes().is_some_and(|outcomes| outcomes.take(2).count() == 1);
                 for it in outcomes {
                     let values = value_columns.iter().copied().zip(it.outcome.into_values().map(value_field));
-                    let fields = values.chain([(TOTAL, Field::Total(it.total))]).collect();
+                    let fields = values.chain([(TOTAL, CsvField::Total(it.total))]).collect();
                     write(fields, series.chance_of(it.weight, is_alone), it.fraction.map(ToString::to_string))?;
                 }
                 continue;
             }
             for (total, [exactly, ..]) in series.every_row() {
-                write(vec![(TOTAL, Field::Total(total))], exactly, None)?;
+                write(vec![(TOTAL, CsvField::Total(total))], exactly, None)?;
             }
             let fields = series.run().and_then(|run| run.counts_by_field()).unwrap_or_default();
             for (&column, counts) in value_columns.iter().zip(fields) {
@@ -173,16 +174,16 @@ impl Writer<'_> {
         (self.take)([headings, verdict_headings].concat())?;
         for series in &report.series {
             let mut row = self.figure(series.mean(), series.mean_interval());
-            row.push(series.deviation().map_or(Field::Empty, Field::Real));
-            row.extend([series.lowest(), series.highest()].map(|total| total.map_or(Field::Empty, Field::Total)));
+            row.push(series.deviation().map_or(CsvField::Empty, CsvField::Real));
+            row.extend([series.lowest(), series.highest()].map(|total| total.map_or(CsvField::Empty, CsvField::Total)));
             for quantity in &quantities {
                 let Cell { value, interval, fraction, text: _ } = quantity.cell(Some(series));
                 row.extend(self.figure(value, interval));
                 if self.has_fractions && quantity.unit == Unit::Chance {
-                    row.push(fraction.map_or(Field::Empty, Field::Text));
+                    row.push(fraction.map_or(CsvField::Empty, CsvField::Text));
                 }
             }
-            row.extend(verdicts.iter().map(|(_, _, positions)| Field::Flag(positions.contains(&series.position))));
+            row.extend(verdicts.iter().map(|(_, _, positions)| CsvField::Flag(positions.contains(&series.position))));
             self.write(series, row)?;
         }
         Ok(())
@@ -194,21 +195,21 @@ impl Writer<'_> {
     }
 
     /// The columns of some chances, and then that of any fraction.
-    fn chance_headings(&mut self, names: &[&str]) -> Vec<Field> {
+    fn chance_headings(&mut self, names: &[&str]) -> Vec<CsvField> {
         let fraction: &[&str] = if self.has_fractions { &["fraction"] } else { &[] };
         [self.fixed(names, self.interval_suffixes()), self.fixed(fraction, &[""])].concat()
     }
 
     /// Programs rely on these names, so they are taken before any that the user chose.
-    fn fixed(&mut self, names: &[&str], suffixes: &[&str]) -> Vec<Field> {
+    fn fixed(&mut self, names: &[&str], suffixes: &[&str]) -> Vec<CsvField> {
         let columns: Vec<_> =
             names.iter().flat_map(|name| suffixes.iter().map(move |it| format!("{name}{it}"))).collect();
         self.headings.extend(columns.iter().cloned());
-        columns.into_iter().map(Field::Text).collect()
+        columns.into_iter().map(CsvField::Text).collect()
     }
 
     /// A name that is taken gets its `kind` before it, and if need be a number after it.
-    fn users(&mut self, kind: &str, name: &str, suffixes: &[&str]) -> Vec<Field> {
+    fn users(&mut self, kind: &str, name: &str, suffixes: &[&str]) -> Vec<CsvField> {
         let mut free = name.to_owned();
         let clashes = self.clashes.entry(name.to_owned()).or_default();
         while suffixes.iter().any(|suffix| self.headings.contains(&format!("{free}{suffix}"))) {
@@ -219,9 +220,11 @@ impl Writer<'_> {
     }
 
     /// The columns that every row starts with.
-    fn lead_headings(&mut self) -> Vec<Field> {
+    fn lead_headings(&mut self) -> Vec<CsvField> {
         let mut names = vec!["expr", "method"];
-        names.extend(self.report.has_names.then_some("series"));
+        if self.report.has_names {
+            names.push("series");
+        }
         names.extend(self.report.questions.field.as_ref().map(|_| "field"));
         let mut columns = self.fixed(&names, &[""]);
         for name in &self.report.params {
@@ -230,50 +233,50 @@ impl Writer<'_> {
         columns
     }
 
-    fn write_headings(&mut self, own: Vec<Field>) -> io::Result<()> {
+    fn write_headings(&mut self, own: Vec<CsvField>) -> io::Result<()> {
         let lead = self.lead_headings();
         (self.take)([lead, own].concat())
     }
 
-    fn write(&mut self, series: &Series, own: Vec<Field>) -> io::Result<()> {
+    fn write(&mut self, series: &Series, own: Vec<CsvField>) -> io::Result<()> {
         let mut row = vec![text(&series.expr), text(series.method())];
         if self.report.has_names {
-            row.push(series.name.as_deref().map_or(Field::Empty, text));
+            row.push(series.name.as_deref().map_or(CsvField::Empty, text));
         }
         row.extend(series.field.as_deref().map(text));
         for name in &self.report.params {
-            let number = series.params.get(name).map_or(Field::Empty, |&value| Field::Total(value.into()));
+            let number = series.params.get(name).map_or(CsvField::Empty, |&value| CsvField::Total(value.into()));
             row.push(series.text_params.get(name).map_or(number, |dice| text(dice)));
         }
         row.extend(own);
         (self.take)(row)
     }
 
-    fn chance(&self, chance: Chance) -> Vec<Field> {
+    fn chance(&self, chance: Chance) -> Vec<CsvField> {
         self.figure(chance.number(), chance.interval())
     }
 
     /// A figure, which is empty if it is not known, and the ends of its interval if the report has such columns.
-    fn figure(&self, value: Option<f64>, interval: Option<Interval>) -> Vec<Field> {
+    fn figure(&self, value: Option<f64>, interval: Option<ChanceInterval>) -> Vec<CsvField> {
         let numbers = [value, interval.map(|it| it.low), interval.map(|it| it.high)];
         numbers
             .into_iter()
             .take(self.interval_suffixes().len())
-            .map(|it| it.map_or(Field::Empty, Field::Real))
+            .map(|it| it.map_or(CsvField::Empty, CsvField::Real))
             .collect()
     }
 }
 
-fn text(text: &str) -> Field {
-    Field::Text(text.to_owned())
+fn text(text: &str) -> CsvField {
+    CsvField::Text(text.to_owned())
 }
 
-fn value_field(value: Outcome) -> Field {
+fn value_field(value: Outcome) -> CsvField {
     match value {
-        Outcome::Number(number) => Field::Total(number.into()),
-        Outcome::Fraction(total) => Field::Total(total),
-        Outcome::Word(word) => Field::Text(word),
-        Outcome::List(_) | Outcome::Record(_) => Field::Text(value.to_string()),
+        Outcome::Number(number) => CsvField::Total(number.into()),
+        Outcome::Fraction(total) => CsvField::Total(total),
+        Outcome::Word(word) => CsvField::Text(word),
+        Outcome::List(_) | Outcome::Record(_) => CsvField::Text(value.to_string()),
     }
 }
 

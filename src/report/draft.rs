@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::metadata::Metadata;
-use super::request::Expression;
-use super::series::{Position, Series, Source, size_of_program};
+use super::request::NamedExpression;
+use super::series::{Position, Series, SeriesSource, size_of_program};
 use super::{Failure, Notice, Refusal, Report, Request};
 use crate::{Error, ErrorKind, Limits, Program, SimulationResult};
 
@@ -14,7 +14,7 @@ const BUDGETS: usize = 64;
 /// What compiling and bounding an expression is charged, for each of its bytes.
 const WORK_PER_BYTE: u64 = 1_000;
 /// A sweep goes on past values that fail, up to this many.
-const MOST_FAILURES: u8 = 10;
+const MAX_FAILURES: u8 = 10;
 
 /// A report that is waiting for its simulations.
 ///
@@ -89,7 +89,7 @@ impl Shelf {
 impl Draft {
     pub(super) fn new(mut request: Request) -> Self {
         let limits = request.compiler.limits;
-        let progress = Progress { metadata: None, failures_left: MOST_FAILURES };
+        let progress = Progress { metadata: None, failures_left: MAX_FAILURES };
         Self {
             next: Position::default(),
             progress: vec![progress; request.expressions.len()],
@@ -118,7 +118,7 @@ impl Draft {
             if let Some(odds) = expression.odds.clone() {
                 let metadata = Arc::new(odds.program().map(Metadata::of).unwrap_or_default());
                 let mut series =
-                    Series::new(position, expression.name.clone(), Source::Exact(Box::new(odds)), metadata);
+                    Series::new(position, expression.name.clone(), SeriesSource::Exact(Box::new(odds)), metadata);
                 series.expr.clone_from(&expression.text);
                 series.params.extend(self.request.values_at(position.point));
                 self.shelf.series.push(series);
@@ -174,7 +174,7 @@ impl Draft {
         };
         let mut work = odds.work() + WORK_PER_BYTE * size_of_program(&program) as u64;
         let has_tail = !odds.is_complete();
-        let mut series = Series::new(position, name, Source::Exact(Box::new(odds)), metadata);
+        let mut series = Series::new(position, name, SeriesSource::Exact(Box::new(odds)), metadata);
         if has_tail && series.shape.first_field().is_some() {
             let mut limits = program.limits();
             limits.odds_work /= series.shape.fields().count() as u64;
@@ -259,7 +259,7 @@ impl Draft {
     }
 
     fn fail(&mut self, position: Position, error: Error) {
-        let Some(Expression { name, text, origin, swept_texts, .. }) =
+        let Some(NamedExpression { name, text, origin, swept_texts, .. }) =
             self.request.expressions.get(position.expression).cloned()
         else {
             return;

@@ -1,6 +1,6 @@
 //! Numbers and chances as people like to read them, with only the digits that are sure.
 
-use super::chance::{Chance, Interval};
+use super::chance::{Chance, ChanceInterval};
 
 /// The digits that a float is sure to hold.
 const FLOAT_DIGITS: usize = 15;
@@ -39,7 +39,7 @@ pub fn decimal(number: f64) -> String {
 }
 
 /// A mean, with the margin of any 95% interval.
-pub fn with_margin(mean: f64, interval: Option<Interval>) -> String {
+pub fn with_margin(mean: f64, interval: Option<ChanceInterval>) -> String {
     match interval.map(|interval| interval.high - mean) {
         Some(margin) if margin.is_finite() => format!("{} ±{}", decimal(mean), decimal((margin * 1e4).ceil() / 1e4)),
         Some(_) | None => decimal(mean),
@@ -56,7 +56,7 @@ fn scientific(number: f64, digits: usize) -> String {
 }
 
 /// As many digits, up to `most`, as are the same for every number in the interval.
-fn sure_digits(Interval { low, high }: Interval, most: usize) -> Option<String> {
+fn sure_digits(ChanceInterval { low, high }: ChanceInterval, most: usize) -> Option<String> {
     let digits = (1..=most).rev().find(|&digits| scientific(low, digits) == scientific(high, digits))?;
     Some(scientific(low, digits))
 }
@@ -80,12 +80,12 @@ fn percent(chance: f64, decimals: usize) -> String {
 /// A chance for a table, with the longer side of any interval.
 pub fn cell(chance: Chance) -> String {
     match (chance.number(), chance.interval()) {
-        (Some(number), Some(Interval { low, high })) if !number.is_nan() => {
+        (Some(number), Some(ChanceInterval { low, high })) if !number.is_nan() => {
             let margin = (number - low).max(high - number) * 100.0;
             format!("{} ±{:.2}", percent(number, 2), (margin * 100.0).ceil() / 100.0)
         }
         (Some(number), _) => percent(number, 2),
-        (None, Some(Interval { low, high })) => {
+        (None, Some(ChanceInterval { low, high })) => {
             format!("{:.2}% to {:.2}%", (low * 1e4).floor() / 100.0, (high * 1e4).ceil() / 100.0)
         }
         (None, None) => "-".to_owned(),
@@ -104,7 +104,7 @@ pub fn contest_cell(chance: Chance) -> String {
 
 /// A chance on its own, with all the digits that matter.
 pub fn in_full(chance: Chance) -> String {
-    let from_to = |Interval { low, high }| format!("95% interval {} to {}", precise(low), precise(high));
+    let from_to = |ChanceInterval { low, high }| format!("95% interval {} to {}", precise(low), precise(high));
     match chance {
         Chance::Impossible => precise(0.0),
         Chance::Certain => precise(1.0),
@@ -129,7 +129,7 @@ fn possible(listed: f64, unlisted: f64) -> String {
     }
     let percent = if unlisted < listed * 1e-7 {
         precise(listed.min(1.0_f64.next_down()))
-    } else if let Some(digits) = sure_digits(Interval { low: listed * 100.0, high: most * 100.0 }, 4) {
+    } else if let Some(digits) = sure_digits(ChanceInterval { low: listed * 100.0, high: most * 100.0 }, 4) {
         digits + "%"
     } else {
         return format!("between {}% and {ceiling}%", scientific(listed * 100.0 * 0.95, 2));
@@ -145,7 +145,7 @@ fn one_in(least: f64, most: f64) -> Option<String> {
     if least <= 1e-15 || least >= 0.01 {
         return None;
     }
-    let rolls = Interval { low: (1.0 - ROUNDING) / most, high: (1.0 + ROUNDING) / least };
+    let rolls = ChanceInterval { low: (1.0 - ROUNDING) / most, high: (1.0 + ROUNDING) / least };
     if rolls.low.round() == rolls.high.round() || rolls.high - rolls.low < 0.01 {
         Some(grouped((1.0 / least).round() as u64))
     } else {

@@ -8,17 +8,17 @@ use std::ops::Not;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::chance::Interval;
+use super::chance::ChanceInterval;
 use super::contest::contest;
 use super::measures::Measure;
 use super::quantity::Quantity;
-use super::series::{PERCENTILES, Params, Series, Source, Weighted};
+use super::series::{PERCENTILES, Params, Series, SeriesSource, Weighted};
 use super::{Notice, Report};
 use crate::simulation::LineWriter;
 use crate::{Total, printable};
 
 #[derive(Serialize)]
-struct Line<'a, Own> {
+struct JsonLine<'a, Own> {
     #[serde(flatten)]
     own: Own,
     #[serde(flatten)]
@@ -27,7 +27,7 @@ struct Line<'a, Own> {
 
 /// The own fields of exact odds, and of one field of a simulation. A whole simulation has those of its result file.
 #[derive(Serialize)]
-struct Odds<'a> {
+struct OddsJson<'a> {
     expr: &'a str,
     params: &'a Params,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -37,7 +37,7 @@ struct Odds<'a> {
     min: Option<Total>,
     max: Option<Total>,
     #[serde(flatten)]
-    method: Method<'a>,
+    method: MethodJson<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     outcomes: Option<Each<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,9 +46,9 @@ struct Odds<'a> {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Method<'a> {
+enum MethodJson<'a> {
     Exact { range_exact: bool, tail: f64, pmf: Each<'a> },
-    Simulated { count: u64, mean_interval: Option<Interval>, bin_width: u64, histogram: Vec<(Total, u64)> },
+    Simulated { count: u64, mean_interval: Option<ChanceInterval>, bin_width: u64, histogram: Vec<(Total, u64)> },
 }
 
 /// Pairs that are written one by one, since there may be millions.
@@ -105,7 +105,7 @@ struct NamedChance<'a> {
     of: &'a str,
     chance: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    interval: Option<Interval>,
+    interval: Option<ChanceInterval>,
     #[serde(skip_serializing_if = "Option::is_none")]
     under: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -129,7 +129,7 @@ struct Share<'a> {
     of: &'a str,
     share: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    interval: Option<Interval>,
+    interval: Option<ChanceInterval>,
 }
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
@@ -151,9 +151,9 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
             let file = saved.next_line(run);
             let mut own: BTreeMap<&str, &RawValue> = serde_json::from_str(&file)?;
             own.remove("name");
-            write_json_line(&Line { own, additions }, &mut *out)?;
+            write_json_line(&JsonLine { own, additions }, &mut *out)?;
         } else {
-            write_json_line(&Line { own: odds(series), additions }, &mut *out)?;
+            write_json_line(&JsonLine { own: odds(series), additions }, &mut *out)?;
         }
     }
     failures.try_for_each(|failure| failure.write_json(&mut *out))
@@ -199,19 +199,19 @@ fn additions<'a>(
     }
 }
 
-fn odds(series: &Series) -> Odds<'_> {
+fn odds(series: &Series) -> OddsJson<'_> {
     let method = match &series.source {
-        Source::Exact(odds) => {
-            Method::Exact { range_exact: odds.bounds().exact, tail: odds.tail(), pmf: Each::Total(series) }
+        SeriesSource::Exact(odds) => {
+            MethodJson::Exact { range_exact: odds.bounds().exact, tail: odds.tail(), pmf: Each::Total(series) }
         }
-        Source::Simulated(run) => Method::Simulated {
+        SeriesSource::Simulated(run) => MethodJson::Simulated {
             count: run.count(),
             mean_interval: series.mean_interval(),
             bin_width: run.bin_width(),
             histogram: run.totals().collect(),
         },
     };
-    Odds {
+    OddsJson {
         expr: &series.expr,
         params: &series.params,
         text_params: &series.text_params,

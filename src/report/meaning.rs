@@ -6,12 +6,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use dicevm_compiler::Shape as NodeShape;
-use dicevm_compiler::syntax::{Arm, Die, Function, Infix, Kind, Modifier, NodeId, Pattern, Prefix, Syntax};
-use dicevm_vm::{Binary, Failure, Selection, Step};
+use dicevm_compiler::NodeType as NodeShape;
+use dicevm_compiler::syntax::{Arm, Function, Infix, Kind, Modifier, NodeId, Pattern, Prefix, Syntax, WrittenDie};
+use dicevm_vm::{Binary, FailureRule, Selection, Step};
 
 use crate::Program;
-use crate::shape::Shape;
+use crate::shape::ResultShape;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Meaning {
@@ -39,7 +39,7 @@ pub fn of_fields(program: &Program) -> Vec<Meaning> {
         known.push(meanings(program, id, &known));
     }
     let result = known.pop().flatten();
-    Shape::of(program).fields().map(|(name, _)| of_field(&result, name.unwrap_or(WHOLE))).collect()
+    ResultShape::of(program).fields().map(|(name, _)| of_field(&result, name.unwrap_or(WHOLE))).collect()
 }
 
 fn of_field(meanings: &Meanings, name: &str) -> Meaning {
@@ -131,7 +131,8 @@ fn rising_words(program: &Program, subject: NodeId, arms: &[Arm]) -> Option<Vec<
 /// The lowest total of plain dice, such as `2d6`.
 fn lowest_total(program: &Program, node: NodeId) -> Option<i64> {
     let syntax = program.syntax();
-    let Kind::Dice { count, die: Die::Sides(_, numbering), modifiers, .. } = syntax[syntax.unwrapped(node)].kind else {
+    let Kind::Dice { count, die: WrittenDie::Sides(_, numbering), modifiers, .. } = syntax[syntax.unwrapped(node)].kind
+    else {
         return None;
     };
     let is_plain = numbering == dicevm_vm::Numbering::FromOne && syntax[modifiers].is_empty();
@@ -141,7 +142,7 @@ fn lowest_total(program: &Program, node: NodeId) -> Option<i64> {
 /// Whether a term is like `1d20>=11` or `2d20kh1>=11`, which count successes, but never more than one.
 fn tests_one_die(syntax: &Syntax, count: Option<NodeId>, modifiers: &[Modifier]) -> bool {
     let is_one = |node: NodeId| matches!(syntax[node].kind, Kind::Number(1));
-    let is_target = |last: &Modifier| matches!(last.step, Step::Score(score) if score.failure == Failure::Never);
+    let is_target = |last: &Modifier| matches!(last.step, Step::Score(score) if score.failure == FailureRule::Never);
     match modifiers {
         [target] => is_target(target) && count.is_none_or(is_one),
         [Modifier { step: Step::Select(Selection::Ranks { keep_high, keep_low, .. }), .. }, target] => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::meaning::{self, Meaning};
-use crate::shape::Shape;
+use crate::shape::ResultShape;
 use crate::{Outcome, Program, SimulationResult};
 
 #[derive(Debug, Default)]
@@ -33,7 +33,7 @@ impl Metadata {
         let Some(first) = runs.first() else { return Self::default() };
         let rolled: BTreeMap<_, _> = runs.iter().flat_map(SimulationResult::words_by_total).collect();
         if let Ok(program) = first.program()
-            && Shape::of(&program) == *first.shape()
+            && ResultShape::of(&program) == *first.shape()
         {
             let metadata = Self::of(&program);
             if rolled.iter().all(|(number, word)| metadata.words.get(number).is_some_and(|known| known == word)) {

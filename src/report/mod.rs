@@ -68,12 +68,12 @@ use self::measures::Measures;
 pub use self::notice::{Failure, Notice, Refusal};
 use self::questions::Questions;
 pub use self::questions::{Best, Goal, View};
+use self::request::ParameterSweep;
 pub use self::request::Request;
-use self::request::Sweep;
 pub use self::roll::RollReport;
 use self::series::{Params, Series};
 use self::verdicts::Verdicts;
-use crate::shape::Shape;
+use crate::shape::ResultShape;
 use crate::{SimulationResult, plain_form, printable};
 
 /// The answer to a [`Request`]. Its layout follows the request, whichever of the results failed.
@@ -85,7 +85,7 @@ pub struct Report {
     has_names: bool,
     /// The names of all the parameters, in alphabetical order.
     params: Vec<String>,
-    sweeps: Vec<Sweep>,
+    sweeps: Vec<ParameterSweep>,
     questions: Questions,
     /// In the order of their positions. Where a field was chosen, these are that field's.
     series: Vec<Series>,
@@ -141,7 +141,7 @@ impl Report {
         let mut reasons = BTreeSet::new();
         for record in &self.records {
             let whose = record.display_name();
-            if !matches!(record.shape, Shape::Record(_)) {
+            if !matches!(record.shape, ResultShape::Record(_)) {
                 reasons.insert(format!("`{whose}` is not a record, so it has no field `{}`", printable(name)));
             } else if !is_known {
                 reasons.insert(format!("there is no field `{}`; the fields are {fields}", printable(name)));
@@ -258,7 +258,7 @@ impl Report {
     fn swept_values(&self, series: &Series, indexes: impl RangeBounds<usize>) -> String {
         let values =
             self.sweeps.iter().zip(self.point_of(series)).enumerate().filter(|(index, _)| indexes.contains(index));
-        let value = |(_, (sweep, value)): (_, (&Sweep, i64))| match self.questions.param_label(&sweep.name) {
+        let value = |(_, (sweep, value)): (_, (&ParameterSweep, i64))| match self.questions.param_label(&sweep.name) {
             name if name.starts_with('@') => format!("{name}={value}"),
             label => format!("{label} {value}"),
         };

@@ -9,7 +9,7 @@ use dicevm_vm::{Problem, Span};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-use super::request::{MOST_EXPRESSIONS, MOST_POINTS, MOST_RESULTS};
+use super::request::{MAX_EXPRESSIONS, MAX_POINTS, MAX_RESULTS};
 use super::series::{Position, Series};
 use super::voice::Voice;
 use super::write_json_line;
@@ -83,7 +83,7 @@ pub struct Failure {
     /// That of its series.
     pub(super) name: Option<String>,
     pub(super) error: Error,
-    pub(super) origin: Option<Origin>,
+    pub(super) origin: Option<NoticeOrigin>,
     pub(super) position: Position,
     /// The values of the swept parameters.
     pub(super) swept: Vec<(String, String)>,
@@ -92,7 +92,7 @@ pub struct Failure {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Origin {
+pub(super) struct NoticeOrigin {
     pub file: String,
     pub line: usize,
 }
@@ -136,7 +136,7 @@ impl Failure {
     /// Says that the expression stood on a line of a file.
     #[must_use]
     pub fn in_file(self, file: impl Into<String>, line: usize) -> Self {
-        Self { origin: Some(Origin { file: file.into(), line }), ..self }
+        Self { origin: Some(NoticeOrigin { file: file.into(), line }), ..self }
     }
 
     /// What went wrong.
@@ -164,8 +164,8 @@ impl Failure {
     pub fn render(&self, dialect: Dialect) -> String {
         let error = &self.error;
         let mut text = match (&self.origin, Voice::of(dialect).error_heading) {
-            (Some(Origin { file, line }), _) if error.span().is_some() => error.render_in(file, *line),
-            (Some(Origin { file, line }), _) => format!("{}\n --> {}:{line}", error.render(), printable(file)),
+            (Some(NoticeOrigin { file, line }), _) if error.span().is_some() => error.render_in(file, *line),
+            (Some(NoticeOrigin { file, line }), _) => format!("{}\n --> {}:{line}", error.render(), printable(file)),
             (None, Some(heading)) => {
                 let shown = printable(&self.expr);
                 let column = shown.chars().take(self.characters().start).collect::<String>().width();
@@ -188,7 +188,7 @@ impl Failure {
     /// Writes the line of JSON that stands in place of a result.
     pub fn write_json(&self, out: impl Write) -> io::Result<()> {
         #[derive(Serialize)]
-        struct Line<'a> {
+        struct NoticeLine<'a> {
             expr: &'a str,
             #[serde(skip_serializing_if = "Option::is_none")]
             name: Option<&'a str>,
@@ -206,7 +206,7 @@ impl Failure {
         let Range { start, end } = self.characters();
         let error = Cause { kind: self.error.kind().name(), message: self.error.message(), start, end };
         let line = self.origin.as_ref().map(|origin| origin.line);
-        write_json_line(&Line { expr: &self.expr, name: self.name.as_deref(), error, line }, out)
+        write_json_line(&NoticeLine { expr: &self.expr, name: self.name.as_deref(), error, line }, out)
     }
 
     /// The place of the cause, or else the whole expression.
@@ -236,13 +236,13 @@ impl fmt::Display for Refusal {
         match self {
             Self::TooManySweeps => write!(f, "at most three parameters can be swept at once"),
             Self::TooManyValues => {
-                write!(f, "this sweep has more than {MOST_POINTS} sets of values, which is the limit")
+                write!(f, "this sweep has more than {MAX_POINTS} sets of values, which is the limit")
             }
             Self::TooManyExpressions => {
-                write!(f, "a report has a limit of {MOST_EXPRESSIONS} expressions side by side")
+                write!(f, "a report has a limit of {MAX_EXPRESSIONS} expressions side by side")
             }
             Self::TooManyResults => {
-                write!(f, "a report has a limit of {MOST_RESULTS} results, one for each expression and set of values")
+                write!(f, "a report has a limit of {MAX_RESULTS} results, one for each expression and set of values")
             }
             Self::OverMemoryBudget => {
                 write!(f, "this report would pass the budget of memory; ask for fewer results at a time")

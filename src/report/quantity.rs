@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::chance::Interval;
+use super::chance::ChanceInterval;
 use super::measures::{Measure, index_of};
 use super::series::{Position, Series};
 use super::table::{Cell, UNKNOWN, Unit};
 use super::{Best, Report};
-use crate::shape::{Kind, Shape};
+use crate::shape::{FieldKind, ResultShape};
 
 /// The most words and fields of a result that are summed up.
 pub const MAX_QUANTITIES: usize = 36;
@@ -24,29 +24,29 @@ pub struct Quantity {
 }
 
 /// The parts of some results that have one name and one kind, so that they can stand side by side.
-pub struct Group<'a> {
+pub struct QuantityGroup<'a> {
     pub field: Option<&'a str>,
     pub members: Vec<&'a Series>,
 }
 
-pub fn groups<'a>(all: &[&'a Series]) -> Vec<Group<'a>> {
-    let mut groups: Vec<Group> = Vec::new();
+pub fn groups<'a>(all: &[&'a Series]) -> Vec<QuantityGroup<'a>> {
+    let mut groups: Vec<QuantityGroup> = Vec::new();
     for (field, part) in all.iter().flat_map(|series| series.parts()) {
         let Some(part) = part.filter(|part| part.size() > 0) else { continue };
         let is_alike = |other: &Series| other.shape == part.shape && other.is_yes_or_no() == part.is_yes_or_no();
         match groups.iter_mut().find(|group| group.field == field && is_alike(group.members[0])) {
             Some(group) => group.members.push(part),
-            None => groups.push(Group { field, members: vec![part] }),
+            None => groups.push(QuantityGroup { field, members: vec![part] }),
         }
     }
     // A comparison that stands beside amounts is the amount 0 or 1.
     if all.iter().all(|series| series.shape.is_number()) && groups.len() > 1 {
-        return vec![Group { field: all[0].field.as_deref(), members: all.to_vec() }];
+        return vec![QuantityGroup { field: all[0].field.as_deref(), members: all.to_vec() }];
     }
     groups
 }
 
-impl Group<'_> {
+impl QuantityGroup<'_> {
     pub fn has_words(&self) -> bool {
         self.members.iter().all(|series| series.has_words())
     }
@@ -85,7 +85,7 @@ impl Report {
             let field = group.field.map(|name| self.questions.label(name));
             if !group.has_words() {
                 let mean = self.questions.label("mean");
-                let name = match (field, group.members[0].shape == Shape::Single(Kind::List)) {
+                let name = match (field, group.members[0].shape == ResultShape::Single(FieldKind::List)) {
                     (None, false) => mean.to_owned(),
                     (None, true) => format!("{mean} total"),
                     (Some(field), false) => format!("{mean} {field}"),
@@ -142,7 +142,7 @@ fn share(part: &Cell, whole: &Cell, is_itself: bool) -> Cell {
         let low = ends.into_iter().fold(value, f64::min);
         let high = ends.into_iter().fold(value, f64::max);
         cell.text += &format!(" ±{:.2}", ((value - low).max(high - value) * 1e4).ceil() / 100.0);
-        cell.interval = Some(Interval { low, high });
+        cell.interval = Some(ChanceInterval { low, high });
     }
     cell
 }
@@ -166,7 +166,7 @@ impl Quantity {
     /// There are none if some figure is unknown.
     pub fn leaders(&self, rivals: impl Iterator<Item = Position>, best: Best) -> BTreeSet<Position> {
         let oriented = |position| {
-            let Interval { low, high } = self.cells[&position].bounds()?;
+            let ChanceInterval { low, high } = self.cells[&position].bounds()?;
             Some((position, if best == Best::Highest { low..high } else { -high..-low }))
         };
         let rivals = rivals.filter(|position| self.cells.contains_key(position));
@@ -178,12 +178,12 @@ impl Quantity {
 
 impl Cell {
     /// What the figure may truly be, if that is known.
-    pub fn bounds(&self) -> Option<Interval> {
+    pub fn bounds(&self) -> Option<ChanceInterval> {
         let but_for_rounding = |value: f64| {
             // Means near 0 are sums whose terms cancel, but a faint chance keeps all its digits.
             let size =
                 if self.text.ends_with('%') || self.fraction.is_some() { value.abs() } else { value.abs().max(1.0) };
-            Interval { low: value - size * ROUNDING, high: value + size * ROUNDING }
+            ChanceInterval { low: value - size * ROUNDING, high: value + size * ROUNDING }
         };
         self.interval.or(self.value.map(but_for_rounding))
     }

@@ -10,17 +10,17 @@ use dicevm_vm::{ErrorKind, Problem};
 use serde::Deserialize;
 
 use super::measures::{Measures, Totals};
-use super::notice::Origin;
+use super::notice::NoticeOrigin;
 use super::questions::{Questions, Target};
 use super::{Best, Draft, Failure, Goal, Notice, Refusal, Report, View};
 use crate::{Compiler, Distribution, Error, Sheet, Simulation, SimulationResult, Total, param_name};
 
-pub(super) const MOST_SWEEPS: usize = 3;
+pub(super) const MAX_SWEEPS: usize = 3;
 /// The most sets of values for one expression.
-pub(super) const MOST_POINTS: usize = 10_000;
+pub(super) const MAX_POINTS: usize = 10_000;
 /// Every two expressions are compared, so a report grows with the square of their number.
-pub(super) const MOST_EXPRESSIONS: usize = 1_000;
-pub(super) const MOST_RESULTS: usize = 50_000;
+pub(super) const MAX_EXPRESSIONS: usize = 1_000;
+pub(super) const MAX_RESULTS: usize = 50_000;
 
 /// Expressions, and what is wanted of them.
 ///
@@ -31,8 +31,8 @@ pub(super) const MOST_RESULTS: usize = 50_000;
 #[must_use]
 pub struct Request {
     pub(super) compiler: Compiler,
-    pub(super) expressions: Vec<Expression>,
-    pub(super) sweeps: Vec<Sweep>,
+    pub(super) expressions: Vec<NamedExpression>,
+    pub(super) sweeps: Vec<ParameterSweep>,
     /// Each parameter that takes several texts in turn.
     text_sweeps: Vec<(String, Vec<String>)>,
     pub(super) questions: Questions,
@@ -56,7 +56,7 @@ struct JsonRequest {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Expression {
+pub(super) struct NamedExpression {
     pub name: Option<String>,
     pub text: String,
     /// Odds that stand in place of those of a text.
@@ -65,21 +65,21 @@ pub(super) struct Expression {
     pub is_exact: bool,
     /// The definitions of its sheet, after those of the compiler.
     rules: Option<Arc<Rules>>,
-    pub origin: Option<Origin>,
+    pub origin: Option<NoticeOrigin>,
     /// The text that this copy of it has for each parameter that is swept over texts.
     pub swept_texts: Vec<(String, String)>,
 }
 
 /// A parameter, and the values that it takes in turn.
 #[derive(Clone, Debug)]
-pub(super) struct Sweep {
+pub(super) struct ParameterSweep {
     pub name: String,
     pub values: Vec<i64>,
 }
 
 impl Request {
     /// A request with more expressions is [refused](Refusal::TooManyExpressions).
-    pub const MOST_EXPRESSIONS: usize = MOST_EXPRESSIONS;
+    pub const MAX_EXPRESSIONS: usize = MAX_EXPRESSIONS;
 
     /// A request with no expressions yet.
     pub fn new(compiler: Compiler) -> Self {
@@ -123,7 +123,7 @@ impl Request {
     /// Adds an expression that tables and charts call `name`, unless that is empty.
     pub fn named_expression(mut self, name: impl AsRef<str>, text: impl Into<String>) -> Self {
         let name = Some(name.as_ref().trim().to_owned()).filter(|name| !name.is_empty());
-        self.expressions.push(Expression { name, text: text.into(), ..Expression::default() });
+        self.expressions.push(NamedExpression { name, text: text.into(), ..NamedExpression::default() });
         self
     }
 
@@ -154,7 +154,7 @@ impl Request {
         self
     }
 
-    fn change_last(mut self, change: impl FnOnce(&mut Expression)) -> Self {
+    fn change_last(mut self, change: impl FnOnce(&mut NamedExpression)) -> Self {
         if let Some(last) = self.expressions.last_mut() {
             change(last);
         }
@@ -168,14 +168,14 @@ impl Request {
 
     /// Has the failures of the last expression say that it stood on a line of a file.
     pub fn in_file(self, file: impl Into<String>, line: usize) -> Self {
-        self.change_last(|last| last.origin = Some(Origin { file: file.into(), line }))
+        self.change_last(|last| last.origin = Some(NoticeOrigin { file: file.into(), line }))
     }
 
     /// Has `@name` take each of `values` once, in their order, in place of any that it had. Two sweeps
     /// make a grid, with the first going down, and a third gives a grid for each of its values.
     pub fn sweep(mut self, name: impl AsRef<str>, values: impl IntoIterator<Item = i64>) -> Self {
         let name = self.forget_sweep(name.as_ref());
-        self.sweeps.push(Sweep { name, values: distinct(values, MOST_POINTS) });
+        self.sweeps.push(ParameterSweep { name, values: distinct(values, MAX_POINTS) });
         self
     }
 
@@ -183,7 +183,7 @@ impl Request {
     /// that uses it is shown once for each, as if those were expressions side by side.
     pub fn sweep_text(mut self, name: impl AsRef<str>, texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let name = self.forget_sweep(name.as_ref());
-        self.text_sweeps.push((name, distinct(texts.into_iter().map(Into::into), MOST_EXPRESSIONS)));
+        self.text_sweeps.push((name, distinct(texts.into_iter().map(Into::into), MAX_EXPRESSIONS)));
         self
     }
 
@@ -328,10 +328,10 @@ impl Request {
 
     /// Starts a report of simulations, which the caller runs.
     pub fn draft(mut self) -> Result<Draft, Refusal> {
-        if self.sweeps.len() > MOST_SWEEPS {
+        if self.sweeps.len() > MAX_SWEEPS {
             return Err(Refusal::TooManySweeps);
         }
-        if self.points() > MOST_POINTS {
+        if self.points() > MAX_POINTS {
             return Err(Refusal::TooManyValues);
         }
         self.spread_texts()?;
@@ -371,7 +371,7 @@ impl Request {
     }
 
     /// The compiler for one result, or `None` if there is no such `point`.
-    pub(super) fn compiler_at(&self, expression: &Expression, point: usize) -> Option<Compiler> {
+    pub(super) fn compiler_at(&self, expression: &NamedExpression, point: usize) -> Option<Compiler> {
         if point >= self.points() {
             return None;
         }
@@ -404,16 +404,16 @@ impl Request {
 }
 
 pub(super) fn check_size(expressions: usize, results: usize) -> Result<(), Refusal> {
-    if expressions > MOST_EXPRESSIONS {
+    if expressions > MAX_EXPRESSIONS {
         Err(Refusal::TooManyExpressions)
-    } else if results > MOST_RESULTS {
+    } else if results > MAX_RESULTS {
         Err(Refusal::TooManyResults)
     } else {
         Ok(())
     }
 }
 
-impl Expression {
+impl NamedExpression {
     fn with(&self, name: &str, text: &str) -> Self {
         let mut copy = self.clone();
         copy.swept_texts.push((name.to_owned(), text.to_owned()));

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::draft::Shelf;
 use super::metadata::Metadata;
-use super::request::{Sweep, check_size};
+use super::request::{ParameterSweep, check_size};
 use super::series::{Params, Position, Series};
 use super::{Notice, Refusal, Report, Request};
 use crate::SimulationResult;
@@ -71,7 +71,7 @@ fn is_same_text(a: &SimulationResult, b: &SimulationResult) -> bool {
 }
 
 /// The parameters that take more than one value, the slowest to change first.
-fn sweeps(all: &[Series]) -> Vec<Sweep> {
+fn sweeps(all: &[Series]) -> Vec<ParameterSweep> {
     let Some(first) = all.first() else { return Vec::new() };
     let mut first_changes = Vec::new();
     for (name, &value) in &first.params {
@@ -84,7 +84,7 @@ fn sweeps(all: &[Series]) -> Vec<Sweep> {
         let mut seen = BTreeSet::new();
         let values =
             all.iter().filter_map(|series| series.params.get(name).copied()).filter(|&value| seen.insert(value));
-        Sweep { name: name.clone(), values: values.collect() }
+        ParameterSweep { name: name.clone(), values: values.collect() }
     };
     first_changes.into_iter().map(sweep).collect()
 }

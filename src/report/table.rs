@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::View;
-use super::chance::{Chance, Interval};
+use super::chance::{Chance, ChanceInterval};
 use super::figures::{self, bound, decimal, with_margin};
 use super::measures::Totals;
 use super::rows::{Row, in_words};
@@ -51,7 +51,7 @@ pub struct Cell {
     /// `None` for text, and for a figure that is not known.
     pub value: Option<f64>,
     /// The 95% interval of a simulated figure.
-    pub interval: Option<Interval>,
+    pub interval: Option<ChanceInterval>,
     #[serde(skip)]
     pub fraction: Option<String>,
 }

@@ -3,7 +3,7 @@
 use crate::{Dialect, plain_form};
 
 pub struct Voice {
-    pub line: Line,
+    pub line: ResultLine,
     /// Whether a range is written `-3-3`. Otherwise a hyphen is kept away from minus signs.
     pub always_hyphenates_range: bool,
     /// The decimals of an average, if it always has the same number.
@@ -17,7 +17,7 @@ pub struct Voice {
 }
 
 /// The line that gives a roll's result.
-pub enum Line {
+pub enum ResultLine {
     /// `2d6: [3, 5] = 8`
     Trace,
     /// `[3, 5]`, or `Result: [3, 5]` over a tree.
@@ -27,7 +27,7 @@ pub enum Line {
 }
 
 const STANDARD: Voice = Voice {
-    line: Line::Trace,
+    line: ResultLine::Trace,
     always_hyphenates_range: false,
     average_decimals: None,
     totals_root: true,
@@ -36,14 +36,15 @@ const STANDARD: Voice = Voice {
 };
 
 const PYDICE: Voice = Voice {
-    line: Line::Values,
+    line: ResultLine::Values,
     totals_root: false,
     spell_dice: pydice_spelling,
     error_heading: Some("Whoops! Something went wrong:"),
     ..STANDARD
 };
 
-const DICEXP: Voice = Voice { line: Line::Arrow, always_hyphenates_range: true, average_decimals: Some(1), ..STANDARD };
+const DICEXP: Voice =
+    Voice { line: ResultLine::Arrow, always_hyphenates_range: true, average_decimals: Some(1), ..STANDARD };
 
 static VOICES: [(Dialect, Voice); Dialect::ALL.len()] = [
     (Dialect::Standard, STANDARD),

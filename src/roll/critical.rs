@@ -3,7 +3,7 @@
 use dicevm_compiler::syntax::{Function, Kind};
 use serde::Serialize;
 
-use super::results::{Link, Reached, Results, Term};
+use super::results::{NodeResults, ReachedNode, ResultLink, RolledTerm};
 use crate::{Die, Flag, Roll};
 
 /// A natural 20 or 1. Serde writes it as `"success"` or `"failure"`.
@@ -42,7 +42,7 @@ impl Roll {
 }
 
 /// The term that the expression starts with, unless it was dropped. A call starts with what its body does.
-fn leading_term(results: &Results) -> Option<&Term> {
+fn leading_term(results: &NodeResults) -> Option<&RolledTerm> {
     let mut reached = results.root();
     loop {
         let kind = results.program.syntax()[reached.node].kind;
@@ -59,13 +59,13 @@ fn leading_term(results: &Results) -> Option<&Term> {
 }
 
 /// Whether a node picks among several members, as `{1d20, 1d20}kh1` and `max(1d20, 1d20)` do, and left out the first.
-fn drops_first_member(results: &Results, reached: Reached, operands: &[Reached]) -> bool {
+fn drops_first_member(results: &NodeResults, reached: ReachedNode, operands: &[ReachedNode]) -> bool {
     let syntax = results.program.syntax();
     match (syntax[reached.node].kind, reached.result.map(|result| &results[result].link)) {
         (Kind::Call(Function::Min | Function::Max, _), _) if operands.len() > 1 => {
             results.total(reached).zip(results.total(operands[0])).is_some_and(|(picked, first)| picked != first)
         }
-        (Kind::Modified { pool, .. }, Some(Link::Dice(totals)))
+        (Kind::Modified { pool, .. }, Some(ResultLink::Dice(totals)))
             if matches!(syntax[syntax.unwrapped(pool)].kind, Kind::Group { .. } | Kind::List(_)) =>
         {
             results.dice(totals.clone()).iter().any(|total| total.place == 0 && !total.is_kept())

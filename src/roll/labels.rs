@@ -13,7 +13,7 @@ use dicevm_vm::{Binary, Flags};
 use num_rational::BigRational as Ratio;
 use num_traits::{One, ToPrimitive, Zero};
 
-use super::results::{Link, Reached, Results};
+use super::results::{NodeResults, ReachedNode, ResultLink};
 use crate::{Program, Roll};
 
 impl Roll {
@@ -35,7 +35,9 @@ impl Roll {
         let rest = i128::from(self.total) - totals.iter().map(|&(_, share)| i128::from(share)).sum::<i128>();
         // Shares that cancel may be too large to list.
         let Ok(rest) = i64::try_from(rest) else { return vec![(None, self.total)] };
-        totals.extend((rest != 0 || totals.is_empty()).then_some((None, rest)));
+        if rest != 0 || totals.is_empty() {
+            totals.push((None, rest));
+        }
         totals
     }
 }
@@ -72,7 +74,7 @@ enum Owner {
 }
 
 /// One node, one time that it was reached.
-struct Part {
+struct LabelledPart {
     /// `None` where it was never worked out.
     value: Option<Stored>,
     /// The label that follows it.
@@ -82,7 +84,7 @@ struct Part {
     summands: Range<u32>,
 }
 
-impl Part {
+impl LabelledPart {
     fn value(&self) -> Option<Ratio> {
         self.value.as_ref().map(Stored::ratio)
     }
@@ -90,9 +92,9 @@ impl Part {
 
 struct Parts<'a, 'results> {
     program: &'a Program,
-    results: &'results Results,
+    results: &'results NodeResults,
     /// Operands first.
-    all: Vec<Part>,
+    all: Vec<LabelledPart>,
     /// Earlier parts, each with its weight in a sum.
     summands: Vec<(usize, Stored)>,
     /// For each node, its last part.
@@ -103,7 +105,7 @@ struct Parts<'a, 'results> {
 }
 
 /// The share of each label that has one, unless one is too large.
-fn shares<'a>(program: &'a Program, results: &Results) -> Option<Vec<(Option<&'a str>, i64)>> {
+fn shares<'a>(program: &'a Program, results: &NodeResults) -> Option<Vec<(Option<&'a str>, i64)>> {
     let Parts { all, summands, labels, .. } = Parts::of(program, results);
     let mut shares: Vec<Option<Ratio>> = vec![None; labels.len()];
     // The weight of each part, and the label around it. Whatever uses a part comes after it.
@@ -111,7 +113,7 @@ fn shares<'a>(program: &'a Program, results: &Results) -> Option<Vec<(Option<&'a
     while let Some((place, (weight, around))) = handed.pop_last() {
         let part = &all[place];
         let around = part.label.or(around);
-        let mut give = |label: Option<Label>, weight: Ratio, part: &Part| {
+        let mut give = |label: Option<Label>, weight: Ratio, part: &LabelledPart| {
             if let (Some(label), Some(value)) = (label, part.value()) {
                 *shares[label as usize].get_or_insert_default() += weight * value;
             }
@@ -138,7 +140,7 @@ fn shares<'a>(program: &'a Program, results: &Results) -> Option<Vec<(Option<&'a
 
 impl<'a, 'results> Parts<'a, 'results> {
     /// Walks on a stack of our own, since a chain of operators can be very deep.
-    fn of(program: &'a Program, results: &'results Results) -> Self {
+    fn of(program: &'a Program, results: &'results NodeResults) -> Self {
         let latest = vec![0; program.syntax().size()];
         let mut parts = Self {
             program,
@@ -163,7 +165,7 @@ impl<'a, 'results> Parts<'a, 'results> {
         parts
     }
 
-    fn add(&mut self, reached: Reached, operands: &[usize]) {
+    fn add(&mut self, reached: ReachedNode, operands: &[usize]) {
         let label = self.program.syntax().labels_of(reached.node).next().map(|label| {
             let text = self.program.text(label).trim();
             *self.by_plain_form.entry(plain_form(text)).or_insert_with(|| {
@@ -191,11 +193,11 @@ impl<'a, 'results> Parts<'a, 'results> {
         self.summands.extend(summands.into_iter().map(|(part, weight)| (part, Stored::of(weight))));
         let summands = first_summand..self.summands.len() as u32;
         self.latest[reached.node as usize] = self.all.len();
-        self.all.push(Part { value: value.map(Stored::of), label, owner, summands });
+        self.all.push(LabelledPart { value: value.map(Stored::of), label, owner, summands });
     }
 
     /// The value of a step of exact arithmetic, which the roll did not note.
-    fn fraction(&self, reached: Reached, summands: &[(usize, Ratio)]) -> Option<Ratio> {
+    fn fraction(&self, reached: ReachedNode, summands: &[(usize, Ratio)]) -> Option<Ratio> {
         if let Kind::Decimal { numerator, denominator } = self.program.syntax()[reached.node].kind {
             return Some(Ratio::new(numerator.into(), denominator.into()));
         }
@@ -203,7 +205,7 @@ impl<'a, 'results> Parts<'a, 'results> {
     }
 
     /// The parts that a node is a weighted sum of, but for rounding. It is `None` if it is no such sum.
-    fn summands(&self, reached: Reached, operands: &[usize]) -> Option<Vec<(usize, Ratio)>> {
+    fn summands(&self, reached: ReachedNode, operands: &[usize]) -> Option<Vec<(usize, Ratio)>> {
         let syntax = self.program.syntax();
         let each_once = |parts: &[usize]| Some(parts.iter().map(|&part| (part, Ratio::one())).collect());
         let unlabelled = |part: usize| self.all[part].value().filter(|_| self.all[part].owner == Owner::Nobody);
@@ -245,9 +247,9 @@ impl<'a, 'results> Parts<'a, 'results> {
     }
 
     /// The members that a group's modifiers kept, if they did no more than drop some.
-    fn kept_members(&self, modified: Reached, group: u32) -> Option<Vec<(usize, Ratio)>> {
+    fn kept_members(&self, modified: ReachedNode, group: u32) -> Option<Vec<(usize, Ratio)>> {
         let syntax = self.program.syntax();
-        let (Kind::Group { members, ranking }, Link::Dice(totals)) =
+        let (Kind::Group { members, ranking }, ResultLink::Dice(totals)) =
             (syntax[group].kind, &self.results[modified.result?].link)
         else {
             return None;
@@ -261,7 +263,7 @@ impl<'a, 'results> Parts<'a, 'results> {
     }
 
     /// The operands of anything else that pass their label on to it, if they have just the one.
-    fn carriers(&self, reached: Reached, operands: &[usize]) -> Vec<usize> {
+    fn carriers(&self, reached: ReachedNode, operands: &[usize]) -> Vec<usize> {
         match self.program.syntax()[reached.node].kind {
             Kind::Modified { .. } | Kind::Group { .. } | Kind::Call(Function::Abs | Function::Nth, _) => {
                 operands[..1].to_vec()

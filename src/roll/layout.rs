@@ -5,16 +5,16 @@
 //! text with holes in it, and later rolls only fill the holes, with no walk over the tree.
 
 use dicevm_compiler::syntax::{Function, Infix, Kind, Syntax};
-use dicevm_vm::{Noted, Record};
+use dicevm_vm::{Noted, TraceLog};
 use smallvec::SmallVec;
 
 use super::piece::push_dice;
-use super::results::{Results, Term};
+use super::results::{NodeResults, RolledTerm};
 use super::text::{self, Sink};
 use crate::Die;
 
 #[derive(Debug)]
-pub(crate) struct Layout {
+pub(crate) struct NodeLayout {
     /// The source as a roll shows it, and then the text without its dice.
     text: String,
     /// Where the source ends.
@@ -32,24 +32,19 @@ struct Hole {
 
 /// Whether every roll of a program has the same text around its dice.
 pub(super) fn is_fixed(syntax: &Syntax) -> bool {
-    (0..=syntax.root()).all(|node| {
-        !matches!(
-            syntax[node].kind,
-            Kind::If { .. }
-                | Kind::Infix { operator: Infix::And | Infix::Or, .. }
-                | Kind::Call(Function::Repeat, _)
-                | Kind::Group { .. }
-                | Kind::Word(_)
-                | Kind::Record(_)
-                | Kind::For { .. }
-                | Kind::Match { .. }
-                | Kind::Use { .. }
-        )
+    (0..=syntax.root()).all(|node| match syntax[node].kind {
+        Kind::Infix { operator, .. } => !matches!(operator, Infix::And | Infix::Or),
+        Kind::Call(function, _) => function != Function::Repeat,
+        Kind::If { .. } | Kind::For { .. } | Kind::Loop { .. } | Kind::Match { .. } => false,
+        Kind::Group { .. } | Kind::Word(_) | Kind::Record(_) | Kind::Use { .. } => false,
+        Kind::Number(_) | Kind::Decimal { .. } | Kind::Parameter(_) | Kind::Name { .. } | Kind::Bound { .. } => true,
+        Kind::Dice { .. } | Kind::Modified { .. } | Kind::Total { .. } | Kind::Parentheses(_) => true,
+        Kind::Prefix(..) | Kind::List(_) | Kind::Let { .. } | Kind::Hoisted { .. } | Kind::Field { .. } => true,
     })
 }
 
 #[inline]
-fn pools(record: &Record) -> SmallVec<[std::ops::Range<u32>; 8]> {
+fn pools(record: &TraceLog) -> SmallVec<[std::ops::Range<u32>; 8]> {
     let mut pools = SmallVec::new();
     for (_, noted) in record.notes() {
         if let Noted::Pool(dice) = noted {
@@ -59,9 +54,9 @@ fn pools(record: &Record) -> SmallVec<[std::ops::Range<u32>; 8]> {
     pools
 }
 
-impl Layout {
+impl NodeLayout {
     /// The layout of any one roll, given as its `record` and the `results` of that.
-    pub(super) fn new(record: &Record, results: &Results) -> Self {
+    pub(super) fn new(record: &TraceLog, results: &NodeResults) -> Self {
         let mut text = String::with_capacity(2 * results.program.source().len() + ": ".len());
         super::push_heading(&mut text, &results.program);
         let mut finder =
@@ -76,7 +71,7 @@ impl Layout {
 
     /// Appends the text of the roll that made `record`.
     #[inline]
-    pub(super) fn fill(&self, record: &Record, out: &mut String) {
+    pub(super) fn fill(&self, record: &TraceLog, out: &mut String) {
         let pools = pools(record);
         let mut written = self.body_start;
         for hole in &self.holes {
@@ -90,7 +85,7 @@ impl Layout {
 }
 
 struct HoleFinder<'a> {
-    layout: Layout,
+    layout: NodeLayout,
     pools: &'a [std::ops::Range<u32>],
 }
 
@@ -107,7 +102,7 @@ impl Sink for HoleFinder<'_> {
         self.layout.text.word(word);
     }
 
-    fn dice(&mut self, _: &[dicevm_vm::Die], term: &Term) {
+    fn dice(&mut self, _: &[dicevm_vm::Die], term: &RolledTerm) {
         let pool = self.pools.partition_point(|pool| pool.start < term.dice.start);
         self.layout.holes.push(Hole { at: self.layout.text.len(), pool });
     }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use dicevm_compiler::syntax::Kind;
 use dicevm_vm::{Drawn, Selection, Span, Step};
 
-use super::results::{Results, Term};
+use super::results::{NodeResults, RolledTerm};
 use super::text::{self, Sink};
 use crate::{Die, Flag, Roll, printable};
 
@@ -111,7 +111,7 @@ pub fn markdown_text(text: &str) -> String {
 }
 
 struct Markdown<'a> {
-    results: &'a Results,
+    results: &'a NodeResults,
     history: &'a [Drawn],
     /// In each term.
     most_faces: usize,
@@ -122,7 +122,7 @@ struct Markdown<'a> {
 
 impl Markdown<'_> {
     /// A term as it was written, but for what advantage or a critical hit made of it.
-    fn notation(&self, term: &Term) -> String {
+    fn notation(&self, term: &RolledTerm) -> String {
         let program = &self.results.program;
         let node = self.results[term.source].node;
         let syntax = program.syntax();
@@ -194,7 +194,7 @@ impl Sink for Markdown<'_> {
         self.out.extend([" ", &markdown_text(if symbol.is_empty() { "×" } else { symbol }), " "]);
     }
 
-    fn dice(&mut self, dice: &[dicevm_vm::Die], term: &Term) {
+    fn dice(&mut self, dice: &[dicevm_vm::Die], term: &RolledTerm) {
         let notation = self.notation(term);
         self.out += &markdown_text(&notation);
         self.out += if notation.is_empty() { "(" } else { " (" };

@@ -4,16 +4,16 @@
 
 use std::ops::Range;
 
-use dicevm_compiler::syntax::{Die, Function, Infix, Kind, Modifier, NodeId, Prefix, Syntax};
-use dicevm_compiler::{FactsTable, Shape};
-use dicevm_vm::{Noted, Record, Show, Span, Step};
+use dicevm_compiler::syntax::{Function, Infix, Kind, Modifier, NodeId, Prefix, Syntax, WrittenDie};
+use dicevm_compiler::{NodeType, TypeTable};
+use dicevm_vm::{Noted, Show, Span, Step, TraceLog};
 use smallvec::{SmallVec, smallvec};
 
 use super::notes::{ForEachNode, Notes};
-use super::results::{Field, Link, NodeResult, ResultId, Results, Term};
+use super::results::{NodeResult, NodeResults, ResultId, ResultLink, RolledTerm, ShownField};
 use crate::Program;
 
-pub(super) fn results(program: &Program, record: &Record) -> Results {
+pub(super) fn results(program: &Program, record: &TraceLog) -> NodeResults {
     let syntax = program.syntax();
     let mut matcher = Matcher {
         syntax,
@@ -22,7 +22,7 @@ pub(super) fn results(program: &Program, record: &Record) -> Results {
         latest: smallvec![0; syntax.size()],
         last_left: 0,
         visits: smallvec![Visit::Enter { node: syntax.root(), label: None, times: 1 }],
-        results: Results {
+        results: NodeResults {
             program: program.clone(),
             all: SmallVec::new(),
             terms: SmallVec::new(),
@@ -63,7 +63,7 @@ enum Visit {
 
 struct Matcher<'a> {
     syntax: &'a Syntax,
-    facts: &'a FactsTable,
+    facts: &'a TypeTable,
     notes: Notes,
     /// For each node, its last result.
     latest: ForEachNode<ResultId>,
@@ -71,14 +71,21 @@ struct Matcher<'a> {
     last_left: ResultId,
     /// The next is the last.
     visits: SmallVec<[Visit; 12]>,
-    results: Results,
+    results: NodeResults,
 }
 
 impl Matcher<'_> {
     fn enter(&mut self, node: NodeId, label: Option<Span>) {
         let id = self.results.all.len() as ResultId;
         let total = self.facts[node].value;
-        self.results.all.push(NodeResult { node, end: id + 1, total, link: Link::None, term: None, has_dice: false });
+        self.results.all.push(NodeResult {
+            node,
+            end: id + 1,
+            total,
+            link: ResultLink::None,
+            term: None,
+            has_dice: false,
+        });
         self.latest[node as usize] = id;
         if total.is_some() {
             self.last_left = id;
@@ -94,37 +101,70 @@ impl Matcher<'_> {
     /// Adds a visit to each operand that was rolled, in order.
     fn plan_operands(&mut self, id: ResultId, node: NodeId, label: Option<Span>) {
         let once = |node, label| Visit::Enter { node, label, times: 1 };
-        let kind = self.syntax[node].kind;
-        if let Kind::If { condition, then, otherwise } = kind {
-            let taken = if self.notes.take_runs(node) > 0 { then } else { otherwise };
-            self.visits.extend([once(condition, None), once(taken, label)]);
-        } else if let Kind::Infix { operator: Infix::And | Infix::Or, left, right, .. } = kind {
-            self.visits
-                .extend([once(left, label), Visit::Enter { node: right, label, times: self.notes.take_runs(node) }]);
-        } else if let Kind::Call(Function::Repeat, arguments) = kind {
-            let rounds = self.syntax[arguments][0];
-            let body = self.syntax[arguments][1];
-            self.visits
-                .extend([once(rounds, None), Visit::Enter { node: body, label, times: self.notes.take_runs(node) }]);
-        } else if let Kind::Match { subject, arms } = kind {
-            let (last, earlier) = self.syntax.tried_arms(arms).split_last().expect("a `match` has an arm");
-            let taken = earlier.iter().find(|_| self.notes.take_runs(node) > 0).unwrap_or(last);
-            self.visits.extend([once(subject, None), once(taken.value, label)]);
-        } else if let Kind::For { pool, .. } = kind {
-            self.visits.extend([once(pool, label), Visit::Element { node, label, left: self.notes.take_runs(node) }]);
-        } else if let Kind::Loop { state, .. } = kind {
-            self.visits.extend([once(state, label), Visit::Round { node, label }]);
-        } else if let Kind::Dice { count, die, .. } = kind {
-            // A term's label is not that of the dice which give its count or its numbers.
-            let drawn_at =
-                self.visits.len() + usize::from(count.is_some()) + usize::from(matches!(die, Die::Sides(..)));
-            self.visits.extend(self.syntax.operands(node).into_iter().map(|operand| once(operand, None)));
-            self.visits.insert(drawn_at, Visit::Term { id, label });
-        } else if let Kind::Modified { pool, .. } = kind {
-            self.visits.push(once(pool, label));
-            self.visits.extend(self.syntax.operands(node)[1..].iter().map(|&number| once(number, None)));
-        } else {
-            self.visits.extend(self.syntax.operands(node).into_iter().map(|operand| once(operand, label)));
+        match self.syntax[node].kind {
+            Kind::If { condition, then, otherwise } => {
+                let taken = if self.notes.take_runs(node) > 0 { then } else { otherwise };
+                self.visits.extend([once(condition, None), once(taken, label)]);
+            }
+            Kind::Infix { operator: Infix::And | Infix::Or, left, right, .. } => {
+                self.visits.extend([
+                    once(left, label),
+                    Visit::Enter { node: right, label, times: self.notes.take_runs(node) },
+                ]);
+            }
+            Kind::Call(Function::Repeat, arguments) => {
+                let rounds = self.syntax[arguments][0];
+                let body = self.syntax[arguments][1];
+                self.visits.extend([
+                    once(rounds, None),
+                    Visit::Enter { node: body, label, times: self.notes.take_runs(node) },
+                ]);
+            }
+            Kind::Match { subject, arms } => {
+                let (last, earlier) = self.syntax.tried_arms(arms).split_last().expect("a `match` has an arm");
+                let taken = earlier.iter().find(|_| self.notes.take_runs(node) > 0).unwrap_or(last);
+                self.visits.extend([once(subject, None), once(taken.value, label)]);
+            }
+            Kind::For { pool, .. } => {
+                self.visits
+                    .extend([once(pool, label), Visit::Element { node, label, left: self.notes.take_runs(node) }]);
+            }
+            Kind::Loop { state, .. } => {
+                self.visits.extend([once(state, label), Visit::Round { node, label }]);
+            }
+            Kind::Dice { count, die, .. } => {
+                // A term's label is not that of the dice which give its count or its numbers.
+                let drawn_at = self.visits.len()
+                    + usize::from(count.is_some())
+                    + usize::from(matches!(die, WrittenDie::Sides(..)));
+                self.visits.extend(self.syntax.operands(node).into_iter().map(|operand| once(operand, None)));
+                self.visits.insert(drawn_at, Visit::Term { id, label });
+            }
+            Kind::Modified { pool, .. } => {
+                self.visits.push(once(pool, label));
+                self.visits.extend(self.syntax.operands(node)[1..].iter().map(|&number| once(number, None)));
+            }
+            // Each operand of these is rolled just once, in order.
+            Kind::Number(_)
+            | Kind::Decimal { .. }
+            | Kind::Parameter(_)
+            | Kind::Word(_)
+            | Kind::Name { .. }
+            | Kind::Bound { .. }
+            | Kind::Total { .. }
+            | Kind::Parentheses(_)
+            | Kind::Prefix(..)
+            | Kind::Infix { .. }
+            | Kind::List(_)
+            | Kind::Group { .. }
+            | Kind::Call(..)
+            | Kind::Let { .. }
+            | Kind::Hoisted { .. }
+            | Kind::Record(_)
+            | Kind::Field { .. }
+            | Kind::Use { .. } => {
+                self.visits.extend(self.syntax.operands(node).into_iter().map(|operand| once(operand, label)));
+            }
         }
     }
 
@@ -151,7 +191,7 @@ impl Matcher<'_> {
     fn start_term(&mut self, id: ResultId, label: Option<Span>) {
         let result = &mut self.results.all[id as usize];
         result.term = Some(self.results.terms.len() as u32);
-        self.results.terms.push(Term { node: result.node, source: id, dice: 0..0, label });
+        self.results.terms.push(RolledTerm { node: result.node, source: id, dice: 0..0, label });
     }
 
     fn leave(&mut self, id: ResultId, label: Option<Span>, first_term: usize) {
@@ -162,15 +202,15 @@ impl Matcher<'_> {
         {
             self.share_out_ranked_dice(node, self.syntax[members][0]);
         }
-        if matches!(kind, Kind::Dice { .. }) && matches!(self.facts[node].shape, Shape::Word | Shape::Record(_)) {
+        if matches!(kind, Kind::Dice { .. }) && matches!(self.facts[node].shape, NodeType::Word | NodeType::Record(_)) {
             self.take_places(node);
         }
         let (total, link) = match self.noted_record(node) {
             Some(record) => record,
-            None if self.facts[node].is_settled => self.settled(node),
+            None if self.facts[node].is_rounded => self.rounded(node),
             None => self.result(node),
         };
-        if let Link::Dice(dice) = &link {
+        if let ResultLink::Dice(dice) = &link {
             self.update_terms(id, dice.clone(), label, first_term);
         }
         let end = self.results.all.len() as ResultId;
@@ -186,52 +226,56 @@ impl Matcher<'_> {
     /// Dice with words or records on them are noted first as the places that they show.
     fn take_places(&mut self, dice: NodeId) {
         self.term_of(dice).dice = self.notes.take_pool(dice);
-        if self.facts[dice].shape != Shape::Word {
+        if self.facts[dice].shape != NodeType::Word {
             self.notes.take_runs(dice);
         }
     }
 
     /// The record that was noted for a node, if any was. Its total is that of its first field.
-    fn noted_record(&mut self, node: NodeId) -> Option<(Option<i64>, Link)> {
+    fn noted_record(&mut self, node: NodeId) -> Option<(Option<i64>, ResultLink)> {
         let start = self.results.fields.len();
         let mut is_noted = false;
         for record in self.facts.noted_records(node) {
             let held: Vec<_> = record.collect();
-            let fields =
-                held.iter().map(|(field, _)| Field { name: field.name, shape: field.shape, total: None, dice: None });
+            let fields = held.iter().map(|(field, _)| ShownField {
+                name: field.name,
+                shape: field.shape,
+                total: None,
+                dice: None,
+            });
             self.results.fields.splice(start.., fields);
             let (numbers, pools): (Vec<_>, Vec<_>) = (0..held.len()).partition(|&place| !held[place].1);
             for place in numbers.into_iter().chain(pools) {
                 let (total, link) = self.noted(node);
                 let field = &mut self.results.fields[start + place];
                 field.total = total;
-                field.dice = if let Link::Dice(dice) = link { Some(dice) } else { None };
+                field.dice = if let ResultLink::Dice(dice) = link { Some(dice) } else { None };
             }
             is_noted = true;
         }
         let total = self.results.fields.get(start).map_or(Some(0), |first| first.total);
-        is_noted.then_some((total, Link::Fields(start as u32..self.results.fields.len() as u32)))
+        is_noted.then_some((total, ResultLink::Fields(start as u32..self.results.fields.len() as u32)))
     }
 
-    fn noted(&mut self, node: NodeId) -> (Option<i64>, Link) {
+    fn noted(&mut self, node: NodeId) -> (Option<i64>, ResultLink) {
         match self.notes.take(node) {
-            Some(Noted::Number(number)) => (Some(number), Link::None),
-            Some(Noted::Pool(dice)) => (dicevm_vm::total(self.results.dice(dice.clone())).ok(), Link::Dice(dice)),
-            Some(Noted::Runs(_)) | None => (None, Link::None),
+            Some(Noted::Number(number)) => (Some(number), ResultLink::None),
+            Some(Noted::Pool(dice)) => (dicevm_vm::total(self.results.dice(dice.clone())).ok(), ResultLink::Dice(dice)),
+            Some(Noted::Runs(_)) | None => (None, ResultLink::None),
         }
     }
 
     /// A fraction that was made whole. That is noted after the members of a group.
-    fn settled(&mut self, node: NodeId) -> (Option<i64>, Link) {
+    fn rounded(&mut self, node: NodeId) -> (Option<i64>, ResultLink) {
         let is_pool = matches!(self.syntax[node].kind, Kind::Group { .. } | Kind::Modified { .. });
-        let link = if is_pool { self.noted(node).1 } else { Link::None };
+        let link = if is_pool { self.noted(node).1 } else { ResultLink::None };
         (self.noted(node).0, link)
     }
 
     /// What a node gave: what was noted for it, or what the operand did that it only passes on.
-    fn result(&mut self, node: NodeId) -> (Option<i64>, Link) {
+    fn result(&mut self, node: NodeId) -> (Option<i64>, ResultLink) {
         let total_of = |node: NodeId| self.results[self.latest[node as usize]].total;
-        let same = |id: ResultId| (self.results[id].total, Link::Same(id));
+        let same = |id: ResultId| (self.results[id].total, ResultLink::Same(id));
         match self.syntax[node].kind {
             Kind::Name { value } if !matches!(self.syntax[value].kind, Kind::Bound { .. }) => {
                 same(self.latest[value as usize])
@@ -246,9 +290,10 @@ impl Matcher<'_> {
             | Kind::Use { .. }
             | Kind::Call(Function::Each, _)
             | Kind::Let { .. } => same(self.last_left),
-            Kind::Infix { operator: Infix::Join, left, right, .. } => {
-                (total_of(left).zip(total_of(right)).and_then(|(left, right)| left.checked_add(right)), Link::None)
-            }
+            Kind::Infix { operator: Infix::Join, left, right, .. } => (
+                total_of(left).zip(total_of(right)).and_then(|(left, right)| left.checked_add(right)),
+                ResultLink::None,
+            ),
             Kind::Number(_)
             | Kind::Decimal { .. }
             | Kind::Parameter(_)
@@ -269,7 +314,7 @@ impl Matcher<'_> {
     }
 
     /// The term that the node `dice` last rolled.
-    fn term_of(&mut self, dice: NodeId) -> &mut Term {
+    fn term_of(&mut self, dice: NodeId) -> &mut RolledTerm {
         let term = self.results[self.latest[dice as usize]].term.expect("dice that were rolled are a term");
         &mut self.results.terms[term as usize]
     }

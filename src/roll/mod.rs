@@ -20,19 +20,19 @@ mod value;
 use std::fmt;
 use std::sync::OnceLock;
 
-use dicevm_vm::{Drawn, Machine, Origin, Record, Recorder, Replay, Source};
+use dicevm_vm::{Drawn, FaceOrigin, Machine, Recorder, Replay, Source, TraceLog};
 
 pub use self::critical::Critical;
 pub use self::die::{Die, Flag};
 pub use self::kind::NodeKind;
-pub(crate) use self::layout::Layout;
+pub(crate) use self::layout::NodeLayout;
 #[cfg(feature = "report")]
 pub(crate) use self::markdown::LONGEST_MESSAGE;
 pub use self::markdown::markdown_text;
 pub use self::node::Node;
 pub use self::piece::Piece;
 use self::piece::{EachPiece, push_number};
-use self::results::Results;
+use self::results::NodeResults;
 pub use self::term::Term;
 use crate::{Outcome, Program, printable};
 
@@ -41,8 +41,8 @@ use crate::{Outcome, Program, printable};
 pub struct Roll {
     program: Program,
     total: i64,
-    record: Record,
-    origin: Origin,
+    record: TraceLog,
+    origin: FaceOrigin,
     /// Made when something first needs the history of the dice.
     replayed: OnceLock<Box<Replayed>>,
 }
@@ -50,13 +50,13 @@ pub struct Roll {
 /// The same roll, in which each die knows its place in the history.
 #[derive(Clone, Debug)]
 struct Replayed {
-    record: Record,
+    record: TraceLog,
     history: Vec<Drawn>,
 }
 
 impl Roll {
     #[inline]
-    pub(crate) fn new(program: Program, total: i64, record: Record, origin: Origin) -> Self {
+    pub(crate) fn new(program: Program, total: i64, record: TraceLog, origin: FaceOrigin) -> Self {
         Self { program, total, record, origin, replayed: OnceLock::new() }
     }
 
@@ -96,9 +96,10 @@ impl Roll {
     }
 
     #[inline]
-    fn layout(&self) -> Option<&Layout> {
-        let find =
-            || layout::is_fixed(self.program.syntax()).then(|| Box::new(Layout::new(&self.record, &self.results())));
+    fn layout(&self) -> Option<&NodeLayout> {
+        let find = || {
+            layout::is_fixed(self.program.syntax()).then(|| Box::new(NodeLayout::new(&self.record, &self.results())))
+        };
         self.program.layout().get_or_init(find).as_deref()
     }
 
@@ -160,11 +161,11 @@ impl Roll {
         Node::root(self.results())
     }
 
-    fn results(&self) -> Results {
+    fn results(&self) -> NodeResults {
         matcher::results(&self.program, &self.record)
     }
 
-    fn results_with_history(&self) -> (Results, &[Drawn]) {
+    fn results_with_history(&self) -> (NodeResults, &[Drawn]) {
         let Replayed { record, history } = self.replayed();
         (matcher::results(&self.program, record), history)
     }

@@ -5,10 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use dicevm_compiler::DialectSpec;
-use dicevm_compiler::syntax::{Die, Function, Infix, Kind, Modifier, NodeId, Prefix, Syntax, Used};
-use dicevm_vm::{Binary, Compare, Draw, Failure, Numbering, Part, Selection, Show, Step};
+use dicevm_compiler::syntax::{Function, Infix, Kind, Modifier, NodeId, Prefix, Syntax, Used, WrittenDie};
+use dicevm_vm::{Binary, Compare, Draw, FailureRule, Numbering, Selection, Show, Step, TakenPart};
 
-use super::results::{Reached, Results};
+use super::results::{NodeResults, ReachedNode};
 use crate::{NodeKind, Outcome};
 
 /// A node in the tree of a roll. Parentheses and branches that were not taken have none.
@@ -22,14 +22,14 @@ use crate::{NodeKind, Outcome};
 /// ```
 #[derive(Clone)]
 pub struct Node {
-    results: Arc<Results>,
+    results: Arc<NodeResults>,
     /// It has no result inside a constant.
-    reached: Reached,
+    reached: ReachedNode,
     is_read_as_pool: bool,
 }
 
 impl Node {
-    pub(super) fn root(results: Results) -> Self {
+    pub(super) fn root(results: NodeResults) -> Self {
         Self { reached: results.root(), results: Arc::new(results), is_read_as_pool: false }.unwrapped()
     }
 
@@ -58,7 +58,9 @@ impl Node {
             Kind::Number(_) | Kind::Decimal { .. } | Kind::Parameter(_) => NodeKind::Number,
             Kind::Name { .. } | Kind::Bound { .. } => NodeKind::Name,
             Kind::Dice { .. } if self.shown_operands().is_empty() => NodeKind::Roll,
-            Kind::Dice { die: Die::Sides(_, Numbering::Signed) | Die::Fate { .. }, .. } if names_each_modifier => {
+            Kind::Dice { die: WrittenDie::Sides(_, Numbering::Signed) | WrittenDie::Fate { .. }, .. }
+                if names_each_modifier =>
+            {
                 NodeKind::FudgeDice
             }
             Kind::Dice { modifiers, .. } => match self.syntax()[modifiers] {
@@ -185,10 +187,10 @@ fn step_kind(step: Step<NodeId>) -> NodeKind {
         Step::Draw(Draw::Reroll(_)) => NodeKind::Reroll,
         Step::Draw(Draw::RerollAbove(_)) => NodeKind::ForceReroll,
         Step::Again(_) => NodeKind::Again,
-        Step::Select(Selection::Take { part: Part::Highest, .. }) => NodeKind::Highest,
-        Step::Select(Selection::Take { part: Part::Lowest, .. }) => NodeKind::Lowest,
-        Step::Select(Selection::Take { part: Part::Middle, .. }) => NodeKind::Middle,
-        Step::Score(score) if score.failure == Failure::Never => NodeKind::Successes,
+        Step::Select(Selection::Take { part: TakenPart::Highest, .. }) => NodeKind::Highest,
+        Step::Select(Selection::Take { part: TakenPart::Lowest, .. }) => NodeKind::Lowest,
+        Step::Select(Selection::Take { part: TakenPart::Middle, .. }) => NodeKind::Middle,
+        Step::Score(score) if score.failure == FailureRule::Never => NodeKind::Successes,
         Step::Score(_) => NodeKind::SuccessFail,
         Step::Show(Show::Sort(_)) => NodeKind::Sort,
         Step::Draw(Draw::Wild(_) | Draw::Unique(_) | Draw::Landing(_) | Draw::Wave(_))

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use dicevm_compiler::syntax::NodeId;
-use dicevm_vm::{Noted, Record};
+use dicevm_vm::{Noted, TraceLog};
 use smallvec::{SmallVec, smallvec};
 
 /// An ordinary expression needs no allocation.
@@ -18,7 +18,7 @@ pub(super) struct Notes {
 }
 
 impl Notes {
-    pub fn new(record: &Record, nodes: usize) -> Self {
+    pub fn new(record: &TraceLog, nodes: usize) -> Self {
         let mut notes = Self { all: SmallVec::new(), first: smallvec![None; nodes] };
         let mut last: ForEachNode<Option<u32>> = smallvec![None; nodes];
         for (place, (node, noted)) in (0..).zip(record.notes()) {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use dicevm_vm::Drawn;
 
-use super::results::Term;
+use super::results::RolledTerm;
 use super::text::Sink;
 use crate::{Die, printable};
 
@@ -71,7 +71,7 @@ impl Sink for String {
         self.extend(["\"", &printable(word), "\""]);
     }
 
-    fn dice(&mut self, dice: &[dicevm_vm::Die], _: &Term) {
+    fn dice(&mut self, dice: &[dicevm_vm::Die], _: &RolledTerm) {
         push_dice(self, dice.iter().map(Die::new));
     }
 }
@@ -95,7 +95,7 @@ impl<F: FnMut(Piece<'_>)> Sink for EachPiece<'_, F> {
         (self.take)(Piece::Word(word));
     }
 
-    fn dice(&mut self, dice: &[dicevm_vm::Die], _: &Term) {
+    fn dice(&mut self, dice: &[dicevm_vm::Die], _: &RolledTerm) {
         let dice = dice.iter().map(|die| Die::with_history(die, self.history));
         (self.take)(Piece::Dice(&dice.collect::<smallvec::SmallVec<[Die; 16]>>()));
     }

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use dicevm_compiler::Shape;
+use dicevm_compiler::NodeType;
 use dicevm_compiler::syntax::{self, FieldId, Function, Kind, NodeId, Prefix};
 use dicevm_vm::{Die, Numbering, Span};
 use smallvec::SmallVec;
@@ -23,7 +23,7 @@ pub(super) struct NodeResult {
     pub end: ResultId,
     /// `None` for the steps of exact arithmetic, and others that are never worked out alone.
     pub total: Option<i64>,
-    pub link: Link,
+    pub link: ResultLink,
     /// Which of the terms it is.
     pub term: Option<u32>,
     /// Whether it or any of its descendants is a term.
@@ -31,7 +31,7 @@ pub(super) struct NodeResult {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Link {
+pub(super) enum ResultLink {
     None,
     /// The pool that was noted for it.
     Dice(Range<u32>),
@@ -43,16 +43,16 @@ pub(super) enum Link {
 
 /// One field of a record that was noted.
 #[derive(Debug)]
-pub(super) struct Field {
+pub(super) struct ShownField {
     pub name: FieldId,
-    pub shape: Shape,
+    pub shape: NodeType,
     pub total: Option<i64>,
     /// Its elements, if they were held.
     pub dice: Option<Range<u32>>,
 }
 
 #[derive(Debug)]
-pub(super) struct Term {
+pub(super) struct RolledTerm {
     /// The last node that changed its dice.
     pub node: NodeId,
     /// The result that drew them.
@@ -63,17 +63,17 @@ pub(super) struct Term {
 }
 
 #[derive(Debug)]
-pub(super) struct Results {
+pub(super) struct NodeResults {
     pub program: Program,
     /// Parents first. The parts of a constant, and branches not taken, have none.
     pub all: SmallVec<[NodeResult; 12]>,
     /// In the order in which their dice were drawn.
-    pub terms: SmallVec<[Term; 4]>,
+    pub terms: SmallVec<[RolledTerm; 4]>,
     pub dice: SmallVec<[Die; 16]>,
-    pub fields: Vec<Field>,
+    pub fields: Vec<ShownField>,
 }
 
-impl std::ops::Index<ResultId> for Results {
+impl std::ops::Index<ResultId> for NodeResults {
     type Output = NodeResult;
 
     fn index(&self, id: ResultId) -> &NodeResult {
@@ -83,14 +83,14 @@ impl std::ops::Index<ResultId> for Results {
 
 /// A node, with its result unless it was not rolled.
 #[derive(Clone, Copy)]
-pub(super) struct Reached {
+pub(super) struct ReachedNode {
     pub node: NodeId,
     pub result: Option<ResultId>,
 }
 
-impl Results {
-    pub fn root(&self) -> Reached {
-        Reached { node: self[0].node, result: Some(0) }
+impl NodeResults {
+    pub fn root(&self) -> ReachedNode {
+        ReachedNode { node: self[0].node, result: Some(0) }
     }
 
     pub fn dice(&self, range: Range<u32>) -> &[Die] {
@@ -98,7 +98,7 @@ impl Results {
     }
 
     /// The term that a node is, if it is one that was rolled.
-    pub fn term(&self, reached: Reached) -> Option<&Term> {
+    pub fn term(&self, reached: ReachedNode) -> Option<&RolledTerm> {
         Some(&self.terms[self[reached.result?].term? as usize])
     }
 
@@ -108,20 +108,20 @@ impl Results {
     }
 
     /// A node's operands. Those of a `repeat`, `for` or `loop` that was rolled have each round.
-    pub fn operands(&self, Reached { node, result }: Reached) -> SmallVec<[Reached; 4]> {
+    pub fn operands(&self, ReachedNode { node, result }: ReachedNode) -> SmallVec<[ReachedNode; 4]> {
         let syntax = self.program.syntax();
         let mut children = result.into_iter().flat_map(|result| self.children(result)).peekable();
         if result.is_some()
             && matches!(syntax[node].kind, Kind::Call(Function::Repeat, _) | Kind::For { .. } | Kind::Loop { .. })
         {
-            return children.map(|child| Reached { node: self[child].node, result: Some(child) }).collect();
+            return children.map(|child| ReachedNode { node: self[child].node, result: Some(child) }).collect();
         }
-        let reach = |node| Reached { node, result: children.next_if(|&child| self[child].node == node) };
+        let reach = |node| ReachedNode { node, result: children.next_if(|&child| self[child].node == node) };
         syntax.operands(node).into_iter().map(reach).collect()
     }
 
     /// All the operands of a constant, and of anything else those that were rolled.
-    pub fn operands_in_play(&self, reached: Reached) -> SmallVec<[Reached; 4]> {
+    pub fn operands_in_play(&self, reached: ReachedNode) -> SmallVec<[ReachedNode; 4]> {
         let is_constant = reached.result.is_none() || self.program.facts()[reached.node].value.is_some();
         let mut operands = self.operands(reached);
         operands.retain(|operand| is_constant || operand.result.is_some());
@@ -129,15 +129,15 @@ impl Results {
     }
 
     /// A node's result as a number, if that was worked out on its own.
-    pub fn total(&self, reached: Reached) -> Option<i64> {
+    pub fn total(&self, reached: ReachedNode) -> Option<i64> {
         let facts = self.program.facts()[reached.node];
         reached.result.map_or(facts.value, |result| self[result].total).filter(|_| !facts.is_exact_step)
     }
 
     /// The `S` of a term that is `NdS`.
-    pub fn sides(&self, term: &Term) -> Option<i64> {
-        let dice = Reached { node: self[term.source].node, result: Some(term.source) };
-        let Kind::Dice { die: syntax::Die::Sides(sides, Numbering::FromOne), .. } =
+    pub fn sides(&self, term: &RolledTerm) -> Option<i64> {
+        let dice = ReachedNode { node: self[term.source].node, result: Some(term.source) };
+        let Kind::Dice { die: syntax::WrittenDie::Sides(sides, Numbering::FromOne), .. } =
             self.program.syntax()[dice.node].kind
         else {
             return None;
@@ -149,15 +149,15 @@ impl Results {
     pub fn outcome(&self, mut id: ResultId) -> Option<Outcome> {
         let shape = self.program.facts()[self[id].node].shape;
         match shape {
-            Shape::Number | Shape::Pool | Shape::Scored | Shape::Word => {
+            NodeType::Number | NodeType::Pool | NodeType::Scored | NodeType::Word => {
                 Some(self.program.single_outcome(shape, self[id].total?))
             }
-            Shape::Shown => self.elements(id).map(highest_first),
-            Shape::Record(_) => {
-                while let Link::Same(same) = self[id].link {
+            NodeType::Shown => self.elements(id).map(highest_first),
+            NodeType::Record(_) => {
+                while let ResultLink::Same(same) = self[id].link {
                     id = same;
                 }
-                let Link::Fields(fields) = &self[id].link else { return None };
+                let ResultLink::Fields(fields) = &self[id].link else { return None };
                 let fields = self.fields[fields.start as usize..fields.end as usize].iter();
                 fields.map(|field| self.field_outcome(field)).collect::<Option<_>>().map(Outcome::Record)
             }
@@ -165,7 +165,7 @@ impl Results {
     }
 
     /// A pool whose elements were held is shown as a list, since they are what matters of it.
-    fn field_outcome(&self, field: &Field) -> Option<(String, Outcome)> {
+    fn field_outcome(&self, field: &ShownField) -> Option<(String, Outcome)> {
         let value = match &field.dice {
             Some(dice) => highest_first(self.dice(dice.clone()).iter().map(|die| die.value).collect()),
             None => self.program.single_outcome(field.shape, field.total?),
@@ -175,7 +175,7 @@ impl Results {
 
     /// The kept elements of a result that is a pool, unless only its total was held.
     pub fn elements(&self, id: ResultId) -> Option<Vec<i64>> {
-        enum Task {
+        enum ResultTask {
             Add(ResultId),
             /// All the elements of the result have been added, from `start` on.
             Finish {
@@ -185,46 +185,50 @@ impl Results {
         }
         let syntax = self.program.syntax();
         let facts = self.program.facts();
-        let is_pool = |id: ResultId| matches!(facts[self[id].node].shape, Shape::Pool | Shape::Shown);
+        let is_pool = |id: ResultId| matches!(facts[self[id].node].shape, NodeType::Pool | NodeType::Shown);
         if !is_pool(id) {
             return None;
         }
         let mut elements = Vec::new();
         // Names can reach one result in very many ways, so each is gone through only once.
         let mut finished: BTreeMap<ResultId, Vec<i64>> = BTreeMap::new();
-        let mut tasks = vec![Task::Add(id)];
+        let mut tasks = vec![ResultTask::Add(id)];
         while let Some(task) = tasks.pop() {
             match task {
-                Task::Add(id) if !is_pool(id) => elements.extend(self[id].total),
-                Task::Add(id) => match (&self[id].link, syntax[self[id].node].kind) {
-                    (Link::Dice(dice), _) => {
+                ResultTask::Add(id) if !is_pool(id) => elements.extend(self[id].total),
+                ResultTask::Add(id) => match (&self[id].link, syntax[self[id].node].kind) {
+                    (ResultLink::Dice(dice), _) => {
                         elements.extend(self.dice(dice.clone()).iter().filter(|die| die.is_kept()).map(|die| die.value))
                     }
-                    (Link::Same(value), Kind::Name { .. }) if let Some(known) = finished.get(value) => {
+                    (ResultLink::Same(value), Kind::Name { .. }) if let Some(known) = finished.get(value) => {
                         elements.extend(known)
                     }
-                    (&Link::Same(same), _) => {
-                        tasks.extend([Task::Finish { id, start: elements.len() }, Task::Add(same)])
+                    (&ResultLink::Same(same), _) => {
+                        tasks.extend([ResultTask::Finish { id, start: elements.len() }, ResultTask::Add(same)])
                     }
-                    (Link::None, Kind::Call(Function::Repeat, _)) => {
+                    (ResultLink::None, Kind::Call(Function::Repeat, _)) => {
                         elements.extend(self.children(id).skip(1).filter_map(|round| self[round].total))
                     }
-                    (Link::None, Kind::For { value, .. }) => {
+                    (ResultLink::None, Kind::For { value, .. }) => {
                         let given = self.children(id).filter(|&child| self[child].node == value);
                         elements.extend(given.filter_map(|child| self[child].total))
                     }
-                    (Link::None, Kind::Name { .. } | Kind::Field { .. }) | (Link::Fields(_), _) => return None,
-                    (Link::None, _) => {
-                        tasks.push(Task::Finish { id, start: elements.len() });
+                    (ResultLink::None, Kind::Name { .. } | Kind::Field { .. }) | (ResultLink::Fields(_), _) => {
+                        return None;
+                    }
+                    (ResultLink::None, _) => {
+                        tasks.push(ResultTask::Finish { id, start: elements.len() });
                         let first = tasks.len();
-                        tasks.extend(self.children(id).map(Task::Add));
+                        tasks.extend(self.children(id).map(ResultTask::Add));
                         tasks[first..].reverse();
                     }
                 },
-                Task::Finish { id, start } => match (&self[id].link, syntax[self[id].node].kind) {
-                    (&Link::Same(value), Kind::Name { .. }) => drop(finished.insert(value, elements[start..].to_vec())),
+                ResultTask::Finish { id, start } => match (&self[id].link, syntax[self[id].node].kind) {
+                    (&ResultLink::Same(value), Kind::Name { .. }) => {
+                        drop(finished.insert(value, elements[start..].to_vec()))
+                    }
                     // Where only its total was read, a negated pool was never built.
-                    (Link::None, Kind::Prefix(Prefix::Minus, _)) => {
+                    (ResultLink::None, Kind::Prefix(Prefix::Minus, _)) => {
                         elements[start..].iter_mut().for_each(|element| *element = element.saturating_neg())
                     }
                     _ => {}

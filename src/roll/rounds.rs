@@ -9,13 +9,13 @@
 
 use dicevm_compiler::syntax::{Kind, NodeId, Used};
 
-use super::results::{Reached, ResultId};
-use super::text::{Part, Writer};
+use super::results::{ReachedNode, ResultId};
+use super::text::{TextPart, TextWriter};
 
 /// Of more rounds or terms than [`FIRST_SHOWN`] and [`LAST_SHOWN`] and a few, the middle ones are left out.
 const FIRST_SHOWN: usize = 8;
 const LAST_SHOWN: usize = 2;
-const FEWEST_LEFT_OUT: usize = 3;
+const MIN_LEFT_OUT: usize = 3;
 
 /// The results of one round's test and, if that held, of its body.
 #[derive(Clone, Copy)]
@@ -24,25 +24,27 @@ struct Round {
     body: Option<ResultId>,
 }
 
-impl Writer<'_> {
+impl TextWriter<'_> {
     /// Adds each of the `items`, with a `separator` before all but the first.
     fn shortened<T: Copy>(&mut self, items: &[T], separator: &'static str, mut add: impl FnMut(&mut Self, T)) {
         let left_out =
-            items.len().checked_sub(FIRST_SHOWN + LAST_SHOWN).filter(|&more| more >= FEWEST_LEFT_OUT).unwrap_or(0);
+            items.len().checked_sub(FIRST_SHOWN + LAST_SHOWN).filter(|&more| more >= MIN_LEFT_OUT).unwrap_or(0);
         let (first, rest) = items.split_at(if left_out > 0 { FIRST_SHOWN } else { items.len() });
         for (index, &item) in first.iter().enumerate() {
-            self.parts.extend((index > 0).then_some(Part::Text(separator)));
+            if index > 0 {
+                self.parts.push(TextPart::Text(separator));
+            }
             add(self, item);
         }
         if left_out > 0 {
             self.parts.extend([
-                Part::Text(separator),
-                Part::Text("… "),
-                Part::Number(left_out as i64),
-                Part::Text(" more …"),
+                TextPart::Text(separator),
+                TextPart::Text("… "),
+                TextPart::Number(left_out as i64),
+                TextPart::Text(" more …"),
             ]);
             for &item in &rest[left_out..] {
-                self.parts.push(Part::Text(separator));
+                self.parts.push(TextPart::Text(separator));
                 add(self, item);
             }
         }
@@ -60,21 +62,23 @@ impl Writer<'_> {
                 let kind = results.program.syntax()[results[id].node].kind;
                 let is_whole = matches!(kind, Kind::Loop { .. } | Kind::Use { of: Used::Definition { .. }, .. });
                 if result.term.is_some() || is_whole && result.has_dice {
-                    let reached = Reached { node: result.node, result: Some(id) };
+                    let reached = ReachedNode { node: result.node, result: Some(id) };
                     let cards = results.term(reached).filter(|_| matches!(kind, Kind::Call(..)));
-                    shown.push(cards.map_or(Part::Node(reached), Part::Dice));
+                    shown.push(cards.map_or(TextPart::Node(reached), TextPart::Dice));
                 }
                 id = if is_whole { result.end } else { id + 1 };
             }
         }
         self.shortened(&shown, " ", |writer, part| writer.parts.push(part));
-        self.parts.extend((!shown.is_empty()).then_some(Part::Text(arrow)));
+        if !shown.is_empty() {
+            self.parts.push(TextPart::Text(arrow));
+        }
     }
 
     pub(super) fn plan_call(&mut self, id: ResultId) {
-        self.parts.push(Part::Text("("));
+        self.parts.push(TextPart::Text("("));
         self.plan_dice_in(self.results.children(id), " ");
-        self.parts.extend([Part::Text("→ "), Part::Value(id), Part::Text(")")]);
+        self.parts.extend([TextPart::Text("→ "), TextPart::Value(id), TextPart::Text(")")]);
     }
 
     /// The rounds among the children of a result, each of which starts with any `test`.
@@ -92,24 +96,24 @@ impl Writer<'_> {
         rounds
     }
 
-    fn plan_round(&mut self, Round { test, body }: Round, value: fn(ResultId) -> Part<'static>) {
+    fn plan_round(&mut self, Round { test, body }: Round, value: fn(ResultId) -> TextPart<'static>) {
         self.plan_dice_in(test.into_iter().chain(body), " → ");
-        self.parts.push(body.map_or(Part::Text("skipped"), value));
+        self.parts.push(body.map_or(TextPart::Text("skipped"), value));
     }
 
-    pub(super) fn plan_for(&mut self, id: ResultId, pool: Reached, test: Option<NodeId>, value: NodeId) {
+    pub(super) fn plan_for(&mut self, id: ResultId, pool: ReachedNode, test: Option<NodeId>, value: NodeId) {
         let results = self.results;
         let mut rounds = self.rounds(id, test, value);
-        self.parts.extend([Part::Text("for("), Part::Node(pool)]);
+        self.parts.extend([TextPart::Text("for("), TextPart::Node(pool)]);
         if rounds.iter().flat_map(|round| round.test.into_iter().chain(round.body)).any(|part| results[part].has_dice) {
-            self.parts.push(Part::Text("; "));
-            self.shortened(&rounds, "; ", |writer, round| writer.plan_round(round, Part::Value));
+            self.parts.push(TextPart::Text("; "));
+            self.shortened(&rounds, "; ", |writer, round| writer.plan_round(round, TextPart::Value));
         } else {
             rounds.retain(|round| round.body.is_some());
-            self.parts.push(Part::Text(if rounds.is_empty() { " → none" } else { " → " }));
-            self.shortened(&rounds, ", ", |writer, round| writer.parts.extend(round.body.map(Part::Value)));
+            self.parts.push(TextPart::Text(if rounds.is_empty() { " → none" } else { " → " }));
+            self.shortened(&rounds, ", ", |writer, round| writer.parts.extend(round.body.map(TextPart::Value)));
         }
-        self.parts.push(Part::Text(")"));
+        self.parts.push(TextPart::Text(")"));
     }
 
     pub(super) fn plan_loop(&mut self, id: ResultId, test: NodeId, next: NodeId, gives: Option<NodeId>) {
@@ -117,20 +121,22 @@ impl Writer<'_> {
         let mut rounds = self.rounds(id, Some(test), next);
         let start = id + 1;
         let last_test = rounds.pop().and_then(|round| round.test);
-        self.parts.push(Part::Text("loop("));
+        self.parts.push(TextPart::Text("loop("));
         self.plan_dice_in([start], " → ");
-        self.parts.push(Part::State(start));
-        self.parts.extend((!rounds.is_empty()).then_some(Part::Text("; ")));
-        self.shortened(&rounds, "; ", |writer, round| writer.plan_round(round, Part::State));
+        self.parts.push(TextPart::State(start));
+        if !rounds.is_empty() {
+            self.parts.push(TextPart::Text("; "));
+        }
+        self.shortened(&rounds, "; ", |writer, round| writer.plan_round(round, TextPart::State));
         if last_test.is_some_and(|test| results[test].has_dice) {
-            self.parts.push(Part::Text("; "));
+            self.parts.push(TextPart::Text("; "));
             self.plan_dice_in(last_test, " → stop");
         }
         if let Some(given) = gives.and_then(|_| results.children(id).last()) {
-            self.parts.push(Part::Text("; give "));
+            self.parts.push(TextPart::Text("; give "));
             self.plan_dice_in([given], " → ");
-            self.parts.push(Part::Value(given));
+            self.parts.push(TextPart::Value(given));
         }
-        self.parts.push(Part::Text(")"));
+        self.parts.push(TextPart::Text(")"));
     }
 }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use dicevm_compiler::Shape;
+use dicevm_compiler::NodeType;
 use dicevm_vm::{Drawn, Flags, Span};
 
-use super::results::{self, Results};
+use super::results::{self, NodeResults};
 use crate::{Die, Program};
 
 /// The dice of one term, as they ended.
@@ -20,10 +20,11 @@ pub struct Term {
 }
 
 impl Term {
-    pub(super) fn new(term: &results::Term, results: &Results, history: &[Drawn]) -> Self {
+    pub(super) fn new(term: &results::RolledTerm, results: &NodeResults, history: &[Drawn]) -> Self {
         let program = &results.program;
         let dice = results.dice(term.dice.clone());
-        let has_numbers = !matches!(program.facts()[results[term.source].node].shape, Shape::Word | Shape::Record(_));
+        let has_numbers =
+            !matches!(program.facts()[results[term.source].node].shape, NodeType::Word | NodeType::Record(_));
         // The sign before a term is no part of it.
         let unsigned = |die: &dicevm_vm::Die| dicevm_vm::Die { flags: die.flags - Flags::SUBTRACTED, ..*die };
         Self {

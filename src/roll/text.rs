@@ -1,11 +1,11 @@
 //! The text of a trace: the expression with its dice in place of its terms.
 
 use dicevm_compiler::syntax::{Function, Infix, Kind, NodeId, Prefix, Used};
-use dicevm_compiler::{Shape, plain_form};
+use dicevm_compiler::{NodeType, plain_form};
 use dicevm_vm::{Binary, Span, Step};
 use smallvec::{SmallVec, smallvec};
 
-use super::results::{Link, Reached, ResultId, Results, Term};
+use super::results::{NodeResults, ReachedNode, ResultId, ResultLink, RolledTerm};
 use crate::{Die, Outcome};
 
 /// What takes the pieces of a roll's text, in order.
@@ -16,7 +16,7 @@ pub(super) trait Sink {
 
     fn word(&mut self, word: &str);
 
-    fn dice(&mut self, dice: &[dicevm_vm::Die], term: &Term);
+    fn dice(&mut self, dice: &[dicevm_vm::Die], term: &RolledTerm);
 
     /// An operator between its operands. It is empty for a product by a parenthesis.
     fn operator(&mut self, symbol: &str) {
@@ -35,8 +35,9 @@ pub(super) trait Sink {
     }
 }
 
-pub(super) fn write(results: &Results, sink: &mut dyn Sink) {
-    let mut writer = Writer { results, sink, ends_in_word: false, parts: smallvec![Part::Node(results.root())] };
+pub(super) fn write(results: &NodeResults, sink: &mut dyn Sink) {
+    let mut writer =
+        TextWriter { results, sink, ends_in_word: false, parts: smallvec![TextPart::Node(results.root())] };
     while let Some(part) = writer.parts.pop() {
         writer.write(part);
     }
@@ -44,14 +45,14 @@ pub(super) fn write(results: &Results, sink: &mut dyn Sink) {
 
 /// Something that is still to be written.
 #[derive(Clone, Copy)]
-pub(super) enum Part<'a> {
-    Node(Reached),
+pub(super) enum TextPart<'a> {
+    Node(ReachedNode),
     Labels(NodeId),
     Text(&'a str),
     /// A piece of the source, in its plain form.
     Plain(Span),
     Number(i64),
-    Dice(&'a Term),
+    Dice(&'a RolledTerm),
     Operator(Span),
     /// Each goes with the total of a group's member.
     OpenMember(&'a dicevm_vm::Die),
@@ -63,53 +64,53 @@ pub(super) enum Part<'a> {
     Word(&'a str),
 }
 
-pub(super) struct Writer<'a> {
-    pub results: &'a Results,
+pub(super) struct TextWriter<'a> {
+    pub results: &'a NodeResults,
     sink: &'a mut dyn Sink,
     /// Whether the last piece ended in a letter, which another must not touch.
     ends_in_word: bool,
     /// The next is the last. A stack of our own, since a chain of operators can be very deep.
-    pub parts: SmallVec<[Part<'a>; 16]>,
+    pub parts: SmallVec<[TextPart<'a>; 16]>,
 }
 
-impl<'a> Writer<'a> {
-    fn write(&mut self, part: Part<'a>) {
+impl<'a> TextWriter<'a> {
+    fn write(&mut self, part: TextPart<'a>) {
         let program = &self.results.program;
         match part {
-            Part::Node(reached) => {
+            TextPart::Node(reached) => {
                 let first = self.parts.len();
                 self.plan(reached);
-                self.parts.push(Part::Labels(reached.node));
+                self.parts.push(TextPart::Labels(reached.node));
                 self.parts[first..].reverse();
             }
-            Part::Labels(node) => {
+            TextPart::Labels(node) => {
                 for label in program.syntax().labels_of(node) {
                     self.sink.label(program.text(label).trim());
                     self.ends_in_word = false;
                 }
             }
-            Part::Text(text) => self.text(text),
-            Part::Operator(span) if program.text(span).bytes().all(|byte| byte.is_ascii_punctuation()) => {
+            TextPart::Text(text) => self.text(text),
+            TextPart::Operator(span) if program.text(span).bytes().all(|byte| byte.is_ascii_punctuation()) => {
                 self.operator(program.text(span))
             }
-            Part::Operator(span) => self.operator(plain_form(program.text(span)).trim()),
-            Part::Plain(span) => self.text(plain_form(program.text(span)).trim()),
-            Part::Number(number) => self.text(itoa::Buffer::new().format(number)),
-            Part::Dice(term) => {
+            TextPart::Operator(span) => self.operator(plain_form(program.text(span)).trim()),
+            TextPart::Plain(span) => self.text(plain_form(program.text(span)).trim()),
+            TextPart::Number(number) => self.text(itoa::Buffer::new().format(number)),
+            TextPart::Dice(term) => {
                 self.sink.dice(self.results.dice(term.dice.clone()), term);
                 self.ends_in_word = false;
             }
-            Part::Value(id) | Part::State(id) => match (self.results.outcome(id), part) {
-                (Some(Outcome::Record(fields)), Part::State(_)) if !fields.is_empty() => self.fields(&fields),
+            TextPart::Value(id) | TextPart::State(id) => match (self.results.outcome(id), part) {
+                (Some(Outcome::Record(fields)), TextPart::State(_)) if !fields.is_empty() => self.fields(&fields),
                 (Some(outcome), _) => self.outcome(&outcome),
                 (None, _) => self.text("…"),
             },
-            Part::Word(word) => self.word(word),
-            Part::OpenMember(total) => {
+            TextPart::Word(word) => self.word(word),
+            TextPart::OpenMember(total) => {
                 self.sink.open_member(Die::new(total));
                 self.ends_in_word = false;
             }
-            Part::CloseMember(total) => self.sink.close_member(Die::new(total)),
+            TextPart::CloseMember(total) => self.sink.close_member(Die::new(total)),
         }
     }
 
@@ -156,23 +157,23 @@ impl<'a> Writer<'a> {
     }
 
     /// Adds the parts of a node, in order.
-    fn plan(&mut self, reached: Reached) {
+    fn plan(&mut self, reached: ReachedNode) {
         let results = self.results;
         let program = &self.results.program;
         if let Some(term) = results.term(reached) {
             return match (program.facts()[reached.node].shape, reached.result) {
-                (Shape::Word | Shape::Record(_), Some(id)) => self.parts.extend([
-                    Part::Text("("),
-                    Part::Dice(term),
-                    Part::Text(" → "),
-                    Part::State(id),
-                    Part::Text(")"),
+                (NodeType::Word | NodeType::Record(_), Some(id)) => self.parts.extend([
+                    TextPart::Text("("),
+                    TextPart::Dice(term),
+                    TextPart::Text(" → "),
+                    TextPart::State(id),
+                    TextPart::Text(")"),
                 ]),
                 _ if matches!(program.syntax()[reached.node].kind, Kind::Call(Function::Deal, _)) => {
                     self.separated("deal(", &results.operands(reached), ",", " → ");
-                    self.parts.extend([Part::Dice(term), Part::Text(")")]);
+                    self.parts.extend([TextPart::Dice(term), TextPart::Text(")")]);
                 }
-                _ => self.parts.push(Part::Dice(term)),
+                _ => self.parts.push(TextPart::Dice(term)),
             };
         }
         let node = program.syntax()[reached.node];
@@ -182,11 +183,11 @@ impl<'a> Writer<'a> {
         let worked_out = reached.result.filter(|_| program.facts()[reached.node].value.is_none());
         match node.kind {
             Kind::Number(_) | Kind::Parameter(_) => {
-                self.parts.extend(program.facts()[reached.node].value.map(Part::Number))
+                self.parts.extend(program.facts()[reached.node].value.map(TextPart::Number))
             }
-            Kind::Decimal { .. } => self.parts.push(Part::Plain(node.span)),
+            Kind::Decimal { .. } => self.parts.push(TextPart::Plain(node.span)),
             Kind::Modified { .. } if was_rolled => self.plan_modified(reached),
-            Kind::Total { .. } | Kind::Hoisted { .. } if was_rolled => self.parts.push(Part::Node(operands[0])),
+            Kind::Total { .. } | Kind::Hoisted { .. } if was_rolled => self.parts.push(TextPart::Node(operands[0])),
             Kind::Parentheses(_) => {
                 let (opener, closer) = self.brackets_of(reached.node);
                 self.separated(opener, &operands, "", closer);
@@ -201,7 +202,7 @@ impl<'a> Writer<'a> {
                     && program.facts()[left].value < Some(0);
                 let (opener, closer) = if is_negative_base { ("(", ")") } else { ("", "") };
                 self.separated(opener, &operands[..1], "", closer);
-                self.parts.extend([Part::Operator(written), Part::Node(operands[1])]);
+                self.parts.extend([TextPart::Operator(written), TextPart::Node(operands[1])]);
             }
             Kind::List(_) => self.separated("", &operands, ", ", ""),
             Kind::Group { members, ranking } if was_rolled => {
@@ -209,17 +210,17 @@ impl<'a> Writer<'a> {
                 self.separated(opener, &operands[..program.syntax()[members].len()], ", ", closer);
                 // A target on what each die comes to leaves no marks on the dice.
                 let targets = program.syntax()[ranking].iter().filter(|it| matches!(it.step, Step::Score(_)));
-                self.parts.extend(targets.map(|target| Part::Plain(target.written)));
+                self.parts.extend(targets.map(|target| TextPart::Plain(target.written)));
             }
             Kind::Call(Function::Matches(_), _) => {
                 let written = program.text(node.span);
                 let len = written.to_ascii_lowercase().rfind("mt").map_or(0, |at| written.len() - at);
                 let letters = Span { start: node.span.end - len as u32, ..node.span };
-                self.parts.extend([Part::Node(operands[0]), Part::Plain(letters)]);
+                self.parts.extend([TextPart::Node(operands[0]), TextPart::Plain(letters)]);
             }
             Kind::Call(Function::Repeat, _) if was_rolled => self.separated("repeat(", &operands[1..], ", ", ")"),
             Kind::Call(function, _) => {
-                self.parts.push(Part::Text(function.name()));
+                self.parts.push(TextPart::Text(function.name()));
                 self.separated("(", &operands, ",", ")");
             }
             Kind::If { .. } => {
@@ -227,25 +228,28 @@ impl<'a> Writer<'a> {
                 self.separated("", &operands[1..], " else ", "");
             }
             Kind::Let { name, .. } => {
-                self.parts.extend([Part::Text("let "), Part::Text(program.text(name))]);
+                self.parts.extend([TextPart::Text("let "), TextPart::Text(program.text(name))]);
                 self.separated("=", &operands, " in ", "");
             }
             Kind::Word(_) => {
                 let number = program.facts()[reached.node].value;
-                self.parts.extend(number.and_then(|number| program.syntax().vocabulary.word(number)).map(Part::Word))
+                self.parts
+                    .extend(number.and_then(|number| program.syntax().vocabulary.word(number)).map(TextPart::Word))
             }
             Kind::Record(fields) => {
-                self.parts.push(Part::Text("("));
+                self.parts.push(TextPart::Text("("));
                 for (index, (field, &value)) in program.syntax()[fields].iter().zip(&operands).enumerate() {
-                    self.parts.extend((index > 0).then_some(Part::Text(", ")));
-                    self.parts.extend([Part::Plain(field.written), Part::Text(": "), Part::Node(value)]);
+                    if index > 0 {
+                        self.parts.push(TextPart::Text(", "));
+                    }
+                    self.parts.extend([TextPart::Plain(field.written), TextPart::Text(": "), TextPart::Node(value)]);
                 }
-                self.parts.push(Part::Text(")"));
+                self.parts.push(TextPart::Text(")"));
             }
-            Kind::Field { written, .. } => self.parts.extend([Part::Node(operands[0]), Part::Plain(written)]),
+            Kind::Field { written, .. } => self.parts.extend([TextPart::Node(operands[0]), TextPart::Plain(written)]),
             Kind::Match { arms, .. } if let Some(taken) = operands[1..].iter().position(|arm| arm.result.is_some()) => {
                 self.separated("match(", &operands[..1], "", ", ");
-                self.parts.push(Part::Text(program.text(program.syntax()[arms][taken].written)));
+                self.parts.push(TextPart::Text(program.text(program.syntax()[arms][taken].written)));
                 self.separated(": ", &operands[1 + taken..][..1], "", ")");
             }
             Kind::For { test, value, .. } if let Some(id) = worked_out => self.plan_for(id, operands[0], test, value),
@@ -253,7 +257,7 @@ impl<'a> Writer<'a> {
                 self.plan_loop(id, test, next, result)
             }
             Kind::Use { of: Used::Definition { name }, .. } if let Some(id) = reached.result => {
-                self.parts.push(Part::Text(program.text(name)));
+                self.parts.push(TextPart::Text(program.text(name)));
                 self.plan_call(id);
             }
             Kind::Use { of: Used::Parameter | Used::Argument, body, .. } => {
@@ -272,7 +276,7 @@ impl<'a> Writer<'a> {
             | Kind::Modified { .. }
             | Kind::Total { .. }
             | Kind::Hoisted { .. }
-            | Kind::Group { .. } => self.parts.push(Part::Text(program.text(node.span))),
+            | Kind::Group { .. } => self.parts.push(TextPart::Text(program.text(node.span))),
         }
     }
 
@@ -282,19 +286,19 @@ impl<'a> Writer<'a> {
         if program.text(program.syntax()[node].span).starts_with(['{', '｛']) { ("{", "}") } else { ("(", ")") }
     }
 
-    fn separated(&mut self, opener: &'a str, nodes: &[Reached], separator: &'a str, closer: &'a str) {
-        self.parts.push(Part::Text(opener));
+    fn separated(&mut self, opener: &'a str, nodes: &[ReachedNode], separator: &'a str, closer: &'a str) {
+        self.parts.push(TextPart::Text(opener));
         for (index, &node) in nodes.iter().enumerate() {
             if index > 0 {
-                self.parts.push(Part::Text(separator));
+                self.parts.push(TextPart::Text(separator));
             }
-            self.parts.push(Part::Node(node));
+            self.parts.push(TextPart::Node(node));
         }
-        self.parts.push(Part::Text(closer));
+        self.parts.push(TextPart::Text(closer));
     }
 
     /// Dice and groups show their modifiers as flags. Other pools show them as they were written.
-    fn plan_modified(&mut self, modified: Reached) {
+    fn plan_modified(&mut self, modified: ReachedNode) {
         let results = self.results;
         let syntax = results.program.syntax();
         let mut base = modified;
@@ -302,33 +306,33 @@ impl<'a> Writer<'a> {
             base = results.operands(base)[0];
         }
         if let Kind::Group { .. } = syntax[base.node].kind
-            && let Some(Link::Dice(totals)) = modified.result.map(|result| &results[result].link)
+            && let Some(ResultLink::Dice(totals)) = modified.result.map(|result| &results[result].link)
         {
             return self.plan_group(base, results.dice(totals.clone()));
         }
-        self.parts.push(Part::Node(base));
+        self.parts.push(TextPart::Node(base));
         if results.program.facts()[modified.node].term().is_none() {
             self.parts
-                .push(Part::Plain(Span { start: syntax[base.node].span.end, end: syntax[modified.node].span.end }));
+                .push(TextPart::Plain(Span { start: syntax[base.node].span.end, end: syntax[modified.node].span.end }));
         }
     }
 
-    fn plan_group(&mut self, group: Reached, totals: &'a [dicevm_vm::Die]) {
+    fn plan_group(&mut self, group: ReachedNode, totals: &'a [dicevm_vm::Die]) {
         let members = self.results.operands(group);
         let (opener, closer) = self.brackets_of(group.node);
-        self.parts.push(Part::Text(opener));
+        self.parts.push(TextPart::Text(opener));
         for (index, total) in totals.iter().enumerate() {
             if index > 0 {
-                self.parts.push(Part::Text(", "));
+                self.parts.push(TextPart::Text(", "));
             }
-            let member = Part::Node(members[total.place as usize]);
+            let member = TextPart::Node(members[total.place as usize]);
             if Die::new(total).flags().next().is_some() {
-                self.parts.extend([Part::OpenMember(total), member, Part::CloseMember(total)]);
+                self.parts.extend([TextPart::OpenMember(total), member, TextPart::CloseMember(total)]);
             } else {
                 self.parts.push(member);
             }
         }
-        self.parts.push(Part::Text(closer));
+        self.parts.push(TextPart::Text(closer));
     }
 }
 

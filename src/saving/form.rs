@@ -17,11 +17,11 @@ use crate::{Advantage, Dialect};
 /// Deserialise this in place of a [`Program`](crate::Program) to compile it under your own limits, rules and
 /// parameters, with [`Compiler::load`](crate::Compiler::load).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct SavedProgram(pub(super) Form);
+pub struct SavedProgram(pub(super) SavedForm);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Form {
+pub(super) struct SavedForm {
     pub expr: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dialect: Option<Dialect>,
@@ -30,9 +30,9 @@ pub(super) struct Form {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub critical: Option<bool>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub params: BTreeMap<String, Value>,
+    pub params: BTreeMap<String, SavedValue>,
     #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "text_or_files")]
-    pub rules: Vec<RulesFile>,
+    pub rules: Vec<SavedRulesFile>,
     /// Limits are the host's to set, so a file's are passed over.
     #[serde(default, skip_serializing, deserialize_with = "pass_over")]
     pub limits: (),
@@ -41,12 +41,12 @@ pub(super) struct Form {
 /// The value of a parameter.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(untagged, expecting = "a parameter must be a whole number of 64 bits, or dice in a string")]
-pub(super) enum Value {
+pub(super) enum SavedValue {
     Number(i64),
     Text(String),
 }
 
-impl Value {
+impl SavedValue {
     /// A number that JavaScript would round is written as text.
     pub fn of_number(number: i64) -> Self {
         if is_safe_in_javascript(number) { Self::Number(number) } else { Self::Text(number.to_string()) }
@@ -64,7 +64,7 @@ fn is_safe_in_javascript(number: i64) -> bool {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct RulesFile {
+pub(super) struct SavedRulesFile {
     #[serde(default = "unnamed")]
     pub name: String,
     pub text: String,
@@ -74,16 +74,16 @@ fn unnamed() -> String {
     "rules".to_owned()
 }
 
-fn text_or_files<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<RulesFile>, D::Error> {
+fn text_or_files<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<SavedRulesFile>, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged, expecting = "`rules` must be a string of definitions, or a list of maps with `name` and `text`")]
-    enum Rules {
+    enum SavedRules {
         Text(String),
-        Files(Vec<RulesFile>),
+        Files(Vec<SavedRulesFile>),
     }
-    Ok(match Rules::deserialize(deserializer)? {
-        Rules::Text(text) => vec![RulesFile { name: unnamed(), text }],
-        Rules::Files(files) => files,
+    Ok(match SavedRules::deserialize(deserializer)? {
+        SavedRules::Text(text) => vec![SavedRulesFile { name: unnamed(), text }],
+        SavedRules::Files(files) => files,
     })
 }
 
@@ -98,7 +98,7 @@ impl SavedProgram {
     }
 
     fn of_text(text: impl ToString) -> Self {
-        Self(Form { expr: text.to_string(), ..Form::default() })
+        Self(SavedForm { expr: text.to_string(), ..SavedForm::default() })
     }
 }
 
@@ -146,7 +146,7 @@ impl<'de> Visitor<'de> for AnyForm {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<SavedProgram, A::Error> {
-        Form::deserialize(MapAccessDeserializer::new(map)).map(SavedProgram)
+        SavedForm::deserialize(MapAccessDeserializer::new(map)).map(SavedProgram)
     }
 
     fn visit_bytes<E: de::Error>(self, json: &[u8]) -> Result<SavedProgram, E> {

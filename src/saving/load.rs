@@ -4,7 +4,7 @@ use dicevm_compiler::shortened;
 use dicevm_vm::Problem;
 use serde::{Deserialize, Deserializer, de};
 
-use super::form::{Form, RulesFile, SavedProgram, Value};
+use super::form::{SavedForm, SavedProgram, SavedRulesFile, SavedValue};
 use crate::{Compiler, Error, ErrorKind, Limits, Program, printable};
 
 impl Compiler {
@@ -24,7 +24,7 @@ impl Compiler {
     }
 
     pub(super) fn with_settings_of(&self, saved: &SavedProgram) -> Result<Self, Error> {
-        let Form { expr: _, dialect, advantage, critical, params, rules, limits: () } = &saved.0;
+        let SavedForm { expr: _, dialect, advantage, critical, params, rules, limits: () } = &saved.0;
         let rules = self.rules_beyond_its_own(rules);
         check_size(&saved.0, rules, &self.limits)?;
 
@@ -35,8 +35,8 @@ impl Compiler {
             .critical(critical.unwrap_or(self.is_critical));
         for (name, value) in params {
             compiler = match value {
-                Value::Number(number) => compiler.param(name, *number),
-                Value::Text(text) => match Value::large_number(text) {
+                SavedValue::Number(number) => compiler.param(name, *number),
+                SavedValue::Text(text) => match SavedValue::large_number(text) {
                     Some(number) => compiler.param(name, number),
                     None => compiler.param_text(name, text),
                 },
@@ -46,7 +46,7 @@ impl Compiler {
     }
 
     /// What a host saved starts with its own rules. Those are neither read again nor held to its limits.
-    fn rules_beyond_its_own<'a>(&self, saved: &'a [RulesFile]) -> &'a [RulesFile] {
+    fn rules_beyond_its_own<'a>(&self, saved: &'a [SavedRulesFile]) -> &'a [SavedRulesFile] {
         let own = self.rules.as_ref().map_or(&[][..], |rules| rules.files());
         match saved.split_at_checked(own.len()) {
             Some((first, rest)) if first.iter().zip(own).all(|(saved, own)| saved.text == own.text()) => rest,
@@ -56,15 +56,15 @@ impl Compiler {
 }
 
 /// A host's own rules and parameters may be of any size, but a file's may come from anyone.
-fn check_size(form: &Form, rules: &[RulesFile], limits: &Limits) -> Result<(), Error> {
+fn check_size(form: &SavedForm, rules: &[SavedRulesFile], limits: &Limits) -> Result<(), Error> {
     let refuse = |message| Err(Error::placeless(Problem::new(ErrorKind::Limit, message)));
     if form.params.len() + rules.len() > limits.length {
         let most = limits.length;
         return refuse(format!("this has more than {most} parameters and files of rules, which is the length limit"));
     }
     let in_params = form.params.iter().map(|(name, value)| match value {
-        Value::Number(_) => name.len(),
-        Value::Text(text) => name.len() + text.len(),
+        SavedValue::Number(_) => name.len(),
+        SavedValue::Text(text) => name.len() + text.len(),
     });
     let in_rules = rules.iter().map(|file| file.name.len() + file.text.len());
     if in_params.chain(in_rules).sum::<usize>() > limits.expansion {

@@ -4,23 +4,26 @@ use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::form::{Form, RulesFile, SavedProgram, Value};
+use super::form::{SavedForm, SavedProgram, SavedRulesFile, SavedValue};
 use super::load::deserialize_with;
 use crate::{Compiler, Program};
 
 /// Keeps only the parameters and rules that it uses.
 impl From<&Program> for SavedProgram {
     fn from(program: &Program) -> Self {
-        let numbers = program.params_used().map(|(name, number)| (name.to_owned(), Value::of_number(number)));
-        let texts = program.text_params().map(|(name, text)| (name.to_owned(), Value::Text(text.to_owned())));
-        Self(Form {
+        let numbers = program.params_used().map(|(name, number)| (name.to_owned(), SavedValue::of_number(number)));
+        let texts = program.text_params().map(|(name, text)| (name.to_owned(), SavedValue::Text(text.to_owned())));
+        Self(SavedForm {
             expr: program.source().to_owned(),
             // Even the standard one, so that a host of another dialect reads it rightly.
             dialect: Some(program.dialect()),
             advantage: program.advantage(),
             critical: program.is_critical().then_some(true),
             params: numbers.chain(texts).collect(),
-            rules: program.rules().map(|(name, text)| RulesFile { name: name.into(), text: text.into() }).collect(),
+            rules: program
+                .rules()
+                .map(|(name, text)| SavedRulesFile { name: name.into(), text: text.into() })
+                .collect(),
             limits: (),
         })
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::form::{Form, RulesFile, SavedProgram, Value};
+use super::form::{SavedForm, SavedProgram, SavedRulesFile, SavedValue};
 use super::load::deserialize_with;
 use crate::{Compiler, Error, Template};
 
@@ -17,16 +17,17 @@ impl Compiler {
 impl From<&Template> for SavedProgram {
     fn from(template: &Template) -> Self {
         let compiler = template.compiler();
-        let numbers = compiler.parameters.iter().map(|(name, number)| (name.clone(), Value::of_number(*number)));
-        let texts = compiler.text_parameters.iter().map(|(name, text)| (name.clone(), Value::Text(text.text().into())));
+        let numbers = compiler.parameters.iter().map(|(name, number)| (name.clone(), SavedValue::of_number(*number)));
+        let texts =
+            compiler.text_parameters.iter().map(|(name, text)| (name.clone(), SavedValue::Text(text.text().into())));
         let files = compiler.rules.iter().flat_map(|rules| rules.files());
-        Self(Form {
+        Self(SavedForm {
             expr: template.source().to_owned(),
             dialect: Some(compiler.dialect),
             advantage: compiler.advantage,
             critical: compiler.is_critical.then_some(true),
             params: numbers.chain(texts).collect(),
-            rules: files.map(|file| RulesFile { name: file.name().into(), text: file.text().into() }).collect(),
+            rules: files.map(|file| SavedRulesFile { name: file.name().into(), text: file.text().into() }).collect(),
             limits: (),
         })
     }

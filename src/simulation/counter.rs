@@ -4,13 +4,13 @@
 //!
 //! Nobody knows the range of those beforehand, so an array of counts, the window, is placed
 //! around the first ones. A total inside it costs one increment. The others wait in a list, and
-//! when that grows long both are settled into a histogram and the window is placed anew, around
+//! when that grows long both are merged into a histogram and the window is placed anew, around
 //! all that has been seen. Where the window lies changes only the speed, never the counts.
 
 use std::mem::take;
 use std::ops::RangeInclusive;
 
-use dicevm_vm::{Simd, Tally, Totals};
+use dicevm_vm::{RolledTotals, Simd, Tally};
 use num_bigint::BigInt;
 
 use super::chunks::SLICE;
@@ -21,18 +21,18 @@ use super::result::ExactCount;
 const MIN_BINS: usize = 1 << 13;
 /// Totals that span more bins than this are all counted by sorting.
 const WIDEST_SPREAD: u64 = 1 << 21;
-/// Settling goes through the whole histogram, so at least this many totals wait for it.
-const FEWEST_TO_SETTLE: usize = 1 << 16;
+/// Flushing goes through the whole histogram, so at least this many totals wait for it.
+const MIN_TO_FLUSH: usize = 1 << 16;
 
 #[derive(Default)]
 pub(super) struct Counter {
     narrow: Tally,
-    /// It is placed when there are totals to place it by. Its bins are as wide as those of `settled`.
+    /// It is placed when there are totals to place it by. Its bins are as wide as those of `histogram`.
     window: Option<Window>,
     outside: Vec<i64>,
     /// Of the totals that the window counted in bins wider than 1. The others' sums follow from their counts.
     binned: Sums,
-    settled: Histogram,
+    histogram: Histogram,
     exact_counts: Vec<ExactCount>,
 }
 
@@ -100,15 +100,15 @@ impl Counter {
         Self { exact_counts: ExactCount::zeros(ranges), ..Self::default() }
     }
 
-    pub fn add(&mut self, totals: &Totals) {
+    pub fn add(&mut self, totals: &RolledTotals) {
         self.narrow.add(&totals.narrow, Simd::chosen());
         totals.wide.chunks(SLICE).for_each(|slice| self.add_wide(slice));
     }
 
     fn add_wide(&mut self, totals: &[i64]) {
-        let shift = self.settled.shift;
+        let shift = self.histogram.shift;
         let window = self.window.get_or_insert_with(|| {
-            let (low, high) = self.settled.extremes.unwrap_or_else(|| extremes_of(totals));
+            let (low, high) = self.histogram.extremes.unwrap_or_else(|| extremes_of(totals));
             Window::around(low, high, shift)
         });
         for &total in totals {
@@ -122,21 +122,21 @@ impl Counter {
                 self.binned.add(total);
             }
         }
-        // Until there are bins, `settle_window` reads these off the counts.
+        // Until there are bins, `flush_window` reads these off the counts.
         if shift > 0 {
             for exact in &mut self.exact_counts {
                 exact.rolls += totals.iter().filter(|total| exact.totals.contains(total)).count() as u64;
             }
         }
-        if self.outside.len() > self.settled.bins.len().max(FEWEST_TO_SETTLE) {
-            self.settle_window();
+        if self.outside.len() > self.histogram.bins.len().max(MIN_TO_FLUSH) {
+            self.flush_window();
         }
     }
 
-    /// Moves all that has been counted into `settled`.
-    pub fn settle(&mut self) {
-        // The window goes first, while the bins of `settled` are still as wide as its own.
-        self.settle_window();
+    /// Moves all that has been counted into `histogram`.
+    pub fn flush(&mut self) {
+        // The window goes first, while the bins of `histogram` are still as wide as its own.
+        self.flush_window();
         let narrow = Histogram::of_totals(self.narrow.take_counts());
         if narrow.bins.is_empty() {
             return;
@@ -144,13 +144,13 @@ impl Counter {
         for ExactCount { totals, rolls } in &mut self.exact_counts {
             *rolls += narrow.rolls_within(totals).start();
         }
-        self.settled = take(&mut self.settled).plus(narrow);
+        self.histogram = take(&mut self.histogram).plus(narrow);
     }
 
-    /// Moves the window and the totals outside it into `settled`.
-    fn settle_window(&mut self) {
+    /// Moves the window and the totals outside it into `histogram`.
+    fn flush_window(&mut self) {
         let Some(window) = self.window.take() else { return };
-        let shift = self.settled.shift;
+        let shift = self.histogram.shift;
         let outside = sort_and_count(&mut self.outside);
         self.outside.clear();
         let inside = if shift == 0 {
@@ -162,13 +162,13 @@ impl Counter {
         } else {
             take(&mut self.binned).with_bins(shift, window.into_bins(shift))
         };
-        self.settled = take(&mut self.settled).plus(inside).plus(outside);
+        self.histogram = take(&mut self.histogram).plus(inside).plus(outside);
     }
 
     /// All that has been added. More can be added afterwards.
     pub fn so_far(&mut self) -> (&Histogram, &[ExactCount]) {
-        self.settle();
-        (&self.settled, &self.exact_counts)
+        self.flush();
+        (&self.histogram, &self.exact_counts)
     }
 }
 
@@ -209,7 +209,7 @@ mod tests {
             totals.chunks(4_093).for_each(|totals| counter.add_wide(totals));
             let narrow: Vec<i16> = (-50..50).collect();
             totals.extend(narrow.iter().map(|&total| i64::from(total)));
-            counter.add(&Totals { narrow, wide: Vec::new() });
+            counter.add(&RolledTotals { narrow, wide: Vec::new() });
             let (found, exact_counts) = counter.so_far();
             let within = totals.iter().filter(|total| (-3..=12_345).contains(*total)).count();
             assert_eq!(exact_counts[0].rolls, within as u64);

@@ -14,29 +14,29 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::chunks::{CHUNK, Shard};
-use super::histogram::{Histogram, MOST_BINS};
+use super::histogram::{Histogram, MAX_BINS};
 use super::language::FIRST_LANGUAGE;
-use super::lines::{Position, RecentRules};
+use super::lines::{LinePosition, RecentRules};
 use super::result::ExactCount;
-use super::rules::Rules;
+use super::rules::RecordedRules;
 use super::saved_outcomes;
 use super::setup::{RollLimits, Setup, TableBudget};
-use crate::shape::Shape;
+use crate::shape::ResultShape;
 use crate::total::Scale;
 use crate::{Advantage, Error, ErrorKind, SimulationResult, Total};
 
 const NEWEST_FORMAT: u64 = 3;
 const FIRST_FORMAT_WITH_CHECKSUM: u64 = 3;
 /// No sum has more digits, and reading a longer number would take long.
-const MOST_DIGITS: usize = 80;
+const MAX_DIGITS: usize = 80;
 /// Checking each takes a pass over the histogram. Past this many, they are not saved.
-const MOST_EXACT_COUNTS: usize = 1_000;
+const MAX_EXACT_COUNTS: usize = 1_000;
 
 #[derive(Serialize, Deserialize)]
 struct File {
     format: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    position: Option<Position>,
+    position: Option<LinePosition>,
     expr: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     name: Option<String>,
@@ -79,9 +79,9 @@ struct File {
     bin_width: u64,
     histogram: Vec<(Total, u64)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    scaled: Option<Scaled>,
-    #[serde(default = "plain_number", skip_serializing_if = "Shape::is_number")]
-    shape: Shape,
+    scaled: Option<ScaledJson>,
+    #[serde(default = "plain_number", skip_serializing_if = "ResultShape::is_number")]
+    shape: ResultShape,
     /// They can be read only once the shape is known. Where they are null, `by_field` has the rest.
     #[serde(default, deserialize_with = "even_if_null", skip_serializing_if = "Option::is_none")]
     outcomes: Option<Box<RawValue>>,
@@ -97,7 +97,7 @@ struct File {
 
 /// Where totals may be fractions, the floats of the other fields are only for reading. These keys are what is kept.
 #[derive(Serialize, Deserialize)]
-struct Scaled {
+struct ScaledJson {
     #[serde(flatten)]
     scale: Scale,
     min: Option<i64>,
@@ -111,8 +111,8 @@ struct RulesFile {
     text: String,
 }
 
-fn plain_number() -> Shape {
-    Shape::NUMBER
+fn plain_number() -> ResultShape {
+    ResultShape::NUMBER
 }
 
 fn even_if_null<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Box<RawValue>>, D::Error> {
@@ -130,7 +130,7 @@ impl SimulationResult {
         self.to_line(None, &mut RecentRules::default())
     }
 
-    pub(super) fn to_line(&self, position: Option<Position>, recent: &mut RecentRules) -> String {
+    pub(super) fn to_line(&self, position: Option<LinePosition>, recent: &mut RecentRules) -> String {
         let Setup {
             expr,
             params,
@@ -151,7 +151,7 @@ impl SimulationResult {
         let rules_checksum = recent.checksum_of(&rules);
         let checksum = self.setup.checksum(&rules_checksum, self.language);
         let files = if is_text_written { rules.files() } else { &[] };
-        let has_rules_elsewhere = files.is_empty() && rules != Rules::NONE;
+        let has_rules_elsewhere = files.is_empty() && rules != RecordedRules::NONE;
         // NaN is written as null.
         let figure = |figure: f64| if shape.total_is_a_place() { f64::NAN } else { figure };
         let (low, high) = self.mean_interval();
@@ -191,14 +191,14 @@ impl SimulationResult {
             histogram: self.totals().collect(),
             scaled: (!scale.is_whole()).then(|| {
                 let (min, max) = self.histogram.extremes.unzip();
-                Scaled { scale, min, max, histogram: self.histogram.bins.clone() }
+                ScaledJson { scale, min, max, histogram: self.histogram.bins.clone() }
             }),
             outcomes: (!shape.is_number()).then_some(outcomes),
             by_field,
             shape,
             exact_counts: exact_counts
                 .iter()
-                .take(MOST_EXACT_COUNTS)
+                .take(MAX_EXACT_COUNTS)
                 .map(|ExactCount { totals, rolls }| (*totals.start(), *totals.end(), *rolls))
                 .collect(),
             table_budget: self.table_budget,
@@ -213,7 +213,7 @@ impl SimulationResult {
         Self::from_line(json, &mut RecentRules::default()).map(|(result, _)| result)
     }
 
-    pub(super) fn from_line(json: &str, recent: &mut RecentRules) -> Result<(Self, Option<Position>), Error> {
+    pub(super) fn from_line(json: &str, recent: &mut RecentRules) -> Result<(Self, Option<LinePosition>), Error> {
         #[derive(Deserialize)]
         struct Header {
             format: u64,
@@ -246,15 +246,15 @@ pub(super) fn ensure(holds: bool, cause: &'static str) -> Result<(), &'static st
 
 fn parse_sum(digits: &str) -> Result<BigInt, &'static str> {
     const CAUSE: &str = "its sums are not numbers";
-    ensure(digits.len() <= MOST_DIGITS, CAUSE)?;
+    ensure(digits.len() <= MAX_DIGITS, CAUSE)?;
     digits.parse().map_err(|_| CAUSE)
 }
 
 impl File {
     fn checked(self, recent: &mut RecentRules) -> Result<SimulationResult, &'static str> {
         let rules = match self.rules_checksum {
-            Some(checksum) => Rules::OnlyChecksum(checksum),
-            None => Rules::Files(self.rules.iter().map(|file| Document::new(&file.name, &file.text)).collect()),
+            Some(checksum) => RecordedRules::OnlyChecksum(checksum),
+            None => RecordedRules::Files(self.rules.iter().map(|file| Document::new(&file.name, &file.text)).collect()),
         };
         let keys = match self.scaled {
             Some(scaled) => scaled,
@@ -263,7 +263,7 @@ impl File {
                 let bins = self.histogram.into_iter().map(|(total, rolls)| Ok((key(total)?, rolls)));
                 let histogram = bins.collect::<Result<_, _>>()?;
                 let min = self.min.map(key).transpose()?;
-                Scaled { scale: Scale::WHOLE, min, max: self.max.map(key).transpose()?, histogram }
+                ScaledJson { scale: Scale::WHOLE, min, max: self.max.map(key).transpose()?, histogram }
             }
         };
         ensure(keys.scale.denominator > 0, "its denominator is not above 0")?;
@@ -311,7 +311,7 @@ impl File {
             extremes: keys.min.zip(keys.max),
         };
         let counted = histogram.bins.iter().try_fold(0_u64, |sum, &(_, count)| sum.checked_add(count));
-        ensure(self.exact_counts.len() <= MOST_EXACT_COUNTS, "it has too many exact counts")?;
+        ensure(self.exact_counts.len() <= MAX_EXACT_COUNTS, "it has too many exact counts")?;
         let exact_count = |(low, high, rolls)| ExactCount { totals: low..=high, rolls };
         let mut result = SimulationResult {
             setup,
@@ -343,7 +343,7 @@ fn check_bins(histogram: &Histogram) -> Result<(), &'static str> {
     let bins = &histogram.bins;
     let is_bin = |&(total, count): &(i64, u64)| count > 0 && bin_of(total) == total;
     ensure(
-        bins.len() <= MOST_BINS && bins.iter().all(is_bin) && bins.is_sorted_by(|a, b| a.0 < b.0),
+        bins.len() <= MAX_BINS && bins.iter().all(is_bin) && bins.is_sorted_by(|a, b| a.0 < b.0),
         "its histogram is not a list of bins in ascending order",
     )?;
     // What the sums would be if every roll were the lowest of its bin.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use num_bigint::BigInt;
 
 /// Past this many different totals, they go into bins.
-pub(super) const MOST_BINS: usize = 1_000_000;
+pub(super) const MAX_BINS: usize = 1_000_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Histogram {
@@ -68,7 +68,7 @@ impl Histogram {
         self.bins.extend(other.bins);
         self.bins.sort_by_key(|&(total, _)| total);
         self.rebin(self.shift.max(other.shift));
-        while self.bins.len() > MOST_BINS {
+        while self.bins.len() > MAX_BINS {
             self.rebin(self.shift + 1);
         }
         // A sweep keeps thousands of these.

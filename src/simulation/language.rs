@@ -16,7 +16,7 @@ pub(super) const FIRST_LANGUAGE: u32 = 1;
 
 /// A fair sample is this surprising, in nats, with a chance under e to the -50. Over a million totals,
 /// rolls of one program are then taken for those of two about once in 1e15 comparisons.
-const MOST_SURPRISE: f64 = 50.0;
+const MAX_SURPRISE: f64 = 50.0;
 
 /// Whether the rolls of `part` could have been picked at random from those of `whole`.
 /// If both have as many rolls, their counts must be the very same.
@@ -49,10 +49,10 @@ fn counts_fit<Value: Ord>(part: &BTreeMap<Value, u64>, whole: &BTreeMap<Value, u
     if !part.iter().all(is_in_whole) {
         return false;
     }
-    let all = Split { in_part: part.values().sum(), in_whole: whole.values().sum() };
-    let mut at_most = Split { in_part: 0, in_whole: 0 };
+    let all = LanguageSplit { in_part: part.values().sum(), in_whole: whole.values().sum() };
+    let mut at_most = LanguageSplit { in_part: 0, in_whole: 0 };
     for (value, &in_whole) in whole {
-        let exactly = Split { in_part: part.get(value).copied().unwrap_or(0), in_whole };
+        let exactly = LanguageSplit { in_part: part.get(value).copied().unwrap_or(0), in_whole };
         at_most.in_part += exactly.in_part;
         at_most.in_whole += exactly.in_whole;
         if exactly.is_uneven(all) || at_most.is_uneven(all) {
@@ -64,20 +64,20 @@ fn counts_fit<Value: Ord>(part: &BTreeMap<Value, u64>, whole: &BTreeMap<Value, u
 
 /// A count of some rolls, in the part and in the whole.
 #[derive(Clone, Copy)]
-struct Split {
+struct LanguageSplit {
     in_part: u64,
     in_whole: u64,
 }
 
-impl Split {
+impl LanguageSplit {
     /// Whether the part or the rest has a share of these rolls that chance does not explain.
-    fn is_uneven(self, all: Split) -> bool {
+    fn is_uneven(self, all: LanguageSplit) -> bool {
         let hits = self.in_whole as f64 / all.in_whole as f64;
         let misses = (all.in_whole - self.in_whole) as f64 / all.in_whole as f64;
         let surprise =
             |seen: u64, rolls: u64| deviance(seen, hits * rolls as f64) + deviance(rolls - seen, misses * rolls as f64);
-        surprise(self.in_part, all.in_part) > MOST_SURPRISE
-            || surprise(self.in_whole - self.in_part, all.in_whole - all.in_part) > MOST_SURPRISE
+        surprise(self.in_part, all.in_part) > MAX_SURPRISE
+            || surprise(self.in_whole - self.in_part, all.in_whole - all.in_part) > MAX_SURPRISE
     }
 }
 

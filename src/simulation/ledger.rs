@@ -13,7 +13,7 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use dicevm_vm::Totals;
+use dicevm_vm::RolledTotals;
 
 use super::chunks::Shard;
 use super::counter::Counter;
@@ -33,7 +33,7 @@ pub(super) struct Ledger {
     next_chunk: AtomicU64,
     accounts: Mutex<Vec<Arc<Mutex<Account>>>>,
     /// The earliest, so that a seed gives the same error with any number of threads.
-    failure: Mutex<Option<Failure>>,
+    failure: Mutex<Option<FailedChunk>>,
     has_failed: AtomicBool,
     is_abandoned: AtomicBool,
 }
@@ -47,7 +47,7 @@ pub(super) struct Account {
     rolling: Option<u64>,
 }
 
-struct Failure {
+struct FailedChunk {
     chunk: u64,
     error: Error,
 }
@@ -89,7 +89,7 @@ impl Ledger {
 
     /// Does the last of the counting on the worker's own thread.
     pub fn close_account(&self, account: &Mutex<Account>) {
-        lock(account).counter.settle();
+        lock(account).counter.flush();
     }
 
     pub fn take_chunk(&self, account: &Mutex<Account>) -> Option<u64> {
@@ -103,7 +103,7 @@ impl Ledger {
     }
 
     /// Counts the totals and rows of the chunk that was taken, and says so, unless the run is abandoned.
-    pub fn enter(&self, account: &Mutex<Account>, totals: &Totals, rows: Option<&mut RowCounter>) -> bool {
+    pub fn enter(&self, account: &Mutex<Account>, totals: &RolledTotals, rows: Option<&mut RowCounter>) -> bool {
         let mut account = lock(account);
         if self.is_abandoned() {
             return false;
@@ -120,7 +120,7 @@ impl Ledger {
         self.has_failed.store(true, Ordering::Relaxed);
         let mut failure = lock(&self.failure);
         if failure.as_ref().is_none_or(|known| chunk < known.chunk) {
-            *failure = Some(Failure { chunk, error });
+            *failure = Some(FailedChunk { chunk, error });
         }
     }
 

@@ -9,12 +9,12 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::file::refusal;
-use super::rules::Rules;
+use super::rules::RecordedRules;
 use crate::{Error, SimulationResult};
 
 /// Where a result stands among those that were saved together.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Position {
+pub(super) struct LinePosition {
     /// From 1.
     index: u64,
     of: u64,
@@ -58,13 +58,13 @@ impl SimulationResult {
 
 /// Writes the lines of one file in turn.
 pub(crate) struct LineWriter {
-    position: Position,
+    position: LinePosition,
     recent: RecentRules,
 }
 
 impl LineWriter {
     pub fn new(lines: usize) -> Self {
-        Self { position: Position { index: 0, of: lines as u64 }, recent: RecentRules::default() }
+        Self { position: LinePosition { index: 0, of: lines as u64 }, recent: RecentRules::default() }
     }
 
     pub fn next_line(&mut self, result: &SimulationResult) -> String {
@@ -74,7 +74,7 @@ impl LineWriter {
     }
 }
 
-fn read(text: &str) -> Result<(Vec<SimulationResult>, Vec<Position>), Error> {
+fn read(text: &str) -> Result<(Vec<SimulationResult>, Vec<LinePosition>), Error> {
     let mut results = Vec::new();
     let mut positions = Vec::new();
     let mut recent = RecentRules::default();
@@ -95,7 +95,7 @@ fn read(text: &str) -> Result<(Vec<SimulationResult>, Vec<Position>), Error> {
 }
 
 /// Whole files may have been put end to end, so an index may come several times, but each as often as the others.
-fn check_none_is_missing(positions: &[Position]) -> Result<(), Error> {
+fn check_none_is_missing(positions: &[LinePosition]) -> Result<(), Error> {
     let mut by_length: BTreeMap<u64, BTreeMap<u64, usize>> = BTreeMap::new();
     for position in positions {
         *by_length.entry(position.of).or_default().entry(position.index).or_default() += 1;
@@ -111,15 +111,15 @@ fn check_none_is_missing(positions: &[Position]) -> Result<(), Error> {
 
 /// The rules that a file last gave the text of, with their checksum.
 #[derive(Default)]
-pub(super) struct RecentRules(Option<(Rules, String)>);
+pub(super) struct RecentRules(Option<(RecordedRules, String)>);
 
 impl RecentRules {
-    pub fn has(&self, rules: &Rules) -> bool {
+    pub fn has(&self, rules: &RecordedRules) -> bool {
         self.0.as_ref().is_some_and(|(recent, _)| recent == rules)
     }
 
     /// The checksum of `rules`, which become the recent ones if they have any text.
-    pub fn checksum_of(&mut self, rules: &Rules) -> String {
+    pub fn checksum_of(&mut self, rules: &RecordedRules) -> String {
         match &self.0 {
             Some((recent, checksum)) if recent == rules => checksum.clone(),
             _ if rules.files().is_empty() => rules.checksum(),
@@ -129,7 +129,7 @@ impl RecentRules {
 
     /// The recent rules, if a line's own `rules` are those or their checksum. Older formats repeat the text
     /// in every line, and only one copy of it is kept.
-    pub fn shared(&mut self, rules: Rules) -> Rules {
+    pub fn shared(&mut self, rules: RecordedRules) -> RecordedRules {
         let checksum = self.checksum_of(&rules);
         match &self.0 {
             Some((recent, recent_checksum)) if *recent_checksum == checksum => recent.clone(),

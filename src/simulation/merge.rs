@@ -7,12 +7,12 @@ use super::chunks::Shard;
 use super::file::refusal;
 use super::histogram::Histogram;
 use super::language::{LANGUAGE, is_sample_of};
-use super::outcomes::{Outcomes, places_agree};
+use super::outcomes::{OutcomeCounts, places_agree};
 use super::setup::{Difference, Setup, TableBudget};
 use crate::{Error, SimulationResult};
 
 /// The most shards that one message names.
-const MOST_NAMED: usize = 20;
+const MAX_NAMED: usize = 20;
 
 /// Joins the shards of one run, in any order, into what the whole run would have given.
 ///
@@ -34,7 +34,7 @@ pub struct Merger {
     setup: Option<Setup>,
     /// That of the first part that has one.
     series_name: Option<String>,
-    parts: Vec<Part>,
+    parts: Vec<MergedFile>,
     /// The versions of the language that the rolls so far were made in.
     languages: BTreeSet<u32>,
     /// Each shard that was given, and the part that it is.
@@ -42,12 +42,12 @@ pub struct Merger {
     /// From the start of each run of chunks to its end, and the part that it is in.
     chunks: BTreeMap<u64, (u64, usize)>,
     histogram: Histogram,
-    outcomes: Outcomes,
+    outcomes: OutcomeCounts,
     table_budget: Option<TableBudget>,
 }
 
 #[derive(Debug)]
-struct Part {
+struct MergedFile {
     name: String,
     shard: Option<Shard>,
     is_partial: bool,
@@ -76,7 +76,7 @@ impl Merger {
             )));
         }
         let given_twice =
-            |what: &str, other: &Part| refusal(format!("{what} given twice: in {} and in {name}", other.name));
+            |what: &str, other: &MergedFile| refusal(format!("{what} given twice: in {} and in {name}", other.name));
         if let Some(shard) = part.shard
             && let Some(&other) = self.shards.get(&(shard.index, shard.parts))
         {
@@ -103,7 +103,7 @@ impl Merger {
         let index = self.parts.len();
         self.shards.extend(part.shard().map(|shard| (shard, index)));
         self.chunks.extend(part.chunks.iter().map(|chunks| (chunks.start, (chunks.end, index))));
-        self.parts.push(Part { name: name.to_owned(), shard: part.shard, is_partial: part.is_partial() });
+        self.parts.push(MergedFile { name: name.to_owned(), shard: part.shard, is_partial: part.is_partial() });
         self.histogram = std::mem::take(&mut self.histogram).plus(part.histogram);
         self.outcomes.add_all(part.outcomes);
         self.table_budget = self.table_budget.or(part.table_budget);
@@ -120,7 +120,7 @@ impl Merger {
     }
 
     /// Runs of chunks never overlap, so only the last one that starts early enough can reach these.
-    fn part_with_any_of(&self, chunks: &Range<u64>) -> Option<&Part> {
+    fn part_with_any_of(&self, chunks: &Range<u64>) -> Option<&MergedFile> {
         let (_, &(end, part)) = self.chunks.range(..chunks.end).next_back()?;
         (end > chunks.start).then(|| &self.parts[part])
     }
@@ -130,20 +130,20 @@ impl Merger {
         let count = self.histogram.count();
         let planned = self.setup.as_ref()?.planned_count;
         let partial = self.parts.iter().filter(|part| part.is_partial && count < planned);
-        let partial = partial.map(|Part { name, shard, .. }| {
+        let partial = partial.map(|MergedFile { name, shard, .. }| {
             shard.map_or_else(|| format!("{name} is partial"), |shard| format!("shard {shard} in {name} is partial"))
         });
         let mut gaps: Vec<_> = self
             .missing()
             .map(|shard| format!("shard {shard} is missing"))
             .chain(partial)
-            .take(MOST_NAMED + 1)
+            .take(MAX_NAMED + 1)
             .collect();
         if gaps.is_empty() && count == planned {
             return None;
         }
-        if gaps.len() > MOST_NAMED {
-            gaps[MOST_NAMED] = "and more".to_owned();
+        if gaps.len() > MAX_NAMED {
+            gaps[MAX_NAMED] = "and more".to_owned();
         }
         gaps.push(format!("{count} of {planned} rolls are here"));
         Some(gaps.join("; "))
@@ -151,7 +151,7 @@ impl Merger {
 
     /// The shards that were not given, where all the parts are of one split.
     fn missing(&self) -> impl Iterator<Item = Shard> {
-        let split = |part: &Part| part.shard.map_or(0, |shard| shard.parts);
+        let split = |part: &MergedFile| part.shard.map_or(0, |shard| shard.parts);
         let parts = self.parts.iter().map(split).reduce(|a, b| if a == b { a } else { 0 }).unwrap_or(0);
         (1..=parts)
             .filter(move |&index| !self.shards.contains_key(&(index, parts)))

@@ -49,7 +49,7 @@ pub(crate) use self::lines::LineWriter;
 pub use self::merge::Merger;
 pub use self::result::SimulationResult;
 use self::setup::{Setup, TableBudget};
-use self::worker::{Source, Wanted, Worker};
+use self::worker::{Keeping, TotalSource, Worker};
 use crate::generator::entropy;
 use crate::{Error, ErrorKind, Outcome, Program, Total};
 
@@ -198,7 +198,7 @@ impl<'a> Simulation<'a> {
     fn run_with_keys(&self, take: impl FnMut(&[i64]) -> ControlFlow<()>) -> Result<SimulationResult, Error> {
         let ledger = self.open_ledger()?;
         if self.may_roll(&ledger) {
-            self.work(&Source::new(&self.program, self.engine)?, &ledger, Wanted::EveryTotal, take);
+            self.work(&TotalSource::new(&self.program, self.engine)?, &ledger, Keeping::EveryTotal, take);
         }
         ledger.outcome()
     }
@@ -215,14 +215,20 @@ impl<'a> Simulation<'a> {
     }
 
     fn roll_on_threads(&self, ledger: &Ledger) -> Result<(), Error> {
-        let source = Source::new(&self.program, self.engine)?;
-        let work = || self.work(&source, ledger, Wanted::Counts, |_| ControlFlow::Continue(()));
+        let source = TotalSource::new(&self.program, self.engine)?;
+        let work = || self.work(&source, ledger, Keeping::Counts, |_| ControlFlow::Continue(()));
         let chunks = self.chunks();
         threads::spread(self.threads, chunks.end - chunks.start, work).map_err(|problem| self.program.error(problem))
     }
 
     /// One thread's part of the run: it rolls chunks until there are none, or it is told to stop.
-    fn work(&self, source: &Source, ledger: &Ledger, wanted: Wanted, mut take: impl FnMut(&[i64]) -> ControlFlow<()>) {
+    fn work(
+        &self,
+        source: &TotalSource,
+        ledger: &Ledger,
+        wanted: Keeping,
+        mut take: impl FnMut(&[i64]) -> ControlFlow<()>,
+    ) {
         let mut worker = Worker::new(source, ledger, wanted);
         while !(self.is_cancelled)() {
             let Some(totals) = worker.roll_next_chunk() else { break };

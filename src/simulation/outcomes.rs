@@ -1,6 +1,6 @@
 //! How often each word, list or record came up.
 //!
-//! Whole outcomes are kept while the different ones fit in [`MOST_BYTES`]. Past that, each field is
+//! Whole outcomes are kept while the different ones fit in [`MAX_BYTES`]. Past that, each field is
 //! counted on its own in an equal share, and a field that outgrows its share is given up.
 //!
 //! What fits depends on nothing but which outcomes there are, and no part of a run has more of them
@@ -11,28 +11,28 @@ use std::collections::BTreeMap;
 use crate::Outcome;
 
 /// These four are part of the result file's format, since shards must agree on them.
-pub(super) const MOST_BYTES: usize = 64 << 20;
+pub(super) const MAX_BYTES: usize = 64 << 20;
 /// With this, there are too few outcomes for their totals to go into bins.
 pub(super) const BYTES_PER_OUTCOME: usize = 72;
 pub(super) const BYTES_PER_FIELD: usize = 80;
 pub(super) const BYTES_PER_ELEMENT: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Outcomes {
+pub(super) enum OutcomeCounts {
     /// A result that is a plain number has none, since its histogram says it all.
-    Whole(Counts),
+    Whole(RowCounts),
     /// The values of each field, or `None` for too many. A list is taken as its own one field.
-    ByField(Vec<Option<Counts>>),
+    ByField(Vec<Option<RowCounts>>),
 }
 
 /// Outcomes in the order of their totals. The values of any field but the first have a total of 0.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Counts {
+pub(crate) struct RowCounts {
     rolls: BTreeMap<(i64, Outcome), u64>,
     bytes: usize,
 }
 
-impl Counts {
+impl RowCounts {
     pub(super) fn add(&mut self, total: i64, outcome: Outcome, rolls: u64) {
         let bytes = bytes_of(&outcome);
         *self.rolls.entry((total, outcome)).or_insert_with(|| {
@@ -51,19 +51,19 @@ impl Counts {
     }
 }
 
-impl Default for Outcomes {
+impl Default for OutcomeCounts {
     fn default() -> Self {
-        Self::Whole(Counts::default())
+        Self::Whole(RowCounts::default())
     }
 }
 
-impl Outcomes {
+impl OutcomeCounts {
     pub fn add(&mut self, total: i64, outcome: Outcome, rolls: u64) {
         match self {
             Self::Whole(counts) => {
                 let fields = if let Outcome::Record(fields) = &outcome { fields.len() } else { 1 };
                 counts.add(total, outcome, rolls);
-                if counts.bytes > MOST_BYTES {
+                if counts.bytes > MAX_BYTES {
                     self.split(fields);
                 }
             }
@@ -79,14 +79,14 @@ impl Outcomes {
     pub fn split(&mut self, fields: usize) {
         let Self::Whole(counts) = self else { return };
         let whole = std::mem::take(counts);
-        *self = Self::ByField(vec![Some(Counts::default()); fields]);
+        *self = Self::ByField(vec![Some(RowCounts::default()); fields]);
         whole.rolls.into_iter().for_each(|((total, outcome), rolls)| self.add(total, outcome, rolls));
     }
 
     /// The outcomes have been [`split`](Self::split).
     pub fn add_to_field(&mut self, field: usize, total: i64, value: Outcome, rolls: u64) {
         let Self::ByField(fields) = self else { return };
-        let share = MOST_BYTES / fields.len();
+        let share = MAX_BYTES / fields.len();
         if let Some(counts) = &mut fields[field] {
             counts.add(if field == 0 { total } else { 0 }, value, rolls);
         }
@@ -101,7 +101,7 @@ impl Outcomes {
     }
 
     /// `other` has the same shape.
-    pub fn add_all(&mut self, other: Outcomes) {
+    pub fn add_all(&mut self, other: OutcomeCounts) {
         match other {
             Self::Whole(counts) => {
                 counts.rolls.into_iter().for_each(|((total, outcome), rolls)| self.add(total, outcome, rolls));
@@ -136,7 +136,7 @@ impl Outcomes {
     }
 
     /// The counts whose totals are those of the rolls.
-    pub fn with_totals(&self) -> Option<&Counts> {
+    pub fn with_totals(&self) -> Option<&RowCounts> {
         match self {
             Self::Whole(counts) => Some(counts),
             Self::ByField(fields) => fields.first()?.as_ref(),
@@ -145,10 +145,10 @@ impl Outcomes {
 }
 
 /// Whether the words that give totals have one place each, and one to a place, in all the `parts`.
-pub(super) fn places_agree<'a>(parts: impl IntoIterator<Item = &'a Outcomes>) -> bool {
+pub(super) fn places_agree<'a>(parts: impl IntoIterator<Item = &'a OutcomeCounts>) -> bool {
     let mut places = BTreeMap::new();
     let mut words = BTreeMap::new();
-    parts.into_iter().filter_map(Outcomes::with_totals).flat_map(Counts::iter).all(|(total, outcome, _)| {
+    parts.into_iter().filter_map(OutcomeCounts::with_totals).flat_map(RowCounts::iter).all(|(total, outcome, _)| {
         let Some(Outcome::Word(word)) = first_value(outcome) else { return true };
         *places.entry(word).or_insert(total) == total && *words.entry(total).or_insert(word) == word
     })

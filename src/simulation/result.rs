@@ -13,17 +13,17 @@ use super::estimate::{Estimate, margin_of_mean};
 use super::file::refusal;
 use super::histogram::Histogram;
 use super::language::{LANGUAGE, is_sample_of};
-use super::outcomes::Outcomes;
+use super::outcomes::OutcomeCounts;
 #[cfg(feature = "report")]
-use super::outcomes::{Counts, first_value};
-use super::rules::Rules;
+use super::outcomes::{RowCounts, first_value};
+use super::rules::RecordedRules;
 use super::setup::{Setup, TableBudget};
 #[cfg(feature = "report")]
-use crate::shape::Shape;
+use crate::shape::ResultShape;
 use crate::{Advantage, Compiler, Dialect, Engine, Error, ErrorKind, Limits, Outcome, Program, Total};
 
 /// A file could claim any limit, and a few lines of rules can expand to fill any that is claimed.
-const MOST_EXPANSION: usize = 1_000_000;
+const MAX_EXPANSION: usize = 1_000_000;
 
 /// How many rolls were within some totals, counted before they went into bins.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,7 +55,7 @@ pub struct SimulationResult {
     /// The chunks that were rolled, in ascending order, with gaps between them.
     pub(super) chunks: Vec<Range<u64>>,
     pub(super) histogram: Histogram,
-    pub(super) outcomes: Outcomes,
+    pub(super) outcomes: OutcomeCounts,
     /// Empty unless the histogram is binned. They are saved only with a partial result.
     pub(super) exact_counts: Vec<ExactCount>,
     /// Only a partial result keeps this, so that it can be resumed.
@@ -81,11 +81,11 @@ impl SimulationResult {
 
     /// Compiles what was rolled again.
     pub(crate) fn program(&self) -> Result<Program, Error> {
-        if let Rules::OnlyChecksum(_) = self.setup.rules {
+        if let RecordedRules::OnlyChecksum(_) = self.setup.rules {
             return Err(refusal("its rules are in an earlier line of its file, so read the whole file"));
         }
         let mut limits = self.limits();
-        limits.expansion = limits.expansion.min(MOST_EXPANSION);
+        limits.expansion = limits.expansion.min(MAX_EXPANSION);
         if let Some(TableBudget { work, memory }) = self.table_budget {
             limits.odds_work = work;
             limits.odds_memory = memory;
@@ -228,7 +228,7 @@ impl SimulationResult {
     }
 
     pub(crate) fn outcomes_with_totals(&self) -> Option<impl Iterator<Item = (i64, Outcome, u64)>> {
-        let (Outcomes::Whole(others), 0) = (&self.outcomes, self.histogram.shift) else { return None };
+        let (OutcomeCounts::Whole(others), 0) = (&self.outcomes, self.histogram.shift) else { return None };
         let numbers = if self.setup.shape.is_number() { &self.histogram.bins[..] } else { &[] };
         let numbers = numbers.iter().map(|&(key, rolls)| (key, self.setup.scale.total(key).into(), rolls));
         Some(numbers.chain(others.iter().map(|(total, outcome, rolls)| (total, outcome.clone(), rolls))))
@@ -380,7 +380,7 @@ impl SimulationResult {
 
 #[cfg(feature = "report")]
 impl SimulationResult {
-    pub(crate) fn shape(&self) -> &Shape {
+    pub(crate) fn shape(&self) -> &ResultShape {
         &self.setup.shape
     }
 
@@ -407,8 +407,8 @@ impl SimulationResult {
     /// About the memory that it holds beside its expression and histogram. Its rules are shared.
     pub(crate) fn extra_bytes(&self) -> usize {
         let outcomes = match &self.outcomes {
-            Outcomes::Whole(counts) => counts.bytes(),
-            Outcomes::ByField(fields) => fields.iter().flatten().map(Counts::bytes).sum(),
+            OutcomeCounts::Whole(counts) => counts.bytes(),
+            OutcomeCounts::ByField(fields) => fields.iter().flatten().map(RowCounts::bytes).sum(),
         };
         outcomes + self.text_params().map(|(_, text)| text.len()).sum::<usize>()
     }
@@ -420,7 +420,7 @@ impl SimulationResult {
     /// The word that each total stands for, of the words that were rolled.
     pub(crate) fn words_by_total(&self) -> BTreeMap<i64, &str> {
         let mut words = BTreeMap::new();
-        for (total, outcome, _) in self.outcomes.with_totals().into_iter().flat_map(Counts::iter) {
+        for (total, outcome, _) in self.outcomes.with_totals().into_iter().flat_map(RowCounts::iter) {
             if let Some(Outcome::Word(word)) = first_value(outcome) {
                 words.insert(total, word.as_str());
             }
@@ -429,14 +429,15 @@ impl SimulationResult {
     }
 
     /// The counts of each field, where those of whole outcomes were given up.
-    pub(crate) fn counts_by_field(&self) -> Option<&[Option<Counts>]> {
-        if let Outcomes::ByField(fields) = &self.outcomes { Some(fields) } else { None }
+    pub(crate) fn counts_by_field(&self) -> Option<&[Option<RowCounts>]> {
+        if let OutcomeCounts::ByField(fields) = &self.outcomes { Some(fields) } else { None }
     }
 
     /// The same rolls, counted by some number that they give, such as a field's.
     pub(crate) fn part(&self, counts: Vec<(i64, u64)>) -> Self {
         let (expr, params, text_params) = Default::default();
-        let setup = Setup { expr, params, text_params, rules: Rules::NONE, shape: Shape::NUMBER, ..self.setup };
+        let setup =
+            Setup { expr, params, text_params, rules: RecordedRules::NONE, shape: ResultShape::NUMBER, ..self.setup };
         Self { chunks: self.chunks.clone(), histogram: Histogram::of_totals(counts), ..Self::empty(setup, self.shard) }
     }
 }

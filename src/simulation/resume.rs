@@ -16,7 +16,7 @@ use super::setup::{Difference, Setup};
 use crate::{Error, ErrorKind, Simulation, SimulationResult};
 
 /// How many chunks of an older release's result are rolled again. That is about a million rolls.
-const MOST_CHUNKS_CHECKED: u64 = 16;
+const MAX_CHUNKS_CHECKED: u64 = 16;
 
 impl Simulation<'_> {
     /// The run that `earlier` is a part of. It rolls only the chunks that are missing, and gives
@@ -59,7 +59,7 @@ impl Simulation<'_> {
             return Ok(earlier.clone());
         }
         if let Some(longest) = earlier.chunks.iter().max_by_key(|chunks| chunks.end - chunks.start) {
-            let chunks = longest.start..longest.end.min(longest.start + MOST_CHUNKS_CHECKED);
+            let chunks = longest.start..longest.end.min(longest.start + MAX_CHUNKS_CHECKED);
             let ledger = Ledger::of_chunks(&self.program, earlier.setup.clone(), chunks.clone());
             // These rolls are no progress, so they are not reported.
             let mut quiet = Simulation::new(&self.program).count(self.count).engine(self.engine);

@@ -12,7 +12,7 @@ use hashbrown::HashTable;
 use super::outcomes::BYTES_PER_ELEMENT;
 
 pub(super) struct RowTable {
-    entries: HashTable<Entry>,
+    entries: HashTable<CountedRow>,
     values: Vec<i64>,
     hasher: RandomState,
     /// What a row is charged beside its values, and what all may be.
@@ -20,7 +20,7 @@ pub(super) struct RowTable {
     most_bytes: usize,
 }
 
-struct Entry {
+struct CountedRow {
     /// Where the row is among the values.
     row: Range<usize>,
     rolls: u64,
@@ -38,7 +38,7 @@ impl RowTable {
     pub fn add(&mut self, row: &[i64], rolls: u64) -> bool {
         let hash = self.hasher.hash_one(row);
         // Rows are short, and a call to compare memory would take longer than this.
-        let is_row = |entry: &Entry| {
+        let is_row = |entry: &CountedRow| {
             entry.row.len() == row.len() && self.values[entry.row.clone()].iter().zip(row).all(|(a, b)| a == b)
         };
         let Some(entry) = self.entries.find_mut(hash, is_row) else { return self.insert(hash, row, rolls) };
@@ -47,7 +47,7 @@ impl RowTable {
     }
 
     fn insert(&mut self, hash: u64, row: &[i64], rolls: u64) -> bool {
-        let entry = Entry { row: self.values.len()..self.values.len() + row.len(), rolls };
+        let entry = CountedRow { row: self.values.len()..self.values.len() + row.len(), rolls };
         self.values.extend(row);
         self.entries.insert_unique(hash, entry, |entry| self.hasher.hash_one(&self.values[entry.row.clone()]));
         self.bytes_per_row * self.entries.len() + BYTES_PER_ELEMENT * self.values.len() <= self.most_bytes

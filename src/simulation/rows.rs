@@ -4,22 +4,22 @@
 //! how long its words are, so it is charged no more than its outcome would be. What is given up
 //! here would therefore be given up there too.
 
-use super::outcomes::{BYTES_PER_ELEMENT, BYTES_PER_FIELD, BYTES_PER_OUTCOME, MOST_BYTES, Outcomes};
+use super::outcomes::{BYTES_PER_ELEMENT, BYTES_PER_FIELD, BYTES_PER_OUTCOME, MAX_BYTES, OutcomeCounts};
 use super::row_table::RowTable;
-use crate::shape::{Kind, Shape, blank_row};
+use crate::shape::{FieldKind, ResultShape, blank_row};
 use crate::{Outcome, Program};
 
 pub(super) struct RowCounter {
     /// It is `None` once there are too many.
     whole: Option<RowTable>,
     /// These count only from then on.
-    fields: Vec<Field>,
+    fields: Vec<FieldCounter>,
     /// Where the lists of a row start, each after its length.
     first_list: usize,
 }
 
-struct Field {
-    kind: Kind,
+struct FieldCounter {
+    kind: FieldKind,
     /// Where a number or a word is in a row.
     column: usize,
     /// It is `None` once there are too many.
@@ -30,21 +30,21 @@ impl RowCounter {
     /// `None` unless the results of `program` are records or lists.
     pub fn new(program: &Program) -> Option<Self> {
         let first_list = usize::from(program.code().record()?.numbers);
-        let shape = Shape::of(program);
+        let shape = ResultShape::of(program);
         let kinds: Vec<_> = shape.fields().map(|(_, kind)| kind).collect();
         // The total may stand before the first of them.
-        let mut column = first_list - kinds.iter().filter(|&&kind| kind != Kind::List).count();
-        let field = |&kind: &Kind| {
-            let own_values = usize::from(kind != Kind::List);
-            let values = RowTable::new(BYTES_PER_OUTCOME - BYTES_PER_ELEMENT * own_values, MOST_BYTES / kinds.len());
+        let mut column = first_list - kinds.iter().filter(|&&kind| kind != FieldKind::List).count();
+        let field = |&kind: &FieldKind| {
+            let own_values = usize::from(kind != FieldKind::List);
+            let values = RowTable::new(BYTES_PER_OUTCOME - BYTES_PER_ELEMENT * own_values, MAX_BYTES / kinds.len());
             column += own_values;
-            Field { kind, column: column - own_values, values: Some(values) }
+            FieldCounter { kind, column: column - own_values, values: Some(values) }
         };
         let fields = kinds.iter().map(field).collect();
 
         let names = shape.fields().filter_map(|(name, _)| name);
         let blank_bytes = BYTES_PER_OUTCOME + names.map(|name| BYTES_PER_FIELD + name.len()).sum::<usize>();
-        let whole = RowTable::new(blank_bytes - BYTES_PER_ELEMENT * blank_row(program).len(), MOST_BYTES);
+        let whole = RowTable::new(blank_bytes - BYTES_PER_ELEMENT * blank_row(program).len(), MAX_BYTES);
         Some(Self { whole: Some(whole), fields, first_list })
     }
 
@@ -66,7 +66,7 @@ impl RowCounter {
         let mut lists = &row[self.first_list..];
         for field in &mut self.fields {
             let value;
-            if field.kind == Kind::List {
+            if field.kind == FieldKind::List {
                 (value, lists) = lists[1..].split_at(lists[0] as usize);
             } else {
                 value = &row[field.column..=field.column];
@@ -103,21 +103,21 @@ impl RowCounter {
         self.whole.is_none() && self.fields.iter().all(|field| field.values.is_none())
     }
 
-    pub fn add_to(&self, outcomes: &mut Outcomes, program: &Program) {
+    pub fn add_to(&self, outcomes: &mut OutcomeCounts, program: &Program) {
         if let Some(whole) = &self.whole {
             return whole.rows().for_each(|(row, rolls)| outcomes.add(row[0], program.outcome_of(row), rolls));
         }
         outcomes.split(self.fields.len());
-        for (index, Field { kind, column: _, values }) in self.fields.iter().enumerate() {
+        for (index, FieldCounter { kind, column: _, values }) in self.fields.iter().enumerate() {
             let Some(values) = values else {
                 outcomes.give_up_field(index);
                 continue;
             };
             for (value, rolls) in values.rows() {
                 let outcome = match kind {
-                    Kind::Number => Outcome::Number(value[0]),
-                    Kind::Word => program.single_outcome(dicevm_compiler::Shape::Word, value[0]),
-                    Kind::List => Outcome::List(value.to_vec()),
+                    FieldKind::Number => Outcome::Number(value[0]),
+                    FieldKind::Word => program.single_outcome(dicevm_compiler::NodeType::Word, value[0]),
+                    FieldKind::List => Outcome::List(value.to_vec()),
                 };
                 // Only the first field's is used, and that fits.
                 let total = value.iter().copied().fold(0, i64::wrapping_add);
@@ -127,7 +127,7 @@ impl RowCounter {
     }
 }
 
-impl Field {
+impl FieldCounter {
     #[inline]
     fn add(&mut self, value: &[i64], rolls: u64) {
         if self.values.as_mut().is_some_and(|values| !values.add(value, rolls)) {

@@ -12,7 +12,7 @@ const LONGEST_QUOTE: usize = 80;
 
 /// All the results of a sweep share the text of their rules.
 #[derive(Clone, Debug)]
-pub(super) enum Rules {
+pub(super) enum RecordedRules {
     /// There are no files if the expression uses no rules.
     Files(Vec<Arc<Document>>),
     /// The result was read without the earlier line of its file that has the text.
@@ -20,13 +20,13 @@ pub(super) enum Rules {
 }
 
 /// A line of a file of rules.
-struct Line<'a> {
+struct RulesLine<'a> {
     file: &'a str,
     number: usize,
     text: &'a str,
 }
 
-impl Rules {
+impl RecordedRules {
     pub const NONE: Self = Self::Files(Vec::new());
 
     pub fn files(&self) -> &[Arc<Document>] {
@@ -45,10 +45,10 @@ impl Rules {
     }
 
     /// The lines are what two copies have in common. Their paths, line endings and byte-order marks may differ.
-    fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+    fn lines(&self) -> impl Iterator<Item = RulesLine<'_>> {
         self.files().iter().flat_map(|file| {
             let lines = file.text().trim_start_matches('\u{feff}').trim_end().lines();
-            (1..).zip(lines).map(|(number, text)| Line { file: file.name(), number, text })
+            (1..).zip(lines).map(|(number, text)| RulesLine { file: file.name(), number, text })
         })
     }
 
@@ -77,15 +77,15 @@ impl Rules {
     }
 }
 
-fn quoted(line: Option<Line>) -> String {
-    let Some(Line { file, number, text }) = line else { return "no more lines".to_owned() };
+fn quoted(line: Option<RulesLine>) -> String {
+    let Some(RulesLine { file, number, text }) = line else { return "no more lines".to_owned() };
     let (quote, rest) = text.split_at(text.floor_char_boundary(LONGEST_QUOTE));
     let ellipsis = if rest.is_empty() { "" } else { "…" };
     format!("`{quote}{ellipsis}` on line {number} of {file}")
 }
 
 /// Equal rules have the very same names and texts.
-impl PartialEq for Rules {
+impl PartialEq for RecordedRules {
     fn eq(&self, other: &Self) -> bool {
         let is_same_file = |(ours, theirs): (&Arc<Document>, &Arc<Document>)| {
             Arc::ptr_eq(ours, theirs) || (ours.name() == theirs.name() && ours.text() == theirs.text())
@@ -100,4 +100,4 @@ impl PartialEq for Rules {
     }
 }
 
-impl Eq for Rules {}
+impl Eq for RecordedRules {}

@@ -10,22 +10,22 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::file::ensure;
 use super::histogram::Histogram;
-use super::outcomes::{Counts, MOST_BYTES, Outcomes, first_value, places_agree};
+use super::outcomes::{MAX_BYTES, OutcomeCounts, RowCounts, first_value, places_agree};
 use crate::Outcome;
-use crate::shape::{Kind, Shape};
+use crate::shape::{FieldKind, ResultShape};
 
 const WRONG_SHAPE: &str = "its outcomes do not have its shape";
 const WRONG_COUNTS: &str = "its outcomes do not add up to its histogram";
 
 /// The fields `outcomes` and `by_field`.
-pub(super) fn write(outcomes: &Outcomes) -> (Box<RawValue>, Vec<Option<Box<RawValue>>>) {
-    let pairs = |counts: &Counts| {
+pub(super) fn write(outcomes: &OutcomeCounts) -> (Box<RawValue>, Vec<Option<Box<RawValue>>>) {
+    let pairs = |counts: &RowCounts| {
         let pairs: Vec<_> = counts.iter().map(|(_, outcome, rolls)| (outcome, rolls)).collect();
         to_raw_value(&pairs).expect("outcomes are plain data")
     };
     match outcomes {
-        Outcomes::Whole(counts) => (pairs(counts), Vec::new()),
-        Outcomes::ByField(fields) => {
+        OutcomeCounts::Whole(counts) => (pairs(counts), Vec::new()),
+        OutcomeCounts::ByField(fields) => {
             (RawValue::NULL.to_owned(), fields.iter().map(|counts| counts.as_ref().map(pairs)).collect())
         }
     }
@@ -35,9 +35,9 @@ pub(super) fn write(outcomes: &Outcomes) -> (Box<RawValue>, Vec<Option<Box<RawVa
 pub(super) fn read(
     whole: Option<&RawValue>,
     by_field: &[Option<Box<RawValue>>],
-    shape: &Shape,
+    shape: &ResultShape,
     histogram: &Histogram,
-) -> Result<Outcomes, &'static str> {
+) -> Result<OutcomeCounts, &'static str> {
     ensure(whole.is_none() == shape.is_number(), WRONG_SHAPE)?;
     let names: BTreeSet<_> = shape.fields().map(|(name, _)| name).collect();
     ensure(names.len() == shape.fields().count(), "its shape has a field twice")?;
@@ -45,19 +45,21 @@ pub(super) fn read(
     ensure(by_field.len() == if is_by_field { names.len() } else { 0 }, WRONG_SHAPE)?;
 
     let outcomes = match whole {
-        None => Outcomes::default(),
+        None => OutcomeCounts::default(),
         Some(json) if !is_by_field => {
-            Outcomes::Whole(counts(json, shape, Some(histogram), histogram.count(), MOST_BYTES)?)
+            OutcomeCounts::Whole(counts(json, shape, Some(histogram), histogram.count(), MAX_BYTES)?)
         }
         Some(_) => {
             ensure(!names.is_empty(), WRONG_SHAPE)?;
             let rolls = histogram.count();
-            let share = MOST_BYTES / names.len();
+            let share = MAX_BYTES / names.len();
             let field = |(index, (json, (_, kind))): (usize, (&Option<Box<RawValue>>, _))| {
                 let totals = (index == 0).then_some(histogram);
-                json.as_ref().map(|json| counts(json, &Shape::Single(kind), totals, rolls, share)).transpose()
+                json.as_ref().map(|json| counts(json, &ResultShape::Single(kind), totals, rolls, share)).transpose()
             };
-            Outcomes::ByField(by_field.iter().zip(shape.fields()).enumerate().map(field).collect::<Result<_, _>>()?)
+            OutcomeCounts::ByField(
+                by_field.iter().zip(shape.fields()).enumerate().map(field).collect::<Result<_, _>>()?,
+            )
         }
     };
     ensure(places_agree([&outcomes]), WRONG_COUNTS)?;
@@ -67,15 +69,15 @@ pub(super) fn read(
 /// Reads pairs that count so many `rolls`. Only those that have `totals` are held to them.
 fn counts(
     json: &RawValue,
-    shape: &Shape,
+    shape: &ResultShape,
     totals: Option<&Histogram>,
     rolls: u64,
     most_bytes: usize,
-) -> Result<Counts, &'static str> {
+) -> Result<RowCounts, &'static str> {
     ensure(totals.is_none_or(|totals| totals.shift == 0), WRONG_COUNTS)?;
     let all_as_one = [(0, rolls)];
     let mut pairs = parse::<Vec<(&RawValue, u64)>>(json)?.into_iter();
-    let mut counts = Counts::default();
+    let mut counts = RowCounts::default();
     for &(total, mut rolls_left) in totals.map_or(&all_as_one[..], |totals| &totals.bins) {
         let mut last = None;
         while rolls_left > 0 {
@@ -98,22 +100,23 @@ fn parse<'a, T: Deserialize<'a>>(json: &'a RawValue) -> Result<T, &'static str> 
 }
 
 /// Fields are found by name, since a tool may have sorted them.
-fn outcome(json: &RawValue, shape: &Shape) -> Result<Outcome, &'static str> {
+fn outcome(json: &RawValue, shape: &ResultShape) -> Result<Outcome, &'static str> {
     let fields = match shape {
-        Shape::Single(kind) => return value(json, *kind),
-        Shape::Record(fields) => fields,
+        ResultShape::Single(kind) => return value(json, *kind),
+        ResultShape::Record(fields) => fields,
     };
     let found: BTreeMap<String, &RawValue> = parse(json)?;
     ensure(found.len() == fields.len(), WRONG_SHAPE)?;
-    let field = |(name, kind): &(String, Kind)| Ok((name.clone(), value(found.get(name).ok_or(WRONG_SHAPE)?, *kind)?));
+    let field =
+        |(name, kind): &(String, FieldKind)| Ok((name.clone(), value(found.get(name).ok_or(WRONG_SHAPE)?, *kind)?));
     fields.iter().map(field).collect::<Result<_, _>>().map(Outcome::Record)
 }
 
-fn value(json: &RawValue, kind: Kind) -> Result<Outcome, &'static str> {
+fn value(json: &RawValue, kind: FieldKind) -> Result<Outcome, &'static str> {
     Ok(match kind {
-        Kind::Number => Outcome::Number(parse(json)?),
-        Kind::Word => Outcome::Word(parse(json)?),
-        Kind::List => {
+        FieldKind::Number => Outcome::Number(parse(json)?),
+        FieldKind::Word => Outcome::Word(parse(json)?),
+        FieldKind::List => {
             let values: Vec<i64> = parse(json)?;
             ensure(values.is_sorted_by(|a, b| a >= b), "a list among its outcomes is not highest first")?;
             Outcome::List(values)

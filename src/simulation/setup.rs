@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::checksum::checksum;
 use super::chunks::STREAM;
-use super::rules::Rules;
-use crate::shape::Shape;
+use super::rules::RecordedRules;
+use crate::shape::ResultShape;
 use crate::total::Scale;
 use crate::{Advantage, Dialect, Engine, Limits, Program};
 
@@ -22,9 +22,9 @@ pub(super) struct Setup {
     pub params: BTreeMap<String, i64>,
     /// The parameters whose values are text, and the files of rules: of each, those that are in use.
     pub text_params: BTreeMap<String, String>,
-    pub rules: Rules,
+    pub rules: RecordedRules,
     /// It follows from the rest, and is kept so that a result can be read without compiling it.
-    pub shape: Shape,
+    pub shape: ResultShape,
     /// So does this. The histogram and the sums are of keys.
     pub scale: Scale,
     pub dialect: Dialect,
@@ -91,8 +91,8 @@ impl Setup {
             expr: program.source().to_owned(),
             params: program.params().map(|(name, value)| (name.to_owned(), value)).collect(),
             text_params: program.text_params().map(|(name, text)| (name.to_owned(), text.to_owned())).collect(),
-            rules: Rules::Files(program.files_of_rules().to_vec()),
-            shape: Shape::of(program),
+            rules: RecordedRules::Files(program.files_of_rules().to_vec()),
+            shape: ResultShape::of(program),
             scale: program.scale(),
             dialect: program.dialect(),
             advantage: program.advantage(),

@@ -6,10 +6,10 @@ use dicevm_vm::Problem;
 #[cfg(feature = "threads")]
 pub(super) fn spread(asked: usize, most: u64, work: impl Fn() + Sync) -> Result<(), Problem> {
     use rayon::prelude::*;
-    const MOST_THREADS: u64 = 1_024;
+    const MAX_THREADS: u64 = 1_024;
 
     let wanted = if asked == 0 { threads_in_shared_pool()? } else { asked };
-    let threads = most.min(wanted as u64).min(MOST_THREADS) as usize;
+    let threads = most.min(wanted as u64).min(MAX_THREADS) as usize;
     let on_each = || (0..threads).into_par_iter().with_max_len(1).for_each(|_| work());
     if threads <= 1 {
         work();

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use dicevm_vm::{AliasTable, Totals};
+use dicevm_vm::{AliasTable, RolledTotals};
 
 use super::chunks::{SLICE, generator_of, rolls_in};
 use super::ledger::{Account, Ledger};
@@ -10,7 +10,7 @@ use super::rows::RowCounter;
 use crate::{Engine, Error, Generator, Program, Roller, Sampler};
 
 /// An engine, with what it rolls from. All the workers share one.
-pub(super) enum Source<'a> {
+pub(super) enum TotalSource<'a> {
     Scalar(&'a Program),
     Batch(&'a Program),
     Table(Sampler),
@@ -18,7 +18,7 @@ pub(super) enum Source<'a> {
     RowTable(AliasTable, Vec<Box<[i64]>>),
 }
 
-impl<'a> Source<'a> {
+impl<'a> TotalSource<'a> {
     pub fn new(program: &'a Program, engine: Engine) -> Result<Self, Error> {
         Ok(match engine {
             Engine::Scalar => Self::Scalar(program),
@@ -35,7 +35,7 @@ impl<'a> Source<'a> {
 
 /// What a run needs of its totals.
 #[derive(Clone, Copy)]
-pub(super) enum Wanted {
+pub(super) enum Keeping {
     /// Only how often each came up, so they may stay in narrow lanes.
     Counts,
     /// Each one too, in order, in [`Totals::wide`].
@@ -43,33 +43,33 @@ pub(super) enum Wanted {
 }
 
 pub(super) struct Worker<'a> {
-    source: &'a Source<'a>,
+    source: &'a TotalSource<'a>,
     ledger: &'a Ledger,
     account: Arc<Mutex<Account>>,
-    wanted: Wanted,
+    wanted: Keeping,
     roller: Roller,
     /// A chunk waits here until it is whole, since a result can hold only whole chunks.
-    totals: Totals,
+    totals: RolledTotals,
     /// So do the counts of its rows, if it has records or lists.
     rows: Option<RowCounter>,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(source: &'a Source<'a>, ledger: &'a Ledger, wanted: Wanted) -> Self {
+    pub fn new(source: &'a TotalSource<'a>, ledger: &'a Ledger, wanted: Keeping) -> Self {
         Self {
             source,
             ledger,
             account: ledger.open_account(),
             wanted,
             roller: Roller::seeded(0),
-            totals: Totals::default(),
+            totals: RolledTotals::default(),
             rows: RowCounter::new(&ledger.program),
         }
     }
 
     /// Takes a chunk, rolls it, enters it in the ledger, and gives its totals. It gives `None` once
     /// the run is over, whether finished, failed or abandoned.
-    pub fn roll_next_chunk(&mut self) -> Option<&Totals> {
+    pub fn roll_next_chunk(&mut self) -> Option<&RolledTotals> {
         let chunk = self.ledger.take_chunk(&self.account)?;
         if let Err(error) = self.roll(chunk) {
             self.ledger.fail(chunk, error);
@@ -93,12 +93,12 @@ impl<'a> Worker<'a> {
         let Self { source, wanted, roller, totals, rows, ledger: _, account: _ } = self;
         // Once nothing else is counted, the totals alone are quicker, and the dice are the same.
         match (*source, rows.as_mut().filter(|rows| !rows.has_given_up())) {
-            (Source::Scalar(program), None) => {
+            (TotalSource::Scalar(program), None) => {
                 for total in grow(&mut totals.wide, rolls) {
                     *total = roller.roll_key(program)?;
                 }
             }
-            (Source::Scalar(program), Some(rows)) => {
+            (TotalSource::Scalar(program), Some(rows)) => {
                 let mut row = Vec::new();
                 for total in grow(&mut totals.wide, rolls) {
                     roller.roll_row(program, &mut row)?;
@@ -106,16 +106,16 @@ impl<'a> Worker<'a> {
                     rows.add(&row, 1);
                 }
             }
-            (Source::Batch(program), None) => match wanted {
-                Wanted::Counts => roller.append(program, rolls, totals)?,
-                Wanted::EveryTotal => roller.fill_keys(program, grow(&mut totals.wide, rolls))?,
+            (TotalSource::Batch(program), None) => match wanted {
+                Keeping::Counts => roller.append(program, rolls, totals)?,
+                Keeping::EveryTotal => roller.fill_keys(program, grow(&mut totals.wide, rolls))?,
             },
-            (Source::Batch(program), Some(rows)) => roller.for_each_row(program, rolls, &mut |row| {
+            (TotalSource::Batch(program), Some(rows)) => roller.for_each_row(program, rolls, &mut |row| {
                 totals.wide.push(row[0]);
                 rows.add(row, 1);
             })?,
-            (Source::Table(sampler), _) => sampler.fill(roller, grow(&mut totals.wide, rolls)),
-            (Source::RowTable(table, all_rows), mut rows) => {
+            (TotalSource::Table(sampler), _) => sampler.fill(roller, grow(&mut totals.wide, rolls)),
+            (TotalSource::RowTable(table, all_rows), mut rows) => {
                 for total in grow(&mut totals.wide, rolls) {
                     let row = &all_rows[table.total(roller.generator.next_word()) as usize];
                     *total = row[0];

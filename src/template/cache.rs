@@ -6,10 +6,10 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-const MOST_PROGRAMS: usize = 1_024;
+const MAX_PROGRAMS: usize = 1_024;
 /// Of syntax, in all the programs. Each takes some hundred bytes.
-const MOST_NODES: usize = 64 * MOST_PROGRAMS;
-const SLOTS: usize = 4 * MOST_PROGRAMS;
+const MAX_NODES: usize = 64 * MAX_PROGRAMS;
+const SLOTS: usize = 4 * MAX_PROGRAMS;
 /// A key is in one of so many slots from where it hashes to, so no choice of values makes a search long.
 const PROBES: usize = 16;
 
@@ -18,12 +18,12 @@ pub(super) const BYTES_OF_SLOTS: usize = SLOTS * size_of::<Slot<()>>();
 
 /// How many programs a cache keeps, if each has so many `nodes` of syntax.
 pub(super) fn most_programs(nodes: usize) -> usize {
-    MOST_NODES.div_ceil(share_of(nodes))
+    MAX_NODES.div_ceil(share_of(nodes))
 }
 
 /// How much of the cache's room a program takes.
 fn share_of(nodes: usize) -> usize {
-    nodes.max(MOST_NODES / MOST_PROGRAMS)
+    nodes.max(MAX_NODES / MAX_PROGRAMS)
 }
 
 pub(super) struct Cache<T> {
@@ -32,9 +32,9 @@ pub(super) struct Cache<T> {
     nodes: AtomicUsize,
 }
 
-type Slot<T> = OnceLock<Box<Entry<T>>>;
+type Slot<T> = OnceLock<Box<CachedProgram<T>>>;
 
-struct Entry<T> {
+struct CachedProgram<T> {
     key: smallvec::SmallVec<[i64; 4]>,
     program: T,
 }
@@ -60,7 +60,7 @@ impl<T> Cache<T> {
     }
 
     pub fn has_room(&self) -> bool {
-        self.nodes.load(Ordering::Relaxed) < MOST_NODES
+        self.nodes.load(Ordering::Relaxed) < MAX_NODES
     }
 
     /// Keeps a `program` with so many `nodes` of syntax, if there is room.
@@ -68,12 +68,12 @@ impl<T> Cache<T> {
     pub fn offer(&self, key: impl Iterator<Item = i64> + Clone, program: T, nodes: usize) {
         // The first is kept however large it is.
         let share = share_of(nodes);
-        let take_share = |taken: usize| (taken < MOST_NODES).then_some(taken + share);
+        let take_share = |taken: usize| (taken < MAX_NODES).then_some(taken + share);
         if self.nodes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take_share).is_err() {
             return;
         }
         let slots = self.slots.get_or_init(|| (0..SLOTS).map(|_| OnceLock::new()).collect());
-        let entry = Box::new(Entry { key: key.clone().collect(), program });
+        let entry = Box::new(CachedProgram { key: key.clone().collect(), program });
         // Each slot that is full hands the entry back, for the next.
         places(key).try_fold(entry, |entry, place| slots[place].set(entry).err());
     }

@@ -6,7 +6,7 @@
 
 use dicevm_vm::{Batch, Grouping, OpenCounts, ROWS_GROUPED_AT_ONCE, Simd, add_column};
 
-use super::{Shared, Shift, Template, misuse};
+use super::{Shift, Template, TemplateData, misuse};
 use crate::generator::in_bulk;
 use crate::{Error, ErrorKind, Generator, Roller};
 
@@ -35,7 +35,7 @@ impl<G: Generator> Roller<G> {
             let rows = totals.len();
             return Err(misuse(format!("the column for `@{name}` has length {values}, but the totals have {rows}")));
         }
-        let mut memory = Memory::default();
+        let mut memory = FillMemory::default();
         for (first, totals) in (0..).step_by(ROWS_GROUPED_AT_ONCE).zip(totals.chunks_mut(ROWS_GROUPED_AT_ONCE)) {
             let columns = columns.iter().map(|column| &column[first..][..totals.len()]).collect();
             let mut stretch = Stretch { template, columns, first, memory: &mut memory };
@@ -75,15 +75,15 @@ impl<G: Generator> Roller<G> {
 
 /// The rows that are grouped together.
 struct Stretch<'a> {
-    template: &'a Shared,
+    template: &'a TemplateData,
     columns: Vec<&'a [i64]>,
     /// Its place among all the rows.
     first: usize,
-    memory: &'a mut Memory,
+    memory: &'a mut FillMemory,
 }
 
 #[derive(Default)]
-struct Memory {
+struct FillMemory {
     grouping: Grouping,
     /// The totals of each group in turn.
     rolled: Vec<i64>,
@@ -119,7 +119,7 @@ impl Stretch<'_> {
         totals: &mut [i64],
         mut fill: impl FnMut(&[i64], &mut [i64]) -> Option<Result<(), Error>>,
     ) -> Option<Result<(), Error>> {
-        let Memory { grouping, rolled } = self.memory;
+        let FillMemory { grouping, rolled } = self.memory;
         grouping.regroup(keys, totals.len(), Simd::chosen());
         let is_one_group = grouping.groups().len() == 1;
         rolled.resize(if is_one_group { 0 } else { totals.len() }, 0);

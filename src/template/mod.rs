@@ -33,9 +33,9 @@ use crate::{Compiler, Error, ErrorKind, Generator, Program, Roller, printable, w
 /// # Ok::<(), dicevm::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Template(Arc<Shared>);
+pub struct Template(Arc<TemplateData>);
 
-struct Shared {
+struct TemplateData {
     compiler: Compiler,
     source: Box<str>,
     names: Vec<String>,
@@ -43,7 +43,7 @@ struct Shared {
     /// The places of the other parameters.
     keys: Vec<usize>,
     programs: Cache<Program>,
-    /// The dice that a parameter only counts, each with the place of that.
+    /// Terms such as `(@n)d6`, whose count is a parameter, each with that parameter's index.
     counted: Vec<(Span, usize)>,
     /// The places of the keys that are not such counts.
     sum_keys: Vec<usize>,
@@ -81,9 +81,11 @@ impl Compiler {
                 }
                 Role::Count(_) | Role::Other => sum_keys.push(place),
             }
-            keys.extend((!matches!(parameter.role, Role::Shift(_))).then_some(place));
+            if !matches!(parameter.role, Role::Shift(_)) {
+                keys.push(place);
+            }
         }
-        let mut shared = Shared {
+        let mut shared = TemplateData {
             compiler: self.clone(),
             source: text.into(),
             names: open.iter().map(|parameter| parameter.name.clone()).collect(),
@@ -148,7 +150,7 @@ impl Template {
     }
 }
 
-impl Shared {
+impl TemplateData {
     fn bind(&self, values: &[i64]) -> Result<Program, Error> {
         let mut compiler = self.compiler.clone();
         compiler.parameters.extend(self.names.iter().cloned().zip(values.iter().copied()));
@@ -260,7 +262,7 @@ impl<G: Generator> Roller<G> {
     }
 
     #[inline(never)]
-    fn roll_cached(&mut self, template: &Shared, values: &[i64], shift: i64) -> Result<i64, Error> {
+    fn roll_cached(&mut self, template: &TemplateData, values: &[i64], shift: i64) -> Result<i64, Error> {
         if !template.counted.is_empty()
             && !template.sum_keys.is_empty()
             && let Some(total) = template.cached_sum(values).and_then(|sum| self.roll_sum(sum, values, shift))
@@ -274,7 +276,7 @@ impl<G: Generator> Roller<G> {
     }
 
     #[cold]
-    fn bind_and_roll(&mut self, template: &Shared, values: &[i64]) -> Result<i64, Error> {
+    fn bind_and_roll(&mut self, template: &TemplateData, values: &[i64]) -> Result<i64, Error> {
         self.roll(&template.bind(values)?)
     }
 }

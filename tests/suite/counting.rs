@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use dicevm::{Roller, Simulation};
-use dicevm_vm::{Batch, Machine, Simd, Tally, Totals};
+use dicevm_vm::{Batch, Machine, RolledTotals, Simd, Tally};
 
 use crate::inner::{generator, prepared};
 use crate::statistics::filled;
@@ -40,7 +40,7 @@ fn a_tally_has_the_counts_of_fill_at_every_simd_level() {
             let mut expected = BTreeMap::new();
             count_plainly(&filled(&mut Roller::from_generator(generator(1)), &program, rolls), &mut expected);
             for simd in Simd::available() {
-                let mut totals = Totals::default();
+                let mut totals = RolledTotals::default();
                 let mut tally = Tally::default();
                 let batch = &mut Batch::new(simd);
                 let machine = &mut Machine::default();

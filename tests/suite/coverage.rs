@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 
 use dicevm::Program;
 use dicevm_vm::{
-    Batch, BatchKernels, Binary, BlockOp, Draw, Effect, EndOp, Explode, Extras, Failure, Fields, Filter, Gather,
-    Machine, Map, Mark, Modifier, NumberOp, Op, Part, PoolOp, Regroup, Reroll, Rounding, ScalarKernels, Score,
-    Selection, Show, Simd, Sort, Step, Unary, Unique, Wave, Wild,
+    Batch, BatchKernels, Binary, BlockOp, Draw, Effect, EndOp, Explode, Extras, FailureRule, Fields, Filter, Gather,
+    Machine, Map, Mark, Modifier, NumberOp, Op, PoolOp, Regroup, Reroll, Rounding, ScalarKernels, Score, Selection,
+    Show, Simd, Sort, Step, TakenPart, Unary, Unique, Wave, Wild,
 };
 
 use crate::inner::{generator, prepared};
@@ -80,12 +80,12 @@ forms! { STEPS, step(Modifier):
     Step::Value(_),
     Step::Again(_),
     Step::Select(Selection::Ranks { keep_high: _, keep_low: _, drop_low: _, drop_high: _ }),
-    Step::Select(Selection::Take { part: Part::Highest, amount: _ }),
-    Step::Select(Selection::Take { part: Part::Lowest, amount: _ }),
-    Step::Select(Selection::Take { part: Part::Middle, amount: _ }),
-    Step::Score(Score { success: _, failure: Failure::Never, must_be_possible: _ }),
-    Step::Score(Score { success: _, failure: Failure::LowestFace, must_be_possible: _ }),
-    Step::Score(Score { success: _, failure: Failure::When(_), must_be_possible: _ }),
+    Step::Select(Selection::Take { part: TakenPart::Highest, amount: _ }),
+    Step::Select(Selection::Take { part: TakenPart::Lowest, amount: _ }),
+    Step::Select(Selection::Take { part: TakenPart::Middle, amount: _ }),
+    Step::Score(Score { success: _, failure: FailureRule::Never, must_be_possible: _ }),
+    Step::Score(Score { success: _, failure: FailureRule::LowestFace, must_be_possible: _ }),
+    Step::Score(Score { success: _, failure: FailureRule::When(_), must_be_possible: _ }),
     Step::Show(Show::Mark(Mark { when: _, success: true })),
     Step::Show(Show::Mark(Mark { when: _, success: false })),
     Step::Show(Show::Sort(Sort { descending: _ })),

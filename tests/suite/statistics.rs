@@ -9,21 +9,21 @@ use statrs::distribution::{Binomial, ChiSquared, ContinuousCDF, DiscreteCDF};
 /// Under this, a sample does not fit. Thousands of samples are tested, so it is strict.
 pub const UNLIKELY: f64 = 1e-7;
 /// A cell is pooled with the next until it expects so many.
-const FEWEST_EXPECTED: f64 = 25.0;
+const MIN_EXPECTED: f64 = 25.0;
 
 /// The chance of a fit this poor, for counts with their expected counts. Rare cells are pooled.
 pub fn chi_square(cells: impl IntoIterator<Item = (f64, f64)>) -> f64 {
     let cells: Vec<_> = cells.into_iter().collect();
     let mut pooled = vec![(0.0, 0.0)];
     for &(seen, expected) in &cells {
-        if pooled.last().unwrap().1 >= FEWEST_EXPECTED {
+        if pooled.last().unwrap().1 >= MIN_EXPECTED {
             pooled.push((0.0, 0.0));
         }
         let last = pooled.last_mut().unwrap();
         *last = (last.0 + seen, last.1 + expected);
     }
     if let [.., before, last] = &mut pooled[..]
-        && last.1 < FEWEST_EXPECTED
+        && last.1 < MIN_EXPECTED
     {
         *before = (before.0 + last.0, before.1 + last.1);
         pooled.pop();
@@ -83,7 +83,7 @@ pub fn fit_each_other<T: Ord>(first: &BTreeMap<T, u64>, second: &BTreeMap<T, u64
     for result in first.keys().chain(second.keys()).collect::<BTreeSet<_>>() {
         ours += *first.get(result).unwrap_or(&0) as f64;
         theirs += *second.get(result).unwrap_or(&0) as f64;
-        if ours + theirs >= 2.0 * FEWEST_EXPECTED {
+        if ours + theirs >= 2.0 * MIN_EXPECTED {
             statistic += (ours - theirs) * (ours - theirs) / (ours + theirs);
             cells = cells + 1.0;
             ours = 0.0;

@@ -15,7 +15,7 @@ const _: () = assert!(ROWS_GROUPED_AT_ONCE <= 1 << Label::BITS && LARGEST_BOX <=
 
 /// Some rows that are equal.
 #[derive(Clone, Copy, Debug)]
-pub struct Group {
+pub struct RowGroup {
     /// The place of the first.
     pub first_row: usize,
     /// How many there are.
@@ -26,7 +26,7 @@ pub struct Group {
 #[derive(Debug, Default)]
 pub struct Grouping {
     labels: Vec<Label>,
-    groups: Vec<Group>,
+    groups: Vec<RowGroup>,
     /// By label: how many rows are in the groups before its own.
     starts: Vec<u32>,
 }
@@ -37,7 +37,7 @@ impl Grouping {
         let Self { labels, groups, starts } = self;
         groups.clear();
         if columns.is_empty() {
-            return groups.push(Group { first_row: 0, size: rows });
+            return groups.push(RowGroup { first_row: 0, size: rows });
         }
         labels.resize(rows, 0);
         let kinds = label_by_box(columns, labels, simd).unwrap_or_else(|| label_by_hashing(columns, labels));
@@ -48,7 +48,7 @@ impl Grouping {
         for (first_row, &label) in labels.iter().enumerate() {
             let size = std::mem::take(&mut sizes[usize::from(label)]);
             if size > 0 {
-                groups.push(Group { first_row, size: size as usize });
+                groups.push(RowGroup { first_row, size: size as usize });
                 starts[usize::from(label)] = grouped;
                 grouped += size;
             }
@@ -59,7 +59,7 @@ impl Grouping {
     }
 
     /// In the order of their first rows.
-    pub fn groups(&self) -> &[Group] {
+    pub fn groups(&self) -> &[RowGroup] {
         &self.groups
     }
 

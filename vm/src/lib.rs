@@ -40,9 +40,9 @@ pub use analysis::loops::refuse_endless_loops;
 pub use analysis::tail::TailWeight;
 pub use analysis::{Bound, has_open_loop, may_pass_limits, most_work, outer_bounds};
 #[cfg(feature = "batch")]
-pub use batch::{Batch, BatchKernels, Totals};
+pub use batch::{Batch, BatchKernels, RolledTotals};
 pub use bytecode::blocks::{Fields, Gather, RoundCost, Slots};
-pub use bytecode::builder::{Block, Builder};
+pub use bytecode::builder::{Builder, OpenBlock};
 pub use bytecode::{BlockOp, Code, EndOp, Modifier, NumberOp, Op, PoolOp, Sides, Site};
 #[cfg(feature = "exact")]
 pub use exact::cancellation::CancelFlag;
@@ -55,7 +55,7 @@ pub use exact::fractions::{FractionOdds, LowestTerms, fraction_odds};
 #[cfg(feature = "exact")]
 pub use exact::{Odds, odds, odds_methods};
 #[cfg(feature = "batch")]
-pub use grouping::{Group, Grouping, add_column, are_small};
+pub use grouping::{Grouping, RowGroup, add_column, are_small};
 pub use limits::{Limits, check_count};
 pub use pcg::Pcg;
 pub use prepared::Prepared;
@@ -71,10 +71,10 @@ pub use rules::lists::{Regroup, check_deal, no_arm_holds, range_len};
 pub use rules::map::Map;
 pub use rules::points::Points;
 pub use rules::pool::{Die, Flags, total};
-pub use rules::replay::{Drawn, Origin, Replay, Taping};
+pub use rules::replay::{Drawn, FaceOrigin, Recording, Replay};
 pub use rules::reroll::{Reroll, RerollAbove};
-pub use rules::score::{Failure, Score};
-pub use rules::select::{Part, Selection};
+pub use rules::score::{FailureRule, Score};
+pub use rules::select::{Selection, TakenPart};
 pub use rules::show::{Mark, Show, Sort};
 pub use rules::source::{Extreme, Listed, Script, Source};
 pub use rules::step::{Draw, Properties, Step, needs_one_kind};
@@ -84,7 +84,7 @@ pub use rules::wave::{Effect, Wave};
 pub use rules::wild::Wild;
 #[cfg(feature = "batch")]
 pub use scalar::OpenCounts;
-pub use scalar::record::{Noted, Record, Recorder};
+pub use scalar::record::{Noted, Recorder, TraceLog};
 pub use scalar::{Machine, ScalarKernels};
 pub use simd::Simd;
 #[cfg(debug_assertions)]

@@ -10,10 +10,10 @@ use crate::scalar::{self, Machine};
 #[derive(Debug)]
 pub struct Prepared {
     code: Box<Code>,
-    pub(crate) scalar: scalar::Plan,
+    pub(crate) scalar: scalar::ScalarPlan,
     /// Worked out on the first `fill`, which keeps compiling quick for a single roll.
     #[cfg(feature = "batch")]
-    pub(crate) batch: std::sync::OnceLock<Box<crate::batch::Plan>>,
+    pub(crate) batch: std::sync::OnceLock<Box<crate::batch::BatchPlan>>,
 }
 
 impl Prepared {
@@ -21,7 +21,7 @@ impl Prepared {
     #[inline]
     pub fn new(code: Box<Code>) -> Self {
         Self {
-            scalar: scalar::Plan::new(&code),
+            scalar: scalar::ScalarPlan::new(&code),
             code,
             #[cfg(feature = "batch")]
             batch: Default::default(),

@@ -69,7 +69,7 @@ forward_generator!(impl<G: Generator + ?Sized> Generator for &mut G);
 forward_generator!(impl<G: Generator + ?Sized> Generator for Box<G>);
 
 /// The dice of one word have at most this many outcomes, so under 1 word in 256 is rejected.
-const MOST_OUTCOMES: u64 = 1 << 56;
+const MAX_OUTCOMES: u64 = 1 << 56;
 
 /// Extracts a number under `outcomes` out of `word`, and leaves the rest there.
 #[inline(always)]
@@ -109,7 +109,7 @@ impl Packing {
     const fn work_out(sides: u64) -> Self {
         let mut per_word = 1;
         let mut outcomes = sides;
-        while outcomes.saturating_mul(sides) <= MOST_OUTCOMES {
+        while outcomes.saturating_mul(sides) <= MAX_OUTCOMES {
             outcomes *= sides;
             per_word += 1;
         }

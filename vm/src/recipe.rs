@@ -36,7 +36,7 @@ impl<'a> Recipe<'a> {
             Self { faces, count: term.count, making: &[], selections: Selections::default(), scoring: None };
         let mut is_shown = false;
         for (at, (step, _)) in steps.iter().enumerate() {
-            let total_is_settled = is_shown || recipe.scoring.is_some();
+            let total_is_final = is_shown || recipe.scoring.is_some();
             match step {
                 Step::Show(_) => is_shown = true,
                 Step::Draw(_) | Step::Map(_) | Step::Again(_) | Step::Subtracted => {
@@ -46,7 +46,7 @@ impl<'a> Recipe<'a> {
                     recipe.making = &steps[..=at];
                 }
                 Step::Filter(_) | Step::Value(_) => return None,
-                Step::Select(_) | Step::Score(_) if total_is_settled => return None,
+                Step::Select(_) | Step::Score(_) if total_is_final => return None,
                 Step::Select(selection) => recipe.selections.0.push(*selection),
                 Step::Score(score) => recipe.scoring = Some(score.on(Some(faces))),
             }

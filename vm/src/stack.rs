@@ -7,7 +7,7 @@
 #[inline]
 pub fn with_stack<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(debug_assertions)]
-    let _level = depth::Level::enter();
+    let _level = depth::RecursionLevel::enter();
     stacker::maybe_grow(128 << 10, 1 << 20, work)
 }
 
@@ -28,9 +28,9 @@ pub mod depth {
         DEEPEST.get()
     }
 
-    pub(super) struct Level;
+    pub(super) struct RecursionLevel;
 
-    impl Level {
+    impl RecursionLevel {
         pub fn enter() -> Self {
             CURRENT.set(CURRENT.get() + 1);
             DEEPEST.set(DEEPEST.get().max(CURRENT.get()));
@@ -38,7 +38,7 @@ pub mod depth {
         }
     }
 
-    impl Drop for Level {
+    impl Drop for RecursionLevel {
         fn drop(&mut self) {
             CURRENT.set(CURRENT.get() - 1);
         }

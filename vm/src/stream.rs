@@ -17,15 +17,15 @@ pub const SLICE: usize = 4_096;
 /// `fill_with` finds the rows that have equal values among so many at a time.
 pub const ROWS_GROUPED_AT_ONCE: usize = 1 << 15;
 /// Counts up to this, which is all ones, are rolled side by side by `fill_with`. Rows with more dice are grouped.
-pub(crate) const MOST_OPEN_COUNT: u64 = 31;
+pub(crate) const MAX_OPEN_COUNT: u64 = 31;
 
 /// The rolls in a block: enough to hide the cost of choosing an instruction, and few enough
 /// that the longest explosion among them stays short.
 pub(crate) const LANES: usize = 256;
 /// For fewer totals than this, most of a block would be thrown away, so they are rolled one by one.
-pub(crate) const FEWEST_IN_COLUMNS: usize = 16;
+pub(crate) const MIN_IN_COLUMNS: usize = 16;
 /// The most memory that the pools and numbers of a block may take. Past it, rolls are made one by one.
-pub(crate) const MOST_POOL_BYTES: f64 = (64 << 20) as f64;
+pub(crate) const MAX_POOL_BYTES: f64 = (64 << 20) as f64;
 
 /// The xoshiro256++ streams that take turns to give a word.
 pub(crate) const XOSHIRO_STREAMS: usize = 8;
@@ -33,30 +33,30 @@ pub(crate) const XOSHIRO_STREAMS: usize = 8;
 pub(crate) const COST_OF_A_REJECTION: f64 = 150.0;
 
 /// When this few lanes still have dice to explode, they take turns and no longer draw whole columns.
-pub(crate) const MOST_STRAGGLERS: usize = 20;
+pub(crate) const MAX_STRAGGLERS: usize = 20;
 /// Each kept die costs a step for every die drawn. Past this many, searching for the cut is quicker.
-pub(crate) const MOST_KEPT_IN_BYTES: usize = 16;
+pub(crate) const MAX_KEPT_IN_BYTES: usize = 16;
 /// A pool of more dice than this is laid across the lanes to be ranked, one roll at a time.
 /// That keeps it to its own size in memory.
-pub(crate) const MOST_RANKED_ROWS: i64 = 1024;
+pub(crate) const MAX_RANKED_ROWS: i64 = 1024;
 /// Each unique die is compared with every earlier one. Past this many, a hash set in each lane is quicker.
-pub(crate) const MOST_UNIQUE_DICE: i64 = 600;
+pub(crate) const MAX_UNIQUE_DICE: i64 = 600;
 
 /// `without` compares each element of one pool with each of the other. If both have more than this,
 /// counting them in each lane is quicker.
-pub(crate) const MOST_ROWS_COMPARED: usize = 200;
+pub(crate) const MAX_ROWS_COMPARED: usize = 200;
 
 /// When this few lanes are left in a loop, the scalar VM finishes them sooner than columns would.
-pub(crate) const MOST_STRAGGLERS_IN_A_LOOP: usize = 6;
+pub(crate) const MAX_STRAGGLERS_IN_A_LOOP: usize = 6;
 /// The most of each limit that a roll may spend in columns, if it has a loop that may go on until it passes one.
 pub(crate) const SHARE_OF_LIMITS_IN_COLUMNS: f64 = 1.0 / 32.0;
 /// If that share allows fewer rounds than this, the limits are near, and rolls are made one by one.
-pub(crate) const FEWEST_ROUNDS_IN_COLUMNS: i16 = 32;
+pub(crate) const MIN_ROUNDS_IN_COLUMNS: i16 = 32;
 
 /// The largest total of a piece of a large term: half of what a 16-bit lane holds, which leaves room
 /// for the difference of two values.
 pub(crate) const LARGEST_PIECE_TOTAL: f64 = 16_000.0;
 /// Widening a piece's total costs about as much as a few dice, so smaller pieces do not pay.
-pub(crate) const FEWEST_IN_A_PIECE: i64 = 8;
+pub(crate) const MIN_IN_A_PIECE: i64 = 8;
 /// The same, where the end die of each piece must be merged too.
-pub(crate) const FEWEST_IN_A_PIECE_WITH_END_DIE: i64 = 32;
+pub(crate) const MIN_IN_A_PIECE_WITH_END_DIE: i64 = 32;

@@ -28,7 +28,7 @@ export interface Dice {
 }
 
 /** The cache is bounded by weight, since a short text can expand to megabytes. */
-const MOST_BYTES_CACHED = 16 << 20;
+const MAX_BYTES_CACHED = 16 << 20;
 /** A text and its settings are each held twice, in UTF-16. */
 const BYTES_PER_CHARACTER = 4;
 
@@ -90,7 +90,7 @@ export function cached(text: string, settings: string): Source {
   source.id = lastId;
   cacheWeight += source.weight;
   for (const [oldKey, old] of cache) {
-    if (cacheWeight <= MOST_BYTES_CACHED) break;
+    if (cacheWeight <= MAX_BYTES_CACHED) break;
     wasm.forget(old.id);
     old.id = 0;
     cache.delete(oldKey);

@@ -13,9 +13,9 @@ use crate::program::Compiled;
 use crate::settings::{Game, Settings};
 
 /// Room for about 3,000 ordinary programs.
-const MOST_BYTES_OF_PROGRAMS: usize = 32 << 20;
+const MAX_BYTES_OF_PROGRAMS: usize = 32 << 20;
 /// Room for about 1,000 users' macros, at ten lines each.
-const MOST_BYTES_OF_GAMES: usize = 16 << 20;
+const MAX_BYTES_OF_GAMES: usize = 16 << 20;
 /// What a cache spends on an entry, beside the weight of its value.
 const BYTES_PER_ENTRY: usize = 1_024;
 
@@ -27,8 +27,8 @@ struct Caches {
 
 static CACHES: LazyLock<Mutex<Caches>> = LazyLock::new(|| {
     Mutex::new(Caches {
-        programs: WeighedCache::new(MOST_BYTES_OF_PROGRAMS),
-        games: WeighedCache::new(MOST_BYTES_OF_GAMES),
+        programs: WeighedCache::new(MAX_BYTES_OF_PROGRAMS),
+        games: WeighedCache::new(MAX_BYTES_OF_GAMES),
     })
 });
 

@@ -20,7 +20,7 @@ const SLICE_WITH_VALUES: usize = 32_768;
 /// Another thread cannot borrow the arrays, so it gets copies of this many rows at a time. It is whole slices.
 const ROWS_COPIED_AT_ONCE: usize = 8 * SLICE_WITH_VALUES;
 /// A slice that may take more dice and steps than this is slow. They take about a tenth of a second at worst.
-const MOST_WORK_IN_A_QUICK_SLICE: u64 = 20_000_000;
+const MAX_WORK_IN_A_QUICK_SLICE: u64 = 20_000_000;
 
 /// What each row is a roll of.
 #[derive(Clone)]
@@ -126,7 +126,7 @@ fn rows_of<'a>(columns: &[&'a [i64]], first: usize, rows: usize) -> Vec<&'a [i64
 }
 
 fn is_slow(most_work: u64, rolls: usize) -> bool {
-    most_work.saturating_mul(rolls as u64) > MOST_WORK_IN_A_QUICK_SLICE
+    most_work.saturating_mul(rolls as u64) > MAX_WORK_IN_A_QUICK_SLICE
 }
 
 /// An array for each field of a few rolls, under `None` where the result is no record.

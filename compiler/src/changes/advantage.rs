@@ -3,7 +3,7 @@
 use dicevm_vm::{Draw, Fallible, Numbering, Selection, Span, Step};
 
 use super::{Keep, add_number, direction, meant, number_meant};
-use crate::syntax::{Die, Function, Kind, Manner, Modifier, Modifiers, NodeId, Syntax};
+use crate::syntax::{Function, Kind, Manner, Modifier, Modifiers, NodeId, Syntax, WrittenDie};
 use crate::warnings::{Warnings, ambiguous};
 use crate::{DialectSpec, Settings};
 
@@ -69,7 +69,7 @@ fn first_d20s(syntax: &Syntax, is_lone_d20: &[bool], holds_one: &[bool]) -> Vec<
 
 /// The count and the modifiers of a node that is a term of d20s.
 fn as_d20s(syntax: &Syntax, id: NodeId, settings: &Settings) -> Option<(i64, Modifiers)> {
-    let Kind::Dice { count, die: Die::Sides(sides, Numbering::FromOne), modifiers, .. } = syntax[id].kind else {
+    let Kind::Dice { count, die: WrittenDie::Sides(sides, Numbering::FromOne), modifiers, .. } = syntax[id].kind else {
         return None;
     };
     let count = count.map_or(Some(1), |count| number_meant(syntax, count, settings))?;
@@ -106,18 +106,18 @@ fn ranks_d20s(syntax: &Syntax, id: NodeId, holds_one: &[bool]) -> bool {
     syntax[members].iter().filter(|&&member| holds_one[member as usize]).count() > 1
 }
 
-/// Adds the keep after the modifiers that only settle what each die shows, such as rerolls. It comes
+/// Adds the keep after the modifiers that only decide what each die shows, such as rerolls. It comes
 /// before an explosion, whose extra dice it would otherwise drop. Some dialects have it first of all.
 pub(super) fn with_keep(tree: &mut Syntax, modifiers: Modifiers, keep: Keep, is_first: bool, bare: Span) -> Modifiers {
     let one = Some(add_number(tree, 1, bare));
     let (keep_high, keep_low) = if keep == Keep::Higher { (one, None) } else { (None, one) };
     let step = Selection::Ranks { keep_high, keep_low, drop_low: None, drop_high: None }.into();
-    let settles_a_die = |modifier: &&Modifier| {
+    let changes_a_face = |modifier: &&Modifier| {
         let properties = modifier.step.properties();
         matches!(modifier.step, Step::Draw(_) | Step::Map(_)) && properties.treats_dice_apart && !properties.adds_dice
     };
     let mut all = tree[modifiers].to_vec();
-    let place = if is_first { 0 } else { all.iter().take_while(settles_a_die).count() };
+    let place = if is_first { 0 } else { all.iter().take_while(changes_a_face).count() };
     if let Some(next) = all.get_mut(place).filter(|next| next.manner == Manner::WithPrevious) {
         next.manner = Manner::Alone;
     }

@@ -9,36 +9,36 @@ use dicevm_vm::{Binary, Fallible, Selection, Span, Step};
 use smallvec::SmallVec;
 
 use super::{add_number, count_span, meant};
-use crate::syntax::{Die, FieldId, Function, Infix, Kind, Modifiers, NodeId, Prefix, Syntax};
+use crate::syntax::{FieldId, Function, Infix, Kind, Modifiers, NodeId, Prefix, Syntax, WrittenDie};
 use crate::warnings::ambiguous;
 
 /// What a node's result is used for. Of several uses, the greatest holds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Role {
+enum DiceRole {
     Adds,
     Decides,
 }
 
 /// A node's result, or only one field of it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Part {
+struct CriticalPart {
     node: NodeId,
     field: Option<FieldId>,
 }
 
-impl Part {
+impl CriticalPart {
     fn whole(node: NodeId) -> Self {
         Self { node, field: None }
     }
 }
 
-type Uses = SmallVec<[(Part, Role); 4]>;
+type Uses = SmallVec<[(CriticalPart, DiceRole); 4]>;
 
 /// The terms to double, in the order of the nodes.
 pub(super) fn terms_of_total(syntax: &Syntax) -> Vec<NodeId> {
     let loop_names = values_of_loop_names(syntax);
     let mut roles = HashMap::new();
-    let mut waiting = vec![(Part::whole(syntax.root()), Role::Adds)];
+    let mut waiting = vec![(CriticalPart::whole(syntax.root()), DiceRole::Adds)];
     // A role only ever rises, so each part is looked at twice at most, even around a loop.
     while let Some((part, role)) = waiting.pop() {
         if roles.get(&part).is_some_and(|&known| known >= role) {
@@ -48,19 +48,19 @@ pub(super) fn terms_of_total(syntax: &Syntax) -> Vec<NodeId> {
         waiting.extend(uses(syntax, part, role));
         waiting.extend(loop_names.get(&part.node).into_iter().flatten().map(|&value| (value, role)));
     }
-    let only_adds = |id| roles.get(&Part::whole(id)) == Some(&Role::Adds);
+    let only_adds = |id| roles.get(&CriticalPart::whole(id)) == Some(&DiceRole::Adds);
     (0..=syntax.root()).filter(|&id| only_adds(id) && has_dice_that_add(syntax, id)).collect()
 }
 
 /// For each name of a loop's state, the fields that give it its first value and its next.
-fn values_of_loop_names(syntax: &Syntax) -> HashMap<NodeId, [Part; 2]> {
+fn values_of_loop_names(syntax: &Syntax) -> HashMap<NodeId, [CriticalPart; 2]> {
     let mut values = HashMap::new();
     for id in 0..=syntax.root() {
         if let Kind::Loop { state, names, next, .. } = syntax[id].kind
             && let Kind::Record(fields) = meant(syntax, state)
         {
             for (&name, field) in syntax[names].iter().zip(&syntax[fields]) {
-                values.insert(name, [state, next].map(|node| Part { node, field: Some(field.name) }));
+                values.insert(name, [state, next].map(|node| CriticalPart { node, field: Some(field.name) }));
             }
         }
     }
@@ -68,20 +68,20 @@ fn values_of_loop_names(syntax: &Syntax) -> HashMap<NodeId, [Part; 2]> {
 }
 
 /// What a `part` with this `role` uses, each with the role that this gives it.
-fn uses(syntax: &Syntax, part: Part, role: Role) -> Uses {
+fn uses(syntax: &Syntax, part: CriticalPart, role: DiceRole) -> Uses {
     let operands = syntax.operands(part.node);
-    let decides = |node| (Part::whole(node), Role::Decides);
-    let gives = |node| (Part { node, ..part }, role);
+    let decides = |node| (CriticalPart::whole(node), DiceRole::Decides);
+    let gives = |node| (CriticalPart { node, ..part }, role);
     let all_but = |is_deciding: &dyn Fn(usize) -> bool| {
         let use_of = |(place, &operand)| if is_deciding(place) { decides(operand) } else { gives(operand) };
         operands.iter().enumerate().map(use_of).collect()
     };
     match syntax[part.node].kind {
         Kind::Name { value: body } | Kind::Let { body, .. } | Kind::Use { body, .. } => Uses::from_iter([gives(body)]),
-        Kind::Field { record, name, .. } => Uses::from_iter([(Part { node: record, field: Some(name) }, role)]),
+        Kind::Field { record, name, .. } => Uses::from_iter([(CriticalPart { node: record, field: Some(name) }, role)]),
         Kind::Record(fields) => {
             let read = syntax[fields].iter().filter(|field| part.field.is_none_or(|name| name == field.name));
-            read.map(|field| (Part::whole(field.value), role)).collect()
+            read.map(|field| (CriticalPart::whole(field.value), role)).collect()
         }
         Kind::Loop { test, result: Some(result), .. } => Uses::from_iter([decides(test), gives(result)]),
         Kind::Call(Function::Count, _)
@@ -124,7 +124,7 @@ fn uses(syntax: &Syntax, part: Part, role: Role) -> Uses {
 /// Whether a node is dice, and not a die with words on it.
 fn has_dice_that_add(syntax: &Syntax, id: NodeId) -> bool {
     let Kind::Dice { die, .. } = syntax[id].kind else { return false };
-    !matches!(die, Die::Custom(faces) if matches!(meant(syntax, syntax[faces][0]), Kind::Word(_)))
+    !matches!(die, WrittenDie::Custom(faces) if matches!(meant(syntax, syntax[faces][0]), Kind::Word(_)))
 }
 
 /// For each node, whether its elements are the dice of `doubled` terms, so that its keeps and drops double too.

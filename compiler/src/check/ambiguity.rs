@@ -4,9 +4,9 @@
 use dicevm_vm::{Compare, Draw, Explode, Fallible, Mark, Numbering, Reroll, Show, Span, Step, Unique};
 
 use super::Checker;
-use super::facts::{PoolFacts, Shape};
+use super::facts::{NodeType, PoolInfo};
 use crate::ir::{self, Expr};
-use crate::syntax::{End, Kind, Modifier, ModifierDoubt, NodeId};
+use crate::syntax::{KeptEnd, Kind, Modifier, ModifierDoubt, NodeId};
 use crate::warnings::ambiguous;
 
 impl Checker<'_> {
@@ -15,7 +15,7 @@ impl Checker<'_> {
         &self,
         doubt: ModifierDoubt,
         modifier: &Modifier,
-        pool: PoolFacts,
+        pool: PoolInfo,
         term: Span,
     ) -> Fallible<()> {
         match doubt {
@@ -36,7 +36,7 @@ impl Checker<'_> {
         if !self.syntax.is_literal(right) {
             return Ok(());
         }
-        if facts.shape != Shape::Pool || !facts.pool.faces(self.ir).is_some_and(|faces| faces.has(number)) {
+        if facts.shape != NodeType::Pool || !facts.pool.faces(self.ir).is_some_and(|faces| faces.has(number)) {
             return Ok(());
         }
         let dice = self.quote(left);
@@ -82,7 +82,7 @@ impl Checker<'_> {
     }
 
     /// `1d20>1d20`, where `name` is the last `d`.
-    fn refuse_drop_as_die(&self, pool: PoolFacts, term: Span, name: Span, amount: NodeId) -> Fallible<()> {
+    fn refuse_drop_as_die(&self, pool: PoolInfo, term: Span, name: Span, amount: NodeId) -> Fallible<()> {
         if !pool.is_fixed || self.facts[amount].value.is_none_or(|dropped| dropped < pool.fewest as i64) {
             return Ok(());
         }
@@ -100,11 +100,11 @@ impl Checker<'_> {
     /// `4d6r2` and `3d6!5`. Tools disagree on these, but not on the face that is the default anyway.
     fn refuse_bare_number(
         &self,
-        pool: PoolFacts,
+        pool: PoolInfo,
         step: Step<NodeId>,
         name: Span,
         number: NodeId,
-        end: Option<End>,
+        end: Option<KeptEnd>,
     ) -> Fallible<()> {
         let default = end.and_then(|end| self.face_at(end, pool));
         if default.is_some() && self.facts[number].value == default {
@@ -116,7 +116,7 @@ impl Checker<'_> {
             format!(
                 "`r={face}` to reroll that face, `r<={face}` to reroll it and all below, or `ro<={face}` to do that only once"
             )
-        } else if end == Some(End::Lowest) {
+        } else if end == Some(KeptEnd::Lowest) {
             format!("`{modifier}={face}` for that face alone, or `{modifier}<={face}` for it and all below")
         } else {
             format!("`{modifier}={face}` for that face alone, or `{modifier}>={face}` for it and all above")
@@ -126,15 +126,15 @@ impl Checker<'_> {
     }
 
     /// The face at one end of a pool's dice. Dice that cannot be seen are taken to count from 1.
-    pub(super) fn face_at(&self, end: End, pool: PoolFacts) -> Option<i64> {
+    pub(super) fn face_at(&self, end: KeptEnd, pool: PoolInfo) -> Option<i64> {
         let is_signed = pool.term.is_some_and(|term| {
-            matches!(self.ir[term.roll].expr, Expr::Roll { die: ir::Die::Rolled(_, Numbering::Signed), .. })
+            matches!(self.ir[term.roll].expr, Expr::Roll { die: ir::TypedDie::Rolled(_, Numbering::Signed), .. })
         });
         match (end, pool.faces(self.ir)) {
-            (End::Lowest, Some(faces)) => Some(faces.low()),
-            (End::Highest, Some(faces)) => Some(faces.high()),
-            (End::Lowest, None) if !is_signed => Some(1),
-            (End::Lowest | End::Highest, None) => None,
+            (KeptEnd::Lowest, Some(faces)) => Some(faces.low()),
+            (KeptEnd::Highest, Some(faces)) => Some(faces.high()),
+            (KeptEnd::Lowest, None) if !is_signed => Some(1),
+            (KeptEnd::Lowest | KeptEnd::Highest, None) => None,
         }
     }
 }

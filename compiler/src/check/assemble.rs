@@ -8,53 +8,55 @@
 use dicevm_vm::{Binary, Fallible, RoundCost, Site, Span, with_stack};
 
 use super::Checker;
-use super::facts::{FieldFacts, Layout, RecordId, Shape};
-use crate::ir::{Expr, ExprId, For, Type, unnoted};
-use crate::syntax::{Field, FieldId, Function, Infix, Kind, NodeId};
+use super::facts::{FieldInfo, NodeType, RecordId, RecordLayout};
+use crate::ir::{Expr, ExprId, ForExpr, Type, unnoted};
+use crate::syntax::{FieldId, Function, Infix, Kind, NodeId, WrittenField};
 
 /// The record that is wanted.
 #[derive(Clone, Copy)]
-pub(super) struct Target {
-    pub layout: Layout,
+pub(super) struct RecordTarget {
+    pub layout: RecordLayout,
     /// Whether a field that a leaf lacks keeps the value that its holder has. Otherwise it is 0.
     pub keeps_missing: bool,
 }
 
-impl Layout {
-    pub(super) fn with_zeros(self) -> Target {
-        Target { layout: self, keeps_missing: false }
+impl RecordLayout {
+    pub(super) fn with_zeros(self) -> RecordTarget {
+        RecordTarget { layout: self, keeps_missing: false }
     }
 }
 
 impl Checker<'_> {
     /// Fresh holders for the fields of a record.
-    pub(super) fn new_layout(&mut self, record: RecordId) -> Fallible<Layout> {
-        let record = self.settled(record)?;
+    pub(super) fn new_layout(&mut self, record: RecordId) -> Fallible<RecordLayout> {
+        let record = self.with_final_types(record)?;
         let fields = self.facts.fields(record).to_vec();
         let holders: Vec<_> = fields.iter().map(|field| self.new_holder(field.shape, field.written)).collect();
-        Ok(Layout { record, holders: self.ir.add_items(holders) })
+        Ok(RecordLayout { record, holders: self.ir.add_items(holders) })
     }
 
-    pub(super) fn new_holder(&mut self, shape: Shape, span: Span) -> ExprId {
-        let gives = if matches!(shape, Shape::Pool | Shape::Shown) { Type::Pool } else { Type::Number };
+    pub(super) fn new_holder(&mut self, shape: NodeType, span: Span) -> ExprId {
+        let gives = if matches!(shape, NodeType::Pool | NodeType::Shown) { Type::Pool } else { Type::Number };
         let holder = self.ir.add(Expr::Bound(gives), unnoted(span));
-        self.ir.shown.extend((shape == Shape::Shown).then_some(holder));
+        if shape == NodeType::Shown {
+            self.ir.shown.push(holder);
+        }
         holder
     }
 
     /// A layout for just the fields of the record that a node is.
-    fn own_layout(&mut self, id: NodeId) -> Fallible<Layout> {
+    fn own_layout(&mut self, id: NodeId) -> Fallible<RecordLayout> {
         self.new_layout(self.record_of(id).expect("the node is a record"))
     }
 
     /// The same, with every field as its total.
-    pub(super) fn layout_of_totals(&mut self, id: NodeId) -> Fallible<Layout> {
+    pub(super) fn layout_of_totals(&mut self, id: NodeId) -> Fallible<RecordLayout> {
         let totals = self.totals(self.record_of(id).expect("the node is a record"))?;
         self.new_layout(totals)
     }
 
     /// The layout in which a name holds the record that is its `value`.
-    pub(super) fn layout_of_name(&mut self, value: NodeId) -> Fallible<Layout> {
+    pub(super) fn layout_of_name(&mut self, value: NodeId) -> Fallible<RecordLayout> {
         if let Some(&layout) = self.named_records.get(&value) {
             return Ok(layout);
         }
@@ -78,7 +80,7 @@ impl Checker<'_> {
         Ok(body)
     }
 
-    fn unpack(&mut self, layout: Layout, record: ExprId, body: ExprId, span: Span) -> ExprId {
+    fn unpack(&mut self, layout: RecordLayout, record: ExprId, body: ExprId, span: Span) -> ExprId {
         self.ir.add(Expr::Unpack { holders: layout.holders, record, body }, unnoted(span))
     }
 
@@ -96,11 +98,11 @@ impl Checker<'_> {
     }
 
     /// The expression of a node that is a record.
-    pub(super) fn assemble(&mut self, id: NodeId, target: Target) -> Fallible<ExprId> {
+    pub(super) fn assemble(&mut self, id: NodeId, target: RecordTarget) -> Fallible<ExprId> {
         with_stack(|| self.assemble_here(id, target))
     }
 
-    fn assemble_here(&mut self, id: NodeId, target: Target) -> Fallible<ExprId> {
+    fn assemble_here(&mut self, id: NodeId, target: RecordTarget) -> Fallible<ExprId> {
         let syntax = self.syntax;
         let site = self.site(id);
         match syntax[id].kind {
@@ -144,16 +146,16 @@ impl Checker<'_> {
     /// Makes the target's record, from the value that `given` has for each name. A trace notes it at `site`.
     pub(super) fn make_record(
         &mut self,
-        Target { layout, keeps_missing }: Target,
+        RecordTarget { layout, keeps_missing }: RecordTarget,
         site: Site,
         mut given: impl FnMut(&mut Self, FieldId) -> Option<ExprId>,
     ) -> Fallible<ExprId> {
         let fields = self.facts.fields(layout.record).to_vec();
         self.pay_for_fields(fields.len(), site.span)?;
         let mut items = Vec::with_capacity(fields.len());
-        for (place, FieldFacts { name, shape, .. }) in fields.into_iter().enumerate() {
+        for (place, FieldInfo { name, shape, .. }) in fields.into_iter().enumerate() {
             items.push(match given(self, name) {
-                Some(pool) if shape == Shape::Number && self.ir[pool].gives == Type::Pool => {
+                Some(pool) if shape == NodeType::Number && self.ir[pool].gives == Type::Pool => {
                     self.ir.total(pool, site.span)
                 }
                 Some(value) => value,
@@ -166,27 +168,28 @@ impl Checker<'_> {
         Ok(self.ir.add(Expr::Record { holders: layout.holders, items }, site))
     }
 
-    fn note_fields(&mut self, site: Site, layout: Layout) {
+    fn note_fields(&mut self, site: Site, layout: RecordLayout) {
         if let Some(node) = site.note {
             self.facts.noted_layouts.entry(node).or_default().push(layout);
         }
     }
 
-    fn load_field(&mut self, layout: Layout, name: FieldId, span: Span) -> Option<ExprId> {
+    fn load_field(&mut self, layout: RecordLayout, name: FieldId, span: Span) -> Option<ExprId> {
         let place = self.facts.fields(layout.record).iter().position(|field| field.name == name)?;
         Some(self.ir.load(self.ir[layout.holders][place], span))
     }
 
     /// Makes the target's record from one that is held in the layout `from`.
-    pub(super) fn copy(&mut self, from: Layout, target: Target, site: Site) -> Fallible<ExprId> {
+    pub(super) fn copy(&mut self, from: RecordLayout, target: RecordTarget, site: Site) -> Fallible<ExprId> {
         self.make_record(target, site, |checker, name| checker.load_field(from, name, site.span))
     }
 
     /// Fields are rolled as they are written. If the target has them in another order, they are bound first.
-    fn assemble_written(&mut self, fields: &[Field], target: Target, site: Site) -> Fallible<ExprId> {
-        let is_rolled =
-            |field: &&Field| !matches!(self.ir[self.expr(field.value)].expr, Expr::Constant(_) | Expr::Load { .. });
-        let rolled: Vec<Field> = fields.iter().filter(is_rolled).copied().collect();
+    fn assemble_written(&mut self, fields: &[WrittenField], target: RecordTarget, site: Site) -> Fallible<ExprId> {
+        let is_rolled = |field: &&WrittenField| {
+            !matches!(self.ir[self.expr(field.value)].expr, Expr::Constant(_) | Expr::Load { .. })
+        };
+        let rolled: Vec<WrittenField> = fields.iter().filter(is_rolled).copied().collect();
         let wanted = self.facts.fields(target.layout.record);
         let is_in_order =
             rolled.iter().map(|field| wanted.iter().position(|wanted| wanted.name == field.name)).is_sorted();
@@ -200,7 +203,7 @@ impl Checker<'_> {
     }
 
     /// An `if`, with every `else if` after it.
-    fn assemble_branches(&mut self, mut id: NodeId, target: Target) -> Fallible<ExprId> {
+    fn assemble_branches(&mut self, mut id: NodeId, target: RecordTarget) -> Fallible<ExprId> {
         let mut chain = Vec::new();
         while let Kind::If { condition, then, otherwise } = self.syntax[id].kind {
             chain.push((self.expr(condition), self.assemble(then, target)?, self.site(id)));
@@ -212,7 +215,7 @@ impl Checker<'_> {
     }
 
     /// A chain of `+` and `-`. Each sum so far is a record, so that exact odds merge its equal values.
-    fn assemble_sum(&mut self, whole: NodeId, target: Target) -> Fallible<ExprId> {
+    fn assemble_sum(&mut self, whole: NodeId, target: RecordTarget) -> Fallible<ExprId> {
         let mut chain = Vec::new();
         let mut first = whole;
         while let Kind::Infix { operator: Infix::Apply(operator), left, right, .. } = self.syntax[first].kind {
@@ -236,7 +239,13 @@ impl Checker<'_> {
         Ok(so_far)
     }
 
-    fn add_fields(&mut self, operator: Binary, layouts: [Layout; 2], name: FieldId, span: Span) -> Option<ExprId> {
+    fn add_fields(
+        &mut self,
+        operator: Binary,
+        layouts: [RecordLayout; 2],
+        name: FieldId,
+        span: Span,
+    ) -> Option<ExprId> {
         match layouts.map(|layout| self.load_field(layout, name, span)) {
             [left, None] => left,
             [None, right] if operator == Binary::Add => right,
@@ -248,10 +257,10 @@ impl Checker<'_> {
     }
 
     /// A record that comes of rounds. Those make just its own fields, which may then need copying.
-    fn assemble_rounds(&mut self, id: NodeId, target: Target) -> Fallible<ExprId> {
+    fn assemble_rounds(&mut self, id: NodeId, target: RecordTarget) -> Fallible<ExprId> {
         let own = self.own_layout(id)?;
         let site = self.site(id);
-        let slots = |layout: Layout| {
+        let slots = |layout: RecordLayout| {
             let names = self.facts.fields(layout.record).iter().map(|field| field.name);
             names.zip(self.ir[layout.holders].iter().map(|&holder| self.ir[holder].gives))
         };
@@ -263,7 +272,7 @@ impl Checker<'_> {
         Ok(self.unpack(own, record, copy, site.span))
     }
 
-    fn rounds_in(&mut self, id: NodeId, layout: Layout) -> Fallible<ExprId> {
+    fn rounds_in(&mut self, id: NodeId, layout: RecordLayout) -> Fallible<ExprId> {
         let syntax = self.syntax;
         let site = self.site(id);
         let kind = syntax[id].kind;
@@ -282,25 +291,25 @@ impl Checker<'_> {
             self.record_dice(id, layout)?
         };
         self.note_fields(site, layout);
-        Ok(self.ir.add(Expr::For(Box::new(For { sums: self.ir[layout.holders].len() as u16, ..each })), site))
+        Ok(self.ir.add(Expr::For(Box::new(ForExpr { sums: self.ir[layout.holders].len() as u16, ..each })), site))
     }
 
     /// `repeat` goes through a list of so many zeros, which pays for the rounds.
-    fn repeated_record(&mut self, rounds: NodeId, body: NodeId, layout: Layout, span: Span) -> Fallible<For> {
+    fn repeated_record(&mut self, rounds: NodeId, body: NodeId, layout: RecordLayout, span: Span) -> Fallible<ForExpr> {
         let zero = self.ir.constant(0, span);
         let pool = self.repeat_of(rounds, zero, span, 0, unnoted(span));
         let cost = RoundCost { dice: 0, steps: self.cost_of(body) };
-        let element = self.new_holder(Shape::Number, span);
+        let element = self.new_holder(NodeType::Number, span);
         let value = self.assemble(body, layout.with_zeros())?;
-        Ok(For { pool, element, test: None, value, sums: 0, cost })
+        Ok(ForExpr { pool, element, test: None, value, sums: 0, cost })
     }
 
     /// What a whole program leaves, where its `root` is a record. The first number of that is its total.
     pub(super) fn record_result(&mut self, root: NodeId, record: RecordId) -> Fallible<ExprId> {
-        let record = self.settled(record)?;
+        let record = self.with_final_types(record)?;
         let span = self.syntax[root].span;
-        let as_result = |field: &FieldFacts| FieldFacts {
-            shape: field.shape.beside(Shape::Number).unwrap_or(field.shape),
+        let as_result = |field: &FieldInfo| FieldInfo {
+            shape: field.shape.beside(NodeType::Number).unwrap_or(field.shape),
             ..*field
         };
         let record = self.add_record(self.facts.fields(record).iter().map(as_result).collect())?;
@@ -325,12 +334,12 @@ impl Checker<'_> {
 
     /// The record of some bound `values`, after the total of the first, or else 0.
     fn after_total(&mut self, values: &[ExprId], span: Span) -> ExprId {
-        let mut holders = vec![self.new_holder(Shape::Number, span)];
+        let mut holders = vec![self.new_holder(NodeType::Number, span)];
         let total =
             if let Some(&first) = values.first() { self.ir.load(first, span) } else { self.ir.constant(0, span) };
         let mut items = vec![total];
         for &value in values {
-            let shape = if self.ir[value].gives == Type::Pool { Shape::Shown } else { Shape::Number };
+            let shape = if self.ir[value].gives == Type::Pool { NodeType::Shown } else { NodeType::Number };
             holders.push(self.new_holder(shape, span));
             items.push(self.ir.load(value, span));
         }

@@ -1,10 +1,11 @@
 //! Checking calls of the built-in functions.
 
 use dicevm_vm::{
-    Binary, Choice, Compare, Failure, Fallible, Filter, Point, Regroup, Score, Selection, Site, Step, Unary, check_deal,
+    Binary, Choice, Compare, FailureRule, Fallible, Filter, Point, Regroup, Score, Selection, Site, Step, Unary,
+    check_deal,
 };
 
-use super::facts::{Facts, Fractions, PoolFacts, Shape};
+use super::facts::{Fractional, NodeType, PoolInfo, TypeInfo};
 use super::{Checker, Whole};
 use crate::ir::{Expr, ExprId, Type, unnoted};
 use crate::syntax::{Function, Infix, Kind, NodeId};
@@ -53,7 +54,7 @@ fn check_arity(function: Function, given: usize, site: Site) -> Fallible<()> {
 }
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, id: NodeId, function: Function, arguments: &[NodeId]) -> Fallible<Facts> {
+    pub(super) fn call(&mut self, id: NodeId, function: Function, arguments: &[NodeId]) -> Fallible<TypeInfo> {
         let site = self.site(id);
         check_arity(function, arguments.len(), site)?;
         let first = self.expr(arguments[0]);
@@ -86,26 +87,29 @@ impl Checker<'_> {
             Function::Commonest => self.ir.add(Expr::Commonest(first), site),
         };
         let keeps_fractions = matches!(function, Function::Abs | Function::Min | Function::Max)
-            && arguments.iter().any(|&argument| self.facts[argument].fractions != Fractions::None);
-        Ok(Facts { fractions: if keeps_fractions { Fractions::Some } else { Fractions::None }, ..self.number(expr) })
+            && arguments.iter().any(|&argument| self.facts[argument].fractions != Fractional::None);
+        Ok(TypeInfo {
+            fractions: if keeps_fractions { Fractional::Some } else { Fractional::None },
+            ..self.number(expr)
+        })
     }
 
-    fn new_list(&mut self, expr: Expr, site: Site) -> Facts {
-        Self::pool(self.ir.add(expr, site), PoolFacts::list(None))
+    fn new_list(&mut self, expr: Expr, site: Site) -> TypeInfo {
+        Self::pool(self.ir.add(expr, site), PoolInfo::list(None))
     }
 
-    fn shown(&mut self, inner: ExprId, site: Site) -> Facts {
+    fn shown(&mut self, inner: ExprId, site: Site) -> TypeInfo {
         let pool = if self.ir[inner].gives == Type::Pool { inner } else { self.ir.list([inner], unnoted(site.span)) };
-        self.of_shape(Shape::Shown, pool, PoolFacts::list(None))
+        self.of_shape(NodeType::Shown, pool, PoolInfo::list(None))
     }
 
-    fn deal(&mut self, cards: NodeId, deck: NodeId, site: Site) -> Facts {
+    fn deal(&mut self, cards: NodeId, deck: NodeId, site: Site) -> TypeInfo {
         let hand = self.ir.add(Expr::Deal { cards: self.expr(cards), deck: self.expr(deck) }, site);
         let known = self.facts[cards].value;
         let deck = self.facts[deck].pool;
         let most = if deck.is_fixed { deck.fewest } else { u64::MAX };
         self.ir.doom_unless(check_deal(known.unwrap_or(0), most), site.span);
-        Self::pool(hand, PoolFacts::list(known))
+        Self::pool(hand, PoolInfo::list(known))
     }
 
     /// How many faces show on at least so many dice, of those that compare so with any last argument.
@@ -127,7 +131,7 @@ impl Checker<'_> {
     }
 
     /// `min` or `max` of one pool. Fresh dice keep that element, so that a kernel can roll them.
-    fn end_element(&mut self, function: Function, pool: ExprId, site: Site) -> Facts {
+    fn end_element(&mut self, function: Function, pool: ExprId, site: Site) -> TypeInfo {
         let one = self.ir.constant(1, site.span);
         let extends_term = self.ir.is_term(pool);
         let element = if self.ir[pool].gives == Type::Number {
@@ -159,19 +163,19 @@ impl Checker<'_> {
     fn count(&mut self, argument: NodeId, site: Site) -> Fallible<ExprId> {
         let argument = self.syntax.unwrapped(argument);
         if let Some((left, compare, right)) = self.comparison(argument) {
-            let is_pool_first = self.facts[left].shape == Shape::Pool || self.facts[right].shape != Shape::Pool;
+            let is_pool_first = self.facts[left].shape == NodeType::Pool || self.facts[right].shape != NodeType::Pool;
             let (pool, compare, number) =
                 if is_pool_first { (left, compare, right) } else { (right, compare.mirrored(), left) };
             let count = Expr::Count { pool: self.expr(pool), compare, number: self.expr(number), is_pool_first };
             return Ok(self.ir.add(count, site));
         }
         if let Kind::Infix { operator: Infix::Join, right, written, .. } = self.syntax[argument].kind
-            && (self.facts[right].shape == Shape::Scored || self.comparison(right).is_some())
+            && (self.facts[right].shape == NodeType::Scored || self.comparison(right).is_some())
         {
             let message = "this comparison reaches only the last of the joined pools; put the pools in parentheses, as in `count((2d6 | 1d4) >= 3)`";
             return Err(ambiguous(written, message));
         }
-        if self.facts[argument].shape == Shape::Scored {
+        if self.facts[argument].shape == NodeType::Scored {
             let successes = self.without_failures(self.dice_of(argument).expr);
             // Adding 0 gives the call an instruction, for a trace to note.
             return Ok(self.ir.binary_with(Binary::Add, successes, 0, site));
@@ -194,13 +198,13 @@ impl Checker<'_> {
         let Expr::Modify { mut pool, mut step, written, extends_term } = self.ir[scored].expr else { return scored };
         if let Step::Score(score) = step {
             let failure = match score.failure {
-                Failure::Never => return scored,
+                FailureRule::Never => return scored,
                 // Its dice are still drawn, so that those after them stay the same. No value is less.
-                Failure::When(Point { number, .. }) if self.ir.value(number).is_none() => {
+                FailureRule::When(Point { number, .. }) if self.ir.value(number).is_none() => {
                     let number = self.ir.binary_with(Binary::Min, number, i64::MIN, unnoted(written));
-                    Failure::When(Point { compare: Compare::Less, number })
+                    FailureRule::When(Point { compare: Compare::Less, number })
                 }
-                Failure::When(_) | Failure::LowestFace => Failure::Never,
+                FailureRule::When(_) | FailureRule::LowestFace => FailureRule::Never,
             };
             step = Score { failure, ..score }.into();
         } else {

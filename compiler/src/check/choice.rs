@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use dicevm_vm::{Binary, Compare, Fallible, Span, no_arm_holds};
 
 use super::Checker;
-use super::facts::{Facts, PoolFacts, Shape};
+use super::facts::{NodeType, PoolInfo, TypeInfo};
 use crate::ir::{Expr, ExprId, unnoted};
 use crate::syntax::{Arm, Arms, NodeId, Pattern};
 use crate::warnings::invalid;
@@ -39,10 +39,10 @@ impl Covered {
 }
 
 impl Checker<'_> {
-    pub(super) fn conditional(&mut self, id: NodeId, condition: NodeId, branches: [NodeId; 2]) -> Fallible<Facts> {
+    pub(super) fn conditional(&mut self, id: NodeId, condition: NodeId, branches: [NodeId; 2]) -> Fallible<TypeInfo> {
         self.refuse_target_as_condition(condition)?;
         let shape = self.shape_of_branches(&branches)?;
-        if let Shape::Record(record) = shape {
+        if let NodeType::Record(record) = shape {
             return Ok(self.record_facts(record, false));
         }
         let [then, otherwise] = branches.map(|branch| self.expr(branch));
@@ -50,13 +50,13 @@ impl Checker<'_> {
         Ok(self.of_branches(shape, choice, &branches))
     }
 
-    fn of_branches(&self, shape: Shape, choice: ExprId, branches: &[NodeId]) -> Facts {
+    fn of_branches(&self, shape: NodeType, choice: ExprId, branches: &[NodeId]) -> TypeInfo {
         let is_dice = branches.iter().any(|&branch| self.facts[branch].pool.is_dice);
-        self.of_shape(shape, choice, PoolFacts { is_dice, ..PoolFacts::default() })
+        self.of_shape(shape, choice, PoolInfo { is_dice, ..PoolInfo::default() })
     }
 
-    pub(super) fn choice(&mut self, id: NodeId, subject: NodeId, arms: Arms) -> Fallible<Facts> {
-        if self.facts[subject].shape != Shape::Word {
+    pub(super) fn choice(&mut self, id: NodeId, subject: NodeId, arms: Arms) -> Fallible<TypeInfo> {
+        if self.facts[subject].shape != NodeType::Word {
             self.need_numeric(subject)?;
         }
         let mut covered = Covered::default();
@@ -73,14 +73,14 @@ impl Checker<'_> {
         }
         let values: Vec<_> = self.syntax[arms].iter().map(|arm| arm.value).collect();
         let shape = self.shape_of_branches(&values)?;
-        if let Shape::Record(record) = shape {
+        if let NodeType::Record(record) = shape {
             return Ok(self.record_facts(record, false));
         }
         let mut choice = match chosen.and_then(|arm| self.facts[arm].value) {
             Some(constant) => self.ir.constant(constant, self.syntax[id].span),
             None => self.lower_match(id, subject, arms, |checker, arm| Ok(checker.expr(arm)))?,
         };
-        if shape == Shape::Number {
+        if shape == NodeType::Number {
             // An arm after `else` is never lowered, but its kind counts too.
             choice = self.ir.total(choice, self.syntax[id].span);
         }
@@ -88,12 +88,12 @@ impl Checker<'_> {
     }
 
     fn totals_held(&self, subject: NodeId, arm: &Arm) -> Fallible<Totals> {
-        let is_word = self.facts[subject].shape == Shape::Word;
+        let is_word = self.facts[subject].shape == NodeType::Word;
         let constant = |bound: NodeId| {
             let facts = self.facts[bound];
             let span = self.syntax[bound].span;
             let text = self.quote(bound);
-            if is_word != (facts.shape == Shape::Word) {
+            if is_word != (facts.shape == NodeType::Word) {
                 let subject = self.facts[subject].shape.noun();
                 let kind = facts.shape.noun();
                 return Err(invalid(span, format!("this `match` is on {subject}, but the arm `{text}` is {kind}")));
@@ -129,7 +129,7 @@ impl Checker<'_> {
             tried.push((totals, value_of(self, arm.value)?));
         }
         let rolled = self.expr(subject);
-        let is_word = self.facts[subject].shape == Shape::Word;
+        let is_word = self.facts[subject].shape == NodeType::Word;
         let (last, mut otherwise) = tried.pop().expect("the parser reads at least one arm");
         if !covered.holds_all(&(i64::MIN..=i64::MAX)) {
             let subject = self.ir.load(rolled, site.span);

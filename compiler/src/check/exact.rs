@@ -1,21 +1,21 @@
 //! The dialects in which all arithmetic is exact.
 //!
 //! A node that may be a fraction is left as it is until something needs a whole number of it: a count, a modifier or
-//! the total. It is then *settled*: `fraction` works it out and rounds it, and from there on it is a plain number.
+//! the total. It is then *made whole*: `fraction` works it out and rounds it, and from there on it is a plain number.
 
-use dicevm_vm::{Binary, Compare, Draw, Explode, Failure, Mark, Point, Reroll, Rounding, Score, Show, Site, Step};
+use dicevm_vm::{Binary, Compare, Draw, Explode, FailureRule, Mark, Point, Reroll, Rounding, Score, Show, Site, Step};
 
 use super::Checker;
-use super::facts::{Facts, Fractions};
+use super::facts::{Fractional, TypeInfo};
 use super::fraction::Whole;
 use crate::dialect::ExactArithmetic;
 use crate::ir::{ExprId, unnoted};
-use crate::syntax::{Die, Function, Infix, Kind, Modifier, NodeId, Prefix};
+use crate::syntax::{Function, Infix, Kind, Modifier, NodeId, Prefix, WrittenDie};
 
 impl Checker<'_> {
     /// Whether a node may be a fraction, given its operands.
-    pub(super) fn fractions_in(&self, id: NodeId) -> Fractions {
-        let has_fraction = |node: NodeId| self.facts[node].fractions != Fractions::None;
+    pub(super) fn fractions_in(&self, id: NodeId) -> Fractional {
+        let has_fraction = |node: NodeId| self.facts[node].fractions != Fractional::None;
         let operands = self.syntax.operands(id);
         let any_operand = operands.iter().copied().any(has_fraction);
         let may_be_fraction = match self.syntax[id].kind {
@@ -49,50 +49,55 @@ impl Checker<'_> {
             | Kind::Loop { .. }
             | Kind::Match { .. } => false,
         };
-        if may_be_fraction { Fractions::Some } else { Fractions::None }
+        if may_be_fraction { Fractional::Some } else { Fractional::None }
     }
 
-    /// Settles those operands of a node that must be whole.
-    pub(super) fn settle_operands(&mut self, id: NodeId, exact: &ExactArithmetic) {
+    /// Rounds those operands of a node that must be whole.
+    pub(super) fn round_operands(&mut self, id: NodeId, exact: &ExactArithmetic) {
         let syntax = self.syntax;
         if let Kind::Dice { count, die, modifiers, .. } = syntax[id].kind {
-            count.into_iter().for_each(|count| self.settle(count, exact.counts));
+            count.into_iter().for_each(|count| self.make_whole(count, exact.counts));
             match die {
-                Die::Sides(sides, _) => self.settle(sides, exact.counts),
-                Die::Custom(faces) => syntax[faces].iter().for_each(|&face| self.settle(face, Whole::Already)),
-                Die::Fate { .. } => {}
+                WrittenDie::Sides(sides, _) => self.make_whole(sides, exact.counts),
+                WrittenDie::Custom(faces) => {
+                    syntax[faces].iter().for_each(|&face| self.make_whole(face, Whole::Already))
+                }
+                WrittenDie::Fate { .. } => {}
             }
-            self.settle_numbers(&syntax[modifiers], exact, true);
+            self.round_numbers(&syntax[modifiers], exact, true);
         } else if let Kind::Modified { pool, modifiers } = syntax[id].kind {
-            self.settle_numbers(&syntax[modifiers], exact, self.facts[pool].fractions == Fractions::None);
+            self.round_numbers(&syntax[modifiers], exact, self.facts[pool].fractions == Fractional::None);
         } else if let Kind::Group { members, ranking } = syntax[id].kind
             && let [Modifier { step: Step::Select(_), .. }, ..] = syntax[ranking]
         {
-            self.settle_numbers(&syntax[ranking], exact, true);
-            syntax.summands(syntax[members][0]).iter().for_each(|summand| self.settle(summand.node, Whole::Already));
+            self.round_numbers(&syntax[ranking], exact, true);
+            syntax
+                .summands(syntax[members][0])
+                .iter()
+                .for_each(|summand| self.make_whole(summand.node, Whole::Already));
         } else if let Kind::Call(Function::Matches(_), arguments) = syntax[id].kind {
-            syntax[arguments][1..].iter().for_each(|&number| self.settle(number, Whole::Already));
+            syntax[arguments][1..].iter().for_each(|&number| self.make_whole(number, Whole::Already));
         }
     }
 
     /// A compare point can be rounded to one that the same elements meet, if those `are_whole`.
-    fn settle_numbers(&mut self, modifiers: &[Modifier], exact: &ExactArithmetic, are_whole: bool) {
+    fn round_numbers(&mut self, modifiers: &[Modifier], exact: &ExactArithmetic, are_whole: bool) {
         for modifier in modifiers {
             for Point { compare, number } in points_of(modifier.step).into_iter().flatten().filter(|_| are_whole) {
                 match compare {
-                    Compare::AtMost | Compare::Greater => self.settle(number, Whole::Rounded(Rounding::Down)),
-                    Compare::AtLeast | Compare::Less => self.settle(number, Whole::Rounded(Rounding::Up)),
+                    Compare::AtMost | Compare::Greater => self.make_whole(number, Whole::Rounded(Rounding::Down)),
+                    Compare::AtLeast | Compare::Less => self.make_whole(number, Whole::Rounded(Rounding::Up)),
                     Compare::Equal | Compare::NotEqual => {}
                 }
             }
             let how = if matches!(modifier.step, Step::Select(_)) { exact.counts } else { Whole::Already };
-            modifier.step.numbers().for_each(|number| self.settle(number, how));
+            modifier.step.numbers().for_each(|number| self.make_whole(number, how));
         }
     }
 
     /// Makes a node a whole number, if it may be a fraction.
-    pub(super) fn settle(&mut self, id: NodeId, how: Whole) {
-        if self.facts[id].fractions == Fractions::None {
+    pub(super) fn make_whole(&mut self, id: NodeId, how: Whole) {
+        if self.facts[id].fractions == Fractional::None {
             return;
         }
         // A roll's tree has no nodes for these, so the result goes on what they hold.
@@ -109,7 +114,7 @@ impl Checker<'_> {
         let core = nest[nest.len() - 1];
         let whole = self.rounded(core, how, self.site(core));
         for node in nest {
-            self.facts.nodes[node as usize] = Facts { is_settled: node == core, ..self.number(whole) };
+            self.facts.nodes[node as usize] = TypeInfo { is_rounded: node == core, ..self.number(whole) };
         }
     }
 
@@ -133,7 +138,7 @@ impl Checker<'_> {
 
 fn points_of(step: Step<NodeId>) -> [Option<Point<NodeId>>; 2] {
     if let Step::Score(Score { success, failure, .. }) = step {
-        [Some(success), if let Failure::When(when) = failure { Some(when) } else { None }]
+        [Some(success), if let FailureRule::When(when) = failure { Some(when) } else { None }]
     } else if let Step::Draw(Draw::Explode(Explode { when, .. }) | Draw::Reroll(Reroll { when, .. }))
     | Step::Show(Show::Mark(Mark { when, .. })) = step
     {

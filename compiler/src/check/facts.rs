@@ -5,18 +5,18 @@ use std::ops::Index;
 
 use dicevm_vm::{Faces, Selection, Span, Step};
 
-use crate::ir::{Die, Expr, ExprId, Ir};
-use crate::syntax::{FieldId, NodeId, Slice};
+use crate::ir::{Expr, ExprId, Ir, TypedDie};
+use crate::syntax::{FieldId, IdRange, NodeId};
 
 /// The [`Facts`] of every node of a syntax tree.
 #[derive(Debug, Default)]
-pub struct FactsTable {
-    pub(super) nodes: Vec<Facts>,
-    pub(super) records: Vec<Box<[FieldFacts]>>,
+pub struct TypeTable {
+    pub(super) nodes: Vec<TypeInfo>,
+    pub(super) records: Vec<Box<[FieldInfo]>>,
     /// The fields of the program's result, if that is a record.
     pub(super) result: Option<RecordId>,
     /// The records that a trace notes for each node, in order.
-    pub(super) noted_layouts: BTreeMap<NodeId, Vec<Layout>>,
+    pub(super) noted_layouts: BTreeMap<NodeId, Vec<RecordLayout>>,
     /// What `Layout::holders` index, once there is such a note.
     pub(super) holders: Vec<ExprId>,
     /// If the result may be a fraction that is shown: its numerator and denominator, where they need no roll.
@@ -28,24 +28,24 @@ pub struct FactsTable {
     pub(crate) held_as_pool: Vec<bool>,
 }
 
-impl FactsTable {
-    pub(super) fn fields(&self, record: RecordId) -> &[FieldFacts] {
+impl TypeTable {
+    pub(super) fn fields(&self, record: RecordId) -> &[FieldInfo] {
         &self.records[record.0 as usize]
     }
 
     /// Whether the first field of a result is a number or a word, and so serves as its total.
     pub(super) fn starts_with_total(&self, result: RecordId) -> bool {
-        self.fields(result).first().is_some_and(|field| field.shape != Shape::Shown)
+        self.fields(result).first().is_some_and(|field| field.shape != NodeType::Shown)
     }
 
     /// If the program's result is a record: its fields, and how many numbers of its row come before them.
-    pub fn result_fields(&self) -> Option<(&[FieldFacts], usize)> {
+    pub fn result_fields(&self) -> Option<(&[FieldInfo], usize)> {
         self.result.map(|result| (self.fields(result), usize::from(!self.starts_with_total(result))))
     }
 
     /// Each record that a trace notes for a node, as its fields and whether each is noted as a pool.
     /// Those that are come after all the others. The last record is what the node gave.
-    pub fn noted_records(&self, id: NodeId) -> impl Iterator<Item = impl Iterator<Item = (FieldFacts, bool)>> {
+    pub fn noted_records(&self, id: NodeId) -> impl Iterator<Item = impl Iterator<Item = (FieldInfo, bool)>> {
         self.noted_layouts.get(&id).into_iter().flatten().map(|layout| {
             let is_pool = layout.holders.within(&self.holders).iter().map(|holder| self.held_as_pool[holder.index()]);
             self.fields(layout.record).iter().copied().zip(is_pool)
@@ -53,35 +53,35 @@ impl FactsTable {
     }
 }
 
-impl Index<NodeId> for FactsTable {
-    type Output = Facts;
+impl Index<NodeId> for TypeTable {
+    type Output = TypeInfo;
 
     #[inline]
-    fn index(&self, id: NodeId) -> &Facts {
+    fn index(&self, id: NodeId) -> &TypeInfo {
         &self.nodes[id as usize]
     }
 }
 
 /// What is known of one node.
 #[derive(Clone, Copy, Debug)]
-pub struct Facts {
+pub struct TypeInfo {
     /// What it gives.
-    pub shape: Shape,
+    pub shape: NodeType,
     /// Its value, if that is known without rolling.
     pub value: Option<i64>,
     /// Whether it is a step of exact arithmetic, whose result need not be whole.
     pub is_exact_step: bool,
     /// Whether it is such arithmetic that has been made whole. A trace notes that last.
-    pub is_settled: bool,
+    pub is_rounded: bool,
     /// Whether it is a record that needs no roll, so that each field has its value.
     pub(super) is_constant_record: bool,
     /// What works it out, unless it is a record.
     pub(crate) expr: ExprId,
-    pub(super) pool: PoolFacts,
-    pub(super) fractions: Fractions,
+    pub(super) pool: PoolInfo,
+    pub(super) fractions: Fractional,
 }
 
-impl Facts {
+impl TypeInfo {
     /// The term that the node is, under modifiers and parentheses.
     pub fn term(&self) -> Option<NodeId> {
         self.pool.term.map(|term| term.node)
@@ -90,7 +90,7 @@ impl Facts {
 
 /// What a node gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum NodeType {
     /// A number.
     Number,
     /// A pool, which stands for its total where a number is needed.
@@ -111,11 +111,11 @@ pub struct RecordId(pub(super) u32);
 
 /// What is known of one field of a record.
 #[derive(Clone, Copy, Debug)]
-pub struct FieldFacts {
+pub struct FieldInfo {
     /// Its name.
     pub name: FieldId,
     /// What it holds.
-    pub shape: Shape,
+    pub shape: NodeType,
     /// Where its name is first written.
     pub(super) written: Span,
     /// Whether some branch lacks it.
@@ -126,14 +126,14 @@ pub struct FieldFacts {
 
 /// The fields of a record, each with the name that holds it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
+pub(super) struct RecordLayout {
     pub record: RecordId,
-    pub holders: Slice<ExprId>,
+    pub holders: IdRange<ExprId>,
 }
 
 /// What exact arithmetic would find in a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fractions {
+pub(super) enum Fractional {
     None,
     /// It is a decimal, under any signs and parentheses.
     Decimal,
@@ -143,11 +143,11 @@ pub(super) enum Fractions {
 
 /// What is known of a pool from its text.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct PoolFacts {
+pub(super) struct PoolInfo {
     /// Whether its elements may be dice of one kind.
     pub is_dice: bool,
     /// The term that it is, under modifiers and parentheses.
-    pub term: Option<Term>,
+    pub term: Option<TermInfo>,
     /// The fewest elements that it keeps.
     pub fewest: u64,
     /// Whether it always keeps just that many.
@@ -155,7 +155,7 @@ pub(super) struct PoolFacts {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Term {
+pub(super) struct TermInfo {
     pub node: NodeId,
     /// Its dice, before any step.
     pub roll: ExprId,
@@ -170,7 +170,7 @@ pub(super) fn kept(selection: Selection, len: u64) -> u64 {
     window.end - window.start
 }
 
-impl PoolFacts {
+impl PoolInfo {
     /// Of a list with so many elements, if that is known.
     pub fn list(len: Option<i64>) -> Self {
         Self { is_dice: false, term: None, fewest: len.unwrap_or(0).max(0) as u64, is_fixed: len.is_some() }
@@ -179,7 +179,7 @@ impl PoolFacts {
     /// The faces of the term that it is, if they need no roll.
     #[inline]
     pub fn faces(self, ir: &Ir) -> Option<&Faces> {
-        if let Expr::Roll { die: Die::Fixed(faces), .. } = &ir[self.term?.roll].expr { Some(faces) } else { None }
+        if let Expr::Roll { die: TypedDie::Fixed(faces), .. } = &ir[self.term?.roll].expr { Some(faces) } else { None }
     }
 
     pub fn is_one_die(self) -> bool {

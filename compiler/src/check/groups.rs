@@ -4,7 +4,7 @@
 use dicevm_vm::{Binary, Fallible, Span, Step};
 
 use super::Checker;
-use super::facts::{Facts, PoolFacts};
+use super::facts::{PoolInfo, TypeInfo};
 use crate::ir::{Expr, unnoted};
 use crate::syntax::{Kind, Modifier, NodeId, Summand};
 use crate::warnings::invalid;
@@ -14,7 +14,7 @@ const NOT_A_SUM: &str =
 
 impl Checker<'_> {
     /// A trace has two notes for such a group: the ranked dice, and then the list of its one total.
-    pub(super) fn ranked_group(&mut self, id: NodeId, member: NodeId, ranking: &[Modifier]) -> Fallible<Facts> {
+    pub(super) fn ranked_group(&mut self, id: NodeId, member: NodeId, ranking: &[Modifier]) -> Fallible<TypeInfo> {
         let site = self.site(id);
         let written = ranking[0].written;
         let summands = self.syntax.summands(member);
@@ -43,7 +43,7 @@ impl Checker<'_> {
         let mut ranked = all_dice.ok_or_else(|| invalid(written, NOT_A_SUM))?;
         for (index, modifier) in ranking.iter().enumerate() {
             if let Some(doubt) = modifier.doubt {
-                self.judge_modifier(doubt, modifier, PoolFacts::list(Some(1)), site.span)?;
+                self.judge_modifier(doubt, modifier, PoolInfo::list(Some(1)), site.span)?;
             }
             ranked = self.apply(
                 ranked,
@@ -56,10 +56,10 @@ impl Checker<'_> {
         let add = |total, (operator, number)| self.ir.binary(operator, total, number, unnoted(site.span));
         let total = numbers.into_iter().fold(ranked.expr, add);
         let total = bound.into_iter().rfold(total, |body, value| self.ir.binding(value, body, site.span));
-        Ok(Self::pool(self.ir.list([total], site), PoolFacts::list(Some(1))))
+        Ok(Self::pool(self.ir.list([total], site), PoolInfo::list(Some(1))))
     }
 
-    fn signed_dice(&mut self, Summand { node, is_subtracted }: Summand, ranking: Span) -> Fallible<Facts> {
+    fn signed_dice(&mut self, Summand { node, is_subtracted }: Summand, ranking: Span) -> Fallible<TypeInfo> {
         if !matches!(self.syntax[node].kind, Kind::Dice { .. }) {
             return Err(invalid(ranking, NOT_A_SUM));
         }

@@ -3,12 +3,12 @@
 use dicevm_vm::{Binary, Compare, Fallible, Problem};
 
 use super::Checker;
-use super::facts::{Facts, PoolFacts, Shape};
+use super::facts::{NodeType, PoolInfo, TypeInfo};
 use crate::ir::ExprId;
 use crate::syntax::{Function, Infix, Kind, NodeId};
 use crate::warnings::invalid;
 
-impl Shape {
+impl NodeType {
     /// Whether it can stand where a number is needed.
     #[inline]
     pub(super) fn is_numeric(self) -> bool {
@@ -42,7 +42,7 @@ impl Checker<'_> {
         let shape = |operand: NodeId| self.facts[operand].shape;
         let numeric = match self.syntax[id].kind {
             Kind::Infix { operator: Infix::Apply(Binary::Add | Binary::Subtract), left, right, .. }
-                if matches!((shape(left), shape(right)), (Shape::Record(_), Shape::Record(_))) =>
+                if matches!((shape(left), shape(right)), (NodeType::Record(_), NodeType::Record(_))) =>
             {
                 None
             }
@@ -51,10 +51,10 @@ impl Checker<'_> {
                 left,
                 right,
                 ..
-            } if (shape(left), shape(right)) == (Shape::Word, Shape::Word) => None,
+            } if (shape(left), shape(right)) == (NodeType::Word, NodeType::Word) => None,
             Kind::Call(Function::Repeat, arguments)
                 if let [rounds, body] = self.syntax[arguments]
-                    && matches!(shape(body), Shape::Record(_)) =>
+                    && matches!(shape(body), NodeType::Record(_)) =>
             {
                 Some(rounds)
             }
@@ -90,10 +90,10 @@ impl Checker<'_> {
     pub(super) fn need_numeric(&self, id: NodeId) -> Fallible<()> {
         let shape = self.facts[id].shape;
         let advice = match shape {
-            Shape::Number | Shape::Pool | Shape::Scored => return Ok(()),
-            Shape::Word => "a word can only be compared with a word, by `==`, `<>` or `match`".to_owned(),
-            Shape::Shown => "use `each` only on the result, or on a field of it".to_owned(),
-            Shape::Record(record) => {
+            NodeType::Number | NodeType::Pool | NodeType::Scored => return Ok(()),
+            NodeType::Word => "a word can only be compared with a word, by `==`, `<>` or `match`".to_owned(),
+            NodeType::Shown => "use `each` only on the result, or on a field of it".to_owned(),
+            NodeType::Record(record) => {
                 let field = self.facts.fields(record).first().map_or("name", |field| self.field_name(field.name));
                 format!("records only add to records; `.{field}` after one reads a field")
             }
@@ -104,7 +104,7 @@ impl Checker<'_> {
     }
 
     /// The error for a `branch` whose kind is not that of an `earlier` one.
-    pub(super) fn mixed_branches(&self, earlier: Shape, branch: NodeId) -> Problem {
+    pub(super) fn mixed_branches(&self, earlier: NodeType, branch: NodeId) -> Problem {
         let text = self.quote(branch);
         let kind = self.facts[branch].shape.noun();
         let earlier = earlier.noun();
@@ -114,10 +114,10 @@ impl Checker<'_> {
     }
 
     /// The kind that any one of these `branches` gives. None is a record, unless the first is.
-    pub(super) fn shape_of_branches(&mut self, branches: &[NodeId]) -> Fallible<Shape> {
+    pub(super) fn shape_of_branches(&mut self, branches: &[NodeId]) -> Fallible<NodeType> {
         let first = self.facts[branches[0]].shape;
-        if matches!(first, Shape::Record(_)) {
-            return self.record_of_branches(branches).map(Shape::Record);
+        if matches!(first, NodeType::Record(_)) {
+            return self.record_of_branches(branches).map(NodeType::Record);
         }
         branches.iter().try_fold(first, |so_far, &branch| {
             so_far.beside(self.facts[branch].shape).ok_or_else(|| self.mixed_branches(so_far, branch))
@@ -126,8 +126,8 @@ impl Checker<'_> {
 
     /// The facts of an expression that gives this kind, which is not a record.
     #[inline]
-    pub(super) fn of_shape(&self, shape: Shape, expr: ExprId, pool: PoolFacts) -> Facts {
+    pub(super) fn of_shape(&self, shape: NodeType, expr: ExprId, pool: PoolInfo) -> TypeInfo {
         let facts = self.number_or_pool(expr, pool);
-        if shape.is_numeric() { facts } else { Facts { shape, ..facts } }
+        if shape.is_numeric() { facts } else { TypeInfo { shape, ..facts } }
     }
 }

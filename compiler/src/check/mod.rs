@@ -24,18 +24,18 @@ use std::collections::BTreeMap;
 
 use dicevm_vm::{Binary, Fallible, Limits, Site, Span, Step};
 
-use self::facts::{Facts, FactsTable, Fractions, Layout, PoolFacts, Shape};
+use self::facts::{Fractional, NodeType, PoolInfo, RecordLayout, TypeInfo, TypeTable};
 pub(crate) use self::fraction::Whole;
 pub use self::fraction::{Denominator, convergents};
 use crate::ir::{Expr, ExprId, Ir, Type, unnoted};
 use crate::sources::Sources;
-use crate::syntax::{Die, Infix, Kind, Modifier, NodeId, OperatorDoubt, Syntax, Used};
+use crate::syntax::{Infix, Kind, Modifier, NodeId, OperatorDoubt, Syntax, Used, WrittenDie};
 use crate::warnings::Warnings;
 use crate::{DialectSpec, bindings};
 
 /// What the checker reads.
 #[derive(Clone, Copy)]
-pub(crate) struct Input<'a> {
+pub(crate) struct CheckerInput<'a> {
     pub syntax: &'a Syntax,
     pub text: Sources<'a>,
     pub dialect: &'a DialectSpec,
@@ -48,8 +48,8 @@ pub(crate) struct Input<'a> {
 
 /// Returns the facts of every node, and the expression of the whole.
 #[inline]
-pub(crate) fn check(input: Input, ir: &mut Ir, warnings: &mut Warnings) -> Fallible<(Box<FactsTable>, ExprId)> {
-    let Input { syntax, text, dialect, parameters, limits, refuses_misreadings, is_scaled } = input;
+pub(crate) fn check(input: CheckerInput, ir: &mut Ir, warnings: &mut Warnings) -> Fallible<(Box<TypeTable>, ExprId)> {
+    let CheckerInput { syntax, text, dialect, parameters, limits, refuses_misreadings, is_scaled } = input;
     let mut checker = Checker {
         syntax,
         text,
@@ -73,7 +73,7 @@ pub(crate) fn check(input: Input, ir: &mut Ir, warnings: &mut Warnings) -> Falli
             checker.check_kinds(id)?;
         }
         if let Some(exact) = &dialect.exact {
-            checker.settle_operands(id, exact);
+            checker.round_operands(id, exact);
         }
         let mut facts = checker.node(id)?;
         if dialect.exact.is_some() {
@@ -83,7 +83,7 @@ pub(crate) fn check(input: Input, ir: &mut Ir, warnings: &mut Warnings) -> Falli
         checker.facts.nodes.push(facts);
     }
     if let Some(exact) = &dialect.exact {
-        checker.settle(syntax.root(), if is_scaled { Whole::Scaled } else { exact.total });
+        checker.make_whole(syntax.root(), if is_scaled { Whole::Scaled } else { exact.total });
     }
     if refuses_misreadings {
         misreading::refuse(syntax, &checker.facts, checker.ir, text, checker.warnings)?;
@@ -104,12 +104,12 @@ struct Checker<'a> {
     parameters: &'a [(String, i64)],
     limits: &'a Limits,
     /// Of the nodes so far.
-    facts: Box<FactsTable>,
+    facts: Box<TypeTable>,
     ir: &'a mut Ir,
     warnings: &'a mut Warnings,
     /// How names hold the nodes that are records.
-    named_records: BTreeMap<NodeId, Layout>,
-    /// Beside the nodes, or empty if nothing is inlined: the bytes that are inlined in each.
+    named_records: BTreeMap<NodeId, RecordLayout>,
+    /// Indexed like the nodes, or empty if nothing is inlined: the bytes that are inlined in each.
     inlined: Vec<u64>,
     /// How much of the expansion limit has been taken.
     expanded: usize,
@@ -120,7 +120,7 @@ const LOOSE_DECIMAL: &str =
 
 impl Checker<'_> {
     #[inline(always)]
-    fn node(&mut self, id: NodeId) -> Fallible<Facts> {
+    fn node(&mut self, id: NodeId) -> Fallible<TypeInfo> {
         let syntax = self.syntax;
         let site = self.site(id);
         let span = site.span;
@@ -129,12 +129,14 @@ impl Checker<'_> {
             Kind::Parameter(index) => self.constant(self.parameters[index].1, span),
             Kind::Decimal { .. } => {
                 let refused = self.ir.add(Expr::Refused(LOOSE_DECIMAL), unnoted(span));
-                Facts { fractions: Fractions::Decimal, ..self.number(refused) }
+                TypeInfo { fractions: Fractional::Decimal, ..self.number(refused) }
             }
-            Kind::Word(word) => Facts { shape: Shape::Word, ..self.constant(syntax.vocabulary.number_of(word), span) },
+            Kind::Word(word) => {
+                TypeInfo { shape: NodeType::Word, ..self.constant(syntax.vocabulary.number_of(word), span) }
+            }
             Kind::Name { value } => self.name(id, value)?,
             Kind::Bound { like } => self.bound(like, span),
-            Kind::Dice { count, die: Die::Custom(faces), modifiers, .. }
+            Kind::Dice { count, die: WrittenDie::Custom(faces), modifiers, .. }
                 if syntax[faces].iter().any(|&face| !self.facts[face].shape.is_numeric()) =>
             {
                 self.symbol_dice(id, count, &syntax[faces], &syntax[modifiers])?
@@ -152,7 +154,7 @@ impl Checker<'_> {
             Kind::Parentheses(inner) => {
                 let inside = self.facts[inner];
                 let same = self.like(inner, self.expr(inner));
-                Facts { pool: PoolFacts { term: inside.pool.term, ..same.pool }, fractions: inside.fractions, ..same }
+                TypeInfo { pool: PoolInfo { term: inside.pool.term, ..same.pool }, fractions: inside.fractions, ..same }
             }
             Kind::Prefix(operator, operand) => self.prefix(operator, operand, site),
             Kind::Infix { operator, left, right, written, doubt } => {
@@ -198,16 +200,16 @@ impl Checker<'_> {
     #[inline]
     fn result(&mut self, root: NodeId) -> Fallible<ExprId> {
         match self.facts[root].shape {
-            Shape::Number | Shape::Pool | Shape::Scored | Shape::Word => Ok(self.expr(root)),
-            Shape::Shown => Ok(self.shown_result(root)),
-            Shape::Record(record) => self.record_result(root, record),
+            NodeType::Number | NodeType::Pool | NodeType::Scored | NodeType::Word => Ok(self.expr(root)),
+            NodeType::Shown => Ok(self.shown_result(root)),
+            NodeType::Record(record) => self.record_result(root, record),
         }
     }
 
-    fn name(&mut self, id: NodeId, value: NodeId) -> Fallible<Facts> {
+    fn name(&mut self, id: NodeId, value: NodeId) -> Fallible<TypeInfo> {
         if self.record_of(value).is_some() {
             let record = self.layout_of_name(value)?.record;
-            return Ok(Facts { shape: Shape::Record(record), ..self.facts[value] });
+            return Ok(TypeInfo { shape: NodeType::Record(record), ..self.facts[value] });
         }
         let load = if matches!(self.syntax[value].kind, Kind::Bound { .. }) {
             // No node has given this value, so a trace must note it here.
@@ -219,12 +221,12 @@ impl Checker<'_> {
     }
 
     /// `body`, after names are bound to the `values`.
-    fn binding(&mut self, values: &[NodeId], body: NodeId, span: Span) -> Fallible<Facts> {
+    fn binding(&mut self, values: &[NodeId], body: NodeId, span: Span) -> Fallible<TypeInfo> {
         let inside = self.facts[body];
         if self.record_of(body).is_some() {
             let needs_no_roll =
                 |&value: &NodeId| self.facts[value].value.is_some() || self.facts[value].is_constant_record;
-            return Ok(Facts {
+            return Ok(TypeInfo {
                 is_constant_record: inside.is_constant_record && values.iter().all(needs_no_roll),
                 ..inside
             });
@@ -254,32 +256,32 @@ impl Checker<'_> {
     }
 
     #[inline]
-    fn constant(&mut self, value: i64, span: Span) -> Facts {
+    fn constant(&mut self, value: i64, span: Span) -> TypeInfo {
         let constant = self.ir.constant(value, span);
         self.number(constant)
     }
 
     #[inline]
-    fn number(&self, expr: ExprId) -> Facts {
-        Facts { shape: Shape::Number, value: self.ir.value(expr), ..Self::pool(expr, PoolFacts::default()) }
+    fn number(&self, expr: ExprId) -> TypeInfo {
+        TypeInfo { shape: NodeType::Number, value: self.ir.value(expr), ..Self::pool(expr, PoolInfo::default()) }
     }
 
     #[inline]
-    fn pool(expr: ExprId, pool: PoolFacts) -> Facts {
-        Facts {
-            shape: Shape::Pool,
+    fn pool(expr: ExprId, pool: PoolInfo) -> TypeInfo {
+        TypeInfo {
+            shape: NodeType::Pool,
             value: None,
             is_exact_step: false,
-            is_settled: false,
+            is_rounded: false,
             is_constant_record: false,
             expr,
             pool,
-            fractions: Fractions::None,
+            fractions: Fractional::None,
         }
     }
 
     #[inline]
-    fn number_or_pool(&self, expr: ExprId, pool: PoolFacts) -> Facts {
+    fn number_or_pool(&self, expr: ExprId, pool: PoolInfo) -> TypeInfo {
         match self.ir[expr].gives {
             Type::Number | Type::Record => self.number(expr),
             Type::Pool => Self::pool(expr, pool),
@@ -288,12 +290,12 @@ impl Checker<'_> {
 
     /// The facts of an expression that gives what the node `inner` does.
     #[inline]
-    fn like(&self, inner: NodeId, expr: ExprId) -> Facts {
-        self.of_shape(self.facts[inner].shape, expr, PoolFacts { term: None, ..self.facts[inner].pool })
+    fn like(&self, inner: NodeId, expr: ExprId) -> TypeInfo {
+        self.of_shape(self.facts[inner].shape, expr, PoolInfo { term: None, ..self.facts[inner].pool })
     }
 
-    fn list(&mut self, items: &[NodeId], site: Site) -> Facts {
+    fn list(&mut self, items: &[NodeId], site: Site) -> TypeInfo {
         let list = self.ir.list(items.iter().map(|&item| self.facts[item].expr), site);
-        Self::pool(list, PoolFacts::list(Some(items.len() as i64)))
+        Self::pool(list, PoolInfo::list(Some(items.len() as i64)))
     }
 }

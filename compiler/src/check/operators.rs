@@ -3,25 +3,25 @@
 use dicevm_vm::{Binary, Compare, Fallible, Map, Rounding, Site, Span, Unary, range_len};
 
 use super::Checker;
-use super::facts::{Facts, Fractions, PoolFacts, Shape};
+use super::facts::{Fractional, NodeType, PoolInfo, TypeInfo};
 use crate::ir::{Expr, ExprId, unnoted};
 use crate::syntax::{Infix, NodeId, Prefix};
 use crate::warnings::invalid;
 
 impl Checker<'_> {
-    pub(super) fn prefix(&mut self, operator: Prefix, operand: NodeId, site: Site) -> Facts {
-        let Facts { expr, shape, fractions, pool, .. } = self.facts[operand];
-        let pool = PoolFacts { term: None, ..pool };
+    pub(super) fn prefix(&mut self, operator: Prefix, operand: NodeId, site: Site) -> TypeInfo {
+        let TypeInfo { expr, shape, fractions, pool, .. } = self.facts[operand];
+        let pool = PoolInfo { term: None, ..pool };
         match (operator, shape) {
-            (Prefix::Plus, _) => Facts { fractions, ..self.like(operand, expr) },
-            (Prefix::Minus, Shape::Pool) => {
-                Self::pool(self.ir.add(Expr::Negated(expr), site), PoolFacts { is_dice: false, ..pool })
+            (Prefix::Plus, _) => TypeInfo { fractions, ..self.like(operand, expr) },
+            (Prefix::Minus, NodeType::Pool) => {
+                Self::pool(self.ir.add(Expr::Negated(expr), site), PoolInfo { is_dice: false, ..pool })
             }
             (Prefix::Minus, _) => {
                 let negated = self.ir.unary(Unary::Negate, expr, site);
-                Facts { fractions, ..self.number(negated) }
+                TypeInfo { fractions, ..self.number(negated) }
             }
-            (Prefix::PlusMinus, Shape::Pool) => {
+            (Prefix::PlusMinus, NodeType::Pool) => {
                 Self::pool(self.map_each(expr, Map::Unary(Unary::NegateOdd), site), pool)
             }
             (Prefix::PlusMinus, _) => {
@@ -42,7 +42,7 @@ impl Checker<'_> {
         operator: Infix,
         [left, right]: [NodeId; 2],
         written: Span,
-    ) -> Fallible<Facts> {
+    ) -> Fallible<TypeInfo> {
         let site = self.site(id);
         match operator {
             Infix::Apply(binary)
@@ -73,12 +73,12 @@ impl Checker<'_> {
     }
 
     #[inline]
-    fn arithmetic(&mut self, id: NodeId, operator: Binary, left: NodeId, right: NodeId) -> Facts {
+    fn arithmetic(&mut self, id: NodeId, operator: Binary, left: NodeId, right: NodeId) -> TypeInfo {
         let operands = [self.facts[left].fractions, self.facts[right].fractions];
         let is_division = operator == Binary::Divide(Rounding::Down);
         let scales_by_decimal = match operands {
-            [Fractions::Decimal, _] => operator == Binary::Multiply,
-            [_, Fractions::Decimal] => operator == Binary::Multiply || is_division,
+            [Fractional::Decimal, _] => operator == Binary::Multiply,
+            [_, Fractional::Decimal] => operator == Binary::Multiply || is_division,
             _ => false,
         };
         let expr = if scales_by_decimal {
@@ -87,21 +87,22 @@ impl Checker<'_> {
             let right = if operator.divides() { self.total_as_written(right) } else { self.expr(right) };
             self.operate(operator, self.expr(left), right, self.site(id))
         };
-        let fractions = if is_division || operands != [Fractions::None; 2] { Fractions::Some } else { Fractions::None };
-        Facts { fractions, ..self.number(expr) }
+        let fractions =
+            if is_division || operands != [Fractional::None; 2] { Fractional::Some } else { Fractional::None };
+        TypeInfo { fractions, ..self.number(expr) }
     }
 
-    fn range(&mut self, from: NodeId, to: NodeId, site: Site) -> Facts {
+    fn range(&mut self, from: NodeId, to: NodeId, site: Site) -> TypeInfo {
         let range = self.ir.add(Expr::Range(self.expr(from), self.expr(to)), site);
         let ends = self.facts[from].value.zip(self.facts[to].value);
         let len = ends.map(|(from, to)| range_len(from, to, self.limits)).transpose();
-        let facts = PoolFacts::list(len.as_ref().ok().and_then(|&len| len?.try_into().ok()));
+        let facts = PoolInfo::list(len.as_ref().ok().and_then(|&len| len?.try_into().ok()));
         self.ir.doom_unless(len, site.span);
         Self::pool(range, facts)
     }
 
     /// `and` and `or`: the truth of `right` if `is_open`, and otherwise what the left has `decided`.
-    fn logic(&mut self, is_open: ExprId, right: NodeId, decided: i64, site: Site) -> Facts {
+    fn logic(&mut self, is_open: ExprId, right: NodeId, decided: i64, site: Site) -> TypeInfo {
         let truth = self.ir.binary_with(Binary::Compare(Compare::NotEqual), self.expr(right), 0, site);
         // A trace notes the result in either branch, so a constant is noted here too.
         let truth = self.ir.value(truth).map_or(truth, |truth| self.ir.add(Expr::Constant(truth), site));
@@ -110,13 +111,13 @@ impl Checker<'_> {
         self.number(result)
     }
 
-    fn shift(&mut self, pool: NodeId, by: Map<ExprId>, sign: char, written: Span, site: Site) -> Fallible<Facts> {
+    fn shift(&mut self, pool: NodeId, by: Map<ExprId>, sign: char, written: Span, site: Site) -> Fallible<TypeInfo> {
         let facts = self.facts[pool];
-        if facts.shape != Shape::Pool {
+        if facts.shape != NodeType::Pool {
             let message = format!("`.{sign}` shifts each element of a pool, but this is a number; use `{sign}`");
             return Err(invalid(written, message));
         }
-        Ok(Self::pool(self.map_each(facts.expr, by, site), PoolFacts { is_dice: false, term: None, ..facts.pool }))
+        Ok(Self::pool(self.map_each(facts.expr, by, site), PoolInfo { is_dice: false, term: None, ..facts.pool }))
     }
 
     fn map_each(&mut self, pool: ExprId, map: Map<ExprId>, site: Site) -> ExprId {
@@ -124,8 +125,8 @@ impl Checker<'_> {
     }
 
     /// A trace does not note a join: a chain of them would hold each die many times over.
-    pub(super) fn join(&mut self, left: Facts, right: Facts, span: Span) -> Facts {
-        let elements = |side: Facts| if side.shape == Shape::Pool { side.pool } else { PoolFacts::list(Some(1)) };
+    pub(super) fn join(&mut self, left: TypeInfo, right: TypeInfo, span: Span) -> TypeInfo {
+        let elements = |side: TypeInfo| if side.shape == NodeType::Pool { side.pool } else { PoolInfo::list(Some(1)) };
         let join = self.ir.add(Expr::Join(left.expr, right.expr), unnoted(span));
         Self::pool(join, elements(left).joined(elements(right)))
     }

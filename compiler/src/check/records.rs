@@ -6,14 +6,14 @@
 use dicevm_vm::{Binary, ErrorKind, Fallible, Problem, Span};
 
 use super::Checker;
-use super::facts::{Facts, FieldFacts, PoolFacts, RecordId, Shape};
+use super::facts::{FieldInfo, NodeType, PoolInfo, RecordId, TypeInfo};
 use crate::ir::{Expr, unnoted};
 use crate::parser::passage::too_much_code;
-use crate::syntax::{Field, FieldId, NodeId};
+use crate::syntax::{FieldId, NodeId, WrittenField};
 use crate::warnings::invalid;
 
 /// Fields are found by going through them all, which this keeps quick.
-const MOST_FIELDS: usize = 256;
+const MAX_FIELDS: usize = 256;
 
 impl<'a> Checker<'a> {
     pub(super) fn field_name(&self, name: FieldId) -> &'a str {
@@ -29,7 +29,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    pub(super) fn add_record(&mut self, fields: Vec<FieldFacts>) -> Fallible<RecordId> {
+    pub(super) fn add_record(&mut self, fields: Vec<FieldInfo>) -> Fallible<RecordId> {
         if let Some(last) = fields.last() {
             self.pay_for_fields(fields.len(), last.written)?;
         }
@@ -38,32 +38,32 @@ impl<'a> Checker<'a> {
     }
 
     /// The facts of a node that is this `record`.
-    pub(super) fn record_facts(&mut self, record: RecordId, is_constant_record: bool) -> Facts {
+    pub(super) fn record_facts(&mut self, record: RecordId, is_constant_record: bool) -> TypeInfo {
         let none = self.ir.add(Expr::Refused("a record cannot stand here"), unnoted(Span::default()));
-        Facts { shape: Shape::Record(record), is_constant_record, ..self.number(none) }
+        TypeInfo { shape: NodeType::Record(record), is_constant_record, ..self.number(none) }
     }
 
     /// The record that a node is, if it is one.
     #[inline]
     pub(super) fn record_of(&self, id: NodeId) -> Option<RecordId> {
-        if let Shape::Record(record) = self.facts[id].shape { Some(record) } else { None }
+        if let NodeType::Record(record) = self.facts[id].shape { Some(record) } else { None }
     }
 
-    pub(super) fn written_record(&mut self, written: &[Field]) -> Fallible<Facts> {
-        let mut fields: Vec<FieldFacts> = Vec::new();
-        for &Field { name, written, value } in written {
-            let Facts { shape, value: constant, .. } = self.facts[value];
+    pub(super) fn written_record(&mut self, written: &[WrittenField]) -> Fallible<TypeInfo> {
+        let mut fields: Vec<FieldInfo> = Vec::new();
+        for &WrittenField { name, written, value } in written {
+            let TypeInfo { shape, value: constant, .. } = self.facts[value];
             if fields.iter().any(|field| field.name == name) {
                 return Err(invalid(written, format!("this record has two fields named `{}`", self.field_name(name))));
             }
-            if matches!(shape, Shape::Record(_)) {
+            if matches!(shape, NodeType::Record(_)) {
                 return Err(invalid(
                     self.syntax[value].span,
                     "a field cannot be a record; give its fields names of their own",
                 ));
             }
-            let shape = if shape == Shape::Scored { Shape::Number } else { shape };
-            push_field(&mut fields, FieldFacts { name, shape, written, is_partial: false, value: constant })?;
+            let shape = if shape == NodeType::Scored { NodeType::Number } else { shape };
+            push_field(&mut fields, FieldInfo { name, shape, written, is_partial: false, value: constant })?;
         }
         let is_constant = fields.iter().all(|field| field.value.is_some());
         let record = self.add_record(fields)?;
@@ -72,7 +72,7 @@ impl<'a> Checker<'a> {
 
     /// All the fields of the `branches`, in order of first appearance. Those that some lack are partial.
     pub(super) fn record_of_branches(&mut self, branches: &[NodeId]) -> Fallible<RecordId> {
-        let (mut fields, mut branches_with): (Vec<FieldFacts>, Vec<usize>) = Default::default();
+        let (mut fields, mut branches_with): (Vec<FieldInfo>, Vec<usize>) = Default::default();
         for &branch in branches {
             let record =
                 self.record_of(branch).ok_or_else(|| self.mixed_branches(self.facts[branches[0]].shape, branch))?;
@@ -101,28 +101,28 @@ impl<'a> Checker<'a> {
     }
 
     /// A record as it is anywhere but in a loop's next state: a field that a branch lacks is 0 there.
-    pub(super) fn settled(&mut self, record: RecordId) -> Fallible<RecordId> {
+    pub(super) fn with_final_types(&mut self, record: RecordId) -> Fallible<RecordId> {
         if self.facts.fields(record).iter().all(|field| !field.is_partial) {
             return Ok(record);
         }
-        let settle = |field: &FieldFacts| match (field.is_partial, field.shape.beside(Shape::Number)) {
+        let final_field = |field: &FieldInfo| match (field.is_partial, field.shape.beside(NodeType::Number)) {
             (false, _) => Ok(*field),
-            (true, Some(shape)) => Ok(FieldFacts { shape, is_partial: false, ..*field }),
+            (true, Some(shape)) => Ok(FieldInfo { shape, is_partial: false, ..*field }),
             (true, None) => {
                 let name = self.field_name(field.name);
                 let kind = field.shape.noun();
                 Err(invalid(field.written, format!("`{name}` is {kind}, so every branch must have it")))
             }
         };
-        let fields = self.facts.fields(record).iter().map(settle).collect::<Fallible<_>>()?;
+        let fields = self.facts.fields(record).iter().map(final_field).collect::<Fallible<_>>()?;
         self.add_record(fields)
     }
 
     /// A record's fields as totals, which is how records are added.
     pub(super) fn totals(&mut self, record: RecordId) -> Fallible<RecordId> {
-        let total = |field: &FieldFacts| {
+        let total = |field: &FieldInfo| {
             if field.shape.is_numeric() {
-                return Ok(FieldFacts { shape: Shape::Number, is_partial: false, ..*field });
+                return Ok(FieldInfo { shape: NodeType::Number, is_partial: false, ..*field });
             }
             let name = self.field_name(field.name);
             let kind = field.shape.noun();
@@ -133,7 +133,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The facts of a node that sums any number of values of `body`, if that is a record.
-    pub(super) fn sum_of_records(&mut self, body: NodeId) -> Fallible<Option<Facts>> {
+    pub(super) fn sum_of_records(&mut self, body: NodeId) -> Fallible<Option<TypeInfo>> {
         let Some(record) = self.record_of(body) else { return Ok(None) };
         let totals = self.totals(record)?;
         Ok(Some(self.record_facts(totals, false)))
@@ -145,14 +145,14 @@ impl<'a> Checker<'a> {
         operator: Binary,
         operands: [NodeId; 2],
         records: [RecordId; 2],
-    ) -> Fallible<Facts> {
+    ) -> Fallible<TypeInfo> {
         let left = self.totals(records[0])?;
         let right = self.totals(records[1])?;
         let mut fields = self.facts.fields(left).to_vec();
         for added in self.facts.fields(right) {
             let place = fields.iter().position(|field| field.name == added.name).unwrap_or(fields.len());
             if place == fields.len() {
-                push_field(&mut fields, FieldFacts { value: Some(0), ..*added })?;
+                push_field(&mut fields, FieldInfo { value: Some(0), ..*added })?;
             }
             let values = fields[place].value.zip(added.value);
             fields[place].value = values.and_then(|(left, right)| operator.apply(left, right).ok());
@@ -164,7 +164,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The node `id`, which is `holder.name`.
-    pub(super) fn field(&mut self, id: NodeId, holder: NodeId, name: FieldId, written: Span) -> Fallible<Facts> {
+    pub(super) fn field(&mut self, id: NodeId, holder: NodeId, name: FieldId, written: Span) -> Fallible<TypeInfo> {
         let site = self.site(id);
         let wanted = self.field_name(name);
         let Some(record) = self.record_of(holder) else {
@@ -172,33 +172,33 @@ impl<'a> Checker<'a> {
             let kind = self.facts[holder].shape.noun();
             return Err(invalid(written, format!("`.{wanted}` reads a field of a record, but `{text}` is {kind}")));
         };
-        let record = self.settled(record)?;
+        let record = self.with_final_types(record)?;
         let fields = self.facts.fields(record);
         let Some(place) = fields.iter().position(|field| field.name == name) else {
             return Err(self.no_such_field("this record", name, written, record));
         };
-        let FieldFacts { shape, value, .. } = fields[place];
+        let FieldInfo { shape, value, .. } = fields[place];
         let expr = match value.filter(|_| self.facts[holder].is_constant_record) {
             Some(constant) => self.ir.constant(constant, site.span),
             None => self.read_field(holder, place, site)?,
         };
-        Ok(self.of_shape(shape, expr, PoolFacts::list(None)))
+        Ok(self.of_shape(shape, expr, PoolInfo::list(None)))
     }
 
     /// The error for a field that is not among those of the `record`, which a message calls `owner`.
     pub(super) fn no_such_field(&self, owner: &str, name: FieldId, written: Span, record: RecordId) -> Problem {
-        const MOST_LISTED: usize = 12;
+        const MAX_LISTED: usize = 12;
         let fields = self.facts.fields(record);
-        let names: Vec<_> = fields.iter().take(MOST_LISTED).map(|field| self.field_name(field.name)).collect();
+        let names: Vec<_> = fields.iter().take(MAX_LISTED).map(|field| self.field_name(field.name)).collect();
         let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-        let more = if fields.len() > MOST_LISTED { ", …" } else { "" };
+        let more = if fields.len() > MAX_LISTED { ", …" } else { "" };
         invalid(written, format!("{owner} has no field `{}`; it has {names}{more}", self.field_name(name)))
     }
 }
 
-fn push_field(fields: &mut Vec<FieldFacts>, field: FieldFacts) -> Fallible<()> {
-    if fields.len() == MOST_FIELDS {
-        let message = format!("this makes a record of more than {MOST_FIELDS} fields, which is the limit");
+fn push_field(fields: &mut Vec<FieldInfo>, field: FieldInfo) -> Fallible<()> {
+    if fields.len() == MAX_FIELDS {
+        let message = format!("this makes a record of more than {MAX_FIELDS} fields, which is the limit");
         return Err(Problem::new(ErrorKind::Limit, message).at(field.written));
     }
     fields.push(field);

@@ -3,9 +3,9 @@
 use dicevm_vm::{ErrorKind, Fallible, Problem, RoundCost, Site, Span, check_count};
 
 use super::Checker;
-use super::assemble::Target;
-use super::facts::{Facts, FieldFacts, Layout, PoolFacts, RecordId, Shape};
-use crate::ir::{Expr, ExprId, For, Loop};
+use super::assemble::RecordTarget;
+use super::facts::{FieldInfo, NodeType, PoolInfo, RecordId, RecordLayout, TypeInfo};
+use crate::ir::{Expr, ExprId, ForExpr, LoopExpr};
 use crate::syntax::{Kind, NodeId};
 use crate::warnings::invalid;
 
@@ -27,13 +27,13 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn repeat(&mut self, rounds: NodeId, body: NodeId, site: Site) -> Fallible<Facts> {
+    pub(super) fn repeat(&mut self, rounds: NodeId, body: NodeId, site: Site) -> Fallible<TypeInfo> {
         if let Some(sum) = self.sum_of_records(body)? {
             return Ok(sum);
         }
         let written = self.syntax.with_labels(body, self.text.map);
         let repeat = self.repeat_of(rounds, self.expr(body), written, self.cost_of(body), site);
-        Ok(Self::pool(repeat, PoolFacts::list(self.facts[rounds].value)))
+        Ok(Self::pool(repeat, PoolInfo::list(self.facts[rounds].value)))
     }
 
     pub(super) fn repeat_of(&mut self, rounds: NodeId, body: ExprId, written: Span, cost: u64, site: Site) -> ExprId {
@@ -44,10 +44,10 @@ impl Checker<'_> {
     }
 
     /// What a name of a `for` or `loop` is bound to. A pool in one is a list of any length.
-    pub(super) fn bound(&mut self, like: Option<NodeId>, span: Span) -> Facts {
-        let shape = like.map_or(Shape::Number, |value| self.facts[value].shape);
+    pub(super) fn bound(&mut self, like: Option<NodeId>, span: Span) -> TypeInfo {
+        let shape = like.map_or(NodeType::Number, |value| self.facts[value].shape);
         let holder = self.new_holder(shape, span);
-        self.of_shape(shape, holder, PoolFacts::list(None))
+        self.of_shape(shape, holder, PoolInfo::list(None))
     }
 
     pub(super) fn for_each(
@@ -56,7 +56,7 @@ impl Checker<'_> {
         pool: NodeId,
         test: Option<NodeId>,
         value: NodeId,
-    ) -> Fallible<Facts> {
+    ) -> Fallible<TypeInfo> {
         self.need_numeric(pool)?;
         if let Some(test) = test {
             self.need_numeric(test)?;
@@ -67,30 +67,30 @@ impl Checker<'_> {
         }
         self.need_numeric(value)?;
         let each = Expr::For(Box::new(self.for_with(id, self.expr(value))));
-        Ok(Self::pool(self.ir.add(each, self.site(id)), PoolFacts::list(None)))
+        Ok(Self::pool(self.ir.add(each, self.site(id)), PoolInfo::list(None)))
     }
 
     /// The `for` that is the node `id`, given the expression of its value.
-    pub(super) fn for_with(&self, id: NodeId, value_expr: ExprId) -> For {
+    pub(super) fn for_with(&self, id: NodeId, value_expr: ExprId) -> ForExpr {
         let Kind::For { element, pool, test, value } = self.syntax[id].kind else { unreachable!("it is a `for`") };
         let cost = RoundCost { dice: 1, steps: test.map_or(0, |test| self.cost_of(test)) + self.cost_of(value) };
         let pool = self.expr(pool);
         let element = self.expr(element);
         let test = test.map(|test| self.expr(test));
-        For { pool, element, test, value: value_expr, sums: 0, cost }
+        ForExpr { pool, element, test, value: value_expr, sums: 0, cost }
     }
 
-    pub(super) fn state_loop(&mut self, id: NodeId) -> Fallible<Facts> {
+    pub(super) fn state_loop(&mut self, id: NodeId) -> Fallible<TypeInfo> {
         let Kind::Loop { state, test, next, result, .. } = self.syntax[id].kind else { unreachable!("it is a `loop`") };
         self.refuse_target_as_condition(test)?;
         self.next_state(state, next)?;
         let result = result.unwrap_or(state);
         if let Some(record) = self.record_of(result) {
-            let record = self.settled(record)?;
+            let record = self.with_final_types(record)?;
             return Ok(self.record_facts(record, false));
         }
         let rounds = self.lower_loop(id, |checker, _| Ok(checker.expr(result)))?;
-        Ok(self.of_shape(self.facts[result].shape, rounds, PoolFacts::list(None)))
+        Ok(self.of_shape(self.facts[result].shape, rounds, PoolInfo::list(None)))
     }
 
     /// The fields of a loop's `state`, as `next` gives them: a pool there may be given only a total.
@@ -106,7 +106,7 @@ impl Checker<'_> {
             return Err(invalid(self.syntax[next].span, message));
         };
         let mut fields = self.facts.fields(state).to_vec();
-        for &FieldFacts { name, shape, written, .. } in self.facts.fields(given) {
+        for &FieldInfo { name, shape, written, .. } in self.facts.fields(given) {
             let Some(field) = fields.iter_mut().find(|field| field.name == name) else {
                 return Err(self.no_such_field("the state of this loop", name, written, state));
             };
@@ -124,14 +124,17 @@ impl Checker<'_> {
     pub(super) fn lower_loop(
         &mut self,
         id: NodeId,
-        result: impl FnOnce(&mut Self, Layout) -> Fallible<ExprId>,
+        result: impl FnOnce(&mut Self, RecordLayout) -> Fallible<ExprId>,
     ) -> Fallible<ExprId> {
         let Kind::Loop { state, names, test, next, .. } = self.syntax[id].kind else { unreachable!("it is a `loop`") };
         let (&rounds, fields) = self.syntax[names].split_last().expect("`rounds` is a name");
         let holders = self.ir.add_items(fields.iter().map(|&field| self.facts[field].expr));
-        let layout = Layout { record: self.record_of(state).expect("the parser reads a record"), holders };
-        let changes = Target { layout: Layout { record: self.next_state(state, next)?, holders }, keeps_missing: true };
-        let parts = Loop {
+        let layout = RecordLayout { record: self.record_of(state).expect("the parser reads a record"), holders };
+        let changes = RecordTarget {
+            layout: RecordLayout { record: self.next_state(state, next)?, holders },
+            keeps_missing: true,
+        };
+        let parts = LoopExpr {
             holders,
             rounds: self.expr(rounds),
             start: self.assemble(state, layout.with_zeros())?,

@@ -4,9 +4,9 @@
 use dicevm_vm::{Binary, Compare, Fallible, Numbering, RoundCost, Span, check_count};
 
 use super::Checker;
-use super::facts::{Facts, Layout, PoolFacts, Shape};
-use crate::ir::{self, Expr, ExprId, For, unnoted};
-use crate::syntax::{Die, Kind, Modifier, NodeId};
+use super::facts::{NodeType, PoolInfo, RecordLayout, TypeInfo};
+use crate::ir::{self, Expr, ExprId, ForExpr, unnoted};
+use crate::syntax::{Kind, Modifier, NodeId, WrittenDie};
 use crate::warnings::invalid;
 
 const FACES: &str = "faces must need no roll, and be all numbers, all words, or all records of numbers";
@@ -18,13 +18,13 @@ impl Checker<'_> {
         count: Option<NodeId>,
         faces: &[NodeId],
         modifiers: &[Modifier],
-    ) -> Fallible<Facts> {
+    ) -> Fallible<TypeInfo> {
         if let Some(modifier) = modifiers.first() {
             return Err(invalid(modifier.written, "dice whose faces are words or records take no modifiers"));
         }
-        let has_words = self.facts[faces[0]].shape == Shape::Word;
-        let fits = |facts: Facts| {
-            if has_words { facts.shape == Shape::Word && facts.value.is_some() } else { facts.is_constant_record }
+        let has_words = self.facts[faces[0]].shape == NodeType::Word;
+        let fits = |facts: TypeInfo| {
+            if has_words { facts.shape == NodeType::Word && facts.value.is_some() } else { facts.is_constant_record }
         };
         if let Some(&odd) = faces.iter().find(|&&face| !fits(self.facts[face])) {
             return Err(invalid(self.syntax[odd].span, FACES));
@@ -47,18 +47,18 @@ impl Checker<'_> {
         let zero = self.ir.constant(0, site.span);
         let word = self.ir.add(Expr::Binary(Binary::Add, word, zero), site);
         let word = self.ir.binding(places, word, site.span);
-        Ok(self.of_shape(Shape::Word, word, PoolFacts::default()))
+        Ok(self.of_shape(NodeType::Word, word, PoolInfo::default()))
     }
 
     /// The sum of the dice that are the node `id`, whose faces are records.
-    pub(super) fn record_dice(&mut self, id: NodeId, layout: Layout) -> Fallible<For> {
+    pub(super) fn record_dice(&mut self, id: NodeId, layout: RecordLayout) -> Fallible<ForExpr> {
         let syntax = self.syntax;
         let span = self.syntax[id].span;
-        let Kind::Dice { count, die: Die::Custom(faces), .. } = syntax[id].kind else {
+        let Kind::Dice { count, die: WrittenDie::Custom(faces), .. } = syntax[id].kind else {
             unreachable!("it has such faces")
         };
         let pool = self.places(id, count, syntax[faces].len())?;
-        let element = self.new_holder(Shape::Number, span);
+        let element = self.new_holder(NodeType::Number, span);
         let value = self.look_up(element, 1, &syntax[faces], span, &mut |checker, face| {
             let record = checker.record_of(face).expect("the faces were checked");
             checker.make_record(layout.with_zeros(), unnoted(span), |checker, name| {
@@ -66,7 +66,7 @@ impl Checker<'_> {
                 Some(checker.ir.constant(value, span))
             })
         })?;
-        Ok(For {
+        Ok(ForExpr {
             pool,
             element,
             test: None,
@@ -78,7 +78,7 @@ impl Checker<'_> {
 
     /// The plain dice of the node `id`, which show the places of so many `faces`.
     fn places(&mut self, id: NodeId, count: Option<NodeId>, faces: usize) -> Fallible<ExprId> {
-        let die = ir::Die::Fixed(Numbering::FromOne.faces(faces as i64)?);
+        let die = ir::TypedDie::Fixed(Numbering::FromOne.faces(faces as i64)?);
         let roll = self.ir.add(Expr::Roll { count: count.map(|count| self.expr(count)), die }, self.site(id));
         if let Some(count) = count {
             let known = self.facts[count].value.unwrap_or(0);

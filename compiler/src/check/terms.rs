@@ -1,14 +1,14 @@
 //! Checking dice and their modifiers.
 
 use dicevm_vm::{
-    Compare, Draw, ErrorKind, Faces, Failure, Fallible, Point, Problem, Score, Site, Span, Step, check_count,
+    Compare, Draw, ErrorKind, Faces, FailureRule, Fallible, Point, Problem, Score, Site, Span, Step, check_count,
     needs_one_kind, too_few_faces,
 };
 
 use super::Checker;
-use super::facts::{Facts, PoolFacts, Shape, Term};
+use super::facts::{NodeType, PoolInfo, TermInfo, TypeInfo};
 use crate::ir::{self, Expr, ExprId};
-use crate::syntax::{Die, Manner, Modifier, NodeId};
+use crate::syntax::{Manner, Modifier, NodeId, WrittenDie};
 use crate::warnings::invalid;
 
 impl Checker<'_> {
@@ -17,13 +17,13 @@ impl Checker<'_> {
         &mut self,
         id: NodeId,
         count: Option<NodeId>,
-        die: Die,
+        die: WrittenDie,
         bare: Span,
         modifiers: &[Modifier],
-    ) -> Fallible<Facts> {
+    ) -> Fallible<TypeInfo> {
         let len = count.map_or(Some(1), |count| self.facts[count].value);
         let checked_die = self.die(die)?;
-        let is_rolled = matches!(checked_die, ir::Die::Rolled(..));
+        let is_rolled = matches!(checked_die, ir::TypedDie::Rolled(..));
         // A trace shows a term once, when it is finished.
         let site = Site { span: bare, note: modifiers.is_empty().then_some(id) };
         let roll = self.ir.add(Expr::Roll { count: count.map(|count| self.expr(count)), die: checked_die }, site);
@@ -31,30 +31,32 @@ impl Checker<'_> {
         let count_span = count.map_or(bare, |count| self.syntax[count].span);
         self.ir.doom_unless(check_count("dice", len.unwrap_or(0), self.limits), count_span);
         if is_rolled
-            && let Die::Sides(sides, numbering) = die
+            && let WrittenDie::Sides(sides, numbering) = die
             && let Some(too_few) = self.facts[sides].value
         {
             self.ir.doom_unless(numbering.faces(too_few), self.syntax[sides].span);
         }
 
-        let dice =
-            Self::pool(roll, PoolFacts { is_dice: true, term: Some(Term { node: id, roll }), ..PoolFacts::list(len) });
+        let dice = Self::pool(
+            roll,
+            PoolInfo { is_dice: true, term: Some(TermInfo { node: id, roll }), ..PoolInfo::list(len) },
+        );
         if modifiers.is_empty() { Ok(dice) } else { self.apply_all(id, dice, modifiers) }
     }
 
     #[inline]
-    fn die(&self, die: Die) -> Fallible<ir::Die> {
+    fn die(&self, die: WrittenDie) -> Fallible<ir::TypedDie> {
         let listed = match die {
-            Die::Sides(sides, numbering) => {
+            WrittenDie::Sides(sides, numbering) => {
                 let faces = self.facts[sides].value.and_then(|sides| numbering.faces(sides).ok());
-                return Ok(faces.map_or(ir::Die::Rolled(self.expr(sides), numbering), ir::Die::Fixed));
+                return Ok(faces.map_or(ir::TypedDie::Rolled(self.expr(sides), numbering), ir::TypedDie::Fixed));
             }
-            Die::Fate { blanks } => [-1, 1].into_iter().chain(std::iter::repeat_n(0, blanks.into())).collect(),
-            Die::Custom(faces) => {
+            WrittenDie::Fate { blanks } => [-1, 1].into_iter().chain(std::iter::repeat_n(0, blanks.into())).collect(),
+            WrittenDie::Custom(faces) => {
                 self.syntax[faces].iter().map(|&face| self.custom_face(face)).collect::<Fallible<_>>()?
             }
         };
-        Ok(ir::Die::Fixed(Faces::listing(listed).expect("the parser reads at least one face")))
+        Ok(ir::TypedDie::Fixed(Faces::listing(listed).expect("the parser reads at least one face")))
     }
 
     fn custom_face(&self, face: NodeId) -> Fallible<i64> {
@@ -62,7 +64,7 @@ impl Checker<'_> {
         self.facts[face].value.ok_or_else(|| Problem::new(ErrorKind::Syntax, message).at(self.syntax[face].span))
     }
 
-    pub(super) fn modified(&mut self, id: NodeId, pool: NodeId, modifiers: &[Modifier]) -> Fallible<Facts> {
+    pub(super) fn modified(&mut self, id: NodeId, pool: NodeId, modifiers: &[Modifier]) -> Fallible<TypeInfo> {
         let needing_pool = modifiers.iter().filter(|modifier| !modifier.takes_number);
         if let Some(first) = needing_pool.min_by_key(|modifier| modifier.written.start) {
             self.refuse_number(pool, first.written)?;
@@ -72,7 +74,7 @@ impl Checker<'_> {
 
     /// Refuses a number before the `modifier`.
     pub(super) fn refuse_number(&self, operand: NodeId, modifier: Span) -> Fallible<()> {
-        if self.facts[operand].shape == Shape::Pool {
+        if self.facts[operand].shape == NodeType::Pool {
             return Ok(());
         }
         let written = self.text.quote(modifier);
@@ -86,7 +88,7 @@ impl Checker<'_> {
     }
 
     /// Applies all the modifiers of the node `id` to its `base`.
-    fn apply_all(&mut self, id: NodeId, base: Facts, modifiers: &[Modifier]) -> Fallible<Facts> {
+    fn apply_all(&mut self, id: NodeId, base: TypeInfo, modifiers: &[Modifier]) -> Fallible<TypeInfo> {
         let span = self.syntax[id].span;
         let mut pool = base;
         let mut is_scored = false;
@@ -102,24 +104,28 @@ impl Checker<'_> {
             pool = self.apply(pool, &modifier, self.ir.is_term(pool.expr), site)?;
             is_scored |= matches!(modifier.step, Step::Score(_) | Step::Value(_));
         }
-        Ok(if is_scored { Facts { shape: Shape::Scored, expr: self.ir.total(pool.expr, span), ..pool } } else { pool })
+        Ok(if is_scored {
+            TypeInfo { shape: NodeType::Scored, expr: self.ir.total(pool.expr, span), ..pool }
+        } else {
+            pool
+        })
     }
 
     /// Applies one modifier. If its numbers are known and it `may_extend_term`, it becomes part of that.
     pub(super) fn apply(
         &mut self,
-        before: Facts,
+        before: TypeInfo,
         modifier: &Modifier,
         may_extend_term: bool,
         site: Site,
-    ) -> Fallible<Facts> {
+    ) -> Fallible<TypeInfo> {
         let written = modifier.written;
         let mut step = modifier.step.map(|number| self.expr(number));
         if step.properties().needs_faces && !before.pool.is_dice {
             return Err(needs_one_kind().at(written));
         }
         if let Step::Score(score @ Score { must_be_possible: true, .. }) = step
-            && !(before.shape == Shape::Pool && before.pool.is_dice)
+            && !(before.shape == NodeType::Pool && before.pool.is_dice)
         {
             step = self.score_of_list(score, written).into();
         }
@@ -135,17 +141,17 @@ impl Checker<'_> {
     /// A list has no faces: any target is possible, and what fails is 1 or less.
     fn score_of_list(&mut self, score: Score<ExprId>, written: Span) -> Score<ExprId> {
         let failure = match score.failure {
-            Failure::LowestFace => {
-                Failure::When(Point { compare: Compare::AtMost, number: self.ir.constant(1, written) })
+            FailureRule::LowestFace => {
+                FailureRule::When(Point { compare: Compare::AtMost, number: self.ir.constant(1, written) })
             }
-            Failure::Never | Failure::When(_) => score.failure,
+            FailureRule::Never | FailureRule::When(_) => score.failure,
         };
         Score { failure, must_be_possible: false, ..score }
     }
 
     /// Fails if the step is sure to, on this pool.
     #[inline]
-    fn check_step(&self, before: Facts, step: &Step) -> Fallible<()> {
+    fn check_step(&self, before: TypeInfo, step: &Step) -> Fallible<()> {
         let Some(faces) = before.pool.faces(self.ir) else {
             return if step.properties().needs_faces { Ok(()) } else { step.check(None) };
         };
@@ -161,9 +167,9 @@ impl Checker<'_> {
     }
 
     /// The pool of a node, with the dice of one that has a target.
-    pub(super) fn dice_of(&self, id: NodeId) -> Facts {
+    pub(super) fn dice_of(&self, id: NodeId) -> TypeInfo {
         let facts = self.facts[id];
-        if let (Shape::Scored, &Expr::Total(dice)) = (facts.shape, &self.ir[facts.expr].expr) {
+        if let (NodeType::Scored, &Expr::Total(dice)) = (facts.shape, &self.ir[facts.expr].expr) {
             return Self::pool(dice, facts.pool);
         }
         facts

@@ -4,19 +4,19 @@
 use dicevm_vm::{Choice, Draw, Effect, Fallible, Landing, Point, Step, Wave};
 
 use super::Checker;
-use super::facts::PoolFacts;
-use crate::syntax::{End, Manner, Modifier};
+use super::facts::PoolInfo;
+use crate::syntax::{KeptEnd, Manner, Modifier};
 use crate::warnings::invalid;
 
 impl Checker<'_> {
     /// The one modifier for a `run` of those that act on the `pool` together.
     #[inline]
-    pub(super) fn as_one(&self, run: &[Modifier], pool: PoolFacts) -> Fallible<Modifier> {
+    pub(super) fn as_one(&self, run: &[Modifier], pool: PoolInfo) -> Fallible<Modifier> {
         if let [alone @ Modifier { manner: Manner::Alone, .. }] = run { Ok(*alone) } else { self.merged(run, pool) }
     }
 
     #[cold]
-    fn merged(&self, run: &[Modifier], pool: PoolFacts) -> Fallible<Modifier> {
+    fn merged(&self, run: &[Modifier], pool: PoolInfo) -> Fallible<Modifier> {
         let whole = run.iter().fold(run[0].written, |whole, modifier| whole.to(modifier.written));
         let mut landing = Landing::default();
         for &Modifier { step, written, manner, .. } in run {
@@ -32,7 +32,7 @@ impl Checker<'_> {
                 }
                 Step::Draw(Draw::Explode(explode)) => landing.set_explosion(explode),
                 Step::Draw(Draw::Reroll(reroll)) => {
-                    let lowest_face = self.face_at(End::Lowest, pool).map(Point::equal_to);
+                    let lowest_face = self.face_at(KeptEnd::Lowest, pool).map(Point::equal_to);
                     let when = reroll.when.or(lowest_face).ok_or_else(|| needs_number("a compare point here"))?;
                     landing.reroll(when, reroll.once)
                 }

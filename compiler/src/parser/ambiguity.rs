@@ -4,7 +4,7 @@
 use dicevm_vm::{Fallible, Problem, Span};
 
 use super::Parser;
-use super::names::Meaning;
+use super::names::NameMeaning;
 use crate::lexer;
 use crate::warnings::ambiguous;
 
@@ -176,7 +176,7 @@ impl Parser<'_> {
 
     /// Whether a word is the name of a value here.
     fn is_value(&self, word: &str) -> bool {
-        self.names().any(|(name, meaning)| name == word && matches!(meaning, Meaning::Value(_)))
+        self.names().any(|(name, meaning)| name == word && matches!(meaning, NameMeaning::Value(_)))
     }
 }
 

@@ -2,10 +2,10 @@
 
 use dicevm_vm::{Fallible, Span};
 
-use super::names::Meaning;
-use super::passage::{Origin, Passage, Reading, Setting};
+use super::names::NameMeaning;
+use super::passage::{Body, BodySetting, ParseMode, TextOrigin};
 use super::term::Base;
-use super::{Context, Parser};
+use super::{Parser, Surroundings};
 use crate::lexer::{self, Token};
 use crate::rules::{Argument, Definition};
 use crate::syntax::{Items, Kind, NodeId, Used};
@@ -44,7 +44,7 @@ impl<'a> Parser<'a> {
         self.setting.first = self.next.start;
         self.being_defined = Some(name);
         let plain = self.plain;
-        let body = self.skim(Reading::SkimmingDefinition, |parser| {
+        let body = self.skim(ParseMode::SkimmingDefinition, |parser| {
             let unknown = parser.placeholder(written);
             parser.with_names(arguments.iter().map(|argument| (&plain[argument.name.clone()], unknown)), Self::joined)
         })?;
@@ -55,7 +55,7 @@ impl<'a> Parser<'a> {
     }
 
     fn declared_arguments(&mut self) -> Fallible<Vec<Argument>> {
-        self.bracketed(Token::Close, Context::default(), |parser| {
+        self.bracketed(Token::Close, Surroundings::default(), |parser| {
             if parser.next.token == Token::Close {
                 let message = "a definition with no arguments has no parentheses: write `def name = …;`";
                 return Err(parser.syntax(parser.next_span(), message));
@@ -112,37 +112,38 @@ impl<'a> Parser<'a> {
         if given.len() != names.len() || has_parentheses == names.is_empty() {
             return Err(invalid(span, wrong_arguments(name, &names, given.len())));
         }
-        if self.reading != Reading::InFull {
+        if self.reading != ParseMode::InFull {
             let call = self.placeholder(span);
             return self.modifiers(Base::Other(call), start);
         }
 
-        let value_of = |meaning: &Meaning| if let Meaning::Value(value) = *meaning { Some(value) } else { None };
+        let value_of =
+            |meaning: &NameMeaning| if let NameMeaning::Value(value) = *meaning { Some(value) } else { None };
         let arguments = self.tree.add_items(&given.iter().filter_map(value_of).collect::<Vec<_>>());
-        let origin = definition.file.map_or(Origin::Main, Origin::File);
-        let passage = Passage {
-            setting: Setting { origin, definitions: place, call: Some(span), first: definition.body.start },
+        let origin = definition.file.map_or(TextOrigin::Main, TextOrigin::File);
+        let passage = Body {
+            setting: BodySetting { origin, definitions: place, call: Some(span), first: definition.body.start },
             range: definition.body,
             scope: self.scope_with(None, names.into_iter().zip(given)),
-            context: Context::default(),
+            context: Surroundings::default(),
         };
         let body = self.expand(&passage, span, Self::joined)?;
         let call = self.tree.add(Kind::Use { of: Used::Definition { name: written }, arguments, body }, span);
         self.modifiers(Base::Other(call), start)
     }
 
-    fn given_arguments(&mut self, definition: &Definition) -> Fallible<Vec<Meaning>> {
-        let context = Context { tests: self.context.tests, has_commas: true, ends_at_range: false };
+    fn given_arguments(&mut self, definition: &Definition) -> Fallible<Vec<NameMeaning>> {
+        let context = Surroundings { tests: self.context.tests, has_commas: true, ends_at_range: false };
         self.bracketed(Token::Close, context, |parser| {
             let mut given = Vec::new();
             while given.is_empty() && parser.next.token != Token::Close
                 || !given.is_empty() && parser.eat(Token::Comma)?
             {
                 given.push(if definition.arguments.get(given.len()).is_some_and(|argument| argument.is_rolled) {
-                    let range = parser.skim(Reading::SkimmingArgument, Self::joined)?;
-                    Meaning::Rolled(Passage { range, setting: parser.setting, scope: parser.scope, context })
+                    let range = parser.skim(ParseMode::SkimmingArgument, Self::joined)?;
+                    NameMeaning::Rolled(Body { range, setting: parser.setting, scope: parser.scope, context })
                 } else {
-                    Meaning::Value(parser.joined()?)
+                    NameMeaning::Value(parser.joined()?)
                 });
             }
             Ok(given)
@@ -150,8 +151,8 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads a `roll` argument afresh, for its name at `span`.
-    pub(super) fn use_argument(&mut self, passage: &Passage, span: Span) -> Fallible<NodeId> {
-        if self.reading != Reading::InFull {
+    pub(super) fn use_argument(&mut self, passage: &Body, span: Span) -> Fallible<NodeId> {
+        if self.reading != ParseMode::InFull {
             return Ok(self.placeholder(span));
         }
         let body = self.expand(passage, span, Self::joined)?;
@@ -167,7 +168,7 @@ impl<'a> Parser<'a> {
         }
         let span = self.take(1 + name.len())?;
         self.refuse_in_parameter("another parameter", span)?;
-        if self.reading != Reading::InFull {
+        if self.reading != ParseMode::InFull {
             return Ok(self.placeholder(span));
         }
         if let Some(index) = self.parameters.iter().rposition(|(known, _)| known == name) {
@@ -178,11 +179,11 @@ impl<'a> Parser<'a> {
             return Err(self.unbound_parameter(name, span));
         };
         note_use(&mut self.tree.text_parameters, index);
-        let passage = Passage {
+        let passage = Body {
             range: 0..self.text_parameters[index].1.text.plain.len(),
-            setting: Setting { origin: Origin::Parameter(index), definitions: 0, call: Some(span), first: 0 },
+            setting: BodySetting { origin: TextOrigin::Parameter(index), definitions: 0, call: Some(span), first: 0 },
             scope: None,
-            context: Context::default(),
+            context: Surroundings::default(),
         };
         let body = self.expand(&passage, span, self.dialect.parse_inside)?;
         Ok(self.tree.add(Kind::Use { of: Used::Parameter, arguments: Items::EMPTY, body }, span))
@@ -190,7 +191,7 @@ impl<'a> Parser<'a> {
 
     /// Refuses `what` is at `span`, if it stands in the value of a parameter.
     pub(super) fn refuse_in_parameter(&self, what: &str, span: Span) -> Fallible<()> {
-        if matches!(self.setting.origin, Origin::Parameter(_)) {
+        if matches!(self.setting.origin, TextOrigin::Parameter(_)) {
             return Err(invalid(
                 span,
                 format!("the value of a parameter is a number or dice, and cannot have {what} in it"),

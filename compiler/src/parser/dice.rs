@@ -5,7 +5,7 @@ use dicevm_vm::{Fallible, Numbering};
 use super::Parser;
 use super::term::Base;
 use crate::lexer::{self, Token};
-use crate::syntax::{Die, Kind, NodeId};
+use crate::syntax::{Kind, NodeId, WrittenDie};
 
 impl Parser<'_> {
     /// Whether a die is next, for the count that began at `start`.
@@ -34,11 +34,11 @@ impl Parser<'_> {
             Token::OpenBrace if letter == b'd' => {
                 let faces = self.members(Token::CloseBrace, false)?;
                 self.refuse_range_of_faces(&faces)?;
-                Die::Custom(self.tree.add_items(&faces))
+                WrittenDie::Custom(self.tree.add_items(&faces))
             }
             _ => {
                 let sides = self.sides(start, Self::amount_follows, Self::amount)?;
-                Die::Sides(sides, if letter == b'u' { Numbering::Signed } else { Numbering::FromOne })
+                WrittenDie::Sides(sides, if letter == b'u' { Numbering::Signed } else { Numbering::FromOne })
             }
         };
         if letter == b'w' && self.dialect.gives_advice && self.text.typed(written).starts_with(['W', 'Ｗ']) {
@@ -66,10 +66,10 @@ impl Parser<'_> {
         Err(self.syntax(dice, format!("`{0}` needs a number of sides, as in `{0}6`", self.text.quote(dice))))
     }
 
-    fn fate(&mut self) -> Fallible<Die> {
+    fn fate(&mut self) -> Fallible<WrittenDie> {
         self.take(1)?;
         if self.next.token != Token::Decimal || self.spaced() {
-            return Ok(Die::Fate { blanks: 1 });
+            return Ok(WrittenDie::Fate { blanks: 1 });
         }
         let blanks = match &self.plain[self.next.start..self.next.end] {
             ".1" => 4,
@@ -77,6 +77,6 @@ impl Parser<'_> {
             _ => return Err(self.syntax(self.next_span(), "Fate dice are `dF`, `dF.2` or `dF.1`")),
         };
         self.bump()?;
-        Ok(Die::Fate { blanks })
+        Ok(WrittenDie::Fate { blanks })
     }
 }

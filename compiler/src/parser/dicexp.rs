@@ -4,11 +4,11 @@ use dicevm_vm::{Binary, Fallible, Numbering, Rounding};
 
 use super::Parser;
 use crate::lexer::Token;
-use crate::syntax::{Die, Infix, Kind, Modifiers, NodeId, Prefix};
+use crate::syntax::{Infix, Kind, Modifiers, NodeId, Prefix, WrittenDie};
 
 /// What has been read between one pair of parentheses.
 #[derive(Default)]
-struct Level {
+struct ParenthesisLevel {
     /// The parentheses that roll dice. That tool draws these before the dice outside them.
     groups: Vec<NodeId>,
     has_dice: bool,
@@ -18,10 +18,10 @@ struct Level {
 
 impl Parser<'_> {
     pub(crate) fn dicexp(&mut self) -> Fallible<NodeId> {
-        self.dicexp_sum(&mut Level::default())
+        self.dicexp_sum(&mut ParenthesisLevel::default())
     }
 
-    fn dicexp_sum(&mut self, level: &mut Level) -> Fallible<NodeId> {
+    fn dicexp_sum(&mut self, level: &mut ParenthesisLevel) -> Fallible<NodeId> {
         let mut sum = self.dicexp_product(level)?;
         while let Token::Plus | Token::Minus = self.next.token {
             let operator = if self.next.token == Token::Plus { Binary::Add } else { Binary::Subtract };
@@ -36,7 +36,7 @@ impl Parser<'_> {
         Ok(self.tree.add(Kind::Hoisted { groups, body: sum }, self.tree[sum].span))
     }
 
-    fn dicexp_product(&mut self, level: &mut Level) -> Fallible<NodeId> {
+    fn dicexp_product(&mut self, level: &mut ParenthesisLevel) -> Fallible<NodeId> {
         let mut product = self.dicexp_signed(level)?;
         loop {
             let (operator, len) = match self.next.token {
@@ -52,7 +52,7 @@ impl Parser<'_> {
         }
     }
 
-    fn dicexp_signed(&mut self, level: &mut Level) -> Fallible<NodeId> {
+    fn dicexp_signed(&mut self, level: &mut ParenthesisLevel) -> Fallible<NodeId> {
         let mut signs = Vec::new();
         while let Token::Plus | Token::Minus = self.next.token {
             let sign = if self.next.token == Token::Plus { Prefix::Plus } else { Prefix::Minus };
@@ -62,7 +62,7 @@ impl Parser<'_> {
         Ok(signs.into_iter().rfold(operand, |operand, (sign, written)| self.add_prefix(sign, written, operand)))
     }
 
-    fn dicexp_dice(&mut self, level: &mut Level) -> Fallible<NodeId> {
+    fn dicexp_dice(&mut self, level: &mut ParenthesisLevel) -> Fallible<NodeId> {
         let start = self.next.start;
         let count = if self.rest().starts_with('d') { None } else { Some(self.dicexp_atom(level)?) };
         if let Some(operand) = count.filter(|_| !self.rest().starts_with('d')) {
@@ -71,17 +71,17 @@ impl Parser<'_> {
         self.take(1)?;
         let sides = self.sides(start, Self::amount_follows, |parser| parser.dicexp_atom(level))?;
         level.has_dice = true;
-        let die = Die::Sides(sides, Numbering::FromOne);
+        let die = WrittenDie::Sides(sides, Numbering::FromOne);
         let bare = self.since(start);
         Ok(self.tree.add(Kind::Dice { count, die, bare, modifiers: Modifiers::EMPTY }, bare))
     }
 
-    fn dicexp_atom(&mut self, level: &mut Level) -> Fallible<NodeId> {
+    fn dicexp_atom(&mut self, level: &mut ParenthesisLevel) -> Fallible<NodeId> {
         match self.next.token {
             Token::Number => self.literal(),
             Token::At => self.parameter(),
             Token::Open => {
-                let mut inside = Level::default();
+                let mut inside = ParenthesisLevel::default();
                 let group = self.parenthesised(|parser| parser.dicexp_sum(&mut inside))?;
                 if inside.has_dice || !inside.groups.is_empty() {
                     level.groups.push(group);

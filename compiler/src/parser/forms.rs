@@ -12,7 +12,7 @@ use dicevm_vm::{Fallible, Span};
 use smallvec::SmallVec;
 
 use super::term::Base;
-use super::{Context, Parser};
+use super::{Parser, Surroundings};
 use crate::lexer::{self, Token};
 use crate::syntax::{Arm, Kind, NodeId, Pattern};
 use crate::warnings::invalid;
@@ -33,12 +33,12 @@ impl Parser<'_> {
     }
 
     fn condition_of_form(&mut self) -> Fallible<NodeId> {
-        self.within(Context { tests: true, ..self.context }, Self::infix)
+        self.within(Surroundings { tests: true, ..self.context }, Self::infix)
     }
 
     /// Reads what stands between two keywords, where a comma can only make a list.
     fn enclosed(&mut self) -> Fallible<NodeId> {
-        self.within(Context { has_commas: false, ends_at_range: false, ..self.context }, Self::joined)
+        self.within(Surroundings { has_commas: false, ends_at_range: false, ..self.context }, Self::joined)
     }
 
     /// Reads an `if`, with every `else if` that follows it.
@@ -130,7 +130,7 @@ impl Parser<'_> {
         if self.next.token != Token::Open {
             return Err(self.syntax(opener, format!("`match` needs parentheses, as in `{MATCH}`")));
         }
-        let context = Context { tests: self.context.tests, has_commas: true, ends_at_range: false };
+        let context = Surroundings { tests: self.context.tests, has_commas: true, ends_at_range: false };
         let (subject, arms) = self.bracketed(Token::Close, context, |parser| {
             let subject = parser.joined()?;
             let mut arms = Vec::new();
@@ -149,7 +149,7 @@ impl Parser<'_> {
 
     fn arm(&mut self) -> Fallible<Arm> {
         let start = self.next.start;
-        let pattern = self.within(Context { ends_at_range: true, ..self.context }, Self::pattern)?;
+        let pattern = self.within(Surroundings { ends_at_range: true, ..self.context }, Self::pattern)?;
         let written = self.since(start);
         if !self.eat(Token::Colon)? {
             return Err(self.cut_short(written, format!("`:` is missing after this arm, as in `{MATCH}`")));

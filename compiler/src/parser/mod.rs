@@ -31,12 +31,12 @@ use smallvec::SmallVec;
 
 pub(crate) use self::asides::Comment;
 use self::names::{Binding, Scope};
-use self::passage::{Origin, Reading, Setting};
+use self::passage::{BodySetting, ParseMode, TextOrigin};
 use crate::lexer::{self, Token};
 use crate::rules::{Definitions, Rules};
 use crate::sources::{Document, SourceMap};
 use crate::syntax::{Infix, Kind, NodeId, Prefix, Syntax};
-use crate::text::{LONGEST_POSSIBLE, Text, View};
+use crate::text::{LONGEST_POSSIBLE, Text, TextView};
 use crate::warnings::Warnings;
 use crate::{Changes, Dialect, DialectSpec, Settings};
 
@@ -86,7 +86,7 @@ struct Lexeme {
 
 /// What the text being read stands inside.
 #[derive(Clone, Copy, Default)]
-struct Context {
+struct Surroundings {
     /// In `count` or an `if` condition, where a comparison is expected.
     tests: bool,
     /// Directly in a call or braces, where a comma parts the arguments or members.
@@ -104,11 +104,11 @@ pub(crate) struct Parser<'a> {
     limits: &'a Limits,
 
     /// What is being read: `main`, or a passage that it uses.
-    text: View<'a>,
+    text: TextView<'a>,
     /// The plain form of that, up to the end of the passage.
     plain: &'a str,
-    setting: Setting,
-    reading: Reading,
+    setting: BodySetting,
+    reading: ParseMode,
     /// Whether this is a use of a passage, whose comments are not the expression's.
     is_expanding: bool,
     /// The passages of the rules that have been used: the file of each, and where it starts.
@@ -122,7 +122,7 @@ pub(crate) struct Parser<'a> {
     last_name_end: Option<usize>,
     /// Labels that have been passed, and wait for the operand before them to be finished.
     labels: SmallVec<[Span; 2]>,
-    context: Context,
+    context: Surroundings,
     depth: usize,
     scope: Scope,
 
@@ -150,10 +150,15 @@ impl<'a> Parser<'a> {
             text_parameters,
             rules,
             limits,
-            text: View::of(main),
+            text: TextView::of(main),
             plain: &main.plain,
-            setting: Setting { origin: Origin::Main, definitions: rules.definitions.all.len(), call: None, first: 0 },
-            reading: Reading::InFull,
+            setting: BodySetting {
+                origin: TextOrigin::Main,
+                definitions: rules.definitions.all.len(),
+                call: None,
+                first: 0,
+            },
+            reading: ParseMode::InFull,
             is_expanding: false,
             rules_read: Default::default(),
             next: Lexeme { token: Token::End, start: 0, end: 0 },
@@ -161,7 +166,7 @@ impl<'a> Parser<'a> {
             last_label_end: 0,
             last_name_end: None,
             labels: SmallVec::new(),
-            context: Context::default(),
+            context: Surroundings::default(),
             depth: 0,
             scope: None,
             tree: Syntax::with_capacity(main.plain.len().min(1 << 16)),
@@ -285,7 +290,7 @@ impl<'a> Parser<'a> {
 
     /// Reads something that counts as one level of nesting.
     #[inline]
-    fn nested<T>(&mut self, context: Context, read: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+    fn nested<T>(&mut self, context: Surroundings, read: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
         if self.depth >= self.limits.nesting {
             let message = format!("this is nested more than {} deep, which is the nesting limit", self.limits.nesting);
             return Err(Problem::new(ErrorKind::Limit, message).at(self.next_span()));
@@ -297,7 +302,7 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    fn within<T>(&mut self, context: Context, read: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+    fn within<T>(&mut self, context: Surroundings, read: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
         let outer = std::mem::replace(&mut self.context, context);
         let result = read(self);
         self.context = outer;
@@ -308,7 +313,7 @@ impl<'a> Parser<'a> {
     fn bracketed<T>(
         &mut self,
         closer: Token,
-        context: Context,
+        context: Surroundings,
         read: impl FnOnce(&mut Self) -> Fallible<T>,
     ) -> Fallible<T> {
         self.nested(context, |parser| {
@@ -320,8 +325,11 @@ impl<'a> Parser<'a> {
 
     fn parenthesised(&mut self, read: impl FnOnce(&mut Self) -> Fallible<NodeId>) -> Fallible<NodeId> {
         let start = self.next.start;
-        let inner =
-            self.bracketed(Token::Close, Context { has_commas: false, ends_at_range: false, ..self.context }, read)?;
+        let inner = self.bracketed(
+            Token::Close,
+            Surroundings { has_commas: false, ends_at_range: false, ..self.context },
+            read,
+        )?;
         Ok(self.tree.add(Kind::Parentheses(inner), self.since(start)))
     }
 

@@ -1,15 +1,15 @@
 //! Reading the modifiers of the standard dialect.
 
 use dicevm_vm::{
-    Again, Compare, Explode, Extras, Failure, Fallible, Map, Mark, Part, Point, Reroll, RerollAbove, Score, Selection,
-    Sort, Span, Step, Unique,
+    Again, Compare, Explode, Extras, FailureRule, Fallible, Map, Mark, Point, Reroll, RerollAbove, Score, Selection,
+    Sort, Span, Step, TakenPart, Unique,
 };
 
 use super::Parser;
 use super::standard::starts_with_call;
-use super::term::{Base, Row, Term};
+use super::term::{Base, ParsedTerm, Row};
 use crate::lexer::{self, Suffix, Token};
-use crate::syntax::{Die, End, Kind, Manner, ModifierDoubt, NodeId, Prefix};
+use crate::syntax::{KeptEnd, Kind, Manner, ModifierDoubt, NodeId, Prefix, WrittenDie};
 
 /// A modifier's place in the order of running, and its step. `t` has no step.
 type Meaning = (Row, Option<Step<NodeId>>);
@@ -18,14 +18,14 @@ impl Parser<'_> {
     /// Reads any modifiers after `base`, whose text began at `start`, and adds the whole term.
     #[inline]
     pub(super) fn modifiers(&mut self, base: Base, start: usize) -> Fallible<NodeId> {
-        let mut term = Term::new(base, start, self.since(start));
+        let mut term = ParsedTerm::new(base, start, self.since(start));
         if matches!(self.next.token, Token::Letter | Token::Other | Token::Compare(_) | Token::BangEqual) {
             self.read_modifiers(&mut term)?;
         }
         self.add_term(&mut term)
     }
 
-    fn read_modifiers(&mut self, term: &mut Term) -> Fallible<()> {
+    fn read_modifiers(&mut self, term: &mut ParsedTerm) -> Fallible<()> {
         // After a parenthesis or a call, a comparison compares the total.
         let takes_target = !matches!(term.base, Base::Other(_));
         loop {
@@ -37,7 +37,7 @@ impl Parser<'_> {
                 Token::BangEqual if !term.is_group() => self.suffixed(term, Suffix::Explode, 1)?,
                 Token::Compare(_) | Token::BangEqual => {
                     let Some(success) = self.point(term)? else { return Ok(()) };
-                    (Row::Target, Some(Score { success, failure: Failure::Never, must_be_possible: false }.into()))
+                    (Row::Target, Some(Score { success, failure: FailureRule::Never, must_be_possible: false }.into()))
                 }
                 _ => match self.suffix(term)? {
                     Some((Suffix::Failures, _)) if let Some(target) = term.target_without_failure() => {
@@ -53,7 +53,7 @@ impl Parser<'_> {
     }
 
     /// The modifier that is next and its length, unless the letters there mean something else.
-    fn suffix(&mut self, term: &Term) -> Fallible<Option<(Suffix, usize)>> {
+    fn suffix(&mut self, term: &ParsedTerm) -> Fallible<Option<(Suffix, usize)>> {
         let rest = self.rest();
         let is_keyword = || lexer::keyword(rest).or(lexer::joining_word(rest)).is_some();
         let Some((mut suffix, mut len)) = lexer::suffix(rest).filter(|_| !is_keyword()) else {
@@ -87,7 +87,7 @@ impl Parser<'_> {
     }
 
     /// Whether the `x` that is next multiplies. Otherwise it explodes.
-    fn x_multiplies(&mut self, term: &Term) -> bool {
+    fn x_multiplies(&mut self, term: &ParsedTerm) -> bool {
         let after = &self.rest()[1..];
         let operand = after.trim_ascii_start();
         let is_spaced_word = operand.len() < after.len()
@@ -111,8 +111,8 @@ impl Parser<'_> {
     }
 
     /// The text of a term so far and its sides, if it is plain dice whose sides are written out.
-    fn written_dice(&self, term: &Term) -> Option<(String, i64)> {
-        if let Base::Dice { die: Die::Sides(sides, dicevm_vm::Numbering::FromOne), .. } = term.base
+    fn written_dice(&self, term: &ParsedTerm) -> Option<(String, i64)> {
+        if let Base::Dice { die: WrittenDie::Sides(sides, dicevm_vm::Numbering::FromOne), .. } = term.base
             && let Kind::Number(sides) = self.tree[sides].kind
         {
             return Some((self.text.quote(term.bare), sides));
@@ -121,7 +121,7 @@ impl Parser<'_> {
     }
 
     /// Reads a modifier of `len` bytes, and its number or compare point.
-    fn suffixed(&mut self, term: &mut Term, suffix: Suffix, len: usize) -> Fallible<Meaning> {
+    fn suffixed(&mut self, term: &mut ParsedTerm, suffix: Suffix, len: usize) -> Fallible<Meaning> {
         let follows_point = term.point_end == Some(self.next.start);
         let may_be_not_equal = self.rest().starts_with("!=") && !self.rest().starts_with("!==");
         if suffix == Suffix::Explode && self.context.tests && may_be_not_equal {
@@ -165,9 +165,9 @@ impl Parser<'_> {
                 }
                 (Row::DropLow, ranks(None, None, Some(amount), None))
             }
-            Suffix::Highest => take(Part::Highest, self.optional_amount(Sign::Allowed)?),
-            Suffix::Lowest => take(Part::Lowest, self.optional_amount(Sign::Allowed)?),
-            Suffix::Middle => take(Part::Middle, self.optional_amount(Sign::Allowed)?),
+            Suffix::Highest => take(TakenPart::Highest, self.optional_amount(Sign::Allowed)?),
+            Suffix::Lowest => take(TakenPart::Lowest, self.optional_amount(Sign::Allowed)?),
+            Suffix::Middle => take(TakenPart::Middle, self.optional_amount(Sign::Allowed)?),
             Suffix::Failures if matches!(self.next.token, Token::Compare(_) | Token::BangEqual) => {
                 let message =
                     "`f` with a comparison counts failures against a target, which comes first, as in `10d10>=8f=1`";
@@ -175,7 +175,7 @@ impl Parser<'_> {
             }
             Suffix::Successes | Suffix::Failures => {
                 let success = Point { compare: Compare::AtLeast, number: self.needed_amount(name, Sign::Refused)? };
-                let failure = if suffix == Suffix::Failures { Failure::LowestFace } else { Failure::Never };
+                let failure = if suffix == Suffix::Failures { FailureRule::LowestFace } else { FailureRule::Never };
                 (Row::Target, Score { success, failure, must_be_possible: false }.into())
             }
             Suffix::CriticalSuccess => {
@@ -192,7 +192,7 @@ impl Parser<'_> {
     }
 
     /// Reads `f` and its compare point into the `target`th modifier of the term.
-    fn add_failure(&mut self, term: &mut Term, target: usize) -> Fallible<()> {
+    fn add_failure(&mut self, term: &mut ParsedTerm, target: usize) -> Fallible<()> {
         let name = self.take(1)?;
         let when = match self.point(term)? {
             Some(when) => Some(when),
@@ -202,14 +202,14 @@ impl Parser<'_> {
             .ok_or_else(|| self.syntax(name, "`f` needs a compare point that says what fails, as in `f=1` or `f<3`"))?;
         let target = &mut term.modifiers[target];
         if let Some(Step::Score(score)) = &mut target.step {
-            score.failure = Failure::When(when);
+            score.failure = FailureRule::When(when);
         }
         target.doubt = term.doubt.take();
         Ok(())
     }
 
     /// Reads the compare point that is next, if one is.
-    fn point(&mut self, term: &mut Term) -> Fallible<Option<Point<NodeId>>> {
+    fn point(&mut self, term: &mut ParsedTerm) -> Fallible<Option<Point<NodeId>>> {
         let compare = match self.next.token {
             Token::Compare(compare) => compare,
             Token::BangEqual => Compare::NotEqual,
@@ -223,7 +223,7 @@ impl Parser<'_> {
     }
 
     /// Reads the optional compare point of the modifier `name`, or a bare number in its place.
-    fn condition(&mut self, term: &mut Term, suffix: Suffix, name: Span) -> Fallible<Option<Point<NodeId>>> {
+    fn condition(&mut self, term: &mut ParsedTerm, suffix: Suffix, name: Span) -> Fallible<Option<Point<NodeId>>> {
         if self.amount_follows() {
             let number = self.amount()?;
             term.doubt = Some(ModifierDoubt::BareNumber { name, number, end: default_end(suffix) });
@@ -281,12 +281,12 @@ fn has_argument(suffix: Suffix, after: &str) -> bool {
         && (amount_follows || (takes_sign && after.starts_with('-')) || after.starts_with(['=', '<', '>', '!']))
 }
 
-fn default_end(suffix: Suffix) -> Option<End> {
+fn default_end(suffix: Suffix) -> Option<KeptEnd> {
     if matches!(suffix, Suffix::Unique | Suffix::UniqueOnce) {
         None
     } else if matches!(suffix, Suffix::Reroll | Suffix::RerollOnce | Suffix::Failures | Suffix::CriticalFailure) {
-        Some(End::Lowest)
+        Some(KeptEnd::Lowest)
     } else {
-        Some(End::Highest)
+        Some(KeptEnd::Highest)
     }
 }

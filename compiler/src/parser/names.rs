@@ -3,21 +3,21 @@
 use dicevm_vm::{ErrorKind, Fallible, Problem, Span};
 
 use super::Parser;
-use super::passage::Passage;
+use super::passage::Body;
 use crate::lexer::{self, Token};
 use crate::syntax::NodeId;
 
 /// How many names may be in scope, beyond one for each level of nesting. Each use of a name searches
 /// them all, and a file of rules has no length limit.
-const MOST_NAMES: usize = 1_000;
+const MAX_NAMES: usize = 1_000;
 
 /// What a name stands for.
 #[derive(Clone)]
-pub(super) enum Meaning {
+pub(super) enum NameMeaning {
     /// What this node gave.
     Value(NodeId),
     /// A `roll` argument, which is read again wherever it is named.
-    Rolled(Passage),
+    Rolled(Body),
 }
 
 /// Names form chains from the innermost out, so a whole scope is just the place of its innermost name.
@@ -25,7 +25,7 @@ pub(super) type Scope = Option<usize>;
 
 pub(super) struct Binding<'a> {
     name: &'a str,
-    meaning: Meaning,
+    meaning: NameMeaning,
     outer: Scope,
     /// How many names are in scope, with this one.
     count: usize,
@@ -33,7 +33,7 @@ pub(super) struct Binding<'a> {
 
 impl<'a> Parser<'a> {
     /// The names in scope, the innermost first.
-    pub(super) fn names(&self) -> impl Iterator<Item = (&'a str, &Meaning)> {
+    pub(super) fn names(&self) -> impl Iterator<Item = (&'a str, &NameMeaning)> {
         std::iter::successors(self.scope, |&place| self.bindings[place].outer)
             .map(|place| (self.bindings[place].name, &self.bindings[place].meaning))
     }
@@ -44,7 +44,11 @@ impl<'a> Parser<'a> {
     }
 
     /// The scope that has these names inside the `outer` one.
-    pub(super) fn scope_with(&mut self, outer: Scope, names: impl IntoIterator<Item = (&'a str, Meaning)>) -> Scope {
+    pub(super) fn scope_with(
+        &mut self,
+        outer: Scope,
+        names: impl IntoIterator<Item = (&'a str, NameMeaning)>,
+    ) -> Scope {
         names.into_iter().fold(outer, |outer, (name, meaning)| {
             let count = 1 + self.count_names(outer);
             self.bindings.push(Binding { name, meaning, outer, count });
@@ -63,8 +67,8 @@ impl<'a> Parser<'a> {
         read: impl FnOnce(&mut Self) -> Fallible<T>,
     ) -> Fallible<T> {
         let outer = self.scope;
-        self.scope = self.scope_with(outer, names.into_iter().map(|(name, value)| (name, Meaning::Value(value))));
-        let most = MOST_NAMES.saturating_add(self.limits.nesting);
+        self.scope = self.scope_with(outer, names.into_iter().map(|(name, value)| (name, NameMeaning::Value(value))));
+        let most = MAX_NAMES.saturating_add(self.limits.nesting);
         if self.count_names(self.scope) > most {
             let message = format!("more than {most} names are in scope here, which is the limit");
             return Err(Problem::new(ErrorKind::Limit, message).at(self.next_span()));

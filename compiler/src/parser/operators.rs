@@ -13,7 +13,7 @@ use crate::syntax::{Infix, Kind, NodeId, OperatorDoubt, Prefix};
 
 /// How tightly an operator binds, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
+enum Precedence {
     Or,
     And,
     Not,
@@ -28,27 +28,27 @@ enum Level {
 
 /// An infix operator that is next in the text.
 #[derive(Clone, Copy)]
-struct Operator {
+struct StandardOperator {
     infix: Infix,
-    level: Level,
+    level: Precedence,
     /// The loosest operator that its right operand may hold.
-    right_level: Level,
+    right_level: Precedence,
     len: usize,
 }
 
 /// An operator whose right operand is being read.
-struct Waiting {
-    operation: Operation,
+struct PendingOperator {
+    operation: InfixOperation,
     written: Span,
-    right_level: Level,
+    right_level: Precedence,
 }
 
-enum Operation {
+enum InfixOperation {
     Prefix(Prefix),
     Infix { left: NodeId, operator: Infix, doubt: Option<OperatorDoubt> },
 }
 
-type Stack = SmallVec<[Waiting; 4]>;
+type Stack = SmallVec<[PendingOperator; 4]>;
 
 impl Parser<'_> {
     /// Reads operands and the operators around them, up to a `,` or `|`.
@@ -61,13 +61,13 @@ impl Parser<'_> {
             while let Some(waiting) = stack.last()
                 && next.is_none_or(|next| next.level < waiting.right_level)
             {
-                if waiting.is_comparison() && next.is_some_and(|next| next.level == Level::Compare) {
+                if waiting.is_comparison() && next.is_some_and(|next| next.level == Precedence::Compare) {
                     return Err(self.syntax(
                         self.next_span(),
                         "comparisons do not chain; join them with `and`, as in `let n = 1d20 in 5 < n and n < 10`",
                     ));
                 }
-                if waiting.is_range() && next.is_some_and(|next| next.level == Level::Range) {
+                if waiting.is_range() && next.is_some_and(|next| next.level == Precedence::Range) {
                     return Err(
                         self.syntax(self.next_span(), "ranges do not chain; join them with `|`, as in `1..3 | 7..9`")
                     );
@@ -79,8 +79,9 @@ impl Parser<'_> {
             if self.next.token == Token::Percent {
                 self.refuse_percentage()?;
             }
-            let operation = Operation::Infix { left: operand, operator: next.infix, doubt: self.doubt_about(next) };
-            stack.push(Waiting { operation, written: self.take(next.len)?, right_level: next.right_level });
+            let operation =
+                InfixOperation::Infix { left: operand, operator: next.infix, doubt: self.doubt_about(next) };
+            stack.push(PendingOperator { operation, written: self.take(next.len)?, right_level: next.right_level });
         }
     }
 
@@ -88,27 +89,31 @@ impl Parser<'_> {
     fn prefixes(&mut self, stack: &mut Stack) -> Fallible<()> {
         loop {
             let (prefix, len, right_level) = match self.sign() {
-                Some((sign, len)) => (sign, len, Level::Prefix),
-                None if lexer::starts_with_word(self.rest(), "not") => (Prefix::Not, "not".len(), Level::Not),
+                Some((sign, len)) => (sign, len, Precedence::Prefix),
+                None if lexer::starts_with_word(self.rest(), "not") => (Prefix::Not, "not".len(), Precedence::Not),
                 None => return Ok(()),
             };
-            stack.push(Waiting { operation: Operation::Prefix(prefix), written: self.take(len)?, right_level });
+            stack.push(PendingOperator {
+                operation: InfixOperation::Prefix(prefix),
+                written: self.take(len)?,
+                right_level,
+            });
         }
     }
 
-    fn complete(&mut self, waiting: &Waiting, right: NodeId) -> NodeId {
+    fn complete(&mut self, waiting: &PendingOperator, right: NodeId) -> NodeId {
         let written = waiting.written;
         match waiting.operation {
-            Operation::Prefix(prefix) => self.add_prefix(prefix, written, right),
-            Operation::Infix { left, operator, doubt } => {
+            InfixOperation::Prefix(prefix) => self.add_prefix(prefix, written, right),
+            InfixOperation::Infix { left, operator, doubt } => {
                 let span = self.tree[left].span.to(self.tree[right].span);
                 self.tree.add(Kind::Infix { operator, left, right, written, doubt }, span)
             }
         }
     }
 
-    fn doubt_about(&self, next: Operator) -> Option<OperatorDoubt> {
-        if next.level == Level::Compare && self.spaced() && !self.context.tests {
+    fn doubt_about(&self, next: StandardOperator) -> Option<OperatorDoubt> {
+        if next.level == Precedence::Compare && self.spaced() && !self.context.tests {
             Some(OperatorDoubt::SpacedComparison)
         } else if self.rest().starts_with('x') && !self.spaced() {
             Some(OperatorDoubt::TouchingX)
@@ -129,12 +134,13 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn operator(&self) -> Option<Operator> {
+    fn operator(&self) -> Option<StandardOperator> {
         let len = self.next.end - self.next.start;
-        let operator = |infix, level, right_level| Operator { infix, level, right_level, len };
-        let sum = |binary| operator(Infix::Apply(binary), Level::Sum, Level::Product);
-        let product = |binary| operator(Infix::Apply(binary), Level::Product, Level::Shift);
-        let compare = |compare| operator(Infix::Apply(Binary::Compare(compare)), Level::Compare, Level::Range);
+        let operator = |infix, level, right_level| StandardOperator { infix, level, right_level, len };
+        let sum = |binary| operator(Infix::Apply(binary), Precedence::Sum, Precedence::Product);
+        let product = |binary| operator(Infix::Apply(binary), Precedence::Product, Precedence::Shift);
+        let compare =
+            |compare| operator(Infix::Apply(Binary::Compare(compare)), Precedence::Compare, Precedence::Range);
         let is_word = |word| lexer::starts_with_word(self.rest(), word);
         Some(match self.next.token {
             Token::Plus => sum(Binary::Add),
@@ -142,16 +148,20 @@ impl Parser<'_> {
             Token::Star => product(Binary::Multiply),
             Token::Slash => product(Binary::Divide(Rounding::Down)),
             Token::Percent => product(Binary::Remainder),
-            Token::Open if !self.spaced() => Operator { len: 0, ..product(Binary::Multiply) },
-            Token::StarStar => operator(Infix::Apply(Binary::Power), Level::Power, Level::Prefix),
-            Token::DotPlus => operator(Infix::AddToEach, Level::Shift, Level::Prefix),
-            Token::DotMinus => operator(Infix::SubtractFromEach, Level::Shift, Level::Prefix),
-            Token::DotDot if !self.context.ends_at_range => operator(Infix::Range, Level::Range, Level::Sum),
+            Token::Open if !self.spaced() => StandardOperator { len: 0, ..product(Binary::Multiply) },
+            Token::StarStar => operator(Infix::Apply(Binary::Power), Precedence::Power, Precedence::Prefix),
+            Token::DotPlus => operator(Infix::AddToEach, Precedence::Shift, Precedence::Prefix),
+            Token::DotMinus => operator(Infix::SubtractFromEach, Precedence::Shift, Precedence::Prefix),
+            Token::DotDot if !self.context.ends_at_range => operator(Infix::Range, Precedence::Range, Precedence::Sum),
             Token::Compare(comparison) => compare(comparison),
             Token::BangEqual => compare(Compare::NotEqual),
             Token::Letter if self.is_times() => product(Binary::Multiply),
-            Token::Letter if is_word("and") => Operator { len: 3, ..operator(Infix::And, Level::And, Level::Not) },
-            Token::Letter if is_word("or") => Operator { len: 2, ..operator(Infix::Or, Level::Or, Level::And) },
+            Token::Letter if is_word("and") => {
+                StandardOperator { len: 3, ..operator(Infix::And, Precedence::And, Precedence::Not) }
+            }
+            Token::Letter if is_word("or") => {
+                StandardOperator { len: 2, ..operator(Infix::Or, Precedence::Or, Precedence::And) }
+            }
             _ => return None,
         })
     }
@@ -167,12 +177,12 @@ impl Parser<'_> {
     }
 }
 
-impl Waiting {
+impl PendingOperator {
     fn is_range(&self) -> bool {
-        matches!(self.operation, Operation::Infix { operator: Infix::Range, .. })
+        matches!(self.operation, InfixOperation::Infix { operator: Infix::Range, .. })
     }
 
     fn is_comparison(&self) -> bool {
-        matches!(self.operation, Operation::Infix { operator: Infix::Apply(Binary::Compare(_)), .. })
+        matches!(self.operation, InfixOperation::Infix { operator: Infix::Apply(Binary::Compare(_)), .. })
     }
 }

@@ -10,10 +10,10 @@ use std::ops::Range;
 use dicevm_vm::{ErrorKind, Fallible, Limits, Problem, Span};
 
 use super::names::Scope;
-use super::{Context, Parser};
+use super::{Parser, Surroundings};
 use crate::sources::Place;
 use crate::syntax::{Items, Kind, NodeId};
-use crate::text::{LONGEST_POSSIBLE, View};
+use crate::text::{LONGEST_POSSIBLE, TextView};
 
 /// The first use of a passage of the host's rules counts for this many times fewer bytes. The limit is there for text that
 /// multiplies, and one long table does not.
@@ -21,7 +21,7 @@ const DISCOUNT_ON_FIRST_USE: usize = 4;
 
 /// Which text a passage is part of.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Origin {
+pub(super) enum TextOrigin {
     /// The text that the parser was given.
     Main,
     /// A file of the rules.
@@ -32,18 +32,18 @@ pub(super) enum Origin {
 
 /// Some text, and all that decides how it is read.
 #[derive(Clone)]
-pub(super) struct Passage {
+pub(super) struct Body {
     /// In the plain text.
     pub range: Range<usize>,
-    pub setting: Setting,
+    pub setting: BodySetting,
     pub scope: Scope,
-    pub context: Context,
+    pub context: Surroundings,
 }
 
 /// What stays the same through a passage.
 #[derive(Clone, Copy)]
-pub(super) struct Setting {
-    pub origin: Origin,
+pub(super) struct BodySetting {
+    pub origin: TextOrigin,
     /// How many definitions it sees, counting those of the rules first.
     pub definitions: usize,
     /// The call that led to it.
@@ -54,7 +54,7 @@ pub(super) struct Setting {
 
 /// How closely text is being read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reading {
+pub(super) enum ParseMode {
     InFull,
     /// Its words count among the program's, even if the argument is never named.
     SkimmingArgument,
@@ -73,13 +73,13 @@ impl<'a> Parser<'a> {
     /// Reads what is next for its syntax alone, and returns its place in the plain text.
     pub(super) fn skim(
         &mut self,
-        reading: Reading,
+        reading: ParseMode,
         read: impl FnOnce(&mut Self) -> Fallible<NodeId>,
     ) -> Fallible<Range<usize>> {
         let start = self.next.start;
         let mark = self.tree.mark();
         let outer = self.reading;
-        if outer == Reading::InFull {
+        if outer == ParseMode::InFull {
             self.reading = reading;
         }
         read(self)?;
@@ -97,7 +97,7 @@ impl<'a> Parser<'a> {
     /// Reads a whole passage, which is used at `used_at`, and comes back.
     pub(super) fn expand(
         &mut self,
-        passage: &Passage,
+        passage: &Body,
         used_at: Span,
         read: impl FnOnce(&mut Self) -> Fallible<NodeId>,
     ) -> Fallible<NodeId> {
@@ -124,9 +124,9 @@ impl<'a> Parser<'a> {
     }
 
     /// Pays for one more reading of a passage, and gives it spans of its own.
-    fn view_of(&mut self, passage: &Passage, used_at: Span) -> Fallible<View<'a>> {
+    fn view_of(&mut self, passage: &Body, used_at: Span) -> Fallible<TextView<'a>> {
         let mut bytes = passage.range.len() + 1;
-        if let Origin::File(file) = passage.setting.origin
+        if let TextOrigin::File(file) = passage.setting.origin
             && self.rules_read.insert((file, passage.range.start))
         {
             bytes = bytes.div_ceil(DISCOUNT_ON_FIRST_USE);
@@ -136,14 +136,14 @@ impl<'a> Parser<'a> {
             return Err(too_much_code(self.limits).at(self.map.outermost_call(used_at)));
         }
         let document = match passage.setting.origin {
-            Origin::Main => None,
-            Origin::File(file) => Some(&self.rules.files[file]),
-            Origin::Parameter(index) => Some(&self.text_parameters[index].1),
+            TextOrigin::Main => None,
+            TextOrigin::File(file) => Some(&self.rules.files[file]),
+            TextOrigin::Parameter(index) => Some(&self.text_parameters[index].1),
         };
         let text = document.map_or(self.main, |document| &document.text);
-        let span = View::of(text).span(passage.range.start, passage.range.end);
+        let span = TextView::of(text).span(passage.range.start, passage.range.end);
         let written = Place { document: document.cloned(), span };
         let start = self.map.add(self.main.typed.len(), written, passage.setting.call);
-        Ok(View { text, shift: start.wrapping_sub(span.start) })
+        Ok(TextView { text, shift: start.wrapping_sub(span.start) })
     }
 }

@@ -1,16 +1,16 @@
 //! The dialect of the Python program `dice`, in which every operator has a level of its own.
 
 use dicevm_vm::{
-    Again, Binary, Compare, Explode, Extras, Failure, Fallible, Numbering, Part, Point, Reroll, RerollAbove, Rounding,
-    Score, Selection, Sort, Span, Wild,
+    Again, Binary, Compare, Explode, Extras, FailureRule, Fallible, Numbering, Point, Reroll, RerollAbove, Rounding,
+    Score, Selection, Sort, Span, TakenPart, Wild,
 };
 
 use super::Parser;
 use crate::lexer::Token;
-use crate::syntax::{Die, Infix, Kind, Modifier, NodeId, Prefix};
+use crate::syntax::{Infix, Kind, Modifier, NodeId, Prefix, WrittenDie};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Operator {
+enum PydiceOperator {
     Infix(Infix),
     List,
     Prefix,
@@ -24,35 +24,35 @@ enum Postfix {
     Failures,
     Successes,
     Again,
-    Take(Part),
+    Take(TakenPart),
     Reroll,
     RerollAbove,
     Explode,
 }
 
 /// The spellings of each operator, loosest first.
-const LADDER: [(&[&str], Operator); 21] = [
-    (&["|"], Operator::Infix(Infix::Join)),
-    (&[","], Operator::List),
-    (&["+"], Operator::Infix(Infix::Apply(Binary::Add))),
-    (&["-"], Operator::Infix(Infix::Apply(Binary::Subtract))),
-    (&["*"], Operator::Infix(Infix::Apply(Binary::Multiply))),
-    (&["/"], Operator::Infix(Infix::Apply(Binary::Divide(Rounding::Down)))),
-    (&["%"], Operator::Infix(Infix::Apply(Binary::Remainder))),
-    (&[".-"], Operator::Infix(Infix::SubtractFromEach)),
-    (&[".+"], Operator::Infix(Infix::AddToEach)),
-    (&[], Operator::Prefix),
-    (&["s"], Operator::Modifier(Postfix::Sort)),
-    (&["t"], Operator::Total),
-    (&["f"], Operator::Modifier(Postfix::Failures)),
-    (&["e"], Operator::Modifier(Postfix::Successes)),
-    (&["a"], Operator::Modifier(Postfix::Again)),
-    (&["m", "o"], Operator::Modifier(Postfix::Take(Part::Middle))),
-    (&["v", "l"], Operator::Modifier(Postfix::Take(Part::Lowest))),
-    (&["^", "h"], Operator::Modifier(Postfix::Take(Part::Highest))),
-    (&["r"], Operator::Modifier(Postfix::Reroll)),
-    (&["rr"], Operator::Modifier(Postfix::RerollAbove)),
-    (&["x"], Operator::Modifier(Postfix::Explode)),
+const LADDER: [(&[&str], PydiceOperator); 21] = [
+    (&["|"], PydiceOperator::Infix(Infix::Join)),
+    (&[","], PydiceOperator::List),
+    (&["+"], PydiceOperator::Infix(Infix::Apply(Binary::Add))),
+    (&["-"], PydiceOperator::Infix(Infix::Apply(Binary::Subtract))),
+    (&["*"], PydiceOperator::Infix(Infix::Apply(Binary::Multiply))),
+    (&["/"], PydiceOperator::Infix(Infix::Apply(Binary::Divide(Rounding::Down)))),
+    (&["%"], PydiceOperator::Infix(Infix::Apply(Binary::Remainder))),
+    (&[".-"], PydiceOperator::Infix(Infix::SubtractFromEach)),
+    (&[".+"], PydiceOperator::Infix(Infix::AddToEach)),
+    (&[], PydiceOperator::Prefix),
+    (&["s"], PydiceOperator::Modifier(Postfix::Sort)),
+    (&["t"], PydiceOperator::Total),
+    (&["f"], PydiceOperator::Modifier(Postfix::Failures)),
+    (&["e"], PydiceOperator::Modifier(Postfix::Successes)),
+    (&["a"], PydiceOperator::Modifier(Postfix::Again)),
+    (&["m", "o"], PydiceOperator::Modifier(Postfix::Take(TakenPart::Middle))),
+    (&["v", "l"], PydiceOperator::Modifier(Postfix::Take(TakenPart::Lowest))),
+    (&["^", "h"], PydiceOperator::Modifier(Postfix::Take(TakenPart::Highest))),
+    (&["r"], PydiceOperator::Modifier(Postfix::Reroll)),
+    (&["rr"], PydiceOperator::Modifier(Postfix::RerollAbove)),
+    (&["x"], PydiceOperator::Modifier(Postfix::Explode)),
 ];
 
 const PREFIX_LEVEL: usize = 9;
@@ -64,23 +64,23 @@ impl Parser<'_> {
         while let Some((level, operator, len)) = self.pydice_operator().filter(|&(level, ..)| level >= loosest) {
             let written = self.take(len)?;
             left = match operator {
-                Operator::Infix(infix) => {
+                PydiceOperator::Infix(infix) => {
                     let right = self.pydice_above(level)?;
                     self.add_infix(left, infix, written, right)
                 }
-                Operator::List => {
+                PydiceOperator::List => {
                     let mut items = vec![left, self.pydice_above(level)?];
                     while self.eat(Token::Comma)? {
                         items.push(self.pydice_above(level)?);
                     }
                     self.add_list(&items)
                 }
-                Operator::Total => {
+                PydiceOperator::Total => {
                     let total = Kind::Total { inner: left, written, takes_number: true };
                     self.tree.add(total, self.tree[left].span.to(written))
                 }
-                Operator::Modifier(postfix) => self.pydice_modifier(left, postfix, level, written)?,
-                Operator::Prefix => unreachable!("it has no spelling after an operand"),
+                PydiceOperator::Modifier(postfix) => self.pydice_modifier(left, postfix, level, written)?,
+                PydiceOperator::Prefix => unreachable!("it has no spelling after an operand"),
             };
         }
         Ok(left)
@@ -91,7 +91,7 @@ impl Parser<'_> {
     }
 
     /// The operator that is next, with its level and length.
-    fn pydice_operator(&self) -> Option<(usize, Operator, usize)> {
+    fn pydice_operator(&self) -> Option<(usize, PydiceOperator, usize)> {
         LADDER.iter().enumerate().rev().find_map(|(level, (spellings, operator))| {
             spellings
                 .iter()
@@ -134,14 +134,14 @@ impl Parser<'_> {
         self.take(1)?;
         let die = if letter != b'w' && self.rest().starts_with('f') {
             self.take(1)?;
-            Die::Fate { blanks: 1 }
+            WrittenDie::Fate { blanks: 1 }
         } else {
             // A die with no count takes dice for its sides: `d10d2` is `d(10d2)`.
             let read: fn(&mut Self) -> _ = if count.is_none() { Self::pydice_dice } else { Self::pydice_atom };
             let sides = self.sides(start, Self::pydice_operand_follows, |parser| {
                 if is_die(parser) { parser.nested(parser.context, read) } else { read(parser) }
             })?;
-            Die::Sides(sides, if letter == b'u' { Numbering::Signed } else { Numbering::FromOne })
+            WrittenDie::Sides(sides, if letter == b'u' { Numbering::Signed } else { Numbering::FromOne })
         };
         let bare = self.since(start);
         let wild = Modifier::new(Wild { explodes: true }.into(), bare);
@@ -158,8 +158,8 @@ impl Parser<'_> {
             None => Err(self.syntax(name, format!("`{0}` needs a number, as in `4d6{0}5`", self.text.quote(name)))),
         };
         let step = match postfix {
-            Postfix::Successes => score(Failure::Never)?.into(),
-            Postfix::Failures => score(Failure::LowestFace)?.into(),
+            Postfix::Successes => score(FailureRule::Never)?.into(),
+            Postfix::Failures => score(FailureRule::LowestFace)?.into(),
             Postfix::Again => Again { face: number }.into(),
             Postfix::Take(part) => Selection::Take { part, amount: number }.into(),
             Postfix::Reroll => Reroll { when: point(Compare::AtMost), once: true }.into(),

@@ -6,10 +6,10 @@
 
 use dicevm_vm::Fallible;
 
-use super::passage::{Origin, Reading};
-use super::{Context, Parser};
+use super::passage::{ParseMode, TextOrigin};
+use super::{Parser, Surroundings};
 use crate::lexer::{self, Token};
-use crate::syntax::{Field, Kind, NodeId};
+use crate::syntax::{Kind, NodeId, WrittenField};
 
 impl<'a> Parser<'a> {
     /// Reads the quoted word that is next.
@@ -25,10 +25,10 @@ impl<'a> Parser<'a> {
             return Err(self.syntax(span, "a word needs at least one character, as in `\"hit\"`"));
         }
         self.refuse_in_parameter("a word", span)?;
-        if self.reading == Reading::SkimmingDefinition {
+        if self.reading == ParseMode::SkimmingDefinition {
             return Ok(self.placeholder(span));
         }
-        let file = if let Origin::File(file) = self.setting.origin { file } else { usize::MAX };
+        let file = if let TextOrigin::File(file) = self.setting.origin { file } else { usize::MAX };
         let word = self.tree.vocabulary.add_word(self.text.typed(spelling), (file, position));
         Ok(self.tree.add(Kind::Word(word), span))
     }
@@ -46,9 +46,9 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the record that is next. Its fields are returned too, each with its name.
-    pub(super) fn record(&mut self) -> Fallible<(NodeId, Vec<(&'a str, Field)>)> {
+    pub(super) fn record(&mut self) -> Fallible<(NodeId, Vec<(&'a str, WrittenField)>)> {
         let start = self.next.start;
-        let context = Context { tests: self.context.tests, has_commas: true, ends_at_range: false };
+        let context = Surroundings { tests: self.context.tests, has_commas: true, ends_at_range: false };
         let named = self.bracketed(Token::Close, context, |parser| {
             let mut named = Vec::new();
             if parser.next.token != Token::Close {
@@ -63,7 +63,7 @@ impl<'a> Parser<'a> {
         Ok((self.tree.add(Kind::Record(fields), self.since(start)), named))
     }
 
-    fn field(&mut self) -> Fallible<(&'a str, Field)> {
+    fn field(&mut self) -> Fallible<(&'a str, WrittenField)> {
         let name = lexer::word(self.rest());
         if self.next.token != Token::Letter || self.token_after(name.len()) != Token::Colon {
             let message =
@@ -72,7 +72,7 @@ impl<'a> Parser<'a> {
         }
         let written = self.take(name.len())?;
         self.bump()?;
-        Ok((name, Field { name: self.tree.vocabulary.add_field(name), written, value: self.joined()? }))
+        Ok((name, WrittenField { name: self.tree.vocabulary.add_field(name), written, value: self.joined()? }))
     }
 
     /// Reads any `.name` that touches the `record`, whose text began at `start`.

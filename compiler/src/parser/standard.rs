@@ -13,9 +13,9 @@
 use dicevm_vm::Fallible;
 use smallvec::SmallVec;
 
-use super::names::Meaning;
+use super::names::NameMeaning;
 use super::term::Base;
-use super::{Context, Parser};
+use super::{Parser, Surroundings};
 use crate::lexer::{self, Token};
 use crate::syntax::{Function, Infix, Kind, NodeId};
 
@@ -52,7 +52,7 @@ impl Parser<'_> {
     pub(super) fn members(&mut self, closer: Token, tests: bool) -> Fallible<Nodes> {
         self.bracketed(
             closer,
-            Context { tests: tests || self.context.tests, has_commas: true, ends_at_range: false },
+            Surroundings { tests: tests || self.context.tests, has_commas: true, ends_at_range: false },
             |parser| {
                 let mut members = Nodes::from_slice(&[(parser.dialect.parse_inside)(parser)?]);
                 while parser.eat(Token::Comma)? {
@@ -147,8 +147,8 @@ impl Parser<'_> {
             let span = self.take(word.len())?;
             self.last_name_end = Some(self.last_end);
             return match meaning {
-                Meaning::Value(value) => Ok(self.tree.add(Kind::Name { value }, span)),
-                Meaning::Rolled(passage) => self.use_argument(&passage, span),
+                NameMeaning::Value(value) => Ok(self.tree.add(Kind::Name { value }, span)),
+                NameMeaning::Rolled(passage) => self.use_argument(&passage, span),
             };
         }
         if let Some(place) = self.find_definition(word) {

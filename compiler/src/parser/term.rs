@@ -1,11 +1,11 @@
 //! Putting a term of the standard dialect together. Its modifiers run in a fixed order, however
 //! they are written.
 
-use dicevm_vm::{Draw, Failure, Fallible, Score, Selection, Span, Step, Wild};
+use dicevm_vm::{Draw, FailureRule, Fallible, Score, Selection, Span, Step, Wild};
 use smallvec::SmallVec;
 
 use super::Parser;
-use crate::syntax::{Die, Items, Kind, Manner, Modifier, ModifierDoubt, NodeId};
+use crate::syntax::{Items, Kind, Manner, Modifier, ModifierDoubt, NodeId, WrittenDie};
 use crate::warnings::invalid;
 
 /// What the modifiers follow.
@@ -13,7 +13,7 @@ use crate::warnings::invalid;
 pub(super) enum Base {
     Dice {
         count: Option<NodeId>,
-        die: Die,
+        die: WrittenDie,
         is_wild: bool,
     },
     Group(Items),
@@ -54,7 +54,7 @@ pub(super) struct Written {
 }
 
 /// A term that is being read.
-pub(super) struct Term {
+pub(super) struct ParsedTerm {
     pub base: Base,
     /// Where it starts in the plain text.
     pub start: usize,
@@ -69,7 +69,7 @@ pub(super) struct Term {
     pub manner: Manner,
 }
 
-impl Term {
+impl ParsedTerm {
     #[inline]
     pub fn new(base: Base, start: usize, bare: Span) -> Self {
         Self { base, start, bare, modifiers: SmallVec::new(), point_end: None, doubt: None, manner: Manner::Alone }
@@ -81,7 +81,7 @@ impl Term {
 
     pub fn target_without_failure(&self) -> Option<usize> {
         let is_open =
-            |modifier: &Written| matches!(modifier.step, Some(Step::Score(Score { failure: Failure::Never, .. })));
+            |modifier: &Written| matches!(modifier.step, Some(Step::Score(Score { failure: FailureRule::Never, .. })));
         self.modifiers.iter().position(is_open)
     }
 }
@@ -94,7 +94,13 @@ impl Written {
 
 impl Parser<'_> {
     /// Adds a modifier to the term, unless the term cannot take it.
-    pub(super) fn admit(&self, term: &mut Term, row: Row, step: Option<Step<NodeId>>, span: Span) -> Fallible<()> {
+    pub(super) fn admit(
+        &self,
+        term: &mut ParsedTerm,
+        row: Row,
+        step: Option<Step<NodeId>>,
+        span: Span,
+    ) -> Fallible<()> {
         let written = || self.text.quote(span);
         let suits_group = (Row::KeepHigh..=Row::Target).contains(&row) || row >= Row::Sort;
         if term.is_group() && !suits_group {
@@ -124,7 +130,7 @@ impl Parser<'_> {
     }
 
     /// Adds the nodes of a term that has been read, and returns the outermost.
-    pub(super) fn add_term(&mut self, term: &mut Term) -> Fallible<NodeId> {
+    pub(super) fn add_term(&mut self, term: &mut ParsedTerm) -> Fallible<NodeId> {
         let bare = term.bare;
         let whole = self.since(term.start);
         if term.modifiers.len() > 1 {

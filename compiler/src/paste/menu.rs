@@ -4,17 +4,17 @@ use std::ops::Range;
 
 use dicevm_vm::{Fallible, Span};
 
-use super::references::Entry;
+use super::references::ParameterValue;
 use super::{Given, entities};
-use crate::text::View;
+use crate::text::TextView;
 use crate::warnings::invalid;
 use crate::{plain_form, shortened};
 
 /// An error lists no more labels than this.
-const MOST_SHOWN: usize = 12;
+const MAX_SHOWN: usize = 12;
 
 /// The value of the entry that has what was `given` as its label, or else as its value. A menu of numbers takes any number.
-pub(super) fn answer(menu: &[Entry], given: &Given, text: View, site: Span) -> Fallible<String> {
+pub(super) fn answer(menu: &[ParameterValue], given: &Given, text: TextView, site: Span) -> Fallible<String> {
     let typed = |range: &Range<usize>| text.typed(text.span(range.start, range.end));
     let wanted = compared_form(&given.typed());
     let by_label = menu.iter().find(|entry| compared_form(typed(&entry.label)) == wanted);
@@ -32,9 +32,9 @@ pub(super) fn answer(menu: &[Entry], given: &Given, text: View, site: Span) -> F
         return Ok(if needs_sign { format!("{number:+}") } else { number.to_string() });
     }
 
-    let quoted = |entry: &Entry| format!("`{}`", shortened(typed(&entry.label).trim()));
-    let mut labels: Vec<_> = menu.iter().take(MOST_SHOWN).map(quoted).collect();
-    labels.extend((menu.len() > MOST_SHOWN).then(|| "…".to_owned()));
+    let quoted = |entry: &ParameterValue| format!("`{}`", shortened(typed(&entry.label).trim()));
+    let mut labels: Vec<_> = menu.iter().take(MAX_SHOWN).map(quoted).collect();
+    labels.extend((menu.len() > MAX_SHOWN).then(|| "…".to_owned()));
     Err(invalid(site, format!("`{}` is not on this menu, which has {}", shortened(&given.typed()), labels.join(", "))))
 }
 

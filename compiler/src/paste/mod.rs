@@ -13,7 +13,7 @@ use std::sync::Arc;
 use dicevm_vm::{ErrorKind, Fallible, Problem, Span};
 
 use self::references::{Reference, Unclosed};
-use crate::text::{LONGEST_POSSIBLE, Text, View};
+use crate::text::{LONGEST_POSSIBLE, Text, TextView};
 use crate::warnings::invalid;
 use crate::{Settings, shortened};
 
@@ -115,7 +115,7 @@ struct Paster<'a> {
 impl<'a> Paster<'a> {
     /// Copies the formula, or else a value of the parameter that stands at `site` in the formula.
     fn copy(&mut self, text: &Text, site: Option<Span>) -> Fallible<()> {
-        let view = View::of(text);
+        let view = TextView::of(text);
         let unclosed = |Unclosed(at)| {
             let problem = Problem::new(ErrorKind::Syntax, "this parameter is never closed; add a `}`");
             problem.at(site.unwrap_or(view.span(at, at + "@{".len())))
@@ -152,7 +152,7 @@ impl<'a> Paster<'a> {
         Ok(())
     }
 
-    fn paste(&mut self, text: View, reference: &Reference, site: Span) -> Fallible<()> {
+    fn paste(&mut self, text: TextView, reference: &Reference, site: Span) -> Fallible<()> {
         let name = reference.name;
         if let Some((_, answer)) = self.answers.iter().find(|(asked, _)| reference.is_prompt && asked == name) {
             return self.append(&String::from(&self.out[answer.clone()]), Some(site));
@@ -211,7 +211,9 @@ impl<'a> Paster<'a> {
                 (&mut self.named.texts, index, Given::Text(&text_parameters[index].1.text))
             }
         };
-        used.extend((!used.contains(&index)).then_some(index));
+        if !used.contains(&index) {
+            used.push(index);
+        }
         Some(value)
     }
 }

@@ -10,11 +10,11 @@ pub(super) struct Reference<'a> {
     pub name: &'a str,
     pub is_prompt: bool,
     /// What a prompt offers: nothing, its default, or a menu whose first entry is the default.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ParameterValue>,
 }
 
 /// One of the answers that a prompt offers.
-pub(super) struct Entry {
+pub(super) struct ParameterValue {
     pub label: Range<usize>,
     pub value: Range<usize>,
 }
@@ -64,8 +64,8 @@ fn next_in_braces(plain: &str, from: usize) -> Result<Option<Reference<'_>>, Unc
     let entry = |ends: &[usize]| {
         let whole = ends[0] + 1..ends[1];
         match outside_braces(plain, whole.clone(), b',').next().filter(|_| is_menu) {
-            Some(comma) => Entry { label: whole.start..comma, value: comma + 1..whole.end },
-            None => Entry { label: whole.clone(), value: whole },
+            Some(comma) => ParameterValue { label: whole.start..comma, value: comma + 1..whole.end },
+            None => ParameterValue { label: whole.clone(), value: whole },
         }
     };
     let entries = part_ends.windows(2).map(entry).collect();

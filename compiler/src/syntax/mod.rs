@@ -23,10 +23,10 @@ pub type NodeId = u32;
 /// A whole expression.
 #[derive(Debug, Default)]
 pub struct Syntax {
-    nodes: Vec<Node>,
+    nodes: Vec<SyntaxNode>,
     items: Vec<NodeId>,
     modifiers: Vec<Modifier>,
-    fields: Vec<Field>,
+    fields: Vec<WrittenField>,
     arms: Vec<Arm>,
     /// The text inside each label, with the operand that it follows, in the order of the nodes.
     pub(crate) labels: Vec<(NodeId, Span)>,
@@ -48,7 +48,7 @@ pub struct Syntax {
 
 /// One piece of an expression.
 #[derive(Clone, Copy, Debug)]
-pub struct Node {
+pub struct SyntaxNode {
     /// What it is.
     pub kind: Kind,
     /// All of its text.
@@ -68,7 +68,7 @@ pub enum Kind {
     /// A name, bound to the node `value`.
     Name { value: NodeId },
     /// A term: `NdS`, whose text is `bare`, and its modifiers. A wild die is the first of those.
-    Dice { count: Option<NodeId>, die: Die, bare: Span, modifiers: Modifiers },
+    Dice { count: Option<NodeId>, die: WrittenDie, bare: Span, modifiers: Modifiers },
     /// Modifiers after anything but dice.
     Modified { pool: NodeId, modifiers: Modifiers },
     /// `t`, whose text is `written`. It refuses a number unless it `takes_number`.
@@ -126,7 +126,7 @@ pub enum Used {
 
 /// A field of a record that is written out.
 #[derive(Clone, Copy, Debug)]
-pub struct Field {
+pub struct WrittenField {
     /// Its name.
     pub name: FieldId,
     /// The text of its name.
@@ -159,7 +159,7 @@ pub enum Pattern {
 
 /// The die of a term.
 #[derive(Clone, Copy, Debug)]
-pub enum Die {
+pub enum WrittenDie {
     /// A number of sides.
     Sides(NodeId, Numbering),
     /// `dF`, with so many blank faces beside each plus and minus.
@@ -214,14 +214,14 @@ pub enum OperatorDoubt {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ModifierDoubt {
     /// `4d6r2`: a number with no comparison, which may be meant to take in the faces toward `end`.
-    BareNumber { name: Span, number: NodeId, end: Option<End> },
+    BareNumber { name: Span, number: NodeId, end: Option<KeptEnd> },
     /// The last `d20` of `1d20>1d20`, which may be meant as a die.
     DropAfterPoint { name: Span, amount: NodeId },
 }
 
 /// The end of a die's faces that a modifier acts on when it is given no number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum End {
+pub(crate) enum KeptEnd {
     Lowest,
     Highest,
 }
@@ -262,22 +262,22 @@ pub enum Infix {
 
 /// Where the items or modifiers of one node are in the tree's lists. Index the tree with it.
 #[derive(Clone, Copy, Debug)]
-pub struct Slice<T> {
+pub struct IdRange<T> {
     start: u32,
     end: u32,
     of: PhantomData<T>,
 }
 
 /// The members, arguments or faces of one node.
-pub type Items = Slice<NodeId>;
+pub type Items = IdRange<NodeId>;
 /// The modifiers of one node.
-pub type Modifiers = Slice<Modifier>;
+pub type Modifiers = IdRange<Modifier>;
 /// The fields of one record.
-pub type Fields = Slice<Field>;
+pub type Fields = IdRange<WrittenField>;
 /// The arms of one `match`.
-pub type Arms = Slice<Arm>;
+pub type Arms = IdRange<Arm>;
 
-impl<T> Slice<T> {
+impl<T> IdRange<T> {
     pub(crate) const EMPTY: Self = Self { start: 0, end: 0, of: PhantomData };
 
     pub(crate) fn append(list: &mut Vec<T>, new: impl IntoIterator<Item = T>) -> Self {
@@ -293,10 +293,10 @@ impl<T> Slice<T> {
 }
 
 impl Index<NodeId> for Syntax {
-    type Output = Node;
+    type Output = SyntaxNode;
 
     #[inline]
-    fn index(&self, id: NodeId) -> &Node {
+    fn index(&self, id: NodeId) -> &SyntaxNode {
         &self.nodes[id as usize]
     }
 }
@@ -320,9 +320,9 @@ impl Index<Modifiers> for Syntax {
 }
 
 impl Index<Fields> for Syntax {
-    type Output = [Field];
+    type Output = [WrittenField];
 
-    fn index(&self, fields: Fields) -> &[Field] {
+    fn index(&self, fields: Fields) -> &[WrittenField] {
         fields.within(&self.fields)
     }
 }
@@ -336,7 +336,7 @@ impl Index<Arms> for Syntax {
 }
 
 /// The lengths of a tree's lists at one time.
-pub(crate) struct Mark([usize; 6]);
+pub(crate) struct TreeSize([usize; 6]);
 
 /// One of the things that `+` and `-` join.
 #[derive(Clone, Copy, Debug)]
@@ -358,28 +358,28 @@ impl Syntax {
 
     #[inline(always)]
     pub(crate) fn add(&mut self, kind: Kind, span: Span) -> NodeId {
-        self.nodes.push(Node { kind, span });
+        self.nodes.push(SyntaxNode { kind, span });
         self.root()
     }
 
     pub(crate) fn add_items(&mut self, items: &[NodeId]) -> Items {
-        Slice::append(&mut self.items, items.iter().copied())
+        IdRange::append(&mut self.items, items.iter().copied())
     }
 
     pub(crate) fn add_modifiers(&mut self, modifiers: impl IntoIterator<Item = Modifier>) -> Modifiers {
-        Slice::append(&mut self.modifiers, modifiers)
+        IdRange::append(&mut self.modifiers, modifiers)
     }
 
-    pub(crate) fn add_fields(&mut self, fields: impl IntoIterator<Item = Field>) -> Fields {
-        Slice::append(&mut self.fields, fields)
+    pub(crate) fn add_fields(&mut self, fields: impl IntoIterator<Item = WrittenField>) -> Fields {
+        IdRange::append(&mut self.fields, fields)
     }
 
     pub(crate) fn add_arms(&mut self, arms: Vec<Arm>) -> Arms {
-        Slice::append(&mut self.arms, arms)
+        IdRange::append(&mut self.arms, arms)
     }
 
-    pub(crate) fn mark(&self) -> Mark {
-        Mark([
+    pub(crate) fn mark(&self) -> TreeSize {
+        TreeSize([
             self.nodes.len(),
             self.items.len(),
             self.modifiers.len(),
@@ -390,7 +390,7 @@ impl Syntax {
     }
 
     /// Forgets the nodes that were added after the mark.
-    pub(crate) fn rewind(&mut self, Mark([nodes, items, modifiers, fields, arms, labels]): Mark) {
+    pub(crate) fn rewind(&mut self, TreeSize([nodes, items, modifiers, fields, arms, labels]): TreeSize) {
         self.nodes.truncate(nodes);
         self.items.truncate(items);
         self.modifiers.truncate(modifiers);
@@ -445,8 +445,8 @@ impl Syntax {
             | Kind::Bound { .. } => SmallVec::new(),
             Kind::Dice { count, die, modifiers, .. } => {
                 let sides = match die {
-                    Die::Sides(sides, _) => Some(sides),
-                    Die::Fate { .. } | Die::Custom(_) => None,
+                    WrittenDie::Sides(sides, _) => Some(sides),
+                    WrittenDie::Fate { .. } | WrittenDie::Custom(_) => None,
                 };
                 count.into_iter().chain(sides).chain(numbers_of(modifiers)).collect()
             }

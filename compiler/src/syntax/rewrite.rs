@@ -2,7 +2,7 @@
 
 use dicevm_vm::Fallible;
 
-use super::{Arm, Die, Field, Items, Kind, Modifier, ModifierDoubt, Modifiers, NodeId, Pattern, Syntax};
+use super::{Arm, Items, Kind, Modifier, ModifierDoubt, Modifiers, NodeId, Pattern, Syntax, WrittenDie, WrittenField};
 
 impl Syntax {
     /// Copies the tree. For each node, `change` is given the copy so far, the node's old place and its
@@ -38,9 +38,9 @@ impl Renumbering<'_> {
             Kind::Name { value } => Kind::Name { value: new(value) },
             Kind::Dice { count, die, bare, modifiers } => {
                 let die = match die {
-                    Die::Sides(sides, numbering) => Die::Sides(new(sides), numbering),
-                    Die::Fate { .. } => die,
-                    Die::Custom(faces) => Die::Custom(self.items(faces)),
+                    WrittenDie::Sides(sides, numbering) => WrittenDie::Sides(new(sides), numbering),
+                    WrittenDie::Fate { .. } => die,
+                    WrittenDie::Custom(faces) => WrittenDie::Custom(self.items(faces)),
                 };
                 Kind::Dice { count: count.map(new), die, bare, modifiers: self.modifiers(modifiers) }
             }
@@ -65,7 +65,7 @@ impl Renumbering<'_> {
             Kind::Hoisted { groups, body } => Kind::Hoisted { groups: self.items(groups), body: new(body) },
             Kind::Record(fields) => {
                 let fields: Vec<_> =
-                    self.tree[fields].iter().map(|&field| Field { value: new(field.value), ..field }).collect();
+                    self.tree[fields].iter().map(|&field| WrittenField { value: new(field.value), ..field }).collect();
                 Kind::Record(self.tree.add_fields(fields))
             }
             Kind::Field { record, name, written } => Kind::Field { record: new(record), name, written },

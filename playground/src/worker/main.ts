@@ -4,13 +4,13 @@ import { answer, questionOf, seriesOf } from "./answers";
 import { type Plan, planOf } from "./plan";
 
 /** A roll with more dice than this shows only its result. */
-const MOST_DICE_SHOWN = 300;
+const MAX_DICE_SHOWN = 300;
 
 function rolled({ series, settings: { params } }: Plan): Shown[] {
   return series.map(({ name, text, program }) => {
     const roll = program.roll({ params, bigint: true });
     const result = typeof roll.outcome === "object" ? String(roll).split(" = ").at(-1) : roll.outcome;
-    const parts = roll.faces.length > MOST_DICE_SHOWN ? [{ text: `${roll.faces.length} dice` }] : roll.parts;
+    const parts = roll.faces.length > MAX_DICE_SHOWN ? [{ text: `${roll.faces.length} dice` }] : roll.parts;
     return { name: name ?? text, parts, result: String(result), critical: roll.critical };
   });
 }

@@ -6,9 +6,9 @@ import { FIRST_VALUE, type State } from "../state";
 
 /** A link may come from anyone. */
 const LIMITS = { dice: 100_000, steps: 5_000_000, oddsMemory: 256 << 20 };
-const MOST_SERIES = 8;
-const MOST_VALUES = 50;
-const MOST_PARAMS = 40;
+const MAX_SERIES = 8;
+const MAX_VALUES = 50;
+const MAX_PARAMS = 40;
 
 /** A range in a parameter's box. It is a sweep there, as it is for the command. */
 const RANGE = /^\s*(-?\d+)\s*\.\.\s*(-?\d+)\s*$/;
@@ -59,10 +59,10 @@ function sweepOf({ swept, sweepTo, params }: State, names: string[], problems: P
   const name = candidates[0];
   const ends = rangeOf(name) ?? [params.get(name) ?? FIRST_VALUE, sweepTo];
   const [from, to] = ends.map((text) => (text.trim() ? Number(text) : NaN));
-  if (candidates.length === 1 && [from, to].every(Number.isSafeInteger) && to >= from && to - from < MOST_VALUES) {
+  if (candidates.length === 1 && [from, to].every(Number.isSafeInteger) && to >= from && to - from < MAX_VALUES) {
     return { name, values: Array.from({ length: to - from + 1 }, (_, step) => from + step) };
   }
-  const message = `@${name} is not swept: one parameter may go up through at most ${MOST_VALUES} whole numbers`;
+  const message = `@${name} is not swept: one parameter may go up through at most ${MAX_VALUES} whole numbers`;
   problems.push({ editor: "rolls", from: 0, to: 0, severity: "warning", message });
 }
 
@@ -70,17 +70,17 @@ export function planOf(state: State): Plan {
   const problems: Problem[] = [];
   const given = { dialect: state.dialect, rules: [state.rules], limits: LIMITS };
   const sheet = attempt(undefined, problems, () => readSheet(state.rolls, given)) ?? { definitions: "", rolls: [] };
-  const tooMany = { message: `only the first ${MOST_SERIES} rolls are shown`, span: null };
-  if (sheet.rolls.length > MOST_SERIES) problems.push(problemIn(sheet.rolls[MOST_SERIES], "warning", tooMany));
+  const tooMany = { message: `only the first ${MAX_SERIES} rolls are shown`, span: null };
+  if (sheet.rolls.length > MAX_SERIES) problems.push(problemIn(sheet.rolls[MAX_SERIES], "warning", tooMany));
 
   const shared = { ...given, rules: [state.rules, sheet.definitions] };
   const hasRules = attempt(undefined, problems, () => compile("0", shared));
-  const series = sheet.rolls.slice(0, hasRules ? MOST_SERIES : 0).flatMap((roll) => {
+  const series = sheet.rolls.slice(0, hasRules ? MAX_SERIES : 0).flatMap((roll) => {
     if (roll.fault) problems.push(problemIn(roll, "error", { message: roll.fault, span: null }));
     const program = roll.fault ? undefined : attempt(roll, problems, () => compile(roll.text, shared));
     return program ? [{ ...roll, program }] : [];
   });
-  const params = [...new Set(series.flatMap(({ program }) => program.openParams))].slice(0, MOST_PARAMS);
+  const params = [...new Set(series.flatMap(({ program }) => program.openParams))].slice(0, MAX_PARAMS);
   const firstValue = (text = FIRST_VALUE) => RANGE.exec(text)?.[1] ?? text;
   const values = Object.fromEntries(params.map((name) => [name, firstValue(state.params.get(name))]));
   for (const roll of series) {

@@ -11,7 +11,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use dicevm::{Advantage, Compiler, Engine};
 
 pub use self::common::Common;
-pub use self::report::{Expressions, Names, Report, Target, Words};
+pub use self::report::{ExpressionArgs, NamesFlag, ReportArgs, TargetFlag, WordsFlag};
 use crate::numbers::count;
 use crate::values::{faces, positive_count, seconds, shard};
 
@@ -41,7 +41,7 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub roll: Roll,
+    pub roll: RollArgs,
     #[command(flatten)]
     pub common: Common,
 }
@@ -79,7 +79,7 @@ Examples:
   dicevm roll d20+5 --advantage          Two d20s, and the higher counts
   dicevm roll -q -n 6 4d6kh3             Six totals
   dicevm roll -f attacks.txt --format json")]
-    Roll(Roll),
+    Roll(RollArgs),
     /// Work out exact odds
     #[command(after_help = "\
 Examples:
@@ -91,7 +91,7 @@ Examples:
   dicevm dist 'Sword: 2d6' 'Axe: 1d@s' -p s=8,12   Named builds, a column each
   dicevm dist '(@n)d6>=5' -p n=1..6 --view at-least
                                                    The whole table of each value")]
-    Dist(Dist),
+    Dist(DistArgs),
     /// Estimate odds by rolling, on every core
     #[command(after_help = "\
 Examples:
@@ -134,7 +134,7 @@ pub enum Format {
 }
 
 #[derive(Args, Clone, Default, PartialEq)]
-pub struct Roll {
+pub struct RollArgs {
     /// What to roll. Words that only make sense together, as in `1d20 + 5` or `1d20 +5`, are one expression
     #[arg(value_name = "EXPR", allow_negative_numbers = true)]
     pub expressions: Vec<String>,
@@ -146,12 +146,12 @@ pub struct Roll {
     pub seed: Option<u64>,
     /// Have the dice show these faces, in draw order
     #[arg(long, value_name = "4,6,-1", allow_hyphen_values = true, value_parser = faces, conflicts_with_all = ["min", "max"])]
-    pub faces: Option<Faces>,
+    pub faces: Option<FacesFlag>,
     /// Roll each expression this many times
     #[arg(short = 'n', long, value_name = "N", value_parser = count)]
     pub count: Option<u64>,
     #[command(flatten)]
-    pub changes: Changes,
+    pub changes: ChangeArgs,
     /// Print the total alone, or the word
     #[arg(short, long, conflicts_with = "verbose")]
     pub quiet: bool,
@@ -173,7 +173,7 @@ pub struct Roll {
 }
 
 #[derive(Args, Clone, Default, PartialEq)]
-pub struct Changes {
+pub struct ChangeArgs {
     /// Roll the first lone d20 twice, and keep the higher
     #[arg(long, conflicts_with = "disadvantage")]
     pub advantage: bool,
@@ -185,7 +185,7 @@ pub struct Changes {
     pub critical: bool,
 }
 
-impl Changes {
+impl ChangeArgs {
     /// The `compiler`, with the changes that these flags ask for.
     pub fn applied_to(&self, compiler: Compiler) -> Compiler {
         let advantage = self.advantage.then_some(Advantage::With).or(self.disadvantage.then_some(Advantage::Against));
@@ -194,23 +194,23 @@ impl Changes {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Faces(pub Vec<i64>);
+pub struct FacesFlag(pub Vec<i64>);
 
 #[derive(Args)]
-pub struct Dist {
+pub struct DistArgs {
     #[command(flatten)]
-    pub input: Expressions,
+    pub input: ExpressionArgs,
     /// Give chances as fractions in lowest terms. A roll that can go on without end has none
     #[arg(long)]
     pub fractions: bool,
     #[command(flatten)]
-    pub report: Report,
+    pub report: ReportArgs,
 }
 
 #[derive(Args)]
 pub struct Sim {
     #[command(flatten)]
-    pub input: Expressions,
+    pub input: ExpressionArgs,
     /// How many rolls the whole run has
     #[arg(short = 'n', long, value_name = "N", default_value = "10M", value_parser = positive_count)]
     pub count: u64,
@@ -242,7 +242,7 @@ pub struct Sim {
     #[arg(long, value_name = "I/N", requires = "seed", value_parser = shard)]
     pub shard: Option<(u32, u32)>,
     #[command(flatten)]
-    pub report: Report,
+    pub report: ReportArgs,
 }
 
 #[derive(Args)]
@@ -257,7 +257,7 @@ pub struct Merge {
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
-    pub report: Report,
+    pub report: ReportArgs,
 }
 
 #[derive(Args)]

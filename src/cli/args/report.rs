@@ -8,13 +8,13 @@ use clap::{Args, ValueEnum};
 use dicevm::Total;
 use dicevm::report::Goal;
 
-use super::Changes;
+use super::ChangeArgs;
 use crate::values::{label, names, svg_path, target, words};
 
 /// What `dist` and `sim` report on.
 #[derive(Args)]
 #[group(id = "input")]
-pub struct Expressions {
+pub struct ExpressionArgs {
     /// An expression, or 'NAME: EXPR'. Several are shown side by side. With none, standard input is read
     #[arg(value_name = "EXPR", allow_negative_numbers = true)]
     pub expressions: Vec<String>,
@@ -22,30 +22,30 @@ pub struct Expressions {
     #[arg(short, long, value_name = "PATH")]
     pub file: Vec<PathBuf>,
     #[command(flatten)]
-    pub changes: Changes,
+    pub changes: ChangeArgs,
 }
 
 /// The flags of the report that `dist`, `sim` and `merge` share.
 #[derive(Args)]
-pub struct Report {
+pub struct ReportArgs {
     /// Print just the chance of this total or word, or more (repeatable)
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = target)]
-    pub at_least: Vec<Target>,
+    pub at_least: Vec<TargetFlag>,
     /// Print just the chance of this total or word, or less (repeatable)
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = target)]
-    pub at_most: Vec<Target>,
+    pub at_most: Vec<TargetFlag>,
     /// Print just the chance of this total or word (repeatable)
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = target)]
-    pub exactly: Vec<Target>,
+    pub exactly: Vec<TargetFlag>,
     /// Show this one chance for every total. A sweep then has the whole table of each value
     #[arg(long, value_enum, ignore_case = true)]
-    pub view: Option<View>,
+    pub view: Option<ViewFlag>,
     /// Names for totals or ranges of them. Equal names are joined
     #[arg(long, value_name = "..6=miss,7..=hit", allow_hyphen_values = true, value_parser = names)]
-    pub names: Vec<Names>,
+    pub names: Vec<NamesFlag>,
     /// The order of the words, from lowest to highest, for --at-least and --at-most
     #[arg(long, value_name = "miss,weak,strong", value_parser = words)]
-    pub order: Option<Words>,
+    pub order: Option<WordsFlag>,
     /// Report on this field of a record
     #[arg(long, value_name = "NAME")]
     pub field: Option<String>,
@@ -54,7 +54,7 @@ pub struct Report {
     pub reach: Option<Goal>,
     /// Which figure wins. It also names the best result
     #[arg(long, value_enum, ignore_case = true)]
-    pub best: Option<Best>,
+    pub best: Option<BestFlag>,
     /// Also give each mean or chance as a share of that of this series
     #[arg(long, value_name = "NAME")]
     pub against: Option<String>,
@@ -73,45 +73,45 @@ pub struct Report {
 }
 
 #[derive(Clone)]
-pub enum Target {
+pub enum TargetFlag {
     Total(Total),
     Word(String),
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum View {
+pub enum ViewFlag {
     Exactly,
     AtLeast,
     AtMost,
 }
 
-impl From<View> for dicevm::report::View {
-    fn from(view: View) -> Self {
+impl From<ViewFlag> for dicevm::report::View {
+    fn from(view: ViewFlag) -> Self {
         match view {
-            View::Exactly => Self::Exactly,
-            View::AtLeast => Self::AtLeast,
-            View::AtMost => Self::AtMost,
+            ViewFlag::Exactly => Self::Exactly,
+            ViewFlag::AtLeast => Self::AtLeast,
+            ViewFlag::AtMost => Self::AtMost,
         }
     }
 }
 
 #[derive(Clone)]
-pub struct Names(pub Vec<(RangeInclusive<i64>, String)>);
+pub struct NamesFlag(pub Vec<(RangeInclusive<i64>, String)>);
 
 #[derive(Clone)]
-pub struct Words(pub Vec<String>);
+pub struct WordsFlag(pub Vec<String>);
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Best {
+pub enum BestFlag {
     Highest,
     Lowest,
 }
 
-impl From<Best> for dicevm::report::Best {
-    fn from(best: Best) -> Self {
+impl From<BestFlag> for dicevm::report::Best {
+    fn from(best: BestFlag) -> Self {
         match best {
-            Best::Highest => Self::Highest,
-            Best::Lowest => Self::Lowest,
+            BestFlag::Highest => Self::Highest,
+            BestFlag::Lowest => Self::Lowest,
         }
     }
 }

@@ -7,12 +7,12 @@ use crate::args::{Cli, Common, misuse};
 
 pub const NAMES: [&str; 5] = ["roll", "dist", "sim", "bench", "disasm"];
 
-pub struct Typed<'a> {
+pub struct TypedCommand<'a> {
     pub expressions: Vec<&'a str>,
     pub flags: &'a str,
 }
 
-impl<'a> Typed<'a> {
+impl<'a> TypedCommand<'a> {
     /// Reads what follows the command's name.
     pub fn new(text: &'a str) -> Self {
         let masked = mask_words(text);
@@ -66,7 +66,7 @@ mod tests {
     use super::*;
 
     fn parts(text: &str) -> (Vec<&str>, &str) {
-        let typed = Typed::new(text);
+        let typed = TypedCommand::new(text);
         (typed.expressions, typed.flags)
     }
 

@@ -35,9 +35,9 @@ const FUNCTIONS: [&str; 18] = [
 ];
 
 /// The names in scope. One that takes arguments ends in `(`.
-pub struct Names(BTreeSet<String>);
+pub struct Completions(BTreeSet<String>);
 
-impl Names {
+impl Completions {
     pub fn new(common: &Common) -> Self {
         let mut names: BTreeSet<_> = common.params.iter().map(|param| format!("@{}", param.name)).collect();
         if common.dialect() == Dialect::Standard {
@@ -63,7 +63,7 @@ impl Names {
     }
 }
 
-impl Completer for Names {
+impl Completer for Completions {
     type Candidate = Pair;
 
     fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<Pair>)> {
@@ -78,10 +78,10 @@ impl Completer for Names {
     }
 }
 
-impl Helper for Names {}
-impl rustyline::highlight::Highlighter for Names {}
-impl rustyline::validate::Validator for Names {}
-impl rustyline::hint::Hinter for Names {
+impl Helper for Completions {}
+impl rustyline::highlight::Highlighter for Completions {}
+impl rustyline::validate::Validator for Completions {}
+impl rustyline::hint::Hinter for Completions {
     type Hint = String;
 }
 
@@ -96,7 +96,7 @@ mod tests {
     fn completions(typed: &str) -> Vec<String> {
         let mut common = Cli::parse_from(["dicevm", "-p", "str.mod=3", "-p", "sword=1d8"]).common;
         common.definitions = common.with_rules("rules", "def sneak = 3d6 def smite(n) = (n)d8").unwrap();
-        let names = Names::new(&common);
+        let names = Completions::new(&common);
         let (start, found) = names.after(typed);
         found.into_iter().map(|name| format!("{}{name}", &typed[..start])).collect()
     }

@@ -13,15 +13,15 @@ use rustyline::error::ReadlineError;
 use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config};
 
-use self::completion::Names;
+use self::completion::Completions;
 use self::session::Session;
 use crate::args::{self, Common};
 use crate::console::Console;
 use crate::interrupt;
 
-type Editor = rustyline::Editor<Names, DefaultHistory>;
+type Editor = rustyline::Editor<Completions, DefaultHistory>;
 
-pub fn run(args: &args::Roll, common: &Common, console: &mut Console) -> Result<()> {
+pub fn run(args: &args::RollArgs, common: &Common, console: &mut Console) -> Result<()> {
     let mut editor = Editor::with_config(Config::builder().completion_type(CompletionType::List).build())?;
     let history = history_file();
     // History is a convenience: a first run has none, and a read-only home keeps none.
@@ -30,7 +30,7 @@ pub fn run(args: &args::Roll, common: &Common, console: &mut Console) -> Result<
     writeln!(console.out, "dicevm {}. Type dice to roll them, or `help`.", env!("CARGO_PKG_VERSION"))?;
     loop {
         console.flush()?;
-        editor.set_helper(Some(Names::new(session.common())));
+        editor.set_helper(Some(Completions::new(session.common())));
         let text = match read(&mut editor, &session) {
             Ok(text) => text,
             Err(ReadlineError::Interrupted) => continue,

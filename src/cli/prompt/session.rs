@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail, ensure};
 use dicevm::{Dialect, Error, Roller, plain_form, printable};
 
-use super::command::{self, Typed};
+use super::command::{self, TypedCommand};
 use crate::args::{self, Command, Common};
 use crate::console::Console;
 use crate::habits::Habits;
@@ -35,7 +35,7 @@ const TYPED: &str = "<prompt>";
 
 pub struct Session<'a> {
     roller: Roller,
-    args: &'a args::Roll,
+    args: &'a args::RollArgs,
     common: Common,
     /// The last text that was answered.
     last: String,
@@ -50,7 +50,7 @@ enum Input<'a> {
     ListParams,
     ListDefinitions,
     Load(&'a str),
-    Command(&'static str, Typed<'a>),
+    Command(&'static str, TypedCommand<'a>),
     /// With the text of the value.
     SetParam(&'a str),
     Define,
@@ -58,7 +58,7 @@ enum Input<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(args: &'a args::Roll, common: &Common) -> Self {
+    pub fn new(args: &'a args::RollArgs, common: &Common) -> Self {
         let roller = args.seed.map_or_else(Roller::new, Roller::seeded);
         Self { roller, args, common: common.clone(), last: String::new(), earlier: common.clone() }
     }
@@ -132,7 +132,7 @@ impl<'a> Session<'a> {
             "defs" => Input::ListDefinitions,
             "load" => Input::Load(rest.trim()),
             word if let Some(name) = command::NAMES.into_iter().find(|&name| name == word) => {
-                Input::Command(name, Typed::new(rest))
+                Input::Command(name, TypedCommand::new(rest))
             }
             word if word.starts_with('@')
                 && let Ok((name, value)) = parameter::split(text)
@@ -170,7 +170,7 @@ impl<'a> Session<'a> {
             Input::SetParam(_) => self.set_param(text.parse().map_err(|fault: String| anyhow!(fault))?)?,
             Input::Define => self.define(text, console)?,
             Input::Roll => {
-                let args = args::Roll { expressions: vec![text.to_owned()], ..self.args.clone() };
+                let args = args::RollArgs { expressions: vec![text.to_owned()], ..self.args.clone() };
                 // The session's parameters are there for any line, so this one need not use them.
                 let mut common = self.common.clone();
                 common.session_params.extend(common.params.extract_if(.., |param| !param.value.is_swept()));
@@ -225,7 +225,7 @@ impl<'a> Session<'a> {
         if rest.is_empty() { Ok(()) } else { self.obey(rest, console) }
     }
 
-    fn command(&mut self, name: &str, typed: &Typed, console: &mut Console) -> Result<()> {
+    fn command(&mut self, name: &str, typed: &TypedCommand, console: &mut Console) -> Result<()> {
         let mut cli = typed.parse(name, &self.common)?;
         console.format = cli.common.format();
         match &cli.command {

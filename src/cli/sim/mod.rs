@@ -8,7 +8,7 @@ mod runner;
 
 use anyhow::Result;
 
-use self::plan::Plan;
+use self::plan::RunPlan;
 use self::runner::Runner;
 use crate::args::{self, Common};
 use crate::console::Console;
@@ -35,7 +35,7 @@ fn run_expressions(args: &args::Sim, common: &Common, console: &mut Console) -> 
     let output =
         args.output.as_deref().map(|path| ResultFile::check(path, most_bytes, args.report.force)).transpose()?;
     let file = output.as_ref().filter(|output| !output.is_stream());
-    let mut plan = Plan::new(args, file.is_some(), most_bytes)?;
+    let mut plan = RunPlan::new(args, file.is_some(), most_bytes)?;
     let mut outline = file.map(|file| plan.outline(&request, file)).transpose()?.flatten();
     if unreadable > 0 {
         outline = None;

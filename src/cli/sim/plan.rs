@@ -10,14 +10,14 @@ use super::runner;
 use crate::result_file::{self, ResultFile};
 use crate::{args, report, save};
 
-pub struct Plan<'a> {
+pub struct RunPlan<'a> {
     args: &'a args::Sim,
     pub seed: u64,
     /// What `--continue` found. It is empty if the run starts from nothing.
     earlier: Vec<SimulationResult>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> RunPlan<'a> {
     pub fn new(args: &'a args::Sim, saves_to_a_file: bool, most_bytes: u64) -> Result<Self> {
         let mut earlier = Vec::new();
         if let Some(path) = args.output.as_deref().filter(|_| args.continues) {

@@ -3,7 +3,7 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::picture::{Anchor, Area, Mark, Picture};
+use super::picture::{Anchor, Area, Picture, PictureMark};
 
 /// plotters divides the size of a font by this.
 const FONT_SCALE: f64 = 1.24;
@@ -39,16 +39,20 @@ fn escaped(text: &str) -> String {
 fn marks_and_closing(picture: &Picture) -> String {
     let mut svg = String::new();
     let mut backend = SVGBackend::with_string(&mut svg, (picture.width as u32, picture.height as u32));
-    let page = Mark::Box(Area { left: 0, top: 0, right: picture.width, bottom: picture.height }, WHITE);
+    let page = PictureMark::Box(Area { left: 0, top: 0, right: picture.width, bottom: picture.height }, WHITE);
     for mark in [&page].into_iter().chain(&picture.marks) {
         let drawn = match mark {
-            Mark::Box(area, colour) => {
+            PictureMark::Box(area, colour) => {
                 backend.draw_rect((area.left, area.top), (area.right, area.bottom), colour, true)
             }
-            Mark::Line { spots, colour, width } => backend.draw_path(spots.clone(), &colour.stroke_width(*width)),
-            Mark::Polygon { spots, colour, opacity } => backend.fill_polygon(spots.clone(), &colour.mix(*opacity)),
-            Mark::Dot { centre, radius, colour } => backend.draw_circle(*centre, *radius, colour, true),
-            Mark::Text { text, spot, anchor, font, colour } => {
+            PictureMark::Line { spots, colour, width } => {
+                backend.draw_path(spots.clone(), &colour.stroke_width(*width))
+            }
+            PictureMark::Polygon { spots, colour, opacity } => {
+                backend.fill_polygon(spots.clone(), &colour.mix(*opacity))
+            }
+            PictureMark::Dot { centre, radius, colour } => backend.draw_circle(*centre, *radius, colour, true),
+            PictureMark::Text { text, spot, anchor, font, colour } => {
                 let weight = if font.is_bold { FontStyle::Bold } else { FontStyle::Normal };
                 let font = FontDesc::new(FontFamily::SansSerif, f64::from(font.size) * FONT_SCALE, weight);
                 backend.draw_text(text, &anchored(font.color(colour), *anchor), *spot)

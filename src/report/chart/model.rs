@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::report::chance::Interval;
+use crate::report::chance::ChanceInterval;
 pub use crate::report::table::Unit;
 
 /// With more series than this, colours repeat, and only their markers tell them apart.
@@ -32,7 +32,7 @@ pub enum Legend {
     /// The series follow each other, as the values of a sweep do.
     Ordered(Vec<String>),
     /// What the colours of heat maps stand for.
-    Heat(Scale),
+    Heat(AxisScale),
 }
 
 pub struct Panel {
@@ -50,15 +50,15 @@ pub enum Body {
 
 /// Figures against totals, or against a swept value.
 pub struct Plot {
-    pub form: Form,
+    pub form: ChartForm,
     pub x: Axis,
-    pub y: Scale,
-    pub traces: Vec<Trace>,
-    pub flags: Vec<Flag>,
+    pub y: AxisScale,
+    pub traces: Vec<ChartSeries>,
+    pub flags: Vec<Marker>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum ChartForm {
     /// Each point is a column, and the series stand side by side within its span.
     Columns,
     /// The outline of such columns, for when there are too many to stand side by side.
@@ -72,28 +72,28 @@ pub enum Form {
 }
 
 /// The points of one series.
-pub struct Trace {
+pub struct ChartSeries {
     pub series: usize,
     /// Nothing is drawn between one run and the next.
-    pub runs: Vec<Vec<Point>>,
+    pub runs: Vec<Vec<ChartPoint>>,
 }
 
-pub struct Point {
+pub struct ChartPoint {
     pub x: f64,
     pub span: Range<f64>,
-    pub value: Value,
+    pub value: AxisValue,
     /// A step runs level over a total that cannot happen, and has no marker there.
     pub can_happen: bool,
 }
 
 #[derive(Clone, Copy)]
-pub struct Value {
+pub struct AxisValue {
     pub number: f64,
-    pub interval: Option<Interval>,
+    pub interval: Option<ChanceInterval>,
 }
 
 /// Marks the totals whose chance was asked for.
-pub struct Flag {
+pub struct Marker {
     pub text: String,
     /// There is at least one. They may run past the ends of the axis.
     pub spans: Vec<Range<f64>>,
@@ -115,7 +115,7 @@ pub enum Ticks {
 
 /// The figures that heights or colours have to cover.
 #[derive(Clone, PartialEq)]
-pub struct Scale {
+pub struct AxisScale {
     pub title: String,
     pub unit: Unit,
     pub range: Range<f64>,
@@ -135,7 +135,7 @@ pub struct BarRow {
 
 pub struct Bar {
     pub series: usize,
-    pub value: Value,
+    pub value: AxisValue,
     pub text: String,
 }
 
@@ -143,7 +143,7 @@ pub struct HeatMap {
     pub down: Headings,
     pub across: Headings,
     /// Row by row. A cell with no figure is left blank. Under a legend of names, a figure is the index of one.
-    pub cells: Vec<Vec<Option<Value>>>,
+    pub cells: Vec<Vec<Option<AxisValue>>>,
 }
 
 pub struct Headings {
@@ -153,21 +153,21 @@ pub struct Headings {
 }
 
 impl Plot {
-    pub fn values(traces: &[Trace]) -> impl Iterator<Item = Value> {
+    pub fn values(traces: &[ChartSeries]) -> impl Iterator<Item = AxisValue> {
         traces.iter().flat_map(|trace| trace.runs.iter().flatten().map(|point| point.value))
     }
 }
 
-impl Value {
+impl AxisValue {
     pub const ZERO: Self = Self { number: 0.0, interval: None };
 
     /// The lowest and highest that it may be.
     pub fn ends(self) -> [f64; 2] {
-        self.interval.map_or([self.number; 2], |Interval { low, high }| [low, high])
+        self.interval.map_or([self.number; 2], |ChanceInterval { low, high }| [low, high])
     }
 }
 
-impl Scale {
+impl AxisScale {
     /// The scale that just covers `numbers`.
     pub fn covering(title: &str, unit: Unit, numbers: impl Iterator<Item = f64>) -> Self {
         let range =

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::labels::Labels;
 use super::model::{
-    Axis, Bar, BarRow, Bars, Body, Chart, DISTINCT_COLOURS, Form, Headings, HeatMap, Legend, Panel, Plot, Point, Scale,
-    Section, Ticks, Trace, Unit, Value,
+    Axis, AxisScale, AxisValue, Bar, BarRow, Bars, Body, Chart, ChartForm, ChartPoint, ChartSeries, DISTINCT_COLOURS,
+    Headings, HeatMap, Legend, Panel, Plot, Section, Ticks, Unit,
 };
 use super::totals;
 use crate::report::Report;
@@ -76,7 +76,8 @@ fn arrange(section: &mut Section) {
     for alike in section.panels.chunk_by_mut(is_alike) {
         let scales =
             alike.iter().filter_map(|panel| if let Body::Plot(plot) = &panel.body { Some(&plot.y) } else { None });
-        let shared = Scale::covering("", Unit::Number, scales.flat_map(|scale| [scale.range.start, scale.range.end]));
+        let shared =
+            AxisScale::covering("", Unit::Number, scales.flat_map(|scale| [scale.range.start, scale.range.end]));
         for panel in alike {
             panel.is_small = match &mut panel.body {
                 Body::Plot(plot) => {
@@ -108,7 +109,7 @@ impl Chart {
             table::Form::Map { .. } => {
                 let numbers =
                     series.iter().flat_map(|(_, cells)| cells.iter().filter_map(|cell| Some(value(cell)?.number)));
-                Legend::Heat(Scale::covering(&drawing.subject, drawing.unit, numbers))
+                Legend::Heat(AxisScale::covering(&drawing.subject, drawing.unit, numbers))
             }
             _ if is_ramp => Legend::Ordered(names),
             table::Form::Totals { .. } | table::Form::Lines { .. } if names.len() == 1 => Legend::None,
@@ -169,7 +170,7 @@ impl Chart {
         let labels = Labels::new(categories.iter().take(MAX_BARS).map(|cell| &cell.text)).names;
         let bar = |index: usize, row: usize| {
             let cell = &series[index].1[row];
-            Bar { series: index, value: value(cell).unwrap_or(Value::ZERO), text: cell.text.clone() }
+            Bar { series: index, value: value(cell).unwrap_or(AxisValue::ZERO), text: cell.text.clone() }
         };
         if names.len() > DISTINCT_COLOURS || labels.len() == 1 && names.len() > 1 {
             for (row, label) in labels.iter().enumerate() {
@@ -199,14 +200,14 @@ impl Chart {
         let trace = |(index, (_, cells)): (usize, &(&str, &[Cell]))| {
             let point = |(x, &row): (u32, &usize)| {
                 let x = f64::from(x);
-                Some(Point { x, span: x - 0.4..x + 0.4, value: value(&cells[row])?, can_happen: true })
+                Some(ChartPoint { x, span: x - 0.4..x + 0.4, value: value(&cells[row])?, can_happen: true })
             };
-            Trace { series: index, runs: vec![(0..).zip(&rows).filter_map(point).collect()] }
+            ChartSeries { series: index, runs: vec![(0..).zip(&rows).filter_map(point).collect()] }
         };
         let ticks = Ticks::Listed(rows.iter().map(|&row| values[row].text.clone()).collect());
         let x = Axis { title: axis.to_owned(), range: -0.5..rows.len() as f64 - 0.5, ticks };
-        let y = Scale { title: "chance".to_owned(), unit: Unit::Chance, range: 0.0..1.0 };
-        Plot { form: Form::Stack, x, y, traces: series.iter().enumerate().map(trace).collect(), flags: Vec::new() }
+        let y = AxisScale { title: "chance".to_owned(), unit: Unit::Chance, range: 0.0..1.0 };
+        Plot { form: ChartForm::Stack, x, y, traces: series.iter().enumerate().map(trace).collect(), flags: Vec::new() }
     }
 
     /// Up to `most` of `all`, evenly spread and with both ends. A footnote tells if that leaves out any `things`.
@@ -230,10 +231,10 @@ fn lines(axis: &str, values: &[i64], series: &Drawn, drawing: &Drawing) -> Plot 
     let x_of = |row: usize| values[row].abs_diff(origin) as f64;
     let trace = |(index, (_, cells)): (usize, &(&str, &[Cell]))| {
         let point = |&row: &usize| {
-            Some(Point { x: x_of(row), span: x_of(row)..x_of(row), value: value(&cells[row])?, can_happen: true })
+            Some(ChartPoint { x: x_of(row), span: x_of(row)..x_of(row), value: value(&cells[row])?, can_happen: true })
         };
         let runs = rows.split(|row| point(row).is_none()).filter(|run| !run.is_empty());
-        Trace { series: index, runs: runs.map(|run| run.iter().filter_map(point).collect()).collect() }
+        ChartSeries { series: index, runs: runs.map(|run| run.iter().filter_map(point).collect()).collect() }
     };
     let traces: Vec<_> = series.iter().enumerate().map(trace).collect();
     let length = x_of(rows[rows.len() - 1]);
@@ -241,11 +242,11 @@ fn lines(axis: &str, values: &[i64], series: &Drawn, drawing: &Drawing) -> Plot 
     let ticks =
         Ticks::Numbers { origin, preferred: rows.iter().map(|&row| (x_of(row), values[row].to_string())).collect() };
     let x = Axis { title: axis.to_owned(), range: -side..length + side, ticks };
-    let y = Scale::covering(&drawing.subject, drawing.unit, Plot::values(&traces).flat_map(Value::ends));
+    let y = AxisScale::covering(&drawing.subject, drawing.unit, Plot::values(&traces).flat_map(AxisValue::ends));
     // From zero, means that are all much alike would be one flat line.
     let is_narrow = drawing.unit != Unit::Chance && y.range.end - y.range.start < y.range.end.max(-y.range.start) / 2.0;
     Plot {
-        form: Form::Line,
+        form: ChartForm::Line,
         x,
         y: if is_narrow || drawing.unit == Unit::Share { y } else { y.with_zero() },
         traces,
@@ -260,10 +261,10 @@ fn headings<'a>(title: &str, labels: impl Iterator<Item = &'a str>) -> Headings 
 }
 
 /// Where a simulation's bins hide a chance, it stands in the middle of its interval.
-pub fn value(cell: &Cell) -> Option<Value> {
+pub fn value(cell: &Cell) -> Option<AxisValue> {
     let interval = cell.interval.filter(|it| it.low <= it.high && it.high.is_finite());
     let number = cell.value.or(interval.map(|interval| interval.low.midpoint(interval.high)))?;
-    number.is_finite().then_some(Value { number, interval })
+    number.is_finite().then_some(AxisValue { number, interval })
 }
 
 /// The values of the parameters that are in use, and are the same throughout.

@@ -13,7 +13,7 @@ pub struct Picture {
     pub title: String,
     pub description: String,
     /// Later ones cover earlier ones.
-    pub marks: Vec<Mark>,
+    pub marks: Vec<PictureMark>,
 }
 
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub struct Area {
     pub bottom: i32,
 }
 
-pub enum Mark {
+pub enum PictureMark {
     Box(Area, RGBColor),
     Line {
         spots: Vec<Spot>,
@@ -79,7 +79,7 @@ impl Area {
 
 impl Picture {
     pub fn fill(&mut self, area: Area, colour: RGBColor) {
-        self.marks.push(Mark::Box(area, colour));
+        self.marks.push(PictureMark::Box(area, colour));
     }
 
     /// Rules are thin boxes, since a line that is one pixel wide would blur across two.
@@ -93,10 +93,10 @@ impl Picture {
 
     /// A short mark that hangs from an axis.
     pub fn tick(&mut self, (x, y): Spot, colour: RGBColor) {
-        self.marks.push(Mark::Line { spots: vec![(x, y), (x, y + 5)], colour, width: 1 });
+        self.marks.push(PictureMark::Line { spots: vec![(x, y), (x, y + 5)], colour, width: 1 });
     }
 
     pub fn write(&mut self, text: impl Into<String>, spot: Spot, anchor: Anchor, font: Font, colour: RGBColor) {
-        self.marks.push(Mark::Text { text: text.into(), spot, anchor, font, colour });
+        self.marks.push(PictureMark::Text { text: text.into(), spot, anchor, font, colour });
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::model::{Axis, Flag, Form, Plot, Point, Scale, Ticks, Trace, Unit, Value};
+use super::model::{Axis, AxisScale, AxisValue, ChartForm, ChartPoint, ChartSeries, Marker, Plot, Ticks, Unit};
 use super::panels::{Drawn, value};
 use crate::Total;
 use crate::report::View;
@@ -113,22 +113,25 @@ pub fn plot(noun: &str, rows: &[Row], series: &Drawn, view: View, flags: &[(Stri
     let count = series.len();
     let are_few = count == 1 || count <= MAX_SIDE_BY_SIDE && spacing.slots() * count as f64 <= MAX_COLUMNS;
     let form = match view {
-        View::Exactly if are_few => Form::Columns,
-        View::Exactly => Form::Outline,
-        View::AtLeast | View::AtMost => Form::Steps,
+        View::Exactly if are_few => ChartForm::Columns,
+        View::Exactly => ChartForm::Outline,
+        View::AtLeast | View::AtMost => ChartForm::Steps,
     };
     let trace = |((index, (_, cells)), nudge): ((usize, &(&str, &[Cell])), f64)| {
         // What is too faint to be listed has no height.
         let height = |cell| value(cell).filter(|value| value.number > f64::MIN_POSITIVE);
         let values: Vec<_> = cells[spacing.skipped..].iter().take(spacing.rows.len()).map(height).collect();
-        let mut runs =
-            if form == Form::Steps { vec![steps(&values, &spacing, view, nudge)] } else { columns(&values, &spacing) };
+        let mut runs = if form == ChartForm::Steps {
+            vec![steps(&values, &spacing, view, nudge)]
+        } else {
+            columns(&values, &spacing)
+        };
         runs.retain(|run| !run.is_empty());
-        Trace { series: index, runs }
+        ChartSeries { series: index, runs }
     };
     let traces: Vec<_> = series.iter().enumerate().zip(nudges(series, &spacing, view)).map(trace).collect();
-    let y = Scale::covering("chance", Unit::Chance, Plot::values(&traces).flat_map(Value::ends)).with_zero();
-    let flag = |(text, totals): &(String, Vec<Row>)| Flag {
+    let y = AxisScale::covering("chance", Unit::Chance, Plot::values(&traces).flat_map(AxisValue::ends)).with_zero();
+    let flag = |(text, totals): &(String, Vec<Row>)| Marker {
         text: text.clone(),
         spans: totals.iter().map(|it| spacing.span_of_flag(it)).collect(),
     };
@@ -137,11 +140,11 @@ pub fn plot(noun: &str, rows: &[Row], series: &Drawn, view: View, flags: &[(Stri
 }
 
 /// A point for each row that can happen. A run ends wherever the next total cannot.
-fn columns(values: &[Option<Value>], spacing: &Spacing) -> Vec<Vec<Point>> {
-    let mut runs: Vec<Vec<Point>> = Vec::new();
+fn columns(values: &[Option<AxisValue>], spacing: &Spacing) -> Vec<Vec<ChartPoint>> {
+    let mut runs: Vec<Vec<ChartPoint>> = Vec::new();
     for (row, value) in spacing.rows.iter().zip(values) {
         let (Some(value), span) = (*value, spacing.span(row)) else { continue };
-        let point = Point { x: span.start.midpoint(span.end), span, value, can_happen: true };
+        let point = ChartPoint { x: span.start.midpoint(span.end), span, value, can_happen: true };
         match runs.last_mut() {
             Some(run) if run.last().is_some_and(|last| last.span.end + spacing.reach / 2.0 >= point.span.start) => {
                 run.push(point)
@@ -155,7 +158,7 @@ fn columns(values: &[Option<Value>], spacing: &Spacing) -> Vec<Vec<Point>> {
 /// The chance of at least a total that cannot happen is that of the next one that can, so a step of
 /// "at least" reaches back to the total before it. One of "at most" reaches on to the total after it.
 /// Each riser is moved by `nudge`.
-fn steps(values: &[Option<Value>], spacing: &Spacing, view: View, nudge: f64) -> Vec<Point> {
+fn steps(values: &[Option<AxisValue>], spacing: &Spacing, view: View, nudge: f64) -> Vec<ChartPoint> {
     let is_at_least = view == View::AtLeast;
     let x_of = |row: &Row| spacing.x(if is_at_least { *row.start() } else { *row.end() });
     let shift = spacing.reach.min(0.5) * if is_at_least { 1.0 } else { -1.0 };
@@ -170,10 +173,10 @@ fn steps(values: &[Option<Value>], spacing: &Spacing, view: View, nudge: f64) ->
         let value = values[index]?;
         let further = values.get(if is_at_least { index + 1 } else { index.wrapping_sub(1) }).copied().flatten();
         let can_happen = further.is_none_or(|further| further.number < value.number);
-        Some(Point { x: x_of(&spacing.rows[index]), span: edges[index]..edges[index + 1], value, can_happen })
+        Some(ChartPoint { x: x_of(&spacing.rows[index]), span: edges[index]..edges[index + 1], value, can_happen })
     };
     let mut points: Vec<_> = (0..values.len()).filter_map(point).collect();
-    let zero = |x: f64| Point { x, span: x..x, value: Value::ZERO, can_happen: false };
+    let zero = |x: f64| ChartPoint { x, span: x..x, value: AxisValue::ZERO, can_happen: false };
     match points.len() {
         shown if shown == 0 || shown == values.len() => {}
         shown if is_at_least => points.push(zero(points[shown - 1].span.end)),

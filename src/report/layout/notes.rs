@@ -6,7 +6,7 @@ use crate::report::figures::grouped;
 use crate::report::measures::{Measure, Totals};
 use crate::report::series::Series;
 use crate::report::table::{Block, UNKNOWN};
-use crate::shape::{Kind, Shape};
+use crate::shape::{FieldKind, ResultShape};
 
 /// Says whether some series are exact or simulated, and all that bears on how far to trust them.
 pub fn method(all: &[&Series]) -> String {
@@ -66,7 +66,7 @@ impl Layout<'_> {
             self.paragraph(sentence);
         }
         let is_of_totals = |measure: &Measure| matches!(measure.totals, Totals::Ranges(_));
-        let is_record = |series: &&&Series| matches!(series.shape, Shape::Record(_));
+        let is_record = |series: &&&Series| matches!(series.shape, ResultShape::Record(_));
         if let Some(series) = all.iter().find(is_record).filter(|_| !self.report.measures.summary().is_empty()) {
             let field = series.shape.first_field().unwrap_or("which is 0");
             self.paragraph(format!("These chances are of the first field, {field}. --field picks another."));
@@ -75,7 +75,8 @@ impl Layout<'_> {
             && self.report.measures.summary().iter().any(is_of_totals)
         {
             self.paragraph("These chances are of the word's place, from 0, in the order of the text.");
-        } else if all.iter().any(|series| series.shape == Shape::Single(Kind::List)) && !measures.is_empty() {
+        } else if all.iter().any(|series| series.shape == ResultShape::Single(FieldKind::List)) && !measures.is_empty()
+        {
             self.paragraph("These chances are of the total.");
         }
         for Measure { name, totals } in measures {

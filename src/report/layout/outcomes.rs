@@ -8,11 +8,11 @@ use crate::report::View;
 use crate::report::chance::Chance;
 use crate::report::figures::{cell, grouped};
 use crate::report::measures::{Measure, Totals};
-use crate::report::quantity::Group;
+use crate::report::quantity::QuantityGroup;
 use crate::report::rows::{self, Row, in_words};
 use crate::report::series::Series;
 use crate::report::table::{Cell, Drawing, Form, Table};
-use crate::shape::{Kind, Shape};
+use crate::shape::{FieldKind, ResultShape};
 
 /// The most lists or whole records in a table. With fractions, it is the most rows of a page.
 const MAX_LIKELIEST: usize = 20;
@@ -50,7 +50,7 @@ impl Layout<'_> {
     }
 
     /// The table of a group whose totals stand for words.
-    pub(super) fn words(&mut self, group: &Group, members: &[Member], view: Option<View>) {
+    pub(super) fn words(&mut self, group: &QuantityGroup, members: &[Member], view: Option<View>) {
         let report = self.report;
         let field = group.field.map(|name| report.questions.label(name));
         let words = group.words(&report.measures.order);
@@ -138,7 +138,7 @@ impl Layout<'_> {
     /// What a record has beyond its fields alone: a grid for two fields, or else its likeliest outcomes.
     pub(super) fn fields_together(&mut self, member: &Member) {
         let series = member.series;
-        let Shape::Record(fields) = &series.shape else { return };
+        let ResultShape::Record(fields) = &series.shape else { return };
         let whose = if self.report.expressions > 1 { format!(", for {}", member.tag) } else { String::new() };
         for (name, _) in series.parts().into_iter().filter(|(_, part)| part.is_none()) {
             self.paragraph(format!("{}: too many different values to count{whose}", name.unwrap_or_default()));
@@ -207,9 +207,11 @@ impl Layout<'_> {
 
 fn side_of_grid(part: &Series, max_rows: usize) -> Option<Vec<Row>> {
     match part.shape {
-        Shape::Single(Kind::Number) => Some(rows::choose(&[part], max_rows)),
-        Shape::Single(Kind::Word) if part.size() <= max_rows => Some(part.totals().map(|(it, _)| it..=it).collect()),
-        Shape::Single(_) | Shape::Record(_) => None,
+        ResultShape::Single(FieldKind::Number) => Some(rows::choose(&[part], max_rows)),
+        ResultShape::Single(FieldKind::Word) if part.size() <= max_rows => {
+            Some(part.totals().map(|(it, _)| it..=it).collect())
+        }
+        ResultShape::Single(_) | ResultShape::Record(_) => None,
     }
 }
 

@@ -4,10 +4,10 @@ use super::{Audience, Layout, Member, heading, notes, tags};
 use crate::report::contest::contest;
 use crate::report::figures::{contest_cell, in_full};
 use crate::report::measures::Measure;
-use crate::report::quantity::{Group, groups};
+use crate::report::quantity::{QuantityGroup, groups};
 use crate::report::series::{PERCENTILES, Series};
 use crate::report::table::{self, Cell, Table};
-use crate::shape::{Kind, Shape};
+use crate::shape::{FieldKind, ResultShape};
 
 /// A chart shades the totals of up to this many asked chances. Any more would cover most of it.
 pub const MAX_FLAGS: usize = 4;
@@ -88,10 +88,10 @@ impl<'a> Layout<'a> {
     }
 
     /// The tables of one field, or of whole results. It `is_alone` if the report has no other group.
-    fn group(&mut self, group: &Group, members: Vec<Member>, is_alone: bool) {
+    fn group(&mut self, group: &QuantityGroup, members: Vec<Member>, is_alone: bool) {
         let report = self.report;
         let field = group.field.map(|name| report.questions.label(name));
-        let is_list = group.members[0].shape == Shape::Single(Kind::List);
+        let is_list = group.members[0].shape == ResultShape::Single(FieldKind::List);
         // Asked chances and names are of the total, which for a record is its first field.
         let first_field = |series: &Series| series.field.clone().or(series.shape.first_field().map(str::to_owned));
         let is_total = report.series.iter().any(|series| first_field(series).as_deref() == group.field);

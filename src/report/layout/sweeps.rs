@@ -22,7 +22,7 @@ struct Rival<'a> {
 }
 
 /// The results that differ only in some sweeps.
-struct Slice {
+struct SweepSlice {
     /// The values of the sweeps for one of them.
     point: Vec<i64>,
     /// Such as `, with @ac=12`, or nothing if it is the only slice.
@@ -119,7 +119,7 @@ impl<'a> Layout<'a> {
     }
 
     /// One slice for each set of values of the sweeps whose indexes are not `free`.
-    fn slices(&self, free: &[usize]) -> Vec<Slice> {
+    fn slices(&self, free: &[usize]) -> Vec<SweepSlice> {
         let report = self.report;
         let held: Vec<_> = (0..report.sweeps.len()).filter(|index| !free.contains(index)).collect();
         let mut seen = BTreeSet::new();
@@ -129,7 +129,7 @@ impl<'a> Layout<'a> {
             if seen.insert(held.iter().map(|&index| point[index]).collect::<Vec<_>>()) {
                 let values: Vec<_> = held.iter().map(|&index| report.swept_values(series, index..=index)).collect();
                 let suffix = if held.is_empty() { String::new() } else { format!(", with {}", values.join(", ")) };
-                slices.push(Slice { point, suffix });
+                slices.push(SweepSlice { point, suffix });
             }
         }
         slices
@@ -187,7 +187,7 @@ impl<'a> Layout<'a> {
     }
 
     /// A row for each value of the sweep with the index `along`, and a column for each rival.
-    fn table_of_rivals(&mut self, rivals: &[&Rival], quantity: &Quantity, along: usize, slice: &Slice) {
+    fn table_of_rivals(&mut self, rivals: &[&Rival], quantity: &Quantity, along: usize, slice: &SweepSlice) {
         let sweep = &self.report.sweeps[along];
         let axis = self.report.questions.param_label(&sweep.name);
         let points: Vec<_> = sweep.values.iter().map(|&value| slice.at(&[(along, value)])).collect();
@@ -220,7 +220,7 @@ impl<'a> Layout<'a> {
         quantity: &Quantity,
         whose: &str,
         axes: [usize; 2],
-        slice: &Slice,
+        slice: &SweepSlice,
         winners: Vec<String>,
         cell: impl Fn(&[i64]) -> Cell,
     ) {
@@ -315,7 +315,7 @@ impl<'a> Rival<'a> {
     }
 }
 
-impl Slice {
+impl SweepSlice {
     /// The point at which each of some free sweeps, given by its index, has a value.
     fn at(&self, values: &[(usize, i64)]) -> Vec<i64> {
         let mut point = self.point.clone();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use unicode_width::UnicodeWidthStr;
 
 use crate::printable;
-use crate::report::request::Sweep;
+use crate::report::request::ParameterSweep;
 use crate::report::series::Series;
 use crate::report::table::Table;
 
@@ -13,7 +13,7 @@ use crate::report::table::Table;
 const MAX_TAG_WIDTH: usize = 20;
 
 /// The name and the expression, with the parameters that it uses, but for those of the `sweeps`.
-pub fn heading(series: &Series, sweeps: &[Sweep]) -> String {
+pub fn heading(series: &Series, sweeps: &[ParameterSweep]) -> String {
     let expression = expression(series, sweeps);
     match &series.name {
         Some(name) => format!("{} ({expression})", printable(name)),
@@ -21,7 +21,7 @@ pub fn heading(series: &Series, sweeps: &[Sweep]) -> String {
     }
 }
 
-fn expression(series: &Series, sweeps: &[Sweep]) -> String {
+fn expression(series: &Series, sweeps: &[ParameterSweep]) -> String {
     let fixed = series.params_used().filter(|(name, _)| sweeps.iter().all(|sweep| sweep.name != **name));
     let numbers = fixed.map(|(name, value)| format!("@{name}={value}"));
     let texts = series.text_params.iter().map(|(name, text)| format!("@{name}={}", text.trim()));
@@ -51,7 +51,7 @@ pub fn tags(expressions: &[&Series], may_be_text: bool) -> Vec<String> {
 }
 
 /// A row for each tag, with what it stands for.
-pub fn legend(tags: &[String], expressions: &[&Series], sweeps: &[Sweep]) -> Table {
+pub fn legend(tags: &[String], expressions: &[&Series], sweeps: &[ParameterSweep]) -> Table {
     let texts = expressions.iter().map(|series| expression(series, sweeps));
     let mut legend = Table::keyed("", tags.iter().cloned(), true);
     legend.add_text("expression", texts, true);

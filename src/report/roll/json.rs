@@ -6,13 +6,13 @@ use super::RollReport;
 use crate::{Node, Roll, Total};
 
 #[derive(Serialize)]
-pub struct Record<'a> {
+pub struct RollJson<'a> {
     #[serde(flatten)]
     roll: &'a Roll,
     #[serde(flatten)]
     range: Option<Range>,
     #[serde(flatten)]
-    average: Option<Average>,
+    average: Option<AverageJson>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tree: Option<Vec<NodeRecord>>,
 }
@@ -25,7 +25,7 @@ struct Range {
 }
 
 #[derive(Serialize)]
-struct Average {
+struct AverageJson {
     average: f64,
     average_exact: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -42,7 +42,7 @@ struct NodeRecord {
     total: Option<Total>,
 }
 
-impl<'a> Record<'a> {
+impl<'a> RollJson<'a> {
     pub fn new(report: &RollReport<'a>) -> Self {
         let roll = report.roll;
         let program = roll.program();
@@ -62,7 +62,7 @@ impl<'a> Record<'a> {
                 max: bounds.highest,
                 range_exact: bounds.exact,
             }),
-            average: report.average.map(|average| Average {
+            average: report.average.map(|average| AverageJson {
                 average: average.value,
                 average_exact: average.exact,
                 average_interval: average.interval,

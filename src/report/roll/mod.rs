@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::csv::write_record;
 use super::{csv_text, write_json_line};
-use crate::shape::Shape;
+use crate::shape::ResultShape;
 use crate::{Average, Bounds, Die, Outcome, Roll, Total};
 
 /// A roll, and what is to be shown with it.
@@ -71,7 +71,7 @@ impl<'a> RollReport<'a> {
     }
 
     fn total_is_an_amount(&self) -> bool {
-        !Shape::of(self.roll.program()).total_is_a_place()
+        !ResultShape::of(self.roll.program()).total_is_a_place()
     }
 
     /// The outcome, where the total is not all of it.
@@ -108,7 +108,7 @@ impl<'a> RollReport<'a> {
 
     /// Writes one line of JSON, with every die.
     pub fn write_json(&self, out: impl Write) -> io::Result<()> {
-        write_json_line(&json::Record::new(self), out)
+        write_json_line(&json::RollJson::new(self), out)
     }
 
     /// Writes one row of CSV, under the names of its columns if `with_headings`.

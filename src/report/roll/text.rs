@@ -4,14 +4,14 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use super::{RollReport, Styles};
-use crate::report::chance::Interval;
+use crate::report::chance::ChanceInterval;
 use crate::report::figures::{bound, grouped, with_margin};
-use crate::report::voice::{Line, Voice};
-use crate::shape::Shape;
+use crate::report::voice::{ResultLine, Voice};
+use crate::shape::ResultShape;
 use crate::{Average, Bounds, Die, Outcome, Piece, Roll, printable};
 
 /// A trace of more dice than this is shortened.
-pub const MOST_DICE_SHOWN: usize = 1_000;
+pub const MAX_DICE_SHOWN: usize = 1_000;
 /// How many dice a shortened trace shows.
 const FEW_DICE: usize = 100;
 /// Rounds of `repeat` make a trace long without dice. No trace of one round comes near this.
@@ -23,7 +23,7 @@ pub fn write(report: &RollReport, out: &mut impl Write) -> io::Result<()> {
     let total = roll.total();
     let voice = Voice::of(program.dialect());
     match voice.line {
-        Line::Trace => {
+        ResultLine::Trace => {
             let result = match report.outcome() {
                 Some(outcome) => shortened(&outcome),
                 None if let Some(fraction) = roll.fraction_text() => fraction,
@@ -31,11 +31,11 @@ pub fn write(report: &RollReport, out: &mut impl Write) -> io::Result<()> {
             };
             write!(out, "{program}: {} = {result}", trace(roll, styles))?;
         }
-        Line::Values => {
+        ResultLine::Values => {
             let result = roll.values().map_or_else(|| total.to_string(), |values| format!("{values:?}"));
             write!(out, "{}{result}", if has_tree { "Result: " } else { "" })?;
         }
-        Line::Arrow => write!(out, ">>> {program} => {total}")?,
+        ResultLine::Arrow => write!(out, ">>> {program} => {total}")?,
     }
     writeln!(out, "{}", remarks(report))?;
     if has_tree {
@@ -55,14 +55,14 @@ pub fn remarks(report: &RollReport) -> String {
     if remarks.is_empty() {
         return String::new();
     }
-    let field = Shape::of(program).first_field().map(|name| format!("{}: ", printable(name)));
+    let field = ResultShape::of(program).first_field().map(|name| format!("{}: ", printable(name)));
     format!(" ({}{})", field.unwrap_or_default(), remarks.join(", "))
 }
 
 /// An outcome as it displays, but with only the start of a very long list.
 pub fn shortened(outcome: &Outcome) -> String {
     match outcome {
-        Outcome::List(values) if values.len() > MOST_DICE_SHOWN => {
+        Outcome::List(values) if values.len() > MAX_DICE_SHOWN => {
             let few = format!("{:?}", &values[..FEW_DICE]);
             format!("{}, … and {} more]", few.trim_end_matches(']'), grouped((values.len() - FEW_DICE) as u64))
         }
@@ -86,7 +86,7 @@ fn range(bounds: Bounds, voice: &Voice) -> String {
 fn mean(average: Average, voice: &Voice) -> String {
     let value = match voice.average_decimals {
         Some(decimals) => format!("{:.decimals$}", average.value),
-        None => with_margin(average.value, average.interval.map(|(low, high)| Interval { low, high })),
+        None => with_margin(average.value, average.interval.map(|(low, high)| ChanceInterval { low, high })),
     };
     format!("{}{value} ave.", if average.exact { "" } else { "estimated " })
 }
@@ -120,7 +120,7 @@ impl Trace {
     }
 
     fn add_dice(&mut self, dice: &[Die]) {
-        let room = (MOST_DICE_SHOWN + 1).saturating_sub(self.dice_seen);
+        let room = (MAX_DICE_SHOWN + 1).saturating_sub(self.dice_seen);
         self.text += "[";
         for (index, die) in dice.iter().take(room).enumerate() {
             if index > 0 {
@@ -140,11 +140,11 @@ impl Trace {
     fn finish(self) -> String {
         let text = self.text;
         if let Some(end) = self.end_of_few
-            && self.dice_seen > MOST_DICE_SHOWN
+            && self.dice_seen > MAX_DICE_SHOWN
         {
             format!("{}… and {} more dice]", &text[..end], grouped((self.dice_seen - FEW_DICE) as u64))
         } else if text.len() > LONGEST_TRACE {
-            let opening = &text[..text.floor_char_boundary(MOST_DICE_SHOWN)];
+            let opening = &text[..text.floor_char_boundary(MAX_DICE_SHOWN)];
             format!("{}…", &opening[..opening.rfind(", ").unwrap_or(0)])
         } else {
             text

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::text::{MOST_DICE_SHOWN, shortened};
+use super::text::{MAX_DICE_SHOWN, shortened};
 use crate::report::voice::Voice;
 use crate::{Node, NodeKind, Outcome, Roll, printable};
 
@@ -15,7 +15,7 @@ const VALUES_FOR_EACH: usize = 8;
 const FREE_VALUES: usize = 10_000;
 
 /// What is left to print. A list, not recursion, since a chain may be thousands deep.
-enum Task {
+enum TreeTask {
     Open { node: Node, depth: usize, is_totalled: bool },
     Close { node: Node, is_totalled: bool },
     NewLine { after: &'static str, depth: usize },
@@ -24,7 +24,7 @@ enum Task {
 struct Printer<'a, W> {
     out: &'a mut W,
     voice: &'a Voice,
-    tasks: Vec<Task>,
+    tasks: Vec<TreeTask>,
     /// How many values may be listed, and how many have been.
     most_values: usize,
     values_listed: usize,
@@ -37,19 +37,19 @@ pub fn write(roll: &Roll, voice: &Voice, out: &mut impl Write) -> io::Result<()>
     let mut printer = Printer {
         out,
         voice,
-        tasks: vec![Task::Open { node: roll.tree(), depth: 0, is_totalled: voice.totals_root }],
+        tasks: vec![TreeTask::Open { node: roll.tree(), depth: 0, is_totalled: voice.totals_root }],
         most_values: FREE_VALUES + VALUES_FOR_EACH * dice,
         values_listed: 0,
         fraction: roll.fraction_text(),
     };
     while let Some(task) = printer.tasks.pop() {
         match task {
-            Task::Open { node, depth, is_totalled } => printer.open(node, depth, is_totalled)?,
-            Task::Close { node, is_totalled } => {
+            TreeTask::Open { node, depth, is_totalled } => printer.open(node, depth, is_totalled)?,
+            TreeTask::Close { node, is_totalled } => {
                 write!(printer.out, ")")?;
                 printer.write_result(&node, is_totalled)?;
             }
-            Task::NewLine { after, depth } => {
+            TreeTask::NewLine { after, depth } => {
                 write!(printer.out, "{after}\n{}", "  ".repeat(depth.min(DEEPEST_INDENT)))?;
             }
         }
@@ -77,21 +77,21 @@ impl<W: Write> Printer<'_, W> {
             return self.write_result(&node, is_totalled);
         }
         let children = node.children();
-        self.tasks.push(Task::Close { node, is_totalled });
+        self.tasks.push(TreeTask::Close { node, is_totalled });
         self.push_children(children, depth);
         write!(self.out, "{kind}(")
     }
 
     fn push_children(&mut self, children: Vec<Node>, depth: usize) {
-        let open = |node: Node, depth| Task::Open { is_totalled: !node.is_read_as_pool(), node, depth };
+        let open = |node: Node, depth| TreeTask::Open { is_totalled: !node.is_read_as_pool(), node, depth };
         if fits_one_line(&children, 8) {
             self.tasks.extend(children.into_iter().map(|child| open(child, depth)));
             return;
         }
-        self.tasks.push(Task::NewLine { after: "", depth });
+        self.tasks.push(TreeTask::NewLine { after: "", depth });
         for (index, child) in children.into_iter().enumerate().rev() {
             self.tasks.push(open(child, depth + 1));
-            self.tasks.push(Task::NewLine { after: if index == 0 { "" } else { "," }, depth: depth + 1 });
+            self.tasks.push(TreeTask::NewLine { after: if index == 0 { "" } else { "," }, depth: depth + 1 });
         }
     }
 
@@ -112,7 +112,7 @@ impl<W: Write> Printer<'_, W> {
         let values = if self.values_listed < self.most_values { node.values() } else { None };
         if let Some(values) = values {
             self.values_listed += values.len();
-            if values.len() > MOST_DICE_SHOWN {
+            if values.len() > MAX_DICE_SHOWN {
                 write!(self.out, " -> [{} values]", values.len())?;
             } else {
                 write!(self.out, " -> {values:?}")?;

@@ -1,7 +1,7 @@
 //! The chance of some totals of a series, and whether they are possible at all.
 
-use super::{MAX_UNDERFLOW, Series, Source};
-use crate::report::chance::{Chance, Interval};
+use super::{MAX_UNDERFLOW, Series, SeriesSource};
+use crate::report::chance::{Chance, ChanceInterval};
 use crate::report::measures::Totals;
 use crate::report::rows::{Row, without};
 use crate::{Distribution, Fraction, Total};
@@ -21,19 +21,21 @@ impl Series {
     /// The chance of what has this `weight`. It `is_alone` if nothing else is listed.
     pub fn chance_of(&self, weight: f64, is_alone: bool) -> Chance {
         match &self.source {
-            Source::Exact(odds) if odds.is_complete() && weight == 0.0 => Chance::Impossible,
-            Source::Exact(odds) if odds.is_complete() && is_alone => Chance::Certain,
-            Source::Exact(_) => Chance::Possible { listed: weight, unlisted: self.unlisted.max(MAX_UNDERFLOW) },
-            Source::Simulated(run) => Chance::counted(run.estimate(weight as u64)),
+            SeriesSource::Exact(odds) if odds.is_complete() && weight == 0.0 => Chance::Impossible,
+            SeriesSource::Exact(odds) if odds.is_complete() && is_alone => Chance::Certain,
+            SeriesSource::Exact(_) => Chance::Possible { listed: weight, unlisted: self.unlisted.max(MAX_UNDERFLOW) },
+            SeriesSource::Simulated(run) => Chance::counted(run.estimate(weight as u64)),
         }
     }
 
     pub fn chance(&self, totals: &Totals) -> Chance {
         let ranges = self.ranges(totals);
         match &self.source {
-            Source::Exact(odds) => self.exact_chance_of_any(odds, &ranges),
-            Source::Simulated(run) => match run.within_any(&ranges) {
-                estimate if estimate.is_coarse => Chance::Binned(Interval { low: estimate.low, high: estimate.high }),
+            SeriesSource::Exact(odds) => self.exact_chance_of_any(odds, &ranges),
+            SeriesSource::Simulated(run) => match run.within_any(&ranges) {
+                estimate if estimate.is_coarse => {
+                    Chance::Binned(ChanceInterval { low: estimate.low, high: estimate.high })
+                }
                 estimate => Chance::counted(estimate),
             },
         }
@@ -85,8 +87,8 @@ impl Series {
     pub fn every_row(&self) -> impl Iterator<Item = (Total, [Chance; 3])> {
         let weights: Vec<(Total, f64)> = match (&self.source, &self.fractions) {
             (_, Some(fractions)) => fractions.totals().map(|(total, chance)| (total, chance.to_f64())).collect(),
-            (Source::Exact(odds), None) => odds.totals().collect(),
-            (Source::Simulated(run), None) => run.totals().map(|(total, count)| (total, count as f64)).collect(),
+            (SeriesSource::Exact(odds), None) => odds.totals().collect(),
+            (SeriesSource::Simulated(run), None) => run.totals().map(|(total, count)| (total, count as f64)).collect(),
         };
         let running_sum = |sum: &mut f64, &(_, weight): &(Total, f64)| {
             *sum += weight;
@@ -97,8 +99,8 @@ impl Series {
         let mut from_top: Vec<_> = weights.iter().rev().scan(0.0, running_sum).collect();
         from_top.reverse();
         let chance = |totals: Row, weight: f64| match &self.source {
-            Source::Exact(_) => self.exact_chance(&totals, weight),
-            Source::Simulated(run) => Chance::counted(run.estimate(weight as u64)),
+            SeriesSource::Exact(_) => self.exact_chance(&totals, weight),
+            SeriesSource::Simulated(run) => Chance::counted(run.estimate(weight as u64)),
         };
         weights.into_iter().enumerate().map(move |(index, (total, weight))| {
             let at_least = chance(total..=Total::MAX, from_top[index]);

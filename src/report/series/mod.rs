@@ -9,11 +9,11 @@ use std::sync::{Arc, OnceLock};
 
 use self::naming::Variant;
 pub use self::naming::{one_line, tell_apart};
-use super::chance::Interval;
+use super::chance::ChanceInterval;
 use super::meaning::Meaning;
 use super::metadata::Metadata;
 use super::rows::Row;
-use crate::shape::Shape;
+use crate::shape::ResultShape;
 use crate::total::Scale;
 use crate::{Compiler, Distribution, Fraction, Fractions, Outcome, Program, SimulationResult, Total};
 
@@ -41,13 +41,13 @@ pub struct Series {
     pub params: Params,
     /// The parameters in use whose values are text.
     pub text_params: BTreeMap<String, String>,
-    pub shape: Shape,
+    pub shape: ResultShape,
     /// The name of the field, if the series is one field of a record.
     pub field: Option<String>,
     /// What the totals stand for.
     meaning: Meaning,
     metadata: Arc<Metadata>,
-    pub source: Source,
+    pub source: SeriesSource,
     /// Beside exact odds, if they were asked for.
     pub fractions: Option<Box<Fractions>>,
     /// The most chance that the totals which are possible but not listed can have.
@@ -61,7 +61,7 @@ pub struct Series {
 }
 
 #[derive(Clone, Debug)]
-pub enum Source {
+pub enum SeriesSource {
     Exact(Box<Distribution>),
     Simulated(Box<SimulationResult>),
 }
@@ -75,7 +75,7 @@ pub struct Weighted<'a> {
 }
 
 impl Series {
-    pub fn new(position: Position, name: Option<String>, source: Source, metadata: Arc<Metadata>) -> Self {
+    pub fn new(position: Position, name: Option<String>, source: SeriesSource, metadata: Arc<Metadata>) -> Self {
         let mut series = Self {
             position,
             name,
@@ -83,7 +83,7 @@ impl Series {
             expr: String::new(),
             params: Params::new(),
             text_params: BTreeMap::new(),
-            shape: Shape::NUMBER,
+            shape: ResultShape::NUMBER,
             field: None,
             meaning: metadata.meanings.first().cloned().unwrap_or(Meaning::Plain),
             metadata,
@@ -95,16 +95,16 @@ impl Series {
             parts: OnceLock::new(),
         };
         match &series.source {
-            Source::Exact(odds) => {
+            SeriesSource::Exact(odds) => {
                 series.unlisted = if lists_every_total(odds) { 0.0 } else { odds.tail().max(MAX_UNDERFLOW) };
                 if let Some(program) = odds.program() {
                     series.expr = program.source().to_owned();
                     series.params = program.params().map(|(name, value)| (name.into(), value)).collect();
                     series.text_params = program.text_params().map(|(name, text)| (name.into(), text.into())).collect();
-                    series.shape = Shape::of(program);
+                    series.shape = ResultShape::of(program);
                 }
             }
-            Source::Simulated(run) => {
+            SeriesSource::Simulated(run) => {
                 series.expr = run.source().to_owned();
                 series.params = run.params().map(|(name, value)| (name.into(), value)).collect();
                 series.text_params = run.text_params().map(|(name, text)| (name.into(), text.into())).collect();
@@ -115,14 +115,14 @@ impl Series {
     }
 
     pub fn simulated(position: Position, run: SimulationResult, metadata: Arc<Metadata>) -> Self {
-        Self::new(position, run.name().map(str::to_owned), Source::Simulated(Box::new(run)), metadata)
+        Self::new(position, run.name().map(str::to_owned), SeriesSource::Simulated(Box::new(run)), metadata)
     }
 
     /// About the memory that it holds. Exact odds keep their program, with a node for each sign.
     pub fn bytes(&self) -> usize {
         let beside_totals = match &self.source {
-            Source::Exact(odds) => 128 * odds.program().map_or(0, size_of_program) + odds.bytes_of_rows(),
-            Source::Simulated(run) => 2 * self.expr.len() + run.extra_bytes(),
+            SeriesSource::Exact(odds) => 128 * odds.program().map_or(0, size_of_program) + odds.bytes_of_rows(),
+            SeriesSource::Simulated(run) => 2 * self.expr.len() + run.extra_bytes(),
         };
         self.size() * size_of::<(i64, f64)>() + beside_totals + self.fractions.as_deref().map_or(0, Fractions::bytes)
     }
@@ -185,15 +185,15 @@ impl Series {
 
     pub fn run(&self) -> Option<&SimulationResult> {
         match &self.source {
-            Source::Exact(_) => None,
-            Source::Simulated(run) => Some(run),
+            SeriesSource::Exact(_) => None,
+            SeriesSource::Simulated(run) => Some(run),
         }
     }
 
     pub fn odds(&self) -> Option<&Distribution> {
         match &self.source {
-            Source::Exact(odds) => Some(odds),
-            Source::Simulated(_) => None,
+            SeriesSource::Exact(odds) => Some(odds),
+            SeriesSource::Simulated(_) => None,
         }
     }
 
@@ -203,8 +203,8 @@ impl Series {
 
     fn scale(&self) -> Scale {
         match &self.source {
-            Source::Exact(odds) => odds.scale(),
-            Source::Simulated(run) => run.scale(),
+            SeriesSource::Exact(odds) => odds.scale(),
+            SeriesSource::Simulated(run) => run.scale(),
         }
     }
 
@@ -224,8 +224,8 @@ impl Series {
     /// Each total, or the lowest of each bin, with its chance.
     pub fn totals(&self) -> Box<dyn ExactSizeIterator<Item = (Total, f64)> + '_> {
         match &self.source {
-            Source::Exact(odds) => Box::new(odds.totals()),
-            Source::Simulated(run) => {
+            SeriesSource::Exact(odds) => Box::new(odds.totals()),
+            SeriesSource::Simulated(run) => {
                 let rolls = run.count() as f64;
                 Box::new(run.totals().map(move |(total, count)| (total, count as f64 / rolls)))
             }
@@ -252,11 +252,16 @@ impl Series {
         Some(match (&self.lists, &self.source, &self.fractions) {
             (Some(lists), ..) => Box::new(lists.iter().cloned().map(plain)),
             // Fractions also list what is too faint for a float.
-            (None, Source::Exact(odds), Some(fractions)) => Box::new(fractions.rows().map(move |(row, fraction)| {
-                Weighted { fraction: Some(fraction), ..of_row(odds, row, fraction.to_f64()) }
-            })),
-            (None, Source::Exact(odds), None) => Box::new(odds.rows().map(move |(row, it)| of_row(odds, row, it))),
-            (None, Source::Simulated(run), _) => {
+            (None, SeriesSource::Exact(odds), Some(fractions)) => {
+                Box::new(fractions.rows().map(move |(row, fraction)| Weighted {
+                    fraction: Some(fraction),
+                    ..of_row(odds, row, fraction.to_f64())
+                }))
+            }
+            (None, SeriesSource::Exact(odds), None) => {
+                Box::new(odds.rows().map(move |(row, it)| of_row(odds, row, it)))
+            }
+            (None, SeriesSource::Simulated(run), _) => {
                 Box::new(run.outcomes_with_totals()?.map(move |(key, outcome, rolls)| {
                     let word = self.word_of(key.into()).filter(|_| self.field.is_some() && !self.is_yes_or_no());
                     let outcome = word.map_or(outcome, |word| Outcome::Word(word.to_owned()));
@@ -267,28 +272,28 @@ impl Series {
     }
 
     /// The source, unless its totals are the numbers of words, whose figures would mean nothing.
-    fn amounts(&self) -> Option<&Source> {
+    fn amounts(&self) -> Option<&SeriesSource> {
         (!self.shape.total_is_a_place()).then_some(&self.source)
     }
 
     /// `None` for words, and where the tail that was cut off, or rounding, may have changed it.
     pub fn mean(&self) -> Option<f64> {
         match self.amounts()? {
-            Source::Exact(odds) => odds.sure_mean(),
-            Source::Simulated(run) => Some(run.mean()),
+            SeriesSource::Exact(odds) => odds.sure_mean(),
+            SeriesSource::Simulated(run) => Some(run.mean()),
         }
     }
 
-    pub fn mean_interval(&self) -> Option<Interval> {
+    pub fn mean_interval(&self) -> Option<ChanceInterval> {
         let (low, high) = self.mean().and(self.run())?.mean_interval();
-        Some(Interval { low, high })
+        Some(ChanceInterval { low, high })
     }
 
     /// `None` where the mean may be.
     pub fn variance(&self) -> Option<f64> {
         match self.amounts()? {
-            Source::Exact(odds) => odds.sure_variance(),
-            Source::Simulated(run) => Some(run.variance()),
+            SeriesSource::Exact(odds) => odds.sure_variance(),
+            SeriesSource::Simulated(run) => Some(run.variance()),
         }
     }
 
@@ -313,8 +318,8 @@ impl Series {
     /// The totals that a percentile may be. There are several only in a simulation's bin.
     pub fn percentile(&self, percent: f64) -> Option<Row> {
         match self.amounts()? {
-            Source::Exact(odds) => Some(odds.total_at(percent)..=odds.total_at(percent)),
-            Source::Simulated(run) => run.percentile_range(percent),
+            SeriesSource::Exact(odds) => Some(odds.total_at(percent)..=odds.total_at(percent)),
+            SeriesSource::Simulated(run) => run.percentile_range(percent),
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Meaning, Series, Source};
-use crate::shape::{Kind, Shape};
+use super::{Meaning, Series, SeriesSource};
+use crate::shape::{FieldKind, ResultShape};
 use crate::{Outcome, SimulationResult};
 
 /// The weight of each value of a field.
@@ -13,7 +13,7 @@ impl Series {
     /// The name and the series of each field. What is not a record is its own one part, with no name.
     /// A field has no series if a simulation could not keep all its different values.
     pub fn parts(&self) -> Vec<(Option<&str>, Option<&Series>)> {
-        let Shape::Record(fields) = &self.shape else { return vec![(self.field.as_deref(), Some(self))] };
+        let ResultShape::Record(fields) = &self.shape else { return vec![(self.field.as_deref(), Some(self))] };
         let parts = self.parts.get_or_init(|| {
             let weights = self.weights_by_field().into_iter().zip(fields).enumerate();
             weights.map(|(index, (weights, (name, kind)))| self.part(index, name, *kind, weights)).collect()
@@ -27,7 +27,7 @@ impl Series {
             Some((_, part)) => part.cloned(),
             None => {
                 let weight = self.run().map_or(1.0, |run| run.count() as f64);
-                self.part(usize::MAX, name, Kind::Number, Some([(Outcome::Number(0), weight)].into()))
+                self.part(usize::MAX, name, FieldKind::Number, Some([(Outcome::Number(0), weight)].into()))
             }
         }
     }
@@ -56,23 +56,23 @@ impl Series {
         fields.into_iter().map(Some).collect()
     }
 
-    fn part(&self, index: usize, name: &str, kind: Kind, weights: Option<Weights>) -> Option<Series> {
+    fn part(&self, index: usize, name: &str, kind: FieldKind, weights: Option<Weights>) -> Option<Series> {
         let mut by_key = BTreeMap::<i64, f64>::new();
         for (value, weight) in weights.iter().flatten() {
             *by_key.entry(self.key_of(value)).or_default() += weight;
         }
         let source = match (&self.source, &weights) {
             // The histogram of a simulation has the first field, in bins if need be.
-            (source, None) if index == 0 && kind == Kind::Number => source.clone(),
+            (source, None) if index == 0 && kind == FieldKind::Number => source.clone(),
             (_, None) => return None,
-            (Source::Exact(odds), Some(_)) => {
-                let compiler = self.compiler.as_ref().filter(|_| kind != Kind::Word);
+            (SeriesSource::Exact(odds), Some(_)) => {
+                let compiler = self.compiler.as_ref().filter(|_| kind != FieldKind::Word);
                 let alone = compiler.and_then(|compiler| compiler.compile_field(&self.expr, Some(name)).ok());
-                Source::Exact(Box::new(odds.part(by_key.into_iter().collect(), alone)))
+                SeriesSource::Exact(Box::new(odds.part(by_key.into_iter().collect(), alone)))
             }
-            (Source::Simulated(run), Some(_)) => {
-                Source::Simulated(Box::new(run.part(by_key.into_iter().map(|(key, it)| (key, it as u64)).collect())))
-            }
+            (SeriesSource::Simulated(run), Some(_)) => SeriesSource::Simulated(Box::new(
+                run.part(by_key.into_iter().map(|(key, it)| (key, it as u64)).collect()),
+            )),
         };
         let key_in = |record: Outcome| record.field(name).map_or(0, |value| self.key_of(value));
         let with_total = |(list, weight)| (self.key_of(&list).into(), list, weight);
@@ -81,11 +81,11 @@ impl Series {
             params: self.params.clone(),
             text_params: self.text_params.clone(),
             variant: self.variant.clone(),
-            shape: Shape::Single(kind),
+            shape: ResultShape::Single(kind),
             field: Some(name.to_owned()),
             meaning: self.metadata.meanings.get(index).cloned().unwrap_or(Meaning::Plain),
             fractions: self.fractions.as_ref().map(|fractions| Box::new(fractions.part(key_in))),
-            lists: (kind == Kind::List).then(|| weights.into_iter().flatten().map(with_total).collect()),
+            lists: (kind == FieldKind::List).then(|| weights.into_iter().flatten().map(with_total).collect()),
             ..Series::new(self.position, self.name.clone(), source, self.metadata.clone())
         })
     }

@@ -2,7 +2,7 @@
 
 const MARGIN: &str = " ±";
 /// A number with more whole digits was cut short of four decimals, so noughts would claim too much.
-const MOST_WHOLE_DIGITS: usize = 11;
+const MAX_WHOLE_DIGITS: usize = 11;
 
 /// The most decimals that any of the figures, or their margins, have.
 pub fn decimals<'a>(cells: impl Iterator<Item = &'a String>) -> usize {
@@ -27,5 +27,5 @@ pub fn line_up(cells: &mut [String], decimals: usize) {
 fn decimals_of(number: &str) -> Option<usize> {
     let (whole, decimals) = number.trim_start_matches('-').split_once('.')?;
     let is_plain = whole.bytes().chain(decimals.bytes()).all(|byte| byte.is_ascii_digit());
-    (is_plain && whole.len() <= MOST_WHOLE_DIGITS).then_some(decimals.len())
+    (is_plain && whole.len() <= MAX_WHOLE_DIGITS).then_some(decimals.len())
 }

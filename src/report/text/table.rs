@@ -17,7 +17,7 @@ const NARROW_WORDS: usize = 24;
 const NARROW_HEADING: usize = 16;
 
 /// The escaped texts of a column. The first is its heading.
-struct Column {
+struct TextColumn {
     texts: Vec<String>,
     has_words: bool,
 }
@@ -27,7 +27,7 @@ pub fn write(table: Table, width: usize, out: &mut dyn Write) -> io::Result<()> 
     let mut columns = Vec::new();
     for column in &table.columns {
         let texts = [&column.heading].into_iter().chain(column.cells.iter().map(|cell| &cell.text));
-        columns.push(Column { texts: texts.map(escaped).collect(), has_words: column.has_words });
+        columns.push(TextColumn { texts: texts.map(escaped).collect(), has_words: column.has_words });
     }
     let mut figures: Vec<_> = columns[table.keys..].iter_mut().filter(|column| !column.has_words).collect();
     for alike in figures.chunk_by_mut(|_, _| table.is_uniform) {
@@ -40,9 +40,9 @@ pub fn write(table: Table, width: usize, out: &mut dyn Write) -> io::Result<()> 
         let heights = table.columns[index].cells.iter().map(|cell| cell.value.unwrap_or(0.0));
         let highest = heights.clone().fold(1e-300, f64::max);
         let bars = heights.map(|height| bar(height / highest * bar_length as f64));
-        columns.push(Column { texts: [String::new()].into_iter().chain(bars).collect(), has_words: true });
+        columns.push(TextColumn { texts: [String::new()].into_iter().chain(bars).collect(), has_words: true });
     }
-    let rooms: Vec<_> = columns.iter().map(Column::room).collect();
+    let rooms: Vec<_> = columns.iter().map(TextColumn::room).collect();
     for sheet in fit::sheets(&rooms, table.keys, width) {
         writeln!(out)?;
         write_row(&columns, &sheet, 0, width, out)?;
@@ -56,7 +56,13 @@ pub fn write(table: Table, width: usize, out: &mut dyn Write) -> io::Result<()> 
 }
 
 /// A row has as many lines as the longest of its cells needs.
-fn write_row(columns: &[Column], sheet: &Sheet, row: usize, page_width: usize, out: &mut dyn Write) -> io::Result<()> {
+fn write_row(
+    columns: &[TextColumn],
+    sheet: &Sheet,
+    row: usize,
+    page_width: usize,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let cells: Vec<_> = sheet.iter().map(|&(index, width)| wrapped(&columns[index].texts[row], width)).collect();
     for line in 0..cells.iter().map(Vec::len).fold(1, usize::max) {
         let mut text = String::new();
@@ -71,7 +77,7 @@ fn write_row(columns: &[Column], sheet: &Sheet, row: usize, page_width: usize, o
     Ok(())
 }
 
-impl Column {
+impl TextColumn {
     fn room(&self) -> Room {
         let heading = self.texts[0].width();
         let cells = self.texts[1..].iter().map(|cell| cell.width()).fold(1, usize::max);

@@ -165,7 +165,9 @@ impl Chooser<'_> {
             let name = Expr::Name(name.clone());
             let fields = kind.fields().iter().filter(|(_, kind)| fits(kind));
             found.extend(fields.map(|&(field, _)| (at, Expr::Field(name.clone().into(), field))));
-            found.extend(fits(kind).then_some((at, name)));
+            if fits(kind) {
+                found.push((at, name));
+            }
         }
         let (at, name) = (!found.is_empty()).then(|| self.one_of(&found))?;
         self.named.push(at);

@@ -8,7 +8,7 @@ use super::sequences::brute_force;
 use super::{Batch, for_programs};
 use crate::generate::Family::{Mixed, Notation, Rules, Tabletop};
 
-const MOST_TRIES: usize = 4_000;
+const MAX_TRIES: usize = 4_000;
 
 /// The exact chance of each result is that of its sequences, and at most all the `unexplored` ones more.
 fn assert_same<T: Ord + std::fmt::Display>(exact: &BTreeMap<T, f64>, brute: &BTreeMap<T, f64>, unexplored: f64) {
@@ -27,7 +27,7 @@ fn fill_fails_as_a_roll_does(program: &Program, failing: f64, unexplored: f64) {
 
 /// Whether the two could be compared.
 pub fn has_the_odds_of_brute_force(program: &Program) -> bool {
-    let brute = brute_force::<f64>(program, MOST_TRIES);
+    let brute = brute_force::<f64>(program, MAX_TRIES);
     let unexplored: f64 = brute.unexplored.iter().sum();
     fill_fails_as_a_roll_does(program, brute.failing, unexplored);
     let odds = match program.distribution() {

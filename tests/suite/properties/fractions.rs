@@ -12,7 +12,7 @@ use super::{Batch, for_programs};
 use crate::generate::Family::{Mixed, Notation, Rules};
 use crate::odds_in_fractions::{assert_floats_agree, rational};
 
-const MOST_TRIES: usize = 2_000;
+const MAX_TRIES: usize = 2_000;
 
 /// No result has less than the chance of its sequences, and all of them add up to 1. So where no sequence is
 /// unexplored they are equal, and otherwise none is further off than the chance of those that are.
@@ -41,7 +41,7 @@ fn fractions_equal_brute_force_and_the_floats_agree_with_them() {
     let check = |program: &Program| match (program.fractions(), program.distribution()) {
         (Err(error), _) if error.kind() == ErrorKind::Budget => false,
         (Ok(fractions), floats) => {
-            let brute = brute_force(program, MOST_TRIES);
+            let brute = brute_force(program, MAX_TRIES);
             assert_fits(&fractions, &brute);
             assert_floats_agree(&fractions, &floats.unwrap());
             equal.update(|count| count + u32::from(brute.unexplored.is_empty()));
@@ -49,7 +49,7 @@ fn fractions_equal_brute_force_and_the_floats_agree_with_them() {
         }
         (Err(error), Ok(_)) => {
             assert_eq!(error.kind(), ErrorKind::Endless, "only the fractions fail: {error}");
-            assert!(!brute_force::<f64>(program, MOST_TRIES).unexplored.is_empty(), "every sequence ends: {error}");
+            assert!(!brute_force::<f64>(program, MAX_TRIES).unexplored.is_empty(), "every sequence ends: {error}");
             endless.update(|count| count + 1);
             true
         }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::Waiting;
+use super::WaitingValues;
 use super::cost::Cost;
 use super::interpreter::Interpreter;
 use super::interval::Interval;
@@ -15,9 +15,9 @@ use super::work::WORK_PER_INSTRUCTION;
 use crate::{RoundCost, Slots, Test, with_stack};
 
 /// How many of a name's values are tried one by one. The rest are one more case.
-const MOST_CASES: i128 = 40;
+const MAX_CASES: i128 = 40;
 /// Names inside so many others that are taken by cases are not. Each level recurses, and multiplies the work.
-const MOST_NAMES_BY_CASES: usize = 32;
+const MAX_NAMES_BY_CASES: usize = 32;
 
 /// The block that ends an instruction, which is still to be run.
 pub(super) struct LastBlock {
@@ -40,7 +40,7 @@ pub(super) struct OpenBranch {
     is_taken: bool,
     /// The first branch and its cost, if both are possible.
     first: Option<(Path, Cost)>,
-    waiting_outside: Waiting,
+    waiting_outside: WaitingValues,
 }
 
 /// How things stood before a block.
@@ -103,9 +103,9 @@ impl Interpreter<'_, '_> {
     pub(super) fn set_aside(&mut self, record: &AbstractRecord) {
         let numbers = self.waiting.numbers + record.numbers.len();
         let pools = self.waiting.pools + record.pools.len();
-        self.waiting = Waiting { numbers, pools };
+        self.waiting = WaitingValues { numbers, pools };
         let most = self.found.waiting;
-        self.found.waiting = Waiting { numbers: most.numbers.max(numbers), pools: most.pools.max(pools) };
+        self.found.waiting = WaitingValues { numbers: most.numbers.max(numbers), pools: most.pools.max(pools) };
     }
 
     /// A roll takes one branch, so the union covers its value and the dearer branch its cost.
@@ -161,7 +161,7 @@ impl Interpreter<'_, '_> {
     pub(super) fn bind_number(&mut self, at: usize) -> Option<LastBlock> {
         let number = self.pop_number();
         let has_cases = self.work_for_cases.is_some() && number.interval.constant().is_none();
-        if has_cases && self.names_by_cases < MOST_NAMES_BY_CASES {
+        if has_cases && self.names_by_cases < MAX_NAMES_BY_CASES {
             self.names_by_cases += 1;
             self.run_body_by_cases(at, number.interval);
             self.names_by_cases -= 1;
@@ -203,7 +203,7 @@ impl Interpreter<'_, '_> {
     }
 
     fn is_a_case_of_its_own(&self, value: i128, whole: Interval) -> bool {
-        let is_among_the_first = whole.low.is_finite() && value - whole.low.value < MOST_CASES;
+        let is_among_the_first = whole.low.is_finite() && value - whole.low.value < MAX_CASES;
         self.work_for_cases.is_some() && is_among_the_first && value < i64::MAX.into()
     }
 

@@ -13,7 +13,7 @@ use crate::limits::STEPS_TO_SCAN;
 
 /// What any one element may do.
 #[derive(Default)]
-struct Round {
+struct ElementEffect {
     /// `None` if no element passes the test.
     gives: Option<Path>,
     may_be_left_out: bool,
@@ -24,7 +24,7 @@ impl Interpreter<'_, '_> {
     #[inline(never)]
     pub(super) fn for_each(&mut self, each: &ForEach) {
         let elements = self.read_list(STEPS_TO_SCAN);
-        let mut round = Round::default();
+        let mut round = ElementEffect::default();
         self.by_cases(elements.element(), |this, _| this.run_element(each, &mut round));
         let len = elements.len();
         self.charge(round.cost.plus(each.cost.into(), 1.0), len.high.value as f64);
@@ -48,7 +48,7 @@ impl Interpreter<'_, '_> {
     }
 
     /// Widens `round` to cover the elements that the innermost name stands for.
-    fn run_element(&mut self, each: &ForEach, round: &mut Round) {
+    fn run_element(&mut self, each: &ForEach, round: &mut ElementEffect) {
         let (passes, mut spent) = match &each.test {
             Some(test) => {
                 let BlockResult { value, cost } = self.block(test.clone());

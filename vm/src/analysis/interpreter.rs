@@ -12,7 +12,7 @@ use super::loops::LoopNotes;
 use super::number::AbstractNumber;
 use super::pool::AbstractPool;
 use super::work::WORK_PER_INSTRUCTION;
-use super::{Analysis, Horizon, TermMean, TermNeeds, Waiting};
+use super::{Analysis, Horizon, TermMean, TermNeeds, WaitingValues};
 use crate::limits::{STEPS_TO_RANK, STEPS_TO_SCAN};
 use crate::{Binary, BlockOp, Code, NumberOp, Op, PoolOp};
 
@@ -54,10 +54,10 @@ pub(super) struct Interpreter<'a, 'mean> {
     pub work_for_cases: Option<u64>,
     /// How many of the names in scope are being taken by cases.
     pub names_by_cases: usize,
-    /// Beside `Code::terms`, or empty if they are not wanted.
+    /// Indexed like `Code::terms`, or empty if they are not wanted.
     pub term_needs: Vec<TermNeeds>,
     /// What the branches that enclose this instruction have set aside.
-    pub waiting: Waiting,
+    pub waiting: WaitingValues,
     pub loops: LoopNotes,
     pub found: Analysis,
 }
@@ -70,7 +70,7 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
             open_loops: None,
             widest: 1,
             rows: 0.0,
-            waiting: Waiting::default(),
+            waiting: WaitingValues::default(),
             needs_whole_dice: false,
             may_fail: false,
             work: 0,
@@ -86,7 +86,7 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
             work_for_cases: None,
             names_by_cases: 0,
             term_needs: vec![],
-            waiting: Waiting::default(),
+            waiting: WaitingValues::default(),
             loops: LoopNotes::default(),
             found,
         }

@@ -78,7 +78,7 @@ pub(crate) struct Analysis {
     /// The most elements of a pool that stays on the stack.
     pub rows: f64,
     /// The most results that columns set aside at once, while the second branch of an `if` is rolled.
-    pub waiting: Waiting,
+    pub waiting: WaitingValues,
     /// Whether some step depends on more of a pool than its values and its die.
     pub needs_whole_dice: bool,
     /// Whether some operand may be one that is an error.
@@ -97,7 +97,7 @@ impl Analysis {
 
 /// Values that columns hold beyond the depth of a roll's stacks.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Waiting {
+pub(crate) struct WaitingValues {
     pub numbers: usize,
     pub pools: usize,
 }

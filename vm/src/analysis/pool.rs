@@ -14,7 +14,7 @@ use crate::{Binary, Faces};
 
 /// The dice of an explosion: the one that set it off, those that carried it on, and the last.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Chain {
+pub(super) struct ExplosionChain {
     pub first: Interval,
     pub middle: Interval,
     pub last: Interval,
@@ -28,7 +28,7 @@ pub(super) struct AbstractPool {
     pub count: Interval,
     /// An element that is not in a chain, if there can be one.
     pub single: Option<Interval>,
-    pub chain: Option<Chain>,
+    pub chain: Option<ExplosionChain>,
     /// The most elements, dropped ones included.
     pub rows: f64,
     pub die: AbstractDie,
@@ -187,7 +187,7 @@ impl AbstractPool {
         let is_independent = self.is_independent;
         let change = |element| change(element).loose_unless(is_independent);
         self.single = self.single.map(change);
-        self.chain = self.chain.map(|Chain { first, middle, last, middles }| Chain {
+        self.chain = self.chain.map(|ExplosionChain { first, middle, last, middles }| ExplosionChain {
             first: change(first),
             middle: change(middle),
             last: change(last),

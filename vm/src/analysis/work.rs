@@ -15,7 +15,7 @@ pub(super) const WORK_PER_DRAW: u64 = 20_000;
 pub(super) const WORK_PER_LISTED_FACE: u64 = 8;
 
 /// The most work that goes on cases, however large the budget is.
-const MOST_WORK_ON_CASES: u64 = 200_000_000;
+const MAX_WORK_ON_CASES: u64 = 200_000_000;
 
 /// One pass, whose work is taken from `work_left`.
 pub(super) fn analyse_and_charge(code: &Code, horizon: Horizon, work_left: &mut u64) -> Analysis {
@@ -28,7 +28,7 @@ pub(super) fn analyse_and_charge(code: &Code, horizon: Horizon, work_left: &mut 
 ///
 /// At worst it takes a quarter of `work_left` and two passes: one to unwind, and one without cases.
 pub(super) fn analyse_by_cases(code: &Code, work_left: &mut u64) -> Analysis {
-    let allowed = (*work_left / 4).min(MOST_WORK_ON_CASES);
+    let allowed = (*work_left / 4).min(MAX_WORK_ON_CASES);
     let mut interpreter = Interpreter::new(code, Horizon::Possible, None);
     interpreter.work_for_cases = Some(allowed);
     let found = interpreter.finish();
@@ -70,7 +70,7 @@ mod tests {
     fn cases_stop_at_their_share_of_the_budget_and_leave_true_bounds() {
         let code = nested_names(20);
         let one_pass = analyse(&code, Horizon::Possible, None).work;
-        for (budget, share) in [(1_000_000, 250_000), (20_000_000, 5_000_000), (u64::MAX, MOST_WORK_ON_CASES)] {
+        for (budget, share) in [(1_000_000, 250_000), (20_000_000, 5_000_000), (u64::MAX, MAX_WORK_ON_CASES)] {
             let mut work_left = budget;
             let total = analyse_by_cases(&code, &mut work_left).total.interval;
             let spent = budget - work_left;

@@ -7,7 +7,7 @@ use super::lanes::column::{Column, Lane};
 use super::lanes::rows::Rows;
 use super::loops::LoopMemory;
 use super::modify::PoolDie;
-use super::output::{Output, Results};
+use super::output::{BlockResults, Output};
 use super::plan::ColumnPlan;
 use crate::simd::vectorized;
 use crate::stream::LANES;
@@ -15,12 +15,12 @@ use crate::{Code, Fallible, Slots};
 
 /// The memory of the blocks whose lanes are `L`.
 #[derive(Debug, Default)]
-pub(super) struct Stacks<L> {
+pub(super) struct ColumnStacks<L> {
     /// The slots of names, then the stack.
     numbers: Vec<Column<L>>,
     /// The same, and then one for scratch.
     pools: Vec<Rows<L>>,
-    /// Beside `pools`. They are kept up only if the plan tracks dice.
+    /// Indexed like `pools`. They are kept up only if the plan tracks dice.
     dice: Vec<PoolDie<L>>,
     /// Scratch for the terms that are rolled in narrower lanes.
     narrow: Rows<i16>,
@@ -29,7 +29,7 @@ pub(super) struct Stacks<L> {
     pub kernels_run: BatchKernels,
 }
 
-impl<L: Lane> Stacks<L> {
+impl<L: Lane> ColumnStacks<L> {
     /// Makes so many rolls, and gives `output` the results of each block in turn.
     pub fn fill(
         &mut self,
@@ -64,7 +64,7 @@ impl<L: Lane> Stacks<L> {
             block.pool_top = code.pools.slots;
             block.loops.start_block(plan);
             block.run(0..code.ops.len() - usize::from(plan.bonus.is_some()), &active)?;
-            let results = Results {
+            let results = BlockResults {
                 numbers: &block.numbers[code.numbers.slots..block.number_top],
                 pools: &mut block.pools[code.pools.slots..block.pool_top],
                 lanes,

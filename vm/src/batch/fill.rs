@@ -1,6 +1,6 @@
 //! Many rolls of a program: in columns where it can run there, and otherwise one by one.
 
-use super::{Batch, Output, Plan, RowsOfResults, Totals};
+use super::{Batch, BatchPlan, Output, RolledTotals, RowsOfResults};
 use crate::{Fallible, Generator, Machine, OpenCounts, Prepared, Span};
 
 impl Prepared {
@@ -26,7 +26,7 @@ impl Prepared {
         machine: &mut Machine,
         mut generator: &mut dyn Generator,
         rolls: usize,
-        totals: &mut Totals,
+        totals: &mut RolledTotals,
     ) -> Fallible<()> {
         for _ in self.fill_in_columns(batch, generator, rolls, totals)?..rolls {
             totals.wide.push(self.roll(machine, &mut generator)?);
@@ -89,7 +89,7 @@ impl Prepared {
         self.batch_plan().to_string()
     }
 
-    fn batch_plan(&self) -> &Plan {
-        self.batch.get_or_init(|| Box::new(Plan::new(self.code())))
+    fn batch_plan(&self) -> &BatchPlan {
+        self.batch.get_or_init(|| Box::new(BatchPlan::new(self.code())))
     }
 }

@@ -19,11 +19,11 @@ mod output;
 mod plan;
 mod terms;
 
-use self::block::Stacks;
+use self::block::ColumnStacks;
 use self::draw::sampler::{ColumnSampler, WordBuffer};
 pub(crate) use self::open_counts::CountedColumns;
 pub(crate) use self::output::{Output, RowsOfResults};
-pub(crate) use self::plan::Plan;
+pub(crate) use self::plan::BatchPlan;
 use self::plan::{ColumnPlan, Width};
 use crate::bytecode::Code;
 use crate::problem::Fallible;
@@ -32,16 +32,16 @@ use crate::simd::Simd;
 use crate::xoshiro::Xoshiro;
 
 pub use self::kernels::BatchKernels;
-pub use self::output::Totals;
+pub use self::output::RolledTotals;
 
 /// The memory of the batch VM, kept between calls.
 #[derive(Debug)]
 pub struct Batch {
     simd: Simd,
     buffers: Vec<WordBuffer>,
-    narrow: Stacks<i16>,
-    middle: Stacks<i32>,
-    wide: Stacks<i64>,
+    narrow: ColumnStacks<i16>,
+    middle: ColumnStacks<i32>,
+    wide: ColumnStacks<i64>,
 }
 
 impl Batch {
@@ -50,9 +50,9 @@ impl Batch {
         Self {
             simd,
             buffers: Vec::new(),
-            narrow: Stacks::default(),
-            middle: Stacks::default(),
-            wide: Stacks::default(),
+            narrow: ColumnStacks::default(),
+            middle: ColumnStacks::default(),
+            wide: ColumnStacks::default(),
         }
     }
 

@@ -3,13 +3,13 @@
 
 use super::Batch;
 use super::draw::sampler::{ColumnSampler, WordBuffer, WordBuffers};
-use super::kernels::{ColumnTerm, DiceCounts, Scratch};
+use super::kernels::{ColumnTerm, DiceCounts, ScratchRows};
 use super::lanes::column::{Column, Lane};
 use super::lanes::rows::Rows;
 use crate::recipe::Recipe;
 use crate::scalar::Count;
 use crate::simd::vectorized;
-use crate::stream::{LANES, MOST_OPEN_COUNT};
+use crate::stream::{LANES, MAX_OPEN_COUNT};
 use crate::{Draw, Generator, Reroll, Step, Xoshiro};
 
 /// Such a sum. No term has extra dice without end, so each fits 16-bit lanes and the dice limit.
@@ -24,11 +24,11 @@ impl CountedColumns {
     pub fn of(terms: &[(Recipe, Count, i64)], mut dice_left: u64) -> Option<Self> {
         let mut buffers = WordBuffers::default();
         let plan = |(recipe, count, scale): &(Recipe, Count, i64)| {
-            let most = if let Count::Known(count) = *count { count } else { MOST_OPEN_COUNT };
+            let most = if let Count::Known(count) = *count { count } else { MAX_OPEN_COUNT };
             let is_bounded = |step: &Step| matches!(step, Step::Draw(Draw::Reroll(Reroll { when: _, once: true })));
             let largest = recipe.faces.low().unsigned_abs().max(recipe.faces.high().unsigned_abs());
             dice_left = dice_left.checked_sub(most.checked_mul(1 + recipe.making().count() as u64)?)?;
-            let fits = largest.checked_mul(most.max(2))? < i16::MAX as u64 && most <= MOST_OPEN_COUNT;
+            let fits = largest.checked_mul(most.max(2))? < i16::MAX as u64 && most <= MAX_OPEN_COUNT;
             (fits && recipe.making().all(is_bounded)).then_some(())?;
             Some((ColumnTerm::choose(recipe, &mut buffers)?, *count, i16::try_from(*scale).ok()?.into()))
         };
@@ -64,7 +64,7 @@ impl CountedColumns {
                         DiceCounts { most, each: Some(&each) }
                     }
                 };
-                let scratch = Scratch { rows: &mut rows, narrow_rows: &mut narrow_rows };
+                let scratch = ScratchRows { rows: &mut rows, narrow_rows: &mut narrow_rows };
                 kernel.total(counts, &active, &mut sampler, scratch, &mut rolled).ok()?;
                 vectorized!(simd, {
                     for (total, &rolled) in totals.iter_mut().zip(&rolled.0) {
@@ -86,5 +86,5 @@ fn narrow(counts: &[i64], lanes: &mut Column<i16>) -> Option<i64> {
         bits = bits | count;
     }
     lanes.0[counts.len()..].fill(0);
-    (bits as u64 <= MOST_OPEN_COUNT).then(|| lanes.fold(i16::ZERO, i16::max).into())
+    (bits as u64 <= MAX_OPEN_COUNT).then(|| lanes.fold(i16::ZERO, i16::max).into())
 }

@@ -5,7 +5,7 @@ use super::lanes::rows::Rows;
 use crate::Simd;
 
 /// What a block leaves on its stacks: a number, or the fields of a record.
-pub(crate) struct Results<'a, L> {
+pub(crate) struct BlockResults<'a, L> {
     pub numbers: &'a [Column<L>],
     pub pools: &'a mut [Rows<L>],
     /// How many lanes, from the first, are rolls.
@@ -14,7 +14,7 @@ pub(crate) struct Results<'a, L> {
     pub bonus: L,
 }
 
-impl<L: Lane> Results<'_, L> {
+impl<L: Lane> BlockResults<'_, L> {
     #[inline(always)]
     fn totals(&self) -> impl Iterator<Item = i64> {
         let bonus = self.bonus;
@@ -24,13 +24,13 @@ impl<L: Lane> Results<'_, L> {
 
 /// Takes the results of one block after another.
 pub(crate) trait Output {
-    fn put<L: Lane>(&mut self, results: Results<L>, simd: Simd);
+    fn put<L: Lane>(&mut self, results: BlockResults<L>, simd: Simd);
 }
 
 /// A slice is filled from its start, and shrinks to the part that is still empty.
 impl Output for &mut [i64] {
     #[inline(always)]
-    fn put<L: Lane>(&mut self, results: Results<L>, _: Simd) {
+    fn put<L: Lane>(&mut self, results: BlockResults<L>, _: Simd) {
         let (places, rest) = std::mem::take(self).split_at_mut(results.lanes);
         for (place, total) in places.iter_mut().zip(results.totals()) {
             *place = total;
@@ -41,14 +41,14 @@ impl Output for &mut [i64] {
 
 /// Totals that are only to be counted. Their order is lost, and narrow ones are not widened.
 #[derive(Debug, Default)]
-pub struct Totals {
+pub struct RolledTotals {
     /// Those that were rolled in 16-bit lanes, for a [`Tally`](crate::Tally).
     pub narrow: Vec<i16>,
     /// All the others.
     pub wide: Vec<i64>,
 }
 
-impl Totals {
+impl RolledTotals {
     /// How many there are.
     pub fn rolls(&self) -> usize {
         self.narrow.len() + self.wide.len()
@@ -61,9 +61,9 @@ impl Totals {
     }
 }
 
-impl Output for Totals {
+impl Output for RolledTotals {
     #[inline(always)]
-    fn put<L: Lane>(&mut self, results: Results<L>, _: Simd) {
+    fn put<L: Lane>(&mut self, results: BlockResults<L>, _: Simd) {
         if size_of::<L>() <= size_of::<i16>() {
             self.narrow.extend(results.totals().map(|total| total as i16));
         } else {
@@ -80,7 +80,7 @@ pub(crate) struct RowsOfResults<'a> {
 
 impl Output for RowsOfResults<'_> {
     #[inline(always)]
-    fn put<L: Lane>(&mut self, results: Results<L>, simd: Simd) {
+    fn put<L: Lane>(&mut self, results: BlockResults<L>, simd: Simd) {
         for pool in &mut *results.pools {
             pool.sort(simd);
         }

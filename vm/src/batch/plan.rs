@@ -18,15 +18,15 @@ use super::draw::sampler::{WordBuffer, WordBuffers};
 use super::kernels::ColumnTerm;
 use super::loops::LoopPlan;
 use super::modify::reads_die;
-use crate::analysis::{Analysis, Horizon, TermNeeds, Waiting, analyse, needs_of_terms};
+use crate::analysis::{Analysis, Horizon, TermNeeds, WaitingValues, analyse, needs_of_terms};
 use crate::bytecode::{Code, DiceTerm, NumberOp, Op};
 use crate::recipe::Recipe;
 use crate::rules::arithmetic::Binary;
-use crate::stream::{FEWEST_IN_COLUMNS, LANES, MOST_POOL_BYTES};
+use crate::stream::{LANES, MAX_POOL_BYTES, MIN_IN_COLUMNS};
 
 /// How `fill` runs a program.
 #[derive(Debug)]
-pub(crate) enum Plan {
+pub(crate) enum BatchPlan {
     InColumns(ColumnPlan),
     RollByRoll { reason: &'static str },
 }
@@ -34,7 +34,7 @@ pub(crate) enum Plan {
 #[derive(Debug)]
 pub(crate) struct ColumnPlan {
     pub(super) width: Width,
-    /// Beside `Code::terms`.
+    /// Indexed like `Code::terms`.
     pub(super) terms: Vec<TermPlan>,
     /// Whether some modifier reads the die of its pool, so that each pool must be given one.
     pub(super) tracks_dice: bool,
@@ -85,7 +85,7 @@ impl ColumnPlan {
     }
 }
 
-impl Plan {
+impl BatchPlan {
     pub fn new(code: &Code) -> Self {
         ColumnPlan::new(code).map_or_else(|reason| Self::RollByRoll { reason }, Self::InColumns)
     }
@@ -93,7 +93,7 @@ impl Plan {
     /// The plan for columns, if they serve for so many rolls, and how many of the rolls they make.
     pub fn columns_for(&self, rolls: usize) -> Option<(&ColumnPlan, usize)> {
         match self {
-            Self::InColumns(plan) => (rolls >= FEWEST_IN_COLUMNS)
+            Self::InColumns(plan) => (rolls >= MIN_IN_COLUMNS)
                 .then(|| (plan, rolls - plan.loops.as_ref().map_or(0, |loops| loops.rolls_made_singly()))),
             Self::RollByRoll { reason: _ } => None,
         }
@@ -133,14 +133,14 @@ fn choose_width(code: &Code, found: &Analysis) -> Result<Width, &'static str> {
 }
 
 /// Whether there is memory for the program's numbers, and for each of its pools to have so many rows.
-fn columns_fit(code: &Code, rows: f64, waiting: Waiting, width: Width) -> bool {
+fn columns_fit(code: &Code, rows: f64, waiting: WaitingValues, width: Width) -> bool {
     let numbers = code.numbers.stack + code.numbers.slots + waiting.numbers;
     let pools = code.pools.stack + code.pools.slots + waiting.pools + 1;
     // Even an empty pool has two columns for its die, and room for four rows.
-    (numbers as f64 + pools as f64 * (rows + 6.0)) * (LANES * width as usize / 8) as f64 <= MOST_POOL_BYTES
+    (numbers as f64 + pools as f64 * (rows + 6.0)) * (LANES * width as usize / 8) as f64 <= MAX_POOL_BYTES
 }
 
-impl fmt::Display for Plan {
+impl fmt::Display for BatchPlan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let plan = match self {
             Self::InColumns(plan) => plan,

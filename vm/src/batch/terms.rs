@@ -1,7 +1,7 @@
 //! The instructions that roll a term: by its kernel, step by step, or lane by lane, as the plan says.
 
 use super::block::BlockMachine;
-use super::kernels::{BatchKernels, DiceCounts, Scratch, not_random};
+use super::kernels::{BatchKernels, DiceCounts, ScratchRows, not_random};
 use super::lanes::column::{Column, Lane};
 use super::modify::{PoolDie, TermInSteps};
 use super::plan::TermPlan;
@@ -51,7 +51,7 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
         let counts = self.counts(term, active, &mut rolled)?;
         self.number_top += 1;
         let total = &mut self.numbers[self.number_top - 1];
-        let scratch = Scratch { rows: &mut self.pools[self.pool_top], narrow_rows: self.narrow };
+        let scratch = ScratchRows { rows: &mut self.pools[self.pool_top], narrow_rows: self.narrow };
         *self.kernels_run |= kernel.total(counts, active, &mut self.sampler, scratch, total)?;
         Ok(())
     }

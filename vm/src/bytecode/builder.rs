@@ -32,7 +32,7 @@ pub struct Builder {
 
 /// An instruction whose blocks are being built. It must be closed.
 #[must_use]
-pub struct Block {
+pub struct OpenBlock {
     at: usize,
     /// The instruction before the block that is being built: the opener, or the end of the block before.
     before_block: usize,
@@ -198,7 +198,7 @@ impl Builder {
     }
 
     /// Appends an instruction that has blocks, and binds the next slots for the `names` that it gives them.
-    fn open(&mut self, op: BlockOp, names: Fields, scratch: Fields, site: Site) -> Fallible<Block> {
+    fn open(&mut self, op: BlockOp, names: Fields, scratch: Fields, site: Site) -> Fallible<OpenBlock> {
         let at = self.here();
         let bound_outside = self.bound;
         // What it gives is known only when it closes.
@@ -209,7 +209,7 @@ impl Builder {
         self.code.numbers.slots = self.code.numbers.slots.max(slots.numbers.end.into());
         self.code.pools.slots = self.code.pools.slots.max(slots.pools.end.into());
         let fields_copied_before = self.fields_copied;
-        Ok(Block { at, before_block: at, scratch, bound_outside, fields_copied_before, body: site.span })
+        Ok(OpenBlock { at, before_block: at, scratch, bound_outside, fields_copied_before, body: site.span })
     }
 
     /// The slots that so many more `names` would take.
@@ -223,19 +223,19 @@ impl Builder {
     }
 
     /// Opens the first branch of an `if`, whose condition is on the stack. [`end_part`](Self::end_part) ends it.
-    pub fn open_if(&mut self, site: Site) -> Fallible<Block> {
+    pub fn open_if(&mut self, site: Site) -> Fallible<OpenBlock> {
         self.open(BlockOp::If { len: 0, has_lookup: false }, Fields::default(), Fields::default(), site)
     }
 
     /// Binds the top number or `pool`, and returns its slot.
-    pub fn open_let(&mut self, pool: bool, site: Site) -> Fallible<(Block, u16)> {
+    pub fn open_let(&mut self, pool: bool, site: Site) -> Fallible<(OpenBlock, u16)> {
         let slot = if pool { self.bound.pools } else { self.bound.numbers };
         let name = ValueType::number_or_pool(pool).fields();
         Ok((self.open(BlockOp::Let { pool, slot }, name, Fields::default(), site)?, slot))
     }
 
     /// Binds the fields of the record on top, and returns their slots.
-    pub fn open_unpack(&mut self, fields: Fields, site: Site) -> Fallible<(Block, Slots)> {
+    pub fn open_unpack(&mut self, fields: Fields, site: Site) -> Fallible<(OpenBlock, Slots)> {
         let slots = self.next_slots(fields, site)?;
         let index = self.code.unpackings.len() as u32;
         self.code.unpackings.push(slots.clone());
@@ -243,15 +243,15 @@ impl Builder {
     }
 
     /// Opens the `body` of a `repeat`, whose number of rounds is on the stack. Each round is charged `steps`.
-    pub fn open_repeat(&mut self, pool: bool, steps: u64, site: Site, body: Span) -> Fallible<Block> {
+    pub fn open_repeat(&mut self, pool: bool, steps: u64, site: Site, body: Span) -> Fallible<OpenBlock> {
         // A roll keeps the rounds that are left, and the results so far.
         let scratch = if pool { Fields { numbers: 1, pools: 1 } } else { Fields { numbers: 2, pools: 0 } };
-        Ok(Block { body, ..self.open(BlockOp::Repeat { pool, steps }, Fields::default(), scratch, site)? })
+        Ok(OpenBlock { body, ..self.open(BlockOp::Repeat { pool, steps }, Fields::default(), scratch, site)? })
     }
 
     /// Goes through the top pool, and returns the slot of its element. Any test comes next, and
     /// [`end_part`](Self::end_part) after it. Then comes the value.
-    pub fn open_for(&mut self, gather: Gather, cost: RoundCost, site: Site) -> Fallible<(Block, u16)> {
+    pub fn open_for(&mut self, gather: Gather, cost: RoundCost, site: Site) -> Fallible<(OpenBlock, u16)> {
         let slot = self.bound.numbers;
         let start = self.here() + 1;
         let index = self.code.fors.len() as u32;
@@ -264,7 +264,7 @@ impl Builder {
 
     /// Starts a loop from the record on top, and returns the slots of its state and of its rounds.
     /// Its test and its next state each end with [`end_part`](Self::end_part). Then comes its result.
-    pub fn open_loop(&mut self, fields: Fields, cost: RoundCost, site: Site) -> Fallible<(Block, Slots, u16)> {
+    pub fn open_loop(&mut self, fields: Fields, cost: RoundCost, site: Site) -> Fallible<(OpenBlock, Slots, u16)> {
         let state = self.next_slots(fields, site)?;
         let rounds = state.numbers.end;
         let index = self.code.loops.len() as u32;
@@ -273,13 +273,13 @@ impl Builder {
         Ok((self.open(BlockOp::Loop(index), names, Fields::default(), site)?, state, rounds))
     }
 
-    fn opener(&self, block: &Block) -> BlockOp {
+    fn opener(&self, block: &OpenBlock) -> BlockOp {
         let Op::Block(op) = self.code.ops[block.at] else { unreachable!("a block starts with its opener") };
         op
     }
 
     /// Takes the value of the block that has just been built. Returns the block's instructions and the value's type.
-    fn take_result(&mut self, block: &Block) -> (Range<usize>, ValueType) {
+    fn take_result(&mut self, block: &OpenBlock) -> (Range<usize>, ValueType) {
         let result = self.values.pop().expect("a block gives a value");
         let inside = block.before_block + 1..self.here();
         assert_eq!(self.code.extent(result as usize), inside, "a block is one expression");
@@ -290,7 +290,7 @@ impl Builder {
     }
 
     /// Ends a block that another follows: a first branch, the test of a `for`, or the test or next state of a `loop`.
-    pub fn end_part(&mut self, block: &mut Block) {
+    pub fn end_part(&mut self, block: &mut OpenBlock) {
         let (inside, _) = self.take_result(block);
         let mut site = self.code.sites[block.at];
         let end = match self.opener(block) {
@@ -326,7 +326,7 @@ impl Builder {
     }
 
     /// Ends the last block of an instruction.
-    pub fn close(&mut self, block: Block) {
+    pub fn close(&mut self, block: OpenBlock) {
         let (inside, mut gives) = self.take_result(&block);
         let site = self.code.sites[block.at];
         let fields_copied = self.fields_copied - block.fields_copied_before;

@@ -3,9 +3,9 @@
 use crate::Step;
 use crate::bytecode::DiceTerm;
 use crate::{
-    Again, Binary, BlockOp, Choice, Code, Counted, Draw, Effect, EndOp, Explode, Extras, Failure, Fields, Filter, Map,
-    Mark, Modifier, NumberOp, Numbering, Op, Part, Point, PoolOp, Reroll, RerollAbove, Score, Selection, Show, Sides,
-    Slots, Sort, Span, Unique, Valuation, Wave, Wild,
+    Again, Binary, BlockOp, Choice, Code, Counted, Draw, Effect, EndOp, Explode, Extras, FailureRule, Fields, Filter,
+    Map, Mark, Modifier, NumberOp, Numbering, Op, Point, PoolOp, Reroll, RerollAbove, Score, Selection, Show, Sides,
+    Slots, Sort, Span, TakenPart, Unique, Valuation, Wave, Wild,
 };
 
 impl Code {
@@ -147,14 +147,14 @@ fn describe_step(step: Modifier) -> String {
                 .map(|(name, given)| amount(name, given))
                 .collect()
         }
-        Step::Select(Selection::Take { part: Part::Highest, amount: given }) => amount("h", given),
-        Step::Select(Selection::Take { part: Part::Lowest, amount: given }) => amount("l", given),
-        Step::Select(Selection::Take { part: Part::Middle, amount: given }) => amount("m", given),
-        Step::Score(Score { success, failure: Failure::Never, must_be_possible: _ }) => point(success),
-        Step::Score(Score { success, failure: Failure::LowestFace, must_be_possible: _ }) => {
+        Step::Select(Selection::Take { part: TakenPart::Highest, amount: given }) => amount("h", given),
+        Step::Select(Selection::Take { part: TakenPart::Lowest, amount: given }) => amount("l", given),
+        Step::Select(Selection::Take { part: TakenPart::Middle, amount: given }) => amount("m", given),
+        Step::Score(Score { success, failure: FailureRule::Never, must_be_possible: _ }) => point(success),
+        Step::Score(Score { success, failure: FailureRule::LowestFace, must_be_possible: _ }) => {
             amount("f", Some(success.number))
         }
-        Step::Score(Score { success, failure: Failure::When(failure), must_be_possible: _ }) => {
+        Step::Score(Score { success, failure: FailureRule::When(failure), must_be_possible: _ }) => {
             format!("{}f{}", point(success), point(failure))
         }
         Step::Show(Show::Mark(Mark { when: point, success })) => when(if success { "cs" } else { "cf" }, point),

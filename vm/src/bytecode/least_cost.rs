@@ -22,7 +22,7 @@ impl RoundCost {
 
 /// A second branch or the body of a name, whose instructions are being summed. Those can form long chains,
 /// so they wait on a stack of our own.
-struct OpenBlock {
+struct PendingBlock {
     rest_outside: Range<usize>,
     sum_outside: RoundCost,
     /// The cost of the first branch, if this is the second.
@@ -39,7 +39,7 @@ impl Code {
         let mut sum = RoundCost::NOTHING;
         loop {
             if rest.is_empty() {
-                let Some(OpenBlock { rest_outside, sum_outside, other_branch }) = open.pop() else { return sum };
+                let Some(PendingBlock { rest_outside, sum_outside, other_branch }) = open.pop() else { return sum };
                 sum = sum_outside.plus(other_branch.map_or(sum, |other| sum.least(other)), 1);
                 rest = rest_outside;
                 continue;
@@ -50,7 +50,7 @@ impl Code {
             let mut enter = |inner: Range<usize>, other_branch| {
                 let rest_outside = std::mem::replace(&mut rest, inner);
                 let sum_outside = std::mem::replace(&mut sum, RoundCost::NOTHING);
-                open.push(OpenBlock { rest_outside, sum_outside, other_branch });
+                open.push(PendingBlock { rest_outside, sum_outside, other_branch });
                 RoundCost::NOTHING
             };
             let cost = match op {

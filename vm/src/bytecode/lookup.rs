@@ -11,7 +11,7 @@ use std::ops::Range;
 use crate::{Binary, BlockOp, Code, EndOp, NumberOp, Op};
 
 /// Fewer tests than this are about as quick to run one by one.
-const FEWEST_TESTS: usize = 16;
+const MIN_TESTS: usize = 16;
 /// The most instructions in a test that a lookup replaces. That leaves room for a few of `and` and `or`.
 const LONGEST_TEST: usize = 64;
 
@@ -24,7 +24,7 @@ pub(crate) struct Lookup {
     pub slot: u16,
     /// The lowest value of each run of values that lead to one block. The first is `i64::MIN`.
     starts: Vec<i64>,
-    /// Beside `starts`: an arm, or else what follows the last of the tests.
+    /// Indexed like `starts`: an arm, or else what follows the last of the tests.
     blocks: Vec<Range<usize>>,
 }
 
@@ -69,7 +69,7 @@ impl Code {
     /// Gives a lookup to each `If` that enough tests of one name follow.
     #[inline]
     pub(super) fn add_lookups(&mut self) {
-        if self.ops.len() < FEWEST_TESTS {
+        if self.ops.len() < MIN_TESTS {
             return;
         }
         let mut skipped_ifs = BTreeSet::new();
@@ -79,7 +79,7 @@ impl Code {
                 continue;
             }
             let links = self.links_after(at);
-            if links.len() >= FEWEST_TESTS {
+            if links.len() >= MIN_TESTS {
                 skipped_ifs.extend(links.iter().map(|link| link.at));
                 self.lookups.push(self.lookup_of(at, &links));
                 self.ops[at] = Op::Block(BlockOp::If { len, has_lookup: true });

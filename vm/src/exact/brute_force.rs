@@ -9,7 +9,7 @@ use super::budget::{Budget, price};
 use super::chance::{Chance, no_fractions};
 use super::dist::{FAINTEST, Mixture};
 use super::engine::ValueDist;
-use super::pool::Tally;
+use super::pool::ValueCount;
 use super::record::{RecordMixture, Row, row_of_pool};
 use crate::bytecode::tree::ValueType;
 use crate::{Code, ErrorKind, Faces, Fallible, Fields, Machine, Problem, Recorder, Script, Source};
@@ -41,7 +41,8 @@ fn tallied(row: &[i64], fields: Fields) -> Row {
     while let [len, rest @ ..] = pools {
         let (elements, later) = rest.split_at(*len as usize);
         let ascending = elements.chunk_by(i64::eq).rev();
-        tallied.extend(row_of_pool(&ascending.map(|set| Tally { value: set[0], count: set.len() as u64 }).collect()));
+        tallied
+            .extend(row_of_pool(&ascending.map(|set| ValueCount { value: set[0], count: set.len() as u64 }).collect()));
         pools = later;
     }
     tallied

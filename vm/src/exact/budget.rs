@@ -72,9 +72,9 @@ impl Budget {
 
     /// Pays for the arithmetic on fractions since the last charge. If this fails, its results are not to be used.
     #[inline(never)]
-    pub fn settle(&self) -> Fallible<()> {
+    pub fn charge_meter(&self) -> Fallible<()> {
         let spare_bytes = self.limits.odds_memory - self.bytes_reserved.get();
-        self.work_left.set(meter::settle(self.work_left.get(), spare_bytes).map_err(Resource::exhausted)?);
+        self.work_left.set(meter::charge_meter(self.work_left.get(), spare_bytes).map_err(Resource::exhausted)?);
         Ok(())
     }
 
@@ -90,7 +90,7 @@ impl Budget {
             return Err(self.refuse(Resource::Work, work));
         }
         self.work_left.set(left);
-        if self.is_metered { self.settle() } else { Ok(()) }
+        if self.is_metered { self.charge_meter() } else { Ok(()) }
     }
 
     /// Refuses now what would be refused part of the way through. It charges nothing.

@@ -35,7 +35,7 @@ pub fn fraction_odds(code: &Code) -> Fallible<FractionOdds> {
 fn in_lowest_terms(code: &Code, budget: &Budget) -> Fallible<FractionOdds> {
     let (total, record) = result_of::<Rational>(code, budget)?;
     let common_denominator = paid_for(Rational::common_denominator(total.outcomes().map(|(_, it)| it)), budget)?;
-    // The user is paid for too, who will write each fraction out, and may add some up and reduce the sum.
+    // The budget also pays for what the caller will do: write each fraction out, add some up and reduce the sum.
     budget.charge(cost::gcd(common_denominator.bits()), 1)?;
     let mut memory = Reservation::empty(budget);
     let mut reduce = |chance: Rational| -> Fallible<LowestTerms> {
@@ -55,6 +55,6 @@ fn in_lowest_terms(code: &Code, budget: &Budget) -> Fallible<FractionOdds> {
 }
 
 fn paid_for<T>(result: Option<T>, budget: &Budget) -> Fallible<T> {
-    budget.settle()?;
+    budget.charge_meter()?;
     Ok(result.expect("only a meter that has run out gives nothing"))
 }

@@ -89,13 +89,13 @@ impl Landing {
         for at in 0..len {
             let mut die = dice[at];
             if die.is_kept() {
-                rule.settle(&mut die, forced_face, &mut sampler, context)?;
+                rule.reroll_until_standing(&mut die, forced_face, &mut sampler, context)?;
             }
             let mut face = die.value;
             while die.is_kept() && rule.explodes.passes(face) {
                 let drawn = context.draw_extra(&mut sampler)?;
                 let mut extra = context.new_die(drawn);
-                rule.settle(&mut extra, None, &mut sampler, context)?;
+                rule.reroll_until_standing(&mut extra, None, &mut sampler, context)?;
                 face = extra.value;
                 extra.value = Binary::Subtract.apply(face, penetrates.into())?;
                 if compounds {
@@ -119,7 +119,7 @@ impl LandingDie<'_> {
         self.faces.among(self.refused.tests().chain([test]), |face| !self.refused.passes(face) && test.passes(face))
     }
 
-    /// The chance that a fresh die explodes once it has settled.
+    /// The chance that a fresh die explodes once it stands.
     pub fn chance_of_exploding(&self) -> f64 {
         let count = |is_once: bool, test: Test| {
             let tests = self.refused.tests().chain(self.refused_once.tests()).chain([test]);
@@ -134,7 +134,7 @@ impl LandingDie<'_> {
     }
 
     /// Rerolls a die until it stands.
-    fn settle(
+    fn reroll_until_standing(
         &self,
         die: &mut Die,
         forced_face: Option<i64>,

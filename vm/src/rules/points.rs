@@ -6,19 +6,19 @@ use super::arithmetic::Compare;
 use super::faces::{Faces, Point, Test};
 use crate::problem::{ErrorKind, Fallible, Problem};
 
-const MOST_POINTS: usize = 10;
+const MAX_POINTS: usize = 10;
 
 /// A short list of compare points. It is inline and narrow, so that a step stays small and can be copied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Points {
     len: u8,
-    compares: [Compare; MOST_POINTS],
-    numbers: [i32; MOST_POINTS],
+    compares: [Compare; MAX_POINTS],
+    numbers: [i32; MAX_POINTS],
 }
 
 impl Default for Points {
     fn default() -> Self {
-        Self { len: 0, compares: [Compare::Equal; MOST_POINTS], numbers: [0; MOST_POINTS] }
+        Self { len: 0, compares: [Compare::Equal; MAX_POINTS], numbers: [0; MAX_POINTS] }
     }
 }
 
@@ -26,8 +26,8 @@ impl Points {
     /// Adds a point, unless there is no room for it.
     pub fn push(&mut self, point: Point) -> Fallible<()> {
         let at = usize::from(self.len);
-        if at == MOST_POINTS {
-            let message = format!("at most {MOST_POINTS} compare points can be in force together, which is the limit");
+        if at == MAX_POINTS {
+            let message = format!("at most {MAX_POINTS} compare points can be in force together, which is the limit");
             return Err(Problem::new(ErrorKind::Limit, message));
         }
         let Point { compare, number } = narrowed(point)?;

@@ -168,8 +168,8 @@ impl Pool {
     /// Gives back the memory of an unusually large pool that is no longer needed.
     #[inline]
     pub fn release(&mut self) {
-        const MOST_KEPT: usize = 1 << 18;
-        if self.dice.capacity() > MOST_KEPT {
+        const MAX_KEPT: usize = 1 << 18;
+        if self.dice.capacity() > MAX_KEPT {
             self.dice = Dice::new();
         }
     }

@@ -10,19 +10,19 @@ use smallvec::SmallVec;
 use super::pool::{Die, Flags, kept_mut};
 
 /// Up to this many dice, comparing every pair is the quickest.
-const MOST_COMPARED: usize = 8;
+const MAX_COMPARED: usize = 8;
 /// A tally has room for this many consecutive values.
-const MOST_TALLIED: usize = 32;
+const MAX_TALLIED: usize = 32;
 
 /// Drops each kept die whose rank is not in `window`.
 #[inline]
 pub(super) fn drop_outside(dice: &mut [Die], window: Range<u64>) {
-    if dice.len() <= MOST_COMPARED && dice.iter().all(Die::is_kept) {
+    if dice.len() <= MAX_COMPARED && dice.iter().all(Die::is_kept) {
         return by_pairs(dice, window);
     }
     let (low, high) =
         dice.iter().fold((i64::MAX, i64::MIN), |(low, high), die| (low.min(die.value), high.max(die.value)));
-    if high.abs_diff(low) < MOST_TALLIED as u64 {
+    if high.abs_diff(low) < MAX_TALLIED as u64 {
         by_tally(dice, low..=high, window);
     } else {
         by_partition(dice, window);
@@ -44,7 +44,7 @@ fn by_pairs(dice: &mut [Die], window: Range<u64>) {
 /// A counting sort that moves nothing.
 fn by_tally(dice: &mut [Die], values: RangeInclusive<i64>, window: Range<u64>) {
     let slot = |value: i64| value.abs_diff(*values.start()) as usize;
-    let mut next_rank = [0; MOST_TALLIED];
+    let mut next_rank = [0; MAX_TALLIED];
     for die in kept_mut(dice) {
         next_rank[slot(die.value)] += 1;
     }

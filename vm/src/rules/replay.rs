@@ -9,7 +9,7 @@ use crate::random::Generator;
 
 /// What the inputs of a roll are.
 #[derive(Clone, Copy, Debug)]
-pub enum Origin {
+pub enum FaceOrigin {
     /// The words of fair dice.
     Random,
     /// Its faces, in draw order.
@@ -19,12 +19,12 @@ pub enum Origin {
 }
 
 /// A generator that keeps a copy of each word that it gives.
-pub struct Taping<'a, G> {
+pub struct Recording<'a, G> {
     generator: &'a mut G,
     words: &'a mut Vec<i64>,
 }
 
-impl<'a, G> Taping<'a, G> {
+impl<'a, G> Recording<'a, G> {
     /// The copies go in `words`, in place of what was there.
     #[inline(always)]
     pub fn new(generator: &'a mut G, words: &'a mut Vec<i64>) -> Self {
@@ -33,7 +33,7 @@ impl<'a, G> Taping<'a, G> {
     }
 }
 
-impl<G: Generator> Generator for Taping<'_, G> {
+impl<G: Generator> Generator for Recording<'_, G> {
     #[inline(always)]
     fn next_word(&mut self) -> u64 {
         let word = self.generator.next_word();
@@ -55,7 +55,7 @@ pub struct Drawn {
 
 /// A source that gives the faces of a past roll. Each die that it draws knows its [`draw`](crate::Die::draw).
 pub struct Replay {
-    origin: Origin,
+    origin: FaceOrigin,
     inputs: std::vec::IntoIter<i64>,
     /// Every face so far, in draw order.
     pub history: Vec<Drawn>,
@@ -63,20 +63,20 @@ pub struct Replay {
 
 impl Replay {
     /// It must be given the code that the roll was of.
-    pub fn new(origin: Origin, inputs: Vec<i64>) -> Self {
+    pub fn new(origin: FaceOrigin, inputs: Vec<i64>) -> Self {
         Self { origin, inputs: inputs.into_iter(), history: Vec::new() }
     }
 
     pub(super) fn forced(&self) -> Option<Extreme> {
         match self.origin {
-            Origin::Forced(extreme) => Some(extreme),
-            Origin::Random | Origin::Listed => None,
+            FaceOrigin::Forced(extreme) => Some(extreme),
+            FaceOrigin::Random | FaceOrigin::Listed => None,
         }
     }
 
     /// The next face, if they were listed. Otherwise it is to be drawn from this generator.
     pub(super) fn listed_face(&mut self) -> Option<i64> {
-        matches!(self.origin, Origin::Listed).then(|| self.next_word() as i64)
+        matches!(self.origin, FaceOrigin::Listed).then(|| self.next_word() as i64)
     }
 
     pub(super) fn write_down(&mut self, face: i64, faces: &Faces) {

@@ -11,14 +11,14 @@ pub struct Score<N = i64> {
     /// Which dice are worth 1.
     pub success: Point<N>,
     /// Which dice are worth -1.
-    pub failure: Failure<N>,
+    pub failure: FailureRule<N>,
     /// Whether a target above the top face is an error.
     pub must_be_possible: bool,
 }
 
 /// Which dice count against a score.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Failure<N = i64> {
+pub enum FailureRule<N = i64> {
     /// None do.
     Never,
     /// Those on the lowest face, or at 1 or less in a list.
@@ -47,9 +47,9 @@ impl<N> Score<N> {
         let Self { success, failure, must_be_possible } = self;
         let success = success.map(&mut convert);
         let failure = match failure {
-            Failure::Never => Failure::Never,
-            Failure::LowestFace => Failure::LowestFace,
-            Failure::When(when) => Failure::When(when.map(convert)),
+            FailureRule::Never => FailureRule::Never,
+            FailureRule::LowestFace => FailureRule::LowestFace,
+            FailureRule::When(when) => FailureRule::When(when.map(convert)),
         };
         Score { success, failure, must_be_possible }
     }
@@ -69,9 +69,9 @@ impl Score {
     pub(crate) fn on(&self, faces: Option<&Faces>) -> Scoring {
         let Self { success, failure, must_be_possible: _ } = *self;
         let failure = match failure {
-            Failure::Never => Test::NEVER,
-            Failure::LowestFace => Test::new(Compare::AtMost, faces.map_or(1, Faces::low)),
-            Failure::When(when) => when.test(),
+            FailureRule::Never => Test::NEVER,
+            FailureRule::LowestFace => Test::new(Compare::AtMost, faces.map_or(1, Faces::low)),
+            FailureRule::When(when) => when.test(),
         };
         Scoring { success: success.test(), failure }
     }

@@ -10,7 +10,7 @@ use crate::problem::Fallible;
 /// Which dice `h`, `l` and `m` keep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum Part {
+pub enum TakenPart {
     Highest,
     Lowest,
     Middle,
@@ -23,7 +23,7 @@ pub enum Selection<N = i64> {
     /// `kh`, `kl`, `dl` and `dh`, each ranking the same dice. A die stays if all of them leave it.
     Ranks { keep_high: Option<N>, keep_low: Option<N>, drop_low: Option<N>, drop_high: Option<N> },
     /// `h`, `l` and `m`. A negative amount drops that many, and 0 does nothing.
-    Take { part: Part, amount: Option<N> },
+    Take { part: TakenPart, amount: Option<N> },
 }
 
 impl<N> Selection<N> {
@@ -68,14 +68,14 @@ impl Selection {
             }
             Self::Take { part, amount } => {
                 let kept = match amount {
-                    None => len.saturating_sub(if part == Part::Middle { 2 } else { 1 }).max(1).min(len),
+                    None => len.saturating_sub(if part == TakenPart::Middle { 2 } else { 1 }).max(1).min(len),
                     Some(amount @ 1..) => at_most_all(amount),
                     Some(dropped) => len.saturating_sub(dropped.unsigned_abs()),
                 };
                 let start = match part {
-                    Part::Highest => len - kept,
-                    Part::Lowest => 0,
-                    Part::Middle => (len - kept).div_ceil(2),
+                    TakenPart::Highest => len - kept,
+                    TakenPart::Lowest => 0,
+                    TakenPart::Middle => (len - kept).div_ceil(2),
                 };
                 start..start + kept
             }

@@ -7,10 +7,10 @@
 use crate::random::{Generator, Packing, extract};
 
 /// A group of dice has at most this many outcomes, so that its table stays in the cache.
-const MOST_OUTCOMES: usize = 1 << 10;
+const MAX_OUTCOMES: usize = 1 << 10;
 /// The most dice in a group, which is of d2s.
-const MOST_DICE: usize = MOST_OUTCOMES.ilog2() as usize;
-const MOST_SIDES: usize = 20;
+const MAX_DICE: usize = MAX_OUTCOMES.ilog2() as usize;
+const MAX_SIDES: usize = 20;
 
 /// The table for one size of die.
 #[derive(Debug)]
@@ -18,8 +18,8 @@ pub(super) struct Groups {
     /// The dice in a full group.
     group: u64,
     /// The outcomes of a group, by its number of dice.
-    outcomes: [u16; MOST_DICE + 1],
-    digits: [Digits; MOST_OUTCOMES],
+    outcomes: [u16; MAX_DICE + 1],
+    digits: [Digits; MAX_OUTCOMES],
 }
 
 /// What is known of a number's digits. Leading zeros change neither, so a short group needs no table of its own.
@@ -30,8 +30,8 @@ pub(super) struct Digits {
 }
 
 /// From the d2 up.
-static TABLES: [Groups; MOST_SIDES - 1] = {
-    let mut tables = [const { Groups::work_out(2) }; MOST_SIDES - 1];
+static TABLES: [Groups; MAX_SIDES - 1] = {
+    let mut tables = [const { Groups::work_out(2) }; MAX_SIDES - 1];
     let mut at = 1;
     while at < tables.len() {
         tables[at] = Groups::work_out(at + 2);
@@ -48,11 +48,11 @@ impl Groups {
     }
 
     const fn work_out(sides: usize) -> Self {
-        let group = MOST_OUTCOMES.ilog(sides);
+        let group = MAX_OUTCOMES.ilog(sides);
         let mut table = Self {
             group: group as u64,
-            outcomes: [1; MOST_DICE + 1],
-            digits: [Digits { sum: 0, highest: 0 }; MOST_OUTCOMES],
+            outcomes: [1; MAX_DICE + 1],
+            digits: [Digits { sum: 0, highest: 0 }; MAX_OUTCOMES],
         };
         let mut dice = 1;
         while dice <= group {
@@ -60,7 +60,7 @@ impl Groups {
             dice += 1;
         }
         let mut number = 1;
-        while number < MOST_OUTCOMES {
+        while number < MAX_OUTCOMES {
             let rest = table.digits[number / sides];
             let last = (number % sides) as u8;
             let highest = if last > rest.highest { last } else { rest.highest };
@@ -126,6 +126,6 @@ impl Groups {
     #[inline(always)]
     pub fn digits_of(&self, number: u64) -> Digits {
         // The remainder changes nothing, but spares a bounds check.
-        self.digits[number as usize % MOST_OUTCOMES]
+        self.digits[number as usize % MAX_OUTCOMES]
     }
 }

@@ -60,7 +60,7 @@ pub(super) struct Scratch<'a> {
 /// How to roll one term.
 #[derive(Clone, Debug)]
 pub(crate) struct Kernel {
-    shape: Shape,
+    shape: KernelKind,
     /// No total is further from 0.
     pub largest: u64,
 }
@@ -75,7 +75,7 @@ pub(super) struct RangeDie {
 /// A few short matches are branches, where one long one would be a slow indirect jump.
 #[derive(Clone, Debug)]
 #[repr(u8)]
-enum Shape {
+enum KernelKind {
     OneWord(OneWord),
     Plain(RangeDie, Plain),
     PerDie(RangeDie, Box<PerDie>),
@@ -103,18 +103,18 @@ impl Kernel {
         let mut most_dice = recipe.count.map_or(dice_limit, i64::unsigned_abs);
         let die = RangeDie::of(faces);
         let shape = if let Some(one_word) = OneWord::choose(recipe) {
-            Shape::OneWord(one_word)
+            KernelKind::OneWord(one_word)
         } else if recipe.has_plain_dice() && recipe.selections.is_empty() {
-            Shape::Plain(die, recipe.scoring.map_or(Plain::Sum(Groups::of(faces.size())), Plain::Score))
+            KernelKind::Plain(die, recipe.scoring.map_or(Plain::Sum(Groups::of(faces.size())), Plain::Score))
         } else if let Some(end_die) = recipe.end_die() {
-            Shape::Plain(die, Plain::EndDie(end_die))
+            KernelKind::Plain(die, Plain::EndDie(end_die))
         } else {
             let per_die = PerDie::choose(recipe)?;
             values = per_die.values();
             if per_die.explodes() {
                 most_dice = dice_limit;
             }
-            Shape::PerDie(die, Box::new(per_die))
+            KernelKind::PerDie(die, Box::new(per_die))
         };
         let largest = values.start().unsigned_abs().max(values.end().unsigned_abs()).checked_mul(most_dice.max(1))?;
         // No sum can overflow, so the kernels need not check.
@@ -123,29 +123,29 @@ impl Kernel {
 
     pub fn name(&self) -> ScalarKernels {
         match &self.shape {
-            Shape::OneWord(one_word) => one_word.name(),
-            Shape::Plain(_, Plain::Sum(Some(_))) => ScalarKernels::GROUPED_SUM,
-            Shape::Plain(_, Plain::Sum(None)) => ScalarKernels::SUM,
-            Shape::Plain(_, Plain::Score(_)) => ScalarKernels::SCORE,
-            Shape::Plain(_, Plain::EndDie(_)) => ScalarKernels::END_DIE,
-            Shape::PerDie(_, per_die) => per_die.name(),
+            KernelKind::OneWord(one_word) => one_word.name(),
+            KernelKind::Plain(_, Plain::Sum(Some(_))) => ScalarKernels::GROUPED_SUM,
+            KernelKind::Plain(_, Plain::Sum(None)) => ScalarKernels::SUM,
+            KernelKind::Plain(_, Plain::Score(_)) => ScalarKernels::SCORE,
+            KernelKind::Plain(_, Plain::EndDie(_)) => ScalarKernels::END_DIE,
+            KernelKind::PerDie(_, per_die) => per_die.name(),
         }
     }
 
     #[inline(always)]
     pub(super) fn one_word(&self) -> Option<&OneWord> {
-        if let Shape::OneWord(one_word) = &self.shape { Some(one_word) } else { None }
+        if let KernelKind::OneWord(one_word) = &self.shape { Some(one_word) } else { None }
     }
 
     /// The total of `count` dice, if they are few and plain, and so need no call.
     #[inline(always)]
     pub(super) fn quick_total<G: Generator>(&self, count: u64, generator: &mut G) -> Option<i64> {
         match &self.shape {
-            Shape::Plain(die, Plain::Sum(Some(groups))) => {
+            KernelKind::Plain(die, Plain::Sum(Some(groups))) => {
                 Some(groups.short_sum(&die.packing, count, generator)? as i64 + die.low * count as i64)
             }
-            Shape::OneWord(one_word) => Some(one_word.total(generator)),
-            Shape::Plain(..) | Shape::PerDie(..) => None,
+            KernelKind::OneWord(one_word) => Some(one_word.total(generator)),
+            KernelKind::Plain(..) | KernelKind::PerDie(..) => None,
         }
     }
 
@@ -154,12 +154,12 @@ impl Kernel {
     #[inline(always)]
     pub(super) fn total<G: Generator>(&self, count: u64, generator: &mut G, scratch: &mut Scratch) -> Option<i64> {
         Some(match &self.shape {
-            Shape::OneWord(one_word) => one_word.total(generator),
-            Shape::Plain(die, Plain::Sum(Some(groups))) => die.grouped_sum(groups, count, generator),
-            Shape::Plain(die, Plain::Sum(None)) => die.sum(count, generator),
-            Shape::Plain(die, Plain::Score(scoring)) => die.score(scoring, count, generator),
-            Shape::Plain(die, Plain::EndDie(end_die)) => die.end_die(*end_die, count, generator),
-            Shape::PerDie(die, per_die) => per_die.total(die, count, generator, scratch)?,
+            KernelKind::OneWord(one_word) => one_word.total(generator),
+            KernelKind::Plain(die, Plain::Sum(Some(groups))) => die.grouped_sum(groups, count, generator),
+            KernelKind::Plain(die, Plain::Sum(None)) => die.sum(count, generator),
+            KernelKind::Plain(die, Plain::Score(scoring)) => die.score(scoring, count, generator),
+            KernelKind::Plain(die, Plain::EndDie(end_die)) => die.end_die(*end_die, count, generator),
+            KernelKind::PerDie(die, per_die) => per_die.total(die, count, generator, scratch)?,
         })
     }
 }

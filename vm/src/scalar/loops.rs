@@ -2,7 +2,7 @@
 //! batch VM has begun, and to say what a roll has spent.
 
 use super::mode::TotalOnly;
-use super::{Machine, Plan};
+use super::{Machine, ScalarPlan};
 use crate::bytecode::blocks::Loop;
 use crate::limits::Allowance;
 use crate::rules::pool::Pool;
@@ -19,7 +19,7 @@ impl Machine {
     pub(crate) fn finish_loop(
         &mut self,
         code: &Code,
-        plan: &Plan,
+        plan: &ScalarPlan,
         the_loop: &Loop,
         mut generator: &mut dyn Generator,
         allowance: &mut Allowance,
@@ -33,7 +33,7 @@ impl Machine {
     pub(crate) fn roll_counting_work(
         &mut self,
         code: &Code,
-        plan: &Plan,
+        plan: &ScalarPlan,
         mut generator: &mut dyn Generator,
         work: &mut u64,
     ) -> Fallible<i64> {
@@ -44,7 +44,7 @@ impl Machine {
     }
 }
 
-fn total_only<'a, G>(plan: &'a Plan, generator: &'a mut G) -> TotalOnly<'a, G> {
-    let Plan::Interpreted(kernels) = plan else { unreachable!("a program with a loop is interpreted") };
+fn total_only<'a, G>(plan: &'a ScalarPlan, generator: &'a mut G) -> TotalOnly<'a, G> {
+    let ScalarPlan::Interpreted(kernels) = plan else { unreachable!("a program with a loop is interpreted") };
     TotalOnly { generator, kernels }
 }

@@ -26,7 +26,7 @@ use self::mode::{Directed, Memory, Mode, TotalOnly, Traced};
 pub(crate) use self::open_counts::Count;
 #[cfg(feature = "batch")]
 pub use self::open_counts::OpenCounts;
-pub(crate) use self::plan::Plan;
+pub(crate) use self::plan::ScalarPlan;
 use self::plan::{Linear, ScaledTerm};
 use self::pools::Pools;
 use self::record::Recorder;
@@ -87,11 +87,11 @@ impl Numbers<'_> {
 impl Machine {
     /// Rolls for the total alone.
     #[inline(always)]
-    pub(crate) fn roll<G: Generator>(&mut self, code: &Code, plan: &Plan, generator: &mut G) -> Fallible<i64> {
+    pub(crate) fn roll<G: Generator>(&mut self, code: &Code, plan: &ScalarPlan, generator: &mut G) -> Fallible<i64> {
         match plan {
-            Plan::OneTerm(linear) => linear.roll(code, generator, &mut self.ranked),
-            Plan::Linear(linear) => self.add_terms(code, linear, generator),
-            Plan::Interpreted(kernels) => self.interpret(code, kernels, generator),
+            ScalarPlan::OneTerm(linear) => linear.roll(code, generator, &mut self.ranked),
+            ScalarPlan::Linear(linear) => self.add_terms(code, linear, generator),
+            ScalarPlan::Interpreted(kernels) => self.interpret(code, kernels, generator),
         }
     }
 

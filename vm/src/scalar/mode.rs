@@ -58,7 +58,7 @@ pub(super) struct Memory<'a> {
 /// Fair dice, and no record.
 pub(super) struct TotalOnly<'a, G> {
     pub generator: &'a mut G,
-    /// Beside `Code::terms`.
+    /// Indexed like `Code::terms`.
     pub kernels: &'a [Option<Kernel>],
 }
 

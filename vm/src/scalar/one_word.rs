@@ -14,12 +14,12 @@ pub(super) struct OneWord {
     packing: Packing,
     /// The total when every die is at the end of its faces that `form` counts from.
     origin: i64,
-    form: Form,
+    form: OneWordKind,
 }
 
 #[derive(Clone, Debug)]
 #[repr(u8)]
-enum Form {
+enum OneWordKind {
     /// One die.
     Single,
     Sum(TwoGroups),
@@ -44,21 +44,21 @@ impl OneWord {
             Some(TwoGroups { table, outcomes: table.pair(count as u64)? })
         };
         let (form, face, dice) = if recipe.has_plain_dice() && recipe.sums_every_die() {
-            (if count == 1 { Form::Single } else { Form::Sum(two_groups()?) }, faces.low(), count)
+            (if count == 1 { OneWordKind::Single } else { OneWordKind::Sum(two_groups()?) }, faces.low(), count)
         } else {
             let end_die = recipe.end_die()?;
             // The lowest die is the one furthest from the top face.
             let face = end_die.end.pick((faces.high(), faces.low()));
-            (Form::EndDie(two_groups()?, end_die), face, if end_die.is_kept { 1 } else { count - 1 })
+            (OneWordKind::EndDie(two_groups()?, end_die), face, if end_die.is_kept { 1 } else { count - 1 })
         };
         Some(Self { packing: Packing::new(faces.size()), origin: face.checked_mul(dice)?, form })
     }
 
     pub fn name(&self) -> ScalarKernels {
         match self.form {
-            Form::Single => ScalarKernels::SINGLE,
-            Form::Sum(_) => ScalarKernels::SHORT_SUM,
-            Form::EndDie(..) => ScalarKernels::SHORT_END_DIE,
+            OneWordKind::Single => ScalarKernels::SINGLE,
+            OneWordKind::Sum(_) => ScalarKernels::SHORT_SUM,
+            OneWordKind::EndDie(..) => ScalarKernels::SHORT_END_DIE,
         }
     }
 
@@ -66,17 +66,17 @@ impl OneWord {
     pub fn total<G: Generator>(&self, generator: &mut G) -> i64 {
         let mut word = self.packing.fair_word(generator);
         let from_origin = match &self.form {
-            Form::Single => self.packing.extract(&mut word) as i64,
-            Form::Sum(TwoGroups { table, outcomes: [first, second] }) => {
+            OneWordKind::Single => self.packing.extract(&mut word) as i64,
+            OneWordKind::Sum(TwoGroups { table, outcomes: [first, second] }) => {
                 let first = table.digits_of(extract(&mut word, *first));
                 let second = table.digits_of(extract(&mut word, *second));
                 i64::from(first.sum) + i64::from(second.sum)
             }
-            Form::EndDie(groups, EndDie { end: Extreme::Highest, is_kept }) => {
+            OneWordKind::EndDie(groups, EndDie { end: Extreme::Highest, is_kept }) => {
                 groups.furthest(word, *is_kept, |number, _| number)
             }
             // Counting a group's number down from its last outcome turns each of its dice over.
-            Form::EndDie(groups, EndDie { end: Extreme::Lowest, is_kept }) => {
+            OneWordKind::EndDie(groups, EndDie { end: Extreme::Lowest, is_kept }) => {
                 -groups.furthest(word, *is_kept, |number, outcomes| outcomes - 1 - number)
             }
         };

@@ -10,13 +10,13 @@ use crate::{Batch, Code, Fallible, Generator, Limits, Span};
 #[derive(Debug)]
 pub struct OpenCounts {
     offset: i64,
-    terms: Vec<Term>,
+    terms: Vec<CountedTerm>,
     limits: Limits,
     in_columns: Option<CountedColumns>,
 }
 
 #[derive(Debug)]
-struct Term {
+struct CountedTerm {
     kernel: Kernel,
     count: Count,
     scale: i64,
@@ -67,7 +67,7 @@ impl OpenCounts {
             };
             let kernel = Kernel::choose(&recipe, code.limits.dice)?;
             largest = largest.saturating_add(kernel.largest.saturating_mul(scale.unsigned_abs()));
-            terms.push(Term { kernel, count, scale, span });
+            terms.push(CountedTerm { kernel, count, scale, span });
             recipes.push((recipe, count, scale));
         }
         let has_all = terms.iter().filter(|term| matches!(term.count, Count::Open(_))).count() == open.len();

@@ -14,14 +14,14 @@ use crate::rules::reroll::Replacement;
 use crate::rules::score::Scoring;
 use crate::rules::step::{Draw, Step};
 
-const MOST_TALLIED: usize = 32;
+const MAX_TALLIED: usize = 32;
 
 /// A clamp, an explosion and a reroll, in that order, and then the selections and the score.
 #[derive(Clone, Debug)]
 pub(super) struct PerDie {
     /// The bounds that base dice are moved into.
     clamp: Option<(i64, i64)>,
-    explosion: Option<Explosion>,
+    explosion: Option<ScalarExplosion>,
     /// Whether a compounded chain must be known as one value, and not only add to the total.
     needs_chains: bool,
     reroll: Option<Redraw>,
@@ -29,14 +29,14 @@ pub(super) struct PerDie {
     scoring: Option<Scoring>,
     /// Those that one drawn face can count as.
     values: RangeInclusive<i64>,
-    method: Method,
+    method: TotalMethod,
     /// Set if the rest comes to no more than this.
     one_rule: Option<OneRule>,
 }
 
 /// What becomes of the values as they are drawn.
 #[derive(Clone, Copy, Debug)]
-enum Method {
+enum TotalMethod {
     /// Each goes straight into the total.
     RunningTotal,
     /// There are few different ones, so counting each ranks them.
@@ -46,7 +46,7 @@ enum Method {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Explosion {
+struct ScalarExplosion {
     trigger: Test,
     extras: ExtraDice,
     /// What is taken off each extra die.
@@ -59,7 +59,7 @@ struct Redraw {
     extras: ExtraDice,
 }
 
-impl Explosion {
+impl ScalarExplosion {
     fn new(recipe: &Recipe, trigger: Test, penalty: i64) -> Self {
         Self { trigger, extras: ExtraDice::new(recipe, trigger, recipe.faces, trigger), penalty }
     }
@@ -91,7 +91,7 @@ impl PerDie {
                     clamp = Some((map.change(low).ok()?, map.change(high).ok()?));
                 }
                 Step::Draw(Draw::Explode(explode @ Explode { when: _, extras, penetrates })) if explosion.is_none() => {
-                    explosion = Some(Explosion::new(recipe, explode.trigger(faces), penetrates.into()));
+                    explosion = Some(ScalarExplosion::new(recipe, explode.trigger(faces), penetrates.into()));
                     compounds = match extras {
                         Extras::Compounded => true,
                         Extras::Chained | Extras::Waves => false,
@@ -116,17 +116,17 @@ impl PerDie {
         let values = lowest_face.min(clamp_low)..=faces.high().max(clamp_high);
         let needs_chains = compounds && (reroll.is_some() || !recipe.sums_every_die());
         let method = if needs_chains {
-            Method::List
+            TotalMethod::List
         } else if recipe.selections.is_empty() {
-            Method::RunningTotal
-        } else if values.end().abs_diff(*values.start()) < MOST_TALLIED as u64 {
-            Method::Tally
+            TotalMethod::RunningTotal
+        } else if values.end().abs_diff(*values.start()) < MAX_TALLIED as u64 {
+            TotalMethod::Tally
         } else {
-            Method::List
+            TotalMethod::List
         };
         let one_rule = match (explosion, reroll) {
             _ if clamp.is_some() || !recipe.sums_every_die() => None,
-            (Some(Explosion { trigger, extras, penalty }), None) => {
+            (Some(ScalarExplosion { trigger, extras, penalty }), None) => {
                 Some(OneRule { trigger, extras, penalty: Some(penalty) })
             }
             (None, Some(Redraw { trigger, extras })) => Some(OneRule { trigger, extras, penalty: None }),
@@ -148,9 +148,9 @@ impl PerDie {
     pub fn name(&self) -> ScalarKernels {
         match self.method {
             _ if self.one_rule.is_some() => ScalarKernels::ONE_RULE,
-            Method::RunningTotal => ScalarKernels::RUNNING_TOTAL,
-            Method::Tally => ScalarKernels::TALLY,
-            Method::List => ScalarKernels::LIST,
+            TotalMethod::RunningTotal => ScalarKernels::RUNNING_TOTAL,
+            TotalMethod::Tally => ScalarKernels::TALLY,
+            TotalMethod::List => ScalarKernels::LIST,
         }
     }
 
@@ -166,12 +166,12 @@ impl PerDie {
             return rule.total(die, count, generator, &mut scratch.dice_left);
         }
         match (self.method, &self.scoring) {
-            (Method::RunningTotal, None) => self.running_total(die, count, generator, scratch, |value| value),
-            (Method::RunningTotal, Some(scoring)) => {
+            (TotalMethod::RunningTotal, None) => self.running_total(die, count, generator, scratch, |value| value),
+            (TotalMethod::RunningTotal, Some(scoring)) => {
                 self.running_total(die, count, generator, scratch, |value| scoring.worth(value))
             }
-            (Method::Tally, _) => self.by_tally(die, count, generator, scratch),
-            (Method::List, _) => self.by_list(die, count, generator, scratch),
+            (TotalMethod::Tally, _) => self.by_tally(die, count, generator, scratch),
+            (TotalMethod::List, _) => self.by_list(die, count, generator, scratch),
         }
     }
 
@@ -205,10 +205,10 @@ impl PerDie {
         scratch: &mut Scratch,
     ) -> Option<i64> {
         let low = *self.values.start();
-        let mut tally = [0_u64; MOST_TALLIED];
+        let mut tally = [0_u64; MAX_TALLIED];
         let mut len = 0;
         self.draw(die, count, generator, &mut scratch.dice_left, |value, stands| {
-            tally[(value - low) as usize % MOST_TALLIED] += u64::from(stands);
+            tally[(value - low) as usize % MAX_TALLIED] += u64::from(stands);
             len += u64::from(stands);
         })?;
         let kept = self.selections.window(len);
@@ -274,7 +274,7 @@ impl PerDie {
         dice_left: &mut u64,
         mut take: impl FnMut(i64, bool),
     ) -> Option<()> {
-        let Some(Explosion { trigger, extras, penalty }) = &self.explosion else {
+        let Some(ScalarExplosion { trigger, extras, penalty }) = &self.explosion else {
             self.base(die, count, generator, |value| take(value, true));
             return Some(());
         };
@@ -301,7 +301,7 @@ impl PerDie {
     fn list<G: Generator>(&self, die: &RangeDie, count: u64, generator: &mut G, scratch: &mut Scratch) -> Option<()> {
         let Scratch { values, dice_left } = scratch;
         values.clear();
-        let Some(Explosion { trigger, extras, penalty }) = self.explosion.filter(|_| self.needs_chains) else {
+        let Some(ScalarExplosion { trigger, extras, penalty }) = self.explosion.filter(|_| self.needs_chains) else {
             return self.draw(die, count, generator, dice_left, |value, stands| {
                 if stands {
                     values.push(value);

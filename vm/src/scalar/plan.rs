@@ -14,12 +14,12 @@ use crate::rules::arithmetic::{Binary, Unary};
 /// How `roll` runs a program.
 #[derive(Debug)]
 #[repr(u8)]
-pub(crate) enum Plan {
+pub(crate) enum ScalarPlan {
     /// The commonest program has one term, and needs no loop over terms.
     OneTerm(Linear<[ScaledTerm; 1]>),
     /// Most others are a constant plus multiples of terms, and need no interpreter.
     Linear(Linear<Vec<ScaledTerm>>),
-    /// Beside `Code::terms`. A term with no kernel is rolled by the plain rules.
+    /// Indexed like `Code::terms`. A term with no kernel is rolled by the plain rules.
     Interpreted(Vec<Option<Kernel>>),
 }
 
@@ -40,7 +40,7 @@ pub(crate) struct ScaledTerm {
     span: Span,
 }
 
-impl Plan {
+impl ScalarPlan {
     #[inline]
     pub fn new(code: &Code) -> Self {
         if let Some(Linear { offset, terms, dice_left }) = Linear::find(code) {

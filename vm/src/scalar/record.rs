@@ -15,13 +15,13 @@ const RUNS: Flags = Flags::from_bits_retain(1 << 29);
 const NUMBER: Flags = Flags::from_bits_retain(1 << 30);
 const POOL: Flags = Flags::from_bits_retain(1 << 31);
 /// More entries than this are moved and not copied.
-const MOST_COPIED: usize = 4_096;
+const MAX_COPIED: usize = 4_096;
 
 /// The results of a roll, in the order in which they became known.
 ///
 /// Dice and notes share one list, so that a copy is one allocation, or none for a few dice.
 #[derive(Clone, Debug)]
-pub struct Record(SmallVec<[Die; 6]>);
+pub struct TraceLog(SmallVec<[Die; 6]>);
 
 /// A record in the making. Its memory serves from roll to roll.
 #[derive(Debug, Default)]
@@ -44,7 +44,7 @@ pub enum Noted {
     Runs(u64),
 }
 
-impl Record {
+impl TraceLog {
     /// What the ranges of [`Noted::Pool`] index.
     pub fn entries(&self) -> &[Die] {
         &self.0
@@ -90,15 +90,15 @@ impl Recorder {
     /// The record of the last roll, with the words or faces that decided it. An ordinary one is copied, so that the
     /// memory serves again.
     #[inline(always)]
-    pub fn finish(&mut self, inputs: &[i64]) -> Record {
+    pub fn finish(&mut self, inputs: &[i64]) -> TraceLog {
         let input = |&value: &i64| Die { value, flags: INPUT, place: 0 };
         if let ([only], len @ ..=5) = (inputs, self.entries.len()) {
             let entry = |at| self.entries.get(at).copied().unwrap_or(input(only));
-            return Record(SmallVec::from_buf_and_len(std::array::from_fn(entry), len + 1));
+            return TraceLog(SmallVec::from_buf_and_len(std::array::from_fn(entry), len + 1));
         }
         self.entries.extend(inputs.iter().map(input));
-        Record(match self.entries.len() {
-            ..=MOST_COPIED => SmallVec::from_slice(&self.entries),
+        TraceLog(match self.entries.len() {
+            ..=MAX_COPIED => SmallVec::from_slice(&self.entries),
             _ => SmallVec::from_vec(std::mem::take(&mut self.entries)),
         })
     }
@@ -135,7 +135,7 @@ impl Recorder {
     /// push it out of the cache.
     #[inline(always)]
     pub(super) fn spent_pool(&mut self, site: Site, dice: &mut Dice, limits: &Limits) -> Fallible<()> {
-        if dice.len() > MOST_COPIED && self.entries.is_empty() && site.note.is_some() {
+        if dice.len() > MAX_COPIED && self.entries.is_empty() && site.note.is_some() {
             self.entries = std::mem::take(dice).into_vec();
         }
         self.pool(site, dice, limits)

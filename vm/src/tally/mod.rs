@@ -14,9 +14,9 @@ use std::mem::take;
 use crate::simd::{Simd, vectorized};
 
 /// The widest span of totals for each way of counting. Past it, the next way is quicker.
-const MOST_COMPARED: usize = 32;
-const MOST_PAIRED: usize = 128;
-const MOST_IN_COPIES: usize = 4_096;
+const MAX_COMPARED: usize = 32;
+const MAX_PAIRED: usize = 128;
+const MAX_IN_COPIES: usize = 4_096;
 
 /// How often each total has come up.
 #[derive(Debug, Default)]
@@ -24,21 +24,21 @@ pub struct Tally {
     /// The total that `counts` starts with.
     first: i16,
     counts: Vec<u64>,
-    scratch: tables::Scratch,
+    scratch: tables::ScratchCounts,
 }
 
 impl Tally {
     /// Counts `totals`. Tens of thousands at a time are the quickest.
     pub fn add(&mut self, totals: &[i16], simd: Simd) {
-        for totals in totals.chunks(tables::MOST_TOTALS) {
+        for totals in totals.chunks(tables::MAX_TOTALS) {
             let (low, high) = vectorized!(simd, extremes_of(totals));
             self.cover(low, high);
             let counts = &mut self.counts[place_of(low, self.first)..=place_of(high, self.first)];
-            let left_over = if counts.len() <= MOST_COMPARED {
+            let left_over = if counts.len() <= MAX_COMPARED {
                 vectorized!(simd, compare::count(totals, low, counts))
-            } else if counts.len() <= MOST_PAIRED {
+            } else if counts.len() <= MAX_PAIRED {
                 vectorized!(simd, tables::count_in_pairs(totals, low, counts, &mut self.scratch))
-            } else if counts.len() <= MOST_IN_COPIES {
+            } else if counts.len() <= MAX_IN_COPIES {
                 vectorized!(simd, tables::count_in_copies(totals, low, counts, &mut self.scratch))
             } else {
                 totals
@@ -102,7 +102,7 @@ mod tests {
 
     /// The spans on both sides of each change of way.
     fn spans() -> impl Iterator<Item = usize> {
-        [1, 8, 16, 24, MOST_COMPARED, MOST_PAIRED, MOST_IN_COPIES, 65_535].into_iter().flat_map(|span| [span, span + 1])
+        [1, 8, 16, 24, MAX_COMPARED, MAX_PAIRED, MAX_IN_COPIES, 65_535].into_iter().flat_map(|span| [span, span + 1])
     }
 
     #[test]

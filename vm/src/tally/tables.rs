@@ -5,7 +5,7 @@
 use super::place_of;
 
 /// The most totals for one call. A cell counts half of them at most, so it cannot overflow.
-pub(super) const MOST_TOTALS: usize = 1 << 16;
+pub(super) const MAX_TOTALS: usize = 1 << 16;
 /// How many cells' numbers are worked out at a time, in vectors.
 const GROUP: usize = 128;
 /// How many cells each total has in [`count_in_copies`].
@@ -16,9 +16,9 @@ type Table = [u16; 1 << 16];
 
 /// Holds the table from its first use. Between calls, every cell is 0.
 #[derive(Debug, Default)]
-pub(super) struct Scratch(Option<Box<Table>>);
+pub(super) struct ScratchCounts(Option<Box<Table>>);
 
-impl Scratch {
+impl ScratchCounts {
     fn table(&mut self) -> &mut Table {
         self.0.get_or_insert_with(|| vec![0; 1 << 16].try_into().expect("it has this length"))
     }
@@ -27,7 +27,12 @@ impl Scratch {
 /// One increment counts two rolls: one picks the row of a square, and the other the column.
 /// A total's count is then the sum of its row and its column.
 #[inline(always)]
-pub(super) fn count_in_pairs<'a>(totals: &'a [i16], low: i16, counts: &mut [u64], scratch: &mut Scratch) -> &'a [i16] {
+pub(super) fn count_in_pairs<'a>(
+    totals: &'a [i16],
+    low: i16,
+    counts: &mut [u64],
+    scratch: &mut ScratchCounts,
+) -> &'a [i16] {
     let table = scratch.table();
     let span = counts.len();
     let (groups, left_over) = totals.as_chunks::<{ 2 * GROUP }>();
@@ -38,7 +43,7 @@ pub(super) fn count_in_pairs<'a>(totals: &'a [i16], low: i16, counts: &mut [u64]
         }
         increment(table, &cells);
     }
-    let mut columns = [0_u16; super::MOST_PAIRED];
+    let mut columns = [0_u16; super::MAX_PAIRED];
     for (count, row) in counts.iter_mut().zip(table.chunks_exact(span)) {
         let mut in_row = 0;
         for (column, &cell) in columns.iter_mut().zip(row) {
@@ -56,7 +61,12 @@ pub(super) fn count_in_pairs<'a>(totals: &'a [i16], low: i16, counts: &mut [u64]
 
 /// Neighbouring rolls use different copies of the counts, so that equal totals do not wait on each other.
 #[inline(always)]
-pub(super) fn count_in_copies<'a>(totals: &'a [i16], low: i16, counts: &mut [u64], scratch: &mut Scratch) -> &'a [i16] {
+pub(super) fn count_in_copies<'a>(
+    totals: &'a [i16],
+    low: i16,
+    counts: &mut [u64],
+    scratch: &mut ScratchCounts,
+) -> &'a [i16] {
     let table = scratch.table();
     let (groups, left_over) = totals.as_chunks::<GROUP>();
     for group in groups {

@@ -9,14 +9,14 @@ use serde_json::json;
 use wasm_bindgen::JsValue;
 
 /// The largest integer that a JavaScript number holds, with all those below it.
-pub const MOST_SAFE: u64 = (1 << 53) - 1;
+pub const MAX_SAFE: u64 = (1 << 53) - 1;
 
 /// Marks each integer that `JSON.parse` would round.
 struct Exact;
 
 impl serde_json::ser::Formatter for Exact {
     fn write_i64<W: Write + ?Sized>(&mut self, out: &mut W, number: i64) -> io::Result<()> {
-        if number.unsigned_abs() <= MOST_SAFE {
+        if number.unsigned_abs() <= MAX_SAFE {
             write!(out, "{number}")
         } else {
             write!(out, r#"{{"$big":"{number}"}}"#)
@@ -24,7 +24,7 @@ impl serde_json::ser::Formatter for Exact {
     }
 
     fn write_u64<W: Write + ?Sized>(&mut self, out: &mut W, number: u64) -> io::Result<()> {
-        if number <= MOST_SAFE { write!(out, "{number}") } else { write!(out, r#"{{"$big":"{number}"}}"#) }
+        if number <= MAX_SAFE { write!(out, "{number}") } else { write!(out, r#"{{"$big":"{number}"}}"#) }
     }
 }
 

@@ -4,7 +4,7 @@ use dicevm::{ErrorKind, Outcome};
 use js_sys::{BigInt64Array, Float64Array};
 use wasm_bindgen::prelude::*;
 
-use crate::json::{self, Fallible, MOST_SAFE, Thrown};
+use crate::json::{self, Fallible, MAX_SAFE, Thrown};
 use crate::programs::{Compiled, with_compiled, with_program};
 use crate::rolling::with_roller;
 
@@ -69,7 +69,7 @@ fn copy_out(totals: &[i64], numbers: &mut [f64], out: &JsValue, first: u32) -> F
         high_bits |= total.wrapping_add(1 << 31);
     }
     if high_bits >> 32 != 0 {
-        if let Some(total) = totals.iter().find(|total| total.unsigned_abs() > MOST_SAFE) {
+        if let Some(total) = totals.iter().find(|total| total.unsigned_abs() > MAX_SAFE) {
             return Err(Thrown::new(
                 "overflow",
                 &format!("a number cannot hold {total} exactly; ask for `bigint: true`"),

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     Targets: TypeAlias = float | str | Iterable[float | str]
 
 # One past the most that the library takes, so that an endless sweep is refused there.
-MOST_READ = 10_001
+MAX_READ = 10_001
 
 
 class Report:
@@ -160,7 +160,7 @@ def _items(keyword: str, mapping: Any) -> Iterable[tuple[Any, Any]]:
 
 def _listed(values: Any) -> list[Any]:
     is_one = isinstance(values, str) or not hasattr(values, "__iter__")
-    return [values] if is_one else list(islice(values, MOST_READ))
+    return [values] if is_one else list(islice(values, MAX_READ))
 
 
 def _ends(totals: int | range) -> tuple[int, int]:

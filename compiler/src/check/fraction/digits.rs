@@ -5,7 +5,7 @@
 
 use dicevm_vm::Binary;
 
-use super::{Fraction, Rewriter};
+use super::{RationalExpr, Rewriter};
 use crate::ir::{Expr, ExprId};
 
 /// A float tells apart no two numbers that differ by less than one part in this many.
@@ -18,16 +18,20 @@ const PLAIN_DENOMINATOR: i64 = 1_000_000;
 
 impl Rewriter<'_, '_> {
     /// A decimal literal.
-    pub(super) fn decimal(&mut self, numerator: i64, denominator: i64) -> Fraction {
+    pub(super) fn decimal(&mut self, numerator: i64, denominator: i64) -> RationalExpr {
         let is_float = self.checker.dialect.exact.is_some() && numerator.max(denominator) >= FLOAT_DENOMINATOR;
         let plain = if is_float { simplest(numerator.into(), denominator.into()) } else { None };
         let plain = plain.filter(|&(_, plain)| plain <= PLAIN_DENOMINATOR && denominator > PLAIN_DENOMINATOR);
         let (numerator, denominator) = plain.unwrap_or((numerator, denominator));
-        Fraction { numerator: self.constant(numerator), denominator: self.constant(denominator) }
+        RationalExpr { numerator: self.constant(numerator), denominator: self.constant(denominator) }
     }
 
     /// The product, if its constant factor has too many digits.
-    pub(super) fn product_with_fewer_digits(&mut self, left: Fraction, right: Fraction) -> Option<Fraction> {
+    pub(super) fn product_with_fewer_digits(
+        &mut self,
+        left: RationalExpr,
+        right: RationalExpr,
+    ) -> Option<RationalExpr> {
         self.checker.dialect.exact.as_ref()?;
         let denominator = i128::from(self.value(left.denominator)?) * i128::from(self.value(right.denominator)?);
         if denominator <= FLOAT_DENOMINATOR.into() {
@@ -39,7 +43,7 @@ impl Rewriter<'_, '_> {
         let factor = self.constant(factor);
         let rolled = left_rolled.into_iter().chain(right_rolled).reduce(|left, right| self.times(left, right));
         let numerator = rolled.map_or(factor, |rolled| self.times(rolled, factor));
-        Some(Fraction { numerator, denominator: self.constant(denominator) })
+        Some(RationalExpr { numerator, denominator: self.constant(denominator) })
     }
 
     /// A numerator as what is rolled in it, and the constant that multiplies that.

@@ -1,12 +1,12 @@
 //! Groups that have fractions in them, or that test each die after some arithmetic.
 
-use dicevm_vm::{Binary, Compare, Failure, Point, RoundCost, Score, Site, Step};
+use dicevm_vm::{Binary, Compare, FailureRule, Point, RoundCost, Score, Site, Step};
 use num_integer::Integer;
 
-use super::{DIVIDE, Fraction, Reach, Rewriter, Rewritten};
+use super::{DIVIDE, RationalExpr, RationalExtent, Rewriter, Rewritten};
 use crate::check::Checker;
-use crate::check::facts::Shape;
-use crate::ir::{Expr, ExprId, For, unnoted};
+use crate::check::facts::NodeType;
+use crate::ir::{Expr, ExprId, ForExpr, unnoted};
 use crate::syntax::{Modifier, NodeId};
 
 /// The term of a member whose arithmetic is done for each of its dice in turn.
@@ -23,12 +23,12 @@ impl Checker<'_> {
     pub(in crate::check) fn each_die(&mut self, id: NodeId, member: NodeId, score: Score<NodeId>) -> ExprId {
         let site = self.site(id);
         let term = self.syntax.terms_in_arithmetic(member)[0];
-        let element = self.new_holder(Shape::Number, site.span);
+        let element = self.new_holder(NodeType::Number, site.span);
         let each_die = Some(EachDie { term, element, rolled: Vec::new() });
         let mut rewriter = Rewriter {
             checker: self,
             site,
-            reach: Reach::AllFractions,
+            reach: RationalExtent::AllFractions,
             bound: Some(Vec::new()),
             each_die,
             clears_divisors: false,
@@ -40,7 +40,7 @@ impl Checker<'_> {
         let dice = self.expr(term);
         let pool = rolled.pop_if(|last| *last == dice).unwrap_or_else(|| self.ir.load(dice, site.span));
         let cost = RoundCost { dice: 1, steps: self.cost_of(id) };
-        let each = Expr::For(Box::new(For { pool, element, test: None, value, sums: 0, cost }));
+        let each = Expr::For(Box::new(ForExpr { pool, element, test: None, value, sums: 0, cost }));
         let each = self.ir.add(each, unnoted(site.span));
         // Adding 0 gives the group an instruction, for a trace to note.
         let total = self.ir.binary_with(Binary::Add, each, 0, site);
@@ -52,7 +52,7 @@ impl Rewriter<'_, '_> {
     /// What the `member` is worth against a target: 1, -1 or 0.
     fn worth(&mut self, member: NodeId, score: Score<NodeId>) -> Rewritten<ExprId> {
         let mut value = self.exactly(member)?;
-        let Failure::When(failure) = score.failure else { return self.meets(value, score.success) };
+        let FailureRule::When(failure) = score.failure else { return self.meets(value, score.success) };
         value.numerator = self.share(value.numerator)?;
         let succeeds = self.meets(value, score.success)?;
         let fails = self.meets(value, failure)?;
@@ -63,13 +63,13 @@ impl Rewriter<'_, '_> {
         Ok(self.apply(Binary::Min, margin, one))
     }
 
-    fn meets(&mut self, value: Fraction, point: Point<NodeId>) -> Rewritten<ExprId> {
+    fn meets(&mut self, value: RationalExpr, point: Point<NodeId>) -> Rewritten<ExprId> {
         let number = self.exactly(point.number)?;
         Ok(self.combine(Binary::Compare(point.compare), value, number)?.numerator)
     }
 
     /// A group, as the list of its members' numerators over one denominator.
-    pub(super) fn group(&mut self, id: NodeId, members: &[Fraction]) -> Rewritten<Fraction> {
+    pub(super) fn group(&mut self, id: NodeId, members: &[RationalExpr]) -> Rewritten<RationalExpr> {
         let mut denominator = self.constant(1);
         for member in members {
             let factor = match self.value(denominator).zip(self.value(member.denominator)) {
@@ -79,22 +79,22 @@ impl Rewriter<'_, '_> {
             let product = self.times(denominator, factor);
             denominator = self.share(product)?;
         }
-        let mut scaled = |member: &Fraction| {
+        let mut scaled = |member: &RationalExpr| {
             let factor = self.apply(DIVIDE, denominator, member.denominator);
             self.times(member.numerator, factor)
         };
         let numerators: Vec<_> = members.iter().map(&mut scaled).collect();
-        Ok(Fraction { numerator: self.checker.ir.list(numerators, self.checker.site(id)), denominator })
+        Ok(RationalExpr { numerator: self.checker.ir.list(numerators, self.checker.site(id)), denominator })
     }
 
     /// Such a `pool` after some `modifiers`, whose whole `numbers` are scaled to match it.
     pub(super) fn modified(
         &mut self,
         id: NodeId,
-        mut pool: Fraction,
+        mut pool: RationalExpr,
         modifiers: &[Modifier],
-        numbers: &[Fraction],
-    ) -> Fraction {
+        numbers: &[RationalExpr],
+    ) -> RationalExpr {
         let mut numbers = numbers.iter().map(|number| number.numerator);
         let scale = pool.denominator;
         for (index, modifier) in modifiers.iter().enumerate() {
@@ -106,8 +106,8 @@ impl Rewriter<'_, '_> {
             if let Step::Filter(filter) = &mut step {
                 filter.scale = Some(scale);
             } else if let Step::Score(score) = &mut step {
-                if score.failure == Failure::LowestFace {
-                    score.failure = Failure::When(Point { compare: Compare::AtMost, number: scale });
+                if score.failure == FailureRule::LowestFace {
+                    score.failure = FailureRule::When(Point { compare: Compare::AtMost, number: scale });
                 }
                 pool.denominator = self.constant(1);
             }

@@ -18,7 +18,7 @@ use self::groups::EachDie;
 pub use self::scaled::Denominator;
 pub(crate) use self::whole::Whole;
 use super::Checker;
-use super::facts::{Fractions, Shape};
+use super::facts::{Fractional, NodeType};
 use crate::ir::{Expr, ExprId, unnoted};
 use crate::syntax::{Function, Infix, Kind, NodeId, Prefix};
 
@@ -27,7 +27,7 @@ const DOWN: Whole = Whole::Rounded(Rounding::Down);
 
 /// The denominator is always above 0, and may be used any number of times.
 #[derive(Clone, Copy)]
-struct Fraction {
+struct RationalExpr {
     numerator: ExprId,
     denominator: ExprId,
 }
@@ -39,7 +39,7 @@ type Rewritten<T> = Result<T, NeedsNames>;
 
 /// Which operands are worked out exactly too. The others are whole numbers.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Reach {
+enum RationalExtent {
     /// All that have a division or a decimal in them.
     AllFractions,
     Decimals,
@@ -49,7 +49,7 @@ struct Rewriter<'a, 'b> {
     checker: &'a mut Checker<'b>,
     /// Of the result.
     site: Site,
-    reach: Reach,
+    reach: RationalExtent,
     /// The values to bind, in the order in which they are rolled. `None` on the first try.
     bound: Option<Vec<ExprId>>,
     each_die: Option<EachDie>,
@@ -64,17 +64,17 @@ impl<'b> Checker<'b> {
         if how == Whole::Scaled {
             return self.scaled(id, site);
         }
-        self.rewrite(site, Reach::AllFractions, |rewriter| rewriter.whole_node(id, how))
+        self.rewrite(site, RationalExtent::AllFractions, |rewriter| rewriter.whole_node(id, how))
     }
 
     /// A product or quotient with a decimal, worked out exactly and rounded down.
     pub(super) fn scaled_by_decimal(&mut self, id: NodeId) -> ExprId {
-        self.rewrite(self.site(id), Reach::Decimals, |rewriter| rewriter.whole_node(id, DOWN))
+        self.rewrite(self.site(id), RationalExtent::Decimals, |rewriter| rewriter.whole_node(id, DOWN))
     }
 
     /// `left // right`.
     pub(super) fn floor_divided(&mut self, left: NodeId, right: NodeId, site: Site) -> ExprId {
-        self.rewrite(site, Reach::AllFractions, |rewriter| {
+        self.rewrite(site, RationalExtent::AllFractions, |rewriter| {
             let left = rewriter.exactly(left)?;
             let right = rewriter.exactly(right)?;
             let quotient = rewriter.crosswise(left, right);
@@ -85,7 +85,7 @@ impl<'b> Checker<'b> {
     fn rewrite(
         &mut self,
         site: Site,
-        reach: Reach,
+        reach: RationalExtent,
         work: impl Fn(&mut Rewriter<'_, 'b>) -> Rewritten<ExprId>,
     ) -> ExprId {
         let mut rewriter = Rewriter::new(self, site, reach);
@@ -99,7 +99,7 @@ impl<'b> Checker<'b> {
 }
 
 impl<'a, 'b> Rewriter<'a, 'b> {
-    fn new(checker: &'a mut Checker<'b>, site: Site, reach: Reach) -> Self {
+    fn new(checker: &'a mut Checker<'b>, site: Site, reach: RationalExtent) -> Self {
         Self { checker, site, reach, bound: None, each_die: None, clears_divisors: false }
     }
 
@@ -110,22 +110,22 @@ impl<'a, 'b> Rewriter<'a, 'b> {
     }
 
     /// A quotient whose denominator may be used only once, and may have either sign.
-    fn crosswise(&mut self, left: Fraction, right: Fraction) -> Fraction {
+    fn crosswise(&mut self, left: RationalExpr, right: RationalExpr) -> RationalExpr {
         let numerator = self.times(left.numerator, right.denominator);
         let denominator = self.times(right.numerator, left.denominator);
-        Fraction { numerator, denominator: self.placed(denominator, self.span(right.numerator)) }
+        RationalExpr { numerator, denominator: self.placed(denominator, self.span(right.numerator)) }
     }
 
     /// What is divided and rounded in the end. This one denominator is used once, and may have
     /// either sign, so a rolled divisor here needs no name.
-    fn last_division(&mut self, id: NodeId) -> Rewritten<Fraction> {
+    fn last_division(&mut self, id: NodeId) -> Rewritten<RationalExpr> {
         let Kind::Infix { operator: Infix::Apply(operator), left, right, .. } = self.checker.syntax[id].kind else {
             return self.exactly(id);
         };
-        if operator != DIVIDE && self.reach == Reach::AllFractions {
+        if operator != DIVIDE && self.reach == RationalExtent::AllFractions {
             return self.exactly(id);
         }
-        if self.reach == Reach::AllFractions {
+        if self.reach == RationalExtent::AllFractions {
             self.mark_as_exact(id);
         }
         let left = self.exactly(left)?;
@@ -138,22 +138,22 @@ impl<'a, 'b> Rewriter<'a, 'b> {
     }
 
     /// Works a node out, operands first, on a stack of our own since chains can be long.
-    fn exactly(&mut self, root: NodeId) -> Rewritten<Fraction> {
-        enum Visit {
+    fn exactly(&mut self, root: NodeId) -> Rewritten<RationalExpr> {
+        enum RationalTask {
             Enter(NodeId),
             Leave { id: NodeId, first_operand: usize },
         }
-        let mut visits = vec![Visit::Enter(root)];
+        let mut visits = vec![RationalTask::Enter(root)];
         let mut results = Vec::new();
         while let Some(visit) = visits.pop() {
             match visit {
-                Visit::Enter(id) if self.is_exact_step(id) => {
+                RationalTask::Enter(id) if self.is_exact_step(id) => {
                     self.mark_as_exact(id);
-                    visits.push(Visit::Leave { id, first_operand: results.len() });
-                    visits.extend(self.checker.syntax.operands(id).into_iter().rev().map(Visit::Enter));
+                    visits.push(RationalTask::Leave { id, first_operand: results.len() });
+                    visits.extend(self.checker.syntax.operands(id).into_iter().rev().map(RationalTask::Enter));
                 }
-                Visit::Enter(id) => results.push(self.whole_operand(id)?),
-                Visit::Leave { id, first_operand } => {
+                RationalTask::Enter(id) => results.push(self.whole_operand(id)?),
+                RationalTask::Leave { id, first_operand } => {
                     let result = self.step(id, &results[first_operand..])?;
                     results.truncate(first_operand);
                     let mut result = self.reduced(result);
@@ -170,70 +170,88 @@ impl<'a, 'b> Rewriter<'a, 'b> {
         let holds = |term: NodeId| id > term && span(id).start <= span(term).start;
         match self.checker.facts[id].fractions {
             _ if self.each_die.as_ref().is_some_and(|each| holds(each.term)) => true,
-            Fractions::None => false,
-            Fractions::Decimal => true,
-            Fractions::Some => self.reach == Reach::AllFractions,
+            Fractional::None => false,
+            Fractional::Decimal => true,
+            Fractional::Some => self.reach == RationalExtent::AllFractions,
         }
     }
 
     fn mark_as_exact(&mut self, id: NodeId) {
         let facts = &mut self.checker.facts.nodes[id as usize];
         facts.is_exact_step = true;
-        facts.shape = Shape::Number;
+        facts.shape = NodeType::Number;
     }
 
-    fn whole_operand(&mut self, id: NodeId) -> Rewritten<Fraction> {
+    fn whole_operand(&mut self, id: NodeId) -> Rewritten<RationalExpr> {
         let total = self.checker.total_as_written(id);
         let numerator = match &mut self.each_die {
             Some(each) => {
                 let (rolled, read) =
                     if id == each.term { (self.checker.expr(id), each.element) } else { (total, total) };
-                each.rolled.extend(self.checker.ir.value(rolled).is_none().then_some(rolled));
+                if self.checker.ir.value(rolled).is_none() {
+                    each.rolled.push(rolled);
+                }
                 self.checker.ir.load(read, self.site.span)
             }
             None if self.bound.is_some() => self.share(total)?,
             None => total,
         };
-        Ok(Fraction { numerator, denominator: self.constant(1) })
+        Ok(RationalExpr { numerator, denominator: self.constant(1) })
     }
 
-    fn step(&mut self, id: NodeId, operands: &[Fraction]) -> Rewritten<Fraction> {
-        let kind = self.checker.syntax[id].kind;
-        if let Kind::Decimal { numerator, denominator } = kind {
-            return Ok(self.decimal(numerator, denominator));
-        }
+    fn step(&mut self, id: NodeId, operands: &[RationalExpr]) -> Rewritten<RationalExpr> {
         let syntax = self.checker.syntax;
-        let mut result = operands[0];
-        if matches!(kind, Kind::Group { .. }) {
-            result = self.group(id, operands)?;
-        } else if let Kind::Modified { modifiers, .. } = kind {
-            result = self.modified(id, result, &syntax[modifiers], &operands[1..]);
-        } else if let Kind::Call(function, _) = kind
-            && let Some(how) = Whole::of(function, self.checker.dialect.round())
-        {
-            result =
-                Fraction { numerator: self.whole(result, how, unnoted(self.site.span)), denominator: self.constant(1) };
-        } else if matches!(kind, Kind::Call(Function::Pow, _)) {
-            result = self.combine(Binary::Power, result, operands[1])?;
-        } else if matches!(kind, Kind::Prefix(Prefix::Minus, _)) {
-            result.numerator = self.change(Unary::Negate, result.numerator);
-        } else if matches!(kind, Kind::Call(Function::Abs, _)) {
-            result.numerator = self.change(Unary::Abs, result.numerator);
-        } else if let Kind::Call(function, _) = kind {
-            let operator = if function == Function::Min { Binary::Min } else { Binary::Max };
-            for &next in &operands[1..] {
-                result = self.combine(operator, result, next)?;
+        match syntax[id].kind {
+            Kind::Decimal { numerator, denominator } => Ok(self.decimal(numerator, denominator)),
+            Kind::Group { .. } => self.group(id, operands),
+            Kind::Modified { modifiers, .. } => Ok(self.modified(id, operands[0], &syntax[modifiers], &operands[1..])),
+            Kind::Call(function, _) => self.call(function, operands),
+            Kind::Prefix(Prefix::Minus, _) => Ok(self.with_sign_changed(Unary::Negate, operands[0])),
+            Kind::Infix { operator: Infix::Apply(operator), .. } => self.combine(operator, operands[0], operands[1]),
+            Kind::Parentheses(_) | Kind::Prefix(..) | Kind::Total { .. } | Kind::Use { .. } => Ok(operands[0]),
+            Kind::Number(_)
+            | Kind::Parameter(_)
+            | Kind::Word(_)
+            | Kind::Name { .. }
+            | Kind::Bound { .. }
+            | Kind::Dice { .. }
+            | Kind::Infix { .. }
+            | Kind::List(_)
+            | Kind::If { .. }
+            | Kind::Let { .. }
+            | Kind::Hoisted { .. }
+            | Kind::Record(_)
+            | Kind::Field { .. }
+            | Kind::For { .. }
+            | Kind::Loop { .. }
+            | Kind::Match { .. } => {
+                unreachable!("it is a whole operand, and no step of the arithmetic")
             }
-        } else if let Kind::Infix { operator: Infix::Apply(operator), .. } = kind {
-            result = self.combine(operator, result, operands[1])?;
         }
-        Ok(result)
     }
 
-    fn combine(&mut self, operator: Binary, left: Fraction, right: Fraction) -> Rewritten<Fraction> {
-        let Fraction { numerator, denominator } = match operator {
+    fn call(&mut self, function: Function, operands: &[RationalExpr]) -> Rewritten<RationalExpr> {
+        let first = operands[0];
+        if let Some(how) = Whole::of(function, self.checker.dialect.round()) {
+            let numerator = self.whole(first, how, unnoted(self.site.span));
+            return Ok(RationalExpr { numerator, denominator: self.constant(1) });
+        }
+        if function == Function::Abs {
+            return Ok(self.with_sign_changed(Unary::Abs, first));
+        }
+        let operators = [(Function::Pow, Binary::Power), (Function::Min, Binary::Min), (Function::Max, Binary::Max)];
+        let (_, operator) = operators.into_iter().find(|(known, _)| *known == function).expect("it keeps fractions");
+        operands[1..].iter().try_fold(first, |result, &next| self.combine(operator, result, next))
+    }
+
+    fn with_sign_changed(&mut self, operator: Unary, operand: RationalExpr) -> RationalExpr {
+        RationalExpr { numerator: self.change(operator, operand.numerator), ..operand }
+    }
+
+    fn combine(&mut self, operator: Binary, left: RationalExpr, right: RationalExpr) -> Rewritten<RationalExpr> {
+        let RationalExpr { numerator, denominator } = match operator {
             Binary::Multiply if let Some(product) = self.product_with_fewer_digits(left, right) => product,
-            Binary::Multiply => Fraction {
+            Binary::Multiply => RationalExpr {
                 numerator: self.times(left.numerator, right.numerator),
                 denominator: self.times(left.denominator, right.denominator),
             },
@@ -244,10 +262,10 @@ impl<'a, 'b> Rewriter<'a, 'b> {
                 self.over_common_denominator(operator, left, right)
             }
         };
-        Ok(Fraction { numerator, denominator: self.share(denominator)? })
+        Ok(RationalExpr { numerator, denominator: self.share(denominator)? })
     }
 
-    fn quotient(&mut self, left: Fraction, right: Fraction) -> Rewritten<Fraction> {
+    fn quotient(&mut self, left: RationalExpr, right: RationalExpr) -> Rewritten<RationalExpr> {
         let divisor = self.share(right.numerator)?;
         let size = self.change(Unary::Abs, divisor);
         // This is also what refuses a divisor of 0.
@@ -255,12 +273,15 @@ impl<'a, 'b> Rewriter<'a, 'b> {
         let factor = self.times(sign, right.denominator);
         // With a divisor of 0 the numerator fails, and the denominator must stay above 0.
         let size = if self.value(size) == Some(0) { self.constant(1) } else { size };
-        Ok(Fraction { numerator: self.times(left.numerator, factor), denominator: self.times(left.denominator, size) })
+        Ok(RationalExpr {
+            numerator: self.times(left.numerator, factor),
+            denominator: self.times(left.denominator, size),
+        })
     }
 
-    fn power(&mut self, mut base: Fraction, mut exponent: Fraction) -> Rewritten<Fraction> {
+    fn power(&mut self, mut base: RationalExpr, mut exponent: RationalExpr) -> Rewritten<RationalExpr> {
         if self.checker.dialect.exact.is_some() && self.value(exponent.numerator).is_some_and(|exponent| exponent < 0) {
-            let one = Fraction { numerator: self.constant(1), denominator: self.constant(1) };
+            let one = RationalExpr { numerator: self.constant(1), denominator: self.constant(1) };
             base = self.combine(DIVIDE, one, base)?;
             exponent.numerator = self.change(Unary::Negate, exponent.numerator);
         }
@@ -276,10 +297,10 @@ impl<'a, 'b> Rewriter<'a, 'b> {
             exponent = self.share(exponent)?;
             denominator = self.apply(Binary::Power, denominator, exponent);
         }
-        Ok(Fraction { numerator: self.apply(Binary::Power, base.numerator, exponent), denominator })
+        Ok(RationalExpr { numerator: self.apply(Binary::Power, base.numerator, exponent), denominator })
     }
 
-    fn over_common_denominator(&mut self, operator: Binary, left: Fraction, right: Fraction) -> Fraction {
+    fn over_common_denominator(&mut self, operator: Binary, left: RationalExpr, right: RationalExpr) -> RationalExpr {
         let (left_scale, right_scale) = match self.value(left.denominator).zip(self.value(right.denominator)) {
             Some((left, right)) => (self.constant(right / left.gcd(&right)), self.constant(left / left.gcd(&right))),
             None => (right.denominator, left.denominator),
@@ -287,19 +308,19 @@ impl<'a, 'b> Rewriter<'a, 'b> {
         let scaled_left = self.times(left.numerator, left_scale);
         let scaled_right = self.times(right.numerator, right_scale);
         let is_whole = matches!(operator, Binary::Compare(_));
-        Fraction {
+        RationalExpr {
             numerator: self.apply(operator, scaled_left, scaled_right),
             denominator: if is_whole { self.constant(1) } else { self.times(left.denominator, left_scale) },
         }
     }
 
-    fn reduced(&mut self, fraction: Fraction) -> Fraction {
+    fn reduced(&mut self, fraction: RationalExpr) -> RationalExpr {
         let Some((numerator, denominator)) = self.value(fraction.numerator).zip(self.value(fraction.denominator))
         else {
             return fraction;
         };
         let common = (numerator % denominator).gcd(&denominator);
-        Fraction { numerator: self.constant(numerator / common), denominator: self.constant(denominator / common) }
+        RationalExpr { numerator: self.constant(numerator / common), denominator: self.constant(denominator / common) }
     }
 
     /// Gives a constant its place in the text, where an error will point if it is a divisor of 0.

@@ -6,7 +6,7 @@
 use dicevm_vm::{Binary, Site};
 use num_integer::Integer;
 
-use super::{Checker, DIVIDE, Fraction, Reach, Rewriter};
+use super::{Checker, DIVIDE, RationalExpr, RationalExtent, Rewriter};
 use crate::ir::{ExprId, unnoted};
 use crate::syntax::NodeId;
 
@@ -27,15 +27,16 @@ pub struct Denominator {
 impl Checker<'_> {
     /// The node `id` times a denominator, which is noted in the facts.
     pub(super) fn scaled(&mut self, id: NodeId, site: Site) -> ExprId {
-        let mut rewriter = Rewriter { clears_divisors: true, ..Rewriter::new(self, site, Reach::AllFractions) };
+        let mut rewriter =
+            Rewriter { clears_divisors: true, ..Rewriter::new(self, site, RationalExtent::AllFractions) };
         if let Ok(fraction) = rewriter.exactly(id)
             && let Some(value @ ..=FINE_DENOMINATOR) = rewriter.value(fraction.denominator)
         {
             self.facts.denominator = Some(Denominator { value, is_rounded: false });
             return fraction.numerator;
         }
-        self.rewrite(site, Reach::AllFractions, |rewriter| {
-            let Fraction { numerator, denominator } = rewriter.exactly(id)?;
+        self.rewrite(site, RationalExtent::AllFractions, |rewriter| {
+            let RationalExpr { numerator, denominator } = rewriter.exactly(id)?;
             if let Some(value) = rewriter.value(denominator) {
                 rewriter.checker.facts.denominator = Some(Denominator { value, is_rounded: false });
                 return Ok(numerator);
@@ -49,7 +50,7 @@ impl Checker<'_> {
 
 impl Rewriter<'_, '_> {
     /// The quotient over a constant denominator, if the divisor is rolled but always small.
-    pub(super) fn quotient_by_small_roll(&mut self, left: Fraction, right: Fraction) -> Option<Fraction> {
+    pub(super) fn quotient_by_small_roll(&mut self, left: RationalExpr, right: RationalExpr) -> Option<RationalExpr> {
         if !self.clears_divisors || self.each_die.is_some() || self.value(right.numerator).is_some() {
             return None;
         }
@@ -58,7 +59,7 @@ impl Rewriter<'_, '_> {
         let multiple = self.constant(multiple);
         let inverse = self.apply(DIVIDE, multiple, right.numerator);
         let factor = self.times(inverse, right.denominator);
-        Some(Fraction { numerator: self.times(left.numerator, factor), denominator: self.constant(denominator) })
+        Some(RationalExpr { numerator: self.times(left.numerator, factor), denominator: self.constant(denominator) })
     }
 
     /// A bound on the size of a divisor, if range analysis finds a small one.

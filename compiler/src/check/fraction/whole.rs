@@ -2,7 +2,7 @@
 
 use dicevm_vm::{Binary, Rounding, Site};
 
-use super::{Fraction, Rewriter, Rewritten};
+use super::{RationalExpr, Rewriter, Rewritten};
 use crate::ir::{Expr, ExprId, unnoted};
 use crate::syntax::{Function, NodeId};
 
@@ -45,8 +45,8 @@ impl Rewriter<'_, '_> {
         Ok(self.whole(fraction, how, self.site))
     }
 
-    pub(super) fn whole(&mut self, fraction: Fraction, how: Whole, site: Site) -> ExprId {
-        let Fraction { mut numerator, mut denominator } = fraction;
+    pub(super) fn whole(&mut self, fraction: RationalExpr, how: Whole, site: Site) -> ExprId {
+        let RationalExpr { mut numerator, mut denominator } = fraction;
         let rounding = match how {
             Whole::Rounded(rounding) => rounding,
             Whole::HalvesUp => {

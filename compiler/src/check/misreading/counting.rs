@@ -3,7 +3,7 @@
 use dicevm_vm::{Binary, Draw, Explode, Fallible, Reroll, Span, Step, Unique};
 
 use super::Review;
-use crate::check::facts::Shape;
+use crate::check::facts::NodeType;
 use crate::syntax::{Function, Infix, Kind, NodeId, Prefix};
 use crate::warnings::ambiguous;
 
@@ -14,7 +14,7 @@ impl Review<'_> {
         let origin = self.outlines[test].origin;
         let is_test = match self.syntax[origin].kind {
             Kind::Infix { operator: Infix::Apply(Binary::Compare(_)), left, right, .. } if origin == test => {
-                if self.facts[left].shape == Shape::Pool || self.facts[right].shape == Shape::Pool {
+                if self.facts[left].shape == NodeType::Pool || self.facts[right].shape == NodeType::Pool {
                     return Ok(());
                 }
                 // A comparison of two numbers is counted rightly, as 1 or 0.
@@ -24,7 +24,7 @@ impl Review<'_> {
             | Kind::Prefix(Prefix::Not, _) => true,
             _ => false,
         };
-        let summed_pool = if self.facts[test].shape == Shape::Number { self.summed_pool(test) } else { None };
+        let summed_pool = if self.facts[test].shape == NodeType::Number { self.summed_pool(test) } else { None };
         // A sum of pools has a message of its own.
         let is_sum = self.outlines[test].pools_in_arithmetic > 1;
         if is_test || summed_pool.is_some() && !is_sum {
@@ -51,7 +51,7 @@ impl Review<'_> {
         let mut waiting = vec![root];
         while let Some(id) = waiting.pop() {
             let facts = self.facts[id];
-            if facts.shape == Shape::Pool && !facts.pool.is_one_die() {
+            if facts.shape == NodeType::Pool && !facts.pool.is_one_die() {
                 let origin = self.outlines[id].origin;
                 // The name of an argument means nothing outside its definition.
                 let is_in_sight = self.text.map.are_together(self.span(id), self.span(root));
@@ -91,7 +91,7 @@ impl Review<'_> {
         else {
             return Ok(());
         };
-        if self.facts[term].shape != Shape::Pool {
+        if self.facts[term].shape != NodeType::Pool {
             return Ok(());
         }
         let before_number = self.plain(Span { end: self.span(point.number).start, ..span });
@@ -110,7 +110,7 @@ impl Review<'_> {
     #[inline]
     pub(super) fn refuse_indexes(&self) -> Fallible<()> {
         for &(operand, label) in &self.syntax.labels {
-            let is_pool = matches!(self.facts[operand].shape, Shape::Pool | Shape::Shown);
+            let is_pool = matches!(self.facts[operand].shape, NodeType::Pool | NodeType::Shown);
             if !is_pool || matches!(self.syntax[self.syntax.unwrapped(operand)].kind, Kind::Dice { .. }) {
                 continue;
             }

@@ -1,6 +1,6 @@
 //! Keeps and drops that leave nothing, change nothing, or were meant as something else.
 
-use dicevm_vm::{Fallible, Part, Selection, Span, Step};
+use dicevm_vm::{Fallible, Selection, Span, Step, TakenPart};
 
 use super::{ModifiedPool, Review};
 use crate::check::facts::{VERY_MANY, kept};
@@ -86,9 +86,10 @@ impl Review<'_> {
     ) -> Fallible<()> {
         let Selection::Take { part, amount: Some(amount) } = selection else { return Ok(()) };
         let Kind::Prefix(Prefix::Minus, dropped) = self.syntax[amount].kind else { return Ok(()) };
-        let dropped_by_default = if part == Part::Middle { 2 } else { 1 };
+        let dropped_by_default = if part == TakenPart::Middle { 2 } else { 1 };
         // Of two dice, any other number would drop both or neither.
-        let is_pair = pool.has_written_size && pool.facts.is_fixed && pool.facts.fewest == 2 && part != Part::Middle;
+        let is_pair =
+            pool.has_written_size && pool.facts.is_fixed && pool.facts.fewest == 2 && part != TakenPart::Middle;
         if self.literal(dropped) != Some(dropped_by_default) && !is_pair {
             return Ok(());
         }

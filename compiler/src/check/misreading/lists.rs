@@ -4,13 +4,13 @@
 use dicevm_vm::{Binary, Compare, Fallible};
 
 use super::Review;
-use crate::check::facts::Shape;
+use crate::check::facts::NodeType;
 use crate::syntax::{Function, Infix, Kind, NodeId};
 use crate::warnings::ambiguous;
 
 /// A list that is seldom written for the sake of its total.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Listing {
+enum ListSource {
     /// `(7, 11)`, `{5, 6}` or `6..8`.
     Values,
     /// `sets(p)` or `runs(p)`.
@@ -22,16 +22,16 @@ enum Listing {
 impl Review<'_> {
     /// What sort of list a node is, or stands for. Under a name, a list that was rolled is a pool like any other.
     #[inline]
-    fn listing(&self, id: NodeId) -> Option<Listing> {
-        if self.facts[id].shape != Shape::Pool {
+    fn listing(&self, id: NodeId) -> Option<ListSource> {
+        if self.facts[id].shape != NodeType::Pool {
             return None;
         }
         let origin = self.outlines[id].origin;
         let is_constant = self.outlines[id].is_constant_list;
         let is_written_here = origin == self.syntax.unwrapped(id);
         let is_values = match self.syntax[origin].kind {
-            Kind::Call(Function::Sets | Function::Runs, _) => return Some(Listing::Sizes),
-            Kind::Call(Function::Distinct, _) => return Some(Listing::Distinct),
+            Kind::Call(Function::Sets | Function::Runs, _) => return Some(ListSource::Sizes),
+            Kind::Call(Function::Distinct, _) => return Some(ListSource::Distinct),
             Kind::Infix { operator: Infix::Range, .. } => true,
             Kind::Infix { operator: Infix::Join, .. } => is_constant,
             Kind::List(items) | Kind::Group { members: items, .. } => {
@@ -39,7 +39,7 @@ impl Review<'_> {
             }
             _ => false,
         };
-        is_values.then_some(Listing::Values)
+        is_values.then_some(ListSource::Values)
     }
 
     /// The text of a list as one argument of a function. Only a list with commas needs its parentheses there.
@@ -83,7 +83,7 @@ impl Review<'_> {
 
     /// `match(sets(5d6), …)` and `max(runs(5d6), 2)`.
     pub(super) fn refuse_summed_sizes(&self, id: NodeId) -> Fallible<()> {
-        if self.listing(id) != Some(Listing::Sizes) {
+        if self.listing(id) != Some(ListSource::Sizes) {
             return Ok(());
         }
         let sizes = self.quote_as_argument(id);
@@ -106,7 +106,7 @@ impl Review<'_> {
         }
         if self.outlines[comparison].is_counted {
             // `count` goes through the first side that is a pool, and takes the total of the other.
-            if self.facts[left].shape != Shape::Pool {
+            if self.facts[left].shape != NodeType::Pool {
                 return Ok(());
             }
             return self.refuse_summed_side(right, compare.mirrored(), left, true);
@@ -133,9 +133,9 @@ impl Review<'_> {
         };
         let likely = match listing {
             _ if counts_other => format!("`count(for x in {other} where {})` to test each value", any_value("x")),
-            Listing::Values => format!("`{}` to test each value", any_value(&other)),
-            Listing::Sizes => format!("`max({list})` for the largest size, `count({list})` for how many there are"),
-            Listing::Distinct => format!("`count({list})` for how many values there are"),
+            ListSource::Values => format!("`{}` to test each value", any_value(&other)),
+            ListSource::Sizes => format!("`max({list})` for the largest size, `count({list})` for how many there are"),
+            ListSource::Distinct => format!("`count({list})` for how many values there are"),
         };
         let message = format!(
             "`{list}` is a list, which a comparison would add up: write {likely}, or `sum({list})` for its total"
@@ -145,7 +145,7 @@ impl Review<'_> {
 
     /// `x == 1 or 6`, where the `operand` of `and` or `or` is a value that was meant for the comparison.
     pub(super) fn refuse_value_as_condition(&self, whole: NodeId, operand: NodeId) -> Fallible<()> {
-        if !self.is_literal(operand) && self.listing(operand) != Some(Listing::Values) {
+        if !self.is_literal(operand) && self.listing(operand) != Some(ListSource::Values) {
             return Ok(());
         }
         let Kind::Infix { written, .. } = self.syntax[whole].kind else { return Ok(()) };
@@ -166,7 +166,7 @@ impl Review<'_> {
     ) -> Fallible<()> {
         let is_comparison =
             matches!(self.syntax[left].kind, Kind::Infix { operator: Infix::Apply(Binary::Compare(_)), .. });
-        let is_target = self.facts[left].shape == Shape::Scored && self.outlines[join].is_counted;
+        let is_target = self.facts[left].shape == NodeType::Scored && self.outlines[join].is_counted;
         if !(is_comparison || is_target) || !self.is_literal(right) {
             return Ok(());
         }
@@ -222,7 +222,7 @@ impl Review<'_> {
     /// `deal(1, 52)`.
     pub(super) fn refuse_number_as_deck(&self, deck: NodeId) -> Fallible<()> {
         self.refuse_dashed_items(&[deck])?;
-        if self.facts[deck].shape != Shape::Number || self.facts[deck].value.is_none() {
+        if self.facts[deck].shape != NodeType::Number || self.facts[deck].value.is_none() {
             return Ok(());
         }
         let size = self.quote(deck);
@@ -246,12 +246,12 @@ impl Review<'_> {
 
     fn refuse_arithmetic_as_pool(&self, argument: NodeId, min_pools: u8) -> Fallible<()> {
         let outline = self.outlines[argument];
-        if self.facts[argument].shape != Shape::Number || outline.pools_in_arithmetic < min_pools {
+        if self.facts[argument].shape != NodeType::Number || outline.pools_in_arithmetic < min_pools {
             return Ok(());
         }
         let summands = self.syntax.summands(outline.origin);
         let is_sum_of_pools =
-            summands.iter().all(|summand| !summand.is_subtracted && self.facts[summand.node].shape == Shape::Pool);
+            summands.iter().all(|summand| !summand.is_subtracted && self.facts[summand.node].shape == NodeType::Pool);
         let likely = if is_sum_of_pools && summands.len() <= 4 {
             let pools: Vec<_> = summands.iter().map(|summand| self.quote(summand.node)).collect();
             format!("write `{}` for all the dice", pools.join(" | "))

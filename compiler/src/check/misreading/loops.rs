@@ -4,7 +4,7 @@
 use dicevm_vm::Fallible;
 
 use super::Review;
-use crate::check::facts::Shape;
+use crate::check::facts::NodeType;
 use crate::syntax::{Kind, NodeId};
 use crate::warnings::ambiguous;
 
@@ -18,7 +18,7 @@ impl Review<'_> {
         for id in 0..=self.syntax.root() {
             let Kind::Loop { next, .. } = self.syntax[id].kind else { continue };
             for (name, value) in self.names_given_as(next) {
-                let Shape::Record(record) = self.facts[value].shape else { continue };
+                let NodeType::Record(record) = self.facts[value].shape else { continue };
                 let Some(field) = self.facts.fields(record).iter().find(|field| field.is_partial) else { continue };
                 if reads_state.get_or_insert_with(|| self.nodes_that_read_a_state())[value as usize] {
                     let message = format!(

@@ -23,17 +23,17 @@ mod words;
 use dicevm_vm::{Binary, Faces, Fallible, Span, Step};
 
 use self::outline::Outlines;
-use super::facts::{FactsTable, PoolFacts};
+use super::facts::{PoolInfo, TypeTable};
 use crate::ir::Ir;
 use crate::plain_form;
 use crate::sources::Sources;
-use crate::syntax::{Die, Function, Infix, Kind, Modifier, NodeId, Syntax};
+use crate::syntax::{Function, Infix, Kind, Modifier, NodeId, Syntax, WrittenDie};
 use crate::warnings::Warnings;
 
 /// Refuses the first part of a checked tree that is likely to be misread.
 pub(super) fn refuse(
     syntax: &Syntax,
-    facts: &FactsTable,
+    facts: &TypeTable,
     ir: &Ir,
     text: Sources,
     warnings: &mut Warnings,
@@ -49,7 +49,7 @@ pub(super) fn refuse(
 
 struct Review<'a> {
     syntax: &'a Syntax,
-    facts: &'a FactsTable,
+    facts: &'a TypeTable,
     ir: &'a Ir,
     text: Sources<'a>,
     outlines: Outlines,
@@ -59,7 +59,7 @@ struct Review<'a> {
 /// The pool that a modifier is applied to.
 #[derive(Clone, Copy)]
 struct ModifiedPool {
-    facts: PoolFacts,
+    facts: PoolInfo,
     /// Whether literals alone decide how many elements it has.
     has_written_size: bool,
 }
@@ -107,21 +107,21 @@ impl Review<'_> {
     }
 
     #[inline]
-    fn dice(&mut self, id: NodeId, count: Option<NodeId>, die: Die, modifiers: &[Modifier]) -> Fallible<()> {
+    fn dice(&mut self, id: NodeId, count: Option<NodeId>, die: WrittenDie, modifiers: &[Modifier]) -> Fallible<()> {
         if let Some(count) = count {
             self.refuse_list_as_number(count, "the number of dice")?;
         }
         match die {
-            Die::Sides(sides, _) => self.refuse_list_as_number(sides, "the number of sides")?,
-            Die::Custom(faces) => self.refuse_dashed_faces(&self.syntax[faces])?,
-            Die::Fate { .. } => {}
+            WrittenDie::Sides(sides, _) => self.refuse_list_as_number(sides, "the number of sides")?,
+            WrittenDie::Custom(faces) => self.refuse_dashed_faces(&self.syntax[faces])?,
+            WrittenDie::Fate { .. } => {}
         }
         if modifiers.is_empty() {
             return Ok(());
         }
         let size = count.map_or(Some(1), |count| self.facts[count].value);
         let base_dice = ModifiedPool {
-            facts: PoolFacts { is_dice: true, term: self.facts[id].pool.term, ..PoolFacts::list(size) },
+            facts: PoolInfo { is_dice: true, term: self.facts[id].pool.term, ..PoolInfo::list(size) },
             has_written_size: count.is_none_or(|count| self.is_literal(count)),
         };
         self.modifiers(id, base_dice, modifiers)?;
@@ -146,7 +146,7 @@ impl Review<'_> {
 
     /// The dice that a group of one `member` ranks together.
     fn dice_of_member(&self, member: NodeId) -> ModifiedPool {
-        let mut pool = ModifiedPool { facts: PoolFacts::list(Some(0)), has_written_size: true };
+        let mut pool = ModifiedPool { facts: PoolInfo::list(Some(0)), has_written_size: true };
         for summand in self.syntax.summands(member) {
             if matches!(self.syntax[summand.node].kind, Kind::Dice { .. }) {
                 pool.facts = pool.facts.joined(self.facts[summand.node].pool);
@@ -264,16 +264,16 @@ impl Review<'_> {
     }
 
     /// The faces of the term that a pool is, if the text alone gives them.
-    fn written_faces(&self, pool: PoolFacts) -> Option<&Faces> {
+    fn written_faces(&self, pool: PoolInfo) -> Option<&Faces> {
         let Kind::Dice { die, .. } = self.syntax[pool.term?.node].kind else { return None };
         if self.is_written_die(die) { pool.faces(self.ir) } else { None }
     }
 
-    fn is_written_die(&self, die: Die) -> bool {
+    fn is_written_die(&self, die: WrittenDie) -> bool {
         match die {
-            Die::Sides(sides, _) => self.is_literal(sides),
-            Die::Fate { .. } => true,
-            Die::Custom(faces) => self.syntax[faces].iter().all(|&face| self.is_literal(face)),
+            WrittenDie::Sides(sides, _) => self.is_literal(sides),
+            WrittenDie::Fate { .. } => true,
+            WrittenDie::Custom(faces) => self.syntax[faces].iter().all(|&face| self.is_literal(face)),
         }
     }
 }

@@ -1,9 +1,11 @@
 //! Text that is valid here, but was more likely written for another tool, where it means something else.
 
-use dicevm_vm::{Binary, Compare, Draw, Fallible, Mark, Part, Point, RerollAbove, Score, Selection, Show, Span, Step};
+use dicevm_vm::{
+    Binary, Compare, Draw, Fallible, Mark, Point, RerollAbove, Score, Selection, Show, Span, Step, TakenPart,
+};
 
 use super::Review;
-use crate::check::facts::{PoolFacts, Shape};
+use crate::check::facts::{NodeType, PoolInfo};
 use crate::syntax::{Infix, Kind, Modifier, ModifierDoubt, NodeId, OperatorDoubt};
 use crate::warnings::ambiguous;
 
@@ -13,7 +15,7 @@ impl Review<'_> {
     pub(super) fn judge_other_tools_meaning(
         &mut self,
         id: NodeId,
-        pool: PoolFacts,
+        pool: PoolInfo,
         modifier: &Modifier,
         all: &[Modifier],
     ) -> Fallible<()> {
@@ -25,7 +27,9 @@ impl Review<'_> {
             Step::Score(score) => self.warn_of_e(pool, score, modifier.written),
             Step::Draw(Draw::RerollAbove(RerollAbove { face: None })) => self.refuse_rr_with_point(modifier, all)?,
             Step::Draw(Draw::Reroll(_)) if modifier.doubt.is_some() => self.refuse_capped_reroll(modifier, all)?,
-            Step::Select(Selection::Take { part: Part::Middle, amount: None }) => self.refuse_m_pair(id, modifier)?,
+            Step::Select(Selection::Take { part: TakenPart::Middle, amount: None }) => {
+                self.refuse_m_pair(id, modifier)?
+            }
             _ => {}
         }
         Ok(())
@@ -101,7 +105,7 @@ impl Review<'_> {
         let Some(face) = self.literal(right) else { return Ok(()) };
         let Some(faces) = self.written_faces(self.facts[left].pool) else { return Ok(()) };
         let is_in_upper_half = 2 * i128::from(face) >= i128::from(faces.low()) + i128::from(faces.high());
-        if self.facts[left].shape != Shape::Pool || !faces.has(face) || !is_in_upper_half {
+        if self.facts[left].shape != NodeType::Pool || !faces.has(face) || !is_in_upper_half {
             return Ok(());
         }
         let dice = self.quote(left);
@@ -125,7 +129,7 @@ impl Review<'_> {
         // `3d6x5>=60` is about the product, since 60 is no face.
         let faces = self.written_faces(self.facts[left].pool);
         let is_no_face = self.literal(face).zip(faces).is_some_and(|(face, faces)| !faces.has(face));
-        if !touches || is_no_face || self.facts[left].shape != Shape::Pool {
+        if !touches || is_no_face || self.facts[left].shape != NodeType::Pool {
             return Ok(());
         }
         let dice = self.quote(left);
@@ -138,7 +142,7 @@ impl Review<'_> {
     }
 
     /// `1d100cs<21`. It only marks dice, as it is defined to, but so many of them that a count may have been meant.
-    fn warn_of_mark(&mut self, pool: PoolFacts, point: Point<NodeId>, written: Span) {
+    fn warn_of_mark(&mut self, pool: PoolInfo, point: Point<NodeId>, written: Span) {
         let Some(faces) = pool.faces(self.ir) else { return };
         let Some(number) = self.facts[point.number].value else { return };
         let marked_faces = faces.passing(point.map(|_| number).test());
@@ -155,7 +159,7 @@ impl Review<'_> {
     }
 
     /// `2d8e8`, which counts dice, as it is defined to.
-    fn warn_of_e(&mut self, pool: PoolFacts, score: Score<NodeId>, written: Span) {
+    fn warn_of_e(&mut self, pool: PoolInfo, score: Score<NodeId>, written: Span) {
         let Some(top) = pool.faces(self.ir).map(|faces| faces.high()) else { return };
         if self.facts[score.success.number].value == Some(top) && self.plain(written).starts_with('e') {
             self.warnings.add(written, || {

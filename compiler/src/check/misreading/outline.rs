@@ -8,7 +8,7 @@ use std::ops::Index;
 use dicevm_vm::{Binary, Step};
 use smallvec::SmallVec;
 
-use crate::check::facts::{FactsTable, Fractions, Shape};
+use crate::check::facts::{Fractional, NodeType, TypeTable};
 use crate::syntax::{Function, Infix, Kind, Modifiers, NodeId, Prefix, Syntax};
 
 /// What the text of one node says.
@@ -49,12 +49,12 @@ impl Index<NodeId> for Outlines {
 
 impl Outlines {
     #[inline]
-    pub fn of(syntax: &Syntax, facts: &FactsTable) -> Self {
+    pub fn of(syntax: &Syntax, facts: &TypeTable) -> Self {
         let mut outlines = Self { nodes: SmallVec::with_capacity(syntax.size()), has_target: false };
         for id in 0..=syntax.root() {
             let outline = outlines.outline(syntax, facts, id);
             outlines.nodes.push(outline);
-            outlines.has_target |= facts[id].shape == Shape::Scored;
+            outlines.has_target |= facts[id].shape == NodeType::Scored;
         }
         outlines
     }
@@ -67,13 +67,13 @@ impl Outlines {
 
     /// The outline of the node `id`, whose operands have theirs. It also tells an operand how it is used.
     #[inline]
-    fn outline(&mut self, syntax: &Syntax, facts: &FactsTable, id: NodeId) -> Outline {
+    fn outline(&mut self, syntax: &Syntax, facts: &TypeTable, id: NodeId) -> Outline {
         let mut outline = Outline {
             origin: id,
             is_literal_arithmetic: false,
             has_written_size: false,
             is_constant_list: false,
-            pools_in_arithmetic: u8::from(facts[id].shape == Shape::Pool),
+            pools_in_arithmetic: u8::from(facts[id].shape == NodeType::Pool),
             rounding: None,
             is_counted: false,
             is_start_of_sum: false,
@@ -141,7 +141,7 @@ impl Outlines {
         &mut self,
         outline: &mut Outline,
         syntax: &Syntax,
-        facts: &FactsTable,
+        facts: &TypeTable,
         operator: Infix,
         sides: [NodeId; 2],
     ) {
@@ -164,7 +164,8 @@ impl Outlines {
                 outline.is_constant_list = sides.iter().all(|&end| facts[end].value.is_some());
             }
             Infix::Join => {
-                let has_written_size = |side: NodeId| facts[side].shape != Shape::Pool || self[side].has_written_size;
+                let has_written_size =
+                    |side: NodeId| facts[side].shape != NodeType::Pool || self[side].has_written_size;
                 let is_constant = |side: NodeId| facts[side].value.is_some() || self[side].is_constant_list;
                 outline.has_written_size = sides.into_iter().all(has_written_size);
                 outline.is_constant_list = sides.into_iter().all(is_constant);
@@ -182,12 +183,12 @@ fn keeps_by_literals(syntax: &Syntax, modifiers: Modifiers) -> bool {
 /// Whether the operator with this `outline` may lose a fraction. A quotient of literals such as `10/2` does not, and
 /// nor does a step inside `floor`, `ceil` or `round`.
 #[inline]
-fn rounds_down(facts: &FactsTable, outline: &Outline, operator: Binary, sides: [NodeId; 2]) -> bool {
+fn rounds_down(facts: &TypeTable, outline: &Outline, operator: Binary, sides: [NodeId; 2]) -> bool {
     if facts[outline.origin].is_exact_step {
         return false;
     }
     if operator == Binary::Multiply {
-        return sides.iter().any(|&side| facts[side].fractions == Fractions::Decimal);
+        return sides.iter().any(|&side| facts[side].fractions == Fractional::Decimal);
     }
     if !matches!(operator, Binary::Divide(_)) {
         return false;

@@ -3,7 +3,7 @@
 use dicevm_vm::{Binary, Fallible};
 
 use super::Review;
-use crate::check::facts::Fractions;
+use crate::check::facts::Fractional;
 use crate::syntax::{Function, Infix, Kind, NodeId, Prefix};
 use crate::warnings::ambiguous;
 
@@ -68,7 +68,7 @@ impl Review<'_> {
     /// `def half(x) = x/2; ceil(half(5))`, where the `function` has nothing left to round.
     pub(super) fn refuse_rounding_too_late(&self, function: Function, argument: NodeId) -> Fallible<()> {
         let Some(step) = self.outlines[argument].rounding else { return Ok(()) };
-        if self.facts[argument].fractions != Fractions::None {
+        if self.facts[argument].fractions != Fractional::None {
             return Ok(());
         }
         let name = function.name();

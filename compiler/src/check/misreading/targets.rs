@@ -1,11 +1,11 @@
 //! A comparison that touches dice counts them, and any other compares totals. These are the places where the
 //! one is written and the other is likely to be meant.
 
-use dicevm_vm::{Compare, Draw, Explode, Extras, Faces, Failure, Fallible, Map, Score, Span, Step, Test};
+use dicevm_vm::{Compare, Draw, Explode, Extras, Faces, FailureRule, Fallible, Map, Score, Span, Step, Test};
 
 use super::{ModifiedPool, Review};
-use crate::check::facts::Shape;
-use crate::syntax::{Die, Kind, Modifier, NodeId};
+use crate::check::facts::NodeType;
+use crate::syntax::{Kind, Modifier, NodeId, WrittenDie};
 use crate::warnings::ambiguous;
 
 /// A target that looks just as a comparison of totals does: `>=15`, and not `e15` or `>=15f=1`.
@@ -18,7 +18,7 @@ struct PlainTarget {
 impl Review<'_> {
     fn plain_target(&self, modifiers: &[Modifier]) -> Option<PlainTarget> {
         modifiers.iter().find_map(|modifier| {
-            let Step::Score(Score { success, failure: Failure::Never, .. }) = modifier.step else { return None };
+            let Step::Score(Score { success, failure: FailureRule::Never, .. }) = modifier.step else { return None };
             if self.plain(modifier.written).starts_with(char::is_alphabetic) {
                 return None;
             }
@@ -30,7 +30,7 @@ impl Review<'_> {
     #[inline]
     fn target_of_term(&self, term: NodeId) -> Option<PlainTarget> {
         match self.syntax[term].kind {
-            Kind::Dice { modifiers, .. } if self.facts[term].shape == Shape::Scored => {
+            Kind::Dice { modifiers, .. } if self.facts[term].shape == NodeType::Scored => {
                 self.plain_target(&self.syntax[modifiers])
             }
             _ => None,
@@ -47,7 +47,7 @@ impl Review<'_> {
         &mut self,
         id: NodeId,
         base_dice: ModifiedPool,
-        die: Die,
+        die: WrittenDie,
         modifiers: &[Modifier],
     ) -> Fallible<()> {
         let Some(index) = modifiers.iter().position(|modifier| matches!(modifier.step, Step::Score(_))) else {
@@ -127,7 +127,7 @@ impl Review<'_> {
             return Ok(());
         }
         let summands = self.syntax.summands(sum);
-        if summands.iter().all(|summand| self.facts[summand.node].shape == Shape::Scored) {
+        if summands.iter().all(|summand| self.facts[summand.node].shape == NodeType::Scored) {
             return Ok(());
         }
         for summand in &summands {
@@ -135,7 +135,7 @@ impl Review<'_> {
         }
         let (last, earlier) = summands.split_last().expect("a sum has summands");
         let Some(plain_dice) =
-            earlier.iter().map(|summand| self.facts[summand.node]).find(|it| it.shape == Shape::Pool)
+            earlier.iter().map(|summand| self.facts[summand.node]).find(|it| it.shape == NodeType::Pool)
         else {
             return Ok(());
         };
@@ -189,7 +189,7 @@ impl Review<'_> {
         let dice = self.facts[term];
         let is_one_die = self.outlines[term].has_written_size && dice.pool.is_one_die();
         let is_face = self.written_faces(dice.pool).is_some_and(|faces| faces.has(number));
-        if dice.shape != Shape::Pool || is_one_die || !is_face {
+        if dice.shape != NodeType::Pool || is_one_die || !is_face {
             return Ok(());
         }
         // Roll20's `>` and `<` take in their number.
@@ -210,7 +210,7 @@ impl Review<'_> {
     pub(super) fn refuse_target_on_call(&self, comparison: NodeId) -> Fallible<()> {
         let Kind::Infix { left, right, written, .. } = self.syntax[comparison].kind else { return Ok(()) };
         let facts = self.facts[left];
-        let is_list = facts.shape == Shape::Pool && !facts.pool.is_dice && !facts.pool.is_one_die();
+        let is_list = facts.shape == NodeType::Pool && !facts.pool.is_dice && !facts.pool.is_one_die();
         let touches = self.span(left).end == written.start;
         if !is_list || !touches || self.outlines[comparison].is_counted {
             return Ok(());

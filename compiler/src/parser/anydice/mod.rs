@@ -10,7 +10,7 @@ use dicevm_vm::{ErrorKind, Fallible, Problem};
 use self::translate::{LONGEST, is_dice, is_number, sum, term};
 use super::Parser;
 use crate::lexer;
-use crate::syntax::{Function, Infix, Kind, Node, NodeId};
+use crate::syntax::{Function, Infix, Kind, NodeId, SyntaxNode};
 
 /// A message about the plain bytes from `start` on, of which there are `len`.
 struct Pointer {
@@ -40,7 +40,7 @@ impl Parser<'_> {
 
     /// `d{1..6}`, which parses, but is never valid.
     pub(super) fn refuse_range_of_faces(&self, faces: &[NodeId]) -> Fallible<()> {
-        let is_range = |node: &&Node| matches!(node.kind, Kind::Infix { operator: Infix::Range, .. });
+        let is_range = |node: &&SyntaxNode| matches!(node.kind, Kind::Infix { operator: Infix::Range, .. });
         let Some(range) = faces.iter().map(|&face| &self.tree[face]).find(is_range) else { return Ok(()) };
         let message = "a range cannot stand for faces: write `d6` for 1 to 6, `d{2, 3, 4}` for a few, or `deal(1, 5..30)` for any range";
         Err(self.syntax(range.span, message))

@@ -11,18 +11,18 @@ use dicevm_vm::{
     Binary, Choice, Compare, Effect, Explode, Extras, Fallible, Filter, Map, Point, Reroll, Span, Step, Test, Wave,
 };
 
-use super::{Grammar, Level, Rank};
+use super::{Grammar, Rank, TabletopPrecedence};
 use crate::lexer::Token;
-use crate::parser::{Context, Parser};
+use crate::parser::{Parser, Surroundings};
 use crate::syntax::{Infix, Kind, Modifier, NodeId};
 
 const fn comparison(symbol: &'static str, compare: Compare) -> super::Operator {
-    (symbol, Infix::Apply(Binary::Compare(compare)), Level::Compare)
+    (symbol, Infix::Apply(Binary::Compare(compare)), TabletopPrecedence::Compare)
 }
 
 static GRAMMAR: Grammar = Grammar {
     operators: &[
-        ("//", Infix::FloorDivide, Level::Product),
+        ("//", Infix::FloorDivide, TabletopPrecedence::Product),
         comparison("==", Compare::Equal),
         comparison("!=", Compare::NotEqual),
         comparison("<=", Compare::AtMost),
@@ -45,7 +45,7 @@ fn starts_operand(text: &str) -> bool {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Operator {
+enum D20Operator {
     Keep,
     Drop,
     RerollOnce,
@@ -57,15 +57,15 @@ enum Operator {
 }
 
 /// A parenthesis takes only the first two.
-const OPERATORS: [(&str, Operator); 8] = [
-    ("k", Operator::Keep),
-    ("p", Operator::Drop),
-    ("ro", Operator::RerollOnce),
-    ("rr", Operator::Reroll),
-    ("ra", Operator::AddOne),
-    ("e", Operator::Explode),
-    ("mi", Operator::Minimum),
-    ("ma", Operator::Maximum),
+const OPERATORS: [(&str, D20Operator); 8] = [
+    ("k", D20Operator::Keep),
+    ("p", D20Operator::Drop),
+    ("ro", D20Operator::RerollOnce),
+    ("rr", D20Operator::Reroll),
+    ("ra", D20Operator::AddOne),
+    ("e", D20Operator::Explode),
+    ("mi", D20Operator::Minimum),
+    ("ma", D20Operator::Maximum),
 ];
 
 #[derive(Clone, Copy)]
@@ -82,8 +82,8 @@ const SELECTORS: [(&str, Selector); 4] = [
     (">", Selector::Value(Compare::Greater)),
 ];
 
-struct Operation {
-    operator: Operator,
+struct D20Operation {
+    operator: D20Operator,
     selectors: Vec<(Selector, i64)>,
     written: Span,
 }
@@ -142,7 +142,7 @@ impl Parser<'_> {
     /// Plain parentheses pass their operations on to any dice or set in them. Anything else is a set of one.
     fn set(&mut self) -> Fallible<NodeId> {
         let start = self.next.start;
-        let (members, has_comma) = self.bracketed(Token::Close, Context::default(), |parser| {
+        let (members, has_comma) = self.bracketed(Token::Close, Surroundings::default(), |parser| {
             let mut members = Vec::new();
             let mut has_comma = false;
             while parser.next.token != Token::Close {
@@ -172,13 +172,13 @@ impl Parser<'_> {
     }
 
     /// Reads any operations, on dice whose faces have these `ends`.
-    fn operations(&mut self, operators: &[(&str, Operator)], ends: Option<(i64, i64)>) -> Fallible<Vec<Modifier>> {
-        let mut operations: Vec<Operation> = Vec::new();
+    fn operations(&mut self, operators: &[(&str, D20Operator)], ends: Option<(i64, i64)>) -> Fallible<Vec<Modifier>> {
+        let mut operations: Vec<D20Operation> = Vec::new();
         loop {
             let start = self.next.start;
             let operator = if self.is_lower_case(2) { self.touching(operators)? } else { None };
             let Some(operator) = operator else { break };
-            let is_clamp = matches!(operator, Operator::Minimum | Operator::Maximum);
+            let is_clamp = matches!(operator, D20Operator::Minimum | D20Operator::Maximum);
             let selector = self.touching(if is_clamp { &[] } else { &SELECTORS })?;
             let (number, _) = self.touching_digits()?.ok_or_else(|| self.lacks(start, "a number", "2"))?;
             let selector = (selector.unwrap_or(Selector::Value(Compare::Equal)), number);
@@ -188,10 +188,10 @@ impl Parser<'_> {
                     last.selectors.push(selector);
                     last.written = last.written.to(written);
                 }
-                _ => operations.push(Operation { operator, selectors: vec![selector], written }),
+                _ => operations.push(D20Operation { operator, selectors: vec![selector], written }),
             }
         }
-        let mut modifier = |operation: &Operation| {
+        let mut modifier = |operation: &D20Operation| {
             let step = self.usual_step(operation, ends).map_or_else(|| general_step(operation), Ok);
             Ok(Modifier::new(step.map_err(|problem| problem.at(operation.written))?, operation.written))
         };
@@ -199,7 +199,7 @@ impl Parser<'_> {
     }
 
     /// The step for an operation that other dialects have too, and that so has the quickest kernels.
-    fn usual_step(&mut self, operation: &Operation, ends: Option<(i64, i64)>) -> Option<Step<NodeId>> {
+    fn usual_step(&mut self, operation: &D20Operation, ends: Option<(i64, i64)>) -> Option<Step<NodeId>> {
         let &[(selector, number)] = &operation.selectors[..] else { return None };
         let mut node = || self.tree.add(Kind::Number(number), operation.written);
         // What would never end is an error here only once a die is picked, and the usual steps refuse it at once.
@@ -209,25 +209,25 @@ impl Parser<'_> {
         };
         let mut point = |compare| Some(Point { compare, number: node() });
         Some(match (operation.operator, selector) {
-            (Operator::RerollOnce, Selector::Value(compare)) => Reroll { when: point(compare), once: true }.into(),
-            (Operator::Reroll, Selector::Value(compare)) if ends_somewhere(compare) => {
+            (D20Operator::RerollOnce, Selector::Value(compare)) => Reroll { when: point(compare), once: true }.into(),
+            (D20Operator::Reroll, Selector::Value(compare)) if ends_somewhere(compare) => {
                 Reroll { when: point(compare), once: false }.into()
             }
-            (Operator::Explode, Selector::Value(compare)) if ends_somewhere(compare) => {
+            (D20Operator::Explode, Selector::Value(compare)) if ends_somewhere(compare) => {
                 Explode { when: point(compare), extras: Extras::Waves, penetrates: false }.into()
             }
-            (Operator::Keep, Selector::Highest) => Rank::KeepHigh.of(node()),
-            (Operator::Keep, Selector::Lowest) => Rank::KeepLow.of(node()),
-            (Operator::Drop, Selector::Highest) => Rank::DropHigh.of(node()),
-            (Operator::Drop, Selector::Lowest) => Rank::DropLow.of(node()),
-            (Operator::Minimum, _) => Map::AtLeast(node()).into(),
-            (Operator::Maximum, _) => Map::AtMost(node()).into(),
+            (D20Operator::Keep, Selector::Highest) => Rank::KeepHigh.of(node()),
+            (D20Operator::Keep, Selector::Lowest) => Rank::KeepLow.of(node()),
+            (D20Operator::Drop, Selector::Highest) => Rank::DropHigh.of(node()),
+            (D20Operator::Drop, Selector::Lowest) => Rank::DropLow.of(node()),
+            (D20Operator::Minimum, _) => Map::AtLeast(node()).into(),
+            (D20Operator::Maximum, _) => Map::AtMost(node()).into(),
             _ => return None,
         })
     }
 }
 
-fn general_step(operation: &Operation) -> Fallible<Step<NodeId>> {
+fn general_step(operation: &D20Operation) -> Fallible<Step<NodeId>> {
     let mut choice = Choice::default();
     for &(selector, number) in &operation.selectors {
         let dice = u32::try_from(number).unwrap_or(u32::MAX);
@@ -239,13 +239,13 @@ fn general_step(operation: &Operation) -> Fallible<Step<NodeId>> {
     }
     let wave = |effect| Wave { choice, effect }.into();
     Ok(match operation.operator {
-        Operator::Keep | Operator::Drop => {
-            Filter { choice, keeps: operation.operator == Operator::Keep, scale: None }.into()
+        D20Operator::Keep | D20Operator::Drop => {
+            Filter { choice, keeps: operation.operator == D20Operator::Keep, scale: None }.into()
         }
-        Operator::RerollOnce => wave(Effect::ReplaceOnce { cap: None }),
-        Operator::Reroll => wave(Effect::ReplaceUntilNone),
-        Operator::AddOne => wave(Effect::Add { repeats: false, cap: Some(1) }),
-        Operator::Explode => wave(Effect::Add { repeats: true, cap: None }),
-        Operator::Minimum | Operator::Maximum => unreachable!("a clamp is a usual step"),
+        D20Operator::RerollOnce => wave(Effect::ReplaceOnce { cap: None }),
+        D20Operator::Reroll => wave(Effect::ReplaceUntilNone),
+        D20Operator::AddOne => wave(Effect::Add { repeats: false, cap: Some(1) }),
+        D20Operator::Explode => wave(Effect::Add { repeats: true, cap: None }),
+        D20Operator::Minimum | D20Operator::Maximum => unreachable!("a clamp is a usual step"),
     })
 }

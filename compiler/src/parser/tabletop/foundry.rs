@@ -7,14 +7,14 @@
 //! Modifiers run as they are written. One that counts comes last, or last but for a deduction.
 
 use dicevm_vm::{
-    Binary, Choice, Compare, Counted, Deduction, Draw, Effect, Explode, Extras, Failure, Fallible, Map, Point, Problem,
-    Reroll, Score, Span, Step, Valuation, Wave,
+    Binary, Choice, Compare, Counted, Deduction, Draw, Effect, Explode, Extras, FailureRule, Fallible, Map, Point,
+    Problem, Reroll, Score, Span, Step, Valuation, Wave,
 };
 
 use super::{EQUAL_TO_ONE, Grammar, Rank};
 use crate::lexer::Token;
 use crate::parser::Parser;
-use crate::syntax::{Die, Function, Infix, Kind, Modifier, NodeId};
+use crate::syntax::{Function, Infix, Kind, Modifier, NodeId, WrittenDie};
 use crate::warnings::{ambiguous, invalid};
 
 static GRAMMAR: Grammar = Grammar {
@@ -38,8 +38,8 @@ const COMPARISONS: [(&str, Compare); 5] = [
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Name {
-    Draw(Drawing),
+enum FoundryModifier {
+    Draw(DrawModifier),
     Rank(Rank),
     Minimum,
     Maximum,
@@ -48,7 +48,7 @@ enum Name {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Drawing {
+enum DrawModifier {
     RerollOnce,
     Reroll,
     Explode,
@@ -73,26 +73,26 @@ enum Amount {
 }
 
 /// The first that fits is taken.
-const NAMES: [(&str, Name); 19] = [
-    ("rr", Name::Draw(Drawing::Reroll)),
-    ("r", Name::Draw(Drawing::RerollOnce)),
-    ("xo", Name::Draw(Drawing::ExplodeOnce)),
-    ("x", Name::Draw(Drawing::Explode)),
-    ("kl", Name::Rank(Rank::KeepLow)),
-    ("kh", Name::Rank(Rank::KeepHigh)),
-    ("k", Name::Rank(Rank::KeepHigh)),
-    ("df", Name::Deduct { is_of_value: false }),
-    ("sf", Name::Deduct { is_of_value: true }),
-    ("dh", Name::Rank(Rank::DropHigh)),
-    ("dl", Name::Rank(Rank::DropLow)),
-    ("d", Name::Rank(Rank::DropLow)),
-    ("min", Name::Minimum),
-    ("max", Name::Maximum),
-    ("cs", Name::Count(Counting::Successes)),
-    ("cf", Name::Count(Counting::Failures)),
-    ("c", Name::Count(Counting::Side)),
-    ("even", Name::Count(Counting::Even)),
-    ("odd", Name::Count(Counting::Odd)),
+const NAMES: [(&str, FoundryModifier); 19] = [
+    ("rr", FoundryModifier::Draw(DrawModifier::Reroll)),
+    ("r", FoundryModifier::Draw(DrawModifier::RerollOnce)),
+    ("xo", FoundryModifier::Draw(DrawModifier::ExplodeOnce)),
+    ("x", FoundryModifier::Draw(DrawModifier::Explode)),
+    ("kl", FoundryModifier::Rank(Rank::KeepLow)),
+    ("kh", FoundryModifier::Rank(Rank::KeepHigh)),
+    ("k", FoundryModifier::Rank(Rank::KeepHigh)),
+    ("df", FoundryModifier::Deduct { is_of_value: false }),
+    ("sf", FoundryModifier::Deduct { is_of_value: true }),
+    ("dh", FoundryModifier::Rank(Rank::DropHigh)),
+    ("dl", FoundryModifier::Rank(Rank::DropLow)),
+    ("d", FoundryModifier::Rank(Rank::DropLow)),
+    ("min", FoundryModifier::Minimum),
+    ("max", FoundryModifier::Maximum),
+    ("cs", FoundryModifier::Count(Counting::Successes)),
+    ("cf", FoundryModifier::Count(Counting::Failures)),
+    ("c", FoundryModifier::Count(Counting::Side)),
+    ("even", FoundryModifier::Count(Counting::Even)),
+    ("odd", FoundryModifier::Count(Counting::Odd)),
 ];
 
 impl Parser<'_> {
@@ -121,7 +121,7 @@ impl Parser<'_> {
         }
         self.take(1)?;
         let die = match self.touching(&[("f", 'f'), ("c", 'c'), ("%", '%')])? {
-            Some('f') => Die::Fate { blanks: 1 },
+            Some('f') => WrittenDie::Fate { blanks: 1 },
             Some('c') => self.listed_die(0..2, self.since(start)),
             Some(_) => {
                 let hundred = self.tree.add(Kind::Number(100), self.since(start));
@@ -179,7 +179,10 @@ impl Parser<'_> {
                 return Err(self.after_counting(start, score.written));
             }
             let step = match (name, valuation) {
-                (Name::Deduct { is_of_value }, None | Some((Valuation { counted: _, deduction: None }, _))) => {
+                (
+                    FoundryModifier::Deduct { is_of_value },
+                    None | Some((Valuation { counted: _, deduction: None }, _)),
+                ) => {
                     let when = self.foundry_point(start)?.ok_or_else(|| self.lacks(start, "a comparison", "=1"))?;
                     let when = self.written_out(when)?;
                     let (counted, written) =
@@ -189,12 +192,12 @@ impl Parser<'_> {
                     continue;
                 }
                 (_, Some((_, counting))) => return Err(self.after_counting(start, counting)),
-                (Name::Count(counting), None) => {
+                (FoundryModifier::Count(counting), None) => {
                     let takes_point = !matches!(counting, Counting::Even | Counting::Odd);
                     let point = if takes_point { self.foundry_point(start)? } else { None };
                     if let Some(Point { compare, number: Amount::Computed(number) }) = point {
                         let success = Point { compare, number };
-                        let score = Score { success, failure: Failure::Never, must_be_possible: false };
+                        let score = Score { success, failure: FailureRule::Never, must_be_possible: false };
                         computed_score = Some(Modifier::new(score.into(), self.since(start)));
                         continue;
                     }
@@ -203,15 +206,15 @@ impl Parser<'_> {
                     valuation = Some((Valuation { counted, deduction: None }, self.since(start)));
                     continue;
                 }
-                (Name::Draw(drawing), None) => self.drawing(drawing, start)?,
-                (Name::Rank(rank), None) => {
+                (FoundryModifier::Draw(drawing), None) => self.drawing(drawing, start)?,
+                (FoundryModifier::Rank(rank), None) => {
                     let amount = self.touching_amount()?.unwrap_or(Amount::Written(1));
                     rank.of(self.add_amount(amount, self.since(start)))
                 }
-                (Name::Minimum | Name::Maximum, None) => {
+                (FoundryModifier::Minimum | FoundryModifier::Maximum, None) => {
                     let bound = self.foundry_amount(start)?;
                     let bound = self.add_amount(bound, self.since(start));
-                    if name == Name::Minimum { Map::AtLeast(bound) } else { Map::AtMost(bound) }.into()
+                    if name == FoundryModifier::Minimum { Map::AtLeast(bound) } else { Map::AtMost(bound) }.into()
                 }
             };
             modifiers.push(Modifier::new(step, self.since(start)));
@@ -298,16 +301,16 @@ impl Parser<'_> {
             values.any(|value| success.test().passes(value) && failure.test().passes(value))
         };
         let failure = match valuation.deduction {
-            None => Failure::Never,
+            None => FailureRule::Never,
             Some(Deduction { when, is_of_value: false }) if !overlaps(when) => {
-                Failure::When(self.add_point(when, span))
+                FailureRule::When(self.add_point(when, span))
             }
             Some(_) => return valuation.into(),
         };
         Score { success: self.add_point(success, span), failure, must_be_possible: false }.into()
     }
 
-    fn drawing(&mut self, drawing: Drawing, start: usize) -> Fallible<Step<NodeId>> {
+    fn drawing(&mut self, drawing: DrawModifier, start: usize) -> Fallible<Step<NodeId>> {
         let is_bare = matches!(self.next.token, Token::Number);
         let mut cap = None;
         let mut when = self.foundry_point(start)?;
@@ -317,19 +320,23 @@ impl Parser<'_> {
             when = self.foundry_point(start)?;
         }
         let span = self.since(start);
-        let rerolls = matches!(drawing, Drawing::RerollOnce | Drawing::Reroll);
+        let rerolls = matches!(drawing, DrawModifier::RerollOnce | DrawModifier::Reroll);
         let when = when.or(rerolls.then_some(EQUAL_TO_ONE.map(Amount::Written)));
         let mut point = || when.map(|when| when.map(|amount| self.add_amount(amount, span)));
         let effect = match (drawing, cap) {
-            (Drawing::RerollOnce | Drawing::Reroll, None) => {
-                return Ok(Reroll { when: point(), once: drawing == Drawing::RerollOnce }.into());
+            (DrawModifier::RerollOnce | DrawModifier::Reroll, None) => {
+                return Ok(Reroll { when: point(), once: drawing == DrawModifier::RerollOnce }.into());
             }
-            (Drawing::Explode, None) => {
+            (DrawModifier::Explode, None) => {
                 return Ok(Explode { when: point(), extras: Extras::Waves, penetrates: false }.into());
             }
-            (Drawing::Reroll, Some(_)) => return Err(ambiguous(span, "it is not known what a cap on `rr` does there")),
-            (Drawing::RerollOnce, Some(_)) => Effect::ReplaceOnce { cap },
-            (Drawing::Explode | Drawing::ExplodeOnce, _) => Effect::Add { repeats: drawing == Drawing::Explode, cap },
+            (DrawModifier::Reroll, Some(_)) => {
+                return Err(ambiguous(span, "it is not known what a cap on `rr` does there"));
+            }
+            (DrawModifier::RerollOnce, Some(_)) => Effect::ReplaceOnce { cap },
+            (DrawModifier::Explode | DrawModifier::ExplodeOnce, _) => {
+                Effect::Add { repeats: drawing == DrawModifier::Explode, cap }
+            }
         };
         let when = when.map(|when| self.written_out(when)).transpose()?;
         Ok(Wave { choice: Choice::of(when).map_err(|problem| problem.at(span))?, effect }.into())

@@ -11,12 +11,12 @@ use dicevm_vm::{Binary, Fallible, Numbering, Point, Problem, Rounding, Selection
 
 use super::Parser;
 use crate::lexer::{self, Token};
-use crate::syntax::{Die, Function, Infix, Kind, Modifier, Modifiers, NodeId, Prefix};
+use crate::syntax::{Function, Infix, Kind, Modifier, Modifiers, NodeId, Prefix, WrittenDie};
 use crate::warnings::ambiguous;
 
 /// How tightly an operator binds, loosest first. Only a power goes from the right.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
+enum TabletopPrecedence {
     Compare,
     Sum,
     Product,
@@ -24,14 +24,14 @@ enum Level {
     Power,
 }
 
-type Operator = (&'static str, Infix, Level);
+type Operator = (&'static str, Infix, TabletopPrecedence);
 
 const USUAL_OPERATORS: [Operator; 5] = [
-    ("+", Infix::Apply(Binary::Add), Level::Sum),
-    ("-", Infix::Apply(Binary::Subtract), Level::Sum),
-    ("*", Infix::Apply(Binary::Multiply), Level::Product),
-    ("/", Infix::Apply(Binary::Divide(Rounding::Down)), Level::Product),
-    ("%", Infix::Apply(Binary::Remainder), Level::Product),
+    ("+", Infix::Apply(Binary::Add), TabletopPrecedence::Sum),
+    ("-", Infix::Apply(Binary::Subtract), TabletopPrecedence::Sum),
+    ("*", Infix::Apply(Binary::Multiply), TabletopPrecedence::Product),
+    ("/", Infix::Apply(Binary::Divide(Rounding::Down)), TabletopPrecedence::Product),
+    ("%", Infix::Apply(Binary::Remainder), TabletopPrecedence::Product),
 ];
 
 /// The arithmetic of one dialect.
@@ -46,13 +46,13 @@ struct Grammar {
 }
 
 /// An operator whose right operand is being read.
-struct Waiting {
-    operation: Operation,
+struct PendingTabletopOperator {
+    operation: TabletopOperation,
     written: Span,
-    level: Level,
+    level: TabletopPrecedence,
 }
 
-enum Operation {
+enum TabletopOperation {
     Sign(Prefix),
     Infix(NodeId, Infix),
 }
@@ -64,7 +64,11 @@ impl Parser<'_> {
         loop {
             while let Token::Plus | Token::Minus = self.next.token {
                 let sign = if self.next.token == Token::Plus { Prefix::Plus } else { Prefix::Minus };
-                stack.push(Waiting { operation: Operation::Sign(sign), written: self.bump()?, level: Level::Sign });
+                stack.push(PendingTabletopOperator {
+                    operation: TabletopOperation::Sign(sign),
+                    written: self.bump()?,
+                    level: TabletopPrecedence::Sign,
+                });
             }
             let leading_labels = std::mem::take(&mut self.labels);
             let mut operand = (grammar.operand)(self)?;
@@ -72,21 +76,22 @@ impl Parser<'_> {
 
             let mut operators = grammar.operators.iter().chain(&USUAL_OPERATORS);
             let next = operators.find(|it| self.rest().starts_with(it.0)).filter(|_| !(grammar.starts_comment)(self));
-            let is_complete =
-                |last: &mut Waiting| next.is_none_or(|&(.., level)| level <= last.level && level < Level::Power);
-            while let Some(Waiting { operation, written, .. }) = stack.pop_if(is_complete) {
+            let is_complete = |last: &mut PendingTabletopOperator| {
+                next.is_none_or(|&(.., level)| level <= last.level && level < TabletopPrecedence::Power)
+            };
+            while let Some(PendingTabletopOperator { operation, written, .. }) = stack.pop_if(is_complete) {
                 operand = match operation {
-                    Operation::Sign(sign) => self.add_prefix(sign, written, operand),
-                    Operation::Infix(left, operator) => self.add_infix(left, operator, written, operand),
+                    TabletopOperation::Sign(sign) => self.add_prefix(sign, written, operand),
+                    TabletopOperation::Infix(left, operator) => self.add_infix(left, operator, written, operand),
                 };
             }
             let Some(&(symbol, operator, level)) = next else { return Ok(operand) };
-            if !grammar.has_usual_powers && stack.last().is_some_and(|last| last.level >= Level::Sign) {
+            if !grammar.has_usual_powers && stack.last().is_some_and(|last| last.level >= TabletopPrecedence::Sign) {
                 let message = "it is not known which of these operators goes first there; add parentheses";
                 return Err(ambiguous(self.next_span(), message));
             }
-            stack.push(Waiting {
-                operation: Operation::Infix(operand, operator),
+            stack.push(PendingTabletopOperator {
+                operation: TabletopOperation::Infix(operand, operator),
                 written: self.take(symbol.len())?,
                 level,
             });
@@ -158,19 +163,19 @@ impl Parser<'_> {
     }
 
     /// The die with these `sides`. No dice of no sides are worth 0, and are how a formula leaves a term out.
-    fn die_of(&mut self, count: Option<NodeId>, sides: NodeId) -> Die {
+    fn die_of(&mut self, count: Option<NodeId>, sides: NodeId) -> WrittenDie {
         let is_zero = |node: NodeId| matches!(self.tree[node].kind, Kind::Number(0));
         let is_empty = count.is_some_and(is_zero) && is_zero(sides);
-        Die::Sides(
+        WrittenDie::Sides(
             if is_empty { self.tree.add(Kind::Number(1), self.tree[sides].span) } else { sides },
             Numbering::FromOne,
         )
     }
 
     /// A die with these `faces`, whose text is `span`.
-    fn listed_die(&mut self, faces: impl Iterator<Item = i64>, span: Span) -> Die {
+    fn listed_die(&mut self, faces: impl Iterator<Item = i64>, span: Span) -> WrittenDie {
         let faces: Vec<_> = faces.map(|face| self.tree.add(Kind::Number(face), span)).collect();
-        Die::Custom(self.tree.add_items(&faces))
+        WrittenDie::Custom(self.tree.add_items(&faces))
     }
 
     fn add_point(&mut self, point: Point, span: Span) -> Point<NodeId> {
@@ -181,7 +186,7 @@ impl Parser<'_> {
     fn add_dice(
         &mut self,
         count: Option<NodeId>,
-        die: Die,
+        die: WrittenDie,
         bare: Span,
         modifiers: Vec<Modifier>,
         start: usize,

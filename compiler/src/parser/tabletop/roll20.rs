@@ -9,14 +9,14 @@
 use dicevm_vm::{Binary, Fallible, Span, Step};
 
 use super::roll20_modifiers::Stages;
-use super::{Grammar, Level};
+use super::{Grammar, TabletopPrecedence};
 use crate::lexer::Token;
-use crate::parser::{Context, Parser};
-use crate::syntax::{Die, Function, Infix, Kind, Modifier, NodeId};
+use crate::parser::{Parser, Surroundings};
+use crate::syntax::{Function, Infix, Kind, Modifier, NodeId, WrittenDie};
 use crate::warnings::{ambiguous, invalid};
 
 static GRAMMAR: Grammar = Grammar {
-    operators: &[("**", Infix::Apply(Binary::Power), Level::Power)],
+    operators: &[("**", Infix::Apply(Binary::Power), TabletopPrecedence::Power)],
     operand: |parser| parser.roll20_operand(),
     starts_comment: |_| false,
     has_usual_powers: false,
@@ -65,7 +65,7 @@ impl Parser<'_> {
         }
         self.take(1)?;
         let die = if self.touching(&[("f", ())])?.is_some() {
-            Die::Fate { blanks: 1 }
+            WrittenDie::Fate { blanks: 1 }
         } else {
             let sides =
                 self.sides(start, |parser| !parser.spaced() && parser.roll20_amount_follows(), Self::roll20_amount)?;
@@ -93,7 +93,7 @@ impl Parser<'_> {
     /// It is a parenthesis whose dice no modifier can see.
     fn inline_roll(&mut self) -> Fallible<NodeId> {
         let start = self.next.start;
-        let inner = self.nested(Context::default(), |parser| {
+        let inner = self.nested(Surroundings::default(), |parser| {
             parser.skip_to(parser.past_command(start + "[[".len()))?;
             let inner = parser.roll20_arithmetic()?;
             let Some(len) = parser.rest().find("]]") else {

@@ -1,6 +1,6 @@
 //! The modifiers of Roll20, which run in stages however they are written.
 
-use dicevm_vm::{Compare, Draw, Explode, Extras, Failure, Fallible, Mark, Point, Reroll, Score, Sort, Step};
+use dicevm_vm::{Compare, Draw, Explode, Extras, FailureRule, Fallible, Mark, Point, Reroll, Score, Sort, Step};
 
 use super::{EQUAL_TO_ONE, Rank};
 use crate::lexer::Token;
@@ -18,7 +18,7 @@ const COMPARISONS: [(&str, Compare); 5] = [
 ];
 
 #[derive(Clone, Copy)]
-enum Name {
+enum Roll20Modifier {
     Explode { extras: Extras, penetrates: bool },
     Reroll { once: bool },
     Rank(Rank),
@@ -28,26 +28,26 @@ enum Name {
 }
 
 /// The first that fits is taken.
-const NAMES: [(&str, Name); 19] = [
-    ("sd", Name::Sort { descending: true }),
-    ("sa", Name::Sort { descending: false }),
-    ("s", Name::Sort { descending: false }),
-    ("!!p", Name::Explode { extras: Extras::Compounded, penetrates: true }),
-    ("!!", Name::Explode { extras: Extras::Compounded, penetrates: false }),
-    ("!p", Name::Explode { extras: Extras::Chained, penetrates: true }),
-    ("!", Name::Explode { extras: Extras::Chained, penetrates: false }),
-    ("ro", Name::Reroll { once: true }),
-    ("r", Name::Reroll { once: false }),
-    ("kl", Name::Rank(Rank::KeepLow)),
-    ("kh", Name::Rank(Rank::KeepHigh)),
-    ("k", Name::Rank(Rank::KeepHigh)),
-    ("dh", Name::Rank(Rank::DropHigh)),
-    ("dl", Name::Rank(Rank::DropLow)),
-    ("d", Name::Rank(Rank::DropLow)),
-    ("cs", Name::Mark { success: true }),
-    ("cf", Name::Mark { success: false }),
-    ("mt", Name::Match { counts: true }),
-    ("m", Name::Match { counts: false }),
+const NAMES: [(&str, Roll20Modifier); 19] = [
+    ("sd", Roll20Modifier::Sort { descending: true }),
+    ("sa", Roll20Modifier::Sort { descending: false }),
+    ("s", Roll20Modifier::Sort { descending: false }),
+    ("!!p", Roll20Modifier::Explode { extras: Extras::Compounded, penetrates: true }),
+    ("!!", Roll20Modifier::Explode { extras: Extras::Compounded, penetrates: false }),
+    ("!p", Roll20Modifier::Explode { extras: Extras::Chained, penetrates: true }),
+    ("!", Roll20Modifier::Explode { extras: Extras::Chained, penetrates: false }),
+    ("ro", Roll20Modifier::Reroll { once: true }),
+    ("r", Roll20Modifier::Reroll { once: false }),
+    ("kl", Roll20Modifier::Rank(Rank::KeepLow)),
+    ("kh", Roll20Modifier::Rank(Rank::KeepHigh)),
+    ("k", Roll20Modifier::Rank(Rank::KeepHigh)),
+    ("dh", Roll20Modifier::Rank(Rank::DropHigh)),
+    ("dl", Roll20Modifier::Rank(Rank::DropLow)),
+    ("d", Roll20Modifier::Rank(Rank::DropLow)),
+    ("cs", Roll20Modifier::Mark { success: true }),
+    ("cf", Roll20Modifier::Mark { success: false }),
+    ("mt", Roll20Modifier::Match { counts: true }),
+    ("m", Roll20Modifier::Match { counts: false }),
 ];
 
 #[derive(Default)]
@@ -86,7 +86,7 @@ impl Parser<'_> {
             let is_second = if let Some(name) = self.touching(&NAMES[usize::from(sorts_and_drops)..])? {
                 self.roll20_modifier(name, start, &mut stages)?
             } else if let Some(success) = self.signed_point(start)? {
-                let score = Score { success, failure: Failure::Never, must_be_possible: false };
+                let score = Score { success, failure: FailureRule::Never, must_be_possible: false };
                 stages.target.replace(Modifier::new(score.into(), self.since(start))).is_some()
                     || stages.matches.is_some()
             } else if let Some(Modifier { step: Step::Score(score), written, .. }) = &mut stages.target
@@ -94,7 +94,7 @@ impl Parser<'_> {
             {
                 let when = self.roll20_point(start)?.ok_or_else(|| self.lacks(start, "a compare point", "1"))?;
                 *written = written.to(self.since(start));
-                std::mem::replace(&mut score.failure, Failure::When(when)) != Failure::Never
+                std::mem::replace(&mut score.failure, FailureRule::When(when)) != FailureRule::Never
             } else {
                 return Ok(stages);
             };
@@ -106,19 +106,21 @@ impl Parser<'_> {
     }
 
     /// Reads the rest of a modifier into its stage. Returns whether that already had the one of its kind.
-    fn roll20_modifier(&mut self, name: Name, start: usize, stages: &mut Stages) -> Fallible<bool> {
+    fn roll20_modifier(&mut self, name: Roll20Modifier, start: usize, stages: &mut Stages) -> Fallible<bool> {
         let (stage, step) = match name {
-            Name::Explode { extras, penetrates } => {
+            Roll20Modifier::Explode { extras, penetrates } => {
                 (&mut stages.landing, Explode { when: self.roll20_point(start)?, extras, penetrates }.into())
             }
-            Name::Reroll { once } => {
+            Roll20Modifier::Reroll { once } => {
                 let when = self.roll20_point(start)?.unwrap_or_else(|| self.add_point(EQUAL_TO_ONE, self.since(start)));
                 (&mut stages.landing, Reroll { when: Some(when), once }.into())
             }
-            Name::Rank(rank) => (&mut stages.keeps, rank.of(self.amount_or(1, start)?)),
-            Name::Mark { success } => (&mut stages.shown, Mark { when: self.roll20_point(start)?, success }.into()),
-            Name::Sort { descending } => (&mut stages.shown, Sort { descending }.into()),
-            Name::Match { counts } => {
+            Roll20Modifier::Rank(rank) => (&mut stages.keeps, rank.of(self.amount_or(1, start)?)),
+            Roll20Modifier::Mark { success } => {
+                (&mut stages.shown, Mark { when: self.roll20_point(start)?, success }.into())
+            }
+            Roll20Modifier::Sort { descending } => (&mut stages.shown, Sort { descending }.into()),
+            Roll20Modifier::Match { counts } => {
                 let least = self.amount_or(2, start)?;
                 let point = self.signed_point(start)?;
                 let matches = (point.map_or(Compare::Equal, |it| it.compare), least, point.map(|it| it.number));
@@ -127,7 +129,7 @@ impl Parser<'_> {
             }
         };
         stage.push(Modifier::new(step, self.since(start)));
-        Ok(matches!(name, Name::Explode { .. }) && stage.iter().filter(|it| is_explosion(it)).count() > 1)
+        Ok(matches!(name, Roll20Modifier::Explode { .. }) && stage.iter().filter(|it| is_explosion(it)).count() > 1)
     }
 
     fn amount_or(&mut self, default: i64, start: usize) -> Fallible<NodeId> {

@@ -2,13 +2,16 @@
 
 use dicevm_vm::{Binary, Fallible};
 
-use super::{Grammar, Level};
+use super::{Grammar, TabletopPrecedence};
 use crate::lexer::{self, Token};
 use crate::parser::Parser;
 use crate::syntax::{Function, Infix, NodeId};
 
 static GRAMMAR: Grammar = Grammar {
-    operators: &[("**", Infix::Apply(Binary::Power), Level::Power), ("^", Infix::Apply(Binary::Power), Level::Power)],
+    operators: &[
+        ("**", Infix::Apply(Binary::Power), TabletopPrecedence::Power),
+        ("^", Infix::Apply(Binary::Power), TabletopPrecedence::Power),
+    ],
     operand: |parser| parser.rpg_dice_roller_operand(),
     starts_comment: |_| false,
     has_usual_powers: true,

@@ -36,7 +36,9 @@ impl Parser<'_> {
                 self.warnings.add_in_any_dialect(span, message);
             }
         }
-        self.tree.comments.extend((!text.trim().is_empty()).then_some(span));
+        if !text.trim().is_empty() {
+            self.tree.comments.push(span);
+        }
         self.skip_to(end)
     }
 }

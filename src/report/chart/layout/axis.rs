@@ -1,6 +1,6 @@
 //! Labels along a level axis: as many as fit without touching.
 
-use super::Frame;
+use super::ChartFrame;
 use super::palette::{INK, MUTED};
 use crate::report::chart::model::{Axis, Ticks};
 use crate::report::chart::picture::{Anchor, Area, Picture};
@@ -8,27 +8,27 @@ use crate::report::chart::text::LABEL;
 
 /// The least space between two labels.
 const SPACE: i32 = 8;
-const MOST_ROUND_LABELS: f64 = 26.0;
+const MAX_ROUND_LABELS: f64 = 26.0;
 
 /// A text, and the pixel that it belongs to.
 pub type Label = (i32, String);
 
 /// Where a label is centred: under its pixel, unless it would then leave the frame.
-fn centre((x, text): &Label, frame: Frame) -> i32 {
+fn centre((x, text): &Label, frame: ChartFrame) -> i32 {
     let half = (LABEL.width(text) + 1) / 2;
     (*x).min(frame.right - half).max(frame.left + half)
 }
 
-fn are_apart(left: &Label, right: &Label, frame: Frame) -> bool {
+fn are_apart(left: &Label, right: &Label, frame: ChartFrame) -> bool {
     centre(right, frame) - centre(left, frame) >= (LABEL.width(&left.1) + LABEL.width(&right.1)) / 2 + SPACE
 }
 
-fn all_fit(labels: &[Label], frame: Frame) -> bool {
+fn all_fit(labels: &[Label], frame: ChartFrame) -> bool {
     labels.array_windows().all(|[left, right]| are_apart(left, right, frame))
 }
 
 /// Each label that is clear of the last one that was kept.
-fn with_room(labels: &[Label], frame: Frame) -> Vec<Label> {
+fn with_room(labels: &[Label], frame: ChartFrame) -> Vec<Label> {
     let mut kept = labels.to_vec();
     kept.dedup_by(|next, last| !are_apart(last, next, frame));
     kept
@@ -40,7 +40,7 @@ pub fn round_steps() -> impl Iterator<Item = i128> {
 }
 
 /// Every label, or every second, or every fifth, and so on. For each such step, `first` says where to start.
-pub fn thinned(labels: &[Label], first: impl Fn(usize) -> usize, frame: Frame) -> Vec<Label> {
+pub fn thinned(labels: &[Label], first: impl Fn(usize) -> usize, frame: ChartFrame) -> Vec<Label> {
     let every = |step: i128| labels.iter().skip(first(step as usize)).step_by(step as usize).cloned().collect();
     round_steps().map(every).find(|labels: &Vec<_>| all_fit(labels, frame)).unwrap_or_default()
 }
@@ -52,7 +52,7 @@ pub fn first_round(labels: &[String], step: usize) -> usize {
 }
 
 /// The labels of an axis, given the `pixel` of each place on it.
-pub fn labels(axis: &Axis, pixel: impl Fn(f64) -> i32, frame: Frame) -> Vec<Label> {
+pub fn labels(axis: &Axis, pixel: impl Fn(f64) -> i32, frame: ChartFrame) -> Vec<Label> {
     let (origin, preferred) = match &axis.ticks {
         Ticks::Listed(texts) => {
             let labels: Vec<_> = (0..).zip(texts).map(|(at, text)| (pixel(f64::from(at)), text.clone())).collect();
@@ -76,14 +76,14 @@ pub fn labels(axis: &Axis, pixel: impl Fn(f64) -> i32, frame: Frame) -> Vec<Labe
     let high = origin + axis.range.end.floor() as i128;
     let multiples = |step: i128| ((low - 1).div_euclid(step) + 1..=high.div_euclid(step)).map(move |at| at * step);
     round_steps()
-        .filter(|&step| (axis.range.end - axis.range.start) / step as f64 <= MOST_ROUND_LABELS)
+        .filter(|&step| (axis.range.end - axis.range.start) / step as f64 <= MAX_ROUND_LABELS)
         .map(|step| multiples(step).map(label).collect())
         .find(|labels: &Vec<_>| all_fit(labels, frame))
         .unwrap_or_default()
 }
 
 /// Writes a row of labels under `y`, and returns where it ended.
-pub fn write_labels(picture: &mut Picture, labels: &[Label], y: i32, frame: Frame) -> i32 {
+pub fn write_labels(picture: &mut Picture, labels: &[Label], y: i32, frame: ChartFrame) -> i32 {
     for label in labels {
         picture.write(&label.1, (centre(label, frame), y + 16), Anchor::Middle, LABEL, INK);
     }
@@ -99,7 +99,7 @@ pub fn write_labels_upward(picture: &mut Picture, labels: &[Label], y: i32) -> i
 }
 
 /// Writes the titles of both axes of `area`, with the level one under `y`, and returns where they ended.
-pub fn write_titles(picture: &mut Picture, [across, up]: [&str; 2], area: Area, y: i32, frame: Frame) -> i32 {
+pub fn write_titles(picture: &mut Picture, [across, up]: [&str; 2], area: Area, y: i32, frame: ChartFrame) -> i32 {
     let (middle_x, middle_y) = area.centre();
     let across = (middle_x, LABEL.shortened(across, frame.width()));
     picture.write(&across.1, (centre(&across, frame), y + 10), Anchor::Middle, LABEL, MUTED);

@@ -1,8 +1,8 @@
 //! Level bars, with a label before each row and the chance after each bar.
 
 use super::palette::{AXIS, BLANK, INK, Pen};
-use super::{Frame, LEAST_INTERVAL, Placed};
-use crate::report::chart::model::{Bars, Legend, Value};
+use super::{ChartFrame, LEAST_INTERVAL, Placed};
+use crate::report::chart::model::{AxisValue, Bars, Legend};
 use crate::report::chart::picture::{Anchor, Area, Picture};
 use crate::report::chart::text::{LABEL, NAME_WIDTH};
 
@@ -11,7 +11,7 @@ const PITCH_ALONE: i32 = 22;
 const PITCH_SHARED: i32 = 17;
 const BETWEEN_ROWS: i32 = 7;
 
-pub fn place(picture: &mut Picture, Bars { rows, has_tracks }: &Bars, legend: &Legend, frame: Frame) -> Placed {
+pub fn place(picture: &mut Picture, Bars { rows, has_tracks }: &Bars, legend: &Legend, frame: ChartFrame) -> Placed {
     let bars = || rows.iter().flat_map(|row| &row.bars);
     let left = frame.left + LABEL.widest(rows.iter().map(|row| &row.label)).min(NAME_WIDTH) + 10;
     // With room for the longest exact chance, tracks end level from one panel to the next.
@@ -19,7 +19,7 @@ pub fn place(picture: &mut Picture, Bars { rows, has_tracks }: &Bars, legend: &L
     let longest = bars().map(|bar| bar.value.ends()[1]).fold(f64::MIN_POSITIVE, f64::max);
     let full = if *has_tracks || longest < 1e-4 { 1.0 } else { longest };
     let x = |chance: f64| left + (chance / full * f64::from(right - left)).round() as i32;
-    let is_wide = |value: Value| x(value.ends()[1]) - x(value.ends()[0]) >= LEAST_INTERVAL;
+    let is_wide = |value: AxisValue| x(value.ends()[1]) - x(value.ends()[0]) >= LEAST_INTERVAL;
     let shows_intervals = bars().any(|bar| is_wide(bar.value));
 
     let mut top = frame.top + BETWEEN_ROWS;

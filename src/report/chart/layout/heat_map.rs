@@ -4,8 +4,8 @@ use plotters::style::RGBColor;
 
 use super::palette::{AXIS, BLANK, INK, MUTED, Pen, ink_on, ramp};
 use super::scale::{Ruler, brief};
-use super::{Frame, Placed, axis};
-use crate::report::chart::model::{HeatMap, Legend, Scale, Unit, Value};
+use super::{ChartFrame, Placed, axis};
+use crate::report::chart::model::{AxisScale, AxisValue, HeatMap, Legend, Unit};
 use crate::report::chart::picture::{Anchor, Area, Picture};
 use crate::report::chart::text::{Font, LABEL, NAME_WIDTH, SMALL};
 
@@ -19,7 +19,7 @@ const TALLEST_CELL: i32 = 30;
 /// A map with few rows is still tall enough for the title beside it.
 const LEAST_HEIGHT: i32 = 90;
 
-fn ruler(scale: &Scale) -> Ruler {
+fn ruler(scale: &AxisScale) -> Ruler {
     Ruler::new(scale, 6)
 }
 
@@ -28,7 +28,7 @@ fn shade(index: i32) -> RGBColor {
 }
 
 /// Returns where it ended.
-pub fn place_colour_scale(picture: &mut Picture, scale: &Scale, frame: Frame) -> i32 {
+pub fn place_colour_scale(picture: &mut Picture, scale: &AxisScale, frame: ChartFrame) -> i32 {
     let title = LABEL.shortened(&scale.title, NAME_WIDTH);
     let left = frame.left + LABEL.width(&title) + 14;
     let top = frame.top + 2;
@@ -48,7 +48,7 @@ pub fn place_colour_scale(picture: &mut Picture, scale: &Scale, frame: Frame) ->
     axis::write_labels(picture, &labels, bottom - 2, frame)
 }
 
-pub fn place(picture: &mut Picture, map: &HeatMap, legend: &Legend, frame: Frame) -> Placed {
+pub fn place(picture: &mut Picture, map: &HeatMap, legend: &Legend, frame: ChartFrame) -> Placed {
     let rows = map.down.labels.len() as i32;
     let columns = map.across.labels.len() as i32;
     let label_width = LABEL.widest(&map.down.labels).min(NAME_WIDTH);
@@ -94,7 +94,7 @@ pub fn place(picture: &mut Picture, map: &HeatMap, legend: &Legend, frame: Frame
 
 fn place_cells(picture: &mut Picture, map: &HeatMap, legend: &Legend, cell: impl Fn(i32, i32) -> Area) {
     let scale = if let Legend::Heat(scale) = legend { Some((scale.unit, ruler(scale))) } else { None };
-    let colour = |value: Value| match &scale {
+    let colour = |value: AxisValue| match &scale {
         Some((_, ruler)) => shade((ruler.share(value.number) * f64::from(SHADES - 1)).round() as i32),
         None => Pen::of(value.number as usize, legend).colour,
     };
@@ -128,7 +128,7 @@ fn figures_that_fit(map: &HeatMap, unit: Unit, cell: Area) -> Option<(Font, usiz
     };
     let values = || map.cells.iter().flatten().flatten();
     choices.iter().copied().find(|&(font, decimals)| {
-        let fits = |value: &Value| font.width(&brief(value.number, unit, decimals)) + 3 <= cell.width();
+        let fits = |value: &AxisValue| font.width(&brief(value.number, unit, decimals)) + 3 <= cell.width();
         font.line_height() <= cell.height() && values().all(fits)
     })
 }

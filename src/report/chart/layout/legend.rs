@@ -1,8 +1,8 @@
 //! The legend of a section, which stands above its panels.
 
 use super::palette::{INK, MUTED, Pen, named};
-use super::{Frame, heat_map};
-use crate::report::chart::model::{Body, Form, Legend, Section};
+use super::{ChartFrame, heat_map};
+use crate::report::chart::model::{Body, ChartForm, Legend, Section};
 use crate::report::chart::picture::{Anchor, Area, Picture};
 use crate::report::chart::text::{LABEL, NAME_WIDTH};
 use crate::report::figures::grouped;
@@ -11,7 +11,7 @@ const ROW: i32 = 20;
 const SAMPLE: i32 = 24;
 
 /// Returns where the panels may start.
-pub fn place(picture: &mut Picture, section: &Section, frame: Frame) -> i32 {
+pub fn place(picture: &mut Picture, section: &Section, frame: ChartFrame) -> i32 {
     let names = match &section.legend {
         Legend::None => return frame.top,
         Legend::Heat(scale) => return heat_map::place_colour_scale(picture, scale, frame) + 8,
@@ -21,10 +21,9 @@ pub fn place(picture: &mut Picture, section: &Section, frame: Frame) -> i32 {
     if entries.len() < names.len() {
         entries.push((format!("{} others", grouped((names.len() - entries.len()) as u64)), MUTED));
     }
-    let has_lines = section
-        .panels
-        .iter()
-        .any(|panel| matches!(&panel.body, Body::Plot(plot) if ![Form::Columns, Form::Stack].contains(&plot.form)));
+    let has_lines = section.panels.iter().any(
+        |panel| matches!(&panel.body, Body::Plot(plot) if ![ChartForm::Columns, ChartForm::Stack].contains(&plot.form)),
+    );
     let sample = if has_lines { SAMPLE } else { SAMPLE / 2 };
 
     // On several rows, the entries line up in columns.

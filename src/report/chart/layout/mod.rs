@@ -28,7 +28,7 @@ const LEAST_INTERVAL: i32 = 4;
 
 /// Room that is open at the bottom.
 #[derive(Clone, Copy)]
-struct Frame {
+struct ChartFrame {
     left: i32,
     right: i32,
     top: i32,
@@ -40,7 +40,7 @@ struct Placed {
     shows_intervals: bool,
 }
 
-impl Frame {
+impl ChartFrame {
     fn width(self) -> i32 {
         self.right - self.left
     }
@@ -60,14 +60,14 @@ pub fn picture(chart: &Chart) -> Picture {
         description: description.join(". "),
         marks: Vec::new(),
     };
-    let mut page = Frame { left: MARGIN, right: WIDTH - MARGIN, top: 16 };
+    let mut page = ChartFrame { left: MARGIN, right: WIDTH - MARGIN, top: 16 };
     page.top = paragraph(&mut picture, &chart.title, page, TITLE, INK);
     for subtitle in &chart.subtitles {
         page.top = paragraph(&mut picture, subtitle, page, LABEL, MUTED);
     }
     let mut shows_intervals = false;
     for section in &chart.sections {
-        let placed = place_section(&mut picture, section, Frame { top: page.top + 14, ..page });
+        let placed = place_section(&mut picture, section, ChartFrame { top: page.top + 14, ..page });
         page.top = placed.bottom + 8;
         shows_intervals |= placed.shows_intervals;
     }
@@ -80,7 +80,7 @@ pub fn picture(chart: &Chart) -> Picture {
 }
 
 /// Returns where it ended.
-fn paragraph(picture: &mut Picture, text: &str, frame: Frame, font: Font, colour: RGBColor) -> i32 {
+fn paragraph(picture: &mut Picture, text: &str, frame: ChartFrame, font: Font, colour: RGBColor) -> i32 {
     let mut top = frame.top;
     for line in font.wrapped(text, frame.width(), 2) {
         picture.write(line, (frame.left, top + font.line_height() / 2), Anchor::Start, font, colour);
@@ -89,7 +89,7 @@ fn paragraph(picture: &mut Picture, text: &str, frame: Frame, font: Font, colour
     top
 }
 
-fn place_section(picture: &mut Picture, section: &Section, page: Frame) -> Placed {
+fn place_section(picture: &mut Picture, section: &Section, page: ChartFrame) -> Placed {
     let mut top = legend::place(picture, section, page);
     let mut shows_intervals = false;
     let runs = section.panels.chunk_by(|one, next| one.is_small && next.is_small);
@@ -98,7 +98,7 @@ fn place_section(picture: &mut Picture, section: &Section, page: Frame) -> Place
         let width = (page.width() + GAP) / across - GAP;
         let frame = |column: i32, top: i32| {
             let left = page.left + column * (width + GAP);
-            Frame { left, right: left + width, top }
+            ChartFrame { left, right: left + width, top }
         };
         for row in run.chunks(across as usize) {
             // The bodies start level, even if only one of the titles takes two lines.
@@ -115,7 +115,7 @@ fn place_section(picture: &mut Picture, section: &Section, page: Frame) -> Place
     Placed { bottom: top - GAP, shows_intervals }
 }
 
-fn place_body(picture: &mut Picture, panel: &Panel, legend: &Legend, frame: Frame) -> Placed {
+fn place_body(picture: &mut Picture, panel: &Panel, legend: &Legend, frame: ChartFrame) -> Placed {
     match &panel.body {
         Body::Plot(plot) => plot::place(picture, plot, legend, frame),
         Body::Bars(bars) => bars::place(picture, bars, legend, frame),

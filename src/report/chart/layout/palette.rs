@@ -3,7 +3,7 @@
 use plotters::prelude::{RGBColor, ViridisRGB, WHITE};
 
 use crate::report::chart::model::{DISTINCT_COLOURS, Legend};
-use crate::report::chart::picture::{Mark, Picture, Spot};
+use crate::report::chart::picture::{Picture, PictureMark, Spot};
 
 pub const INK: RGBColor = RGBColor(34, 34, 34);
 pub const MUTED: RGBColor = RGBColor(96, 96, 96);
@@ -37,7 +37,7 @@ const MARKERS: [&[Spot]; 6] = [
 ];
 
 /// A legend with more names than this has only the first few, and the other series are grey.
-const MOST_NAMES: usize = COLOURS.len() * MARKERS.len();
+const MAX_NAMES: usize = COLOURS.len() * MARKERS.len();
 
 /// How one series is drawn.
 #[derive(Clone, Copy)]
@@ -65,24 +65,30 @@ impl Pen {
     }
 
     pub fn line(self, picture: &mut Picture, spots: Vec<Spot>) {
-        picture.marks.push(Mark::Line { spots, colour: self.colour, width: if self.is_named() { 2 } else { 1 } });
+        picture.marks.push(PictureMark::Line {
+            spots,
+            colour: self.colour,
+            width: if self.is_named() { 2 } else { 1 },
+        });
     }
 
     pub fn marker(self, picture: &mut Picture, (x, y): Spot) {
         let colour = self.colour;
         picture.marks.push(match self.marker {
-            None => Mark::Dot { centre: (x, y), radius: 2, colour },
-            Some([]) => Mark::Dot { centre: (x, y), radius: 4, colour },
-            Some(corners) => {
-                Mark::Polygon { spots: corners.iter().map(|(dx, dy)| (x + dx, y + dy)).collect(), colour, opacity: 1.0 }
-            }
+            None => PictureMark::Dot { centre: (x, y), radius: 2, colour },
+            Some([]) => PictureMark::Dot { centre: (x, y), radius: 4, colour },
+            Some(corners) => PictureMark::Polygon {
+                spots: corners.iter().map(|(dx, dy)| (x + dx, y + dy)).collect(),
+                colour,
+                opacity: 1.0,
+            },
         });
     }
 }
 
 /// Those of `names` that get a pen of their own.
 pub fn named(names: &[String]) -> &[String] {
-    if names.len() <= MOST_NAMES { names } else { &names[..COLOURS.len()] }
+    if names.len() <= MAX_NAMES { names } else { &names[..COLOURS.len()] }
 }
 
 /// From dark at 0 to light at 1, so the order survives colour blindness and grey print.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::palette::{AXIS, GRID, HIGHLIGHT, INK, MUTED};
 use super::scale::Ruler;
-use super::{Frame, Placed, axis, traces};
-use crate::report::chart::model::{Flag, Legend, Plot};
+use super::{ChartFrame, Placed, axis, traces};
+use crate::report::chart::model::{Legend, Marker, Plot};
 use crate::report::chart::picture::{Anchor, Area, Picture};
 use crate::report::chart::text::{HEADING, LABEL, SMALL};
 
@@ -32,7 +32,7 @@ impl Grid {
     }
 }
 
-pub fn place(picture: &mut Picture, plot: &Plot, legend: &Legend, frame: Frame) -> Placed {
+pub fn place(picture: &mut Picture, plot: &Plot, legend: &Legend, frame: ChartFrame) -> Placed {
     let up = Ruler::new(&plot.y, 6);
     let ticks = up.ticks();
     let left = frame.left + 28 + LABEL.widest(ticks.iter().map(|(_, label)| label)).max(LEAST_LABEL_WIDTH);
@@ -70,13 +70,13 @@ pub fn place(picture: &mut Picture, plot: &Plot, legend: &Legend, frame: Frame) 
 }
 
 /// The ends of a flag's spans that are within the plot.
-fn edges(flag: &Flag, grid: &Grid) -> Vec<i32> {
+fn edges(flag: &Marker, grid: &Grid) -> Vec<i32> {
     let is_within = |place: &f64| (grid.across.start..=grid.across.end).contains(place);
     flag.spans.iter().flat_map(|span| [span.start, span.end]).filter(is_within).map(|place| grid.x(place)).collect()
 }
 
 /// Writes each flag over its edge, on the first row that has room for it. Returns where the rows ended.
-fn write_flags(picture: &mut Picture, flags: &[Flag], grid: &Grid, frame: Frame) -> i32 {
+fn write_flags(picture: &mut Picture, flags: &[Marker], grid: &Grid, frame: ChartFrame) -> i32 {
     let mut taken: Vec<(i32, Range<i32>)> = Vec::new();
     for flag in flags {
         let text = HEADING.shortened(&flag.text, grid.area.width());

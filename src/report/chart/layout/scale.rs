@@ -1,6 +1,6 @@
 //! Round ends and ticks for a scale, and its figures in few digits.
 
-use crate::report::chart::model::{Scale, Unit};
+use crate::report::chart::model::{AxisScale, Unit};
 use crate::report::figures::rounded;
 
 /// Under this, a float has too few digits to be divided into ticks.
@@ -16,7 +16,7 @@ pub struct Ruler {
 
 impl Ruler {
     /// It has about `most` steps, or fewer.
-    pub fn new(scale: &Scale, most: u8) -> Self {
+    pub fn new(scale: &AxisScale, most: u8) -> Self {
         let mut low = scale.range.start;
         let mut high = scale.range.end;
         let largest = high.max(-low);

@@ -6,8 +6,8 @@ use super::LEAST_INTERVAL;
 use super::palette::{INK, Pen, ink_on};
 use super::plot::Grid;
 use super::scale::brief;
-use crate::report::chart::model::{Form, Legend, Plot, Point, Trace, Value};
-use crate::report::chart::picture::{Anchor, Area, Mark, Picture, Spot};
+use crate::report::chart::model::{AxisValue, ChartForm, ChartPoint, ChartSeries, Legend, Plot};
+use crate::report::chart::picture::{Anchor, Area, Picture, PictureMark, Spot};
 use crate::report::chart::text::SMALL;
 
 const WIDEST_COLUMN: i32 = 72;
@@ -16,13 +16,13 @@ const MARKER_SPACE: i32 = 22;
 
 /// Returns whether it showed intervals.
 pub fn place(picture: &mut Picture, plot: &Plot, legend: &Legend, grid: &Grid) -> bool {
-    let is_wide = |value: Value| grid.y(value.ends()[0]) - grid.y(value.ends()[1]) >= LEAST_INTERVAL;
+    let is_wide = |value: AxisValue| grid.y(value.ends()[0]) - grid.y(value.ends()[1]) >= LEAST_INTERVAL;
     let shows_intervals = Plot::values(&plot.traces).any(is_wide);
-    if plot.form == Form::Columns {
+    if plot.form == ChartForm::Columns {
         place_columns(picture, plot, legend, grid, shows_intervals);
         return shows_intervals;
     }
-    if plot.form == Form::Stack {
+    if plot.form == ChartForm::Stack {
         place_stacks(picture, plot, legend, grid);
         return false;
     }
@@ -35,7 +35,7 @@ pub fn place(picture: &mut Picture, plot: &Plot, legend: &Legend, grid: &Grid) -
                 place_band(picture, run, plot.form, pen, grid);
             }
             let mut spots = path(run, plot.form, |value| value.number, grid);
-            if plot.form == Form::Outline {
+            if plot.form == ChartForm::Outline {
                 let [first, last] = [spots[0], spots[spots.len() - 1]].map(|(x, _)| (x, grid.y(0.0)));
                 spots = [&[first], &spots[..], &[last]].concat();
             }
@@ -46,7 +46,7 @@ pub fn place(picture: &mut Picture, plot: &Plot, legend: &Legend, grid: &Grid) -
             }
         }
         // A lone series of steps needs nothing to tell it from others.
-        if pen.is_named() && (plot.form == Form::Line || !matches!(legend, Legend::None)) {
+        if pen.is_named() && (plot.form == ChartForm::Line || !matches!(legend, Legend::None)) {
             place_markers(picture, trace, order, plot.form, pen, grid);
         }
     }
@@ -54,15 +54,15 @@ pub fn place(picture: &mut Picture, plot: &Plot, legend: &Legend, grid: &Grid) -
 }
 
 /// The corners of a line through a run, at the `height` of each value.
-fn path(run: &[Point], form: Form, height: impl Fn(Value) -> f64, grid: &Grid) -> Vec<Spot> {
+fn path(run: &[ChartPoint], form: ChartForm, height: impl Fn(AxisValue) -> f64, grid: &Grid) -> Vec<Spot> {
     let mut spots: Vec<Spot> = Vec::new();
     for point in run {
         let y = grid.y(height(point.value));
-        let places = if form == Form::Line { [point.x; 2] } else { [point.span.start, point.span.end] };
+        let places = if form == ChartForm::Line { [point.x; 2] } else { [point.span.start, point.span.end] };
         for spot in places.map(|place| (grid.x(place), y)) {
             match &mut spots[..] {
                 [.., last] if *last == spot => {}
-                [.., before, last] if form != Form::Line && before.1 == y && last.1 == y => *last = spot,
+                [.., before, last] if form != ChartForm::Line && before.1 == y && last.1 == y => *last = spot,
                 _ => spots.push(spot),
             }
         }
@@ -70,17 +70,17 @@ fn path(run: &[Point], form: Form, height: impl Fn(Value) -> f64, grid: &Grid) -
     spots
 }
 
-fn place_band(picture: &mut Picture, run: &[Point], form: Form, pen: Pen, grid: &Grid) {
+fn place_band(picture: &mut Picture, run: &[ChartPoint], form: ChartForm, pen: Pen, grid: &Grid) {
     let [mut spots, highs] = [0, 1].map(|end| path(run, form, |value| value.ends()[end], grid));
     if let ([(x, low)], [(_, high)]) = (&spots[..], &highs[..]) {
         return picture.upright_rule(*x, *high, *low, pen.colour);
     }
     spots.extend(highs.into_iter().rev());
-    picture.marks.push(Mark::Polygon { spots, colour: pen.colour, opacity: 0.18 });
+    picture.marks.push(PictureMark::Polygon { spots, colour: pen.colour, opacity: 0.18 });
 }
 
 /// Where not every point can have one, the series take turns, so that equal ones both show.
-fn place_markers(picture: &mut Picture, trace: &Trace, order: usize, form: Form, pen: Pen, grid: &Grid) {
+fn place_markers(picture: &mut Picture, trace: &ChartSeries, order: usize, form: ChartForm, pen: Pen, grid: &Grid) {
     let mut spots: Vec<_> = trace
         .runs
         .iter()
@@ -88,7 +88,7 @@ fn place_markers(picture: &mut Picture, trace: &Trace, order: usize, form: Form,
         .filter(|point| point.can_happen)
         .map(|point| (grid.x(point.x), grid.y(point.value.number)))
         .collect();
-    if form != Form::Line && spots.len() > 1 {
+    if form != ChartForm::Line && spots.len() > 1 {
         // Tails lie on each other along the axis, where markers would only pile up.
         spots.retain(|&(_, y)| y < grid.y(0.0) - 3);
     }
@@ -106,7 +106,7 @@ fn place_columns(picture: &mut Picture, plot: &Plot, legend: &Legend, grid: &Gri
     // Between thin columns, gaps of a pixel or none would look like stripes.
     let are_thin = points.map(|point| grid.x(point.span.end) - grid.x(point.span.start)).all(|room| room < 8);
     for (order, trace) in (0..).zip(&plot.traces) {
-        for Point { span, value, .. } in trace.runs.iter().flatten() {
+        for ChartPoint { span, value, .. } in trace.runs.iter().flatten() {
             let start = grid.x(span.start);
             let end = grid.x(span.end);
             let room = end - start;
@@ -131,7 +131,7 @@ fn place_stacks(picture: &mut Picture, plot: &Plot, legend: &Legend, grid: &Grid
     let mut heights = std::collections::BTreeMap::<i32, f64>::new();
     for trace in &plot.traces {
         let colour = Pen::of(trace.series, legend).colour;
-        for Point { span, value, .. } in trace.runs.iter().flatten() {
+        for ChartPoint { span, value, .. } in trace.runs.iter().flatten() {
             let left = grid.x(span.start);
             let right = grid.x(span.end);
             let height = heights.entry(left).or_default();
@@ -149,8 +149,8 @@ fn place_stacks(picture: &mut Picture, plot: &Plot, legend: &Legend, grid: &Grid
 
 /// The chance over each column or step of a lone series, if they all fit. Otherwise there are none.
 pub fn figures(plot: &Plot, grid: &Grid) -> Vec<(Spot, String)> {
-    let ([trace], Form::Columns | Form::Steps) = (&plot.traces[..], plot.form) else { return Vec::new() };
-    let figure = |Point { x, span, value, .. }: &Point| {
+    let ([trace], ChartForm::Columns | ChartForm::Steps) = (&plot.traces[..], plot.form) else { return Vec::new() };
+    let figure = |ChartPoint { x, span, value, .. }: &ChartPoint| {
         let x = grid.x(*x);
         let text = brief(value.number, plot.y.unit, 1);
         let room = 2 * (x - grid.x(span.start)).min(grid.x(span.end) - x);

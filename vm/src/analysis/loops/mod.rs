@@ -18,8 +18,8 @@ mod search;
 mod state;
 
 pub use self::endless::refuse_endless_loops;
-use self::search::{Search, States};
-use self::state::State;
+use self::search::{Search, StateBounds};
+use self::state::AbstractState;
 use super::control::BlockResult;
 use super::cost::Cost;
 use super::interpreter::Interpreter;
@@ -48,7 +48,7 @@ pub(super) struct LoopNotes {
 impl Interpreter<'_, '_> {
     #[inline(never)]
     pub(super) fn run_loop(&mut self, the_loop: &Loop) {
-        let States { all, going, last, most_rounds } = self.search(the_loop);
+        let StateBounds { all, going, last, most_rounds } = self.search(the_loop);
         let test = self.in_state(&all, |this| this.block(the_loop.test.clone())).cost;
         self.charge(test, 1.0);
         if let Some(going) = going {
@@ -66,9 +66,9 @@ impl Interpreter<'_, '_> {
     }
 
     /// Pops the first state. The search tries states that no roll has, so only its work is kept.
-    fn search(&mut self, the_loop: &Loop) -> States {
+    fn search(&mut self, the_loop: &Loop) -> StateBounds {
         let record = self.pop_record(the_loop.state.numbers.len(), the_loop.state.pools.len());
-        let first = State::new(&record, Interval::exactly(0));
+        let first = AbstractState::new(&record, Interval::exactly(0));
         let rounds_allowed = self.rounds_allowed(the_loop);
         let found = self.found;
         let term_mean = self.term_mean.take();
@@ -108,7 +108,7 @@ impl Interpreter<'_, '_> {
     }
 
     /// Gives a loop's names the values of `state`, for the time of `work`.
-    fn in_state<R>(&mut self, state: &State, work: impl FnOnce(&mut Self) -> R) -> R {
+    fn in_state<R>(&mut self, state: &AbstractState, work: impl FnOnce(&mut Self) -> R) -> R {
         let numbers = self.named_numbers.len();
         let pools = self.named_pools.len();
         self.found.work += WORK_PER_INSTRUCTION * state.parts.len() as u64;

@@ -13,28 +13,28 @@
 //! search stops with what it has shown, which at worst is that the state may be anything.
 
 use super::growth::Growth;
-use super::state::State;
+use super::state::AbstractState;
 use crate::analysis::interpreter::Interpreter;
 use crate::analysis::interval::{Interval, UNBOUNDED};
 use crate::bytecode::blocks::Loop;
 use crate::{Binary, Test};
 
 /// The work of an analysis past which no more goes on searches: a few milliseconds.
-const MOST_WORK: u64 = 20_000_000;
-/// A state that settles within so many passes keeps all its bounds.
+const MAX_WORK: u64 = 20_000_000;
+/// A state that stops widening within so many passes keeps all its bounds.
 const PASSES_BEFORE_WIDENING: usize = 2;
 /// One field's bound may wait for another's.
-const MOST_TIGHTENINGS: usize = 3;
-const MOST_ROUNDS_FOLLOWED: i128 = 64;
+const MAX_TIGHTENINGS: usize = 3;
+const MAX_ROUNDS_FOLLOWED: i128 = 64;
 
 /// What a search shows.
-pub(super) struct States {
+pub(super) struct StateBounds {
     /// Covers the state each time that the test is run.
-    pub all: State,
+    pub all: AbstractState,
     /// Covers it whenever a round begins, if one can.
-    pub going: Option<State>,
+    pub going: Option<AbstractState>,
     /// Covers it when the loop ends, if it can.
-    pub last: Option<State>,
+    pub last: Option<AbstractState>,
     /// The most rounds, if the loop itself allows no more than the limits do.
     pub most_rounds: Option<i128>,
 }
@@ -42,7 +42,7 @@ pub(super) struct States {
 pub(super) struct Search<'s, 'a, 'mean> {
     pub interpreter: &'s mut Interpreter<'a, 'mean>,
     pub the_loop: &'s Loop,
-    pub first: State,
+    pub first: AbstractState,
     /// Rolls with more rounds than this need not be covered.
     pub rounds_allowed: i128,
     /// Whether the search of an outer loop is waiting for this one.
@@ -50,10 +50,10 @@ pub(super) struct Search<'s, 'a, 'mean> {
 }
 
 impl Search<'_, '_, '_> {
-    pub fn run(mut self) -> States {
+    pub fn run(mut self) -> StateBounds {
         let mut all = self.widened();
         let mut most_rounds = UNBOUNDED;
-        for _ in 0..MOST_TIGHTENINGS {
+        for _ in 0..MAX_TIGHTENINGS {
             let before = all.clone();
             self.tighten(&mut all, &mut most_rounds);
             if all == before || all.is_bounded() {
@@ -65,14 +65,14 @@ impl Search<'_, '_, '_> {
             self.follow_rounds(&mut all, last, &mut most_rounds);
         }
         let most_rounds = Some(most_rounds).filter(|&rounds| rounds <= self.rounds_allowed && rounds < UNBOUNDED);
-        States { going: self.narrowed(&all, true), all, last, most_rounds }
+        StateBounds { going: self.narrowed(&all, true), all, last, most_rounds }
     }
 
     fn has_work_left(&self) -> bool {
-        self.interpreter.found.work < MOST_WORK
+        self.interpreter.found.work < MAX_WORK
     }
 
-    fn widened(&mut self) -> State {
+    fn widened(&mut self) -> AbstractState {
         let mut all = self.first.clone();
         all.parts[all.rounds_part] = Interval::outer(0, UNBOUNDED);
         let mut passes = 0;
@@ -91,7 +91,7 @@ impl Search<'_, '_, '_> {
         all.anything()
     }
 
-    fn tighten(&mut self, all: &mut State, most_rounds: &mut i128) {
+    fn tighten(&mut self, all: &mut AbstractState, most_rounds: &mut i128) {
         if !self.has_work_left() {
             return;
         }
@@ -125,11 +125,11 @@ impl Search<'_, '_, '_> {
     }
 
     /// Goes to the end of a short loop, and in any other as far as the first round that may be its last.
-    fn follow_rounds(&mut self, all: &mut State, last: &mut State, most_rounds: &mut i128) {
+    fn follow_rounds(&mut self, all: &mut AbstractState, last: &mut AbstractState, most_rounds: &mut i128) {
         let mut state = self.first.clone();
         let mut seen = self.first.clone();
-        let mut ends = None::<State>;
-        for round in 0..=MOST_ROUNDS_FOLLOWED {
+        let mut ends = None::<AbstractState>;
+        for round in 0..=MAX_ROUNDS_FOLLOWED {
             if !self.has_work_left() {
                 return;
             }
@@ -142,7 +142,7 @@ impl Search<'_, '_, '_> {
                 all.tighten_all(&seen);
                 return last.tighten_all(ends.as_ref().unwrap_or(&seen));
             };
-            if ends.is_some() && *most_rounds > MOST_ROUNDS_FOLLOWED {
+            if ends.is_some() && *most_rounds > MAX_ROUNDS_FOLLOWED {
                 return;
             }
             state = self.round(&going, None).0;
@@ -151,7 +151,7 @@ impl Search<'_, '_, '_> {
     }
 
     /// The state after one round, and the growth of the field in the slot that is `followed`.
-    fn round(&mut self, going: &State, followed: Option<u16>) -> (State, Option<Growth>) {
+    fn round(&mut self, going: &AbstractState, followed: Option<u16>) -> (AbstractState, Option<Growth>) {
         let the_loop = self.the_loop;
         let next = self.interpreter.in_state(going, |interpreter| {
             if let Some(slot) = followed {
@@ -162,11 +162,11 @@ impl Search<'_, '_, '_> {
         let growth = followed.and_then(|slot| {
             next.numbers[usize::from(slot - the_loop.state.numbers.start)].growth.filter(|growth| growth.slot == slot)
         });
-        (State::new(&next, going.rounds().binary(Binary::Add, Interval::exactly(1))), growth)
+        (AbstractState::new(&next, going.rounds().binary(Binary::Add, Interval::exactly(1))), growth)
     }
 
     /// Whether the test may give this answer in a state.
-    fn may_give(&mut self, state: &State, holds: bool) -> bool {
+    fn may_give(&mut self, state: &AbstractState, holds: bool) -> bool {
         if !self.has_work_left() {
             return true;
         }
@@ -177,7 +177,7 @@ impl Search<'_, '_, '_> {
     }
 
     /// Covers those of the states in which the test gives this answer, if there can be any.
-    fn narrowed(&mut self, states: &State, holds: bool) -> Option<State> {
+    fn narrowed(&mut self, states: &AbstractState, holds: bool) -> Option<AbstractState> {
         if !self.may_give(states, holds) {
             return None;
         }
@@ -191,7 +191,7 @@ impl Search<'_, '_, '_> {
     }
 
     /// Cuts off as much of a part as cannot give the answer: from its low end, or with a `sign` of -1 its high end.
-    fn cut_end(&mut self, states: &mut State, part: usize, sign: i128, holds: bool) {
+    fn cut_end(&mut self, states: &mut AbstractState, part: usize, sign: i128, holds: bool) {
         let between = |a: i128, b: i128| Interval::outer((a * sign).min(b * sign), (a * sign).max(b * sign));
         let mut ends = [states.parts[part].low, states.parts[part].high];
         ends.sort_by_key(|end| end.value * sign);

@@ -6,13 +6,13 @@ use crate::analysis::record::AbstractRecord;
 
 /// Its parts are its numbers, then the rounds done, and then the length and the elements of each pool.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct State {
+pub(super) struct AbstractState {
     pub parts: Vec<Interval>,
     /// Which part is the rounds done.
     pub rounds_part: usize,
 }
 
-impl State {
+impl AbstractState {
     pub fn new(record: &AbstractRecord, rounds: Interval) -> Self {
         let of_pools = record.pools.iter().flat_map(|pool| [pool.len(), pool.element()]);
         let parts = record.numbers.iter().map(|number| number.interval).chain([rounds]).chain(of_pools);

@@ -2,10 +2,10 @@
 
 use crate::analysis::interval::Interval;
 use crate::analysis::pool::AbstractPool;
-use crate::stream::MOST_UNIQUE_DICE;
+use crate::stream::MAX_UNIQUE_DICE;
 use crate::{
-    Again, Draw, Effect, Explode, Extras, Faces, Failure, Filter, Mark, Reroll, RerollAbove, Score, Show, Sort, Step,
-    Unique, Wave, Wild,
+    Again, Draw, Effect, Explode, Extras, Faces, FailureRule, Filter, Mark, Reroll, RerollAbove, Score, Show, Sort,
+    Step, Unique, Wave, Wild,
 };
 
 impl AbstractPool {
@@ -57,11 +57,11 @@ impl AbstractPool {
         // The column of a weighted die holds what it counts as, and no longer its face.
         let needs_more = match step {
             Step::Score(Score { success: _, failure, must_be_possible }) => {
-                let reads_die = must_be_possible || failure == Failure::LowestFace;
+                let reads_die = must_be_possible || failure == FailureRule::LowestFace;
                 self.is_weighted || reads_die && self.has_varying_list
             }
             Step::Draw(Draw::Unique(Unique { when: _, once })) => {
-                self.is_weighted || once && !self.is_in_order || self.len().high.value > MOST_UNIQUE_DICE.into()
+                self.is_weighted || once && !self.is_in_order || self.len().high.value > MAX_UNIQUE_DICE.into()
             }
             Step::Draw(Draw::Landing(_)) => self.is_weighted || self.die.faces().is_none(),
             Step::Draw(Draw::Wave(wave @ Wave { choice, effect })) => {

@@ -9,11 +9,11 @@ use super::{constant_point, unless_rolled};
 use crate::analysis::Horizon;
 use crate::analysis::cost::{Cost, most_repeats};
 use crate::analysis::interval::Interval;
-use crate::analysis::pool::{AbstractPool, Chain};
+use crate::analysis::pool::{AbstractPool, ExplosionChain};
 use crate::{Binary, Explode, Extras, Test};
 
 /// The die that an explosion draws.
-pub(super) struct ExtraDie<'a> {
+pub(super) struct AbstractExtraDie<'a> {
     /// `None` if it depends on a roll.
     pub trigger: Option<Test>,
     /// The greatest chance that it explodes.
@@ -37,7 +37,7 @@ impl AbstractPool {
         };
         let die = self.die.clone();
         self.add_chains(
-            ExtraDie { trigger, goes_on, passing: &|test| die.passing(test) },
+            AbstractExtraDie { trigger, goes_on, passing: &|test| die.passing(test) },
             extras,
             penetrates,
             horizon,
@@ -48,13 +48,13 @@ impl AbstractPool {
     /// Returns the most extra dice.
     pub(super) fn add_chains(
         &mut self,
-        extra: ExtraDie,
+        extra: AbstractExtraDie,
         extras: Extras,
         penetrates: bool,
         horizon: Horizon,
         cost: &mut Cost,
     ) -> f64 {
-        let ExtraDie { trigger, goes_on, passing } = extra;
+        let AbstractExtraDie { trigger, goes_on, passing } = extra;
         let stop = trigger.map(Test::opposite);
         // Every die of an earlier chain may start one of its own.
         if self.chain.is_some() {
@@ -76,7 +76,7 @@ impl AbstractPool {
         };
 
         let chains = self.count.high.value as f64;
-        let chain = Chain { first, middle: middle.unwrap_or(last), last, middles: middles_of(chains) };
+        let chain = ExplosionChain { first, middle: middle.unwrap_or(last), last, middles: middles_of(chains) };
         let extra_dice = chains + most_repeats(chains, goes_on);
         cost.draw(extra_dice, self.die.size());
         self.single = element.passing(stop.unwrap_or(Test::ALWAYS));
@@ -84,7 +84,7 @@ impl AbstractPool {
         match extras {
             // They differ only in the order of the dice, which bounds do not depend on.
             Extras::Chained | Extras::Waves => self.rows += extra_dice,
-            Extras::Compounded => self.compound(Chain { middles: middles_of(1.0), ..chain }),
+            Extras::Compounded => self.compound(ExplosionChain { middles: middles_of(1.0), ..chain }),
         }
         if !self.is_independent {
             self.widen();
@@ -93,7 +93,7 @@ impl AbstractPool {
     }
 
     /// Makes each chain one element, given the bounds of a chain on its own.
-    fn compound(&mut self, one_chain: Chain) {
+    fn compound(&mut self, one_chain: ExplosionChain) {
         // The total is taken first: all the chains together are far shorter than each at its longest.
         self.known_total = Some(self.sum_of(self.count).loose_unless(self.is_independent).into());
         self.chain = Some(one_chain);

@@ -4,7 +4,7 @@ use super::constant_point;
 use crate::analysis::interval::Interval;
 use crate::analysis::pool::{AbstractPool, union};
 use crate::rules::score::Scoring;
-use crate::{Failure, Score};
+use crate::{FailureRule, Score};
 
 impl AbstractPool {
     pub(super) fn score(&mut self, score: Score<Interval>) {
@@ -20,10 +20,10 @@ impl AbstractPool {
         let Score { success, failure, must_be_possible } = score;
         let faces = self.die.faces();
         let failure = match failure {
-            Failure::Never => Failure::Never,
-            Failure::LowestFace if faces.is_none() => return None,
-            Failure::LowestFace => Failure::LowestFace,
-            Failure::When(when) => Failure::When(constant_point(when)?),
+            FailureRule::Never => FailureRule::Never,
+            FailureRule::LowestFace if faces.is_none() => return None,
+            FailureRule::LowestFace => FailureRule::LowestFace,
+            FailureRule::When(when) => FailureRule::When(constant_point(when)?),
         };
         Some(Score { success: constant_point(success)?, failure, must_be_possible }.on(faces))
     }

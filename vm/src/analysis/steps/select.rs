@@ -5,8 +5,8 @@
 
 use super::unless_rolled;
 use crate::analysis::interval::{Interval, UNBOUNDED};
-use crate::analysis::pool::{AbstractPool, Chain, union};
-use crate::{Binary, Part, Selection};
+use crate::analysis::pool::{AbstractPool, ExplosionChain, union};
+use crate::{Binary, Selection, TakenPart};
 
 /// How many ranks from each end hold all that a selection keeps. `None` is no bound.
 struct Depth {
@@ -43,7 +43,7 @@ impl AbstractPool {
 
     /// Each group has one die that did not explode. With n groups, then, the n highest dice are no lower
     /// than such a die can be, and the n lowest are no higher.
-    fn kept_of_chains(&self, selection: Selection, chain: Chain) -> Interval {
+    fn kept_of_chains(&self, selection: Selection, chain: ExplosionChain) -> Interval {
         let any = self.element();
         let stopped = union(self.single, Some(chain.last)).unwrap_or(any);
         let Depth { from_top, from_bottom } = depth_of(selection);
@@ -113,9 +113,9 @@ fn depth_of(selection: Selection) -> Depth {
             // Any other amount says how many to drop.
             let kept = amount.filter(|&amount| amount >= 1);
             match part {
-                Part::Highest => Depth { from_top: kept, from_bottom: None },
-                Part::Lowest => Depth { from_top: None, from_bottom: kept },
-                Part::Middle => Depth { from_top: None, from_bottom: None },
+                TakenPart::Highest => Depth { from_top: kept, from_bottom: None },
+                TakenPart::Lowest => Depth { from_top: None, from_bottom: kept },
+                TakenPart::Middle => Depth { from_top: None, from_bottom: None },
             }
         }
     }

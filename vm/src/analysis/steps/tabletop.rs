@@ -1,6 +1,6 @@
 //! The steps whose compare points are sets, and are never rolled.
 
-use super::explode::ExtraDie;
+use super::explode::AbstractExtraDie;
 use crate::analysis::Horizon;
 use crate::analysis::cost::{Cost, most_repeats};
 use crate::analysis::interval::{Interval, UNBOUNDED};
@@ -36,7 +36,8 @@ impl AbstractPool {
         if let Some(Explode { when: _, extras, penetrates }) = landing.explosion() {
             // A face that is replaced once is still likelier than one in `size` squared.
             let goes_on = rule.as_ref().map_or(1.0 - 1.0 / (size * size), |rule| rule.chance_of_exploding());
-            let extra = ExtraDie { trigger: rule.as_ref().map(|rule| rule.explodes), goes_on, passing: &standing };
+            let extra =
+                AbstractExtraDie { trigger: rule.as_ref().map(|rule| rule.explodes), goes_on, passing: &standing };
             dice += self.add_chains(extra, extras, penetrates, horizon, cost);
         }
         let stands = rule.map_or(1.0, |rule| rule.standing(Test::ALWAYS).count as f64) / size;

@@ -25,7 +25,7 @@ enum Uneven {
 }
 
 /// Past this many jumps, looking each face up is quicker.
-const MOST_JUMPS: usize = 16;
+const MAX_JUMPS: usize = 16;
 
 impl ColumnDie {
     /// The die made of the faces that are not `refused`, which is what rerolling those comes to.
@@ -42,7 +42,7 @@ impl ColumnDie {
                     .map(|(index, pair)| (index, pair[1] - pair[0] - 1))
                     .filter(|&(_, by)| by != 0)
                     .collect();
-                if jumps.len() > MOST_JUMPS { Uneven::Table(table) } else { Uneven::Jumps(jumps) }
+                if jumps.len() > MAX_JUMPS { Uneven::Table(table) } else { Uneven::Jumps(jumps) }
             }
         };
         let size = faces.passing(refused.opposite());

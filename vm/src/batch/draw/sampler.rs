@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::die::ColumnDie;
-use super::words::{LanePacking, Words, WordsAndSides, extract};
+use super::words::{LanePacking, WordColumns, WordsAndSides, extract};
 use crate::batch::lanes::column::{Column, Lane};
 use crate::random::{Generator, Packing};
 use crate::simd::{Simd, vectorized};
@@ -34,7 +34,7 @@ impl WordBuffers {
 pub(in crate::batch) struct WordBuffer {
     sides: u64,
     /// `None` if a die does not fit 16 bits.
-    narrow: Option<Words>,
+    narrow: Option<WordColumns>,
     wide: Packing,
     /// The column of words that is in use, and the dice that are left in it.
     column: usize,
@@ -61,7 +61,7 @@ impl WordBuffer {
     pub fn new(sides: u64) -> Self {
         Self {
             sides,
-            narrow: LanePacking::best(sides).map(Words::new),
+            narrow: LanePacking::best(sides).map(WordColumns::new),
             wide: Packing::new(sides),
             column: 1,
             dice_left: 0,

@@ -41,12 +41,12 @@ impl<L: Lane> Uniform<L> {
             doubtful.0[lane] = i16::mask(word.wrapping_mul(size) <= size.wrapping_sub(1));
         }
         if doubtful.any() {
-            self.settle(&doubtful, words, generator, indices);
+            self.replace_rejected(&doubtful, words, generator, indices);
         }
     }
 
     #[inline(never)]
-    fn settle(
+    fn replace_rejected(
         &self,
         doubtful: &Column<i16>,
         words: &[[u8; 2]],

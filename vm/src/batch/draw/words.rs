@@ -101,7 +101,7 @@ impl LanePacking {
 /// Two columns of words, for dice of one size.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
-pub(super) struct Words {
+pub(super) struct WordColumns {
     /// First, so that it is aligned.
     bits: [u64; 2 * LANES / 4],
     /// Factors are read from memory, not splatted, since only then is a multiply kept at 16 bits.
@@ -114,7 +114,7 @@ pub(super) struct Words {
 /// A column of words, and one of the sides.
 pub(super) struct WordsAndSides<'a>(pub &'a mut [u16; LANES], pub &'a [u16; LANES]);
 
-impl Words {
+impl WordColumns {
     /// Words that are yet to be filled.
     pub fn new(packing: LanePacking) -> Self {
         let splat = |factor| Column([factor; LANES]);
@@ -285,7 +285,7 @@ mod tests {
             [6, 20, 100, 13_200].into_iter().flat_map(|sides| [(sides, Simd::BASELINE), (sides, Simd::chosen())])
         {
             let packing = LanePacking::best(sides).unwrap();
-            let mut words = Words::new(packing);
+            let mut words = WordColumns::new(packing);
             let mut replaced = 0;
             for _ in 0..4_000 {
                 let mut plain = stream.clone();

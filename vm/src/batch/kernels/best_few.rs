@@ -5,37 +5,37 @@
 //! face, and one more for each step towards the best. So 0 can stand for no die.
 
 use super::ColumnTerm;
-use super::rules::Explosion;
+use super::rules::ColumnExplosion;
 use crate::batch::draw::sampler::ColumnSampler;
 use crate::batch::lanes::column::{Column, Lane, LaneTest};
 use crate::problem::Fallible;
 use crate::recipe::Recipe;
 use crate::rules::source::Extreme;
 use crate::simd::{Simd, vectorized};
-use crate::stream::{LANES, MOST_KEPT_IN_BYTES, MOST_RANKED_ROWS};
+use crate::stream::{LANES, MAX_KEPT_IN_BYTES, MAX_RANKED_ROWS};
 
 /// A term that keeps so many dice at one end, however many its explosions add.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct BestFew {
     end: Extreme,
     kept: usize,
-    explosion: Option<Explosion>,
+    explosion: Option<ColumnExplosion>,
 }
 
 impl BestFew {
     /// The kernel for a term whose dice have no rule but, perhaps, this `explosion`.
-    pub fn choose(recipe: &Recipe, explosion: Option<Explosion>) -> Option<Self> {
-        let dice = u64::try_from(recipe.count?).ok().filter(|&dice| dice <= MOST_RANKED_ROWS as u64)?;
+    pub fn choose(recipe: &Recipe, explosion: Option<ColumnExplosion>) -> Option<Self> {
+        let dice = u64::try_from(recipe.count?).ok().filter(|&dice| dice <= MAX_RANKED_ROWS as u64)?;
         let window = recipe.selections.window(dice);
         let kept = window.end - window.start;
         let keeps = |end: Extreme, len: u64| recipe.selections.window(len) == end.pick((0..kept, len - kept..len));
-        // What one selection keeps never shrinks as the pool grows, so two sizes settle those between.
+        // What one selection keeps never shrinks as the pool grows, so two sizes decide those between.
         let longest = if explosion.is_some() { u32::MAX.into() } else { dice };
         let end =
             [Extreme::Highest, Extreme::Lowest].into_iter().find(|&end| keeps(end, dice) && keeps(end, longest))?;
         let fits = recipe.selections.iter().count() == 1
             && recipe.scoring.is_none()
-            && (1..=MOST_KEPT_IN_BYTES as u64).contains(&kept)
+            && (1..=MAX_KEPT_IN_BYTES as u64).contains(&kept)
             && recipe.faces.low() >= -127
             && recipe.faces.high() <= 127
             && explosion.is_none_or(|explosion| !explosion.compounds && explosion.penalty == 0);
@@ -53,7 +53,7 @@ impl ColumnTerm {
             // A key is `(face ^ flip) + shift`, where flipping every bit turns the order round.
             let (flip, shift) = best.end.pick(((!0, high + 2), (0, 1 - low)));
             let key = move |face: i16| (face ^ flip).plus(shift);
-            let mut places = [Column([0; LANES]); MOST_KEPT_IN_BYTES];
+            let mut places = [Column([0; LANES]); MAX_KEPT_IN_BYTES];
             let places = &mut places[..best.kept];
             let mut keys = Column::zero();
             let mut owed = Column::splat(dice as i16);

@@ -1,7 +1,7 @@
 //! The commonest terms, with each face going from its word straight into the total.
 
 use super::best_few::BestFew;
-use super::rules::{DieRules, Explosion};
+use super::rules::{ColumnExplosion, DieRules};
 use super::{BatchKernels, ColumnTerm};
 use crate::batch::draw::sampler::ColumnSampler;
 use crate::batch::lanes::column::{Column, Lane, LaneTest};
@@ -14,7 +14,7 @@ use crate::rules::score::Scoring;
 use crate::rules::source::Extreme;
 use crate::rules::step::{Draw, Step};
 use crate::simd::vectorized;
-use crate::stream::MOST_STRAGGLERS;
+use crate::stream::MAX_STRAGGLERS;
 
 /// A kernel for a term whose count is the same in every lane.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +23,7 @@ pub(super) enum Fused {
     Score(Scoring),
     EndDie(EndDie),
     BestFew(BestFew),
-    ExplodingSum(Explosion),
+    ExplodingSum(ColumnExplosion),
     /// The faces that pass are rerolled once.
     RerolledSum(Test),
 }
@@ -222,7 +222,7 @@ impl ColumnTerm {
     fn exploding_sum<L: Lane>(
         &self,
         dice: i64,
-        explosion: &Explosion,
+        explosion: &ColumnExplosion,
         sampler: &mut ColumnSampler,
         total: &mut Column<L>,
     ) -> Fallible<()> {
@@ -239,7 +239,7 @@ impl ColumnTerm {
         let exploding = dice as f64 * explosion.goes_on;
         let sure_rounds = ((exploding + exploding.sqrt()) / (1.0 - explosion.goes_on) + 0.5) as i64;
         let mut rounds = 0;
-        while rounds < sure_rounds || owed.count_positive() > MOST_STRAGGLERS {
+        while rounds < sure_rounds || owed.count_positive() > MAX_STRAGGLERS {
             let more = (sure_rounds - rounds).max(1);
             rounds += more;
             explosion.check_rounds(rounds, dice)?;
@@ -250,7 +250,7 @@ impl ColumnTerm {
         }
 
         // The few lanes that are left take turns, in one loop, so that a lane's end is no branch.
-        let mut stragglers = [0; MOST_STRAGGLERS];
+        let mut stragglers = [0; MAX_STRAGGLERS];
         let mut left = owed.list_nonzero(&mut stragglers);
         let packing = Packing::new(self.faces.size());
         let mut word = PartialWord::EMPTY;

@@ -4,7 +4,7 @@
 //! A term with no selection is a sum of smaller terms, its *pieces*. One with a selection is not,
 //! so each roll in turn has its dice laid across all the lanes, and is ranked as one pool.
 
-use super::per_die::Destination;
+use super::per_die::DiceDestination;
 use super::rules::DieRules;
 use super::{ColumnTerm, DiceCounts};
 use crate::analysis::cost::most_repeats;
@@ -15,7 +15,7 @@ use crate::problem::Fallible;
 use crate::rules::faces::Faces;
 use crate::rules::source::Extreme;
 use crate::simd::vectorized;
-use crate::stream::{FEWEST_IN_A_PIECE, FEWEST_IN_A_PIECE_WITH_END_DIE, LANES, LARGEST_PIECE_TOTAL, MOST_RANKED_ROWS};
+use crate::stream::{LANES, LARGEST_PIECE_TOTAL, MAX_RANKED_ROWS, MIN_IN_A_PIECE, MIN_IN_A_PIECE_WITH_END_DIE};
 
 /// How much of a term fits 16-bit lanes.
 #[derive(Clone, Copy, Debug)]
@@ -59,13 +59,13 @@ impl NarrowFit {
 
 impl ColumnTerm {
     pub(super) fn fits_pieces<L>(&self, counts: DiceCounts<L>) -> bool {
-        self.selections.is_empty() && counts.each.is_none() && self.narrow.dice_per_piece >= FEWEST_IN_A_PIECE
+        self.selections.is_empty() && counts.each.is_none() && self.narrow.dice_per_piece >= MIN_IN_A_PIECE
     }
 
     pub(super) fn fits_across_narrow_lanes<L>(&self, counts: DiceCounts<L>) -> bool {
         !self.selections.is_empty()
             && self.fused.is_none()
-            && counts.most > MOST_RANKED_ROWS
+            && counts.most > MAX_RANKED_ROWS
             && self.narrow.rows_per_sum > 0
             && counts.most / (LANES as i64) < self.narrow.countable_dice
     }
@@ -73,7 +73,7 @@ impl ColumnTerm {
     /// Whether lanes of `L` are wide, and so many dice are quicker in pieces.
     #[inline(always)]
     pub(super) fn end_die_fits_pieces<L>(&self, dice: i64) -> bool {
-        size_of::<L>() > size_of::<i16>() && dice.min(self.narrow.dice_per_piece) >= FEWEST_IN_A_PIECE_WITH_END_DIE
+        size_of::<L>() > size_of::<i16>() && dice.min(self.narrow.dice_per_piece) >= MIN_IN_A_PIECE_WITH_END_DIE
     }
 
     #[inline(never)]
@@ -149,7 +149,7 @@ impl ColumnTerm {
             let mut shares = Column::splat(E::wrap((dice / LANES) as i64));
             shares.0[..dice % LANES].fill(E::wrap((dice / LANES + 1) as i64));
             let shares = DiceCounts { most: dice.div_ceil(LANES) as i64, each: Some(&shares) };
-            self.make_dice(shares, sampler, rows, Destination::Rows)?;
+            self.make_dice(shares, sampler, rows, DiceDestination::Rows)?;
             total.0[lane] = L::wrap(match self.scoring.map(LaneScoring::new) {
                 None => rows.worth_across_lanes(&window, rows_per_sum, |value| value, sampler.simd),
                 Some(scoring) => {

@@ -8,7 +8,7 @@ mod rules;
 
 use self::fused::Fused;
 use self::large::NarrowFit;
-use self::per_die::Destination;
+use self::per_die::DiceDestination;
 use self::rules::DieRules;
 pub(super) use self::rules::{check_many_rounds, not_random};
 use super::draw::die::ColumnDie;
@@ -20,7 +20,7 @@ use crate::recipe::{Recipe, Selections};
 use crate::rules::faces::{Faces, Test};
 use crate::rules::score::Scoring;
 use crate::simd::vectorized;
-use crate::stream::MOST_RANKED_ROWS;
+use crate::stream::MAX_RANKED_ROWS;
 
 bitflags::bitflags! {
     /// A set of the batch VM's ways to roll a term, so that tests can see that they reach them all.
@@ -84,7 +84,7 @@ pub(super) struct DiceCounts<'a, L> {
 }
 
 /// The rows that a term's total is worked out in.
-pub(super) struct Scratch<'a, L> {
+pub(super) struct ScratchRows<'a, L> {
     pub rows: &'a mut Rows<L>,
     pub narrow_rows: &'a mut Rows<i16>,
 }
@@ -131,7 +131,7 @@ impl ColumnTerm {
         counts: DiceCounts<L>,
         active: &Column<L>,
         sampler: &mut ColumnSampler,
-        scratch: Scratch<L>,
+        scratch: ScratchRows<L>,
         total: &mut Column<L>,
     ) -> Fallible<BatchKernels> {
         let has_wide_lanes = size_of::<L>() > size_of::<i16>();
@@ -166,10 +166,10 @@ impl ColumnTerm {
         }
         if self.selections.is_empty() {
             *total = Column::zero();
-            self.make_dice(counts, sampler, rows, Destination::Total(total))?;
+            self.make_dice(counts, sampler, rows, DiceDestination::Total(total))?;
             return Ok(BatchKernels::RUNNING_TOTAL);
         }
-        if counts.most > MOST_RANKED_ROWS {
+        if counts.most > MAX_RANKED_ROWS {
             self.total_across_lanes(counts, active, sampler, rows, usize::MAX, total)?;
             return Ok(BatchKernels::ACROSS_LANES);
         }
@@ -202,7 +202,7 @@ impl ColumnTerm {
         sampler: &mut ColumnSampler,
         rows: &mut Rows<L>,
     ) -> Fallible<BatchKernels> {
-        self.make_dice(counts, sampler, rows, Destination::Rows)?;
+        self.make_dice(counts, sampler, rows, DiceDestination::Rows)?;
         for selection in self.selections.iter() {
             rows.select(selection, sampler.simd);
         }

@@ -4,7 +4,7 @@
 //! dice that did, and rows of extra dice are drawn until no lane is owed any. That gives the same
 //! values as following each chain, since all extra dice are alike.
 
-use super::rules::Explosion;
+use super::rules::ColumnExplosion;
 use super::{ColumnTerm, DiceCounts};
 use crate::batch::draw::sampler::ColumnSampler;
 use crate::batch::lanes::column::{Column, Lane, LaneTest};
@@ -13,7 +13,7 @@ use crate::problem::Fallible;
 use crate::simd::vectorized;
 
 /// Where finished dice go.
-pub(super) enum Destination<'a, L> {
+pub(super) enum DiceDestination<'a, L> {
     /// They stay in their rows.
     Rows,
     /// Their worth is added to this, so that a large term takes no memory.
@@ -28,11 +28,11 @@ impl ColumnTerm {
         counts: DiceCounts<L>,
         sampler: &mut ColumnSampler,
         rows: &mut Rows<L>,
-        mut destination: Destination<L>,
+        mut destination: DiceDestination<L>,
     ) -> Fallible<()> {
         let rules = &self.rules;
         // A compounded chain that is only summed need not be known as one value.
-        let is_only_summed = matches!(destination, Destination::Total(_))
+        let is_only_summed = matches!(destination, DiceDestination::Total(_))
             && self.scoring.is_none()
             && rules.reroll.is_none()
             && rules.again.is_none();
@@ -79,7 +79,7 @@ impl ColumnTerm {
                 if let Some(again) = again {
                     rows.double(1, &owed, |value, _| again.passes(value));
                 }
-                if let Destination::Total(total) = &mut destination {
+                if let DiceDestination::Total(total) = &mut destination {
                     rows.add_worth(scoring.as_ref(), total);
                     rows.truncate(0);
                 }
@@ -104,7 +104,7 @@ impl ColumnTerm {
     #[inline(always)]
     fn compound<L: Lane>(
         &self,
-        explosion: &Explosion,
+        explosion: &ColumnExplosion,
         sampler: &mut ColumnSampler,
         row: &mut Column<L>,
     ) -> Fallible<()> {

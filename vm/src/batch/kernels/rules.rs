@@ -15,7 +15,7 @@ use crate::rules::step::{Draw, Step};
 pub(super) struct DieRules {
     /// The bounds that base dice are moved into.
     pub clamp: Option<(i64, i64)>,
-    pub explosion: Option<Explosion>,
+    pub explosion: Option<ColumnExplosion>,
     pub reroll: Option<Replacement>,
     /// Which dice stand twice.
     pub again: Option<Test>,
@@ -43,7 +43,7 @@ impl DieRules {
                     Stage::Clamp
                 }
                 Step::Draw(Draw::Explode(explode)) => {
-                    rules.explosion = Some(Explosion::new(explode, faces));
+                    rules.explosion = Some(ColumnExplosion::new(explode, faces));
                     Stage::Explode
                 }
                 Step::Draw(Draw::Reroll(reroll)) => {
@@ -79,7 +79,7 @@ impl DieRules {
 
 /// An explosion on a given die. Where its extra dice stand does not matter to a total.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Explosion {
+pub(super) struct ColumnExplosion {
     pub trigger: Test,
     pub compounds: bool,
     /// What is taken off each extra die.
@@ -90,7 +90,7 @@ pub(super) struct Explosion {
     longest_chain: i64,
 }
 
-impl Explosion {
+impl ColumnExplosion {
     fn new(explode: Explode, faces: &Faces) -> Self {
         let Explode { when: _, extras, penetrates } = explode;
         let trigger = explode.trigger(faces);

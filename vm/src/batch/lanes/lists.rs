@@ -5,7 +5,7 @@ use super::rows::Rows;
 use crate::rules::lists::without;
 use crate::rules::pool::Pool;
 use crate::simd::vectorized;
-use crate::stream::{LANES, MOST_ROWS_COMPARED};
+use crate::stream::{LANES, MAX_ROWS_COMPARED};
 use crate::{Regroup, Simd};
 
 impl<L: Lane> Rows<L> {
@@ -48,7 +48,7 @@ impl<L: Lane> Rows<L> {
     /// Takes out one equal value for each of `unwanted`.
     #[inline(never)]
     pub fn take_out(&mut self, unwanted: &Self, active: &Column<L>, simd: Simd) {
-        if self.all().len().min(unwanted.all().len()) > MOST_ROWS_COMPARED {
+        if self.all().len().min(unwanted.all().len()) > MAX_ROWS_COMPARED {
             return self.take_out_lane_by_lane(unwanted, active);
         }
         self.has_holes = true;

@@ -10,10 +10,10 @@ use super::rows::Rows;
 use crate::rules::pool::Pool;
 use crate::simd::vectorized;
 use crate::stream::LANES;
-use crate::{Part, Selection, Simd};
+use crate::{Selection, Simd, TakenPart};
 
 /// Peeling costs a pass a die, and a search about this many.
-const MOST_PEELED: u64 = 4;
+const MAX_PEELED: u64 = 4;
 
 /// Orders values so that the wanted end is the highest. `ABSENT` is the lowest either way.
 #[inline(always)]
@@ -55,11 +55,11 @@ impl<L: Lane> Rows<L> {
                 self.drop_ends(drop_low.map_or(0, amount), drop_high.map_or(0, amount), simd)
             }
             Selection::Ranks { keep_high: Some(kept), keep_low: None, drop_low: None, drop_high: None }
-            | Selection::Take { part: Part::Highest, amount: Some(kept @ 1..) } => {
+            | Selection::Take { part: TakenPart::Highest, amount: Some(kept @ 1..) } => {
                 self.trim::<true>(amount(kept), Fate::Keep, simd)
             }
             Selection::Ranks { keep_high: None, keep_low: Some(kept), drop_low: None, drop_high: None }
-            | Selection::Take { part: Part::Lowest, amount: Some(kept @ 1..) } => {
+            | Selection::Take { part: TakenPart::Lowest, amount: Some(kept @ 1..) } => {
                 self.trim::<false>(amount(kept), Fate::Keep, simd)
             }
             Selection::Ranks { keep_high: _, keep_low: _, drop_low: _, drop_high: _ }
@@ -98,7 +98,7 @@ impl<L: Lane> Rows<L> {
     fn trim<const HIGH: bool>(&mut self, amount: u64, fate: Fate, simd: Simd) {
         let len = self.all().len();
         let amount = amount.min(len as u64);
-        if amount > MOST_PEELED {
+        if amount > MAX_PEELED {
             return self.trim_by_search::<HIGH>(&Column::splat(L::saturate(amount as i64)), fate, simd);
         }
         let amount = amount as usize;
@@ -167,7 +167,7 @@ impl<L: Lane> Rows<L> {
     /// Replaces each lane's `rank` with its die of that rank from the highest, or 0.
     pub fn nth(&mut self, rank: &mut Column<L>, simd: Simd) {
         let (least, most) = vectorized!(simd, (rank.fold(L::MAX, L::min).into(), rank.fold(L::ABSENT, L::max).into()));
-        if least == most && (1..=MOST_PEELED as i64).contains(&most) {
+        if least == most && (1..=MAX_PEELED as i64).contains(&most) {
             self.trim::<true>(most as u64, Fate::Keep, simd);
             let found = self.all().get(most as usize - 1);
             return vectorized!(
@@ -188,13 +188,13 @@ impl<L: Lane> Rows<L> {
 
     /// Each lane's most frequent value: the higher on a tie, and 0 for no dice.
     pub fn commonest(&self, result: &mut Column<L>, simd: Simd) {
-        const MOST_CANDIDATES: u64 = 200;
+        const MAX_CANDIDATES: u64 = 200;
         vectorized!(simd, {
             *result = Column::zero();
             let Some((low, high)) = self.extremes() else { return };
             let values = high.into().abs_diff(low.into()).saturating_add(1);
             let dice = self.all().len() as u64;
-            if values.min(dice) > MOST_CANDIDATES {
+            if values.min(dice) > MAX_CANDIDATES {
                 let mut pool = Pool::default();
                 for lane in 0..LANES {
                     pool.list(self.lane(lane));

@@ -13,7 +13,7 @@ use crate::analysis::cost::Cost;
 use crate::analysis::loops::OpenLoops;
 use crate::batch::lanes::column::{Column, Lane};
 use crate::limits::Allowance;
-use crate::stream::{FEWEST_ROUNDS_IN_COLUMNS, LANES, SHARE_OF_LIMITS_IN_COLUMNS};
+use crate::stream::{LANES, MIN_ROUNDS_IN_COLUMNS, SHARE_OF_LIMITS_IN_COLUMNS};
 use crate::{Code, Fallible, Limits, RoundCost};
 
 #[derive(Debug)]
@@ -22,7 +22,7 @@ pub(super) struct LedgerPlan {
     for_rounds: RoundCost,
     /// How many rounds a block may run in columns, over all its loops. Any lane can count so many.
     rounds_in_columns: i16,
-    /// Beside `Code::loops`.
+    /// Indexed like `Code::loops`.
     pub least_round_costs: Vec<RoundCost>,
 }
 
@@ -33,7 +33,7 @@ impl LedgerPlan {
             |limit: u64, apart: f64, round: f64| ((limit as f64 * SHARE_OF_LIMITS_IN_COLUMNS - apart) / round) as i16;
         let rounds_in_columns = rounds_within(code.limits.dice, apart.dice, open.dearest_round.dice)
             .min(rounds_within(code.limits.steps, apart.steps, open.dearest_round.steps));
-        if open.may_read_dropped_dice || rounds_in_columns < FEWEST_ROUNDS_IN_COLUMNS {
+        if open.may_read_dropped_dice || rounds_in_columns < MIN_ROUNDS_IN_COLUMNS {
             return None;
         }
         let least = code.least_cost(0..code.ops.len());
@@ -47,13 +47,13 @@ impl LedgerPlan {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Ledger {
+pub(super) struct RoundLedger {
     /// For each lane.
     left: Vec<RoundCost>,
     rounds_left: i16,
 }
 
-impl Ledger {
+impl RoundLedger {
     /// Starts a block of fresh rolls.
     pub fn open(&mut self, plan: &LedgerPlan) {
         self.left.clear();

@@ -9,7 +9,7 @@
 
 mod ledger;
 
-use self::ledger::{Ledger, LedgerPlan};
+use self::ledger::{LedgerPlan, RoundLedger};
 use super::block::BlockMachine;
 use super::kernels::not_random;
 use super::lanes::column::{Column, Lane};
@@ -18,14 +18,14 @@ use crate::analysis::Analysis;
 use crate::bytecode::blocks::Loop;
 use crate::limits::Allowance;
 use crate::scalar::{self, Machine};
-use crate::stream::{LANES, MOST_STRAGGLERS_IN_A_LOOP};
+use crate::stream::{LANES, MAX_STRAGGLERS_IN_A_LOOP};
 use crate::{Code, Fallible};
 
 /// How a program's loops are run.
 #[derive(Debug)]
 pub(super) struct LoopPlan {
-    scalar: scalar::Plan,
-    /// Beside `Code::loops`: the slots of the pools that each reads from outside it.
+    scalar: scalar::ScalarPlan,
+    /// Indexed like `Code::loops`: the slots of the pools that each reads from outside it.
     outer_pools: Vec<Vec<u16>>,
     /// When no more lanes than this are left in a loop, the scalar VM finishes them.
     most_stragglers: usize,
@@ -43,9 +43,9 @@ impl LoopPlan {
             LedgerPlan::new(code, found.cost, open).filter(|_| can_hand_over).ok_or("a loop may pass a limit")
         });
         Ok(Self {
-            scalar: scalar::Plan::new(code),
+            scalar: scalar::ScalarPlan::new(code),
             outer_pools,
-            most_stragglers: if can_hand_over { MOST_STRAGGLERS_IN_A_LOOP } else { 0 },
+            most_stragglers: if can_hand_over { MAX_STRAGGLERS_IN_A_LOOP } else { 0 },
             ledger: ledger.transpose()?,
         })
     }
@@ -61,7 +61,7 @@ impl LoopPlan {
 pub(super) struct LoopMemory {
     /// Made when it is first needed, since it is large.
     machine: Option<Box<Machine>>,
-    ledger: Ledger,
+    ledger: RoundLedger,
 }
 
 impl LoopMemory {

@@ -95,7 +95,7 @@ impl<L: Lane> PoolStep<'_, '_, L> {
             let row = self.rows.grow();
             faces.draw(self.sampler, row);
             if let Some(rerolls) = rerolls {
-                rerolls.settle(row, self.active, &faces, self.sampler);
+                rerolls.reroll_until_standing(row, self.active, &faces, self.sampler);
             }
             let explodes = matching(row, trigger, self.active);
             row.merge(&owed, |face, owed| L::mask(owed > L::ZERO).choose(face.minus(penalty), L::ABSENT));
@@ -121,7 +121,7 @@ impl<L: Lane> PoolStep<'_, '_, L> {
                 rounds.count_one()?;
                 faces.draw(self.sampler, &mut drawn);
                 if let Some(rerolls) = rerolls {
-                    rerolls.settle(&mut drawn, &live, &faces, self.sampler);
+                    rerolls.reroll_until_standing(&mut drawn, &live, &faces, self.sampler);
                 }
                 row.merge_two(&drawn, &live, |value, face, live| value.plus(face.minus(penalty) & live));
                 live = matching(&drawn, trigger, &live);

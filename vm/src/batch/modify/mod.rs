@@ -23,7 +23,7 @@ use crate::problem::Fallible;
 use crate::rules::arithmetic::{Compare, Unary};
 use crate::rules::faces::Point;
 use crate::rules::map::Map;
-use crate::rules::score::{Failure, Score};
+use crate::rules::score::{FailureRule, Score};
 use crate::rules::step::{Draw, Step};
 use crate::simd::vectorized;
 
@@ -42,7 +42,7 @@ pub(super) struct PoolStep<'a, 'sampler, L> {
 /// Whether a modifier depends on the die of its pool.
 pub(super) fn reads_die(modifier: Modifier) -> bool {
     if let Step::Score(Score { success: _, failure, must_be_possible }) = modifier {
-        return must_be_possible || failure == Failure::LowestFace;
+        return must_be_possible || failure == FailureRule::LowestFace;
     }
     modifier.properties().needs_faces
 }
@@ -161,9 +161,9 @@ fn replace_by_worth<L: Lane>(pool: &mut Rows<L>, score: &Score<Column<L>>, lowes
     let on_lowest_face = Point { compare: Compare::AtMost, number: *lowest_face };
     let Score { success, failure, must_be_possible: _ } = score;
     let (failure, worth_of_failure) = match failure {
-        Failure::When(failure) => (failure, L::ONE.negated()),
-        Failure::LowestFace => (&on_lowest_face, L::ONE.negated()),
-        Failure::Never => (success, L::ZERO),
+        FailureRule::When(failure) => (failure, L::ONE.negated()),
+        FailureRule::LowestFace => (&on_lowest_face, L::ONE.negated()),
+        FailureRule::Never => (success, L::ZERO),
     };
     let succeeds = LaneCompare::new(success.compare);
     let fails = LaneCompare::new(failure.compare);

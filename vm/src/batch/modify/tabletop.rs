@@ -40,7 +40,13 @@ pub(super) struct Rerolls<L> {
 impl<L: Lane> Rerolls<L> {
     /// Draws again until each of the `lanes` has a face that stands.
     #[inline(never)]
-    pub fn settle(&self, row: &mut Column<L>, lanes: &Column<L>, faces: &ArcSampler<L>, sampler: &mut ColumnSampler) {
+    pub fn reroll_until_standing(
+        &self,
+        row: &mut Column<L>,
+        lanes: &Column<L>,
+        faces: &ArcSampler<L>,
+        sampler: &mut ColumnSampler,
+    ) {
         vectorized!(sampler.simd, {
             let mut may_go_once = *lanes;
             let mut drawn = Column::zero();
@@ -66,9 +72,12 @@ impl<L: Lane> PoolStep<'_, '_, L> {
         self.die.in_lane(self.active.nonzero_lanes().next()?)
     }
 
-    fn settle_all(&mut self, rerolls: &Rerolls<L>) {
+    fn reroll_each_row(&mut self, rerolls: &Rerolls<L>) {
         let faces = ArcSampler::new(self.die, self.die.every_face(), self.active);
-        self.rows.all_mut().iter_mut().for_each(|row| rerolls.settle(row, self.active, &faces, self.sampler));
+        self.rows
+            .all_mut()
+            .iter_mut()
+            .for_each(|row| rerolls.reroll_until_standing(row, self.active, &faces, self.sampler));
     }
 
     #[inline(always)]
@@ -77,7 +86,7 @@ impl<L: Lane> PoolStep<'_, '_, L> {
         Step::from(*landing).check(Some(&faces))?;
         let rule = landing.on(&faces);
         let rerolls = Rerolls { refused: LaneSet::new(&rule.refused), refused_once: LaneSet::new(&rule.refused_once) };
-        self.settle_all(&rerolls);
+        self.reroll_each_row(&rerolls);
         let Some(Explode { when, extras, penetrates }) = landing.explosion() else { return Ok(()) };
         let trigger = point_or_face(&when.map(|when| when.map(|it| Column::splat(L::saturate(it)))), &self.die.high);
         self.add_chains(&trigger, extras, penetrates, rule.chance_of_exploding(), Some(&rerolls)).map(drop)
@@ -90,7 +99,7 @@ impl<L: Lane> PoolStep<'_, '_, L> {
         let cap = wave.cap().map_or(i64::MAX, |cap| cap as i64);
         match wave.effect {
             Effect::ReplaceUntilNone => {
-                self.settle_all(&Rerolls { refused: picks, refused_once: LaneSet(SmallVec::new()) })
+                self.reroll_each_row(&Rerolls { refused: picks, refused_once: LaneSet(SmallVec::new()) })
             }
             Effect::ReplaceOnce { cap: _ } => self.replace_earliest(&picks, cap),
             Effect::Add { repeats, cap: _ } => {

@@ -3,7 +3,7 @@
 //! A budget runs out wherever the work happens to be, which is often some cheap instruction deep in a loop.
 //! So a refusal points at the innermost part that took most of the work.
 
-use super::{Evaluator, Piece};
+use super::{Evaluator, WorkItem};
 use crate::exact::chance::Chance;
 use crate::exact::halt::Halt;
 use crate::{BlockOp, ErrorKind, Op, PoolOp};
@@ -11,8 +11,8 @@ use crate::{BlockOp, ErrorKind, Op, PoolOp};
 impl<C: Chance> Evaluator<'_, C> {
     /// Places a `halt` that came from a `piece`, which began once so much `work` had been done.
     #[cold]
-    pub(super) fn placed(&self, halt: Halt, piece: Piece, work: u64) -> Halt {
-        let (Piece::Instruction(at) | Piece::Root(at) | Piece::StandIn(at)) = piece;
+    pub(super) fn placed(&self, halt: Halt, piece: WorkItem, work: u64) -> Halt {
+        let (WorkItem::Instruction(at) | WorkItem::Root(at) | WorkItem::StandIn(at)) = piece;
         let span = self.code.sites[at].span;
         match halt {
             Halt::Failed(problem)
@@ -27,9 +27,9 @@ impl<C: Chance> Evaluator<'_, C> {
         }
     }
 
-    fn costly_part(&self, piece: Piece, op: Op) -> &'static str {
+    fn costly_part(&self, piece: WorkItem, op: Op) -> &'static str {
         const READING: &str = "this reading of a pool, which must tell too many of its rolls apart";
-        if matches!(piece, Piece::Root(root) if self.methods.needs(root).walk) {
+        if matches!(piece, WorkItem::Root(root) if self.methods.needs(root).walk) {
             return READING;
         }
         match op {

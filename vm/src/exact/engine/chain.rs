@@ -9,7 +9,7 @@ use crate::exact::budget::{Budget, Reservation, price};
 use crate::exact::chance::Chance;
 use crate::exact::record::RecordDist;
 
-pub(super) struct State<'b, C> {
+pub(super) struct ChainState<'b, C> {
     pub row: Rc<[i64]>,
     /// What the loop's test says of it, once that has been worked out.
     pub test: Option<Verdict<C>>,
@@ -24,16 +24,16 @@ pub(super) struct Moves<'b, C> {
     _memory: Reservation<'b>,
 }
 
-pub(super) struct Chain<'b, C> {
+pub(super) struct MarkovChain<'b, C> {
     /// Numbered in the order in which they were found.
-    pub states: Vec<State<'b, C>>,
+    pub states: Vec<ChainState<'b, C>>,
     /// It is only searched, so its order reaches no sum.
     numbers: HashMap<Rc<[i64]>, usize>,
     budget: &'b Budget,
     memory: Reservation<'b>,
 }
 
-impl<'b, C: Chance> Chain<'b, C> {
+impl<'b, C: Chance> MarkovChain<'b, C> {
     pub fn new(budget: &'b Budget) -> Self {
         Self { states: Vec::new(), numbers: HashMap::new(), budget, memory: Reservation::empty(budget) }
     }
@@ -55,17 +55,17 @@ impl<'b, C: Chance> Chain<'b, C> {
         }
         self.budget.charge(1, price::LOOK_UP)?;
         // Twice its place in the list, which grows, and as much again for the map and for its chances.
-        self.memory.grow(1, 3 * size_of::<State<C>>() + size_of_val(row))?;
+        self.memory.grow(1, 3 * size_of::<ChainState<C>>() + size_of_val(row))?;
         let row: Rc<[i64]> = row.into();
         self.numbers.insert(row.clone(), self.states.len());
-        self.states.push(State { row, test: None, moves: None });
+        self.states.push(ChainState { row, test: None, moves: None });
         Ok(self.states.len() - 1)
     }
 
     /// Whether some state leads only to states that surely go on. What has not been worked out may lead
     /// to an end. What was cut off is too rare to end it within the limits.
     pub fn has_trap(&self) -> Fallible<bool> {
-        let all_moves = || self.states.iter().map(State::known_moves);
+        let all_moves = || self.states.iter().map(ChainState::known_moves);
         let count: usize = all_moves().map(|to| to.len()).sum();
         self.budget.charge(count + 4 * self.states.len(), price::OPERATION)?;
         self.budget.check_memory(count + 4 * self.states.len(), 2 * size_of::<usize>())?;
@@ -104,7 +104,7 @@ impl<'b, C: Chance> Chain<'b, C> {
     }
 }
 
-impl<C: Chance> State<'_, C> {
+impl<C: Chance> ChainState<'_, C> {
     fn known_moves(&self) -> &[(usize, C)] {
         self.moves.as_ref().map_or(&[], |moves| &moves.to)
     }

@@ -21,10 +21,10 @@ use crate::exact::record::RecordDist;
 use crate::{Fallible, Gather, Op, PoolOp};
 
 /// An element is compared with at most so many others, which bounds the work.
-const MOST_KINDS: usize = 32;
+const MAX_KINDS: usize = 32;
 
 /// One run of a `For`.
-struct Run<'a> {
+struct ForRun<'a> {
     each: &'a ForEach,
     /// Whether the same element may come up twice.
     elements_recur: bool,
@@ -64,7 +64,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             is_certain &= case.groups.iter().all(|group| group.die.certain().is_some());
         }
         let is_counted = self.is_counted(each);
-        let run = Run { each, elements_recur: groups > 1 && !is_certain, is_counted };
+        let run = ForRun { each, elements_recur: groups > 1 && !is_certain, is_counted };
 
         let result = self.repeated(|evaluator| {
             let mut gather = |case| match each.gather {
@@ -105,7 +105,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         each: &ForEach,
         elements: impl Iterator<Item = i64>,
     ) -> Result<Vec<i64>, Halt> {
-        let run = Run { each, elements_recur: true, is_counted: self.is_counted(each) };
+        let run = ForRun { each, elements_recur: true, is_counted: self.is_counted(each) };
         let mut kinds = Vec::new();
         let mut firsts = Vec::new();
         for element in elements {
@@ -114,7 +114,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             let odds = (verdict, value);
             self.budget.charge(kinds.len() * odds.1.as_ref().map_or(1, ValueDist::size), price::ELEMENT)?;
             let first = kinds.iter().find(|(_, known)| *known == odds).map_or(element, |&(first, _)| first);
-            if first == element && kinds.len() < MOST_KINDS {
+            if first == element && kinds.len() < MAX_KINDS {
                 kinds.push((element, odds));
             }
             firsts.push(first);
@@ -123,7 +123,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     /// The verdict on one `element`, and its value if it can pass.
-    fn try_element(&mut self, element: i64, run: &Run) -> Result<(Verdict<C>, Option<ValueDist<'b, C>>), Halt> {
+    fn try_element(&mut self, element: i64, run: &ForRun) -> Result<(Verdict<C>, Option<ValueDist<'b, C>>), Halt> {
         let evaluate = |evaluator: &mut Self, block: &Range<usize>| {
             if !run.elements_recur {
                 return evaluator.evaluate_case(block.clone());
@@ -142,7 +142,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     /// What an element that passes gives, if its `value` is this.
-    fn gathered(&self, value: ValueDist<'b, C>, run: &Run) -> Fallible<ValueDist<'b, C>> {
+    fn gathered(&self, value: ValueDist<'b, C>, run: &ForRun) -> Fallible<ValueDist<'b, C>> {
         Ok(if run.is_counted { value.into_number().map(self.budget, |_| Ok(1))?.into() } else { value })
     }
 
@@ -152,7 +152,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         Ok(Verdict::of(&test))
     }
 
-    fn list_of(&mut self, elements: &GroupedPool<'b, C>, run: &Run) -> Result<PoolDist<'b, C>, Halt> {
+    fn list_of(&mut self, elements: &GroupedPool<'b, C>, run: &ForRun) -> Result<PoolDist<'b, C>, Halt> {
         let budget = self.budget;
         // The groups that surely pass are one case, and only the others multiply the cases.
         let mut sure = GroupedPool::default();
@@ -189,7 +189,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     /// The verdict on one `die`, and what it gives if it passes.
-    fn passing_value(&mut self, die: &Dist<C>, run: &Run) -> Result<(Verdict<C>, Option<Dist<'b, C>>), Halt> {
+    fn passing_value(&mut self, die: &Dist<C>, run: &ForRun) -> Result<(Verdict<C>, Option<Dist<'b, C>>), Halt> {
         if let Some(element) = die.certain() {
             let (verdict, value) = self.try_element(element, run)?;
             return Ok((verdict, value.map(ValueDist::into_number)));
@@ -207,14 +207,14 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         Ok((whole, value))
     }
 
-    fn sum_of(&mut self, elements: &GroupedPool<'b, C>, run: &Run) -> Result<ValueDist<'b, C>, Halt> {
+    fn sum_of(&mut self, elements: &GroupedPool<'b, C>, run: &ForRun) -> Result<ValueDist<'b, C>, Halt> {
         let budget = self.budget;
         let zero: ValueDist<C> = match run.each.gather {
             Gather::List | Gather::Total => Dist::Certain(0).into(),
             Gather::Totals(numbers) => RecordDist::zeros(numbers.into(), budget)?.into(),
         };
         let mut terms = Vec::new();
-        let mut reach = Reach::default();
+        let mut reach = SumRange::default();
         let mut memory = Reservation::empty(budget);
         for group in &elements.groups {
             let term = self.term_of(&group.die, &zero, run)?;
@@ -229,7 +229,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     /// What one `die` adds to the sum, which is `zero` where it fails the test.
-    fn term_of(&mut self, die: &Dist<C>, zero: &ValueDist<'b, C>, run: &Run) -> Result<ValueDist<'b, C>, Halt> {
+    fn term_of(&mut self, die: &Dist<C>, zero: &ValueDist<'b, C>, run: &ForRun) -> Result<ValueDist<'b, C>, Halt> {
         let mut term = ValueMixture::with_tail(die.tail(), self.budget);
         for (element, chance) in die.outcomes() {
             let (verdict, value) = self.try_element(element, run)?;
@@ -252,12 +252,12 @@ impl<'b, C: Chance> Evaluator<'b, C> {
 
 /// How far below and above 0 a sum can get on its way, in any order of its terms.
 #[derive(Default)]
-struct Reach {
+struct SumRange {
     low: i128,
     high: i128,
 }
 
-impl Reach {
+impl SumRange {
     fn add(&mut self, [low, high]: [i64; 2], count: u64) {
         self.low = self.low.saturating_add(i128::from(low.min(0)) * i128::from(count));
         self.high = self.high.saturating_add(i128::from(high.max(0)) * i128::from(count));

@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::Evaluator;
-use super::chain::{Chain, State, StateChances};
+use super::chain::{ChainState, MarkovChain, StateChances};
 use super::each::Verdict;
 use super::reads::Reads;
 use super::value::{ValueDist, ValueMixture};
@@ -25,13 +25,13 @@ use crate::exact::record::RecordMixture;
 use crate::{ErrorKind, Fallible, Problem};
 
 /// One run of a `Loop`.
-struct Run<'a, 'b, C> {
+struct LoopRun<'a, 'b, C> {
     evaluator: &'a mut Evaluator<'b, C>,
     parts: &'b Loop,
     test_reads_rounds: bool,
     next_reads_rounds: bool,
     result_reads: Rc<Reads>,
-    chain: Chain<'b, C>,
+    chain: MarkovChain<'b, C>,
     /// Whether the chain has gained moves since it was last searched for a trap.
     has_grown: bool,
     rounds: u64,
@@ -56,13 +56,13 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         } else {
             budget.largest_tail / 10.0 / self.code.loops.len() as f64
         };
-        let mut run = Run {
+        let mut run = LoopRun {
             test_reads_rounds: self.reads(&parts.test)?.numbers.contains(&parts.rounds),
             next_reads_rounds: self.reads(&parts.next)?.numbers.contains(&parts.rounds),
             result_reads: self.reads(&parts.result)?,
             evaluator: self,
             parts,
-            chain: Chain::new(budget),
+            chain: MarkovChain::new(budget),
             has_grown: false,
             rounds: 0,
             chance_going: 1.0,
@@ -78,7 +78,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 }
 
-impl<'b, C: Chance> Run<'_, 'b, C> {
+impl<'b, C: Chance> LoopRun<'_, 'b, C> {
     fn follow(mut self, largest_cut: f64) -> Result<ValueDist<'b, C>, Halt> {
         match self.go_round(largest_cut) {
             // Floats would have stopped by now, so the likely cause is the loop and not what it ran into.
@@ -209,7 +209,7 @@ impl<'b, C: Chance> Run<'_, 'b, C> {
             return Ok(());
         }
         if self.chain.has_trap()? {
-            let never = if self.chain.states.iter().any(State::has_tail) { "all but never" } else { "never" };
+            let never = if self.chain.states.iter().any(ChainState::has_tail) { "all but never" } else { "never" };
             let message = format!("this `loop` can reach a state from which it {never} ends");
             return Err(Problem::new(ErrorKind::Endless, message));
         }

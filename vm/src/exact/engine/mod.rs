@@ -48,7 +48,7 @@ use crate::{
 
 /// What is wanted of some dice, or of the rounds of a `repeat`.
 #[derive(Clone, Copy)]
-enum Wanted {
+enum TotalOrPool {
     Total,
     Pool,
 }
@@ -71,7 +71,7 @@ pub(super) struct Evaluator<'b, C> {
 
 /// What the evaluator takes in one step.
 #[derive(Clone, Copy)]
-enum Piece {
+enum WorkItem {
     Instruction(usize),
     /// A whole root, by the index of its own instruction.
     Root(usize),
@@ -119,7 +119,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             }
             let (piece, end) = self.piece_at(rest.start, rest.end);
             rest.start = end;
-            if let Piece::Instruction(at) = piece
+            if let WorkItem::Instruction(at) = piece
                 && matches!(self.code.ops[at], Op::Block(BlockOp::If { .. } | BlockOp::Let { pool: false, .. }))
             {
                 rest = self.open_split(at, rest)?;
@@ -130,12 +130,12 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     /// Pushes the value of a `piece`.
-    fn run_piece(&mut self, piece: Piece) -> Result<(), Halt> {
+    fn run_piece(&mut self, piece: WorkItem) -> Result<(), Halt> {
         let work_before = self.budget.work_done();
         let result = match piece {
-            Piece::Instruction(at) => self.execute(at),
-            Piece::Root(root) => self.evaluate_root(root),
-            Piece::StandIn(at) => Ok(self.stand_ins.from(at).expect("it was just found").value.clone()),
+            WorkItem::Instruction(at) => self.execute(at),
+            WorkItem::Root(root) => self.evaluate_root(root),
+            WorkItem::StandIn(at) => Ok(self.stand_ins.from(at).expect("it was just found").value.clone()),
         };
         let value = result.map_err(|halt| self.placed(halt, piece, work_before))?;
         self.stacks.push(value);
@@ -144,13 +144,13 @@ impl<'b, C: Chance> Evaluator<'b, C> {
 
     /// What starts at `at`, in a block that goes on to `end`, and where it ends.
     #[inline]
-    fn piece_at(&self, at: usize, end: usize) -> (Piece, usize) {
+    fn piece_at(&self, at: usize, end: usize) -> (WorkItem, usize) {
         if let Some(root) = self.root_from(at, end) {
-            (Piece::Root(root), self.code.after(root))
+            (WorkItem::Root(root), self.code.after(root))
         } else if let Some(stand_in) = self.stand_ins.from(at) {
-            (Piece::StandIn(at), stand_in.ops.end)
+            (WorkItem::StandIn(at), stand_in.ops.end)
         } else {
-            (Piece::Instruction(at), self.code.after(at))
+            (WorkItem::Instruction(at), self.code.after(at))
         }
     }
 
@@ -176,8 +176,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         budget.charge(2, price::OPERATION)?;
         Ok(match code.ops[at] {
             Op::Number(op) => self.execute_on_numbers(op)?.into(),
-            Op::RollTotal(term) => self.roll(at, &code.terms[term as usize], Wanted::Total)?,
-            Op::RollPool(term) => self.roll(at, &code.terms[term as usize], Wanted::Pool)?,
+            Op::RollTotal(term) => self.roll(at, &code.terms[term as usize], TotalOrPool::Total)?,
+            Op::RollPool(term) => self.roll(at, &code.terms[term as usize], TotalOrPool::Pool)?,
             Op::Pool(op) => self.execute_on_pools(op)?,
             Op::Record(fields) => {
                 let numbers = self.pop_numbers(fields.numbers.into());
@@ -191,8 +191,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
                 BlockOp::For(index) => self.for_each(&code.fors[index as usize])?,
                 BlockOp::Loop(index) => self.follow_loop(&code.loops[index as usize])?,
                 BlockOp::Let { pool: true, slot: _ } => self.bind_pool(at)?,
-                BlockOp::Repeat { pool: false, steps: _ } => self.repeat(at, Wanted::Total)?,
-                BlockOp::Repeat { pool: true, steps: _ } => self.repeat(at, Wanted::Pool)?,
+                BlockOp::Repeat { pool: false, steps: _ } => self.repeat(at, TotalOrPool::Total)?,
+                BlockOp::Repeat { pool: true, steps: _ } => self.repeat(at, TotalOrPool::Pool)?,
                 BlockOp::If { .. } | BlockOp::Let { pool: false, slot: _ } => {
                     unreachable!("the caller splits on these")
                 }
@@ -282,7 +282,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         holds.map(self.budget, |holds| if holds != 0 { Ok(0) } else { Err(no_arm_holds(subject, is_word)) })
     }
 
-    fn roll(&mut self, at: usize, term: &DiceTerm, wanted: Wanted) -> Result<ValueDist<'b, C>, Halt> {
+    fn roll(&mut self, at: usize, term: &DiceTerm, wanted: TotalOrPool) -> Result<ValueDist<'b, C>, Halt> {
         let code = self.code;
         let budget = self.budget;
         let sides = match term.sides {
@@ -302,8 +302,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
                     Sides::Rolled(numbering) => numbering.faces(sides)?,
                 };
                 Ok(match wanted {
-                    Wanted::Pool => term_pool(code, term, &faces, &count, budget)?.into(),
-                    Wanted::Total => term_total(code, term, &faces, &count, budget)?.into(),
+                    TotalOrPool::Pool => term_pool(code, term, &faces, &count, budget)?.into(),
+                    TotalOrPool::Total => term_total(code, term, &faces, &count, budget)?.into(),
                 })
             })
         };
@@ -316,7 +316,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     /// The rounds are alike and independent, so the body is run once and its result is copied.
-    fn repeat(&mut self, at: usize, wanted: Wanted) -> Result<ValueDist<'b, C>, Halt> {
+    fn repeat(&mut self, at: usize, wanted: TotalOrPool) -> Result<ValueDist<'b, C>, Halt> {
         let rounds = self.pop_number();
         let budget = self.budget;
         check_counts("rounds", &rounds, budget)?;
@@ -327,8 +327,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             self.repeated(|it| it.evaluate(it.code.body(at)))?.into_number()
         };
         Ok(match wanted {
-            Wanted::Pool => pool_of_copies(&each, &rounds, None, budget)?.into(),
-            Wanted::Total => each.random_sum_of(&rounds, budget)?.into(),
+            TotalOrPool::Pool => pool_of_copies(&each, &rounds, None, budget)?.into(),
+            TotalOrPool::Total => each.random_sum_of(&rounds, budget)?.into(),
         })
     }
 }

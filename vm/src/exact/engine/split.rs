@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::cache::{CacheKey, Cached};
 use super::stacks::Depths;
 use super::value::{ValueDist, ValueMixture};
-use super::{Evaluator, Piece};
+use super::{Evaluator, WorkItem};
 use crate::exact::budget::price;
 use crate::exact::chance::Chance;
 use crate::exact::dist::Dist;
@@ -33,7 +33,7 @@ pub(super) struct Split<'b, C> {
     /// Where the search for the number's next value starts.
     next_place: usize,
     running: Option<Case<C>>,
-    results: Results<'b, C>,
+    results: CaseResults<'b, C>,
     /// The one use of its name, if the number stands in for that use and so needs no cases.
     lone_load: Option<usize>,
 }
@@ -45,7 +45,7 @@ struct Case<C> {
 }
 
 /// Those of the cases so far.
-enum Results<'b, C> {
+enum CaseResults<'b, C> {
     OfCertainNumber(Option<ValueDist<'b, C>>),
     Mixed(Box<ValueMixture<'b, C>>),
 }
@@ -56,12 +56,12 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     pub(super) fn open_split(&mut self, at: usize, outside: Range<usize>) -> Result<Range<usize>, Halt> {
         let work_before = self.budget.work_done();
         let number = self.number_to_split_on(at);
-        let number = number.map_err(|problem| self.placed(problem.into(), Piece::Instruction(at), work_before))?;
+        let number = number.map_err(|problem| self.placed(problem.into(), WorkItem::Instruction(at), work_before))?;
         let lone_load = self.stand_in_for_lone_use(at, &number);
         let number = if lone_load.is_some() { Dist::Certain(0) } else { number };
         let results = match number.certain() {
-            Some(_) => Results::OfCertainNumber(None),
-            None => Results::Mixed(Box::new(ValueMixture::with_tail(number.tail(), self.budget))),
+            Some(_) => CaseResults::OfCertainNumber(None),
+            None => CaseResults::Mixed(Box::new(ValueMixture::with_tail(number.tail(), self.budget))),
         };
         self.splits.push(Split {
             at,
@@ -92,7 +92,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         while self.splits.len() > kept {
             self.leave_case();
             let Split { at, work_before, .. } = self.pop_split();
-            halt = self.placed(halt, Piece::Instruction(at), work_before);
+            halt = self.placed(halt, WorkItem::Instruction(at), work_before);
         }
         halt
     }
@@ -181,8 +181,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         }
         let split = self.innermost_split();
         match &mut split.results {
-            Results::OfCertainNumber(only) => *only = Some(value),
-            Results::Mixed(mixture) => mixture.add(&value, &chance)?,
+            CaseResults::OfCertainNumber(only) => *only = Some(value),
+            CaseResults::Mixed(mixture) => mixture.add(&value, &chance)?,
         }
         Ok(())
     }
@@ -200,9 +200,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     fn close_split(&mut self) -> Fallible<Range<usize>> {
-        let value = match std::mem::replace(&mut self.innermost_split().results, Results::OfCertainNumber(None)) {
-            Results::OfCertainNumber(only) => only.expect("its one case has run"),
-            Results::Mixed(mixture) => mixture.finish()?,
+        let value = match std::mem::replace(&mut self.innermost_split().results, CaseResults::OfCertainNumber(None)) {
+            CaseResults::OfCertainNumber(only) => only.expect("its one case has run"),
+            CaseResults::Mixed(mixture) => mixture.finish()?,
         };
         self.stacks.push(value);
         Ok(self.pop_split().outside)

@@ -4,7 +4,7 @@
 //! Its values are taken in ascending order. Of the cards still to be dealt, the number that show the
 //! next value is hypergeometric among the cards of that value and of the values above it.
 
-use super::{GroupedPool, Multiset, PoolDist, Tally};
+use super::{GroupedPool, Multiset, PoolDist, ValueCount};
 use crate::exact::budget::price;
 use crate::exact::chance::Chance;
 use crate::exact::dist::{CountChances, Mixture};
@@ -60,7 +60,7 @@ impl<'b, C: Chance> PoolDist<'b, C> {
                 self.push(hand.chance, GroupedPool::list(&hand.cards))?;
                 continue;
             }
-            let Tally { value, count: in_deck } = deck.tallies()[hand.passed];
+            let ValueCount { value, count: in_deck } = deck.tallies()[hand.passed];
             let passed = hand.passed + 1;
             let above = hand.above - in_deck;
             dealt.set_hypergeometric(wanted, in_deck, above, self.budget)?;
@@ -68,11 +68,11 @@ impl<'b, C: Chance> PoolDist<'b, C> {
             for (count, share) in dealt.outcomes() {
                 self.budget.charge(price::ROW + price::ELEMENT * longest as u64, 1)?;
                 let mut cards = hand.cards.clone();
-                cards.insert(Tally { value, count });
+                cards.insert(ValueCount { value, count });
                 unfinished.push(PartHand { cards, chance: hand.chance.times(&share), passed, above });
             }
             self.budget
-                .check_memory(unfinished.len(), 2 * (size_of::<PartHand<C>>() + longest * size_of::<Tally>()))?;
+                .check_memory(unfinished.len(), 2 * (size_of::<PartHand<C>>() + longest * size_of::<ValueCount>()))?;
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use crate::rules::score::Scoring;
 use crate::{Faces, Fallible, Unary};
 
 /// How many groups are searched for a like one. Few, so that building a long list stays linear.
-const MOST_GROUPS_SEARCHED: usize = 8;
+const MAX_GROUPS_SEARCHED: usize = 8;
 
 /// What a die's value counts as in a total.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -30,13 +30,13 @@ impl Worth {
 
 /// Some independent dice with one distribution.
 #[derive(Clone)]
-pub(in crate::exact) struct Group<'b, C> {
+pub(in crate::exact) struct DiceGroup<'b, C> {
     pub die: Dist<'b, C>,
     pub count: u64,
     pub worth: Worth,
 }
 
-impl<'b, C: Chance> Group<'b, C> {
+impl<'b, C: Chance> DiceGroup<'b, C> {
     /// Dice that are worth their values.
     pub fn new(die: Dist<'b, C>, count: u64) -> Self {
         Self { die, count, worth: Worth::default() }
@@ -51,7 +51,7 @@ impl<'b, C: Chance> Group<'b, C> {
 #[derive(Clone, Default)]
 pub(in crate::exact) struct GroupedPool<'b, C> {
     /// Of equal values, those of an earlier group rank lower.
-    pub groups: Vec<Group<'b, C>>,
+    pub groups: Vec<DiceGroup<'b, C>>,
     /// The ranks that are kept, counting from the lowest.
     pub kept: Range<u64>,
     /// The faces of every die, if they are of one kind.
@@ -73,15 +73,15 @@ impl<'b, C: Chance> GroupedPool<'b, C> {
 
     /// The pool with `count` more dice. All of its dice must be kept.
     pub fn with(mut self, die: &Dist<'b, C>, count: u64) -> Self {
-        self.add(Group::new(die.clone(), count));
+        self.add(DiceGroup::new(die.clone(), count));
         self
     }
 
-    fn add(&mut self, group: Group<'b, C>) {
+    fn add(&mut self, group: DiceGroup<'b, C>) {
         self.kept.end += group.count;
         // Merging changes which of two equal values ranks lower. That is harmless only among dice of one worth.
         let same_worth = self.groups.iter_mut().rev().take_while(|other| other.worth == group.worth);
-        if let Some(like) = same_worth.take(MOST_GROUPS_SEARCHED).find(|other| other.die.is_same(&group.die)) {
+        if let Some(like) = same_worth.take(MAX_GROUPS_SEARCHED).find(|other| other.die.is_same(&group.die)) {
             like.count += group.count;
         } else if group.count > 0 {
             self.groups.push(group);
@@ -110,7 +110,7 @@ impl<'b, C: Chance> GroupedPool<'b, C> {
         let worth = self.groups.first().map_or(Worth::default(), |group| group.worth);
         let tallies = values.tallies().iter();
         let groups =
-            tallies.map(|tally| Group { die: Dist::Certain(tally.value), count: tally.count, worth }).collect();
+            tallies.map(|tally| DiceGroup { die: Dist::Certain(tally.value), count: tally.count, worth }).collect();
         Self { groups, kept: 0..values.size(), ..self.emptied() }
     }
 
@@ -141,7 +141,7 @@ impl<'b, C: Chance> GroupedPool<'b, C> {
 
     /// The chance, at most, that one of the dice is in its tail.
     pub fn tail(&self) -> f64 {
-        self.groups.iter().map(Group::tail).sum()
+        self.groups.iter().map(DiceGroup::tail).sum()
     }
 }
 

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::grouped::{Worth, overlap};
-use super::{GroupedPool, MultisetMixture, Tally};
+use super::{GroupedPool, MultisetMixture, ValueCount};
 use crate::exact::budget::{Budget, Reservation, price};
 use crate::exact::chance::Chance;
 use crate::exact::dist::{CountChances, Dist, Mixture};
@@ -167,7 +167,7 @@ impl<'b, C: Chance> Accumulator<'b, C> for MultisetMixture<'b, C> {
     }
 
     fn add_paths(&mut self, so_far: &Self, dice: KeptDice, chance: &C) -> Fallible<()> {
-        let more = Tally { value: dice.value, count: dice.count };
+        let more = ValueCount { value: dice.value, count: dice.count };
         so_far.outcomes().try_for_each(|(values, share)| self.add_extended(values, more, share.times(chance)))
     }
 

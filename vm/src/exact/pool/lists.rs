@@ -1,7 +1,7 @@
 //! The functions that make one list from another. Each must agree with its plain definition in
 //! `rules/lists.rs`. None of them needs the order of a pool to know which values it gives.
 
-use super::{Group, GroupedPool, Multiset, MultisetMixture, PoolDist, Tally};
+use super::{DiceGroup, GroupedPool, Multiset, MultisetMixture, PoolDist, ValueCount};
 use crate::exact::budget::{Budget, price};
 use crate::exact::chance::Chance;
 use crate::exact::dist::Dist;
@@ -12,8 +12,8 @@ impl<'b, C: Chance> PoolDist<'b, C> {
     pub fn range(from: i64, to: i64, budget: &'b Budget) -> Fallible<Self> {
         let len = range_len(from, to, &budget.limits)?;
         budget.check_work(len.into(), price::OPERATION)?;
-        budget.check_memory(len, size_of::<Group<C>>())?;
-        let groups = (from..=to).map(|value| Group::new(Dist::Certain(value), 1)).collect();
+        budget.check_memory(len, size_of::<DiceGroup<C>>())?;
+        let groups = (from..=to).map(|value| DiceGroup::new(Dist::Certain(value), 1)).collect();
         Self::just(GroupedPool { groups, kept: 0..len, ..GroupedPool::default() }, budget)
     }
 
@@ -62,7 +62,7 @@ impl<'b, C: Chance> PoolDist<'b, C> {
 
 fn regrouped(regroup: Regroup, values: &Multiset) -> Multiset {
     let tallies = values.tallies();
-    let one = |value| Tally { value, count: 1 };
+    let one = |value| ValueCount { value, count: 1 };
     match regroup {
         Regroup::Distinct => tallies.iter().map(|tally| one(tally.value)).collect(),
         Regroup::Sets => tallies.iter().map(|tally| one(tally.count as i64)).collect(),

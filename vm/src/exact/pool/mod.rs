@@ -12,8 +12,8 @@ mod lists;
 mod multiset;
 mod readings;
 
-pub(super) use self::grouped::{Group, GroupedPool, Worth};
-pub(super) use self::multiset::{Multiset, MultisetMixture, Tally};
+pub(super) use self::grouped::{DiceGroup, GroupedPool, Worth};
+pub(super) use self::multiset::{Multiset, MultisetMixture, ValueCount};
 use super::budget::{Budget, Reservation, price};
 use super::chance::Chance;
 use super::dist::{Dist, Mixture};
@@ -83,7 +83,8 @@ impl<'b, C: Chance> PoolDist<'b, C> {
 
     pub fn push(&mut self, chance: C, case: GroupedPool<'b, C>) -> Fallible<()> {
         self.charge_for(&case)?;
-        self.memory.grow(1, 2 * size_of::<(C, GroupedPool<C>)>() + case.groups.capacity() * size_of::<Group<C>>())?;
+        self.memory
+            .grow(1, 2 * size_of::<(C, GroupedPool<C>)>() + case.groups.capacity() * size_of::<DiceGroup<C>>())?;
         if chance.is_possible() {
             self.cases.push((chance, case));
         }

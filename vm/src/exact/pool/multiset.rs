@@ -10,17 +10,17 @@ use crate::exact::chance::Chance;
 
 /// How many dice show a value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::exact) struct Tally {
+pub(in crate::exact) struct ValueCount {
     pub value: i64,
     pub count: u64,
 }
 
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::exact) struct Multiset(SmallVec<[Tally; 4]>);
+pub(in crate::exact) struct Multiset(SmallVec<[ValueCount; 4]>);
 
 impl Multiset {
     /// One for each value that is there, in ascending order.
-    pub fn tallies(&self) -> &[Tally] {
+    pub fn tallies(&self) -> &[ValueCount] {
         &self.0
     }
 
@@ -41,11 +41,14 @@ impl Multiset {
     /// These values, less one equal value for each of the `unwanted`.
     pub fn without(&self, unwanted: &Self) -> Self {
         let owed = |value| unwanted.0.binary_search_by_key(&value, |it| it.value).map_or(0, |at| unwanted.0[at].count);
-        self.0.iter().map(|&Tally { value, count }| Tally { value, count: count.saturating_sub(owed(value)) }).collect()
+        self.0
+            .iter()
+            .map(|&ValueCount { value, count }| ValueCount { value, count: count.saturating_sub(owed(value)) })
+            .collect()
     }
 
     #[inline]
-    pub fn insert(&mut self, more: Tally) {
+    pub fn insert(&mut self, more: ValueCount) {
         if more.count == 0 {
             return;
         }
@@ -59,8 +62,8 @@ impl Multiset {
     }
 }
 
-impl FromIterator<Tally> for Multiset {
-    fn from_iter<I: IntoIterator<Item = Tally>>(tallies: I) -> Self {
+impl FromIterator<ValueCount> for Multiset {
+    fn from_iter<I: IntoIterator<Item = ValueCount>>(tallies: I) -> Self {
         let mut values = Self::default();
         tallies.into_iter().for_each(|tally| values.insert(tally));
         values
@@ -82,12 +85,12 @@ impl<'b, C: Chance> MultisetMixture<'b, C> {
     /// The empty multiset, for certain.
     pub fn of_no_dice(budget: &'b Budget) -> Fallible<Self> {
         let mut mixture = Self::new(budget);
-        mixture.add_extended(&Multiset::default(), Tally { value: 0, count: 0 }, C::ONE)?;
+        mixture.add_extended(&Multiset::default(), ValueCount { value: 0, count: 0 }, C::ONE)?;
         Ok(mixture)
     }
 
     /// Adds `chance` to the multiset that has `values` and `more`.
-    pub fn add_extended(&mut self, values: &Multiset, more: Tally, chance: C) -> Fallible<()> {
+    pub fn add_extended(&mut self, values: &Multiset, more: ValueCount, chance: C) -> Fallible<()> {
         let mut values = values.clone();
         values.insert(more);
         self.add(values, chance)
@@ -95,7 +98,7 @@ impl<'b, C: Chance> MultisetMixture<'b, C> {
 
     pub fn add(&mut self, values: Multiset, chance: C) -> Fallible<()> {
         self.budget.charge(price::LOOK_UP + price::OPERATION * 4 * values.0.len() as u64, 1)?;
-        let bytes = 2 * size_of::<(Multiset, C)>() + values.0.capacity() * size_of::<Tally>();
+        let bytes = 2 * size_of::<(Multiset, C)>() + values.0.capacity() * size_of::<ValueCount>();
         let known = self.chances.len();
         self.chances.entry(values).or_default().add(&chance);
         self.memory.grow(self.chances.len() - known, bytes)

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::grouped::{Worth, overlap};
 use super::kept::{KeptDice, accumulate};
-use super::{GroupedPool, Multiset, MultisetMixture, Tally};
+use super::{GroupedPool, Multiset, MultisetMixture, ValueCount};
 use crate::exact::budget::Budget;
 use crate::exact::chance::Chance;
 use crate::exact::dist::{Dist, Mixture};
@@ -90,7 +90,7 @@ impl<'b, C: Chance> GroupedPool<'b, C> {
 
     /// The kept values, if no die is random.
     pub(super) fn certain_values(&self) -> Option<Multiset> {
-        Some(self.certain_dice()?.iter().map(|dice| Tally { value: dice.value, count: dice.count }).collect())
+        Some(self.certain_dice()?.iter().map(|dice| ValueCount { value: dice.value, count: dice.count }).collect())
     }
 
     /// The kept dice in ascending order, if no die is random.

@@ -69,7 +69,7 @@ pub(in crate::exact) fn start(work: u64, bytes: u64) {
 }
 
 /// Takes the work that has been done from `work_left`, and allows what remains of that and the `spare_bytes`.
-pub(in crate::exact) fn settle(work_left: u64, spare_bytes: u64) -> Result<u64, Resource> {
+pub(in crate::exact) fn charge_meter(work_left: u64, spare_bytes: u64) -> Result<u64, Resource> {
     METER.with(|meter| {
         meter.work_allowed.set(work_left);
         meter.bytes_allowed.set(spare_bytes);

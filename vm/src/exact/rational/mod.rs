@@ -16,7 +16,7 @@ use num_integer::Integer;
 use num_traits::{One, Zero};
 
 use self::meter::{Held, cost, words};
-use self::scale::{Power, Scale};
+use self::scale::{CommonDenominator, Power};
 use super::chance::Chance;
 
 /// The memory of a fraction, beside the digits of its count, in words.
@@ -35,7 +35,7 @@ pub(super) enum Rational {
 pub(super) struct Scaled {
     /// Above 0.
     count: BigUint,
-    scale: Scale,
+    scale: CommonDenominator,
     held: Held,
 }
 
@@ -52,7 +52,7 @@ fn hold(count: &BigUint) -> Held {
 }
 
 impl Rational {
-    fn new(count: BigUint, scale: Scale) -> Self {
+    fn new(count: BigUint, scale: CommonDenominator) -> Self {
         if count.is_zero() {
             return Self::Zero;
         }
@@ -65,10 +65,10 @@ impl Rational {
     }
 
     #[inline]
-    fn parts(&self) -> (&BigUint, &Scale) {
+    fn parts(&self) -> (&BigUint, &CommonDenominator) {
         static ZERO: BigUint = BigUint::ZERO;
         static ONE: BigUint = BigUint::ONE;
-        const UNSCALED: &Scale = &Scale::ONE;
+        const UNSCALED: &CommonDenominator = &CommonDenominator::ONE;
         match self {
             Self::Zero => (&ZERO, UNSCALED),
             Self::One => (&ONE, UNSCALED),
@@ -77,19 +77,19 @@ impl Rational {
     }
 
     /// All of it as a scale. It must be above 0.
-    fn as_scale(&self) -> Option<Scale> {
+    fn as_scale(&self) -> Option<CommonDenominator> {
         let (count, scale) = self.parts();
-        Scale::of(count)?.times(scale)
+        CommonDenominator::of(count)?.times(scale)
     }
 
     /// Its count at a scale that is [common](Scale::common) to its own and some other.
-    fn count_at(&self, unit: &Scale) -> Option<BigUint> {
+    fn count_at(&self, unit: &CommonDenominator) -> Option<BigUint> {
         let (count, scale) = self.parts();
         meter::product(count, &scale.in_units_of(unit)?)
     }
 
     /// Adds `count` times `scale`.
-    fn add_parts(&mut self, count: &BigUint, scale: &Scale) -> Option<()> {
+    fn add_parts(&mut self, count: &BigUint, scale: &CommonDenominator) -> Option<()> {
         let (own_count, own_scale) = self.parts();
         let size = words(count).max(words(own_count));
         meter::affords(cost::sum(size), size).then_some(())?;
@@ -130,7 +130,7 @@ impl Rational {
     /// Its numerator and denominator, with no common factor.
     pub fn lowest_terms(&self) -> Option<(BigUint, BigUint)> {
         let scale = self.parts().1;
-        let unit = scale.common(&Scale::ONE)?;
+        let unit = scale.common(&CommonDenominator::ONE)?;
         let mut numerator = self.count_at(&unit)?;
         let mut denominator = BigUint::one();
         for Power { base, exponent } in unit.powers() {
@@ -154,7 +154,7 @@ impl Rational {
 
     /// A multiple of the denominators of all the `fractions`.
     pub fn common_denominator(mut fractions: impl Iterator<Item = Self>) -> Option<BigUint> {
-        let unit = fractions.try_fold(Scale::ONE, |unit, fraction| unit.common(fraction.parts().1))?;
+        let unit = fractions.try_fold(CommonDenominator::ONE, |unit, fraction| unit.common(fraction.parts().1))?;
         Self::One.count_at(&unit)
     }
 }
@@ -162,16 +162,16 @@ impl Rational {
 /// How to bring a sum of one scale, and a weighted chance of another, to the same `unit`.
 struct Conversion {
     /// `None` for a sum that is still 0.
-    sum_scale: Option<Scale>,
-    chance_scale: Scale,
-    unit: Scale,
+    sum_scale: Option<CommonDenominator>,
+    chance_scale: CommonDenominator,
+    unit: CommonDenominator,
     sum_factor: BigUint,
     /// The weight's count is part of it.
     chance_factor: BigUint,
 }
 
 impl Conversion {
-    fn new(sum: &Rational, chance_scale: &Scale, weight: &Rational) -> Option<Self> {
+    fn new(sum: &Rational, chance_scale: &CommonDenominator, weight: &Rational) -> Option<Self> {
         let (weight_count, weight_scale) = weight.parts();
         let weighted = chance_scale.times(weight_scale)?;
         let sum_scale = sum.is_possible().then(|| sum.parts().1.clone());
@@ -183,7 +183,7 @@ impl Conversion {
     }
 
     #[inline]
-    fn suits(&self, sum: &Rational, chance_scale: &Scale) -> bool {
+    fn suits(&self, sum: &Rational, chance_scale: &CommonDenominator) -> bool {
         self.chance_scale == *chance_scale && (!sum.is_possible() || self.sum_scale.as_ref() == Some(sum.parts().1))
     }
 }
@@ -195,7 +195,12 @@ impl Chance for Rational {
     const CERTAINTY: &'static [Self] = &[Self::One];
 
     fn ratio(numerator: u64, denominator: u64) -> Self {
-        Self::metered(|| Some(Self::new(numerator.into(), Scale::ONE.over(&Scale::of(&denominator.into())?)?)))
+        Self::metered(|| {
+            Some(Self::new(
+                numerator.into(),
+                CommonDenominator::ONE.over(&CommonDenominator::of(&denominator.into())?)?,
+            ))
+        })
     }
 
     fn from_f64(_: f64) -> Self {
@@ -255,7 +260,7 @@ impl Chance for Rational {
             Some(if remainder.is_zero() {
                 Self::new(quotient, scale.clone())
             } else {
-                Self::new(product, scale.over(&Scale::of(&denominator.into())?)?)
+                Self::new(product, scale.over(&CommonDenominator::of(&denominator.into())?)?)
             })
         })
     }
@@ -272,7 +277,7 @@ impl Chance for Rational {
 
     fn complement(&self) -> Self {
         Self::metered(|| {
-            let unit = self.parts().1.common(&Scale::ONE)?;
+            let unit = self.parts().1.common(&CommonDenominator::ONE)?;
             Some(Self::new(Self::One.count_at(&unit)? - self.count_at(&unit)?, unit))
         })
     }

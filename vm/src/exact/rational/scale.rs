@@ -24,16 +24,16 @@ pub(super) struct Power {
 
 /// It is cheap to clone, and its default is 1.
 #[derive(Clone, Default)]
-pub(super) struct Scale(Option<Rc<(Vec<Power>, Held)>>);
+pub(super) struct CommonDenominator(Option<Rc<(Vec<Power>, Held)>>);
 
-impl PartialEq for Scale {
+impl PartialEq for CommonDenominator {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.powers(), other.powers()) || self.powers() == other.powers()
     }
 }
 
-impl Scale {
+impl CommonDenominator {
     pub const ONE: Self = Self(None);
 
     fn new(powers: Vec<Power>) -> Self {

@@ -10,10 +10,10 @@ use crate::exact::budget::{Budget, Reservation, price};
 use crate::exact::chance::Chance;
 
 /// How many rows may wait to be merged, however short the list.
-const FEWEST_MERGED: usize = 256;
+const MIN_MERGED: usize = 256;
 
 /// Rows with their chances, all paid for.
-pub(super) struct Rows<'b, C> {
+pub(super) struct RowChances<'b, C> {
     rows: Vec<(Row, C)>,
     budget: &'b Budget,
     memory: Reservation<'b>,
@@ -24,7 +24,7 @@ fn bytes_of<C>(row: &Row) -> usize {
     3 * size_of::<(Row, C)>() + if row.spilled() { row.capacity() * size_of::<i64>() } else { 0 }
 }
 
-impl<'b, C: Chance> Rows<'b, C> {
+impl<'b, C: Chance> RowChances<'b, C> {
     pub fn new(budget: &'b Budget) -> Self {
         Self { rows: Vec::new(), budget, memory: Reservation::empty(budget) }
     }
@@ -89,7 +89,7 @@ impl<'b, C: Chance> Rows<'b, C> {
 }
 
 pub(in crate::exact) struct RecordMixture<'b, C> {
-    rows: Rows<'b, C>,
+    rows: RowChances<'b, C>,
     /// How many rows the last merge left.
     merged: usize,
     pub tail: f64,
@@ -97,12 +97,12 @@ pub(in crate::exact) struct RecordMixture<'b, C> {
 
 impl<'b, C: Chance> RecordMixture<'b, C> {
     pub fn with_tail(tail: f64, budget: &'b Budget) -> Self {
-        Self { rows: Rows::new(budget), merged: 0, tail }
+        Self { rows: RowChances::new(budget), merged: 0, tail }
     }
 
     pub fn add_row(&mut self, row: Row, chance: C) -> Fallible<()> {
         self.rows.push(row, chance)?;
-        if self.rows.len() >= 2 * self.merged + FEWEST_MERGED {
+        if self.rows.len() >= 2 * self.merged + MIN_MERGED {
             self.rows.merge_equal()?;
             self.merged = self.rows.len();
         }

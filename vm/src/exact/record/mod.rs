@@ -9,7 +9,7 @@ mod row;
 use std::rc::Rc;
 
 pub(super) use self::mixture::RecordMixture;
-use self::mixture::Rows;
+use self::mixture::RowChances;
 pub(super) use self::row::{Row, RowFields, row_of_pool};
 use super::budget::{Budget, price};
 use super::chance::Chance;
@@ -21,14 +21,14 @@ use crate::{Binary, Fallible, Fields, Problem};
 #[derive(Clone)]
 pub(super) struct RecordDist<'b, C> {
     /// No two are equal.
-    rows: Rc<Rows<'b, C>>,
+    rows: Rc<RowChances<'b, C>>,
     tail: f64,
 }
 
 impl<'b, C: Chance> RecordDist<'b, C> {
     /// The record of these independent fields.
     pub fn of(numbers: &[Dist<C>], pools: &[Rc<PoolDist<'b, C>>], budget: &'b Budget) -> Fallible<Self> {
-        let mut rows = Rows::new(budget);
+        let mut rows = RowChances::new(budget);
         let mut tail = 0.0;
         rows.push(Row::new(), C::ONE)?;
         for number in numbers {
@@ -52,7 +52,7 @@ impl<'b, C: Chance> RecordDist<'b, C> {
     }
 
     pub fn just(row: Row, budget: &'b Budget) -> Fallible<Self> {
-        let mut rows = Rows::new(budget);
+        let mut rows = RowChances::new(budget);
         rows.push(row, C::ONE)?;
         Ok(Self { rows: Rc::new(rows), tail: 0.0 })
     }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::exact::budget::{Budget, price};
-use crate::exact::pool::{Multiset, Tally};
+use crate::exact::pool::{Multiset, ValueCount};
 use crate::{Fallible, Fields};
 
 pub(in crate::exact) type Row = SmallVec<[i64; 4]>;
@@ -39,7 +39,7 @@ impl<'r> RowFields<'r> {
 
     pub fn pools(self) -> impl Iterator<Item = Multiset> {
         self.written_pools().map(|written| {
-            written[1..].chunks_exact(2).map(|pair| Tally { value: pair[0], count: pair[1] as u64 }).collect()
+            written[1..].chunks_exact(2).map(|pair| ValueCount { value: pair[0], count: pair[1] as u64 }).collect()
         })
     }
 

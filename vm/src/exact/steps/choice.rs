@@ -3,10 +3,10 @@
 //! A choice by value splits each group. One by rank needs the values themselves, but not their order: each part of
 //! it picks the earliest dice of a value, so together they pick as many as the part that picks the most.
 
-use super::split::{Split, for_each_split, replace_groups};
+use super::split::{GroupSplit, for_each_split, replace_groups};
 use crate::exact::budget::Budget;
 use crate::exact::chance::Chance;
-use crate::exact::pool::{GroupedPool, Multiset, PoolDist, Tally};
+use crate::exact::pool::{GroupedPool, Multiset, PoolDist, ValueCount};
 use crate::rules::points::AnyOf;
 use crate::{Choice, Fallible, Filter};
 
@@ -24,7 +24,7 @@ pub(super) fn filter<'b, C: Chance>(
     }
     replace_groups(pool, budget, |group| {
         let mut result = PoolDist::with_tail(group.tail(), budget);
-        for_each_split(group, &values, budget, |Split { chance, misses, hit, hits }| {
+        for_each_split(group, &values, budget, |GroupSplit { chance, misses, hit, hits }| {
             result.push(chance, if *keeps { GroupedPool::default().with(hit, hits) } else { misses })
         })?;
         Ok(result)
@@ -43,11 +43,11 @@ pub(super) fn by_rank<'b, C: Chance>(
     PoolDist::just(pool.clone(), budget)?.for_each_multiset(|all, chance| {
         let size = all.size();
         let mut below = 0;
-        let picked = all.tallies().iter().map(|&Tally { value, count }| {
+        let picked = all.tallies().iter().map(|&ValueCount { value, count }| {
             let as_lowest = u64::from(choice.lowest).saturating_sub(below);
             below += count;
             let as_highest = u64::from(choice.highest).saturating_sub(size - below);
-            Tally { value, count: if values.passes(value) { count } else { as_lowest.max(as_highest).min(count) } }
+            ValueCount { value, count: if values.passes(value) { count } else { as_lowest.max(as_highest).min(count) } }
         });
         result.push(chance, change(all, picked.collect()))
     })?;

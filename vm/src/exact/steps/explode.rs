@@ -8,11 +8,11 @@
 //! Compounding adds each chain into its die. That changes the die's distribution and not the number
 //! of dice, so the pool stays one case.
 
-use super::split::{Split, for_each_split, replace_groups};
+use super::split::{GroupSplit, for_each_split, replace_groups};
 use crate::exact::budget::{Budget, price};
 use crate::exact::chance::Chance;
 use crate::exact::dist::{Conditional, Dist, negative_binomial};
-use crate::exact::pool::{Group, GroupedPool, PoolDist};
+use crate::exact::pool::{DiceGroup, GroupedPool, PoolDist};
 use crate::rules::points::AnyOf;
 use crate::{Binary, Explode, Extras, Faces, Fallible};
 
@@ -98,7 +98,7 @@ impl<'b, C: Chance> ExtraDie<'b, C> {
     /// The pool with a chain added into each die that explodes.
     fn compound(&self, pool: &GroupedPool<'b, C>) -> Fallible<GroupedPool<'b, C>> {
         let budget = self.budget;
-        let can_explode = |group: &Group<C>| group.die.outcomes().any(|(value, _)| self.trigger.passes(value));
+        let can_explode = |group: &DiceGroup<C>| group.die.outcomes().any(|(value, _)| self.trigger.passes(value));
         if C::IS_EXACT && !pool.groups.iter().any(can_explode) {
             // A chain that never starts is no reason to refuse fractions.
             return Ok(pool.clone());
@@ -109,13 +109,13 @@ impl<'b, C: Chance> ExtraDie<'b, C> {
     }
 
     /// The dice of the group, with all their extra dice.
-    pub fn explode_group(&self, group: &Group<'b, C>) -> Fallible<PoolDist<'b, C>> {
+    pub fn explode_group(&self, group: &DiceGroup<'b, C>) -> Fallible<PoolDist<'b, C>> {
         let mut result = PoolDist::with_tail(group.tail(), self.budget);
         if self.penalty == 0 && self.fresh.is_same(&group.die) {
             // The group's dice are just like extra dice, so each is the first of a chain: far fewer cases.
             self.add_chains(&mut result, &C::ONE, GroupedPool::default(), group.count)?;
         } else {
-            for_each_split(group, &self.trigger, self.budget, |Split { chance, misses, hit, hits }| {
+            for_each_split(group, &self.trigger, self.budget, |GroupSplit { chance, misses, hit, hits }| {
                 self.add_chains(&mut result, &chance, misses.with(hit, hits), hits)
             })?;
         }

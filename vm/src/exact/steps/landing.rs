@@ -1,7 +1,7 @@
 //! Rules that act on each die as it lands.
 //!
 //! Rerolls change only the distribution of a die, whether it is a base die or an extra one. So this is an ordinary
-//! explosion of settled dice.
+//! explosion of dice that have been rerolled.
 
 use super::explode::ExtraDie;
 use crate::exact::budget::Budget;
@@ -19,16 +19,16 @@ pub(super) fn apply<'b, C: Chance>(
     let rule = landing.on(faces);
     let fresh = Dist::of_faces(faces, budget)?;
     let standing = fresh.given_that(|face| !rule.refused.passes(face), budget)?.expect("the step was checked").dist;
-    let settle = |die: &Dist<'b, C>| {
+    let reroll = |die: &Dist<'b, C>| {
         die.replace_where(&rule.refused, budget, |_| Ok(standing.clone()))?.replace_where(
             &rule.refused_once,
             budget,
             |_| Ok(standing.clone()),
         )
     };
-    let settled = pool.clone().map_dice(settle)?;
+    let rerolled = pool.clone().map_dice(reroll)?;
     let Some(Explode { when: _, extras, penetrates }) = landing.explosion() else {
-        return PoolDist::just(settled, budget);
+        return PoolDist::just(rerolled, budget);
     };
-    ExtraDie::new(settle(&fresh)?, rule.explodes.into(), penetrates.into(), budget)?.explode(&settled, extras)
+    ExtraDie::new(reroll(&fresh)?, rule.explodes.into(), penetrates.into(), budget)?.explode(&rerolled, extras)
 }

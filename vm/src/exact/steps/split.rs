@@ -8,11 +8,11 @@ use crate::Fallible;
 use crate::exact::budget::Budget;
 use crate::exact::chance::Chance;
 use crate::exact::dist::{Conditional, CountChances, Dist};
-use crate::exact::pool::{Group, GroupedPool, PoolDist};
+use crate::exact::pool::{DiceGroup, GroupedPool, PoolDist};
 use crate::rules::points::AnyOf;
 
 /// One way for a group's dice to fall on the two sides of a test.
-pub(super) struct Split<'a, 'b, C> {
+pub(super) struct GroupSplit<'a, 'b, C> {
     pub chance: C,
     /// The dice that do not pass.
     pub misses: GroupedPool<'b, C>,
@@ -23,10 +23,10 @@ pub(super) struct Split<'a, 'b, C> {
 }
 
 pub(super) fn for_each_split<'b, C: Chance>(
-    group: &Group<'b, C>,
+    group: &DiceGroup<'b, C>,
     test: &AnyOf,
     budget: &'b Budget,
-    mut take: impl FnMut(Split<'_, 'b, C>) -> Fallible<()>,
+    mut take: impl FnMut(GroupSplit<'_, 'b, C>) -> Fallible<()>,
 ) -> Fallible<()> {
     let hit = group.die.given_that(|value| test.passes(value), budget)?.unwrap_or(Conditional::IMPOSSIBLE);
     let miss = group.die.given_that(|value| !test.passes(value), budget)?.unwrap_or(Conditional::IMPOSSIBLE);
@@ -34,7 +34,7 @@ pub(super) fn for_each_split<'b, C: Chance>(
     counts.set_binomial(group.count, &hit.chance, &miss.chance, budget)?;
     for (hits, chance) in counts.outcomes() {
         let misses = GroupedPool::default().with(&miss.dist, group.count - hits);
-        take(Split { chance, misses, hit: &hit.dist, hits })?;
+        take(GroupSplit { chance, misses, hit: &hit.dist, hits })?;
     }
     Ok(())
 }
@@ -43,7 +43,7 @@ pub(super) fn for_each_split<'b, C: Chance>(
 pub(super) fn replace_groups<'b, C: Chance>(
     pool: &GroupedPool<'b, C>,
     budget: &'b Budget,
-    replace: impl Fn(&Group<'b, C>) -> Fallible<PoolDist<'b, C>>,
+    replace: impl Fn(&DiceGroup<'b, C>) -> Fallible<PoolDist<'b, C>>,
 ) -> Fallible<PoolDist<'b, C>> {
     let mut joined = PoolDist::just(GroupedPool::default(), budget)?;
     for group in &pool.groups {

@@ -14,7 +14,7 @@ use crate::exact::budget::{Budget, price};
 use crate::exact::chance::Chance;
 use crate::exact::dist::Dist;
 use crate::exact::halt::Halt;
-use crate::exact::pool::{GroupedPool, Multiset, MultisetMixture, PoolDist, Tally};
+use crate::exact::pool::{GroupedPool, Multiset, MultisetMixture, PoolDist, ValueCount};
 use crate::{Faces, Fallible, Test, Unique, too_few_faces};
 
 pub(super) fn apply<'b, C: Chance>(
@@ -66,7 +66,7 @@ impl<C: Chance> UniqueRedraw<'_, '_, C> {
             if clashes(value) {
                 clash_chance.add(&share);
             } else {
-                next.add_extended(earlier, Tally { value, count: 1 }, chance.times(&share))?;
+                next.add_extended(earlier, ValueCount { value, count: 1 }, chance.times(&share))?;
             }
         }
         if !clash_chance.is_possible() {
@@ -81,7 +81,7 @@ impl<C: Chance> UniqueRedraw<'_, '_, C> {
         for (value, share) in accepted {
             next.add_extended(
                 earlier,
-                Tally { value, count: 1 },
+                ValueCount { value, count: 1 },
                 chance.times(&clash_chance).times(&share).over(&accepted_chance),
             )?;
         }

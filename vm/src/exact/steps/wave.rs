@@ -5,12 +5,12 @@
 
 use super::choice::by_rank;
 use super::explode::ExtraDie;
-use super::split::{Split, for_each_split, replace_groups};
+use super::split::{GroupSplit, for_each_split, replace_groups};
 use crate::exact::budget::Budget;
 use crate::exact::chance::Chance;
 use crate::exact::dist::Dist;
 use crate::exact::halt::Halt;
-use crate::exact::pool::{Group, GroupedPool, PoolDist};
+use crate::exact::pool::{DiceGroup, GroupedPool, PoolDist};
 use crate::rules::points::AnyOf;
 use crate::{Effect, Extras, Faces, Fallible, Wave};
 
@@ -23,7 +23,8 @@ pub(super) fn apply<'b, C: Chance>(
     let Wave { choice, effect } = rule;
     let values = rule.values(faces);
     let fresh = Dist::of_faces(faces, budget)?;
-    let may_be_picked = |group: &Group<C>| choice.has_ranks() || group.die.outcomes().any(|(it, _)| values.passes(it));
+    let may_be_picked =
+        |group: &DiceGroup<C>| choice.has_ranks() || group.die.outcomes().any(|(it, _)| values.passes(it));
     if !pool.groups.iter().any(may_be_picked) {
         return Ok(PoolDist::just(pool.clone(), budget)?);
     }
@@ -73,11 +74,11 @@ pub(super) fn apply<'b, C: Chance>(
     })
 }
 
-fn is_picked<C: Chance>(group: &Group<C>, values: &AnyOf) -> bool {
+fn is_picked<C: Chance>(group: &DiceGroup<C>, values: &AnyOf) -> bool {
     group.die.outcomes().next().is_some_and(|(value, _)| values.passes(value))
 }
 
-fn count<C>(groups: &[&Group<C>]) -> u64 {
+fn count<C>(groups: &[&DiceGroup<C>]) -> u64 {
     groups.iter().map(|group| group.count).sum()
 }
 
@@ -86,11 +87,11 @@ fn by_picked_groups<'b, C: Chance>(
     pool: &GroupedPool<'b, C>,
     values: &AnyOf,
     budget: &'b Budget,
-    change: impl Fn(&GroupedPool<'b, C>, &[&Group<'b, C>]) -> Result<PoolDist<'b, C>, Halt>,
+    change: impl Fn(&GroupedPool<'b, C>, &[&DiceGroup<'b, C>]) -> Result<PoolDist<'b, C>, Halt>,
 ) -> Result<PoolDist<'b, C>, Halt> {
-    let split_group = |group: &Group<'b, C>| -> Fallible<_> {
+    let split_group = |group: &DiceGroup<'b, C>| -> Fallible<_> {
         let mut cases = PoolDist::with_tail(group.tail(), budget);
-        for_each_split(group, values, budget, |Split { chance, misses, hit, hits }| {
+        for_each_split(group, values, budget, |GroupSplit { chance, misses, hit, hits }| {
             cases.push(chance, misses.with(hit, hits))
         })?;
         Ok(cases)

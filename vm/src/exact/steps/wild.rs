@@ -17,7 +17,7 @@ use super::explode::ExtraDie;
 use crate::exact::budget::Budget;
 use crate::exact::chance::Chance;
 use crate::exact::dist::Dist;
-use crate::exact::pool::{Group, GroupedPool, PoolDist};
+use crate::exact::pool::{DiceGroup, GroupedPool, PoolDist};
 use crate::{Faces, Fallible, Test, Wild};
 
 pub(super) fn apply<'b, C: Chance>(
@@ -55,7 +55,7 @@ pub(super) fn apply<'b, C: Chance>(
 
     if explodes {
         let extra = ExtraDie::new(die.clone(), Test::equal_to(top).into(), 0, budget)?;
-        let chain = extra.explode_group(&Group::new(Dist::Certain(top), 1))?;
+        let chain = extra.explode_group(&DiceGroup::new(Dist::Certain(top), 1))?;
         let explosion =
             chain.map(|chain| Ok(GroupedPool { faces: pool.faces.clone(), ..chain.with(&die, size - 1) }))?;
         result.add(&explosion, &one_face)?;

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::Stop;
-use super::source::{Source, SourceId};
+use super::source::{DiceSource, SourceId};
 use crate::exact::budget::{Budget, Reservation, price};
 use crate::{Binary, Extreme};
 
@@ -17,12 +17,12 @@ const LARGEST: i128 = 1 << 61;
 
 /// The lowest and the highest that a value can be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::exact) struct Bounds {
+pub(in crate::exact) struct WireBounds {
     pub low: i64,
     pub high: i64,
 }
 
-impl Bounds {
+impl WireBounds {
     pub const BIT: Self = Self { low: 0, high: 1 };
 
     pub fn new(low: i128, high: i128) -> Result<Self, Stop> {
@@ -75,7 +75,7 @@ impl Wire {
 
 /// A multiple of a wire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Term {
+pub(super) struct WeightedWire {
     pub wire: Wire,
     pub scale: i64,
 }
@@ -90,7 +90,7 @@ pub(super) enum Gate {
     Constant(i64),
     Sum {
         constant: i64,
-        terms: Rc<[Term]>,
+        terms: Rc<[WeightedWire]>,
     },
     Extreme(Extreme, Rc<[Wire]>),
     /// 1 if the wire is at least the number, or else 0.
@@ -115,9 +115,9 @@ impl Gate {
 }
 
 pub(in crate::exact) struct Circuit<'b> {
-    pub(super) gates: Vec<(Gate, Bounds)>,
+    pub(super) gates: Vec<(Gate, WireBounds)>,
     wires: HashMap<Gate, Wire>,
-    pub(super) sources: Vec<Source>,
+    pub(super) sources: Vec<DiceSource>,
     pub(super) budget: &'b Budget,
     pub(super) memory: Reservation<'b>,
 }
@@ -128,26 +128,28 @@ impl<'b> Circuit<'b> {
         Self { gates: Vec::with_capacity(64), wires: HashMap::with_capacity(64), sources: Vec::new(), budget, memory }
     }
 
-    pub(super) fn bounds(&self, wire: Wire) -> Bounds {
+    pub(super) fn bounds(&self, wire: Wire) -> WireBounds {
         self.gates[wire.index()].1
     }
 
     /// The wire of a `gate`, whose value is within these `bounds` however the dice fall.
-    pub(super) fn add(&mut self, gate: Gate, bounds: Bounds) -> Result<Wire, Stop> {
+    pub(super) fn add(&mut self, gate: Gate, bounds: WireBounds) -> Result<Wire, Stop> {
         let mut inputs = 0_u64;
         gate.for_each_input(|_| inputs += 1);
         self.budget.charge(price::ROW + price::ELEMENT * inputs, 1)?;
         if let Gate::Sum { constant, terms } = &gate {
             // The terms may be added in any order.
-            let reach = |term: &Term| self.bounds(term.wire).scaled(term.scale).map(i128::abs).into_iter().max();
+            let reach =
+                |term: &WeightedWire| self.bounds(term.wire).scaled(term.scale).map(i128::abs).into_iter().max();
             let reach = terms.iter().filter_map(reach).fold(i128::from(*constant).abs(), i128::saturating_add);
-            Bounds::new(-reach, reach)?;
+            WireBounds::new(-reach, reach)?;
         }
         let next = Wire(self.gates.len().try_into().map_err(|_| Stop::Declined)?);
         let wire = *self.wires.entry(gate.clone()).or_insert(next);
         if wire == next {
             // Twice its place in the list and in the map, which grow.
-            self.memory.grow(4 * size_of::<(Gate, Bounds)>() as u64 + inputs * size_of::<Term>() as u64, 1)?;
+            self.memory
+                .grow(4 * size_of::<(Gate, WireBounds)>() as u64 + inputs * size_of::<WeightedWire>() as u64, 1)?;
             self.gates.push((gate, bounds));
         }
         Ok(wire)

@@ -2,9 +2,9 @@
 //! plain definition in `rules`. One that may fail gives `None`, and is left to the rest of the engine.
 
 use super::Stop;
-use super::circuit::{Bounds, Circuit};
+use super::circuit::{Circuit, WireBounds};
 use super::number::Number;
-use super::pool::{DiceKind, Item, Pool};
+use super::pool::{DiceKind, Item, SymbolicPool};
 use crate::exact::pool::Worth;
 use crate::{Binary, Compare, Extreme, Map, Regroup, Selection, Step};
 
@@ -18,7 +18,7 @@ pub(in crate::exact) fn can_follow<N>(step: &Step<N>, has_known_numbers: bool) -
 }
 
 /// The ranks that stay, counting from the highest.
-struct Window {
+struct RankWindow {
     /// How many are dropped above them.
     skipped: Number,
     /// How many there are down to the last that stays, unless that is the last of all.
@@ -27,7 +27,7 @@ struct Window {
 
 impl Circuit<'_> {
     /// The `pool` after a step that [`can_follow`] accepts.
-    pub fn modify(&mut self, pool: &Pool, step: Step<&Number>) -> Result<Option<Pool>, Stop> {
+    pub fn modify(&mut self, pool: &SymbolicPool, step: Step<&Number>) -> Result<Option<SymbolicPool>, Stop> {
         let known = step.try_map(Number::certain);
         let faces = match &pool.kind {
             DiceKind::Known(faces) => faces.as_ref(),
@@ -54,7 +54,7 @@ impl Circuit<'_> {
         }))
     }
 
-    fn map_values(&mut self, pool: &Pool, map: Map<&Number>) -> Result<Option<Pool>, Stop> {
+    fn map_values(&mut self, pool: &SymbolicPool, map: Map<&Number>) -> Result<Option<SymbolicPool>, Stop> {
         let mut items = self.items(pool)?;
         for Item { value, count: _ } in &mut items {
             let changed = match map {
@@ -72,7 +72,7 @@ impl Circuit<'_> {
         Ok(Some(changed))
     }
 
-    fn select(&mut self, pool: &Pool, selection: Selection<&Number>) -> Result<Option<Pool>, Stop> {
+    fn select(&mut self, pool: &SymbolicPool, selection: Selection<&Number>) -> Result<Option<SymbolicPool>, Stop> {
         if let Some(end) = lone_end(selection)
             && pool.has_unknown_values()
         {
@@ -81,7 +81,7 @@ impl Circuit<'_> {
         }
         let Some(window) = self.window(&pool.length, selection)? else { return Ok(None) };
         let length = self.kept_of(&pool.length, &window)?;
-        let most = Bounds { low: 0, high: length.bounds.high };
+        let most = WireBounds { low: 0, high: length.bounds.high };
         let mut items = Vec::new();
         let mut kept_above = Number::of(0);
         for tally in self.tallies(pool)?.iter() {
@@ -95,19 +95,20 @@ impl Circuit<'_> {
         Ok(Some(selected))
     }
 
-    fn window(&mut self, length: &Number, selection: Selection<&Number>) -> Result<Option<Window>, Stop> {
+    fn window(&mut self, length: &Number, selection: Selection<&Number>) -> Result<Option<RankWindow>, Stop> {
         if let (Some(length), Some(Step::Select(known))) =
             (length.certain(), Step::Select(selection).try_map(Number::certain))
         {
             let ranks = known.window(length as u64);
             let from_top = |rank: u64| Number::of(length - rank as i64);
-            return Ok(Some(Window { skipped: from_top(ranks.end), end: Some(from_top(ranks.start)) }));
+            return Ok(Some(RankWindow { skipped: from_top(ranks.end), end: Some(from_top(ranks.start)) }));
         }
         let Selection::Ranks { keep_high, keep_low, drop_low, drop_high } = selection else { return Ok(None) };
         if [keep_high, keep_low, drop_low, drop_high].into_iter().flatten().any(|amount| amount.bounds.low < 0) {
             return Ok(None);
         }
-        let mut window = Window { skipped: drop_high.map_or(Number::of(0), Number::clone), end: keep_high.cloned() };
+        let mut window =
+            RankWindow { skipped: drop_high.map_or(Number::of(0), Number::clone), end: keep_high.cloned() };
         if let Some(kept) = keep_low {
             window.skipped = self.minus(length, kept).and_then(|others| self.greatest(&window.skipped, &others))?;
         }
@@ -119,7 +120,7 @@ impl Circuit<'_> {
     }
 
     /// How many stay, of the highest so many `elements`.
-    fn kept_of(&mut self, elements: &Number, window: &Window) -> Result<Number, Stop> {
+    fn kept_of(&mut self, elements: &Number, window: &RankWindow) -> Result<Number, Stop> {
         let through = match &window.end {
             Some(end) => self.least(elements, end)?,
             None => elements.clone(),
@@ -127,7 +128,7 @@ impl Circuit<'_> {
         self.minus(&through, &window.skipped).and_then(|kept| self.greatest(&kept, &Number::of(0)))
     }
 
-    pub fn regroup(&mut self, regroup: Regroup, pool: &Pool) -> Result<Pool, Stop> {
+    pub fn regroup(&mut self, regroup: Regroup, pool: &SymbolicPool) -> Result<SymbolicPool, Stop> {
         let mut items: Vec<Item> = Vec::new();
         let mut above = None;
         for tally in self.tallies(pool)?.iter() {
@@ -140,7 +141,7 @@ impl Circuit<'_> {
                     run.count = self.choose(&is_there, &Number::of(0), &run.count)?;
                     let longer = self.sum([(&run.value, 1), (&Number::of(1), 1)])?;
                     let length = self.times(&is_there, &longer).and_then(|length| self.shortened(&length))?;
-                    length.known_within(Bounds { low: 0, high: pool.length.bounds.high })
+                    length.known_within(WireBounds { low: 0, high: pool.length.bounds.high })
                 }
                 (Regroup::Runs, _) => is_there.clone(),
             };
@@ -150,12 +151,12 @@ impl Circuit<'_> {
         let mut regrouped = self.part_of(pool, items)?;
         let fewest = pool.length.bounds.low.min(1);
         let most = pool.length.bounds.high;
-        regrouped.length = regrouped.length.known_within(Bounds { low: fewest, high: most });
+        regrouped.length = regrouped.length.known_within(WireBounds { low: fewest, high: most });
         Ok(regrouped)
     }
 
     /// The `pool`, less one equal element for each of the `unwanted`.
-    pub fn without(&mut self, pool: &Pool, unwanted: &Pool) -> Result<Pool, Stop> {
+    pub fn without(&mut self, pool: &SymbolicPool, unwanted: &SymbolicPool) -> Result<SymbolicPool, Stop> {
         let mut items = Vec::new();
         for tally in self.tallies(pool)?.iter() {
             let value = Number::of(tally.value);
@@ -173,7 +174,7 @@ impl Circuit<'_> {
     }
 
     /// The list `from..to`.
-    pub fn range(&mut self, from: &Number, to: &Number) -> Result<Option<Pool>, Stop> {
+    pub fn range(&mut self, from: &Number, to: &Number) -> Result<Option<SymbolicPool>, Stop> {
         let Ok(longest) = crate::range_len(from.bounds.low, to.bounds.high, &self.budget.limits) else {
             return Ok(None);
         };

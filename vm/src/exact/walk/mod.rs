@@ -42,9 +42,9 @@ mod source;
 pub(super) use self::circuit::{Circuit, Wire};
 pub(super) use self::lists::can_follow;
 pub(super) use self::number::Number;
-pub(super) use self::pool::{DiceKind, Item, Pool, Tally};
-pub(super) use self::run::{Outcomes, walk};
-pub(super) use self::source::Source;
+pub(super) use self::pool::{DiceKind, Item, SymbolicCount, SymbolicPool};
+pub(super) use self::run::{WalkOutcomes, walk};
+pub(super) use self::source::DiceSource;
 use crate::Problem;
 
 /// Why a walk stops short.

@@ -12,19 +12,19 @@ use std::rc::Rc;
 use smallvec::{SmallVec, smallvec};
 
 use super::Stop;
-use super::circuit::{Bounds, Circuit, Gate, Term, Wire};
+use super::circuit::{Circuit, Gate, WeightedWire, Wire, WireBounds};
 use crate::exact::budget::price;
 
-type Terms = SmallVec<[Term; 2]>;
+type Terms = SmallVec<[WeightedWire; 2]>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::exact) struct Number {
-    form: Form,
-    pub bounds: Bounds,
+    form: AffineForm,
+    pub bounds: WireBounds,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Form {
+enum AffineForm {
     /// The terms are in the order of their wires, and each depends on some dice.
     Sum { constant: i64, terms: Terms },
     /// Every value that it can have but the lowest, in ascending order.
@@ -41,12 +41,12 @@ pub(super) struct Rung {
 impl Number {
     /// A small constant, such as a count of dice.
     pub fn of(value: i64) -> Self {
-        Self { form: Form::Sum { constant: value, terms: Terms::new() }, bounds: Bounds::only(value) }
+        Self { form: AffineForm::Sum { constant: value, terms: Terms::new() }, bounds: WireBounds::only(value) }
     }
 
     /// Any constant that a circuit can hold.
     pub fn checked(value: i64) -> Result<Self, Stop> {
-        Bounds::new(value.into(), value.into()).map(|_| Self::of(value))
+        WireBounds::new(value.into(), value.into()).map(|_| Self::of(value))
     }
 
     /// The value, if there is only one.
@@ -73,18 +73,18 @@ impl Number {
         match &unsure[..] {
             [] => Self::of(low),
             [only] if (low, only.value) == (0, 1) => only.is_reached.clone(),
-            [.., top] => Self { bounds: Bounds { low, high: top.value }, form: Form::Ladder(unsure.into()) },
+            [.., top] => Self { bounds: WireBounds { low, high: top.value }, form: AffineForm::Ladder(unsure.into()) },
         }
     }
 
     /// Whether it has its rungs at hand. So does any number with no more than two values.
     pub(super) fn is_ladder(&self) -> bool {
-        matches!(self.form, Form::Ladder(_)) || self.bounds.span() <= 1
+        matches!(self.form, AffineForm::Ladder(_)) || self.bounds.span() <= 1
     }
 
     /// Whether it is a ladder, and more than a constant or a bit.
     pub(super) fn has_rungs(&self) -> bool {
-        matches!(self.form, Form::Ladder(_))
+        matches!(self.form, AffineForm::Ladder(_))
     }
 
     pub(super) fn is_bit(&self) -> bool {
@@ -93,13 +93,13 @@ impl Number {
 
     pub(super) fn term_count(&self) -> usize {
         match &self.form {
-            Form::Sum { constant: _, terms } => terms.len(),
-            Form::Ladder(rungs) => rungs.len(),
+            AffineForm::Sum { constant: _, terms } => terms.len(),
+            AffineForm::Ladder(rungs) => rungs.len(),
         }
     }
 
     /// The same number, which its maker knows to be within `bounds`.
-    pub(super) fn known_within(mut self, bounds: Bounds) -> Self {
+    pub(super) fn known_within(mut self, bounds: WireBounds) -> Self {
         if !self.has_rungs() {
             self.bounds = self.bounds.within(bounds);
         }
@@ -109,21 +109,21 @@ impl Number {
 
 impl Circuit<'_> {
     /// The number on the wire of a `gate`.
-    pub(super) fn gate(&mut self, gate: Gate, bounds: Bounds) -> Result<Number, Stop> {
+    pub(super) fn gate(&mut self, gate: Gate, bounds: WireBounds) -> Result<Number, Stop> {
         if bounds.span() == 0 {
             return Ok(Number::of(bounds.low));
         }
         let wire = self.add(gate, bounds)?;
-        Ok(Number { form: Form::Sum { constant: 0, terms: smallvec![Term { wire, scale: 1 }] }, bounds })
+        Ok(Number { form: AffineForm::Sum { constant: 0, terms: smallvec![WeightedWire { wire, scale: 1 }] }, bounds })
     }
 
     /// A wire that holds the `number`.
     pub fn wire(&mut self, number: &Number) -> Result<Wire, Stop> {
         match &number.form {
-            Form::Ladder(_) => self.sum([(number, 1)]).and_then(|sum| self.wire(&sum)),
-            Form::Sum { constant, terms } => match (*constant, &terms[..]) {
+            AffineForm::Ladder(_) => self.sum([(number, 1)]).and_then(|sum| self.wire(&sum)),
+            AffineForm::Sum { constant, terms } => match (*constant, &terms[..]) {
                 (constant, []) => self.add(Gate::Constant(constant), number.bounds),
-                (0, &[Term { wire, scale: 1 }]) => Ok(wire),
+                (0, &[WeightedWire { wire, scale: 1 }]) => Ok(wire),
                 (constant, terms) => self.add(Gate::Sum { constant, terms: terms.into() }, number.bounds),
             },
         }
@@ -134,8 +134,8 @@ impl Circuit<'_> {
         if number.certain().is_some() {
             return Ok(number.clone());
         }
-        let terms = smallvec![Term { wire: self.wire(number)?, scale: 1 }];
-        Ok(Number { form: Form::Sum { constant: 0, terms }, bounds: number.bounds })
+        let terms = smallvec![WeightedWire { wire: self.wire(number)?, scale: 1 }];
+        Ok(Number { form: AffineForm::Sum { constant: 0, terms }, bounds: number.bounds })
     }
 
     /// The sum of some numbers, each times a scale.
@@ -149,10 +149,10 @@ impl Circuit<'_> {
             low = low + least;
             high = high + most;
             // Checked at each part, so that a sum which overflows on its way is declined too.
-            Bounds::new(low, high)?;
+            WireBounds::new(low, high)?;
             sum.add(number, scale).ok_or(Stop::Declined)?;
         }
-        sum.close(Bounds::new(low, high)?).ok_or(Stop::Declined)
+        sum.close(WireBounds::new(low, high)?).ok_or(Stop::Declined)
     }
 
     pub(super) fn minus(&self, left: &Number, right: &Number) -> Result<Number, Stop> {
@@ -166,17 +166,17 @@ impl Circuit<'_> {
 
     /// 1 if the `number` is at least `value`, or else 0.
     pub(super) fn reaches(&mut self, number: &Number, value: i64) -> Result<Number, Stop> {
-        let Bounds { low, high } = number.bounds;
+        let WireBounds { low, high } = number.bounds;
         if value <= low || value > high {
             return Ok(Number::of((value <= low).into()));
         }
         match &number.form {
-            Form::Ladder(rungs) => Ok(rungs[rungs.partition_point(|rung| rung.value < value)].is_reached.clone()),
-            Form::Sum { constant: _, terms: _ } if low + 1 == high => self.minus(number, &Number::of(low)),
-            Form::Sum { constant, terms: _ } => {
+            AffineForm::Ladder(rungs) => Ok(rungs[rungs.partition_point(|rung| rung.value < value)].is_reached.clone()),
+            AffineForm::Sum { constant: _, terms: _ } if low + 1 == high => self.minus(number, &Number::of(low)),
+            AffineForm::Sum { constant, terms: _ } => {
                 // Without its constant, the sum is shared by all the tests of it.
                 let wire = self.minus(number, &Number::of(*constant)).and_then(|rest| self.wire(&rest))?;
-                self.gate(Gate::Reaches(wire, value - constant), Bounds::BIT)
+                self.gate(Gate::Reaches(wire, value - constant), WireBounds::BIT)
             }
         }
     }
@@ -184,7 +184,7 @@ impl Circuit<'_> {
     /// A rung for each value that the `number` may have, the lowest too.
     pub(super) fn rungs(&mut self, number: &Number) -> Result<Vec<Rung>, Stop> {
         let mut all = vec![Rung { value: number.bounds.low, is_reached: Number::of(1) }];
-        if let Form::Ladder(rungs) = &number.form {
+        if let AffineForm::Ladder(rungs) = &number.form {
             self.budget.charge(rungs.len(), price::OPERATION)?;
             all.extend_from_slice(rungs);
             return Ok(all);
@@ -214,13 +214,13 @@ struct OpenSum {
 impl OpenSum {
     fn add(&mut self, number: &Number, scale: i64) -> Option<()> {
         match &number.form {
-            Form::Sum { constant, terms } => {
+            AffineForm::Sum { constant, terms } => {
                 self.constant = self.constant.checked_add(constant.checked_mul(scale)?)?;
-                for &Term { wire, scale: own } in terms {
-                    self.terms.push(Term { wire, scale: own.checked_mul(scale)? });
+                for &WeightedWire { wire, scale: own } in terms {
+                    self.terms.push(WeightedWire { wire, scale: own.checked_mul(scale)? });
                 }
             }
-            Form::Ladder(rungs) => {
+            AffineForm::Ladder(rungs) => {
                 let mut below = number.bounds.low;
                 self.add(&Number::of(below), scale)?;
                 for Rung { value, is_reached } in rungs.iter() {
@@ -232,18 +232,20 @@ impl OpenSum {
         Some(())
     }
 
-    fn close(mut self, bounds: Bounds) -> Option<Number> {
-        Bounds::new(self.constant.into(), self.constant.into()).ok()?;
+    fn close(mut self, bounds: WireBounds) -> Option<Number> {
+        WireBounds::new(self.constant.into(), self.constant.into()).ok()?;
         self.terms.sort_unstable_by_key(|term| term.wire);
         let mut terms = Terms::new();
         for alike in self.terms.chunk_by(|a, b| a.wire == b.wire) {
             let scale = alike.iter().try_fold(0, |sum, term| term.scale.checked_add(sum))?;
-            terms.extend((scale != 0).then_some(Term { wire: alike[0].wire, scale }));
+            if scale != 0 {
+                terms.push(WeightedWire { wire: alike[0].wire, scale });
+            }
         }
         Some(match (terms.is_empty(), bounds.span()) {
             (true, _) => Number::of(self.constant),
             (false, 0) => Number::of(bounds.low),
-            (false, _) => Number { form: Form::Sum { constant: self.constant, terms }, bounds },
+            (false, _) => Number { form: AffineForm::Sum { constant: self.constant, terms }, bounds },
         })
     }
 }

@@ -3,7 +3,7 @@
 //! A gate cannot fail. So an operator that may fail gives `None`, and is left to the rest of the engine.
 
 use super::Stop;
-use super::circuit::{Bounds, Circuit, Gate};
+use super::circuit::{Circuit, Gate, WireBounds};
 use super::number::{Number, Rung};
 use crate::{Binary, Compare, Extreme, Fallible, Unary};
 
@@ -17,7 +17,7 @@ impl Circuit<'_> {
             Unary::Negate => negated,
             Unary::Abs => {
                 let larger = self.extreme(Extreme::Highest, &[number.clone(), negated])?;
-                larger.known_within(Bounds { low: 0, high: i64::MAX })
+                larger.known_within(WireBounds { low: 0, high: i64::MAX })
             }
             Unary::NegateOdd => {
                 let is_odd = self.divided(Binary::Remainder, number, &Number::of(2))?.expect("2 is not 0");
@@ -84,21 +84,22 @@ impl Circuit<'_> {
         let [a, b] = left.bounds.scaled(right.bounds.low);
         let [c, d] = left.bounds.scaled(right.bounds.high);
         let gate = Gate::Binary(Binary::Multiply, self.wire(left)?, self.wire(right)?);
-        self.gate(gate, Bounds::new(a.min(c), b.max(d))?)
+        self.gate(gate, WireBounds::new(a.min(c), b.max(d))?)
     }
 
     /// A quotient or a remainder.
     fn divided(&mut self, operator: Binary, dividend: &Number, divisor: &Number) -> Result<Option<Number>, Stop> {
-        let Bounds { low, high } = divisor.bounds;
+        let WireBounds { low, high } = divisor.bounds;
         if low <= 0 && 0 <= high {
             return Ok(None);
         }
         let bounds = if operator == Binary::Remainder {
-            Bounds { low: (low + 1).min(0), high: (high - 1).max(0) }
+            WireBounds { low: (low + 1).min(0), high: (high - 1).max(0) }
         } else {
             // With a divisor of one sign, a quotient is at its ends where its operands are.
-            let ends = |dividend| -> Fallible<Bounds> {
-                Ok(Bounds::only(operator.apply(dividend, low)?).hull(Bounds::only(operator.apply(dividend, high)?)))
+            let ends = |dividend| -> Fallible<WireBounds> {
+                Ok(WireBounds::only(operator.apply(dividend, low)?)
+                    .hull(WireBounds::only(operator.apply(dividend, high)?)))
             };
             ends(dividend.bounds.low)?.hull(ends(dividend.bounds.high)?)
         };
@@ -117,7 +118,7 @@ impl Circuit<'_> {
             Compare::Equal => {
                 let reaches = self.at_least(left, right)?;
                 let passes = self.compare(Compare::Greater, left, right)?;
-                Ok(self.minus(&reaches, &passes)?.known_within(Bounds::BIT))
+                Ok(self.minus(&reaches, &passes)?.known_within(WireBounds::BIT))
             }
         }
     }
@@ -152,12 +153,13 @@ impl Circuit<'_> {
     /// The highest or the lowest of one or more `numbers`.
     pub(super) fn extreme(&mut self, end: Extreme, numbers: &[Number]) -> Result<Number, Stop> {
         let better = |a: i64, b: i64| end.pick((a.min(b), a.max(b)));
-        let both = |a: Bounds, b: Bounds| Bounds { low: better(a.low, b.low), high: better(a.high, b.high) };
+        let both =
+            |a: WireBounds, b: WireBounds| WireBounds { low: better(a.low, b.low), high: better(a.high, b.high) };
         let bounds = numbers.iter().map(|number| number.bounds).reduce(both).expect("there is a number");
 
         // A number that can do no better than another is sure to does not matter.
-        let worst = |it: Bounds| end.pick((it.high, it.low));
-        let best = |it: Bounds| end.pick((it.low, it.high));
+        let worst = |it: WireBounds| end.pick((it.high, it.low));
+        let best = |it: WireBounds| end.pick((it.low, it.high));
         let assured = worst(bounds);
         let mut rivals: Vec<_> = numbers.iter().filter(|it| better(best(it.bounds), assured) != assured).collect();
         let assured = Number::of(assured);

@@ -4,10 +4,10 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::schedule::{Node, NodeId};
+use super::schedule::{NodeId, ScheduledGate};
 
 /// Where the value of a node is kept in a state.
-struct Field {
+struct BitField {
     node: NodeId,
     low: i64,
     word: usize,
@@ -16,15 +16,15 @@ struct Field {
 }
 
 /// States, numbered in the order in which they were found. So the hashing reaches no sum.
-pub(super) struct States {
-    fields: Vec<Field>,
+pub(super) struct PackedStates {
+    fields: Vec<BitField>,
     words_each: usize,
     words: Vec<u64>,
     numbers: HashTable<usize>,
     hasher: DefaultHashBuilder,
 }
 
-impl States {
+impl PackedStates {
     pub fn new() -> Self {
         let numbers = HashTable::new();
         let hasher = DefaultHashBuilder::default();
@@ -32,7 +32,7 @@ impl States {
     }
 
     /// Forgets its states, and makes ready for ones that hold the `carried` nodes.
-    pub fn reset(&mut self, carried: &[NodeId], nodes: &[Node]) {
+    pub fn reset(&mut self, carried: &[NodeId], nodes: &[ScheduledGate]) {
         self.fields.clear();
         self.words.clear();
         self.numbers.clear();
@@ -45,7 +45,7 @@ impl States {
                 word = word + 1;
                 shift = 0;
             }
-            self.fields.push(Field { node, low: bounds.low, word, shift, mask: u64::MAX >> (u64::BITS - bits) });
+            self.fields.push(BitField { node, low: bounds.low, word, shift, mask: u64::MAX >> (u64::BITS - bits) });
             shift += bits;
         }
         self.words_each = word + 1;

@@ -8,14 +8,14 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::Stop;
-use super::circuit::{Bounds, Circuit};
+use super::circuit::{Circuit, WireBounds};
 use super::number::Number;
 use super::source::SourceId;
 use crate::Faces;
 use crate::exact::pool::Worth;
 
 /// A running count of more terms than this gets a wire, so that the next need not copy them all.
-const MOST_RUNNING_TERMS: usize = 8;
+const MAX_RUNNING_TERMS: usize = 8;
 
 /// So many elements that have one value.
 #[derive(Clone)]
@@ -26,7 +26,7 @@ pub(in crate::exact) struct Item {
 
 /// How many elements of a pool have a known value.
 #[derive(Clone)]
-pub(in crate::exact) struct Tally {
+pub(in crate::exact) struct SymbolicCount {
     pub value: i64,
     pub count: Number,
     /// How many have that value or a higher one.
@@ -42,7 +42,7 @@ pub(in crate::exact) enum DiceKind {
 }
 
 #[derive(Clone)]
-pub(in crate::exact) struct Pool {
+pub(in crate::exact) struct SymbolicPool {
     /// Every die of these is an element.
     pub(super) sources: SmallVec<[SourceId; 2]>,
     /// The other elements. Two items may have the same value.
@@ -50,30 +50,37 @@ pub(in crate::exact) struct Pool {
     pub length: Number,
     pub worth: Worth,
     pub kind: DiceKind,
-    tallies: OnceCell<Rc<[Tally]>>,
+    tallies: OnceCell<Rc<[SymbolicCount]>>,
 }
 
 impl Circuit<'_> {
     /// A plain list of all the dice of some `sources`, and of some `items`.
-    pub fn pool(&mut self, sources: &[SourceId], mut items: Vec<Item>) -> Result<Pool, Stop> {
+    pub fn pool(&mut self, sources: &[SourceId], mut items: Vec<Item>) -> Result<SymbolicPool, Stop> {
         items.retain(|item| item.count.certain() != Some(0));
         self.reserve::<Item>(items.len() + sources.len() + 1)?;
         let dice = Number::of(sources.iter().map(|&source| self.sources[source].size as i64).sum());
         let length = self.sum(items.iter().map(|item| (&item.count, 1)).chain([(&dice, 1)]))?;
         let sources = sources.into();
         let kind = DiceKind::Known(None);
-        Ok(Pool { sources, items: items.into(), length, worth: Worth::default(), kind, tallies: OnceCell::new() })
+        Ok(SymbolicPool {
+            sources,
+            items: items.into(),
+            length,
+            worth: Worth::default(),
+            kind,
+            tallies: OnceCell::new(),
+        })
     }
 
     /// A plain list of some `items`, which are no more than the elements of the `whole`.
-    pub fn part_of(&mut self, whole: &Pool, items: Vec<Item>) -> Result<Pool, Stop> {
+    pub fn part_of(&mut self, whole: &SymbolicPool, items: Vec<Item>) -> Result<SymbolicPool, Stop> {
         let mut part = self.pool(&[], items)?;
-        part.length = part.length.known_within(Bounds { low: 0, high: whole.length.bounds.high });
+        part.length = part.length.known_within(WireBounds { low: 0, high: whole.length.bounds.high });
         Ok(part)
     }
 
     /// All the elements of the `pool`, those of its sources too.
-    pub(super) fn items(&mut self, pool: &Pool) -> Result<Vec<Item>, Stop> {
+    pub(super) fn items(&mut self, pool: &SymbolicPool) -> Result<Vec<Item>, Stop> {
         let faces: usize = pool.sources.iter().map(|&source| self.sources[source].faces.len()).sum();
         self.reserve::<Item>(faces + pool.items.len())?;
         let mut items = pool.items.to_vec();
@@ -87,7 +94,7 @@ impl Circuit<'_> {
     }
 
     /// One for each value that the `pool` may hold, highest first.
-    pub fn tallies(&mut self, pool: &Pool) -> Result<Rc<[Tally]>, Stop> {
+    pub fn tallies(&mut self, pool: &SymbolicPool) -> Result<Rc<[SymbolicCount]>, Stop> {
         if let Some(known) = pool.tallies.get() {
             return Ok(known.clone());
         }
@@ -96,18 +103,18 @@ impl Circuit<'_> {
             self.spread(item, &mut counts)?;
         }
         counts.sort_by_key(|&(value, _)| std::cmp::Reverse(value));
-        self.reserve::<Tally>(counts.len())?;
+        self.reserve::<SymbolicCount>(counts.len())?;
 
-        let within_pool = Bounds { low: 0, high: pool.length.bounds.high };
+        let within_pool = WireBounds { low: 0, high: pool.length.bounds.high };
         let mut tallies = Vec::new();
         let mut running_count = Number::of(0);
         for alike in counts.chunk_by(|(a, _), (b, _)| a == b) {
             let count = self.sum(alike.iter().map(|(_, count)| (count, 1)))?.known_within(within_pool);
             running_count = self.sum([(&running_count, 1), (&count, 1)])?.known_within(within_pool);
-            if running_count.term_count() > MOST_RUNNING_TERMS + pool.sources.len() {
+            if running_count.term_count() > MAX_RUNNING_TERMS + pool.sources.len() {
                 running_count = self.shortened(&running_count)?;
             }
-            tallies.push(Tally { value: alike[0].0, count, running_count: running_count.clone() });
+            tallies.push(SymbolicCount { value: alike[0].0, count, running_count: running_count.clone() });
         }
         if let (Some(lowest), Some(_)) = (tallies.last_mut(), pool.length.certain()) {
             lowest.running_count = pool.length.clone();
@@ -123,7 +130,7 @@ impl Circuit<'_> {
         }
         let mut passes = Number::of(0);
         for rung in self.rungs(&value)?.into_iter().rev() {
-            let is_there = self.minus(&rung.is_reached, &passes)?.known_within(Bounds::BIT);
+            let is_there = self.minus(&rung.is_reached, &passes)?.known_within(WireBounds::BIT);
             self.reserve::<(i64, Number)>(2)?;
             counts.push((rung.value, self.times(&is_there, &count)?));
             passes = rung.is_reached;
@@ -132,7 +139,7 @@ impl Circuit<'_> {
     }
 
     /// The elements of both pools.
-    pub fn join(&mut self, left: &Pool, right: &Pool) -> Result<Pool, Stop> {
+    pub fn join(&mut self, left: &SymbolicPool, right: &SymbolicPool) -> Result<SymbolicPool, Stop> {
         let sources = [&left.sources[..], &right.sources[..]].concat();
         let mut joined = self.pool(&sources, [&left.items[..], &right.items[..]].concat())?;
         joined.length = self.sum([(&left.length, 1), (&right.length, 1)])?;
@@ -146,7 +153,12 @@ impl Circuit<'_> {
     }
 
     /// `then` where the `bit` is 1, and `otherwise` where it is 0.
-    pub fn choose_pool(&mut self, bit: &Number, then: &Pool, otherwise: &Pool) -> Result<Pool, Stop> {
+    pub fn choose_pool(
+        &mut self,
+        bit: &Number,
+        then: &SymbolicPool,
+        otherwise: &SymbolicPool,
+    ) -> Result<SymbolicPool, Stop> {
         let mut items = Vec::new();
         for (pool, is_chosen) in [(then, bit.clone()), (otherwise, self.not(bit)?)] {
             for Item { value, count } in self.items(pool)? {
@@ -160,7 +172,7 @@ impl Circuit<'_> {
     }
 }
 
-impl Pool {
+impl SymbolicPool {
     /// The same elements, with another worth.
     pub fn worth(self, worth: Worth) -> Self {
         Self { worth, ..self }

@@ -1,22 +1,22 @@
 //! The numbers that can be read from a pool. Each must agree with its plain definition in `rules/pool.rs`.
 
 use super::Stop;
-use super::circuit::{Bounds, Circuit};
+use super::circuit::{Circuit, WireBounds};
 use super::number::{Number, Rung};
-use super::pool::{Item, Pool};
+use super::pool::{Item, SymbolicPool};
 use crate::exact::budget::price;
 use crate::exact::pool::Worth;
 use crate::{Compare, Extreme};
 
 impl Circuit<'_> {
-    pub fn total(&mut self, pool: &Pool) -> Result<Number, Stop> {
+    pub fn total(&mut self, pool: &SymbolicPool) -> Result<Number, Stop> {
         let is_plain = pool.worth == Worth::default();
         if is_plain && pool.length.bounds.high <= 1 {
             // As a rank it is a ladder, which is cheaper to compare.
             return self.nth(pool, &Number::of(1));
         }
         let mut parts = Vec::new();
-        let mut each = Bounds::only(0);
+        let mut each = WireBounds::only(0);
         if is_plain {
             for Item { value, count } in self.items(pool)? {
                 each = each.hull(value.bounds);
@@ -30,11 +30,11 @@ impl Circuit<'_> {
             }
         }
         let [low, high] = each.scaled(pool.length.bounds.high);
-        Ok(self.sum(parts.iter().map(|part| (part, 1)))?.known_within(Bounds::new(low, high)?))
+        Ok(self.sum(parts.iter().map(|part| (part, 1)))?.known_within(WireBounds::new(low, high)?))
     }
 
     /// How many elements compare so with the `number`.
-    pub fn count(&mut self, pool: &Pool, compare: Compare, number: &Number) -> Result<Number, Stop> {
+    pub fn count(&mut self, pool: &SymbolicPool, compare: Compare, number: &Number) -> Result<Number, Stop> {
         let mut counts = Vec::new();
         let items = match number.certain() {
             Some(number) => {
@@ -51,7 +51,7 @@ impl Circuit<'_> {
             counts.push(self.times(&passes, &count)?);
         }
         let count = self.sum(counts.iter().map(|count| (count, 1)))?;
-        Ok(count.known_within(Bounds { low: 0, high: pool.length.bounds.high }))
+        Ok(count.known_within(WireBounds { low: 0, high: pool.length.bounds.high }))
     }
 
     fn count_in_source(&mut self, source: usize, compare: Compare, number: i64) -> Result<Number, Stop> {
@@ -70,7 +70,7 @@ impl Circuit<'_> {
     }
 
     /// The `rank`-th highest element, or 0 if there is none.
-    pub fn nth(&mut self, pool: &Pool, rank: &Number) -> Result<Number, Stop> {
+    pub fn nth(&mut self, pool: &SymbolicPool, rank: &Number) -> Result<Number, Stop> {
         if rank.certain() == Some(1) && pool.has_unknown_values() {
             return self.end_of(pool, Extreme::Highest);
         }
@@ -90,16 +90,16 @@ impl Circuit<'_> {
             let is_reached = rungs.get(place).map_or(Number::of(0), |above| above.is_reached.clone());
             rungs.insert(place, Rung { value: 0, is_reached });
             for rung in rungs.iter_mut().take_while(|rung| rung.value <= 0) {
-                rung.is_reached = self.sum([(&rung.is_reached, 1), (&is_missing, 1)])?.known_within(Bounds::BIT);
+                rung.is_reached = self.sum([(&rung.is_reached, 1), (&is_missing, 1)])?.known_within(WireBounds::BIT);
             }
         }
         Ok(Number::ladder(rungs))
     }
 
     /// The highest or lowest element, or 0 if there is none. It needs no tally of each value.
-    pub(super) fn end_of(&mut self, pool: &Pool, end: Extreme) -> Result<Number, Stop> {
+    pub(super) fn end_of(&mut self, pool: &SymbolicPool, end: Extreme) -> Result<Number, Stop> {
         let items = self.items(pool)?;
-        let Some(all) = items.iter().map(|item| item.value.bounds).reduce(Bounds::hull) else {
+        let Some(all) = items.iter().map(|item| item.value.bounds).reduce(WireBounds::hull) else {
             return Ok(Number::of(0));
         };
         let harmless = Number::of(end.pick((all.high, all.low)));
@@ -119,7 +119,7 @@ impl Circuit<'_> {
     }
 
     /// The most frequent value: the higher on a tie, and 0 for no dice.
-    pub fn commonest(&mut self, pool: &Pool) -> Result<Number, Stop> {
+    pub fn commonest(&mut self, pool: &SymbolicPool) -> Result<Number, Stop> {
         let mut commonest = Number::of(0);
         let mut most = Number::of(0);
         for tally in self.tallies(pool)?.iter() {

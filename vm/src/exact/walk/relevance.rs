@@ -10,13 +10,13 @@
 //! whatever the other inputs are within their bounds. A clamped input is still within its bounds. So the
 //! inputs can be clamped one after another, and by induction every output is as it was.
 
-use super::circuit::Bounds;
-use super::schedule::{Node, NodeId, Operation};
+use super::circuit::WireBounds;
+use super::schedule::{GateOperation, NodeId, ScheduledGate};
 use crate::Extreme;
 
 /// Narrows the bounds of the `nodes`. Every value of those that are `wanted` matters.
-pub(super) fn narrow_to_what_matters(nodes: &mut [Node], wanted: impl Iterator<Item = NodeId>) {
-    let mut stretches: Vec<Option<Bounds>> = vec![None; nodes.len()];
+pub(super) fn narrow_to_what_matters(nodes: &mut [ScheduledGate], wanted: impl Iterator<Item = NodeId>) {
+    let mut stretches: Vec<Option<WireBounds>> = vec![None; nodes.len()];
     wanted.for_each(|node| stretches[node] = Some(nodes[node].bounds));
 
     // A node comes after its inputs, whose bounds are therefore still the true ones.
@@ -24,32 +24,32 @@ pub(super) fn narrow_to_what_matters(nodes: &mut [Node], wanted: impl Iterator<I
         let own = stretches[node].unwrap_or(nodes[node].bounds);
         nodes[node].bounds = own;
         let bounds = |input: NodeId| nodes[input].bounds;
-        let mut matters = |input: NodeId, stretch: Bounds| {
+        let mut matters = |input: NodeId, stretch: WireBounds| {
             let stretch = stretch.within(bounds(input));
             stretches[input] = Some(stretches[input].map_or(stretch, |known| known.hull(stretch)));
         };
         match nodes[node].operation {
-            Operation::Constant => {}
+            GateOperation::Constant => {}
             // The chances of the next count depend on just how many dice are left.
-            Operation::Count { before } => matters(before, Bounds { low: 0, high: own.high }),
-            Operation::Reaches(input, value) => matters(input, Bounds { low: value - 1, high: value }),
-            Operation::Binary(_, left, right) => [left, right].into_iter().for_each(|it| matters(it, bounds(it))),
-            Operation::Choose(bit, then, otherwise) => {
+            GateOperation::Count { before } => matters(before, WireBounds { low: 0, high: own.high }),
+            GateOperation::Reaches(input, value) => matters(input, WireBounds { low: value - 1, high: value }),
+            GateOperation::Binary(_, left, right) => [left, right].into_iter().for_each(|it| matters(it, bounds(it))),
+            GateOperation::Choose(bit, then, otherwise) => {
                 matters(bit, bounds(bit));
                 matters(then, own);
                 matters(otherwise, own);
             }
-            Operation::Extreme(end, a, b) => {
+            GateOperation::Extreme(end, a, b) => {
                 for (input, other) in [(a, b), (b, a)] {
                     // Where the other is sure to win, this one does not matter.
                     let contested = match end {
-                        Extreme::Highest => Bounds { low: bounds(other).low, high: i64::MAX },
-                        Extreme::Lowest => Bounds { low: i64::MIN, high: bounds(other).high },
+                        Extreme::Highest => WireBounds { low: bounds(other).low, high: i64::MAX },
+                        Extreme::Lowest => WireBounds { low: i64::MIN, high: bounds(other).high },
                     };
                     matters(input, own.within(contested));
                 }
             }
-            Operation::Add([a, b]) => {
+            GateOperation::Add([a, b]) => {
                 for ((input, scale), (other, other_scale)) in [(a, b), (b, a)] {
                     let [least, most] = bounds(other).scaled(other_scale);
                     matters(input, unscaled([i128::from(own.low) - most, i128::from(own.high) - least], scale));
@@ -60,8 +60,8 @@ pub(super) fn narrow_to_what_matters(nodes: &mut [Node], wanted: impl Iterator<I
 }
 
 /// The least stretch whose multiples by `scale` cover these `ends`.
-fn unscaled([low, high]: [i128; 2], scale: i64) -> Bounds {
+fn unscaled([low, high]: [i128; 2], scale: i64) -> WireBounds {
     let (low, high) = if scale < 0 { (-high, -low) } else { (low, high) };
     let size = i128::from(scale).abs();
-    Bounds { low: low.div_euclid(size) as i64, high: (high + size - 1).div_euclid(size) as i64 }
+    WireBounds { low: low.div_euclid(size) as i64, high: (high + size - 1).div_euclid(size) as i64 }
 }

@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::Stop;
-use super::circuit::{Bounds, Circuit, Wire};
-use super::packing::States;
-use super::schedule::{Level, Node, Operation, Schedule};
-use super::source::Source;
+use super::circuit::{Circuit, Wire, WireBounds};
+use super::packing::PackedStates;
+use super::schedule::{FaceStage, GateOperation, Schedule, ScheduledGate};
+use super::source::DiceSource;
 use crate::Fallible;
 use crate::exact::budget::{Budget, Reservation, price};
 use crate::exact::chance::Chance;
@@ -26,13 +26,13 @@ pub(in crate::exact) fn walk<'b, C: Chance>(
     outputs: &[Wire],
     face_chances: &[Vec<C>],
     allowance: u64,
-) -> Result<Outcomes<'b, C>, Stop> {
+) -> Result<WalkOutcomes<'b, C>, Stop> {
     let budget = circuit.budget;
     let deadline = budget.work_done().saturating_add(allowance);
     let schedule = Schedule::of(circuit, outputs)?;
     let mut values: Vec<_> = schedule.nodes.iter().map(|node| node.bounds.low).collect();
-    let mut reached = Reached::start(budget);
-    let mut spare = Reached::start(budget);
+    let mut reached = ReachedStates::start(budget);
+    let mut spare = ReachedStates::start(budget);
     let chances_below: Vec<_> = face_chances.iter().map(|chances| running_sums(chances)).collect();
     for level in &schedule.levels {
         let draws = Draws {
@@ -44,11 +44,11 @@ pub(in crate::exact) fn walk<'b, C: Chance>(
             known: BTreeMap::new(),
             memory: Reservation::empty(budget),
         };
-        Step { level, nodes: &schedule.nodes, values: &mut values, budget, deadline }
+        FaceStep { level, nodes: &schedule.nodes, values: &mut values, budget, deadline }
             .take(&reached, draws, &mut spare)?;
         std::mem::swap(&mut reached, &mut spare);
     }
-    Ok(Outcomes { schedule, reached, values })
+    Ok(WalkOutcomes { schedule, reached, values })
 }
 
 /// The chance of each face and all those after it. Summed from the far end, so that no faint one is lost.
@@ -62,34 +62,34 @@ fn running_sums<C: Chance>(chances: &[C]) -> Vec<C> {
 }
 
 /// The states after some level, with their chances.
-struct Reached<'b, C> {
-    states: States,
+struct ReachedStates<'b, C> {
+    states: PackedStates,
     /// Beside the states.
-    totals: Vec<Totals>,
+    totals: Vec<StateTotals>,
     chances: Vec<C>,
     memory: Reservation<'b>,
 }
 
 /// The running totals that a state may have.
 #[derive(Clone, Copy)]
-struct Totals {
-    bounds: Bounds,
+struct StateTotals {
+    bounds: WireBounds,
     /// Where the chance of the lowest is kept. Those of the others follow.
     start: usize,
 }
 
-impl<'b, C: Chance> Reached<'b, C> {
+impl<'b, C: Chance> ReachedStates<'b, C> {
     fn start(budget: &'b Budget) -> Self {
-        let mut states = States::new();
+        let mut states = PackedStates::new();
         states.number_of(&[]);
-        let totals = vec![Totals { bounds: Bounds::only(0), start: 0 }];
+        let totals = vec![StateTotals { bounds: WireBounds::only(0), start: 0 }];
         Self { states, totals, chances: vec![C::ONE], memory: Reservation::empty(budget) }
     }
 
     /// The lowest running total of a state, and the chances from there on, less the faint ones at each end.
     #[inline]
     fn chances_of(&self, state: usize) -> Option<(i64, &[C])> {
-        let Totals { bounds, start } = self.totals[state];
+        let StateTotals { bounds, start } = self.totals[state];
         let chances = &self.chances[start..=start + bounds.span() as usize];
         let counts = |chance: &C| if C::IS_EXACT { chance.is_possible() } else { chance.to_f64() >= FAINTEST };
         let first = chances.iter().position(counts)?;
@@ -100,7 +100,7 @@ impl<'b, C: Chance> Reached<'b, C> {
 
 /// How many dice of a source can be placed once a level has passed its faces.
 struct Draws<'a, 'b, C> {
-    source: &'a Source,
+    source: &'a DiceSource,
     faces: Range<usize>,
     /// For dice: the chance of those faces, and of the faces after them.
     hit: C,
@@ -158,20 +158,25 @@ struct Move<'a, C> {
 }
 
 /// The work of one level.
-struct Step<'a, 'b> {
-    level: &'a Level,
-    nodes: &'a [Node],
-    /// Beside the nodes.
+struct FaceStep<'a, 'b> {
+    level: &'a FaceStage,
+    nodes: &'a [ScheduledGate],
+    /// Indexed like the nodes.
     values: &'a mut [i64],
     budget: &'b Budget,
     deadline: u64,
 }
 
-impl<'b> Step<'_, 'b> {
-    fn take<C: Chance>(mut self, from: &Reached<C>, mut draws: Draws<C>, to: &mut Reached<'b, C>) -> Result<(), Stop> {
+impl<'b> FaceStep<'_, 'b> {
+    fn take<C: Chance>(
+        mut self,
+        from: &ReachedStates<C>,
+        mut draws: Draws<C>,
+        to: &mut ReachedStates<'b, C>,
+    ) -> Result<(), Stop> {
         let level = self.level;
         let budget = self.budget;
-        let Operation::Count { before } = self.nodes[level.count].operation else { unreachable!("it is a count") };
+        let GateOperation::Count { before } = self.nodes[level.count].operation else { unreachable!("it is a count") };
         to.states.reset(&level.carried, self.nodes);
         to.totals.clear();
         to.memory = Reservation::empty(budget);
@@ -194,14 +199,14 @@ impl<'b> Step<'_, 'b> {
                 self.work_out_nodes(*count as i64);
                 let next = to.states.number_of(self.values);
                 let first = first + self.values[level.gain];
-                let bounds = Bounds { low: first, high: first + (chances.len() as i64 - 1) };
+                let bounds = WireBounds { low: first, high: first + (chances.len() as i64 - 1) };
                 match to.totals.get_mut(next) {
                     Some(totals) => totals.bounds = totals.bounds.hull(bounds),
-                    None => to.totals.push(Totals { bounds, start: 0 }),
+                    None => to.totals.push(StateTotals { bounds, start: 0 }),
                 }
                 moves.push(Move { from: chances, to: next, first, chance: chance.clone() });
             }
-            to.memory.grow(to.totals.len() - known_states, to.states.bytes_each() + 2 * size_of::<Totals>())?;
+            to.memory.grow(to.totals.len() - known_states, to.states.bytes_each() + 2 * size_of::<StateTotals>())?;
         }
         Ok(to.add_up(&moves, budget)?)
     }
@@ -211,20 +216,22 @@ impl<'b> Step<'_, 'b> {
         let values = &mut *self.values;
         values[self.level.count] = self.nodes[self.level.count].bounds.clamp(count);
         for &node in &self.level.nodes {
-            let Node { operation, bounds, .. } = self.nodes[node];
+            let ScheduledGate { operation, bounds, .. } = self.nodes[node];
             values[node] = bounds.clamp(match operation {
-                Operation::Add([(a, a_scale), (b, b_scale)]) => values[a] * a_scale + values[b] * b_scale,
-                Operation::Extreme(end, a, b) => end.pick((values[a].min(values[b]), values[a].max(values[b]))),
-                Operation::Reaches(input, value) => (values[input] >= value).into(),
-                Operation::Choose(bit, then, otherwise) => values[if values[bit] != 0 { then } else { otherwise }],
-                Operation::Binary(operator, a, b) => operator.apply(values[a], values[b]).expect("a gate cannot fail"),
-                Operation::Count { before: _ } | Operation::Constant => unreachable!("these are known already"),
+                GateOperation::Add([(a, a_scale), (b, b_scale)]) => values[a] * a_scale + values[b] * b_scale,
+                GateOperation::Extreme(end, a, b) => end.pick((values[a].min(values[b]), values[a].max(values[b]))),
+                GateOperation::Reaches(input, value) => (values[input] >= value).into(),
+                GateOperation::Choose(bit, then, otherwise) => values[if values[bit] != 0 { then } else { otherwise }],
+                GateOperation::Binary(operator, a, b) => {
+                    operator.apply(values[a], values[b]).expect("a gate cannot fail")
+                }
+                GateOperation::Count { before: _ } | GateOperation::Constant => unreachable!("these are known already"),
             });
         }
     }
 }
 
-impl<C: Chance> Reached<'_, C> {
+impl<C: Chance> ReachedStates<'_, C> {
     /// Works out the chances, once the states and their totals are known.
     fn add_up(&mut self, moves: &[Move<C>], budget: &Budget) -> Fallible<()> {
         let mut len = 0_u64;
@@ -240,7 +247,7 @@ impl<C: Chance> Reached<'_, C> {
             #[inline(always)]
             || {
                 for Move { from, to, first, chance } in moves {
-                    let Totals { bounds, start } = self.totals[*to];
+                    let StateTotals { bounds, start } = self.totals[*to];
                     C::add_scaled(&mut self.chances[start + (first - bounds.low) as usize..], from, chance);
                 }
             },
@@ -250,13 +257,13 @@ impl<C: Chance> Reached<'_, C> {
 }
 
 /// The end of a walk.
-pub(in crate::exact) struct Outcomes<'b, C> {
+pub(in crate::exact) struct WalkOutcomes<'b, C> {
     schedule: Schedule<'b>,
-    reached: Reached<'b, C>,
+    reached: ReachedStates<'b, C>,
     values: Vec<i64>,
 }
 
-impl<C: Chance> Outcomes<'_, C> {
+impl<C: Chance> WalkOutcomes<'_, C> {
     /// Hands `take` each set of values that the outputs can have, with its chance.
     pub fn for_each<E>(mut self, mut take: impl FnMut(&[i64], &C) -> Result<(), E>) -> Result<(), E> {
         let mut row = Vec::new();

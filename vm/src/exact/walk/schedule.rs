@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::Stop;
-use super::circuit::{Bounds, Circuit, Gate, Term, Wire};
+use super::circuit::{Circuit, Gate, WeightedWire, Wire, WireBounds};
 use super::relevance::narrow_to_what_matters;
 use super::source::SourceId;
 use crate::exact::budget::{Reservation, price};
@@ -22,7 +22,7 @@ pub(super) type NodeId = usize;
 
 /// A gate of at most three inputs.
 #[derive(Clone, Copy)]
-pub(super) enum Operation {
+pub(super) enum GateOperation {
     /// The count of its level. The same source's count at its last level is what was placed before.
     Count {
         before: NodeId,
@@ -37,7 +37,7 @@ pub(super) enum Operation {
     Choose(NodeId, NodeId, NodeId),
 }
 
-impl Operation {
+impl GateOperation {
     fn inputs(self) -> [NodeId; 3] {
         match self {
             Self::Constant => [ZERO; 3],
@@ -52,15 +52,15 @@ const ZERO: NodeId = 0;
 const ONE: NodeId = 1;
 
 #[derive(Clone, Copy)]
-pub(super) struct Node {
-    pub operation: Operation,
+pub(super) struct ScheduledGate {
+    pub operation: GateOperation,
     /// Its value is clamped to these.
-    pub bounds: Bounds,
+    pub bounds: WireBounds,
     /// From 1. Constants have 0.
     level: usize,
 }
 
-pub(super) struct Level {
+pub(super) struct FaceStage {
     pub source: SourceId,
     /// The places of the faces that it passes.
     pub faces: Range<usize>,
@@ -74,8 +74,8 @@ pub(super) struct Level {
 }
 
 pub(super) struct Schedule<'b> {
-    pub nodes: Vec<Node>,
-    pub levels: Vec<Level>,
+    pub nodes: Vec<ScheduledGate>,
+    pub levels: Vec<FaceStage>,
     pub outputs: Vec<NodeId>,
     /// The output whose terms are not carried, but shift an array of chances. Its node is just its constant.
     pub running_total: Option<usize>,
@@ -96,7 +96,7 @@ impl<'b> Schedule<'b> {
     /// The order that promises the fewest states.
     pub fn of(circuit: &Circuit<'b>, outputs: &[Wire]) -> Result<Self, Stop> {
         let mut best = Self::in_order(Order::ByFace, circuit, outputs)?;
-        let is_lone = |level: &Level| circuit.sources[level.source].size == 1;
+        let is_lone = |level: &FaceStage| circuit.sources[level.source].size == 1;
         let rivals = [
             (Order::LoneDiceFirst, !best.levels.is_sorted_by_key(|level| !is_lone(level))),
             (Order::BySource, !best.levels.is_sorted_by_key(|level| level.source)),
@@ -158,7 +158,7 @@ impl<'b> Schedule<'b> {
 
     fn pay(&mut self, circuit: &Circuit, nodes: usize) -> Result<(), Stop> {
         circuit.budget.charge(nodes, price::ROW)?;
-        Ok(self.memory.grow(nodes, 2 * size_of::<Node>() + size_of::<Level>())?)
+        Ok(self.memory.grow(nodes, 2 * size_of::<ScheduledGate>() + size_of::<FaceStage>())?)
     }
 
     fn add_levels(&mut self, order: Order, circuit: &Circuit, is_needed: &[bool], node_of: &mut [NodeId]) {
@@ -180,28 +180,34 @@ impl<'b> Schedule<'b> {
         for ((_, _, source), faces, wire, bounds) in counts {
             let (before, passed) = last_of_source[source];
             let count = self.nodes.len();
-            self.nodes.push(Node { operation: Operation::Count { before }, bounds, level: self.levels.len() + 1 });
+            self.nodes.push(ScheduledGate {
+                operation: GateOperation::Count { before },
+                bounds,
+                level: self.levels.len() + 1,
+            });
             let nodes = Vec::new();
             let carried = Vec::new();
-            self.levels.push(Level { source, faces: passed..faces, count, nodes, gain: ZERO, carried });
+            self.levels.push(FaceStage { source, faces: passed..faces, count, nodes, gain: ZERO, carried });
             last_of_source[source] = (count, faces);
             node_of[wire] = count;
         }
     }
 
     /// The node of a gate, or `None` for a count, which has one already.
-    fn add_gate(&mut self, gate: &Gate, bounds: Bounds, node_of: &[NodeId]) -> Option<NodeId> {
+    fn add_gate(&mut self, gate: &Gate, bounds: WireBounds, node_of: &[NodeId]) -> Option<NodeId> {
         let node = |wire: Wire| node_of[wire.index()];
         let operation = match *gate {
             Gate::Count { source: _, faces: _ } => return None,
-            Gate::Constant(_) => Operation::Constant,
-            Gate::Reaches(wire, value) => Operation::Reaches(node(wire), value),
-            Gate::Binary(operator, left, right) => Operation::Binary(operator, node(left), node(right)),
-            Gate::Choose(bit, then, otherwise) => Operation::Choose(node(bit), node(then), node(otherwise)),
+            Gate::Constant(_) => GateOperation::Constant,
+            Gate::Reaches(wire, value) => GateOperation::Reaches(node(wire), value),
+            Gate::Binary(operator, left, right) => GateOperation::Binary(operator, node(left), node(right)),
+            Gate::Choose(bit, then, otherwise) => GateOperation::Choose(node(bit), node(then), node(otherwise)),
             Gate::Sum { constant, ref terms } => {
                 let mut terms = self.by_level(terms, node_of);
                 // The constant goes last, so that it does not make a copy of the first term to be carried.
-                terms.extend((constant != 0).then_some((ONE, constant)));
+                if constant != 0 {
+                    terms.push((ONE, constant));
+                }
                 self.sum_of(&terms)
             }
             Gate::Extreme(end, ref wires) => {
@@ -212,37 +218,38 @@ impl<'b> Schedule<'b> {
                     let a = self.nodes[so_far].bounds;
                     let b = self.nodes[input].bounds;
                     let better = |a: i64, b: i64| end.pick((a.min(b), a.max(b)));
-                    let bounds = Bounds { low: better(a.low, b.low), high: better(a.high, b.high) };
-                    self.add(Operation::Extreme(end, so_far, input), bounds)
+                    let bounds = WireBounds { low: better(a.low, b.low), high: better(a.high, b.high) };
+                    self.add(GateOperation::Extreme(end, so_far, input), bounds)
                 });
-                Operation::Extreme(end, others.unwrap_or(last), last)
+                GateOperation::Extreme(end, others.unwrap_or(last), last)
             }
         };
         Some(self.add(operation, bounds))
     }
 
-    fn by_level(&self, terms: &[Term], node_of: &[NodeId]) -> Vec<(NodeId, i64)> {
+    fn by_level(&self, terms: &[WeightedWire], node_of: &[NodeId]) -> Vec<(NodeId, i64)> {
         let mut terms: Vec<_> = terms.iter().map(|term| (node_of[term.wire.index()], term.scale)).collect();
         terms.sort_by_key(|&(node, _)| self.nodes[node].level);
         terms
     }
 
     /// Adds a chain for all but the last of one or more `terms`, and returns the operation that ends it.
-    fn sum_of(&mut self, terms: &[(NodeId, i64)]) -> Operation {
+    fn sum_of(&mut self, terms: &[(NodeId, i64)]) -> GateOperation {
         let (&last, others) = terms.split_last().expect("a sum has a term");
-        let others = others.iter().copied().reduce(|so_far, term| (self.add_sum(Operation::Add([so_far, term])), 1));
-        Operation::Add([others.unwrap_or((ZERO, 1)), last])
+        let others =
+            others.iter().copied().reduce(|so_far, term| (self.add_sum(GateOperation::Add([so_far, term])), 1));
+        GateOperation::Add([others.unwrap_or((ZERO, 1)), last])
     }
 
     /// Adds part of a sum that the circuit has shown not to overflow.
-    fn add_sum(&mut self, operation: Operation) -> NodeId {
-        let Operation::Add(terms) = operation else { unreachable!("only sums come here") };
+    fn add_sum(&mut self, operation: GateOperation) -> NodeId {
+        let GateOperation::Add(terms) = operation else { unreachable!("only sums come here") };
         let [a, b] = terms.map(|(node, scale)| self.nodes[node].bounds.scaled(scale));
-        self.add(operation, Bounds { low: (a[0] + b[0]) as i64, high: (a[1] + b[1]) as i64 })
+        self.add(operation, WireBounds { low: (a[0] + b[0]) as i64, high: (a[1] + b[1]) as i64 })
     }
 
     /// Gives each level the sum of those `terms` of the running total that it learns.
-    fn add_gains(&mut self, terms: &[Term], node_of: &[NodeId]) {
+    fn add_gains(&mut self, terms: &[WeightedWire], node_of: &[NodeId]) {
         let terms = self.by_level(terms, node_of);
         let levels: Vec<_> = terms.iter().map(|&(node, _)| self.nodes[node].level).collect();
         let mut rest = &terms[..];
@@ -253,14 +260,14 @@ impl<'b> Schedule<'b> {
     }
 
     fn constant(&mut self, value: i64) -> NodeId {
-        self.add(Operation::Constant, Bounds::only(value))
+        self.add(GateOperation::Constant, WireBounds::only(value))
     }
 
-    fn add(&mut self, operation: Operation, bounds: Bounds) -> NodeId {
+    fn add(&mut self, operation: GateOperation, bounds: WireBounds) -> NodeId {
         let level_of = |input: NodeId| self.nodes.get(input).map_or(0, |node| node.level);
         let node = self.nodes.len();
         let level = operation.inputs().map(level_of).into_iter().fold(0, usize::max);
-        self.nodes.push(Node { operation, bounds, level });
+        self.nodes.push(ScheduledGate { operation, bounds, level });
         if level > 0 {
             self.levels[level - 1].nodes.push(node);
         }

@@ -1,14 +1,14 @@
 //! Where a circuit's dice come from: some alike and independent dice, or a hand of cards.
 
 use super::Stop;
-use super::circuit::{Bounds, Circuit, Gate};
+use super::circuit::{Circuit, Gate, WireBounds};
 use super::number::Number;
 use crate::exact::budget::price;
 
 /// A place in the circuit's list of sources.
 pub(in crate::exact) type SourceId = usize;
 
-pub(in crate::exact) struct Source {
+pub(in crate::exact) struct DiceSource {
     /// How many dice or cards.
     pub size: u64,
     /// The values that they can show, highest first. There is at least one.
@@ -17,7 +17,7 @@ pub(in crate::exact) struct Source {
     pub deck: Option<Vec<u64>>,
 }
 
-impl Source {
+impl DiceSource {
     /// A hand of `size` cards from a deck with so many copies of each value, highest first.
     pub fn of_cards(size: u64, values: impl Iterator<Item = (i64, u64)>) -> Self {
         let mut faces = Vec::new();
@@ -30,7 +30,7 @@ impl Source {
     }
 
     /// How many of the dice can show one of these `faces`, given by their places.
-    pub(super) fn bounds_of(&self, faces: std::ops::Range<usize>) -> Bounds {
+    pub(super) fn bounds_of(&self, faces: std::ops::Range<usize>) -> WireBounds {
         let (fewest, most) = match &self.deck {
             Some(deck) => {
                 let cards = deck[faces.end] - deck[faces.start];
@@ -41,7 +41,7 @@ impl Source {
             None if faces.len() == self.faces.len() => (self.size, self.size),
             None => (0, self.size),
         };
-        Bounds { low: fewest as i64, high: most as i64 }
+        WireBounds { low: fewest as i64, high: most as i64 }
     }
 
     /// About how many multisets the dice can show, as a logarithm.
@@ -55,17 +55,17 @@ impl Source {
 }
 
 impl Circuit<'_> {
-    pub fn add_source(&mut self, source: Source) -> Result<SourceId, Stop> {
+    pub fn add_source(&mut self, source: DiceSource) -> Result<SourceId, Stop> {
         self.budget.charge(price::ALLOCATION + price::ELEMENT * source.faces.len() as u64, 1)?;
         self.memory.grow(source.faces.len() + 16, 4 * size_of::<i64>())?;
-        Bounds::new(source.faces[source.faces.len() - 1].into(), source.faces[0].into())?;
+        WireBounds::new(source.faces[source.faces.len() - 1].into(), source.faces[0].into())?;
         self.sources.push(source);
         Ok(self.sources.len() - 1)
     }
 
     /// About how many cases there would be, if every way for the sources to fall were listed.
     pub fn multisets(&self) -> f64 {
-        libm::exp(self.sources.iter().map(Source::ln_multisets).sum())
+        libm::exp(self.sources.iter().map(DiceSource::ln_multisets).sum())
     }
 
     /// How many dice of a `source` show one of its highest so many `faces`.

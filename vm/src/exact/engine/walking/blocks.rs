@@ -6,22 +6,22 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::translate::{Record, Symbol, Translator, Want};
+use super::translate::{Symbol, SymbolicRecord, Translator, Want};
 use crate::bytecode::blocks::Loop;
 use crate::exact::chance::Chance;
-use crate::exact::walk::{Number, Pool, Stop};
+use crate::exact::walk::{Number, Stop, SymbolicPool};
 use crate::{Compare, Slots};
 
 pub(super) type Translated = Result<Option<Symbol>, Stop>;
 
 /// The values of some names, in the order of their slots. `None` is open.
 #[derive(Default)]
-pub(super) struct Names {
+pub(super) struct SymbolNames {
     numbers: Vec<Option<Number>>,
-    pools: Vec<Option<Rc<Pool>>>,
+    pools: Vec<Option<Rc<SymbolicPool>>>,
 }
 
-impl Names {
+impl SymbolNames {
     pub fn number(number: Option<Number>) -> Self {
         Self { numbers: vec![number], pools: Vec::new() }
     }
@@ -48,7 +48,11 @@ impl<C: Chance> Translator<'_, '_, C> {
     }
 
     /// Does `work` with more `names`. The evaluator gets their slots too, and the numbers that are certain.
-    fn with_names<T>(&mut self, names: Names, work: impl FnOnce(&mut Self) -> Result<T, Stop>) -> Result<T, Stop> {
+    fn with_names<T>(
+        &mut self,
+        names: SymbolNames,
+        work: impl FnOnce(&mut Self) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
         let outside = self.evaluator.bindings.counts();
         let may_add_sources = self.may_add_sources;
         let certain = names.numbers.iter().map(|number| number.as_ref().and_then(Number::certain).unwrap_or(0));
@@ -66,7 +70,11 @@ impl<C: Chance> Translator<'_, '_, C> {
     }
 
     /// The same, for blocks that a roll may run several times.
-    pub fn repeating<T>(&mut self, names: Names, work: impl FnOnce(&mut Self) -> Result<T, Stop>) -> Result<T, Stop> {
+    pub fn repeating<T>(
+        &mut self,
+        names: SymbolNames,
+        work: impl FnOnce(&mut Self) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
         self.with_names(names, |translator| {
             translator.may_add_sources = false;
             work(translator)
@@ -103,7 +111,7 @@ impl<C: Chance> Translator<'_, '_, C> {
             Symbol::Number(then) => circuit.choose(bit, then, otherwise.number())?.into(),
             Symbol::Pool(then) => circuit.choose_pool(bit, then, otherwise.pool())?.into(),
             Symbol::Record(then) => {
-                let mut record = Record { numbers: Vec::new(), pools: Vec::new() };
+                let mut record = SymbolicRecord { numbers: Vec::new(), pools: Vec::new() };
                 for (then, otherwise) in then.numbers.iter().zip(&otherwise.record().numbers) {
                     record.numbers.push(circuit.choose(bit, then, otherwise)?);
                 }
@@ -117,13 +125,14 @@ impl<C: Chance> Translator<'_, '_, C> {
 
     pub fn bind(&mut self, at: usize, is_pool: bool, want: Want) -> Translated {
         let value = self.translate(self.code.operand(at), Want::Symbol)?;
-        let open = if is_pool { Names { numbers: Vec::new(), pools: vec![None] } } else { Names::number(None) };
+        let open =
+            if is_pool { SymbolNames { numbers: Vec::new(), pools: vec![None] } } else { SymbolNames::number(None) };
         self.translate_body(at, value, open, &self.code.body(at), want)
     }
 
     pub fn unpack(&mut self, at: usize, slots: &Slots, want: Want) -> Translated {
         let record = self.translate(self.code.operand(at), want)?;
-        self.translate_body(at, record, Names::open(slots), &self.code.body(at), want)
+        self.translate_body(at, record, SymbolNames::open(slots), &self.code.body(at), want)
     }
 
     /// The `body` of the instruction at `at`, which binds a `value`, or else these `open` names.
@@ -131,11 +140,11 @@ impl<C: Chance> Translator<'_, '_, C> {
         &mut self,
         at: usize,
         value: Option<Symbol>,
-        open: Names,
+        open: SymbolNames,
         body: &Range<usize>,
         want: Want,
     ) -> Translated {
-        let names = value.as_ref().map_or(open, Names::of);
+        let names = value.as_ref().map_or(open, SymbolNames::of);
         match (self.with_names(names, |it| it.translate_block(body, want))?, value) {
             (Some(result), Some(_)) => return Ok(Some(result)),
             // The value must still be rolled, since that may fail.
@@ -157,13 +166,13 @@ impl<C: Chance> Translator<'_, '_, C> {
             Symbol::Pool(_) => Symbol::Pool(empty),
             Symbol::Record(record) => {
                 let numbers = record.numbers.iter().map(blank).collect();
-                Symbol::Record(Rc::new(Record { numbers, pools: vec![empty; record.pools.len()] }))
+                Symbol::Record(Rc::new(SymbolicRecord { numbers, pools: vec![empty; record.pools.len()] }))
             }
         })
     }
 
     pub fn leave_loop(&mut self, at: usize, parts: &Loop) -> Translated {
-        let mut names = Names::open(&parts.state);
+        let mut names = SymbolNames::open(&parts.state);
         // The slot of `rounds`.
         names.numbers.push(None);
         self.leave_operand(at)?;
@@ -172,7 +181,7 @@ impl<C: Chance> Translator<'_, '_, C> {
 
     pub fn leave_repeat(&mut self, at: usize) -> Translated {
         self.leave_operand(at)?;
-        self.leave_blocks(at, Names::default())
+        self.leave_blocks(at, SymbolNames::default())
     }
 
     fn leave_operand(&mut self, at: usize) -> Result<(), Stop> {
@@ -182,7 +191,7 @@ impl<C: Chance> Translator<'_, '_, C> {
     }
 
     /// Leaves open the blocks of the instruction at `at`, which repeats them with these `names`.
-    pub fn leave_blocks(&mut self, at: usize, names: Names) -> Translated {
+    pub fn leave_blocks(&mut self, at: usize, names: SymbolNames) -> Translated {
         self.repeating(names, |translator| {
             for block in translator.code.blocks(at) {
                 let result = translator.translate_block(&block, Want::Any)?;

@@ -5,12 +5,12 @@
 
 #[derive(Default)]
 pub(super) struct Cases {
-    wheels: Vec<Wheel>,
+    wheels: Vec<CaseWheel>,
     /// How many this translation has picked.
     picked: usize,
 }
 
-struct Wheel {
+struct CaseWheel {
     position: usize,
     size: usize,
 }
@@ -19,7 +19,7 @@ impl Cases {
     /// Which of so many `cases` to take, from 0.
     pub fn pick(&mut self, cases: usize) -> usize {
         if self.picked == self.wheels.len() {
-            self.wheels.push(Wheel { position: 0, size: cases });
+            self.wheels.push(CaseWheel { position: 0, size: cases });
         }
         self.picked += 1;
         self.wheels[self.picked - 1].position

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::translate::{Record, Symbol, Translator, Want};
+use super::translate::{Symbol, SymbolicRecord, Translator, Want};
 use crate::bytecode::DiceTerm;
 use crate::bytecode::tree::ValueType;
 use crate::exact::budget::price;
@@ -11,7 +11,7 @@ use crate::exact::dist::Dist;
 use crate::exact::engine::value::ValueDist;
 use crate::exact::pool::{GroupedPool, Worth};
 use crate::exact::record::RowFields;
-use crate::exact::walk::{DiceKind, Item, Number, Pool, Source, Stop};
+use crate::exact::walk::{DiceKind, DiceSource, Item, Number, Stop, SymbolicPool};
 use crate::{Selection, Sides, check_count, check_deal};
 
 impl<'b, C: Chance> Translator<'_, 'b, C> {
@@ -43,7 +43,7 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
                 let fields = RowFields::of(record.certain().ok_or(Stop::Declined)?, fields);
                 let numbers = fields.numbers.iter().map(|&number| Number::checked(number)).collect::<Result<_, _>>()?;
                 let pools = fields.pools().map(|values| self.pool_of(&GroupedPool::list(&values)).map(Rc::new));
-                Symbol::Record(Rc::new(Record { numbers, pools: pools.collect::<Result<_, _>>()? }))
+                Symbol::Record(Rc::new(SymbolicRecord { numbers, pools: pools.collect::<Result<_, _>>()? }))
             }
             (ValueDist::Record(_), ValueType::Number | ValueType::Pool) => unreachable!("the expression is a record"),
         }))
@@ -66,7 +66,7 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
         self.circuit.total(&die)
     }
 
-    fn pool_of(&mut self, case: &GroupedPool<'b, C>) -> Result<Pool, Stop> {
+    fn pool_of(&mut self, case: &GroupedPool<'b, C>) -> Result<SymbolicPool, Stop> {
         let worth = case.groups.first().map_or(Worth::default(), |group| group.worth);
         let mut sources = Vec::new();
         let mut items = Vec::new();
@@ -79,7 +79,7 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
                 continue;
             }
             let (faces, chances) = group.die.outcomes().rev().unzip();
-            sources.push(self.circuit.add_source(Source { size: group.count, faces, deck: None })?);
+            sources.push(self.circuit.add_source(DiceSource { size: group.count, faces, deck: None })?);
             self.face_chances.push(chances);
         }
         self.tail += case.tail();
@@ -97,7 +97,7 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
     }
 
     /// So many `cards`, if their number and the `deck` are certain.
-    pub fn deal(&mut self, cards: &Number, deck: &Pool) -> Result<Option<Pool>, Stop> {
+    pub fn deal(&mut self, cards: &Number, deck: &SymbolicPool) -> Result<Option<SymbolicPool>, Stop> {
         let tallies = self.circuit.tallies(deck)?;
         let copies: Option<Vec<_>> = tallies.iter().map(|it| Some((it.value, it.count.certain()? as u64))).collect();
         let (Some(cards), Some(copies)) = (cards.certain(), copies) else { return Ok(None) };
@@ -106,7 +106,7 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
     }
 
     /// The dice of a term that [`is_a_hand`](crate::exact::engine::method::is_a_hand), if its operands are certain.
-    pub fn unique_dice(&mut self, term: &DiceTerm, operands: &[&Symbol]) -> Result<Option<Pool>, Stop> {
+    pub fn unique_dice(&mut self, term: &DiceTerm, operands: &[&Symbol]) -> Result<Option<SymbolicPool>, Stop> {
         let code = self.code;
         let budget = self.evaluator.budget;
         let mut rolled = operands.iter().map(|operand| operand.number().certain());
@@ -132,11 +132,11 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
     }
 
     /// So many `cards`, from a deck with so many copies of each value, highest first.
-    fn hand(&mut self, cards: u64, deck: impl Iterator<Item = (i64, u64)>) -> Result<Pool, Stop> {
+    fn hand(&mut self, cards: u64, deck: impl Iterator<Item = (i64, u64)>) -> Result<SymbolicPool, Stop> {
         if cards == 0 {
             return self.circuit.pool(&[], Vec::new());
         }
-        let source = self.circuit.add_source(Source::of_cards(cards, deck))?;
+        let source = self.circuit.add_source(DiceSource::of_cards(cards, deck))?;
         self.face_chances.push(Vec::new());
         self.circuit.pool(&[source], Vec::new())
     }

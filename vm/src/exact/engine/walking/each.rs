@@ -6,11 +6,11 @@
 
 use std::rc::Rc;
 
-use super::blocks::{Names, Translated};
-use super::translate::{Record, Symbol, Translator, Want};
+use super::blocks::{SymbolNames, Translated};
+use super::translate::{Symbol, SymbolicRecord, Translator, Want};
 use crate::bytecode::blocks::ForEach;
 use crate::exact::chance::Chance;
-use crate::exact::walk::{Item, Number, Pool, Stop, Tally};
+use crate::exact::walk::{Item, Number, Stop, SymbolicCount, SymbolicPool};
 use crate::{Compare, Gather};
 
 impl<C: Chance> Translator<'_, '_, C> {
@@ -33,16 +33,16 @@ impl<C: Chance> Translator<'_, '_, C> {
         }
         let elements = pool.map(|pool| self.with_alike_merged(at, each, pool.pool())).transpose()?;
         self.leave(place, elements.map(Into::into));
-        self.leave_blocks(at, Names::number(None))
+        self.leave_blocks(at, SymbolNames::number(None))
     }
 
-    fn unroll(&mut self, each: &ForEach, pool: &Pool) -> Translated {
+    fn unroll(&mut self, each: &ForEach, pool: &SymbolicPool) -> Translated {
         let tallies = self.circuit.tallies(pool)?;
         let longest = pool.length.bounds.high as u64;
         self.share_of_rolls *= f64::min(1.0, longest as f64 / tallies.len() as f64);
         let mut passing = Vec::new();
         for tally in tallies.iter() {
-            let element = Names::number(Some(Number::of(tally.value)));
+            let element = SymbolNames::number(Some(Number::of(tally.value)));
             let Some(given) = self.repeating(element, |it| it.try_element(each, &tally.count))? else {
                 return Ok(None);
             };
@@ -64,7 +64,7 @@ impl<C: Chance> Translator<'_, '_, C> {
                 let lists = (0..fields.into()).map(|field: usize| list_of(&|value| &value.record().numbers[field]));
                 let lists = lists.collect::<Result<Vec<_>, _>>()?;
                 let numbers = lists.iter().map(|list| self.circuit.total(list)).collect::<Result<_, _>>()?;
-                Symbol::Record(Rc::new(Record { numbers, pools: Vec::new() }))
+                Symbol::Record(Rc::new(SymbolicRecord { numbers, pools: Vec::new() }))
             }
         }))
     }
@@ -84,9 +84,9 @@ impl<C: Chance> Translator<'_, '_, C> {
     }
 
     /// The `pool` as a plain list, in which one value stands for all that the `for` at `at` treats alike.
-    fn with_alike_merged(&mut self, at: usize, each: &ForEach, pool: &Pool) -> Result<Pool, Stop> {
+    fn with_alike_merged(&mut self, at: usize, each: &ForEach, pool: &SymbolicPool) -> Result<SymbolicPool, Stop> {
         let blocks = self.code.blocks(at);
-        let depends_on_walk = self.repeating(Names::number(Some(Number::of(0))), |it| {
+        let depends_on_walk = self.repeating(SymbolNames::number(Some(Number::of(0))), |it| {
             let mut results = blocks.iter().map(|block| it.is_part_of_walk(it.code.result_of(block), Want::Any));
             results.try_fold(false, |any, result| Ok(any | result?))
         })?;
@@ -95,7 +95,8 @@ impl<C: Chance> Translator<'_, '_, C> {
         }
         let tallies = self.circuit.tallies(pool)?;
         let stand_ins = self.evaluator.first_alike(each, tallies.iter().map(|tally| tally.value))?;
-        let item = |(tally, value): (&Tally, i64)| Item { value: Number::of(value), count: tally.count.clone() };
+        let item =
+            |(tally, value): (&SymbolicCount, i64)| Item { value: Number::of(value), count: tally.count.clone() };
         self.circuit.part_of(pool, tallies.iter().zip(stand_ins).map(item).collect())
     }
 }

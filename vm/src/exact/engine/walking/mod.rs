@@ -15,14 +15,14 @@ mod reading;
 mod translate;
 
 use self::cases::Cases;
-use self::reading::Reading;
+use self::reading::WalkOutput;
 use self::translate::{Translator, Want};
 use super::Evaluator;
 use super::value::{ValueDist, ValueMixture};
 use crate::exact::budget::price;
 use crate::exact::chance::Chance;
 use crate::exact::halt::Halt;
-use crate::exact::walk::{Outcomes, Stop, walk};
+use crate::exact::walk::{Stop, WalkOutcomes, walk};
 
 /// So small a walk is always finished.
 const LEAST_ALLOWANCE: f64 = 500_000.0;
@@ -88,14 +88,14 @@ impl<'b, C: Chance> Evaluator<'b, C> {
 
 impl<'b, C: Chance> Translator<'_, 'b, C> {
     /// Whether the whole root was translated, its readings, and their outcomes.
-    fn walk(&mut self) -> Result<(bool, Vec<Reading>, Outcomes<'b, C>), Stop> {
+    fn walk(&mut self) -> Result<(bool, Vec<WalkOutput>, WalkOutcomes<'b, C>), Stop> {
         let whole = self.translate(self.root, Want::Any)?;
         let is_whole = whole.is_some();
         self.leave(self.root, whole);
         let mut outputs = Vec::new();
         let readings = std::mem::take(&mut self.left)
             .into_iter()
-            .map(|(at, value)| Reading::of(&value, self.code.extent(at), &mut self.circuit, &mut outputs));
+            .map(|(at, value)| WalkOutput::of(&value, self.code.extent(at), &mut self.circuit, &mut outputs));
         let readings = readings.collect::<Result<_, _>>()?;
 
         // A few dice with many faces can be quicker to list. So the walk gets the work that listing would take.

@@ -9,7 +9,7 @@ use crate::exact::chance::Chance;
 use crate::exact::engine::Evaluator;
 use crate::exact::engine::method::{is_a_hand, is_unwalkable_modifier};
 use crate::exact::engine::reads::SlotCounts;
-use crate::exact::walk::{Circuit, Item, Number, Pool, Stop};
+use crate::exact::walk::{Circuit, Item, Number, Stop, SymbolicPool};
 use crate::{BlockOp, Code, NumberOp, Op, PoolOp, with_stack};
 
 /// Expressions are translated by recursion, and a browser's stack cannot grow.
@@ -19,13 +19,13 @@ const DEEPEST: usize = 200;
 #[derive(Clone)]
 pub(super) enum Symbol {
     Number(Number),
-    Pool(Rc<Pool>),
-    Record(Rc<Record>),
+    Pool(Rc<SymbolicPool>),
+    Record(Rc<SymbolicRecord>),
 }
 
-pub(super) struct Record {
+pub(super) struct SymbolicRecord {
     pub numbers: Vec<Number>,
-    pub pools: Vec<Rc<Pool>>,
+    pub pools: Vec<Rc<SymbolicPool>>,
 }
 
 impl Symbol {
@@ -34,12 +34,12 @@ impl Symbol {
         number
     }
 
-    pub fn pool(&self) -> &Rc<Pool> {
+    pub fn pool(&self) -> &Rc<SymbolicPool> {
         let Self::Pool(pool) = self else { unreachable!("the compiler put a pool here") };
         pool
     }
 
-    pub fn record(&self) -> &Record {
+    pub fn record(&self) -> &SymbolicRecord {
         let Self::Record(record) = self else { unreachable!("the compiler put a record here") };
         record
     }
@@ -51,8 +51,8 @@ impl From<Number> for Symbol {
     }
 }
 
-impl From<Pool> for Symbol {
-    fn from(pool: Pool) -> Self {
+impl From<SymbolicPool> for Symbol {
+    fn from(pool: SymbolicPool) -> Self {
         Self::Pool(Rc::new(pool))
     }
 }
@@ -73,7 +73,7 @@ pub(super) struct Translator<'a, 'b, C> {
     pub code: &'b Code,
     pub root: usize,
     pub circuit: Circuit<'b>,
-    /// Beside the circuit's sources.
+    /// Indexed like the circuit's sources.
     pub face_chances: Vec<Vec<C>>,
     pub cases: &'a mut Cases,
     /// The chance of the cases that have been picked, and what was cut off from their pools.
@@ -87,7 +87,7 @@ pub(super) struct Translator<'a, 'b, C> {
     /// The names that are bound inside the root, in the slots after `outer_names`. The evaluator has the values of
     /// the numbers that are certain.
     pub numbers: Vec<Option<Number>>,
-    pub pools: Vec<Option<Rc<Pool>>>,
+    pub pools: Vec<Option<Rc<SymbolicPool>>>,
     /// Not in a block that repeats, whose dice are fresh each time.
     pub may_add_sources: bool,
     depth: usize,
@@ -279,7 +279,7 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
             Op::Record(fields) => {
                 let numbers = (0..fields.numbers.into()).map(|at| number(at).clone()).collect();
                 let pools = (fields.numbers.into()..operands.len()).map(|at| Rc::new(pool(at).plain())).collect();
-                Some(Symbol::Record(Rc::new(Record { numbers, pools })))
+                Some(Symbol::Record(Rc::new(SymbolicRecord { numbers, pools })))
             }
 
             Op::Pool(PoolOp::Deal) => self.deal(number(0), pool(1))?.map(Into::into),
