@@ -1,6 +1,8 @@
 //! A chat bot's command handler: untrusted text in, Markdown out.
 
-use dicevm::{Advantage, Compiler, Critical, Error, Generator, Limits, Roll, Roller, Template, markdown_text};
+use dicevm::{
+    Advantage, Compiler, Critical, Error, Generator, Limits, Roll, Roller, Template, markdown_text,
+};
 
 /// What a chat service takes in one message.
 const LONGEST_REPLY: usize = 2_000;
@@ -17,7 +19,12 @@ impl<G: Generator> Bot<G> {
     fn new(roller: Roller<G>) -> Result<Self, Error> {
         let compiler = Compiler::new().limits(Limits::public_bot());
         let fireball = compiler.template("(5+@level)d6 [fire]")?;
-        Ok(Self { compiler, roller, fireball, last: None })
+        Ok(Self {
+            compiler,
+            roller,
+            fireball,
+            last: None,
+        })
     }
 
     /// The reply to a message, or `None` if it is not for this bot.
@@ -36,24 +43,36 @@ impl<G: Generator> Bot<G> {
             }
             _ => return None,
         };
-        Some(match program.and_then(|program| self.roller.trace(&program)) {
-            Ok(roll) => {
-                self.last = Some((roll.program().clone(), roll.faces()));
-                describe(&roll)
-            }
-            Err(error) => format!("Sorry: {}", markdown_text(error.message())),
-        })
+        Some(
+            match program.and_then(|program| self.roller.trace(&program)) {
+                Ok(roll) => {
+                    self.last = Some((roll.program().clone(), roll.faces()));
+                    describe(&roll)
+                }
+                Err(error) => format!("Sorry: {}", markdown_text(error.message())),
+            },
+        )
     }
 }
 
 /// The roll, and then as many remarks on it as there is room for.
 fn describe(roll: &Roll) -> String {
-    let critical = roll
-        .critical()
-        .map(|critical| if critical == Critical::Success { "**Natural 20!**" } else { "**Natural 1.**" }.to_owned());
+    let critical = roll.critical().map(|critical| {
+        if critical == Critical::Success {
+            "**Natural 20!**"
+        } else {
+            "**Natural 1.**"
+        }
+        .to_owned()
+    });
     let shares = roll.totals_by_label().into_iter();
-    let shares = shares.filter_map(|(label, total)| Some(format!("{total} {}", markdown_text(label?))));
-    let warnings = roll.program().warnings().iter().map(|it| format!("Note: {}", markdown_text(it.message())));
+    let shares =
+        shares.filter_map(|(label, total)| Some(format!("{total} {}", markdown_text(label?))));
+    let warnings = roll
+        .program()
+        .warnings()
+        .iter()
+        .map(|it| format!("Note: {}", markdown_text(it.message())));
 
     let mut reply = roll.markdown_within(LONGEST_REPLY * 3 / 4);
     for remark in critical.into_iter().chain(shares).chain(warnings) {
@@ -84,7 +103,10 @@ fn main() -> Result<(), Error> {
 fn replies_are_markdown_that_users_cannot_steer() {
     let mut bot = Bot::new(Roller::seeded(1)).unwrap();
     let reply = bot.reply("/crit 1d1[*hi*]*2 # @everyone").unwrap();
-    assert_eq!(reply, "2d1 (**1**, **1**) [\\*hi\\*] \\* 2 = `4` — @\u{200b}everyone\n4 \\*hi\\*");
+    assert_eq!(
+        reply,
+        "2d1 (**1**, **1**) [\\*hi\\*] \\* 2 = `4` — @\u{200b}everyone\n4 \\*hi\\*"
+    );
     assert_eq!(bot.reply("/fireball 9"), bot.reply("/replay"));
     assert!(bot.reply("/roll 1000d1").unwrap().chars().count() <= LONGEST_REPLY);
     assert!(bot.reply("/roll 1001d1").unwrap().contains("dice limit"));

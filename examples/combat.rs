@@ -28,14 +28,22 @@ fn main() -> Result<(), Error> {
     let mut armours = vec![0; DUELS];
     roller.fill(&compiler.compile("1d4")?, &mut strengths)?;
     roller.fill(&compiler.compile("12 + 1d6")?, &mut armours)?;
-    let new_duel = |(strength, armour)| Duel { strength, armour, knight: 30, ogre: 59 };
+    let new_duel = |(strength, armour)| Duel {
+        strength,
+        armour,
+        knight: 30,
+        ogre: 59,
+    };
     let mut duels: Vec<_> = strengths.into_iter().zip(armours).map(new_duel).collect();
 
     let mut round = 0;
     let mut knight_wins = 0;
     while !duels.is_empty() {
         round += 1;
-        let (strengths, armours): (Vec<_>, Vec<_>) = duels.iter().map(|duel| (duel.strength, duel.armour)).unzip();
+        let (strengths, armours): (Vec<_>, Vec<_>) = duels
+            .iter()
+            .map(|duel| (duel.strength, duel.armour))
+            .unzip();
         let mut to_ogre = vec![0; duels.len()];
         let mut to_knight = vec![0; duels.len()];
         roller.fill_with(&sword, &[&strengths], &mut to_ogre)?;

@@ -10,8 +10,14 @@ const WEAPONS: [(&str, &str, &str); 4] = [
 ];
 
 fn main() -> Result<(), Error> {
-    let compiler = Compiler::new().param("hit", 7).param("bonus", 4).param("ac", 16);
-    println!("{:<32}{:>8}{:>8}{:>12}{:>12}", "weapon", "range", "a hit", "an attack", "15 or more");
+    let compiler = Compiler::new()
+        .param("hit", 7)
+        .param("bonus", 4)
+        .param("ac", 16);
+    println!(
+        "{:<32}{:>8}{:>8}{:>12}{:>12}",
+        "weapon", "range", "a hit", "an attack", "15 or more"
+    );
     for (name, damage, critical) in WEAPONS {
         let hit = compiler.compile(&format!("{damage} + @bonus"))?;
         let attack = format!(
@@ -19,7 +25,11 @@ fn main() -> Result<(), Error> {
         );
         let bounds = hit.bounds();
         let odds = compiler.compile(&attack)?.distribution()?;
-        let range = bounds.min.zip(bounds.max).map(|(min, max)| format!("{min}-{max}")).unwrap_or_default();
+        let range = bounds
+            .min
+            .zip(bounds.max)
+            .map(|(min, max)| format!("{min}-{max}"))
+            .unwrap_or_default();
         println!(
             "{name:<32}{range:>8}{:>8.2}{:>12.2}{:>11.1}%",
             hit.average()?.value,

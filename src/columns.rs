@@ -27,15 +27,25 @@ impl<G: Generator> Roller<G> {
     /// # Ok::<(), dicevm::Error>(())
     /// ```
     pub fn columns(&mut self, program: &Program, rolls: usize) -> Result<Vec<Column>, Error> {
-        let column = |name| Column { name, numbers: Vec::new(), outcomes: Vec::new() };
+        let column = |name| Column {
+            name,
+            numbers: Vec::new(),
+            outcomes: Vec::new(),
+        };
         let vocabulary = &program.syntax().vocabulary;
         let mut columns = match program.facts().result_fields() {
-            Some((fields, _)) => fields.iter().map(|field| column(Some(vocabulary.field(field.name).into()))).collect(),
+            Some((fields, _)) => fields
+                .iter()
+                .map(|field| column(Some(vocabulary.field(field.name).into())))
+                .collect(),
             None => vec![column(None)],
         };
         if program.shape() != NodeType::Word && !program.has_plain_total() {
             self.for_each_row(program, rolls, &mut |row| {
-                columns.iter_mut().zip(program.values_of(row)).for_each(|(column, value)| column.push(value));
+                columns
+                    .iter_mut()
+                    .zip(program.values_of(row))
+                    .for_each(|(column, value)| column.push(value));
             })?;
         } else {
             let mut totals = vec![0; rolls];
@@ -43,7 +53,10 @@ impl<G: Generator> Roller<G> {
             if program.has_integer_total() {
                 columns[0].numbers = totals;
             } else {
-                columns[0].outcomes = totals.into_iter().map(|key| program.headline_of(key)).collect();
+                columns[0].outcomes = totals
+                    .into_iter()
+                    .map(|key| program.headline_of(key))
+                    .collect();
             }
         }
         Ok(columns)

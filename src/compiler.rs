@@ -90,7 +90,9 @@ impl Compiler {
     pub fn rules_from(mut self, name: &str, text: &str) -> Result<Self, Error> {
         let file = Document::new(name, text);
         let rules = Arc::make_mut(self.rules.get_or_insert_default());
-        rules.add(file.clone(), &self.limits).map_err(|problem| Error::in_rules(problem, file))?;
+        rules
+            .add(file.clone(), &self.limits)
+            .map_err(|problem| Error::in_rules(problem, file))?;
         Ok(self)
     }
 
@@ -115,7 +117,10 @@ impl Compiler {
     /// # Ok::<(), dicevm::Error>(())
     /// ```
     pub fn advantage(self, advantage: impl Into<Option<Advantage>>) -> Self {
-        Self { advantage: advantage.into(), ..self }
+        Self {
+            advantage: advantage.into(),
+            ..self
+        }
     }
 
     /// Doubles the dice in every term of the total, as a critical hit does. Dice that are a count, sides,
@@ -127,13 +132,19 @@ impl Compiler {
     /// # Ok::<(), dicevm::Error>(())
     /// ```
     pub fn critical(self, is_critical: bool) -> Self {
-        Self { is_critical, ..self }
+        Self {
+            is_critical,
+            ..self
+        }
     }
 
     /// Compiles even text that is likely to be misread, so that the tests can give the engines any random program.
     #[doc(hidden)]
     pub fn literal(self) -> Self {
-        Self { is_literal: true, ..self }
+        Self {
+            is_literal: true,
+            ..self
+        }
     }
 
     /// Compiles one expression.
@@ -145,7 +156,14 @@ impl Compiler {
     #[inline]
     pub(crate) fn compile_field(&self, text: &str, field: Option<&str>) -> Result<Program, Error> {
         let mut map = SourceMap::default();
-        match dicevm_compiler::compile(text, &Settings { field, ..self.settings() }, &mut map) {
+        match dicevm_compiler::compile(
+            text,
+            &Settings {
+                field,
+                ..self.settings()
+            },
+            &mut map,
+        ) {
             Ok(compiled) => Ok(Program::new(text, map, self, compiled)),
             Err(problem) => Err(Error::new(problem, text, &map)),
         }
@@ -159,7 +177,10 @@ impl Compiler {
             text_parameters: &self.text_parameters,
             rules: self.rules.as_deref().unwrap_or(Rules::none()),
             limits: &self.limits,
-            changes: Changes { advantage: self.advantage.map(Advantage::keep), is_critical: self.is_critical },
+            changes: Changes {
+                advantage: self.advantage.map(Advantage::keep),
+                is_critical: self.is_critical,
+            },
             is_literal: self.is_literal,
             field: None,
         }

@@ -67,42 +67,82 @@ impl ErrorDetails {
             trail.drain(MAX_CALLS + 1..trail.len() - 1);
         }
         let in_source = trail.iter().filter(|place| place.document.is_none());
-        let end = in_source.map(|place| place.span.range().end + KEPT_AFTER_SPAN).max().unwrap_or(0);
+        let end = in_source
+            .map(|place| place.span.range().end + KEPT_AFTER_SPAN)
+            .max()
+            .unwrap_or(0);
         let problem = problem.reworded(|message| printable(message).into_owned());
-        let whole_length = if trail.is_empty() { source.chars().count() } else { 0 };
+        let whole_length = if trail.is_empty() {
+            source.chars().count()
+        } else {
+            0
+        };
         let source = source[..source.floor_char_boundary(end)].into();
-        let mut report = Self { problem, message: None, source, trail, whole_length, row: None };
-        report.message =
-            report.whereabouts().map(|place| format!("{} ({})", report.problem.message(), printable(&place)));
+        let mut report = Self {
+            problem,
+            message: None,
+            source,
+            trail,
+            whole_length,
+            row: None,
+        };
+        report.message = report
+            .whereabouts()
+            .map(|place| format!("{} ({})", report.problem.message(), printable(&place)));
         report
     }
 
     fn of_expression(problem: Problem, source: &str, map: &SourceMap) -> Self {
-        let trail = problem.span().into_iter().flat_map(|span| map.trail(span)).collect();
+        let trail = problem
+            .span()
+            .into_iter()
+            .flat_map(|span| map.trail(span))
+            .collect();
         Self::new(problem, source, trail)
     }
 
     fn text_of<'a>(&'a self, place: &'a Place) -> &'a str {
-        place.document.as_ref().map_or(&self.source, |document| document.text())
+        place
+            .document
+            .as_ref()
+            .map_or(&self.source, |document| document.text())
     }
 
     /// The file and line of the cause, and the call in the expression that led there.
     fn whereabouts(&self) -> Option<String> {
         let (cause, calls) = self.trail.split_first()?;
-        let line = cause.document.as_ref().map(|document| match document.name() {
-            parameter if parameter.starts_with('@') => format!("in the value of `{parameter}`"),
-            file => {
-                format!("in {file}, line {}", 1 + document.text()[..cause.span.range().start].matches('\n').count())
-            }
-        });
-        let call = calls.last().map(|call| shortened(&self.text_of(call)[call.span.range()]));
-        let call = call.filter(|call| !call.starts_with('@')).map(|call| format!("by way of `{call}`"));
-        [line, call].into_iter().flatten().reduce(|line, call| format!("{line}, {call}"))
+        let line = cause
+            .document
+            .as_ref()
+            .map(|document| match document.name() {
+                parameter if parameter.starts_with('@') => format!("in the value of `{parameter}`"),
+                file => {
+                    format!(
+                        "in {file}, line {}",
+                        1 + document.text()[..cause.span.range().start]
+                            .matches('\n')
+                            .count()
+                    )
+                }
+            });
+        let call = calls
+            .last()
+            .map(|call| shortened(&self.text_of(call)[call.span.range()]));
+        let call = call
+            .filter(|call| !call.starts_with('@'))
+            .map(|call| format!("by way of `{call}`"));
+        [line, call]
+            .into_iter()
+            .flatten()
+            .reduce(|line, call| format!("{line}, {call}"))
     }
 
     /// The place that callers are told of: the first in the expression, or else that in the rules.
     fn place(&self) -> Option<&Place> {
-        self.trail.iter().find(|place| place.document.is_none()).or(self.trail.first())
+        self.trail
+            .iter()
+            .find(|place| place.document.is_none())
+            .or(self.trail.first())
     }
 
     fn span(&self) -> Option<Range<usize>> {
@@ -119,21 +159,37 @@ impl ErrorDetails {
         let document_of = |place: &Place| place.document.as_ref().map(Arc::as_ptr);
         let mut group = Group::with_title(level.primary_title(self.problem.message()));
         let mut kind = AnnotationKind::Primary;
-        for places in self.trail.chunk_by(|one, next| document_of(one) == document_of(next)) {
+        for places in self
+            .trail
+            .chunk_by(|one, next| document_of(one) == document_of(next))
+        {
             let text = self.text_of(&places[0]);
-            let shown_len =
-                |bytes: u32| text[..bytes as usize].chars().map(|character| shown(character).len_utf8()).sum();
+            let shown_len = |bytes: u32| {
+                text[..bytes as usize]
+                    .chars()
+                    .map(|character| shown(character).len_utf8())
+                    .sum()
+            };
             let mut snippet = Snippet::source(text.chars().map(shown).collect::<String>());
             for place in places {
                 let label = (kind == AnnotationKind::Context).then_some("used here");
-                snippet =
-                    snippet.annotation(kind.span(shown_len(place.span.start)..shown_len(place.span.end)).label(label));
+                snippet = snippet.annotation(
+                    kind.span(shown_len(place.span.start)..shown_len(place.span.end))
+                        .label(label),
+                );
                 kind = AnnotationKind::Context;
             }
-            group = group.element(match places[0].document.as_ref().map(|document| (document.name(), 1)).or(origin) {
-                Some((name, line)) => snippet.path(printable(name)).line_start(line),
-                None => snippet,
-            });
+            group = group.element(
+                match places[0]
+                    .document
+                    .as_ref()
+                    .map(|document| (document.name(), 1))
+                    .or(origin)
+                {
+                    Some((name, line)) => snippet.path(printable(name)).line_start(line),
+                    None => snippet,
+                },
+            );
         }
         Renderer::plain().render(&[group])
     }
@@ -141,7 +197,11 @@ impl ErrorDetails {
 
 /// A character as a rendering shows it.
 fn shown(character: char) -> char {
-    if character == '\n' { character } else { stand_in(character) }
+    if character == '\n' {
+        character
+    } else {
+        stand_in(character)
+    }
 }
 
 macro_rules! reports {
@@ -149,7 +209,10 @@ macro_rules! reports {
         impl $type {
             /// What is wrong and, where there is a likely fix, how to write it.
             pub fn message(&self) -> &str {
-                self.0.message.as_deref().unwrap_or(self.0.problem.message())
+                self.0
+                    .message
+                    .as_deref()
+                    .unwrap_or(self.0.problem.message())
             }
 
             /// The bytes of the expression that are the cause, if it has one place. For a cause in the rules, it is the
@@ -196,8 +259,14 @@ macro_rules! reports {
         impl Serialize for $type {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 let Range { start, end } = self.char_span().unwrap_or(0..self.0.whole_length);
-                ErrorJson { kind: self.0.problem.kind().name(), message: self.message(), start, end, row: self.0.row }
-                    .serialize(serializer)
+                ErrorJson {
+                    kind: self.0.problem.kind().name(),
+                    message: self.message(),
+                    start,
+                    end,
+                    row: self.0.row,
+                }
+                .serialize(serializer)
             }
         }
     };
@@ -218,8 +287,15 @@ impl Error {
     }
 
     pub(crate) fn in_rules(problem: Problem, file: Arc<Document>) -> Self {
-        let cause = problem.span().map(|span| Place { document: Some(file), span });
-        Self(Box::new(ErrorDetails::new(problem, "", cause.into_iter().collect())))
+        let cause = problem.span().map(|span| Place {
+            document: Some(file),
+            span,
+        });
+        Self(Box::new(ErrorDetails::new(
+            problem,
+            "",
+            cause.into_iter().collect(),
+        )))
     }
 
     /// Whether the text only ended too soon, so that a prompt may ask for another line.
@@ -243,7 +319,12 @@ impl Error {
         let with_row = |message: &str| format!("row {row}: {message}");
         let problem = self.0.problem.reworded(with_row);
         let message = self.0.message.as_deref().map(with_row);
-        Self(Box::new(ErrorDetails { problem, message, row: Some(row), ..*self.0 }))
+        Self(Box::new(ErrorDetails {
+            problem,
+            message,
+            row: Some(row),
+            ..*self.0
+        }))
     }
 }
 
@@ -265,17 +346,31 @@ mod tests {
     fn a_row_leads_the_message_in_every_form() {
         let plain = crate::compile("1/0").unwrap_err();
         assert_eq!(plain.row(), None);
-        assert_eq!(to_value(&plain).unwrap(), json!({"message": "division by zero", "start": 2, "end": 3}));
+        assert_eq!(
+            to_value(&plain).unwrap(),
+            json!({"message": "division by zero", "start": 2, "end": 3})
+        );
 
         let error = plain.in_row(0);
         assert_eq!(error.row(), Some(0));
-        assert!(error.render().starts_with("error: row 0: division by zero\n"));
+        assert!(
+            error
+                .render()
+                .starts_with("error: row 0: division by zero\n")
+        );
         assert_eq!(
             to_value(&error).unwrap(),
             json!({"message": "row 0: division by zero", "start": 2, "end": 3, "row": 0})
         );
 
-        let in_value = Compiler::new().param_text("x", "1/0").compile("@x").unwrap_err().in_row(7);
-        assert_eq!(in_value.message(), "row 7: division by zero (in the value of `@x`)");
+        let in_value = Compiler::new()
+            .param_text("x", "1/0")
+            .compile("@x")
+            .unwrap_err()
+            .in_row(7);
+        assert_eq!(
+            in_value.message(),
+            "row 7: division by zero (in the value of `@x`)"
+        );
     }
 }

@@ -94,30 +94,45 @@ impl Program {
 }
 
 fn as_fractions<T>(chances: Vec<(T, LowestTerms)>) -> Vec<(T, Fraction)> {
-    chances.into_iter().map(|(outcome, chance)| (outcome, Fraction::of_lowest_terms(chance))).collect()
+    chances
+        .into_iter()
+        .map(|(outcome, chance)| (outcome, Fraction::of_lowest_terms(chance)))
+        .collect()
 }
 
 impl Fractions {
     /// Each possible total with its chance, in ascending order.
     pub fn totals(&self) -> impl ExactSizeIterator<Item = (Total, &Fraction)> {
-        self.totals.iter().map(|(key, chance)| (self.program.scale().total(*key), chance))
+        self.totals
+            .iter()
+            .map(|(key, chance)| (self.program.scale().total(*key), chance))
     }
 
     /// The same as integers. It is empty where the program [may end on a fraction](Program::may_end_on_fraction).
     pub fn pmf(&self) -> &[(i64, Fraction)] {
-        if self.program.may_end_on_fraction() { &[] } else { &self.totals }
+        if self.program.may_end_on_fraction() {
+            &[]
+        } else {
+            &self.totals
+        }
     }
 
     /// Each whole outcome with its chance, in the order of [`Distribution::outcomes`](crate::Distribution::outcomes).
     pub fn outcomes(&self) -> impl ExactSizeIterator<Item = (Outcome, &Fraction)> {
-        self.rows().map(|(row, chance)| (self.program.outcome_of(row), chance))
+        self.rows()
+            .map(|(row, chance)| (self.program.outcome_of(row), chance))
     }
 
     /// Each outcome as the VM has it, with its total first.
     pub(crate) fn rows(&self) -> impl ExactSizeIterator<Item = (&[i64], &Fraction)> {
-        (0..self.rows.as_ref().map_or(self.totals.len(), Vec::len)).map(move |index| match &self.rows {
-            Some(rows) => (&*rows[index].0, &rows[index].1),
-            None => (std::slice::from_ref(&self.totals[index].0), &self.totals[index].1),
+        (0..self.rows.as_ref().map_or(self.totals.len(), Vec::len)).map(move |index| {
+            match &self.rows {
+                Some(rows) => (&*rows[index].0, &rows[index].1),
+                None => (
+                    std::slice::from_ref(&self.totals[index].0),
+                    &self.totals[index].1,
+                ),
+            }
         })
     }
 
@@ -146,17 +161,29 @@ impl Fractions {
     pub fn within<T: Into<Total> + Copy>(&self, totals: RangeInclusive<T>) -> Fraction {
         let keys = self.program.scale().keys(totals);
         let first = self.totals.partition_point(|(key, _)| key < keys.start());
-        let end = self.totals.partition_point(|(key, _)| key <= keys.end()).max(first);
+        let end = self
+            .totals
+            .partition_point(|(key, _)| key <= keys.end())
+            .max(first);
         if let [(_, only)] = &self.totals[first..end] {
             return only.clone();
         }
-        let ways = |(_, Fraction(chance)): &(i64, Fraction)| &self.common_denominator / chance.denom() * chance.numer();
-        Fraction(Ratio::new(self.totals[first..end].iter().map(ways).sum(), self.common_denominator.clone()))
+        let ways = |(_, Fraction(chance)): &(i64, Fraction)| {
+            &self.common_denominator / chance.denom() * chance.numer()
+        };
+        Fraction(Ratio::new(
+            self.totals[first..end].iter().map(ways).sum(),
+            self.common_denominator.clone(),
+        ))
     }
 
     /// The chance of the outcomes that match one that is [wanted](Outcome::matches).
     pub fn chance(&self, wanted: &Outcome) -> Result<Fraction, Error> {
-        Ok(crate::outcome::matching(wanted, self.outcomes(), self.program.words())?.into_iter().sum())
+        Ok(
+            crate::outcome::matching(wanted, self.outcomes(), self.program.words())?
+                .into_iter()
+                .sum(),
+        )
     }
 
     /// The mean total, as its numerator and its denominator in decimal.
@@ -172,7 +199,8 @@ impl Fractions {
     fn moment(&self, power: i32) -> BigRational {
         let term = |(total, Fraction(chance)): (Total, &Fraction)| {
             let ways = BigInt::from(&self.common_denominator / chance.denom() * chance.numer());
-            BigRational::new_raw(total.numerator().into(), total.denominator().into()).pow(power) * ways
+            BigRational::new_raw(total.numerator().into(), total.denominator().into()).pow(power)
+                * ways
         };
         self.totals().map(term).sum::<BigRational>() / BigInt::from(self.common_denominator.clone())
     }
@@ -182,9 +210,15 @@ impl Fractions {
     pub(crate) fn bytes(&self) -> usize {
         const SAMPLES: usize = 8;
         let outcomes = self.rows().len();
-        let bytes =
-            |(row, chance): (&[i64], &Fraction)| size_of_val(row) + size_of_val(chance) + chance.denominator().len();
-        let largest = self.rows().step_by(outcomes / SAMPLES + 1).map(bytes).max().unwrap_or(0);
+        let bytes = |(row, chance): (&[i64], &Fraction)| {
+            size_of_val(row) + size_of_val(chance) + chance.denominator().len()
+        };
+        let largest = self
+            .rows()
+            .step_by(outcomes / SAMPLES + 1)
+            .map(bytes)
+            .max()
+            .unwrap_or(0);
         largest.saturating_mul(outcomes)
     }
 
@@ -195,11 +229,23 @@ impl Fractions {
         for (outcome, chance) in self.outcomes() {
             chances.entry(number_of(outcome)).or_default().push(chance);
         }
-        let totals: Vec<(i64, Fraction)> = chances.into_iter().map(|(key, all)| (key, all.into_iter().sum())).collect();
-        let common_denominator = totals.iter().fold(BigUint::from(1_u8), |common, (_, Fraction(chance))| {
-            Ratio::new(common.clone(), chance.denom().clone()).denom() * common
-        });
-        Self { program: self.program.clone(), totals, rows: None, common_denominator, work: 0 }
+        let totals: Vec<(i64, Fraction)> = chances
+            .into_iter()
+            .map(|(key, all)| (key, all.into_iter().sum()))
+            .collect();
+        let common_denominator =
+            totals
+                .iter()
+                .fold(BigUint::from(1_u8), |common, (_, Fraction(chance))| {
+                    Ratio::new(common.clone(), chance.denom().clone()).denom() * common
+                });
+        Self {
+            program: self.program.clone(),
+            totals,
+            rows: None,
+            common_denominator,
+            work: 0,
+        }
     }
 }
 

@@ -15,7 +15,10 @@ use crate::Generator;
 /// predict that. With a [seed](Self::seeded) it is PCG64-MCG, which is faster, but predictable from enough rolls.
 pub struct DefaultGenerator(Algorithm);
 
-#[expect(clippy::large_enum_variant, reason = "the large one is the usual one, and a roller has only one generator")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "the large one is the usual one, and a roller has only one generator"
+)]
 enum Algorithm {
     Pcg(Pcg),
     ChaCha(ChaCha20Rng),
@@ -73,9 +76,10 @@ impl DefaultGenerator {
     pub(crate) fn state(&self) -> GeneratorState {
         match &self.0 {
             Algorithm::Pcg(pcg) => GeneratorState::Pcg(pcg.0.state()),
-            Algorithm::ChaCha(chacha) => {
-                GeneratorState::ChaCha { key: chacha.get_seed(), position: chacha.get_word_pos() }
-            }
+            Algorithm::ChaCha(chacha) => GeneratorState::ChaCha {
+                key: chacha.get_seed(),
+                position: chacha.get_word_pos(),
+            },
         }
     }
 }
@@ -94,7 +98,9 @@ impl Clone for DefaultGenerator {
 
 impl fmt::Debug for DefaultGenerator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("DefaultGenerator").field(&self.state()).finish()
+        f.debug_tuple("DefaultGenerator")
+            .field(&self.state())
+            .finish()
     }
 }
 
@@ -156,7 +162,10 @@ fn next_chacha_word(chacha: &mut ChaCha20Rng) -> u64 {
 }
 
 /// Runs `work`, which makes many rolls, with the fastest source of words that `generator` allows.
-pub(crate) fn in_bulk<T>(generator: &mut impl Generator, work: impl FnOnce(&mut dyn Generator) -> T) -> T {
+pub(crate) fn in_bulk<T>(
+    generator: &mut impl Generator,
+    work: impl FnOnce(&mut dyn Generator) -> T,
+) -> T {
     let mut split_off = generator.split_off_pcg();
     match split_off.as_mut().or(generator.as_pcg()) {
         Some(pcg) => work(pcg),

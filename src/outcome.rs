@@ -44,29 +44,43 @@ impl From<Total> for Outcome {
 impl Outcome {
     /// The field of a record that has this lower-case name.
     pub fn field(&self, name: &str) -> Option<&Outcome> {
-        let Self::Record(fields) = self else { return None };
-        fields.iter().find(|(known, _)| known == name).map(|(_, value)| value)
+        let Self::Record(fields) = self else {
+            return None;
+        };
+        fields
+            .iter()
+            .find(|(known, _)| known == name)
+            .map(|(_, value)| value)
     }
 
     /// Whether it is the outcome that is `wanted`. The case of a word and the order of a list do not matter, and of a
     /// record only the wanted fields do. It is an error if no outcome of its kind could be.
     pub fn matches(&self, wanted: &Outcome) -> Result<bool, Error> {
         match (self, wanted) {
-            (Self::Number(_) | Self::Fraction(_), Self::Number(_) | Self::Fraction(_)) => Ok(self == wanted),
+            (Self::Number(_) | Self::Fraction(_), Self::Number(_) | Self::Fraction(_)) => {
+                Ok(self == wanted)
+            }
             (Self::Word(word), Self::Word(wanted)) => Ok(word.eq_ignore_ascii_case(wanted)),
             (Self::List(values), Self::List(wanted)) => {
                 let mut highest_first = wanted.clone();
                 highest_first.sort_unstable_by(|one, other| other.cmp(one));
                 Ok(*values == highest_first)
             }
-            (Self::Record(fields), Self::Record(wanted)) => wanted.iter().try_fold(true, |so_far, (name, value)| {
-                let Some(field) = self.field(&name.to_lowercase()) else {
-                    let names: Vec<_> = fields.iter().map(|(name, _)| name.as_str()).collect();
-                    return Err(invalid(format!("there is no field `{name}`; the fields are {}", names.join(", "))));
-                };
-                Ok(field.matches(value)? && so_far)
-            }),
-            _ => Err(invalid(format!("the outcomes are such as {self}, so none can be {wanted}"))),
+            (Self::Record(fields), Self::Record(wanted)) => {
+                wanted.iter().try_fold(true, |so_far, (name, value)| {
+                    let Some(field) = self.field(&name.to_lowercase()) else {
+                        let names: Vec<_> = fields.iter().map(|(name, _)| name.as_str()).collect();
+                        return Err(invalid(format!(
+                            "there is no field `{name}`; the fields are {}",
+                            names.join(", ")
+                        )));
+                    };
+                    Ok(field.matches(value)? && so_far)
+                })
+            }
+            _ => Err(invalid(format!(
+                "the outcomes are such as {self}, so none can be {wanted}"
+            ))),
         }
     }
 
@@ -102,7 +116,9 @@ pub(crate) fn matching<'a, W>(
         Some(word) if weights.is_empty() && !words.is_empty() => {
             let more = if words.len() > MAX_SHOWN { ", …" } else { "" };
             let shown = words[..words.len().min(MAX_SHOWN)].join("\", \"");
-            Err(invalid(format!("no part of the program gives the word \"{word}\"; its words are \"{shown}\"{more}")))
+            Err(invalid(format!(
+                "no part of the program gives the word \"{word}\"; its words are \"{shown}\"{more}"
+            )))
         }
         Some(_) | None => Ok(weights),
     }
@@ -111,7 +127,10 @@ pub(crate) fn matching<'a, W>(
 impl Program {
     /// Whether its total says all there is of a roll. Otherwise its [`Outcome`] is a word, a list or a record.
     pub fn has_plain_total(&self) -> bool {
-        matches!(self.shape(), NodeType::Number | NodeType::Pool | NodeType::Scored)
+        matches!(
+            self.shape(),
+            NodeType::Number | NodeType::Pool | NodeType::Scored
+        )
     }
 
     pub(crate) fn shape(&self) -> NodeType {
@@ -124,30 +143,48 @@ impl Program {
         let Some((fields, _)) = self.facts().result_fields() else {
             return values.next().expect("what is no record has one value");
         };
-        let names = fields.iter().map(|field| self.syntax().vocabulary.field(field.name).to_owned());
+        let names = fields
+            .iter()
+            .map(|field| self.syntax().vocabulary.field(field.name).to_owned());
         Outcome::Record(names.zip(values).collect())
     }
 
     /// The value of each field in a row, or its one value if it is no record.
     pub(crate) fn values_of(&self, row: &[i64]) -> impl Iterator<Item = Outcome> {
-        let (numbers, mut pools) = row.split_at(self.code().record().map_or(1, |fields| fields.numbers.into()));
+        let (numbers, mut pools) = row.split_at(
+            self.code()
+                .record()
+                .map_or(1, |fields| fields.numbers.into()),
+        );
         let record = self.facts().result_fields();
         let mut numbers = numbers[record.map_or(0, |(_, skipped)| skipped)..].iter();
-        let shapes = record.into_iter().flat_map(|(fields, _)| fields).map(|field| field.shape);
-        shapes.chain(record.is_none().then(|| self.shape())).map(move |shape| {
-            if shape != NodeType::Shown {
-                return self.single_outcome(shape, numbers.next().copied().unwrap_or_default());
-            }
-            let values;
-            (values, pools) = pools[1..].split_at(pools[0] as usize);
-            Outcome::List(values.to_vec())
-        })
+        let shapes = record
+            .into_iter()
+            .flat_map(|(fields, _)| fields)
+            .map(|field| field.shape);
+        shapes
+            .chain(record.is_none().then(|| self.shape()))
+            .map(move |shape| {
+                if shape != NodeType::Shown {
+                    return self.single_outcome(shape, numbers.next().copied().unwrap_or_default());
+                }
+                let values;
+                (values, pools) = pools[1..].split_at(pools[0] as usize);
+                Outcome::List(values.to_vec())
+            })
     }
 
     /// A number, or the word that it stands for.
     pub(crate) fn single_outcome(&self, shape: NodeType, number: i64) -> Outcome {
-        let word = self.syntax().vocabulary.word(number).filter(|_| shape == NodeType::Word);
-        word.map_or_else(|| self.scale().total(number).into(), |word| Outcome::Word(word.to_owned()))
+        let word = self
+            .syntax()
+            .vocabulary
+            .word(number)
+            .filter(|_| shape == NodeType::Word);
+        word.map_or_else(
+            || self.scale().total(number).into(),
+            |word| Outcome::Word(word.to_owned()),
+        )
     }
 
     /// Whether its total is a whole amount, and neither a fraction nor only the place of a word.
@@ -166,7 +203,10 @@ impl Program {
     }
 
     fn shape_of_total(&self) -> NodeType {
-        let first_field = self.facts().result_fields().and_then(|(fields, _)| fields.first());
+        let first_field = self
+            .facts()
+            .result_fields()
+            .and_then(|(fields, _)| fields.first());
         first_field.map_or(self.shape(), |field| field.shape)
     }
 }
@@ -179,7 +219,10 @@ impl fmt::Display for Outcome {
             Self::Word(word) => format!("\"{}\"", printable(word)),
             Self::List(values) => format!("{values:?}"),
             Self::Record(fields) => {
-                let fields: Vec<_> = fields.iter().map(|(name, value)| format!("{name}: {value}")).collect();
+                let fields: Vec<_> = fields
+                    .iter()
+                    .map(|(name, value)| format!("{name}: {value}"))
+                    .collect();
                 format!("({})", fields.join(", "))
             }
         })
@@ -193,7 +236,9 @@ impl Serialize for Outcome {
             Self::Fraction(total) => total.serialize(serializer),
             Self::Word(word) => word.serialize(serializer),
             Self::List(values) => values.serialize(serializer),
-            Self::Record(fields) => serializer.collect_map(fields.iter().map(|(name, value)| (name, value))),
+            Self::Record(fields) => {
+                serializer.collect_map(fields.iter().map(|(name, value)| (name, value)))
+            }
         }
     }
 }

@@ -42,13 +42,27 @@ struct ProgramData {
 
 impl Program {
     #[inline]
-    pub(crate) fn new(source: &str, map: SourceMap, compiler: &Compiler, compiled: Compiled) -> Self {
-        let Compiled { syntax, facts, code, scaled, warnings } = compiled;
+    pub(crate) fn new(
+        source: &str,
+        map: SourceMap,
+        compiler: &Compiler,
+        compiled: Compiled,
+    ) -> Self {
+        let Compiled {
+            syntax,
+            facts,
+            code,
+            scaled,
+            warnings,
+        } = compiled;
         let (code, scale, traced) = match scaled {
             Some((scaled, denominator)) => (scaled, denominator.into(), Some(code)),
             None => (code, Scale::WHOLE, None),
         };
-        let warnings = warnings.into_iter().map(|warning| Warning::new(warning, source, &map)).collect();
+        let warnings = warnings
+            .into_iter()
+            .map(|warning| Warning::new(warning, source, &map))
+            .collect();
         Self(Arc::new(ProgramData {
             prepared: Prepared::new(code),
             scale,
@@ -58,7 +72,11 @@ impl Program {
                 .iter()
                 .map(|&index| compiler.text_parameters[index].clone())
                 .collect(),
-            rules: compiler.rules.as_ref().filter(|_| syntax.uses_rules).cloned(),
+            rules: compiler
+                .rules
+                .as_ref()
+                .filter(|_| syntax.uses_rules)
+                .cloned(),
             map,
             syntax,
             facts,
@@ -94,7 +112,10 @@ impl Program {
 
     /// The parameters that it was compiled with, by their lower-case names.
     pub fn params(&self) -> impl Iterator<Item = (&str, i64)> {
-        self.0.parameters.iter().map(|(name, value)| (name.as_str(), *value))
+        self.0
+            .parameters
+            .iter()
+            .map(|(name, value)| (name.as_str(), *value))
     }
 
     /// Those of the parameters that its text uses, in order of first appearance.
@@ -114,13 +135,18 @@ impl Program {
 
     /// The name and text of each parameter that it uses and that was given as text, in order of first appearance.
     pub fn text_params(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.text_parameters.iter().map(|(name, value)| (name.as_str(), value.text()))
+        self.0
+            .text_parameters
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.text()))
     }
 
     /// The name and text of each set of rules that it was compiled with, in order. There are none
     /// if it names no definition of theirs.
     pub fn rules(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.files_of_rules().iter().map(|file| (file.name(), file.text()))
+        self.files_of_rules()
+            .iter()
+            .map(|file| (file.name(), file.text()))
     }
 
     pub(crate) fn files_of_rules(&self) -> &[Arc<Document>] {
@@ -163,7 +189,11 @@ impl Program {
     /// Refuses a call that gives only an `i64`, if the total may not be one. The call `instead` would serve.
     #[inline(always)]
     pub(crate) fn check_is_whole(&self, instead: &'static str) -> Result<(), Error> {
-        if self.may_end_on_fraction() { Err(self.fraction_error(instead)) } else { Ok(()) }
+        if self.may_end_on_fraction() {
+            Err(self.fraction_error(instead))
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]
@@ -171,12 +201,19 @@ impl Program {
         let message = format!(
             "this may end on a fraction, which an integer cannot hold; write `floor(…)` around it, or use `{instead}`"
         );
-        self.error(Problem::new(ErrorKind::Fraction, message).at(self.syntax()[self.syntax().root()].span))
+        self.error(
+            Problem::new(ErrorKind::Fraction, message).at(self.syntax()[self.syntax().root()].span),
+        )
     }
 
     /// The text after `#` or `//`, or after the expression in the dialects that need no mark. The comments of several lines are joined by line breaks.
     pub fn comment(&self) -> Option<String> {
-        let comments: Vec<_> = self.syntax().comments.iter().map(|&span| self.text(span).trim()).collect();
+        let comments: Vec<_> = self
+            .syntax()
+            .comments
+            .iter()
+            .map(|&span| self.text(span).trim())
+            .collect();
         (!comments.is_empty()).then(|| comments.join("\n"))
     }
 

@@ -1,7 +1,8 @@
 //! Rolling programs.
 
 use dicevm_vm::{
-    AliasTable, Batch, Extreme, FaceOrigin, Fallible, Listed, Machine, Recorder, Recording, RolledTotals, Simd, Source,
+    AliasTable, Batch, Extreme, FaceOrigin, Fallible, Listed, Machine, Recorder, Recording,
+    RolledTotals, Simd, Source,
 };
 
 use crate::generator::in_bulk;
@@ -88,7 +89,13 @@ impl<G: Generator> Roller<G> {
     /// A roller that takes every die from `generator`.
     #[inline]
     pub fn from_generator(generator: G) -> Self {
-        Self { generator, machine: Machine::default(), record: Recorder::default(), inputs: Vec::new(), batch: None }
+        Self {
+            generator,
+            machine: Machine::default(),
+            record: Recorder::default(),
+            inputs: Vec::new(),
+            batch: None,
+        }
     }
 
     /// Rolls once for the total. An ordinary roll allocates nothing. It refuses a program that
@@ -112,7 +119,9 @@ impl<G: Generator> Roller<G> {
         // The algorithm is chosen once here, so that a PCG's kernels have no branch for each word.
         let total = match self.generator.as_pcg() {
             Some(pcg) => program.prepared().roll(&mut self.machine, pcg),
-            None => program.prepared().roll(&mut self.machine, &mut self.generator),
+            None => program
+                .prepared()
+                .roll(&mut self.machine, &mut self.generator),
         };
         total.map_err(|problem| program.error(problem))
     }
@@ -121,7 +130,9 @@ impl<G: Generator> Roller<G> {
     #[inline]
     pub fn trace(&mut self, program: &Program) -> Result<Roll, Error> {
         let mut taping = Recording::new(&mut self.generator, &mut self.inputs);
-        let total = self.machine.trace_random(program.traced_code(), &mut taping, &mut self.record);
+        let total = self
+            .machine
+            .trace_random(program.traced_code(), &mut taping, &mut self.record);
         self.finish(program, total, FaceOrigin::Random)
     }
 
@@ -129,9 +140,17 @@ impl<G: Generator> Roller<G> {
     /// Too few, too many or an impossible one is an error.
     pub fn trace_faces(&mut self, program: &Program, faces: &[i64]) -> Result<Roll, Error> {
         let mut script = Listed::new(faces);
-        let total = self.machine.trace(program.traced_code(), Source::Scripted(&mut script), &mut self.record);
+        let total = self.machine.trace(
+            program.traced_code(),
+            Source::Scripted(&mut script),
+            &mut self.record,
+        );
         faces.clone_into(&mut self.inputs);
-        self.finish(program, total.and_then(|total| script.finish().map(|()| total)), FaceOrigin::Listed)
+        self.finish(
+            program,
+            total.and_then(|total| script.finish().map(|()| total)),
+            FaceOrigin::Listed,
+        )
     }
 
     /// Traces a roll in which each die shows its lowest face that can stand. Wild dice are plain,
@@ -147,14 +166,28 @@ impl<G: Generator> Roller<G> {
 
     fn trace_forced(&mut self, program: &Program, extreme: Extreme) -> Result<Roll, Error> {
         let mut taping = Recording::new(&mut self.generator, &mut self.inputs);
-        let total = self.machine.trace(program.traced_code(), Source::Forced(extreme, &mut taping), &mut self.record);
+        let total = self.machine.trace(
+            program.traced_code(),
+            Source::Forced(extreme, &mut taping),
+            &mut self.record,
+        );
         self.finish(program, total, FaceOrigin::Forced(extreme))
     }
 
     #[inline(always)]
-    fn finish(&mut self, program: &Program, total: Fallible<i64>, origin: FaceOrigin) -> Result<Roll, Error> {
+    fn finish(
+        &mut self,
+        program: &Program,
+        total: Fallible<i64>,
+        origin: FaceOrigin,
+    ) -> Result<Roll, Error> {
         let total = total.map_err(|problem| program.error(problem))?;
-        Ok(Roll::new(program.clone(), total, self.record.finish(&self.inputs), origin))
+        Ok(Roll::new(
+            program.clone(),
+            total,
+            self.record.finish(&self.inputs),
+            origin,
+        ))
     }
 
     /// Fills `totals` with independent rolls, many at a time with SIMD. Every die is drawn.
@@ -175,15 +208,25 @@ impl<G: Generator> Roller<G> {
         self.fill_keys(program, &mut keys)?;
         let scale = program.scale();
         for (value, key) in values.iter_mut().zip(keys) {
-            *value = if scale.is_rounded { scale.total(key).to_f64() } else { scale.unscaled(key as f64) };
+            *value = if scale.is_rounded {
+                scale.total(key).to_f64()
+            } else {
+                scale.unscaled(key as f64)
+            };
         }
         Ok(())
     }
 
     pub(crate) fn fill_keys(&mut self, program: &Program, totals: &mut [i64]) -> Result<(), Error> {
-        let batch = self.batch.get_or_insert_with(|| Box::new(Batch::new(Simd::chosen())));
-        in_bulk(&mut self.generator, |generator| program.prepared().fill(batch, &mut self.machine, generator, totals))
-            .map_err(|problem| program.error(problem))
+        let batch = self
+            .batch
+            .get_or_insert_with(|| Box::new(Batch::new(Simd::chosen())));
+        in_bulk(&mut self.generator, |generator| {
+            program
+                .prepared()
+                .fill(batch, &mut self.machine, generator, totals)
+        })
+        .map_err(|problem| program.error(problem))
     }
 
     /// Fills `totals` from a `table`, with the generator that [`fill`](Self::fill) would use.
@@ -196,10 +239,19 @@ impl<G: Generator> Roller<G> {
     }
 
     /// Makes the same rolls as [`fill`](Self::fill), for counting.
-    pub(crate) fn append(&mut self, program: &Program, rolls: usize, totals: &mut RolledTotals) -> Result<(), Error> {
-        let batch = self.batch.get_or_insert_with(|| Box::new(Batch::new(Simd::chosen())));
+    pub(crate) fn append(
+        &mut self,
+        program: &Program,
+        rolls: usize,
+        totals: &mut RolledTotals,
+    ) -> Result<(), Error> {
+        let batch = self
+            .batch
+            .get_or_insert_with(|| Box::new(Batch::new(Simd::chosen())));
         in_bulk(&mut self.generator, |generator| {
-            program.prepared().append(batch, &mut self.machine, generator, rolls, totals)
+            program
+                .prepared()
+                .append(batch, &mut self.machine, generator, rolls, totals)
         })
         .map_err(|problem| program.error(problem))
     }
@@ -207,7 +259,9 @@ impl<G: Generator> Roller<G> {
     /// Makes the same roll as [`roll`](Self::roll), and puts its row in `row`.
     pub(crate) fn roll_row(&mut self, program: &Program, row: &mut Vec<i64>) -> Result<(), Error> {
         row.clear();
-        let done = program.prepared().roll_row(&mut self.machine, &mut self.generator, row);
+        let done = program
+            .prepared()
+            .roll_row(&mut self.machine, &mut self.generator, row);
         done.map_err(|problem| program.error(problem))
     }
 
@@ -218,9 +272,13 @@ impl<G: Generator> Roller<G> {
         rolls: usize,
         take: &mut dyn FnMut(&[i64]),
     ) -> Result<(), Error> {
-        let batch = self.batch.get_or_insert_with(|| Box::new(Batch::new(Simd::chosen())));
+        let batch = self
+            .batch
+            .get_or_insert_with(|| Box::new(Batch::new(Simd::chosen())));
         in_bulk(&mut self.generator, |generator| {
-            program.prepared().for_each_row(batch, &mut self.machine, generator, rolls, take)
+            program
+                .prepared()
+                .for_each_row(batch, &mut self.machine, generator, rolls, take)
         })
         .map_err(|problem| program.error(problem))
     }

@@ -40,9 +40,12 @@ impl ResultShape {
             return Self::NUMBER;
         }
         match program.outcome_of(&blank_row(program)) {
-            Outcome::Record(fields) => {
-                Self::Record(fields.into_iter().map(|(name, value)| (name, FieldKind::of(&value))).collect())
-            }
+            Outcome::Record(fields) => Self::Record(
+                fields
+                    .into_iter()
+                    .map(|(name, value)| (name, FieldKind::of(&value)))
+                    .collect(),
+            ),
             single => Self::Single(FieldKind::of(&single)),
         }
     }
@@ -57,7 +60,11 @@ impl ResultShape {
             Self::Single(kind) => (Some((None, *kind)), &[][..]),
             Self::Record(fields) => (None, &fields[..]),
         };
-        single.into_iter().chain(fields.iter().map(|(name, kind)| (Some(name.as_str()), *kind)))
+        single.into_iter().chain(
+            fields
+                .iter()
+                .map(|(name, kind)| (Some(name.as_str()), *kind)),
+        )
     }
 
     /// The name of the field that gives a record its total.
@@ -77,13 +84,24 @@ impl Outcome {
     pub(crate) fn into_values(self) -> impl Iterator<Item = Outcome> {
         let (single, fields) = match self {
             Self::Record(fields) => (None, fields),
-            Self::Number(_) | Self::Fraction(_) | Self::Word(_) | Self::List(_) => (Some(self), Vec::new()),
+            Self::Number(_) | Self::Fraction(_) | Self::Word(_) | Self::List(_) => {
+                (Some(self), Vec::new())
+            }
         };
-        single.into_iter().chain(fields.into_iter().map(|(_, value)| value))
+        single
+            .into_iter()
+            .chain(fields.into_iter().map(|(_, value)| value))
     }
 }
 
 /// The shortest row of `program`: every number is 0, every word the first, and every list empty.
 pub(crate) fn blank_row(program: &Program) -> Vec<i64> {
-    vec![0; program.code().record().map_or(1, |fields| usize::from(fields.numbers) + usize::from(fields.pools))]
+    vec![
+        0;
+        program
+            .code()
+            .record()
+            .map_or(1, |fields| usize::from(fields.numbers)
+                + usize::from(fields.pools))
+    ]
 }

@@ -50,14 +50,23 @@ impl Sheet {
         const MAX_ROLLS: usize = 10_000;
         let lines = lines(text);
         let is_definition = definition_lines(text, &lines, compiler.dialect);
-        let mut sheet = Self { definitions: String::new(), rolls: Vec::new() };
+        let mut sheet = Self {
+            definitions: String::new(),
+            rolls: Vec::new(),
+        };
         let mut copied = 0;
-        for (line, _) in lines.iter().zip(&is_definition).filter(|(_, is_definition)| **is_definition) {
+        for (line, _) in lines
+            .iter()
+            .zip(&is_definition)
+            .filter(|(_, is_definition)| **is_definition)
+        {
             sheet.definitions += &blanked(&text[copied..line.start]);
             sheet.definitions += &text[line.clone()];
             copied = line.end;
         }
-        let compiler = sheet.add_definitions("", compiler.clone()).unwrap_or_else(|_| compiler.clone());
+        let compiler = sheet
+            .add_definitions("", compiler.clone())
+            .unwrap_or_else(|_| compiler.clone());
         let compile = |text: &str| compiler.compile(Self::split_name(text, &compiler).1);
 
         // The first byte of the last roll with its name, its text so far, and what that compiled to.
@@ -67,7 +76,10 @@ impl Sheet {
             if is_comment(own) {
                 continue;
             }
-            if is_definition[index] || plain_form(own).trim().is_empty() || sheet.rolls.len() > MAX_ROLLS {
+            if is_definition[index]
+                || plain_form(own).trim().is_empty()
+                || sheet.rolls.len() > MAX_ROLLS
+            {
                 open = None;
                 continue;
             }
@@ -75,12 +87,21 @@ impl Sheet {
             let mut whole = own.to_owned();
             if let Some((first, held, program)) = &open {
                 // Comment lines become blanks, so that each byte keeps its offset.
-                let between = text[first + held.len()..line.start]
-                    .bytes()
-                    .map(|it| if b"\r\n".contains(&it) { char::from(it) } else { ' ' });
+                let between = text[first + held.len()..line.start].bytes().map(|it| {
+                    if b"\r\n".contains(&it) {
+                        char::from(it)
+                    } else {
+                        ' '
+                    }
+                });
                 let joined = format!("{held}{}{own}", String::from_iter(between));
-                let has_name = !starts_with_space(own) && Self::split_name(own, &compiler).0.is_some();
-                match if has_name { Ok(None) } else { Self::continuation(program, own, &joined, compile) } {
+                let has_name =
+                    !starts_with_space(own) && Self::split_name(own, &compiler).0.is_some();
+                match if has_name {
+                    Ok(None)
+                } else {
+                    Self::continuation(program, own, &joined, compile)
+                } {
                     Ok(Some(_)) => (start, whole) = (*first, joined),
                     Ok(None) => {}
                     Err(fault) => {
@@ -106,7 +127,13 @@ impl Sheet {
             let line = lines.partition_point(|line| line.start <= expression_start);
             let name = name.map(str::to_owned);
             let text = expression.trim_end().to_owned();
-            sheet.rolls.push(SheetRoll { name, text, start: expression_start, line, fault: None });
+            sheet.rolls.push(SheetRoll {
+                name,
+                text,
+                start: expression_start,
+                line,
+                fault: None,
+            });
             let program = compiler.compile(expression);
             open = Some((start, whole, program));
         }
@@ -115,14 +142,20 @@ impl Sheet {
 
     /// The `compiler` with the sheet's definitions, which messages are to call `name`.
     pub fn add_definitions(&self, name: &str, compiler: Compiler) -> Result<Compiler, Error> {
-        if self.definitions.is_empty() { Ok(compiler) } else { compiler.rules_from(name, &self.definitions) }
+        if self.definitions.is_empty() {
+            Ok(compiler)
+        } else {
+            compiler.rules_from(name, &self.definitions)
+        }
     }
 
     /// The name in `NAME: EXPR`, if there is one, and the expression, which is all the rest of `text`.
     /// Any text before a colon is a name, unless `text` is a roll as it stands.
     pub fn split_name<'a>(text: &'a str, compiler: &Compiler) -> (Option<&'a str>, &'a str) {
         let mut signs = Signs::new(text, false);
-        let Some((colon, _)) = signs.find(|(_, sign)| *sign == ':') else { return (None, text) };
+        let Some((colon, _)) = signs.find(|(_, sign)| *sign == ':') else {
+            return (None, text);
+        };
         let name = text[..colon.start].trim();
         let rest = text[colon.end..].trim_start();
         let is_a_roll = |text| match compiler.compile(text).map_err(|error| error.kind()) {
@@ -131,7 +164,9 @@ impl Sheet {
             result => !matches!(result, Err(ErrorKind::Syntax | ErrorKind::Invalid)),
         };
         // `Build #2: 2d6` has a name, but `1d0 # to hit: high` has a comment.
-        let may_be_in_comment = ["#", "//", "/*"].iter().any(|sign| plain_form(name).contains(sign));
+        let may_be_in_comment = ["#", "//", "/*"]
+            .iter()
+            .any(|sign| plain_form(name).contains(sign));
         // `Hit?: 1d20 > 9` has a name, but `1d20 > 9 ? 5 : 0` is another language's `if`.
         let is_a_choice = name.trim_end_matches(['?', '？']).contains(['?', '？']);
         let is_no_name = name.is_empty() || name.contains(['\n', '\r']) || is_a_choice;
@@ -155,22 +190,31 @@ impl Sheet {
     ) -> Result<Option<Result<Program, Error>>, &'static str> {
         let is_whole_alone = || Self::is_whole(&compile(line));
         let is_indented = starts_with_space(line);
-        let has_error = |program: &Result<Program, Error>, kind| program.as_ref().is_err_and(|it| it.kind() == kind);
+        let has_error = |program: &Result<Program, Error>, kind| {
+            program.as_ref().is_err_and(|it| it.kind() == kind)
+        };
         // Text that is past a limit would only grow, and be compiled again for each line.
         if has_error(held, ErrorKind::Limit) {
-            return Ok((is_indented && (Self::starts_with_operator(line) || !is_whole_alone())).then(|| held.clone()));
+            return Ok(
+                (is_indented && (Self::starts_with_operator(line) || !is_whole_alone()))
+                    .then(|| held.clone()),
+            );
         }
         if !is_indented && is_whole_alone() {
             return Ok(None);
         }
         let program = compile(joined);
-        let is_unfinished = |program: &Result<Program, Error>| program.as_ref().is_err_and(Error::is_unfinished);
+        let is_unfinished =
+            |program: &Result<Program, Error>| program.as_ref().is_err_and(Error::is_unfinished);
         let is_lost = Self::is_lost_in_comment(line, &program);
-        let continues = if is_indented && has_error(held, ErrorKind::Syntax) || is_unfinished(held) {
+        let continues = if is_indented && has_error(held, ErrorKind::Syntax) || is_unfinished(held)
+        {
             true
         } else if is_indented && Self::starts_with_operator(line) {
             if is_lost {
-                return Err("this would be lost in the comment of the line before; put the comment last");
+                return Err(
+                    "this would be lost in the comment of the line before; put the comment last",
+                );
             }
             // A series may have a name such as `+1 sword`, which does not parse when it is joined.
             !(has_error(&program, ErrorKind::Syntax) && is_whole_alone())
@@ -186,7 +230,9 @@ impl Sheet {
     /// Whether this came of a whole expression, though it may have other faults.
     #[doc(hidden)]
     pub fn is_whole(program: &Result<Program, Error>) -> bool {
-        !program.as_ref().is_err_and(|error| matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Unbound))
+        !program
+            .as_ref()
+            .is_err_and(|error| matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Unbound))
     }
 
     /// Whether `text` starts with an operator, as `+5` does. After other text, it goes on with that text.
@@ -207,7 +253,9 @@ impl Sheet {
 #[doc(hidden)]
 pub fn is_comment(line: &str) -> bool {
     let plain = plain_form(line);
-    ["#", "//"].iter().any(|sign| plain.trim_start().starts_with(sign))
+    ["#", "//"]
+        .iter()
+        .any(|sign| plain.trim_start().starts_with(sign))
 }
 
 fn starts_with_space(line: &str) -> bool {
@@ -230,18 +278,34 @@ fn lines(text: &str) -> Vec<Range<usize>> {
 
 /// The line breaks of `text`, with a space for each other unit of UTF-16, which is what editors count.
 fn blanked(text: &str) -> String {
-    text.encode_utf16().map(|unit| if [10, 13].contains(&unit) { char::from(unit as u8) } else { ' ' }).collect()
+    text.encode_utf16()
+        .map(|unit| {
+            if [10, 13].contains(&unit) {
+                char::from(unit as u8)
+            } else {
+                ' '
+            }
+        })
+        .collect()
 }
 
 /// Whether each line is part of a definition. One starts with `def`, and goes on while lines are indented, brackets
 /// are open, or a line starts with a word that cannot start a roll. With a roll after a `;`, it is a roll.
 fn definition_lines(text: &str, lines: &[Range<usize>], dialect: Dialect) -> Vec<bool> {
-    const CONTINUING_WORDS: [&str; 9] = ["then", "else", "in", "while", "do", "give", "where", "and", "or"];
-    let first_word = |text: &str| plain_form(text).split_whitespace().next().unwrap_or_default().to_owned();
+    const CONTINUING_WORDS: [&str; 9] = [
+        "then", "else", "in", "while", "do", "give", "where", "and", "or",
+    ];
+    let first_word = |text: &str| {
+        plain_form(text)
+            .split_whitespace()
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    };
     let mut is_definition = vec![false; lines.len()];
     let mut next = 0;
-    while let Some(first) =
-        (next..lines.len()).find(|&it| dialect == Dialect::Standard && first_word(&text[lines[it].clone()]) == "def")
+    while let Some(first) = (next..lines.len())
+        .find(|&it| dialect == Dialect::Standard && first_word(&text[lines[it].clone()]) == "def")
     {
         let mut depth = 0;
         let mut has_roll = false;
@@ -258,7 +322,10 @@ fn definition_lines(text: &str, lines: &[Range<usize>], dialect: Dialect) -> Vec
             if index > first && !goes_on {
                 break;
             }
-            let mut signs = Signs { depth, ..Signs::new(line, true) };
+            let mut signs = Signs {
+                depth,
+                ..Signs::new(line, true)
+            };
             for (bytes, sign) in signs.by_ref().filter(|(_, sign)| !sign.is_whitespace()) {
                 has_roll |= follows_semicolon && first_word(&line[bytes.start..]) != "def";
                 follows_semicolon = sign == ';';
@@ -282,7 +349,12 @@ struct Signs<'a> {
 
 impl<'a> Signs<'a> {
     fn new(text: &'a str, stops_at_comment: bool) -> Self {
-        Self { text, at: 0, depth: 0, stops_at_comment }
+        Self {
+            text,
+            at: 0,
+            depth: 0,
+            stops_at_comment,
+        }
     }
 }
 
@@ -295,13 +367,18 @@ impl Iterator for Signs<'_> {
         loop {
             let bytes = self.at..self.at + self.text[self.at..].chars().next()?.len_utf8();
             self.at = bytes.end;
-            let sign = plain_form(&self.text[bytes.clone()]).chars().next().unwrap_or(' ');
+            let sign = plain_form(&self.text[bytes.clone()])
+                .chars()
+                .next()
+                .unwrap_or(' ');
             let is_outside = closer.is_none() && self.depth == 0;
             match (closer, sign) {
                 (Some(awaited), _) if sign == awaited => closer = None,
                 (Some(_), _) => {}
                 (None, '#') if self.stops_at_comment => return None,
-                (None, '/') if self.stops_at_comment && self.text[self.at..].starts_with('/') => return None,
+                (None, '/') if self.stops_at_comment && self.text[self.at..].starts_with('/') => {
+                    return None;
+                }
                 (None, '[') => closer = Some(']'),
                 (None, '"') => closer = Some('"'),
                 (None, '(' | '{') => self.depth += 1,

@@ -47,10 +47,21 @@ pub struct Average {
 }
 
 impl Bounds {
-    pub(crate) fn of_keys(lowest: Option<i64>, highest: Option<i64>, exact: bool, scale: Scale) -> Self {
+    pub(crate) fn of_keys(
+        lowest: Option<i64>,
+        highest: Option<i64>,
+        exact: bool,
+        scale: Scale,
+    ) -> Self {
         let lowest = lowest.map(|key| scale.total(key));
         let highest = highest.map(|key| scale.total(key));
-        Self { min: lowest.map(Total::floor), max: highest.map(Total::ceil), lowest, highest, exact }
+        Self {
+            min: lowest.map(Total::floor),
+            max: highest.map(Total::ceil),
+            lowest,
+            highest,
+            exact,
+        }
     }
 
     /// The totals between them, which run to the end of the numbers where there is no bound.
@@ -61,7 +72,12 @@ impl Bounds {
     /// The ends of odds that list every total.
     pub(crate) fn of_complete(odds: &Odds, scale: Scale) -> Self {
         let total = |&(total, _): &(i64, f64)| total;
-        Self::of_keys(odds.outcomes.first().map(total), odds.outcomes.last().map(total), true, scale)
+        Self::of_keys(
+            odds.outcomes.first().map(total),
+            odds.outcomes.last().map(total),
+            true,
+            scale,
+        )
     }
 
     /// The bounds by formula, made closer by the exact `odds` where they fall short.
@@ -73,14 +89,25 @@ impl Bounds {
         let [mut low, mut high] = dicevm_vm::outer_bounds(program.code(), work_left);
         if let Some(odds) = (!low.exact || !high.exact).then(odds).flatten() {
             let odds = odds.borrow();
-            for (bound, found) in [(&mut low, odds.outcomes.first()), (&mut high, odds.outcomes.last())] {
+            for (bound, found) in [
+                (&mut low, odds.outcomes.first()),
+                (&mut high, odds.outcomes.last()),
+            ] {
                 let found = found.map(|&(total, _)| total);
                 if odds.is_complete || found == bound.value {
-                    *bound = Bound { value: found, exact: true };
+                    *bound = Bound {
+                        value: found,
+                        exact: true,
+                    };
                 }
             }
         }
-        Self::of_keys(low.value, high.value, low.exact && high.exact, program.scale())
+        Self::of_keys(
+            low.value,
+            high.value,
+            low.exact && high.exact,
+            program.scale(),
+        )
     }
 }
 
@@ -94,7 +121,9 @@ impl Program {
     /// ```
     pub fn bounds(&self) -> Bounds {
         Bounds::of(self, &mut self.limits().odds_work, || {
-            self.distribution().ok().map(|distribution| distribution.into_odds())
+            self.distribution()
+                .ok()
+                .map(|distribution| distribution.into_odds())
         })
     }
 
@@ -109,7 +138,11 @@ impl Program {
         {
             // The two differ by rounding alone if they agree in twelve digits and in nine decimal places.
             let is_the_mean = (figure - mean.value).abs() <= (1e-12 * mean.value.abs()).min(1e-9);
-            return Ok(Average { value: figure, exact: mean.exact && is_the_mean, interval: None });
+            return Ok(Average {
+                value: figure,
+                exact: mean.exact && is_the_mean,
+                interval: None,
+            });
         }
         Ok(mean)
     }
@@ -122,15 +155,25 @@ impl Program {
             if dicevm_vm::may_pass_limits(self.code()) {
                 return estimate();
             }
-            if let Some(value) = dicevm_vm::mean_by_formula(self.code(), &mut self.limits().odds_work) {
-                return Ok(Average { value: self.scale().unscaled(value), exact: true, interval: None });
+            if let Some(value) =
+                dicevm_vm::mean_by_formula(self.code(), &mut self.limits().odds_work)
+            {
+                return Ok(Average {
+                    value: self.scale().unscaled(value),
+                    exact: true,
+                    interval: None,
+                });
             }
         }
         match self.distribution() {
-            Ok(distribution) => {
-                Ok(Average { value: distribution.mean(), exact: distribution.mean_is_sure(), interval: None })
+            Ok(distribution) => Ok(Average {
+                value: distribution.mean(),
+                exact: distribution.mean_is_sure(),
+                interval: None,
+            }),
+            Err(error) if matches!(error.kind(), ErrorKind::Budget | ErrorKind::Limit) => {
+                estimate()
             }
-            Err(error) if matches!(error.kind(), ErrorKind::Budget | ErrorKind::Limit) => estimate(),
             Err(error) => Err(error),
         }
     }
@@ -148,7 +191,11 @@ impl Program {
             let mut machine = Machine::default();
             let mut work = 0;
             while totals.len() < MIN_ROLLS || work < budget && totals.len() < MAX_ROLLS {
-                let total = self.prepared().roll_counting_work(&mut machine, &mut roller.generator, &mut work);
+                let total = self.prepared().roll_counting_work(
+                    &mut machine,
+                    &mut roller.generator,
+                    &mut work,
+                );
                 totals.push(total.map_err(|problem| self.error(problem))?);
             }
         } else {
@@ -158,9 +205,19 @@ impl Program {
         }
         let rolls = totals.len() as f64;
         let mean = totals.iter().map(|&total| i128::from(total)).sum::<i128>() as f64 / rolls;
-        let variance = totals.iter().map(|&total| (total as f64 - mean).powi(2)).sum::<f64>() / (rolls - 1.0);
-        let margin = self.scale().unscaled(margin_of_mean(variance, totals.len() as u64));
+        let variance = totals
+            .iter()
+            .map(|&total| (total as f64 - mean).powi(2))
+            .sum::<f64>()
+            / (rolls - 1.0);
+        let margin = self
+            .scale()
+            .unscaled(margin_of_mean(variance, totals.len() as u64));
         let value = self.scale().unscaled(mean);
-        Ok(Average { value, exact: false, interval: Some((value - margin, value + margin)) })
+        Ok(Average {
+            value,
+            exact: false,
+            interval: Some((value - margin, value + margin)),
+        })
     }
 }

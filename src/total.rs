@@ -33,9 +33,15 @@ pub struct Total {
 
 impl Total {
     /// The lowest there is, which stands for the open end of a range.
-    pub const MIN: Self = Self { numerator: i64::MIN, denominator: 1 };
+    pub const MIN: Self = Self {
+        numerator: i64::MIN,
+        denominator: 1,
+    };
     /// The highest there is.
-    pub const MAX: Self = Self { numerator: i64::MAX, denominator: 1 };
+    pub const MAX: Self = Self {
+        numerator: i64::MAX,
+        denominator: 1,
+    };
 
     /// The quotient. If that does not fit in 64 bits, it is the nearest that does.
     pub(crate) fn quotient(numerator: i128, denominator: i128) -> Self {
@@ -45,7 +51,10 @@ impl Total {
     }
 
     fn of_parts((numerator, denominator): (i128, i128)) -> Option<Self> {
-        Some(Self { numerator: numerator.try_into().ok()?, denominator: denominator.try_into().ok()? })
+        Some(Self {
+            numerator: numerator.try_into().ok()?,
+            denominator: denominator.try_into().ok()?,
+        })
     }
 
     /// The number above the slash, in lowest terms.
@@ -102,7 +111,8 @@ impl Total {
 impl Ord for Total {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let times = |total: &Self, by: &Self| i128::from(total.numerator) * i128::from(by.denominator);
+        let times =
+            |total: &Self, by: &Self| i128::from(total.numerator) * i128::from(by.denominator);
         times(self, other).cmp(&times(other, self))
     }
 }
@@ -117,7 +127,10 @@ impl PartialOrd for Total {
 impl From<i64> for Total {
     #[inline]
     fn from(numerator: i64) -> Self {
-        Self { numerator, denominator: 1 }
+        Self {
+            numerator,
+            denominator: 1,
+        }
     }
 }
 
@@ -137,7 +150,9 @@ impl From<f64> for Total {
         let denominator = 1_i128 << if number.abs() < 1.0 { 120 } else { 64 };
         let mut nearest = Self::from(number as i64);
         for parts in convergents((number * denominator as f64) as i128, denominator) {
-            let Some(convergent) = Self::of_parts(parts) else { break };
+            let Some(convergent) = Self::of_parts(parts) else {
+                break;
+            };
             nearest = convergent;
             if nearest.to_f64() == number {
                 break;
@@ -156,13 +171,28 @@ impl FromStr for Total {
         let plain = plain.trim();
         let total = match plain.split_once('/') {
             Some((above, below)) => {
-                let parts = above.trim().parse::<i64>().ok().zip(below.trim().parse::<i64>().ok());
-                parts.filter(|&(_, below)| below != 0).map(|(above, below)| Self::quotient(above.into(), below.into()))
+                let parts = above
+                    .trim()
+                    .parse::<i64>()
+                    .ok()
+                    .zip(below.trim().parse::<i64>().ok());
+                parts
+                    .filter(|&(_, below)| below != 0)
+                    .map(|(above, below)| Self::quotient(above.into(), below.into()))
             }
-            None if plain.contains('.') => plain.parse::<f64>().ok().filter(|it| it.abs() < 1e15).map(Self::from),
+            None if plain.contains('.') => plain
+                .parse::<f64>()
+                .ok()
+                .filter(|it| it.abs() < 1e15)
+                .map(Self::from),
             None => plain.parse::<i64>().ok().map(Self::from),
         };
-        total.ok_or_else(|| Error::placeless(Problem::new(ErrorKind::Invalid, "write a total such as 7, 3.5 or 7/2")))
+        total.ok_or_else(|| {
+            Error::placeless(Problem::new(
+                ErrorKind::Invalid,
+                "write a total such as 7, 3.5 or 7/2",
+            ))
+        })
     }
 }
 
@@ -196,7 +226,9 @@ impl Serialize for Total {
 impl<'de> Deserialize<'de> for Total {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let number = serde_json::Number::deserialize(deserializer)?;
-        Ok(number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Self::from))
+        Ok(number
+            .as_i64()
+            .map_or_else(|| number.as_f64().unwrap_or_default().into(), Self::from))
     }
 }
 
@@ -210,12 +242,18 @@ pub(crate) struct Scale {
 
 impl From<Denominator> for Scale {
     fn from(denominator: Denominator) -> Self {
-        Self { denominator: denominator.value, is_rounded: denominator.is_rounded }
+        Self {
+            denominator: denominator.value,
+            is_rounded: denominator.is_rounded,
+        }
     }
 }
 
 impl Scale {
-    pub const WHOLE: Self = Self { denominator: 1, is_rounded: false };
+    pub const WHOLE: Self = Self {
+        denominator: 1,
+        is_rounded: false,
+    };
 
     #[inline]
     pub fn is_whole(self) -> bool {
@@ -225,14 +263,23 @@ impl Scale {
     /// The total that has this key.
     #[inline]
     pub fn total(self, key: i64) -> Total {
-        if self.is_whole() { key.into() } else { self.fraction(key.into()) }
+        if self.is_whole() {
+            key.into()
+        } else {
+            self.fraction(key.into())
+        }
     }
 
     /// The simplest fraction that rounds to a key is the true one, unless its denominator is over the square root of ours.
     fn fraction(self, key: i128) -> Total {
         let denominator = i128::from(self.denominator);
-        let rounds_to_key = |&(above, below): &(i128, i128)| 2 * (above * denominator - key * below).abs() < below;
-        let simplest = if self.is_rounded { convergents(key, denominator).find(rounds_to_key) } else { None };
+        let rounds_to_key =
+            |&(above, below): &(i128, i128)| 2 * (above * denominator - key * below).abs() < below;
+        let simplest = if self.is_rounded {
+            convergents(key, denominator).find(rounds_to_key)
+        } else {
+            None
+        };
         let (above, below) = simplest.unwrap_or((key, denominator));
         Total::quotient(above, below)
     }
@@ -247,19 +294,31 @@ impl Scale {
         let lowest: Total = (*totals.start()).into();
         let highest: Total = (*totals.end()).into();
         let scaled = |total: Total| {
-            Ratio::new_raw(i128::from(total.numerator) * i128::from(self.denominator), total.denominator.into())
+            Ratio::new_raw(
+                i128::from(total.numerator) * i128::from(self.denominator),
+                total.denominator.into(),
+            )
         };
         let in_64_bits = |key: i128| key.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
         // A rounded key may lie on either side of its total, so the key just outside each end is tried too.
         let under = in_64_bits(scaled(lowest).floor().to_integer());
         let over = in_64_bits(scaled(highest).ceil().to_integer());
-        let first = if self.total(under) >= lowest { under } else { under.saturating_add(1) };
-        let last = if self.total(over) <= highest { over } else { over.saturating_sub(1) };
+        let first = if self.total(under) >= lowest {
+            under
+        } else {
+            under.saturating_add(1)
+        };
+        let last = if self.total(over) <= highest {
+            over
+        } else {
+            over.saturating_sub(1)
+        };
         first..=last
     }
 
     /// Each key with its weight, as a total.
     pub fn totals<W: Clone>(self, keys: &[(i64, W)]) -> impl ExactSizeIterator<Item = (Total, W)> {
-        keys.iter().map(move |(key, weight)| (self.total(*key), weight.clone()))
+        keys.iter()
+            .map(move |(key, weight)| (self.total(*key), weight.clone()))
     }
 }

@@ -21,11 +21,15 @@ impl by_hand::Visitor for Criterion {
         let mut group = self.benchmark_group(expression);
         group.throughput(Throughput::Elements(1));
         group.bench_function("by hand", |bencher| bencher.iter(|| roll(&mut rng)));
-        group.bench_function("compile", |bencher| bencher.iter(|| dicevm::compile(black_box(expression))));
+        group.bench_function("compile", |bencher| {
+            bencher.iter(|| dicevm::compile(black_box(expression)))
+        });
         group.bench_function("roll", |bencher| bencher.iter(|| roller.roll(&program)));
         group.bench_function("trace", |bencher| bencher.iter(|| roller.trace(&program)));
         group.throughput(Throughput::Elements(SLICE as u64));
-        group.bench_function("fill", |bencher| bencher.iter(|| roller.fill(&program, black_box(&mut totals))));
+        group.bench_function("fill", |bencher| {
+            bencher.iter(|| roller.fill(&program, black_box(&mut totals)))
+        });
     }
 }
 

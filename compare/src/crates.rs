@@ -41,19 +41,30 @@ impl tyche::dice::Roller for PcgForTyche {
 pub fn tyche(workload: &str) -> Option<Runner<'static>> {
     let parsed: tyche::Expr = spelling(workload, 1)?.parse().unwrap();
     let mut roller = PcgForTyche(Pcg64Mcg::seed_from_u64(1));
-    Some(each(move || parsed.eval(&mut roller).unwrap().calc().unwrap()))
+    Some(each(move || {
+        parsed.eval(&mut roller).unwrap().calc().unwrap()
+    }))
 }
 
 pub fn tyche_parser(workload: &str) -> Option<Runner<'static>> {
     let text = spelling(workload, 1)?;
-    Some(each(move || black_box(text).parse::<tyche::Expr>().unwrap()))
+    Some(each(move || {
+        black_box(text).parse::<tyche::Expr>().unwrap()
+    }))
 }
 
 /// It parses for each roll.
 pub fn caith(workload: &str) -> Option<Runner<'static>> {
     let roller = caith::Roller::new(spelling(workload, 2)?).unwrap();
     let mut rng = old_pcg::Pcg64Mcg::new(0x2545_f491_4f6c_dd1d_d134_2543_de82_ef95);
-    Some(each(move || roller.roll_with(&mut rng).unwrap().as_single().unwrap().get_total()))
+    Some(each(move || {
+        roller
+            .roll_with(&mut rng)
+            .unwrap()
+            .as_single()
+            .unwrap()
+            .get_total()
+    }))
 }
 
 /// It parses for each roll.
@@ -68,9 +79,15 @@ pub fn ndm(workload: &str) -> Option<Runner<'static>> {
     let text = spelling(workload, 4)?;
     Some(match text.parse::<ndm::Dice>() {
         Ok(dice) => each(move || {
-            ndm::Dice::new_extended(dice.count(), dice.sides(), dice.kept(), dice.fuse(), dice.minimum())
-                .unwrap()
-                .total()
+            ndm::Dice::new_extended(
+                dice.count(),
+                dice.sides(),
+                dice.kept(),
+                dice.fuse(),
+                dice.minimum(),
+            )
+            .unwrap()
+            .total()
         }),
         Err(_) => each(move || text.parse::<ndm::RollSet>().unwrap()),
     })

@@ -58,7 +58,10 @@ fn term(pattern: &str, dice: u64, sides: u64) -> Program {
 
 fn chain((start, piece): (&str, &str), characters: usize) -> String {
     let end = if start.is_empty() { "1d6" } else { "" };
-    format!("{start}{}{end}", piece.repeat((characters - 3) / piece.len()))
+    format!(
+        "{start}{}{end}",
+        piece.repeat((characters - 3) / piece.len())
+    )
 }
 
 fn worst_step([small, middle, large]: [f64; 3]) -> crate::table::Cell {
@@ -84,18 +87,29 @@ pub fn of_time() {
     }
     let mut table = Table::new(
         "The larger step in time, from 100 to 1,000 to 10,000 characters",
-        &["Repeated", "`compile` and `roll`", "`compile`, `trace` and its text"],
+        &[
+            "Repeated",
+            "`compile` and `roll`",
+            "`compile`, `trace` and its text",
+        ],
     );
     for pieces in CHAINS {
         let texts = CHARACTERS.map(|characters| chain(pieces, characters));
-        let rolled = race_all(
-            texts.each_ref().map(|text| each(move || Roller::seeded(1).roll(&dicevm::compile(text).unwrap()).unwrap())),
-        );
-        let traced = race_all(
-            texts
-                .each_ref()
-                .map(|text| each(move || Roller::seeded(1).trace(&dicevm::compile(text).unwrap()).unwrap().text())),
-        );
+        let rolled = race_all(texts.each_ref().map(|text| {
+            each(move || {
+                Roller::seeded(1)
+                    .roll(&dicevm::compile(text).unwrap())
+                    .unwrap()
+            })
+        }));
+        let traced = race_all(texts.each_ref().map(|text| {
+            each(move || {
+                Roller::seeded(1)
+                    .trace(&dicevm::compile(text).unwrap())
+                    .unwrap()
+                    .text()
+            })
+        }));
         table.row(&code(pieces.1), [rolled, traced].map(worst_step));
     }
 }
@@ -104,7 +118,8 @@ pub fn of_time() {
 pub fn of_memory() {
     // The roller's own size is counted, since it holds an ordinary roll's memory inline.
     let peak = |job: &dyn Fn(&mut Roller)| {
-        (allocation_counter::measure(|| job(&mut Roller::seeded(1))).bytes_max as usize + size_of::<Roller>()) as f64
+        (allocation_counter::measure(|| job(&mut Roller::seeded(1))).bytes_max as usize
+            + size_of::<Roller>()) as f64
     };
     let mut table = Table::new(
         "The larger step in peak memory, from 1,000 to 10,000 to 100,000 dice",
@@ -118,19 +133,34 @@ pub fn of_memory() {
         ];
         table.row(
             &code(pattern),
-            engines.map(|engine| worst_step(DICE.map(|dice| peak(&|roller| engine(roller, &term(pattern, dice, 6)))))),
+            engines.map(|engine| {
+                worst_step(DICE.map(|dice| peak(&|roller| engine(roller, &term(pattern, dice, 6)))))
+            }),
         );
     }
     let mut table = Table::new(
         "The larger step in peak memory, from 100 to 1,000 to 10,000 characters",
-        &["Repeated", "`compile` and `roll`", "`compile`, `trace` and its text"],
+        &[
+            "Repeated",
+            "`compile` and `roll`",
+            "`compile`, `trace` and its text",
+        ],
     );
     for pieces in CHAINS {
         let texts = CHARACTERS.map(|characters| chain(pieces, characters));
-        let rolled = texts.each_ref().map(|text| peak(&|roller| drop(roller.roll(&dicevm::compile(text).unwrap()))));
-        let traced = texts
+        let rolled = texts
             .each_ref()
-            .map(|text| peak(&|roller| drop(roller.trace(&dicevm::compile(text).unwrap()).unwrap().text())));
+            .map(|text| peak(&|roller| drop(roller.roll(&dicevm::compile(text).unwrap()))));
+        let traced = texts.each_ref().map(|text| {
+            peak(&|roller| {
+                drop(
+                    roller
+                        .trace(&dicevm::compile(text).unwrap())
+                        .unwrap()
+                        .text(),
+                )
+            })
+        });
         table.row(&code(pieces.1), [rolled, traced].map(worst_step));
     }
 }
@@ -143,7 +173,10 @@ pub fn sweep() {
         patterns: &[&str],
         program: impl Fn(&str, u64) -> (Program, f64),
     ) {
-        let headings: Vec<_> = [what.to_owned()].into_iter().chain(values.map(|value| value.to_string())).collect();
+        let headings: Vec<_> = [what.to_owned()]
+            .into_iter()
+            .chain(values.map(|value| value.to_string()))
+            .collect();
         let mut table = Table::new(
             &format!("`fill` in ns a die, by {what}"),
             &headings.iter().map(String::as_str).collect::<Vec<_>>(),
@@ -151,18 +184,35 @@ pub fn sweep() {
         for pattern in patterns {
             let programs = values.map(|value| program(pattern, value));
             let times = race_all(
-                programs.each_ref().map(|(program, dice)| fill(program, if *dice > 500.0 { 256 } else { 2_048 })),
+                programs
+                    .each_ref()
+                    .map(|(program, dice)| fill(program, if *dice > 500.0 { 256 } else { 2_048 })),
             );
-            table.row(&code(pattern), times.into_iter().zip(&programs).map(|(time, (_, dice))| number(time / dice)));
+            table.row(
+                &code(pattern),
+                times
+                    .into_iter()
+                    .zip(&programs)
+                    .map(|(time, (_, dice))| number(time / dice)),
+            );
         }
     }
-    rows("count of d6", [1, 3, 10, 30, 100, 300, 1_000, 3_000, 10_000], &TERMS, |pattern, dice| {
-        (term(pattern, dice, 6), dice as f64)
-    });
-    let by_sides: Vec<_> = TERMS.into_iter().filter(|pattern| pattern.contains('S')).collect();
-    rows("sides of 20 dice", [2, 6, 20, 100, 256, 257, 1_000, 10_000, 33_000, 65_536], &by_sides, |pattern, sides| {
-        (term(pattern, 20, sides), 20.0)
-    });
+    rows(
+        "count of d6",
+        [1, 3, 10, 30, 100, 300, 1_000, 3_000, 10_000],
+        &TERMS,
+        |pattern, dice| (term(pattern, dice, 6), dice as f64),
+    );
+    let by_sides: Vec<_> = TERMS
+        .into_iter()
+        .filter(|pattern| pattern.contains('S'))
+        .collect();
+    rows(
+        "sides of 20 dice",
+        [2, 6, 20, 100, 256, 257, 1_000, 10_000, 33_000, 65_536],
+        &by_sides,
+        |pattern, sides| (term(pattern, 20, sides), 20.0),
+    );
     rows(
         "dice kept of 100",
         [1, 2, 4, 5, 10, 50, 95, 96, 99],
@@ -175,7 +225,10 @@ pub fn sweep() {
         &["1d100!<=N", "10d100!<=N", "10d100!!<=Nkh5", "10d100!<=Nkh5"],
         |pattern, percent| {
             let dice = if pattern.starts_with("1d") { 1.0 } else { 10.0 };
-            (term(pattern, percent, 0), dice * 100.0 / (100 - percent) as f64)
+            (
+                term(pattern, percent, 0),
+                dice * 100.0 / (100 - percent) as f64,
+            )
         },
     );
 }

@@ -37,8 +37,10 @@ const SECTIONS: &[(&str, fn())] = &[
 
 fn main() -> Result<(), String> {
     for name in std::env::args().skip(1) {
-        let (_, section) =
-            SECTIONS.iter().find(|(known, _)| *known == name).ok_or(format!("there is no section {name}"))?;
+        let (_, section) = SECTIONS
+            .iter()
+            .find(|(known, _)| *known == name)
+            .ok_or(format!("there is no section {name}"))?;
         section();
     }
     Ok(())

@@ -29,7 +29,11 @@ pub fn each<'a, T>(job: impl FnMut() -> T + 'a) -> Runner<'a> {
 pub fn race<const N: usize>(runners: [Option<Runner>; N]) -> [Option<f64>; N] {
     let mut lanes = runners.map(|runner| runner.map(|runner| (runner, 1, f64::INFINITY, 0.0)));
     for _ in 0..TURNS {
-        for (runner, times, best, spent) in lanes.iter_mut().flatten().filter(|lane| lane.3 < MAX_SECONDS) {
+        for (runner, times, best, spent) in lanes
+            .iter_mut()
+            .flatten()
+            .filter(|lane| lane.3 < MAX_SECONDS)
+        {
             let start = Instant::now();
             let items = runner(*times);
             let seconds = start.elapsed().as_secs_f64();

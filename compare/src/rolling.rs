@@ -16,7 +16,9 @@ pub const SLICE: usize = 4_096;
 pub fn fill(program: &Program, len: usize) -> Runner<'_> {
     let mut roller = Roller::seeded(1);
     let mut totals = vec![0; len];
-    batches(len as u64, move || roller.fill(program, black_box(&mut totals)).unwrap())
+    batches(len as u64, move || {
+        roller.fill(program, black_box(&mut totals)).unwrap()
+    })
 }
 
 pub fn roll(program: &Program) -> Runner<'_> {
@@ -36,7 +38,11 @@ pub struct Workloads(pub Vec<(&'static str, ByHand)>);
 type ByHand = Box<dyn Fn() -> Runner<'static>>;
 
 impl Visitor for Workloads {
-    fn visit(&mut self, expression: &'static str, roll: impl Fn(&mut Pcg64Mcg) -> i32 + Copy + 'static) {
+    fn visit(
+        &mut self,
+        expression: &'static str,
+        roll: impl Fn(&mut Pcg64Mcg) -> i32 + Copy + 'static,
+    ) {
         let runner = move || -> Runner {
             Box::new(move |times| {
                 // A local generator stays in registers, as it would in a user's own loop.
@@ -60,16 +66,35 @@ pub fn the_ten() -> Workloads {
 pub fn against_loops() {
     let mut others = Workloads::default();
     by_hand::others(&mut others);
-    for (title, workloads) in [("The ten workloads", the_ten()), ("Other expressions of the same kinds", others)] {
+    for (title, workloads) in [
+        ("The ten workloads", the_ten()),
+        ("Other expressions of the same kinds", others),
+    ] {
         let title = format!("{title}, in ns a roll ({})", dicevm::simd_level());
-        let mut table =
-            Table::new(&title, &["Workload", "By hand", "`fill`", "Faster by", "`roll`", "Time against by hand"]);
+        let mut table = Table::new(
+            &title,
+            &[
+                "Workload",
+                "By hand",
+                "`fill`",
+                "Faster by",
+                "`roll`",
+                "Time against by hand",
+            ],
+        );
         for (expression, by_hand) in workloads.0 {
             let program = dicevm::compile(expression).unwrap();
-            let [by_hand, fill, roll] = race_all([by_hand(), fill(&program, SLICE), roll(&program)]);
+            let [by_hand, fill, roll] =
+                race_all([by_hand(), fill(&program, SLICE), roll(&program)]);
             table.row(
                 &code(expression),
-                [number(by_hand), number(fill), ratio(by_hand, fill), number(roll), ratio(roll, by_hand)],
+                [
+                    number(by_hand),
+                    number(fill),
+                    ratio(by_hand, fill),
+                    number(roll),
+                    ratio(roll, by_hand),
+                ],
             );
         }
         table.finish_with_means();
@@ -94,13 +119,22 @@ pub fn against_crates() {
     for (expression, _) in the_ten().0 {
         let program = dicevm::compile(expression).unwrap();
         let [tyche, caith, dicexp, ndm] =
-            [crates::tyche, crates::caith, crates::dicexp, crates::ndm].map(|runner| runner(expression));
-        let [tyche, caith, dicexp, ndm, Some(roll), Some(trace)] =
-            race([tyche, caith, dicexp, ndm, Some(roll(&program)), Some(trace(&program))])
-        else {
+            [crates::tyche, crates::caith, crates::dicexp, crates::ndm]
+                .map(|runner| runner(expression));
+        let [tyche, caith, dicexp, ndm, Some(roll), Some(trace)] = race([
+            tyche,
+            caith,
+            dicexp,
+            ndm,
+            Some(roll(&program)),
+            Some(trace(&program)),
+        ]) else {
             unreachable!()
         };
-        let fastest = [tyche, caith, dicexp, ndm].into_iter().flatten().reduce(f64::min);
+        let fastest = [tyche, caith, dicexp, ndm]
+            .into_iter()
+            .flatten()
+            .reduce(f64::min);
         table.row(
             &code(expression),
             [
@@ -159,21 +193,44 @@ pub fn against_crates() {
 pub fn text() {
     let mut table = Table::new(
         "A roll with its text, in ns",
-        &["Workload", "caith", "`trace` and `to_string`", "Faster by", "With `compile` too", "Faster by"],
+        &[
+            "Workload",
+            "caith",
+            "`trace` and `to_string`",
+            "Faster by",
+            "With `compile` too",
+            "Faster by",
+        ],
     );
     let has_ten_dice_or_fewer = |expression: &&str| !["100d6", "20d6!kh10"].contains(expression);
-    for expression in the_ten().0.into_iter().map(|(expression, _)| expression).filter(has_ten_dice_or_fewer) {
+    for expression in the_ten()
+        .0
+        .into_iter()
+        .map(|(expression, _)| expression)
+        .filter(has_ten_dice_or_fewer)
+    {
         let program = dicevm::compile(expression).unwrap();
         let mut roller = Roller::seeded(1);
         let mut other = Roller::seeded(1);
         let [caith, again, once] = race_all([
             crates::caith(expression).unwrap(),
             each(move || roller.trace(black_box(&program)).unwrap().to_string()),
-            each(move || other.trace(&dicevm::compile(black_box(expression)).unwrap()).unwrap().to_string()),
+            each(move || {
+                other
+                    .trace(&dicevm::compile(black_box(expression)).unwrap())
+                    .unwrap()
+                    .to_string()
+            }),
         ]);
         table.row(
             &code(expression),
-            [number(caith), number(again), ratio(caith, again), number(once), ratio(caith, once)],
+            [
+                number(caith),
+                number(again),
+                ratio(caith, again),
+                number(once),
+                ratio(caith, once),
+            ],
         );
     }
     table.finish_with_means();
@@ -181,36 +238,54 @@ pub fn text() {
 
 /// The game questions of the tests, each with its number.
 pub fn game_questions() -> impl Iterator<Item = (usize, Program)> {
-    (1..).zip(include_str!("../../tests/cases/games.jsonl").lines().map(|line| {
-        let case: serde_json::Value = serde_json::from_str(line).unwrap();
-        let params = case["params"].as_object().into_iter().flatten();
-        params
-            .fold(Compiler::new(), |compiler, (name, value)| compiler.param(name, value.as_i64().unwrap()))
-            .compile(case["expr"].as_str().unwrap())
-            .unwrap()
-    }))
+    (1..).zip(
+        include_str!("../../tests/cases/games.jsonl")
+            .lines()
+            .map(|line| {
+                let case: serde_json::Value = serde_json::from_str(line).unwrap();
+                let params = case["params"].as_object().into_iter().flatten();
+                params
+                    .fold(Compiler::new(), |compiler, (name, value)| {
+                        compiler.param(name, value.as_i64().unwrap())
+                    })
+                    .compile(case["expr"].as_str().unwrap())
+                    .unwrap()
+            }),
+    )
 }
 
 pub fn games() {
-    let mut table = Table::new("The game questions, in ns a roll", &["Question", "`roll`", "`fill`", "Faster by"]);
+    let mut table = Table::new(
+        "The game questions, in ns a roll",
+        &["Question", "`roll`", "`fill`", "Faster by"],
+    );
     for (question, program) in game_questions() {
         let [roll, fill] = race_all([roll(&program), fill(&program, SLICE)]);
-        table.row(&question.to_string(), [number(roll), number(fill), ratio(roll, fill)]);
+        table.row(
+            &question.to_string(),
+            [number(roll), number(fill), ratio(roll, fill)],
+        );
     }
     table.finish_with_means();
 }
 
 /// The designers' questions of the tests, which use definitions, loops, records and cards. Each has its name.
 pub fn designers_questions() -> impl Iterator<Item = (String, String)> {
-    include_str!("../../tests/cases/questions.jsonl").lines().map(|line| {
-        let case: serde_json::Value = serde_json::from_str(line).unwrap();
-        [&case["id"], &case["expr"]].map(|field| field.as_str().unwrap().to_owned()).into()
-    })
+    include_str!("../../tests/cases/questions.jsonl")
+        .lines()
+        .map(|line| {
+            let case: serde_json::Value = serde_json::from_str(line).unwrap();
+            [&case["id"], &case["expr"]]
+                .map(|field| field.as_str().unwrap().to_owned())
+                .into()
+        })
 }
 
 pub fn questions() {
-    let mut table =
-        Table::new("The designers' questions, in ns a roll", &["Question", "`roll`", "`fill`", "Faster by"]);
+    let mut table = Table::new(
+        "The designers' questions, in ns a roll",
+        &["Question", "`roll`", "`fill`", "Faster by"],
+    );
     for (name, text) in designers_questions() {
         let program = dicevm::compile(&text).unwrap();
         let [roll, fill] = race_all([roll(&program), fill(&program, SLICE)]);
@@ -233,7 +308,10 @@ pub fn unusual_terms() {
         "let p=6d6 in (p)r1",
         "let p=4d8 in (p)! - p",
     ];
-    let mut table = Table::new("Unusual terms, in ns a roll", &["Expression", "`roll`", "`fill`", "Faster by"]);
+    let mut table = Table::new(
+        "Unusual terms, in ns a roll",
+        &["Expression", "`roll`", "`fill`", "Faster by"],
+    );
     for text in TERMS {
         let program = dicevm::compile(text).unwrap();
         let [roll, fill] = race_all([roll(&program), fill(&program, SLICE)]);
@@ -260,20 +338,33 @@ pub fn against_the_generator() {
     ];
     let mut table = Table::new(
         "Time against that of drawing the same random words",
-        &["Workload", "Words for `fill`", "`fill`", "Words for `roll`", "`roll`", "`trace`"],
+        &[
+            "Workload",
+            "Words for `fill`",
+            "`fill`",
+            "Words for `roll`",
+            "`roll`",
+            "`trace`",
+        ],
     );
     for (expression, _) in the_ten().0 {
         let program = dicevm::compile(expression).unwrap();
         let [fill_words, roll_words] = engines.map(|engine| {
             let mut words = 0;
-            let mut roller = Roller::from_generator(Counting(Pcg64Mcg::seed_from_u64(1), &mut words));
+            let mut roller =
+                Roller::from_generator(Counting(Pcg64Mcg::seed_from_u64(1), &mut words));
             (0..20).for_each(|_| engine(&mut roller, &program, &mut [0; SLICE]));
             drop(roller);
             words as f64 / (20 * SLICE) as f64
         });
         let mut rng = Pcg64Mcg::seed_from_u64(1);
         let words = batches(256, move || (0..256).fold(0, |all, _| all ^ rng.next_u64()));
-        let [word, fill, roll, trace] = race_all([words, fill(&program, SLICE), roll(&program), trace(&program)]);
+        let [word, fill, roll, trace] = race_all([
+            words,
+            fill(&program, SLICE),
+            roll(&program),
+            trace(&program),
+        ]);
         table.row(
             &code(expression),
             [

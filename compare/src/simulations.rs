@@ -7,7 +7,13 @@ use crate::rolling::{SLICE, fill, the_ten};
 use crate::table::{Table, code, number, ratio};
 
 fn simulate(program: &Program, rolls: u64, threads: usize) -> f64 {
-    Simulation::new(program).count(rolls).seed(1).threads(threads).run().unwrap().mean()
+    Simulation::new(program)
+        .count(rolls)
+        .seed(1)
+        .threads(threads)
+        .run()
+        .unwrap()
+        .mean()
 }
 
 pub fn speed() {
@@ -31,7 +37,9 @@ pub fn speed() {
         let rolls = ((50e6 / (filled + 0.5)) as u64).next_multiple_of(2 << 16);
         let apart = || {
             std::thread::scope(|scope| {
-                [(); 2].map(|()| scope.spawn(|| simulate(program, rolls, 1))).map(|run| run.join().unwrap())
+                [(); 2]
+                    .map(|()| scope.spawn(|| simulate(program, rolls, 1)))
+                    .map(|run| run.join().unwrap())
             })
         };
         let [by_hand, filled, one, two, apart] = race_all([
@@ -62,13 +70,19 @@ pub fn speed() {
 
 #[cfg(feature = "memory")]
 pub fn memory() {
-    let mut table =
-        Table::new("Peak heap of a simulation on one thread, in KB", &["Workload", "1e8 rolls", "1e10 rolls"]);
+    let mut table = Table::new(
+        "Peak heap of a simulation on one thread, in KB",
+        &["Workload", "1e8 rolls", "1e10 rolls"],
+    );
     for text in ["1d20+5", "3d6", "2d20kh1+7"] {
         let peak = |rolls| {
-            allocation_counter::measure(|| _ = simulate(&dicevm::compile(text).unwrap(), rolls, 1)).bytes_max as f64
+            allocation_counter::measure(|| _ = simulate(&dicevm::compile(text).unwrap(), rolls, 1))
+                .bytes_max as f64
                 / 1e3
         };
-        table.row(&code(text), [100_000_000, 10_000_000_000].map(|rolls| number(peak(rolls))));
+        table.row(
+            &code(text),
+            [100_000_000, 10_000_000_000].map(|rolls| number(peak(rolls))),
+        );
     }
 }

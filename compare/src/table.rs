@@ -11,7 +11,9 @@ pub fn number(value: impl Into<Option<f64>>) -> Cell {
 }
 
 pub fn ratio(above: impl Into<Option<f64>>, below: f64) -> Cell {
-    above.into().map_or(Cell::Empty, |above| Cell::Ratio(above / below))
+    above
+        .into()
+        .map_or(Cell::Empty, |above| Cell::Ratio(above / below))
 }
 
 /// A table that prints each row as it comes.
@@ -22,8 +24,14 @@ pub struct Table {
 
 impl Table {
     pub fn new(title: &str, headings: &[&str]) -> Self {
-        println!("\n### {title}\n\n| {} |\n| --- |{}", headings.join(" | "), " --: |".repeat(headings.len() - 1));
-        Self { ratios: vec![Vec::new(); headings.len() - 1] }
+        println!(
+            "\n### {title}\n\n| {} |\n| --- |{}",
+            headings.join(" | "),
+            " --: |".repeat(headings.len() - 1)
+        );
+        Self {
+            ratios: vec![Vec::new(); headings.len() - 1],
+        }
     }
 
     pub fn row(&mut self, name: &str, cells: impl IntoIterator<Item = Cell>) {

@@ -13,18 +13,40 @@ pub fn real_average(syntax: &Syntax, facts: &TypeTable) -> Option<f64> {
         let of = |operand: NodeId| averages[operand as usize];
         averages.push(match syntax[id].kind {
             Kind::Number(_) | Kind::Parameter(_) => facts[id].value? as f64,
-            Kind::Dice { count, die: WrittenDie::Sides(sides, _), .. } => {
-                count.map_or(1.0, of) * (of(sides) + 1.0) / 2.0
-            }
+            Kind::Dice {
+                count,
+                die: WrittenDie::Sides(sides, _),
+                ..
+            } => count.map_or(1.0, of) * (of(sides) + 1.0) / 2.0,
             Kind::Parentheses(inner)
             | Kind::Prefix(Prefix::Plus, inner)
             | Kind::Hoisted { body: inner, .. }
             | Kind::Use { body: inner, .. } => of(inner),
             Kind::Prefix(Prefix::Minus, inner) => 0.0 - of(inner),
-            Kind::Infix { operator: Infix::Apply(Binary::Add), left, right, .. } => of(left) + of(right),
-            Kind::Infix { operator: Infix::Apply(Binary::Subtract), left, right, .. } => of(left) - of(right),
-            Kind::Infix { operator: Infix::Apply(Binary::Multiply), left, right, .. } => of(left) * of(right),
-            Kind::Infix { operator: Infix::Apply(Binary::Divide(_)), left, right, .. } => of(left) / of(right),
+            Kind::Infix {
+                operator: Infix::Apply(Binary::Add),
+                left,
+                right,
+                ..
+            } => of(left) + of(right),
+            Kind::Infix {
+                operator: Infix::Apply(Binary::Subtract),
+                left,
+                right,
+                ..
+            } => of(left) - of(right),
+            Kind::Infix {
+                operator: Infix::Apply(Binary::Multiply),
+                left,
+                right,
+                ..
+            } => of(left) * of(right),
+            Kind::Infix {
+                operator: Infix::Apply(Binary::Divide(_)),
+                left,
+                right,
+                ..
+            } => of(left) / of(right),
             Kind::Decimal { .. }
             | Kind::Name { .. }
             | Kind::Dice { .. }

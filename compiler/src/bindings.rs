@@ -8,7 +8,10 @@ use crate::ir::{Expr, ExprId, Ir, Type};
 
 /// For each expression, whether its elements are read. Empty if there are no names.
 pub(crate) fn held_as_pool(ir: &Ir) -> Vec<bool> {
-    if !ir.ids().any(|id| matches!(ir[id].expr, Expr::Let { .. } | Expr::Bound(_))) {
+    if !ir
+        .ids()
+        .any(|id| matches!(ir[id].expr, Expr::Let { .. } | Expr::Bound(_)))
+    {
         return Vec::new();
     }
     let mut waiting = Vec::new();
@@ -27,7 +30,12 @@ pub(crate) fn held_as_pool(ir: &Ir) -> Vec<bool> {
         if ir[id].gives == Type::Pool && !std::mem::replace(&mut is_read[id.index()], true) {
             waiting.extend(passed_on_by(&ir[id].expr).into_iter().flatten());
             let first = fillings.partition_point(|&(holder, _)| holder < id);
-            waiting.extend(fillings[first..].iter().take_while(|&&(holder, _)| holder == id).map(|&(_, item)| item));
+            waiting.extend(
+                fillings[first..]
+                    .iter()
+                    .take_while(|&&(holder, _)| holder == id)
+                    .map(|&(_, item)| item),
+            );
         }
     }
     is_read
@@ -75,7 +83,9 @@ fn passed_on_by(expr: &Expr) -> [Option<ExprId>; 2] {
         | Expr::Unpack { body: same, .. }
         | Expr::Load { value: same } => [Some(same), None],
         Expr::Loop(ref rounds) => [Some(rounds.result), None],
-        Expr::If { then, otherwise, .. } => [Some(then), Some(otherwise)],
+        Expr::If {
+            then, otherwise, ..
+        } => [Some(then), Some(otherwise)],
         Expr::Constant(_)
         | Expr::Unary(..)
         | Expr::Binary(..)

@@ -31,11 +31,19 @@ pub enum Dialect {
 
 impl Dialect {
     /// Every dialect.
-    pub const ALL: &[Dialect] =
-        &[Self::Standard, Self::Pydice, Self::Dicexp, Self::D20, Self::Roll20, Self::Foundry, Self::RpgDiceRoller];
+    pub const ALL: &[Dialect] = &[
+        Self::Standard,
+        Self::Pydice,
+        Self::Dicexp,
+        Self::D20,
+        Self::Roll20,
+        Self::Foundry,
+        Self::RpgDiceRoller,
+    ];
 
     /// Those that an error of the standard dialect may point to.
-    pub(crate) const TABLETOPS: [Dialect; 4] = [Self::D20, Self::Roll20, Self::Foundry, Self::RpgDiceRoller];
+    pub(crate) const TABLETOPS: [Dialect; 4] =
+        [Self::D20, Self::Roll20, Self::Foundry, Self::RpgDiceRoller];
 
     /// The name that the command line and result files use.
     pub fn name(self) -> &'static str {
@@ -54,8 +62,16 @@ impl std::str::FromStr for Dialect {
     type Err = ParseDialectError;
 
     fn from_str(name: &str) -> Result<Self, ParseDialectError> {
-        let name = if name.eq_ignore_ascii_case("avrae") { "d20" } else { name };
-        Self::ALL.iter().copied().find(|dialect| dialect.name().eq_ignore_ascii_case(name)).ok_or(ParseDialectError)
+        let name = if name.eq_ignore_ascii_case("avrae") {
+            "d20"
+        } else {
+            name
+        };
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|dialect| dialect.name().eq_ignore_ascii_case(name))
+            .ok_or(ParseDialectError)
     }
 }
 
@@ -68,7 +84,9 @@ impl Serialize for Dialect {
 
 impl<'de> Deserialize<'de> for Dialect {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(de::Error::custom)
     }
 }
 
@@ -80,7 +98,11 @@ pub struct ParseDialectError;
 impl std::fmt::Display for ParseDialectError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let names: Vec<_> = Dialect::ALL.iter().map(|dialect| dialect.name()).collect();
-        write!(f, "there is no such dialect; there are {}", names.join(", "))
+        write!(
+            f,
+            "there is no such dialect; there are {}",
+            names.join(", ")
+        )
     }
 }
 
@@ -249,7 +271,17 @@ static FOUNDRY: DialectSpec = DialectSpec {
     parse_inside: |parser| parser.foundry(),
     commands: &[
         USUAL_COMMANDS,
-        &["/publicroll", "/pr", "/gmroll", "/gmr", "/blindroll", "/broll", "/br", "/selfroll", "/sr"],
+        &[
+            "/publicroll",
+            "/pr",
+            "/gmroll",
+            "/gmr",
+            "/blindroll",
+            "/broll",
+            "/br",
+            "/selfroll",
+            "/sr",
+        ],
     ],
     may_be_in_brackets: true,
     pastes: Some(Spelling::Dotted),

@@ -8,7 +8,10 @@
 
 use std::ops::Index;
 
-use dicevm_vm::{Binary, Compare, Faces, Fallible, Numbering, Problem, Regroup, RoundCost, Site, Span, Step, Unary};
+use dicevm_vm::{
+    Binary, Compare, Faces, Fallible, Numbering, Problem, Regroup, RoundCost, Site, Span, Step,
+    Unary,
+};
 use smallvec::SmallVec;
 
 use crate::syntax::IdRange;
@@ -240,11 +243,13 @@ impl Ir {
             Expr::For(ref each) if self[each.value].gives == Type::Record => Type::Record,
             Expr::For(_) => Type::Pool,
             Expr::Loop(ref rounds) => self[rounds.result].gives,
-            Expr::If { then, otherwise, .. } if self[then].gives == self[otherwise].gives => self[then].gives,
+            Expr::If {
+                then, otherwise, ..
+            } if self[then].gives == self[otherwise].gives => self[then].gives,
             Expr::If { .. } => Type::Number,
-            Expr::Let { body: same, .. } | Expr::Unpack { body: same, .. } | Expr::Load { value: same } => {
-                self[same].gives
-            }
+            Expr::Let { body: same, .. }
+            | Expr::Unpack { body: same, .. }
+            | Expr::Load { value: same } => self[same].gives,
         }
     }
 
@@ -260,7 +265,11 @@ impl Ir {
     /// An expression's value, if that is known without rolling.
     #[inline]
     pub fn value(&self, id: ExprId) -> Option<i64> {
-        if let Expr::Constant(value) = self[id].expr { Some(value) } else { None }
+        if let Expr::Constant(value) = self[id].expr {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     /// The step with its numbers, if they are all known.
@@ -272,7 +281,14 @@ impl Ir {
     /// Whether a pool is fresh dice, after steps whose numbers are all known.
     #[inline]
     pub fn is_term(&self, id: ExprId) -> bool {
-        matches!(self[id].expr, Expr::Roll { .. } | Expr::Modify { extends_term: true, .. })
+        matches!(
+            self[id].expr,
+            Expr::Roll { .. }
+                | Expr::Modify {
+                    extends_term: true,
+                    ..
+                }
+        )
     }
 
     /// Records that the newest expression is sure to fail, if `check` did. That is no error yet,
@@ -280,14 +296,17 @@ impl Ir {
     #[inline]
     pub fn doom_unless<T>(&mut self, check: Fallible<T>, span: Span) {
         if let Err(problem) = check {
-            self.doomed.push((ExprId(self.all.len() as u32 - 1), problem.at(span)));
+            self.doomed
+                .push((ExprId(self.all.len() as u32 - 1), problem.at(span)));
         }
     }
 
     /// Why an expression is sure to fail, if it is.
     #[inline]
     pub fn doom_of(&self, id: ExprId) -> Option<&Problem> {
-        let (doomed, problem) = self.doomed.get(self.doomed.partition_point(|&(doomed, _)| doomed < id))?;
+        let (doomed, problem) = self
+            .doomed
+            .get(self.doomed.partition_point(|&(doomed, _)| doomed < id))?;
         (*doomed == id).then_some(problem)
     }
 
@@ -297,7 +316,10 @@ impl Ir {
     }
 
     pub fn unary(&mut self, operator: Unary, operand: ExprId, site: Site) -> ExprId {
-        let folded = self.value(operand).map(|value| operator.apply(value)).transpose();
+        let folded = self
+            .value(operand)
+            .map(|value| operator.apply(value))
+            .transpose();
         if let Ok(Some(value)) = folded {
             return self.constant(value, site.span);
         }
@@ -314,7 +336,9 @@ impl Ir {
                 failed @ Err(_) => failed,
             },
             // With a left operand of 1, only the right one can be at fault.
-            (None, Some(right)) if operator.divides() || operator == Binary::Power => operator.apply(1, right),
+            (None, Some(right)) if operator.divides() || operator == Binary::Power => {
+                operator.apply(1, right)
+            }
             _ => Ok(0),
         };
         let id = self.add(Expr::Binary(operator, left, right), site);
@@ -325,25 +349,61 @@ impl Ir {
     /// The site of an operator's instruction. A division fails because of its divisor.
     #[inline]
     pub fn blame(&self, operator: Binary, right: ExprId, site: Site) -> Site {
-        if operator.divides() { Site { span: self[right].site.span, ..site } } else { site }
+        if operator.divides() {
+            Site {
+                span: self[right].site.span,
+                ..site
+            }
+        } else {
+            site
+        }
     }
 
     /// An operator with a constant on its right.
-    pub fn binary_with(&mut self, operator: Binary, left: ExprId, right: i64, site: Site) -> ExprId {
+    pub fn binary_with(
+        &mut self,
+        operator: Binary,
+        left: ExprId,
+        right: i64,
+        site: Site,
+    ) -> ExprId {
         let right = self.constant(right, site.span);
         self.binary(operator, left, right, site)
     }
 
-    pub fn conditional(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId, site: Site) -> ExprId {
-        match (self.value(condition), self.value(then), self.value(otherwise)) {
-            (Some(0), Some(_), Some(value)) | (Some(_), Some(value), Some(_)) => self.constant(value, site.span),
-            _ => self.add(Expr::If { condition, then, otherwise }, site),
+    pub fn conditional(
+        &mut self,
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+        site: Site,
+    ) -> ExprId {
+        match (
+            self.value(condition),
+            self.value(then),
+            self.value(otherwise),
+        ) {
+            (Some(0), Some(_), Some(value)) | (Some(_), Some(value), Some(_)) => {
+                self.constant(value, site.span)
+            }
+            _ => self.add(
+                Expr::If {
+                    condition,
+                    then,
+                    otherwise,
+                },
+                site,
+            ),
         }
     }
 
     /// A constant needs no binding, since [`load`](Self::load) repeats it.
     pub fn binding(&mut self, value: ExprId, body: ExprId, span: Span) -> ExprId {
-        if self.value(value).is_some() { body } else { self.add(Expr::Let { value, body }, unnoted(span)) }
+        if self.value(value).is_some() {
+            body
+        } else {
+            self.add(Expr::Let { value, body }, unnoted(span))
+        }
     }
 
     pub fn load(&mut self, value: ExprId, span: Span) -> ExprId {

@@ -155,7 +155,14 @@ pub(crate) fn token(text: &str) -> (Token, usize) {
         Some(Ok(token)) => (token, lexer.span().end),
         Some(Err(())) => {
             let character = text.chars().next().unwrap_or_default();
-            (if character.is_alphabetic() { Token::Letter } else { Token::Other }, character.len_utf8())
+            (
+                if character.is_alphabetic() {
+                    Token::Letter
+                } else {
+                    Token::Other
+                },
+                character.len_utf8(),
+            )
         }
     }
 }
@@ -174,13 +181,18 @@ pub fn is_word_character(character: char) -> bool {
 
 /// The word at the start of `text`.
 pub(crate) fn word(text: &str) -> &str {
-    &text[..text.find(|character| !is_word_character(character)).unwrap_or(text.len())]
+    &text[..text
+        .find(|character| !is_word_character(character))
+        .unwrap_or(text.len())]
 }
 
 /// The same for a parameter's name, which may have dots, each before a letter.
 pub(crate) fn dotted_word(text: &str) -> &str {
     let mut len = word(text).len();
-    while let Some(after) = text[len..].strip_prefix('.').filter(|after| after.starts_with(char::is_alphabetic)) {
+    while let Some(after) = text[len..]
+        .strip_prefix('.')
+        .filter(|after| after.starts_with(char::is_alphabetic))
+    {
         len += 1 + word(after).len();
     }
     &text[..len]
@@ -200,7 +212,8 @@ pub(crate) fn past_space_and_comments(mut text: &str) -> &str {
 /// Whether `text` starts with `word` as a whole word.
 #[inline]
 pub(crate) fn starts_with_word(text: &str, word: &str) -> bool {
-    text.strip_prefix(word).is_some_and(|rest| !rest.starts_with(is_word_character))
+    text.strip_prefix(word)
+        .is_some_and(|rest| !rest.starts_with(is_word_character))
 }
 
 pub(crate) const KEYWORDS: [&str; 8] = ["and", "or", "not", "if", "then", "else", "let", "in"];
@@ -208,17 +221,24 @@ pub(crate) const KEYWORDS: [&str; 8] = ["and", "or", "not", "if", "then", "else"
 /// The keyword at the start of `text`.
 #[inline]
 pub(crate) fn keyword(text: &str) -> Option<&'static str> {
-    KEYWORDS.into_iter().find(|keyword| starts_with_word(text, keyword))
+    KEYWORDS
+        .into_iter()
+        .find(|keyword| starts_with_word(text, keyword))
 }
 
 /// The word at the start of `text`, if it is a keyword only after an operand. Elsewhere it may be a name.
 #[inline]
 pub(crate) fn joining_word(text: &str) -> Option<&'static str> {
-    ["where", "give", "while", "do", "def"].into_iter().find(|word| starts_with_word(text, word))
+    ["where", "give", "while", "do", "def"]
+        .into_iter()
+        .find(|word| starts_with_word(text, word))
 }
 
 /// Whether `text` starts with `d`, `u` or `w` and then sides.
 #[inline]
 pub(crate) fn starts_with_die(text: &str) -> bool {
-    matches!(text.as_bytes(), [b'd' | b'u' | b'w', b'0'..=b'9' | b'%' | b'(' | b'@', ..] | [b'd', b'f' | b'{', ..])
+    matches!(
+        text.as_bytes(),
+        [b'd' | b'u' | b'w', b'0'..=b'9' | b'%' | b'(' | b'@', ..] | [b'd', b'f' | b'{', ..]
+    )
 }

@@ -9,7 +9,10 @@
 //!    small typed form with no notation left in it.
 //! 4. `lower` turns that into bytecode.
 
-#![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
+#![deny(
+    clippy::wildcard_enum_match_arm,
+    clippy::match_wildcard_for_single_variants
+)]
 
 mod advice;
 mod average;
@@ -83,11 +86,16 @@ pub struct Settings<'a> {
 
 /// Compiles `source`. The `map` is filled in even if that fails, since every span needs it.
 pub fn compile(source: &str, settings: &Settings, map: &mut SourceMap) -> Fallible<Compiled> {
-    compile_in_dialect(source, settings, map).map_err(|problem| advice::advised(problem, source, settings, map))
+    compile_in_dialect(source, settings, map)
+        .map_err(|problem| advice::advised(problem, source, settings, map))
 }
 
 #[inline]
-fn compile_in_dialect(source: &str, settings: &Settings, map: &mut SourceMap) -> Fallible<Compiled> {
+fn compile_in_dialect(
+    source: &str,
+    settings: &Settings,
+    map: &mut SourceMap,
+) -> Fallible<Compiled> {
     let dialect = DialectSpec::of(settings.dialect);
     let limits = settings.limits;
     let text = text::Text::new(source, dialect, limits)?;
@@ -104,7 +112,14 @@ fn compile_in_dialect(source: &str, settings: &Settings, map: &mut SourceMap) ->
         let record = syntax.root();
         let name = syntax.vocabulary.add_field(field);
         let span = syntax[record].span;
-        syntax.add(syntax::Kind::Field { record, name, written: span }, span);
+        syntax.add(
+            syntax::Kind::Field {
+                record,
+                name,
+                written: span,
+            },
+            span,
+        );
     }
     let mut ir = ir::Ir::default();
     let text = sources::Sources { main: source, map };
@@ -121,15 +136,31 @@ fn compile_in_dialect(source: &str, settings: &Settings, map: &mut SourceMap) ->
     let (facts, result) = check::check(input, &mut ir, &mut warnings)?;
     let code = lower::lower(&ir, result, &facts.held_as_pool, limits)?;
     dicevm_vm::refuse_endless_loops(&code)?;
-    let scaled = if facts.fraction.is_some() { scaled_code(input)? } else { None };
-    Ok(Compiled { syntax, facts, code, scaled, warnings: warnings.in_text_order(map) })
+    let scaled = if facts.fraction.is_some() {
+        scaled_code(input)?
+    } else {
+        None
+    };
+    Ok(Compiled {
+        syntax,
+        facts,
+        code,
+        scaled,
+        warnings: warnings.in_text_order(map),
+    })
 }
 
 fn scaled_code(input: check::CheckerInput) -> Fallible<Option<(Box<Code>, Denominator)>> {
     let mut ir = ir::Ir::default();
     let mut repeated_warnings = warnings::Warnings::new(input.dialect);
-    let (facts, result) =
-        check::check(check::CheckerInput { is_scaled: true, ..input }, &mut ir, &mut repeated_warnings)?;
+    let (facts, result) = check::check(
+        check::CheckerInput {
+            is_scaled: true,
+            ..input
+        },
+        &mut ir,
+        &mut repeated_warnings,
+    )?;
     let code = lower::lower(&ir, result, &facts.held_as_pool, input.limits)?;
     Ok(facts.denominator.map(|denominator| (code, denominator)))
 }
@@ -175,29 +206,52 @@ mod tests {
     }
 
     fn listing(source: &str) -> Vec<String> {
-        compiled(source).unwrap().code.disassemble().map(|(instruction, _)| instruction).collect()
+        compiled(source)
+            .unwrap()
+            .code
+            .disassemble()
+            .map(|(instruction, _)| instruction)
+            .collect()
     }
 
     #[test]
     fn known_steps_join_their_term_and_constants_fold() {
-        assert_eq!(listing("(2*3) + (4d6r1)kh(1+2)"), ["RollTotal 4d6 r=1 kh3", "Add 6"]);
+        assert_eq!(
+            listing("(2*3) + (4d6r1)kh(1+2)"),
+            ["RollTotal 4d6 r=1 kh3", "Add 6"]
+        );
         assert_eq!(listing("let n = 2 in (n)d6"), ["RollTotal 2d6"]);
     }
 
     #[test]
     fn a_name_holds_a_pool_only_where_its_elements_are_read() {
-        assert_eq!(listing("loop (n: 3d6) while n < 5 do (n: 2d6) give n")[0], "RollTotal 3d6");
-        assert_eq!(listing("loop (n: 3d6) while n < 5 do (n: 2d6) give count(n)")[0], "RollPool 3d6");
+        assert_eq!(
+            listing("loop (n: 3d6) while n < 5 do (n: 2d6) give n")[0],
+            "RollTotal 3d6"
+        );
+        assert_eq!(
+            listing("loop (n: 3d6) while n < 5 do (n: 2d6) give count(n)")[0],
+            "RollPool 3d6"
+        );
         assert_eq!(listing("let p = 3d6 in -p")[0], "RollTotal 3d6");
-        assert_eq!(listing("let p = 3d6 in let q = -p in nth(q, 1)")[0], "RollPool 3d6");
+        assert_eq!(
+            listing("let p = 3d6 in let q = -p in nth(q, 1)")[0],
+            "RollPool 3d6"
+        );
     }
 
     #[test]
     fn what_is_sure_to_fail_is_refused_only_outside_a_branch() {
         let compiles = |source: &str| compiled(source).is_ok();
         for doomed in ["1/0", "1d0", "(0-1)d6", "d6!>0", "3d2u"] {
-            assert!(!compiles(&format!("let a = 1d6 in a + {doomed}")), "{doomed}");
-            assert!(compiles(&format!("if 1d6 > 6 then {doomed} else 0")), "{doomed}");
+            assert!(
+                !compiles(&format!("let a = 1d6 in a + {doomed}")),
+                "{doomed}"
+            );
+            assert!(
+                compiles(&format!("if 1d6 > 6 then {doomed} else 0")),
+                "{doomed}"
+            );
         }
     }
 }

@@ -7,8 +7,8 @@
 use std::collections::BTreeMap;
 
 use dicevm_vm::{
-    Binary, Builder, Code, Fallible, Fields, Gather, Limits, Map, NumberOp, Op, OpenBlock, PoolOp, Sides, Site, Slots,
-    Span, Step, Unary,
+    Binary, Builder, Code, Fallible, Fields, Gather, Limits, Map, NumberOp, Op, OpenBlock, PoolOp,
+    Sides, Site, Slots, Span, Step, Unary,
 };
 use smallvec::SmallVec;
 
@@ -18,8 +18,16 @@ use crate::warnings::invalid;
 
 /// `held_as_pool` is what `bindings` found.
 #[inline]
-pub(crate) fn lower(ir: &Ir, root: ExprId, held_as_pool: &[bool], limits: &Limits) -> Fallible<Box<Code>> {
-    let terms = ir.ids().filter(|&id| matches!(ir[id].expr, Expr::Roll { .. })).count();
+pub(crate) fn lower(
+    ir: &Ir,
+    root: ExprId,
+    held_as_pool: &[bool],
+    limits: &Limits,
+) -> Fallible<Box<Code>> {
+    let terms = ir
+        .ids()
+        .filter(|&id| matches!(ir[id].expr, Expr::Roll { .. }))
+        .count();
     let mut lowering = Lowering {
         ir,
         code: Builder::new(*limits, ir.ids().len(), terms),
@@ -31,7 +39,14 @@ pub(crate) fn lower(ir: &Ir, root: ExprId, held_as_pool: &[bool], limits: &Limit
         branch_depth: 0,
     };
     let is_record = ir[root].gives == Type::Record;
-    lowering.expand(root, if is_record { Type::Record } else { Type::Number })?;
+    lowering.expand(
+        root,
+        if is_record {
+            Type::Record
+        } else {
+            Type::Number
+        },
+    )?;
     while let Some(task) = lowering.tasks.pop() {
         lowering.run(task)?;
     }
@@ -42,11 +57,19 @@ pub(crate) fn lower(ir: &Ir, root: ExprId, held_as_pool: &[bool], limits: &Limit
 #[derive(Clone, Copy)]
 enum Opener<'a> {
     If,
-    Let { value: ExprId },
-    Unpack { holders: IdRange<ExprId> },
+    Let {
+        value: ExprId,
+    },
+    Unpack {
+        holders: IdRange<ExprId>,
+    },
     For(&'a ForExpr, Gather),
     Loop(&'a LoopExpr),
-    Repeat { into_pool: bool, steps: u64, body: Span },
+    Repeat {
+        into_pool: bool,
+        steps: u64,
+        body: Span,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -118,7 +141,13 @@ impl<'a> Lowering<'a> {
     #[inline]
     fn next_if_rolled(&mut self, numbers: &[ExprId]) {
         let ir = self.ir;
-        self.next(numbers.iter().copied().filter(|&id| ir.value(id).is_none()).map(number));
+        self.next(
+            numbers
+                .iter()
+                .copied()
+                .filter(|&id| ir.value(id).is_none())
+                .map(number),
+        );
     }
 
     #[inline]
@@ -129,7 +158,10 @@ impl<'a> Lowering<'a> {
             Task::Emit(op, site) => self.code.push(op, site),
             Task::Roll(id) => self.emit_roll(&ir[id]),
             Task::Modify(id) => self.emit_modifier(&ir[id]),
-            Task::Negate(site) => self.code.modify(Step::Map(Map::Unary(Unary::Negate)), false, site),
+            Task::Negate(site) => {
+                self.code
+                    .modify(Step::Map(Map::Unary(Unary::Negate)), false, site)
+            }
             Task::Total(id) => self.code.total(ir.is_term(id), unnoted(ir[id].site.span)),
             Task::Open(id, opener) => {
                 let block = self.open(opener, ir[id].site)?;
@@ -137,7 +169,9 @@ impl<'a> Lowering<'a> {
                 self.branch_depth += usize::from(may_be_skipped(&ir[id].expr));
             }
             Task::Record(holders, site) => self.code.push(Op::Record(self.fields(holders)), site),
-            Task::EndPart => self.code.end_part(self.blocks.last_mut().expect("a block is open")),
+            Task::EndPart => self
+                .code
+                .end_part(self.blocks.last_mut().expect("a block is open")),
             Task::Close(id) => {
                 self.code.close(self.blocks.pop().expect("a block is open"));
                 self.branch_depth -= usize::from(may_be_skipped(&ir[id].expr));
@@ -155,9 +189,14 @@ impl<'a> Lowering<'a> {
 
     fn expand(&mut self, id: ExprId, want: Type) -> Fallible<()> {
         let ir = self.ir;
-        let TypedExpr { ref expr, gives, site } = ir[id];
+        let TypedExpr {
+            ref expr,
+            gives,
+            site,
+        } = ir[id];
         if let Some(slot) = self.hoisted.remove(&id) {
-            self.code.push(Op::Load { pool: false, slot }, unnoted(site.span));
+            self.code
+                .push(Op::Load { pool: false, slot }, unnoted(site.span));
             return Ok(());
         }
         if self.branch_depth == 0 && ir.doom_of(id).is_some() {
@@ -165,25 +204,42 @@ impl<'a> Lowering<'a> {
         }
         match (gives, want) {
             (Type::Number, Type::Pool) => {
-                self.next([number(id), Task::Emit(Op::Pool(PoolOp::List(1)), unnoted(site.span))]);
+                self.next([
+                    number(id),
+                    Task::Emit(Op::Pool(PoolOp::List(1)), unnoted(site.span)),
+                ]);
                 return Ok(());
             }
-            (Type::Pool, Type::Number) if self.builds_pool(expr) => self.tasks.push(Task::Total(id)),
+            (Type::Pool, Type::Number) if self.builds_pool(expr) => {
+                self.tasks.push(Task::Total(id))
+            }
             (Type::Number | Type::Pool | Type::Record, _) => {}
         }
         let emit = |op| Task::Emit(op, site);
         match *expr {
             Expr::Constant(value) => self.code.push(Op::Number(NumberOp::Constant(value)), site),
-            Expr::Unary(operator, operand) => self.next([number(operand), emit(Op::Number(NumberOp::Unary(operator)))]),
+            Expr::Unary(operator, operand) => {
+                self.next([number(operand), emit(Op::Number(NumberOp::Unary(operator)))])
+            }
             Expr::Binary(operator, left, right) => self.binary(operator, left, right, site),
             Expr::Total(inner) => self.next([number(inner)]),
             Expr::Length(inner) => self.next([pool(inner), emit(Op::Pool(PoolOp::Length))]),
-            Expr::Count { pool: inner, compare, number: against, is_pool_first } => {
-                let [first, second] =
-                    if is_pool_first { [pool(inner), number(against)] } else { [number(against), pool(inner)] };
+            Expr::Count {
+                pool: inner,
+                compare,
+                number: against,
+                is_pool_first,
+            } => {
+                let [first, second] = if is_pool_first {
+                    [pool(inner), number(against)]
+                } else {
+                    [number(against), pool(inner)]
+                };
                 self.next([first, second, emit(Op::Pool(PoolOp::Count(compare)))]);
             }
-            Expr::Nth { pool: inner, rank } => self.next([pool(inner), number(rank), emit(Op::Pool(PoolOp::Nth))]),
+            Expr::Nth { pool: inner, rank } => {
+                self.next([pool(inner), number(rank), emit(Op::Pool(PoolOp::Nth))])
+            }
             Expr::Commonest(inner) => self.next([pool(inner), emit(Op::Pool(PoolOp::Commonest))]),
             Expr::Roll { count, ref die } => {
                 self.tasks.push(Task::Roll(id));
@@ -192,30 +248,57 @@ impl<'a> Lowering<'a> {
                 }
                 self.next_if_rolled(count.as_slice());
             }
-            Expr::Modify { pool: inner, step, extends_term, .. } => {
+            Expr::Modify {
+                pool: inner,
+                step,
+                extends_term,
+                ..
+            } => {
                 self.tasks.push(Task::Modify(id));
                 if !extends_term {
                     self.next_if_rolled(&step.numbers().collect::<SmallVec<[ExprId; 4]>>());
                 }
                 self.tasks.push(pool(inner));
             }
-            Expr::Negated(inner) if want == Type::Number => {
-                self.next([number(inner), emit(Op::Number(NumberOp::Unary(Unary::Negate)))])
-            }
+            Expr::Negated(inner) if want == Type::Number => self.next([
+                number(inner),
+                emit(Op::Number(NumberOp::Unary(Unary::Negate))),
+            ]),
             Expr::Negated(inner) => self.next([pool(inner), Task::Negate(site)]),
             Expr::List(items) => {
-                self.tasks.push(emit(Op::Pool(PoolOp::List(ir[items].len() as u32))));
+                self.tasks
+                    .push(emit(Op::Pool(PoolOp::List(ir[items].len() as u32))));
                 self.next(ir[items].iter().copied().map(number));
             }
-            Expr::Join(left, right) => self.next([pool(left), pool(right), emit(Op::Pool(PoolOp::Join))]),
-            Expr::Range(from, to) => self.next([number(from), number(to), emit(Op::Pool(PoolOp::Range))]),
-            Expr::Regroup(regroup, inner) => self.next([pool(inner), emit(Op::Pool(PoolOp::Regroup(regroup)))]),
-            Expr::Without(left, right) => self.next([pool(left), pool(right), emit(Op::Pool(PoolOp::Without))]),
-            Expr::Deal { cards, deck } => self.next([number(cards), pool(deck), emit(Op::Pool(PoolOp::Deal))]),
-            Expr::Expect { subject, holds, is_word } => {
-                self.next([number(subject), number(holds), emit(Op::Number(NumberOp::Expect { is_word }))])
+            Expr::Join(left, right) => {
+                self.next([pool(left), pool(right), emit(Op::Pool(PoolOp::Join))])
             }
-            Expr::If { condition, then, otherwise } => self.next([
+            Expr::Range(from, to) => {
+                self.next([number(from), number(to), emit(Op::Pool(PoolOp::Range))])
+            }
+            Expr::Regroup(regroup, inner) => {
+                self.next([pool(inner), emit(Op::Pool(PoolOp::Regroup(regroup)))])
+            }
+            Expr::Without(left, right) => {
+                self.next([pool(left), pool(right), emit(Op::Pool(PoolOp::Without))])
+            }
+            Expr::Deal { cards, deck } => {
+                self.next([number(cards), pool(deck), emit(Op::Pool(PoolOp::Deal))])
+            }
+            Expr::Expect {
+                subject,
+                holds,
+                is_word,
+            } => self.next([
+                number(subject),
+                number(holds),
+                emit(Op::Number(NumberOp::Expect { is_word })),
+            ]),
+            Expr::If {
+                condition,
+                then,
+                otherwise,
+            } => self.next([
                 number(condition),
                 Task::Open(id, Opener::If),
                 Task::Lower(then, want),
@@ -232,9 +315,13 @@ impl<'a> Lowering<'a> {
                     Task::Close(id),
                 ]);
             }
-            Expr::Load { value } => {
-                self.code.push(Op::Load { pool: self.held(value) == Type::Pool, slot: self.slots[value.index()] }, site)
-            }
+            Expr::Load { value } => self.code.push(
+                Op::Load {
+                    pool: self.held(value) == Type::Pool,
+                    slot: self.slots[value.index()],
+                },
+                site,
+            ),
             Expr::Bound(_) => unreachable!("a holder is only loaded"),
             Expr::Record { holders, items } => {
                 self.tasks.push(Task::Record(holders, site));
@@ -242,7 +329,11 @@ impl<'a> Lowering<'a> {
                     self.tasks.push(Task::Lower(item, self.held(holder)));
                 }
             }
-            Expr::Unpack { holders, record: inner, body } => self.next([
+            Expr::Unpack {
+                holders,
+                record: inner,
+                body,
+            } => self.next([
                 record(inner),
                 Task::Open(id, Opener::Unpack { holders }),
                 Task::Lower(body, want),
@@ -250,10 +341,18 @@ impl<'a> Lowering<'a> {
             ]),
             Expr::For(ref each) => {
                 self.next([
-                    if want == Type::Record { record(each.value) } else { number(each.value) },
+                    if want == Type::Record {
+                        record(each.value)
+                    } else {
+                        number(each.value)
+                    },
                     Task::Close(id),
                 ]);
-                self.next(each.test.into_iter().flat_map(|test| [number(test), Task::EndPart]));
+                self.next(
+                    each.test
+                        .into_iter()
+                        .flat_map(|test| [number(test), Task::EndPart]),
+                );
                 let gather = match want {
                     Type::Number => Gather::Total,
                     Type::Pool => Gather::List,
@@ -271,14 +370,32 @@ impl<'a> Lowering<'a> {
                 Task::Lower(rounds.result, want),
                 Task::Close(id),
             ]),
-            Expr::Repeat { rounds, body, written, cost } => {
-                let opener = Opener::Repeat { into_pool: want == Type::Pool, steps: cost, body: written };
-                self.next([number(rounds), Task::Open(id, opener), number(body), Task::Close(id)])
+            Expr::Repeat {
+                rounds,
+                body,
+                written,
+                cost,
+            } => {
+                let opener = Opener::Repeat {
+                    into_pool: want == Type::Pool,
+                    steps: cost,
+                    body: written,
+                };
+                self.next([
+                    number(rounds),
+                    Task::Open(id, opener),
+                    number(body),
+                    Task::Close(id),
+                ])
             }
             Expr::Hoist { operands, body } => {
                 self.next(ir[operands].iter().map(|_| Task::EndHoist));
                 self.tasks.push(number(body));
-                self.next(ir[operands].iter().flat_map(|&operand| [number(operand), Task::Hoist(operand)]));
+                self.next(
+                    ir[operands]
+                        .iter()
+                        .flat_map(|&operand| [number(operand), Task::Hoist(operand)]),
+                );
             }
             Expr::Refused(reason) => return Err(invalid(site.span, reason)),
         }
@@ -306,45 +423,97 @@ impl<'a> Lowering<'a> {
     fn binary(&mut self, operator: Binary, left: ExprId, right: ExprId, site: Site) {
         let site = self.ir.blame(operator, right, site);
         // A constant draws no dice, so it may change sides.
-        let commutes = matches!(operator, Binary::Add | Binary::Multiply | Binary::Min | Binary::Max);
-        let (left, right) = if commutes && self.ir.value(left).is_some() { (right, left) } else { (left, right) };
+        let commutes = matches!(
+            operator,
+            Binary::Add | Binary::Multiply | Binary::Min | Binary::Max
+        );
+        let (left, right) = if commutes && self.ir.value(left).is_some() {
+            (right, left)
+        } else {
+            (left, right)
+        };
         match self.ir.value(right) {
-            Some(right) => {
-                self.next([number(left), Task::Emit(Op::Number(NumberOp::BinaryWith(operator, right)), site)])
-            }
-            None => self.next([number(left), number(right), Task::Emit(Op::Number(NumberOp::Binary(operator)), site)]),
+            Some(right) => self.next([
+                number(left),
+                Task::Emit(Op::Number(NumberOp::BinaryWith(operator, right)), site),
+            ]),
+            None => self.next([
+                number(left),
+                number(right),
+                Task::Emit(Op::Number(NumberOp::Binary(operator)), site),
+            ]),
         }
     }
 
     fn emit_roll(&mut self, roll: &TypedExpr) {
-        let Expr::Roll { count, ref die } = roll.expr else { unreachable!("the task is for a roll") };
+        let Expr::Roll { count, ref die } = roll.expr else {
+            unreachable!("the task is for a roll")
+        };
         let sides = match die {
             TypedDie::Fixed(faces) => Sides::Fixed(faces.clone()),
             TypedDie::Rolled(_, numbering) => Sides::Rolled(*numbering),
         };
-        self.code.roll(count.map_or(Some(1), |count| self.ir.value(count)), sides, roll.site);
+        self.code.roll(
+            count.map_or(Some(1), |count| self.ir.value(count)),
+            sides,
+            roll.site,
+        );
     }
 
     fn emit_modifier(&mut self, modify: &TypedExpr) {
-        let Expr::Modify { step, written, extends_term, .. } = modify.expr else {
+        let Expr::Modify {
+            step,
+            written,
+            extends_term,
+            ..
+        } = modify.expr
+        else {
             unreachable!("the task is for a modifier")
         };
-        self.code.modify(step.map(|number| self.ir.value(number)), extends_term, Site { span: written, ..modify.site });
+        self.code.modify(
+            step.map(|number| self.ir.value(number)),
+            extends_term,
+            Site {
+                span: written,
+                ..modify.site
+            },
+        );
     }
 
     /// What a name holds of this value.
     fn held(&self, value: ExprId) -> Type {
-        if self.held_as_pool[value.index()] { Type::Pool } else { Type::Number }
+        if self.held_as_pool[value.index()] {
+            Type::Pool
+        } else {
+            Type::Number
+        }
     }
 
     fn fields(&self, holders: IdRange<ExprId>) -> Fields {
-        let pools = self.ir[holders].iter().filter(|&&holder| self.held(holder) == Type::Pool).count();
-        Fields { numbers: (self.ir[holders].len() - pools) as u16, pools: pools as u16 }
+        let pools = self.ir[holders]
+            .iter()
+            .filter(|&&holder| self.held(holder) == Type::Pool)
+            .count();
+        Fields {
+            numbers: (self.ir[holders].len() - pools) as u16,
+            pools: pools as u16,
+        }
     }
 
-    fn share_out(&mut self, holders: IdRange<ExprId>, Slots { mut numbers, mut pools }: Slots) {
+    fn share_out(
+        &mut self,
+        holders: IdRange<ExprId>,
+        Slots {
+            mut numbers,
+            mut pools,
+        }: Slots,
+    ) {
         for &holder in &self.ir[holders] {
-            let slots = if self.held(holder) == Type::Pool { &mut pools } else { &mut numbers };
+            let slots = if self.held(holder) == Type::Pool {
+                &mut pools
+            } else {
+                &mut numbers
+            };
             self.slots[holder.index()] = slots.next().expect("each field has a slot");
         }
     }
@@ -368,12 +537,18 @@ impl<'a> Lowering<'a> {
                 Ok(block)
             }
             Opener::Loop(the_loop) => {
-                let (block, state, rounds) = self.code.open_loop(self.fields(the_loop.holders), the_loop.cost, site)?;
+                let (block, state, rounds) =
+                    self.code
+                        .open_loop(self.fields(the_loop.holders), the_loop.cost, site)?;
                 self.share_out(the_loop.holders, state);
                 self.slots[the_loop.rounds.index()] = rounds;
                 Ok(block)
             }
-            Opener::Repeat { into_pool, steps, body } => self.code.open_repeat(into_pool, steps, site, body),
+            Opener::Repeat {
+                into_pool,
+                steps,
+                body,
+            } => self.code.open_repeat(into_pool, steps, site, body),
         }
     }
 }

@@ -36,7 +36,10 @@ pub(crate) struct Definitions {
 
 impl Definitions {
     pub fn add(&mut self, name: &str, definition: Definition) {
-        self.by_name.entry(name.into()).or_default().push(self.all.len());
+        self.by_name
+            .entry(name.into())
+            .or_default()
+            .push(self.all.len());
         self.all.push(definition);
     }
 
@@ -44,7 +47,9 @@ impl Definitions {
     #[inline]
     pub fn find(&self, name: &str, visible: usize) -> Option<usize> {
         let places = self.by_name.get(name)?;
-        places[..places.partition_point(|&place| place < visible)].last().copied()
+        places[..places.partition_point(|&place| place < visible)]
+            .last()
+            .copied()
     }
 }
 
@@ -58,8 +63,13 @@ pub struct Rules {
 impl Rules {
     /// No rules at all.
     pub fn none() -> &'static Self {
-        static NONE: Rules =
-            Rules { files: Vec::new(), definitions: Definitions { all: Vec::new(), by_name: BTreeMap::new() } };
+        static NONE: Rules = Rules {
+            files: Vec::new(),
+            definitions: Definitions {
+                all: Vec::new(),
+                by_name: BTreeMap::new(),
+            },
+        };
         &NONE
     }
 
@@ -68,10 +78,19 @@ impl Rules {
         let added = parser::parse_rules(&file.text, self, limits)?;
         let first = self.definitions.all.len();
         for (name, places) in added.by_name {
-            self.definitions.by_name.entry(name).or_default().extend(places.iter().map(|place| first + place));
+            self.definitions
+                .by_name
+                .entry(name)
+                .or_default()
+                .extend(places.iter().map(|place| first + place));
         }
-        let in_file = |definition| Definition { file: Some(self.files.len()), ..definition };
-        self.definitions.all.extend(added.all.into_iter().map(in_file));
+        let in_file = |definition| Definition {
+            file: Some(self.files.len()),
+            ..definition
+        };
+        self.definitions
+            .all
+            .extend(added.all.into_iter().map(in_file));
         self.files.push(file);
         Ok(())
     }
@@ -83,10 +102,20 @@ impl Rules {
 
     /// The name of each definition that is not hidden, in alphabetical order, with those of its arguments.
     pub fn signatures(&self) -> impl Iterator<Item = (&str, Vec<&str>)> {
-        self.definitions.by_name.iter().filter_map(|(name, places)| {
-            let definition = &self.definitions.all[*places.last()?];
-            let plain = &self.files[definition.file?].text.plain;
-            Some((&**name, definition.arguments.iter().map(|argument| &plain[argument.name.clone()]).collect()))
-        })
+        self.definitions
+            .by_name
+            .iter()
+            .filter_map(|(name, places)| {
+                let definition = &self.definitions.all[*places.last()?];
+                let plain = &self.files[definition.file?].text.plain;
+                Some((
+                    &**name,
+                    definition
+                        .arguments
+                        .iter()
+                        .map(|argument| &plain[argument.name.clone()])
+                        .collect(),
+                ))
+            })
     }
 }

@@ -21,7 +21,10 @@ pub struct Document {
 impl Document {
     /// Folds `text`, which messages will call `name`.
     pub fn new(name: &str, text: &str) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: Text::of_document(text) })
+        Arc::new(Self {
+            name: name.into(),
+            text: Text::of_document(text),
+        })
     }
 
     /// What messages call it.
@@ -69,9 +72,16 @@ impl SourceMap {
 
     /// Gives a passage fresh spans, past an expression of `main_len` bytes. Returns where they start.
     pub(crate) fn add(&mut self, main_len: usize, written: Place, call: Option<Span>) -> u32 {
-        let start = self.expansions.last().map_or(main_len as u32, |last| last.span.end) + 1;
+        let start = self
+            .expansions
+            .last()
+            .map_or(main_len as u32, |last| last.span.end)
+            + 1;
         self.expansions.push(Expansion {
-            span: Span { start, end: start + written.span.range().len() as u32 },
+            span: Span {
+                start,
+                end: start + written.span.range().len() as u32,
+            },
             written,
             call,
         });
@@ -80,12 +90,18 @@ impl SourceMap {
 
     #[inline]
     fn expansion_of(&self, span: Span) -> Option<&Expansion> {
-        self.expansions[..self.expansions.partition_point(|expansion| expansion.span.start <= span.start)].last()
+        self.expansions[..self
+            .expansions
+            .partition_point(|expansion| expansion.span.start <= span.start)]
+            .last()
     }
 
     /// Whether both spans are in the expression itself, or in one reading of a passage.
     pub(crate) fn are_together(&self, first: Span, second: Span) -> bool {
-        let start = |span| self.expansion_of(span).map(|expansion| expansion.span.start);
+        let start = |span| {
+            self.expansion_of(span)
+                .map(|expansion| expansion.span.start)
+        };
         start(first) == start(second)
     }
 
@@ -97,32 +113,52 @@ impl SourceMap {
     /// Where a span was written.
     pub fn place_of(&self, span: Span) -> Place {
         match self.expansion_of(span) {
-            Some(expansion) => Place { document: expansion.written.document.clone(), span: expansion.as_written(span) },
-            None => Place { document: None, span: self.pasted.as_ref().map_or(span, |pasted| pasted.as_typed(span)) },
+            Some(expansion) => Place {
+                document: expansion.written.document.clone(),
+                span: expansion.as_written(span),
+            },
+            None => Place {
+                document: None,
+                span: self
+                    .pasted
+                    .as_ref()
+                    .map_or(span, |pasted| pasted.as_typed(span)),
+            },
         }
     }
 
     /// Where a span was written, and then each call that led there. The last is in the expression.
     pub fn trail(&self, span: Span) -> impl Iterator<Item = Place> {
-        std::iter::successors(Some(span), |&span| self.expansion_of(span)?.call).map(|span| self.place_of(span))
+        std::iter::successors(Some(span), |&span| self.expansion_of(span)?.call)
+            .map(|span| self.place_of(span))
     }
 
     /// The call that all began with, or the span itself if it needed none.
     pub(crate) fn outermost_call(&self, span: Span) -> Span {
-        std::iter::successors(Some(span), |&span| self.expansion_of(span)?.call).last().unwrap_or(span)
+        std::iter::successors(Some(span), |&span| self.expansion_of(span)?.call)
+            .last()
+            .unwrap_or(span)
     }
 
     /// The bytes of the expression that are a span, or else the call that led to it.
     pub fn in_expression(&self, span: Span) -> Span {
-        self.trail(span).find(|place| place.document.is_none()).map_or(span, |place| place.span)
+        self.trail(span)
+            .find(|place| place.document.is_none())
+            .map_or(span, |place| place.span)
     }
 
     /// The text at a span of the expression `main`.
     #[inline]
     pub fn text<'a>(&'a self, main: &'a str, span: Span) -> &'a str {
         let main = self.pasted.as_ref().map_or(main, |pasted| &pasted.text);
-        let Some(expansion) = self.expansion_of(span) else { return &main[span.range()] };
-        let text = expansion.written.document.as_ref().map_or(main, |document| document.text());
+        let Some(expansion) = self.expansion_of(span) else {
+            return &main[span.range()];
+        };
+        let text = expansion
+            .written
+            .document
+            .as_ref()
+            .map_or(main, |document| document.text());
         &text[expansion.as_written(span).range()]
     }
 }
@@ -130,7 +166,10 @@ impl SourceMap {
 impl Expansion {
     fn as_written(&self, span: Span) -> Span {
         let moved = |at: u32| at - self.span.start + self.written.span.start;
-        Span { start: moved(span.start), end: moved(span.end) }
+        Span {
+            start: moved(span.start),
+            end: moved(span.end),
+        }
     }
 }
 

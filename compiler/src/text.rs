@@ -22,9 +22,13 @@ pub(crate) struct Text<'a> {
 /// Folds only characters that have one plain meaning. NFKC would read `2d6²` as `2d62`.
 fn fold(typed: char, plain: &mut String) {
     match typed {
-        '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}' | '\u{feff}' => plain.push(' '),
+        '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}' | '\u{feff}' => {
+            plain.push(' ')
+        }
         '…' => plain.push_str(".."),
-        '！'..='～' => plain.push(char::from((u32::from(typed) - 0xfee0) as u8).to_ascii_lowercase()),
+        '！'..='～' => {
+            plain.push(char::from((u32::from(typed) - 0xfee0) as u8).to_ascii_lowercase())
+        }
         '−' | '–' => plain.push('-'),
         '“' | '”' | '„' => plain.push('"'),
         '×' => plain.push('*'),
@@ -39,7 +43,9 @@ fn fold(typed: char, plain: &mut String) {
 /// `typed` in lower case, with full-width and typographic signs made plain.
 pub fn plain_form(typed: &str) -> String {
     let mut plain = String::with_capacity(typed.len());
-    typed.chars().for_each(|character| fold(character, &mut plain));
+    typed
+        .chars()
+        .for_each(|character| fold(character, &mut plain));
     plain
 }
 
@@ -50,9 +56,13 @@ impl<'a> Text<'a> {
         if typed.len() > longest
             && let Some((at, past)) = typed.char_indices().nth(longest)
         {
-            let message = format!("this expression is longer than {longest} characters, which is the length limit");
-            return Err(Problem::new(ErrorKind::Limit, message)
-                .at(Span { start: at as u32, end: (at + past.len_utf8()) as u32 }));
+            let message = format!(
+                "this expression is longer than {longest} characters, which is the length limit"
+            );
+            return Err(Problem::new(ErrorKind::Limit, message).at(Span {
+                start: at as u32,
+                end: (at + past.len_utf8()) as u32,
+            }));
         }
         let mut text = Self::folded(typed, dialect.ignores_spaces);
         if dialect.has_avrae_advantage {
@@ -65,7 +75,10 @@ impl<'a> Text<'a> {
     fn take_advantage_word(&mut self) {
         let mut start = 0;
         let mut is_in_label = false;
-        for word in self.plain.split(|character: char| character.is_ascii_whitespace()) {
+        for word in self
+            .plain
+            .split(|character: char| character.is_ascii_whitespace())
+        {
             let end = start + word.len();
             let keep = match TextView::of(self).typed(TextView::of(self).span(start, end)) {
                 "adv" => Some(Keep::Higher),
@@ -77,24 +90,44 @@ impl<'a> Text<'a> {
                 self.plain.to_mut().replace_range(start..end, "   ");
                 return;
             }
-            is_in_label = word.rfind(['[', ']']).map_or(is_in_label, |at| word[at..].starts_with('['));
+            is_in_label = word
+                .rfind(['[', ']'])
+                .map_or(is_in_label, |at| word[at..].starts_with('['));
             start = end + 1;
         }
     }
 
     /// The text of a file or a parameter. Lines that end in a lone CR are made to end in LF.
     pub fn of_document(typed: &str) -> Text<'static> {
-        let typed = if typed.contains('\n') { typed.to_owned() } else { typed.replace('\r', "\n") };
+        let typed = if typed.contains('\n') {
+            typed.to_owned()
+        } else {
+            typed.replace('\r', "\n")
+        };
         let Text { plain, origins, .. } = Text::folded(&typed, false);
-        Text { plain: plain.into_owned().into(), origins, typed: typed.into(), advantage: None }
+        Text {
+            plain: plain.into_owned().into(),
+            origins,
+            typed: typed.into(),
+            advantage: None,
+        }
     }
 
     #[inline]
     fn folded(typed: &'a str, ignores_spaces: bool) -> Self {
         if typed.is_ascii() && !ignores_spaces {
             let has_capitals = typed.bytes().any(|byte| byte.is_ascii_uppercase());
-            let plain = if has_capitals { typed.to_ascii_lowercase().into() } else { typed.into() };
-            return Self { typed: typed.into(), plain, origins: Vec::new(), advantage: None };
+            let plain = if has_capitals {
+                typed.to_ascii_lowercase().into()
+            } else {
+                typed.into()
+            };
+            return Self {
+                typed: typed.into(),
+                plain,
+                origins: Vec::new(),
+                advantage: None,
+            };
         }
         let mut plain = String::with_capacity(typed.len());
         let mut origins = Vec::with_capacity(typed.len());
@@ -103,9 +136,20 @@ impl<'a> Text<'a> {
             if ignores_spaces && plain.ends_with(|last: char| last.is_ascii_whitespace()) {
                 plain.pop();
             }
-            origins.resize(plain.len(), Span { start: at as u32, end: (at + character.len_utf8()) as u32 });
+            origins.resize(
+                plain.len(),
+                Span {
+                    start: at as u32,
+                    end: (at + character.len_utf8()) as u32,
+                },
+            );
         }
-        Self { typed: typed.into(), plain: plain.into(), origins, advantage: None }
+        Self {
+            typed: typed.into(),
+            plain: plain.into(),
+            origins,
+            advantage: None,
+        }
     }
 }
 
@@ -129,10 +173,20 @@ impl<'a> TextView<'a> {
             None => (start as u32, end as u32),
             Some(last) => {
                 let from = origins.get(start).map_or(last.end, |origin| origin.start);
-                (from, if end > start { origins[end - 1].end } else { from })
+                (
+                    from,
+                    if end > start {
+                        origins[end - 1].end
+                    } else {
+                        from
+                    },
+                )
             }
         };
-        Span { start: from.wrapping_add(self.shift), end: to.wrapping_add(self.shift) }
+        Span {
+            start: from.wrapping_add(self.shift),
+            end: to.wrapping_add(self.shift),
+        }
     }
 
     /// The typed text at `span`, or none if that is of another reading.

@@ -17,7 +17,14 @@ pub(crate) struct Warnings {
 
 impl Warnings {
     pub fn new(dialect: &DialectSpec) -> Self {
-        Self { found: Vec::new(), room: if dialect.gives_advice { MAX_WARNINGS } else { 0 } }
+        Self {
+            found: Vec::new(),
+            room: if dialect.gives_advice {
+                MAX_WARNINGS
+            } else {
+                0
+            },
+        }
     }
 
     /// Whether it is worth looking for another.
@@ -28,7 +35,8 @@ impl Warnings {
 
     /// Warns even where the dialect gives no advice.
     pub fn add_in_any_dialect(&mut self, span: Span, message: String) {
-        self.found.extend((self.found.len() < MAX_WARNINGS).then(|| ambiguous(span, message)));
+        self.found
+            .extend((self.found.len() < MAX_WARNINGS).then(|| ambiguous(span, message)));
     }
 
     pub fn add(&mut self, span: Span, message: impl FnOnce() -> String) {
@@ -51,7 +59,8 @@ impl Warnings {
             seen.push(key);
             is_new
         });
-        self.found.sort_by_key(|warning| warning.span().map(|span| map.in_expression(span).start));
+        self.found
+            .sort_by_key(|warning| warning.span().map(|span| map.in_expression(span).start));
         self.found
     }
 }

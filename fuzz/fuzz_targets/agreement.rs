@@ -5,7 +5,9 @@ mod shown;
 
 use std::collections::BTreeMap;
 
-use dicevm::{Compiler, Dialect, Distribution, Engine, Error, Limits, Outcome, Program, Roller, Simulation};
+use dicevm::{
+    Compiler, Dialect, Distribution, Engine, Error, Limits, Outcome, Program, Roller, Simulation,
+};
 
 const FILLED: usize = 300;
 
@@ -24,11 +26,20 @@ pub fn check(compiler: Compiler, text: &str) {
 }
 
 pub fn check_error(error: &Error) {
-    assert!(error.render().starts_with("error") && error.char_span().is_some(), "{error}");
+    assert!(
+        error.render().starts_with("error") && error.char_span().is_some(),
+        "{error}"
+    );
 }
 
 fn check_program(program: &Program) {
-    assert!(program.warnings().iter().all(|warning| !warning.render().is_empty()) && !program.disassemble().is_empty());
+    assert!(
+        program
+            .warnings()
+            .iter()
+            .all(|warning| !warning.render().is_empty())
+            && !program.disassemble().is_empty()
+    );
     let mut rolling = Roller::seeded(1);
     let mut tracing = Roller::seeded(1);
     let total = rolling.roll_total(program);
@@ -39,7 +50,9 @@ fn check_program(program: &Program) {
         (Err(error), _) => assert!(roll.is_err() && !error.render().is_empty(), "{program}"),
     }
     let forced = [tracing.trace_min(program), tracing.trace_max(program)];
-    roll.iter().chain(forced.iter().flatten()).for_each(shown::check);
+    roll.iter()
+        .chain(forced.iter().flatten())
+        .for_each(shown::check);
 
     let total = total.map(|total| total.floor());
     if program.may_end_on_fraction() {
@@ -51,12 +64,22 @@ fn check_program(program: &Program) {
     let bounds = program.bounds();
     let odds = program.distribution();
     let range = bounds.min.unwrap_or(i64::MIN)..=bounds.max.unwrap_or(i64::MAX);
-    assert!(totals().all(|total| range.contains(total)), "{program}: {bounds:?}");
-    let Ok(odds) = odds else { return };
-    assert!(totals().all(|&total| odds.exactly(total) > 0.0), "{program} rolled the impossible");
-    assert!(odds.pmf().iter().all(|(total, _)| range.contains(total)), "{program}: {bounds:?}");
     assert!(
-        odds.sampler().map_or(true, |it| odds.exactly(it.sample(&mut rolling)) > 0.0)
+        totals().all(|total| range.contains(total)),
+        "{program}: {bounds:?}"
+    );
+    let Ok(odds) = odds else { return };
+    assert!(
+        totals().all(|&total| odds.exactly(total) > 0.0),
+        "{program} rolled the impossible"
+    );
+    assert!(
+        odds.pmf().iter().all(|(total, _)| range.contains(total)),
+        "{program}: {bounds:?}"
+    );
+    assert!(
+        odds.sampler()
+            .map_or(true, |it| odds.exactly(it.sample(&mut rolling)) > 0.0)
             && (odds.at_least(i64::MIN) - 1.0).abs() < 1e-9,
         "{program}"
     );
@@ -64,31 +87,55 @@ fn check_program(program: &Program) {
         // By Hoeffding's inequality, fair dice fail this less than once in 1e13 programs.
         for cut in [25.0, 50.0, 75.0].map(|percent| odds.percentile(percent)) {
             let share = filled.iter().filter(|&&total| total <= cut).count() as f64 / FILLED as f64;
-            assert!((share - odds.at_most(cut)).abs() < 0.23, "{program}: fill is biased at {cut}");
+            assert!(
+                (share - odds.at_most(cut)).abs() < 0.23,
+                "{program}: fill is biased at {cut}"
+            );
         }
     }
     if !program.has_plain_total() {
         check_outcomes(program, &odds, roll.ok().map(|roll| roll.outcome()));
     }
-    if let Some(average) = program
-        .average()
-        .ok()
-        .filter(|average| average.exact && program.dialect() != Dialect::Dicexp && odds.tail() == 0.0)
-    {
-        let largest = odds.pmf().iter().map(|(total, _)| total.unsigned_abs()).max().unwrap_or(0) as f64;
-        assert!((average.value - odds.mean()).abs() <= 1e-6 * (1.0 + largest), "{program}: {average:?}");
+    if let Some(average) = program.average().ok().filter(|average| {
+        average.exact && program.dialect() != Dialect::Dicexp && odds.tail() == 0.0
+    }) {
+        let largest = odds
+            .pmf()
+            .iter()
+            .map(|(total, _)| total.unsigned_abs())
+            .max()
+            .unwrap_or(0) as f64;
+        assert!(
+            (average.value - odds.mean()).abs() <= 1e-6 * (1.0 + largest),
+            "{program}: {average:?}"
+        );
     }
 }
 
 /// Whole outcomes, from a trace and from the rows of the batch VM.
 fn check_outcomes(program: &Program, odds: &Distribution, traced: Option<Outcome>) {
     let chances: BTreeMap<_, _> = odds.outcomes().collect();
-    assert!((chances.values().sum::<f64>() - 1.0).abs() < 1e-9, "{program}");
-    assert!(traced.is_none_or(|outcome| chances.contains_key(&outcome)), "{program} traced the impossible");
-    let simulation = Simulation::new(program).engine(Engine::Batch).count(FILLED as u64).seed(1).threads(1);
+    assert!(
+        (chances.values().sum::<f64>() - 1.0).abs() < 1e-9,
+        "{program}"
+    );
+    assert!(
+        traced.is_none_or(|outcome| chances.contains_key(&outcome)),
+        "{program} traced the impossible"
+    );
+    let simulation = Simulation::new(program)
+        .engine(Engine::Batch)
+        .count(FILLED as u64)
+        .seed(1)
+        .threads(1);
     let Ok(result) = simulation.run() else { return };
     for (outcome, count) in result.outcomes().into_iter().flatten() {
         let share = count as f64 / FILLED as f64;
-        assert!(chances.get(&outcome).is_some_and(|chance| (share - chance).abs() < 0.23), "{program}: {outcome}");
+        assert!(
+            chances
+                .get(&outcome)
+                .is_some_and(|chance| (share - chance).abs() < 0.23),
+            "{program}: {outcome}"
+        );
     }
 }

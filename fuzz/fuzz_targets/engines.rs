@@ -9,8 +9,15 @@ mod generate;
 use generate::{Family, meaning};
 
 libfuzzer_sys::fuzz_target!(|choices: &[u8]| {
-    let [sort, choices @ ..] = choices else { return };
-    let family = [Family::Notation, Family::Rules, Family::Mixed, Family::Tabletop][usize::from(sort / 2 % 4)];
+    let [sort, choices @ ..] = choices else {
+        return;
+    };
+    let family = [
+        Family::Notation,
+        Family::Rules,
+        Family::Mixed,
+        Family::Tabletop,
+    ][usize::from(sort / 2 % 4)];
     let sample = generate::sample(choices, family, sort % 2 == 1);
     if family == Family::Rules {
         // The choices, read again from their end, are the faces too.

@@ -31,8 +31,17 @@ impl Answers {
             return Self::default();
         }
         Self {
-            given: common.session_params.iter().chain(&common.params).cloned().collect(),
-            unused: common.params.iter().map(|param| param.name.clone()).collect(),
+            given: common
+                .session_params
+                .iter()
+                .chain(&common.params)
+                .cloned()
+                .collect(),
+            unused: common
+                .params
+                .iter()
+                .map(|param| param.name.clone())
+                .collect(),
             unanswered: None,
         }
     }
@@ -44,7 +53,10 @@ impl Answers {
             && let Some(text) = texts.pop()
         {
             let plain = plain_form(&text);
-            for (before, rest) in plain.match_indices('{').map(|(at, _)| (&plain[..at], &plain[at + 1..])) {
+            for (before, rest) in plain
+                .match_indices('{')
+                .map(|(at, _)| (&plain[..at], &plain[at + 1..]))
+            {
                 let name = if before.ends_with('@') {
                     rest.split('}').next()
                 } else if before.ends_with('?') {
@@ -54,9 +66,12 @@ impl Answers {
                 };
                 let Some(name) = name else { continue };
                 match self.given.iter().rfind(|param| param.name == name.trim()) {
-                    Some(param) if self.unused.remove(&param.name) => texts.push(param.typed.clone()),
+                    Some(param) if self.unused.remove(&param.name) => {
+                        texts.push(param.typed.clone())
+                    }
                     None if rest[name.len()..].starts_with('|') => {
-                        self.unanswered.get_or_insert_with(|| name.trim().to_owned());
+                        self.unanswered
+                            .get_or_insert_with(|| name.trim().to_owned());
                     }
                     Some(_) | None => {}
                 }
@@ -73,7 +88,9 @@ impl Answers {
             return false;
         }
         // A file that cannot be read is reported when its turn comes.
-        let Ok(mut lines) = File::open(path).and_then(|file| Lines::new(Box::new(file))) else { return false };
+        let Ok(mut lines) = File::open(path).and_then(|file| Lines::new(Box::new(file))) else {
+            return false;
+        };
         while let Ok(Some(line)) = lines.next() {
             let text = String::from_utf8_lossy(&line.bytes);
             if !is_comment(&text) {

@@ -39,11 +39,15 @@ pub fn run(args: &args::Bench, common: &Common, console: &mut Console) -> Result
     entries.iter().for_each(|entry| answers.note(&entry.text));
     answers.check()?;
     for entry in entries {
-        let Some(program) = console.compile(&compiler, &entry)? else { continue };
+        let Some(program) = console.compile(&compiler, &entry)? else {
+            continue;
+        };
         let compile = |totals: &mut [i64]| {
-            totals
-                .iter()
-                .try_for_each(|_| compiler.compile(black_box(&entry.text)).map(|program| drop(black_box(program))))
+            totals.iter().try_for_each(|_| {
+                compiler
+                    .compile(black_box(&entry.text))
+                    .map(|program| drop(black_box(program)))
+            })
         };
         let compile_ns = time(args.seconds / 20.0, compile)?.ns_per_roll;
         if console.format == Format::Text {
@@ -53,11 +57,16 @@ pub fn run(args: &args::Bench, common: &Common, console: &mut Console) -> Result
                 duration(compile_ns),
                 dicevm::simd_level()
             )?;
-            writeln!(console.out, "  {:<8}{:>16}{:>12}{:>12}", "engine", "rolls a second", "ns a roll", "mean")?;
+            writeln!(
+                console.out,
+                "  {:<8}{:>16}{:>12}{:>12}",
+                "engine", "rolls a second", "ns a roll", "mean"
+            )?;
         }
         let expr = console.field(&entry.text);
-        for &engine in
-            TimedEngine::value_variants().iter().filter(|&&engine| args.engine.is_none_or(|only| only == engine))
+        for &engine in TimedEngine::value_variants()
+            .iter()
+            .filter(|&&engine| args.engine.is_none_or(|only| only == engine))
         {
             console.flush()?;
             let timed = time_engine(engine, &program, args);
@@ -65,7 +74,17 @@ pub fn run(args: &args::Bench, common: &Common, console: &mut Console) -> Result
                 console.warning(&format!("the table engine is left out: {error}"));
                 continue;
             }
-            let Some((Timing { rolls, ns_per_roll, mean }, build_ns)) = console.check(&entry, timed)? else { break };
+            let Some((
+                Timing {
+                    rolls,
+                    ns_per_roll,
+                    mean,
+                },
+                build_ns,
+            )) = console.check(&entry, timed)?
+            else {
+                break;
+            };
             let timing = BenchRow {
                 expr: &expr,
                 engine,
@@ -78,8 +97,9 @@ pub fn run(args: &args::Bench, common: &Common, console: &mut Console) -> Result
             };
             console.result(&timing, |out| {
                 let name = engine.to_possible_value().unwrap_or_default();
-                let note =
-                    build_ns.map(|built| format!("  rolls no dice; built in {}", duration(built))).unwrap_or_default();
+                let note = build_ns
+                    .map(|built| format!("  rolls no dice; built in {}", duration(built)))
+                    .unwrap_or_default();
                 writeln!(
                     out,
                     "  {:<8}{:>16}{ns_per_roll:>12.2}{:>12?}{note}",
@@ -99,20 +119,42 @@ struct Timing {
     mean: f64,
 }
 
-fn time_engine(engine: TimedEngine, program: &Program, args: &args::Bench) -> Result<(Timing, Option<f64>), Error> {
+fn time_engine(
+    engine: TimedEngine,
+    program: &Program,
+    args: &args::Bench,
+) -> Result<(Timing, Option<f64>), Error> {
     let mut roller = args.seed.map_or_else(Roller::new, Roller::seeded);
     let timed = match engine {
-        TimedEngine::Scalar if program.may_end_on_fraction() => time(args.seconds, |values: &mut [f64]| {
-            values.iter_mut().try_for_each(|value| roller.roll_total(program).map(|total| *value = total.to_f64()))
-        }),
+        TimedEngine::Scalar if program.may_end_on_fraction() => {
+            time(args.seconds, |values: &mut [f64]| {
+                values.iter_mut().try_for_each(|value| {
+                    roller
+                        .roll_total(program)
+                        .map(|total| *value = total.to_f64())
+                })
+            })
+        }
         TimedEngine::Scalar => time(args.seconds, |totals: &mut [i64]| {
-            totals.iter_mut().try_for_each(|total| roller.roll(program).map(|rolled| *total = rolled))
+            totals
+                .iter_mut()
+                .try_for_each(|total| roller.roll(program).map(|rolled| *total = rolled))
         }),
-        TimedEngine::Traced if !program.may_end_on_fraction() => time(args.seconds, |totals: &mut [i64]| {
-            totals.iter_mut().try_for_each(|total| roller.trace(program).map(|roll| *total = black_box(roll).total()))
-        }),
+        TimedEngine::Traced if !program.may_end_on_fraction() => {
+            time(args.seconds, |totals: &mut [i64]| {
+                totals.iter_mut().try_for_each(|total| {
+                    roller
+                        .trace(program)
+                        .map(|roll| *total = black_box(roll).total())
+                })
+            })
+        }
         TimedEngine::Traced => time(args.seconds, |values: &mut [f64]| {
-            values.iter_mut().try_for_each(|value| roller.trace(program).map(|roll| *value = black_box(roll).value()))
+            values.iter_mut().try_for_each(|value| {
+                roller
+                    .trace(program)
+                    .map(|roll| *value = black_box(roll).value())
+            })
         }),
         TimedEngine::Batch if program.may_end_on_fraction() => {
             time(args.seconds, |values| roller.fill_values(program, values))
@@ -155,9 +197,16 @@ fn time<T: Default + AsPrimitive<f64>>(
             len = (len * 2).min(SLICE);
         }
     }
-    Ok(Timing { rolls, ns_per_roll: spent * 1e9 / rolls as f64, mean: sum / rolls as f64 })
+    Ok(Timing {
+        rolls,
+        ns_per_roll: spent * 1e9 / rolls as f64,
+        mean: sum / rolls as f64,
+    })
 }
 
 fn duration(nanoseconds: f64) -> String {
-    format!("{:.1?}", std::time::Duration::from_nanos(nanoseconds as u64))
+    format!(
+        "{:.1?}",
+        std::time::Duration::from_nanos(nanoseconds as u64)
+    )
 }

@@ -18,7 +18,10 @@ pub struct ChartFile {
 impl ChartFile {
     /// Fails now if it could not be written later.
     pub fn check(path: &Path, is_forced: bool) -> Result<Self> {
-        let file = Self { destination: Destination::check(path)?, is_forced };
+        let file = Self {
+            destination: Destination::check(path)?,
+            is_forced,
+        };
         file.check_contents()?;
         Ok(file)
     }
@@ -30,7 +33,9 @@ impl ChartFile {
     }
 
     fn check_contents(&self) -> Result<()> {
-        let Some(file) = self.destination.file() else { return Ok(()) };
+        let Some(file) = self.destination.file() else {
+            return Ok(());
+        };
         if self.is_forced || is_missing_or_empty(file) {
             return Ok(());
         }

@@ -36,17 +36,26 @@ struct Severity {
     colour: AnsiColor,
 }
 
-const ERROR: Severity = Severity { word: "error", colour: AnsiColor::Red };
-const WARNING: Severity = Severity { word: "warning", colour: AnsiColor::Yellow };
+const ERROR: Severity = Severity {
+    word: "error",
+    colour: AnsiColor::Red,
+};
+const WARNING: Severity = Severity {
+    word: "warning",
+    colour: AnsiColor::Yellow,
+};
 
-const BUDGET_ADVICE: &str =
-    "  = help: --max-work and --max-memory raise these limits, or `sim` can estimate the odds by rolling";
+const BUDGET_ADVICE: &str = "  = help: --max-work and --max-memory raise these limits, or `sim` can estimate the odds by rolling";
 
 impl Console {
     pub fn new(format: Format) -> Self {
         let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
         // Without colour nothing is styled, so there is nothing to strip.
-        let stream = if has_colour { AutoStream::auto(io::stdout()) } else { AutoStream::always_ansi(io::stdout()) };
+        let stream = if has_colour {
+            AutoStream::auto(io::stdout())
+        } else {
+            AutoStream::always_ansi(io::stdout())
+        };
         Self {
             out: BufWriter::with_capacity(1 << 16, Timed(stream)),
             format,
@@ -60,9 +69,18 @@ impl Console {
 
     /// The columns that a line of results may take. A file or a pipe has no limit, unless `COLUMNS` sets one.
     pub fn width(&self) -> usize {
-        let chosen = std::env::var("COLUMNS").ok().and_then(|columns| columns.trim().parse().ok());
-        let of_terminal = || ::console::Term::stdout().size_checked().map(|(_, columns)| columns.into());
-        chosen.filter(|&columns| columns > 0).or_else(of_terminal).unwrap_or(usize::MAX)
+        let chosen = std::env::var("COLUMNS")
+            .ok()
+            .and_then(|columns| columns.trim().parse().ok());
+        let of_terminal = || {
+            ::console::Term::stdout()
+                .size_checked()
+                .map(|(_, columns)| columns.into())
+        };
+        chosen
+            .filter(|&columns| columns > 0)
+            .or_else(of_terminal)
+            .unwrap_or(usize::MAX)
     }
 
     pub fn status(&self) -> ExitCode {
@@ -79,31 +97,50 @@ impl Console {
     }
 
     /// Writes a flat `record` as JSON or CSV, or else calls `text`.
-    pub fn result(&mut self, record: &impl Serialize, text: impl FnOnce(&mut Out) -> io::Result<()>) -> io::Result<()> {
+    pub fn result(
+        &mut self,
+        record: &impl Serialize,
+        text: impl FnOnce(&mut Out) -> io::Result<()>,
+    ) -> io::Result<()> {
         match self.format {
             Format::Text | Format::Markdown => text(&mut self.out),
             Format::Json => write_json_line(record, &mut self.out),
             Format::Csv => {
                 // Through a buffer, so that a closed pipe is still an error of its own kind.
-                let mut writer = csv::WriterBuilder::new().has_headers(self.start_csv_row()).from_writer(Vec::new());
+                let mut writer = csv::WriterBuilder::new()
+                    .has_headers(self.start_csv_row())
+                    .from_writer(Vec::new());
                 writer.serialize(record)?;
-                self.out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
+                self.out
+                    .write_all(&writer.into_inner().map_err(|error| error.into_error())?)
             }
         }
     }
 
     /// The user's text for a field of a result: as it is in JSON, and inert in CSV.
     pub fn field(&self, text: &str) -> String {
-        if self.format == Format::Csv { csv_text(text) } else { text.to_owned() }
+        if self.format == Format::Csv {
+            csv_text(text)
+        } else {
+            text.to_owned()
+        }
     }
 
     /// Compiles an entry and shows its warnings, or reports why it cannot be compiled.
-    pub fn compile(&mut self, compiler: &Compiler, entry: &InputLine) -> io::Result<Option<Program>> {
+    pub fn compile(
+        &mut self,
+        compiler: &Compiler,
+        entry: &InputLine,
+    ) -> io::Result<Option<Program>> {
         self.compiled(entry, compiler.compile(&entry.text))
     }
 
     /// The same, for an entry that has been through the compiler.
-    pub fn compiled(&mut self, entry: &InputLine, program: Result<Program, Error>) -> io::Result<Option<Program>> {
+    pub fn compiled(
+        &mut self,
+        entry: &InputLine,
+        program: Result<Program, Error>,
+    ) -> io::Result<Option<Program>> {
         let program = self.check(entry, program)?;
         for warning in program.iter().flat_map(Program::warnings) {
             match &entry.origin {
@@ -115,7 +152,11 @@ impl Console {
     }
 
     /// The value, or `None` once its error has been reported.
-    pub fn check<T>(&mut self, entry: &InputLine, result: Result<T, Error>) -> io::Result<Option<T>> {
+    pub fn check<T>(
+        &mut self,
+        entry: &InputLine,
+        result: Result<T, Error>,
+    ) -> io::Result<Option<T>> {
         let mut failure = match result {
             Ok(value) => return Ok(Some(value)),
             Err(error) => Failure::new(&entry.text, error),
@@ -134,7 +175,11 @@ impl Console {
         if self.format == Format::Json {
             failure.write_json(&mut self.out)?;
         }
-        if self.is_stderr_closed { Err(io::ErrorKind::BrokenPipe.into()) } else { Ok(()) }
+        if self.is_stderr_closed {
+            Err(io::ErrorKind::BrokenPipe.into())
+        } else {
+            Ok(())
+        }
     }
 
     /// Reports the error of an expression.
@@ -150,7 +195,11 @@ impl Console {
     pub fn stopped_by(&mut self, error: &anyhow::Error) {
         if let Some(NotText(failure)) = error.downcast_ref() {
             self.failure(failure);
-        } else if let Some(error) = error.chain().next().and_then(|outermost| outermost.downcast_ref::<Error>()) {
+        } else if let Some(error) = error
+            .chain()
+            .next()
+            .and_then(|outermost| outermost.downcast_ref::<Error>())
+        {
             self.status = self.status.max(1);
             self.show(ERROR, &error.render());
         } else {
@@ -187,11 +236,14 @@ impl Console {
         // A failure here is met again, and reported, by the next result or the last flush.
         let _ = self.out.flush();
         let written = Timed(anstream::stderr()).write_all(format!("{text}\n").as_bytes());
-        self.is_stderr_closed = written.is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
+        self.is_stderr_closed =
+            written.is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
     }
 }
 
 /// Whether a command ended because its reader had seen enough, which is nothing to report.
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -47,9 +47,15 @@ pub fn read(
         };
     }
 
-    let reads_stdin = args.expressions.is_empty() && args.file.is_empty() && !io::stdin().is_terminal();
+    let reads_stdin =
+        args.expressions.is_empty() && args.file.is_empty() && !io::stdin().is_terminal();
     let mut unreadable = 0;
-    for path in args.file.iter().map(|path| path.as_path()).chain(reads_stdin.then_some(Path::new("-"))) {
+    for path in args
+        .file
+        .iter()
+        .map(|path| path.as_path())
+        .chain(reads_stdin.then_some(Path::new("-")))
+    {
         match read_sheet(path, &mut unreadable, console) {
             Ok((name, text)) => {
                 text.lines().for_each(|line| answers.note(line));
@@ -66,20 +72,34 @@ pub fn read(
         }
     }
     if request.is_empty() && unreadable == 0 {
-        return Err(misuse("there is no expression; give one, as in `dicevm dist 2d6+3`, or a file of them with -f"));
+        return Err(misuse(
+            "there is no expression; give one, as in `dicevm dist 2d6+3`, or a file of them with -f",
+        ));
     }
     answers.check()?;
-    Ok(Expressions { request, unreadable })
+    Ok(Expressions {
+        request,
+        unreadable,
+    })
 }
 
 /// The name and the text of a sheet. A comment line is kept as a bare `#`, since it may be in any encoding.
 /// Any other line that is not text is reported, counted as `unreadable` and left empty.
-fn read_sheet(path: &Path, unreadable: &mut usize, console: &mut Console) -> Result<(String, String)> {
+fn read_sheet(
+    path: &Path,
+    unreadable: &mut usize,
+    console: &mut Console,
+) -> Result<(String, String)> {
     let (name, mut lines) = Lines::open(path)?;
     let mut text = String::new();
     let mut has_content = false;
     for number in 1.. {
-        let Some(line) = lines.next().with_context(|| format!("cannot read {name}"))? else { break };
+        let Some(line) = lines
+            .next()
+            .with_context(|| format!("cannot read {name}"))?
+        else {
+            break;
+        };
         let own = String::from_utf8_lossy(&line.bytes);
         if is_comment(&own) {
             text.push('#');
@@ -103,12 +123,19 @@ fn read_sheet(path: &Path, unreadable: &mut usize, console: &mut Console) -> Res
 
 fn with_sweeps(mut request: Request, common: &Common) -> Request {
     for (index, param) in common.params.iter().enumerate() {
-        let is_given_again = common.params[index + 1..].iter().any(|later| later.name == param.name);
+        let is_given_again = common.params[index + 1..]
+            .iter()
+            .any(|later| later.name == param.name);
         request = match &param.value {
-            ParamValue::Sweep(ranges) if !is_given_again => {
-                request.sweep(&param.name, ranges.iter().flat_map(|(values, step)| values.clone().step_by(*step)))
+            ParamValue::Sweep(ranges) if !is_given_again => request.sweep(
+                &param.name,
+                ranges
+                    .iter()
+                    .flat_map(|(values, step)| values.clone().step_by(*step)),
+            ),
+            ParamValue::DiceSweep(texts) if !is_given_again => {
+                request.sweep_text(&param.name, texts)
             }
-            ParamValue::DiceSweep(texts) if !is_given_again => request.sweep_text(&param.name, texts),
             _ => request,
         };
     }

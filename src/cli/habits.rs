@@ -32,18 +32,45 @@ const HABITS: [(Dialect, Habits); Dialect::ALL.len()] = [
     (Dialect::Standard, STANDARD),
     (
         Dialect::Pydice,
-        Habits { min_overrides_max: true, zero_dice_is_no_setting: true, joins_arguments: true, ..STANDARD },
+        Habits {
+            min_overrides_max: true,
+            zero_dice_is_no_setting: true,
+            joins_arguments: true,
+            ..STANDARD
+        },
     ),
-    (Dialect::Dicexp, Habits { takes_empty_input: true, ..STANDARD }),
+    (
+        Dialect::Dicexp,
+        Habits {
+            takes_empty_input: true,
+            ..STANDARD
+        },
+    ),
     (Dialect::D20, STANDARD),
-    (Dialect::Roll20, Habits { pastes_parameters: true, has_prompts: true, ..STANDARD }),
-    (Dialect::Foundry, Habits { pastes_parameters: true, ..STANDARD }),
+    (
+        Dialect::Roll20,
+        Habits {
+            pastes_parameters: true,
+            has_prompts: true,
+            ..STANDARD
+        },
+    ),
+    (
+        Dialect::Foundry,
+        Habits {
+            pastes_parameters: true,
+            ..STANDARD
+        },
+    ),
     (Dialect::RpgDiceRoller, STANDARD),
 ];
 
 impl Habits {
     /// The table is as long as the list of dialects, so a new one does not compile without a row.
     pub fn of(dialect: Dialect) -> Self {
-        HABITS.into_iter().find(|&(known, _)| known == dialect).map_or(STANDARD, |(_, habits)| habits)
+        HABITS
+            .into_iter()
+            .find(|&(known, _)| known == dialect)
+            .map_or(STANDARD, |(_, habits)| habits)
     }
 }

@@ -23,7 +23,10 @@ pub struct InputLine {
 
 impl InputLine {
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), origin: None }
+        Self {
+            text: text.into(),
+            origin: None,
+        }
     }
 }
 
@@ -34,8 +37,17 @@ pub fn is_unparsed(kind: ErrorKind) -> bool {
 
 /// Each argument is an expression, unless it goes on with the one before, as in `1d20 +5`, or the arguments
 /// only parse when all are joined, as those of `if 1d2 then 3 else 4` do.
-pub fn from_arguments(arguments: &[String], compiler: &Compiler, dialect: Dialect) -> Result<Vec<InputLine>> {
-    from_arguments_by(arguments, |text: &str| compiler.compile(text), |_| false, dialect)
+pub fn from_arguments(
+    arguments: &[String],
+    compiler: &Compiler,
+    dialect: Dialect,
+) -> Result<Vec<InputLine>> {
+    from_arguments_by(
+        arguments,
+        |text: &str| compiler.compile(text),
+        |_| false,
+        dialect,
+    )
 }
 
 /// The same, where there is more to an argument than what the compiler takes.
@@ -60,18 +72,25 @@ pub fn from_arguments_by(
 }
 
 /// Joins each argument that starts with an operator to the one before, and a lone operator to both its neighbours.
-fn join_sums(arguments: &[String], compile: &impl Compile, has_name: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+fn join_sums(
+    arguments: &[String],
+    compile: &impl Compile,
+    has_name: impl Fn(&str) -> bool,
+) -> Result<Vec<String>> {
     let mut sums: Vec<String> = Vec::new();
     let mut follows_operator = false;
     for argument in arguments {
-        let goes_on = (follows_operator || Sheet::starts_with_operator(argument)) && !has_name(argument);
+        let goes_on =
+            (follows_operator || Sheet::starts_with_operator(argument)) && !has_name(argument);
         let plain = plain_form(argument);
         let plain = plain.trim();
         match sums.last_mut() {
             Some(sum) if goes_on => {
                 let joined = format!("{sum} {argument}");
                 // A bare `-2` is no use alone, but `-1d4` may be a roll of its own.
-                let is_negative_roll = plain.strip_prefix('-').is_some_and(|rest| rest.contains(char::is_alphabetic));
+                let is_negative_roll = plain
+                    .strip_prefix('-')
+                    .is_some_and(|rest| rest.contains(char::is_alphabetic));
                 if is_negative_roll && !follows_operator && compile(sum).is_ok() {
                     return Err(misuse(&format!(
                         "`{argument}` may be subtracted from `{sum}` or stand alone; write '{joined}' as one \
@@ -94,7 +113,10 @@ fn join_sums(arguments: &[String], compile: &impl Compile, has_name: impl Fn(&st
 }
 
 fn only_parse_joined(parts: &[String], joined: &str, compile: impl Compile) -> bool {
-    let faults: Vec<_> = parts.iter().filter_map(|text| Some(compile(text).err()?.kind())).collect();
+    let faults: Vec<_> = parts
+        .iter()
+        .filter_map(|text| Some(compile(text).err()?.kind()))
+        .collect();
     if !faults.iter().copied().any(is_unparsed) {
         return false;
     }

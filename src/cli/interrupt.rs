@@ -91,7 +91,9 @@ pub fn survive_file_size_limit() {
     #[cfg(unix)]
     {
         static HANDLER: Once = Once::new();
-        HANDLER.call_once(|| _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default()));
+        HANDLER.call_once(|| {
+            _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())
+        });
     }
 }
 
@@ -156,7 +158,9 @@ mod unix {
             if !is_ignored(signal) {
                 // As for Ctrl-C, a failure loses only the partial result.
                 let _ = flag::register_conditional_default(signal, IS_TERMINATION_FATAL.clone())
-                    .and_then(|_| flag::register_usize(signal, TERMINATED_BY.clone(), signal as usize));
+                    .and_then(|_| {
+                        flag::register_usize(signal, TERMINATED_BY.clone(), signal as usize)
+                    });
             }
         }
     }
@@ -173,7 +177,9 @@ mod unix {
     /// A bit for each signal, from 1. Only Linux tells this to safe code.
     fn ignored_signals() -> Option<u128> {
         let status = std::fs::read_to_string("/proc/self/status").ok()?;
-        let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+        let mask = status
+            .lines()
+            .find_map(|line| line.strip_prefix("SigIgn:"))?;
         u128::from_str_radix(mask.trim(), 16).ok()
     }
 }

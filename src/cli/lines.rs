@@ -13,7 +13,10 @@ pub type Source = Box<dyn Read + Send>;
 
 /// The bytes as UTF-8, from UTF-16 if a byte-order mark says so.
 pub fn decoded(source: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(source)
+    DecodeReaderBytesBuilder::new()
+        .strip_bom(true)
+        .utf8_passthru(true)
+        .build(source)
 }
 
 /// What to say of text with a zero byte, which every other byte of UTF-16 is. Only the mark tells its byte order.
@@ -53,7 +56,11 @@ impl Lines {
     /// What messages call a file, and its lines. The path `-` is standard input.
     pub fn open(path: &Path) -> anyhow::Result<(String, Self)> {
         let is_stdin = path == Path::new("-");
-        let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
+        let name = if is_stdin {
+            "<stdin>".to_owned()
+        } else {
+            path.display().to_string()
+        };
         let lines = if is_stdin {
             Self::new(Box::new(io::stdin()))
         } else {
@@ -67,13 +74,22 @@ impl Lines {
         let mut source = BufReader::new(source);
         // The decoder waits for three bytes, to look for a byte-order mark. None starts with ASCII.
         let starts_with_ascii = source.fill_buf()?.first().is_none_or(u8::is_ascii);
-        let text: Source = if starts_with_ascii { Box::new(source) } else { Box::new(decoded(source)) };
-        Ok(Self { text: BufReader::new(text), is_after_cr: false })
+        let text: Source = if starts_with_ascii {
+            Box::new(source)
+        } else {
+            Box::new(decoded(source))
+        };
+        Ok(Self {
+            text: BufReader::new(text),
+            is_after_cr: false,
+        })
     }
 
     /// Whether all of the next line has arrived.
     pub fn is_ready(&self) -> bool {
-        self.arrived().iter().any(|byte| matches!(byte, b'\n' | b'\r'))
+        self.arrived()
+            .iter()
+            .any(|byte| matches!(byte, b'\n' | b'\r'))
     }
 
     /// Whether any of it has.
@@ -83,7 +99,11 @@ impl Lines {
 
     fn arrived(&self) -> &[u8] {
         let arrived = self.text.buffer();
-        if self.is_after_cr { arrived.strip_prefix(b"\n").unwrap_or(arrived) } else { arrived }
+        if self.is_after_cr {
+            arrived.strip_prefix(b"\n").unwrap_or(arrived)
+        } else {
+            arrived
+        }
     }
 
     pub fn next(&mut self) -> io::Result<Option<Line>> {
@@ -100,6 +120,10 @@ impl Lines {
                 _ => line.is_cut = true,
             }
         }
-        Ok(if line.bytes.is_empty() { None } else { Some(line) })
+        Ok(if line.bytes.is_empty() {
+            None
+        } else {
+            Some(line)
+        })
     }
 }

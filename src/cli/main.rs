@@ -61,10 +61,16 @@ fn run(mut cli: Cli, console: &mut Console) -> Result<()> {
         Some(_) if cli.roll != args::RollArgs::default() => {
             Err(args::misuse("a command's own flags go after its name"))
         }
-        Some(command) if common.format() == args::Format::Markdown && !matches!(command, Command::Roll(_)) => {
+        Some(command)
+            if common.format() == args::Format::Markdown
+                && !matches!(command, Command::Roll(_)) =>
+        {
             Err(args::misuse("only rolls can be written as Markdown"))
         }
-        None if cli.roll.expressions.is_empty() && cli.roll.file.is_empty() && io::stdin().is_terminal() => {
+        None if cli.roll.expressions.is_empty()
+            && cli.roll.file.is_empty()
+            && io::stdin().is_terminal() =>
+        {
             prompt::run(&cli.roll, common, console)
         }
         None => roll::run(&cli.roll, common, console),
@@ -110,7 +116,12 @@ fn write_manual(out: &mut impl Write) -> io::Result<()> {
     writeln!(
         out,
         ".SH EXAMPLES\n.nf\n{}\n.fi",
-        command.get_after_help().unwrap_or_default().to_string().trim_start_matches("Examples:\n").replace('-', "\\-")
+        command
+            .get_after_help()
+            .unwrap_or_default()
+            .to_string()
+            .trim_start_matches("Examples:\n")
+            .replace('-', "\\-")
     )
 }
 
@@ -122,10 +133,18 @@ fn disassemble(expressions: &[String], common: &Common, console: &mut Console) -
     }
     let compiler = common.compiler()?;
     for entry in input::from_arguments(expressions, &compiler, common.dialect())? {
-        let Some(program) = console.compile(&compiler, &entry)? else { continue };
+        let Some(program) = console.compile(&compiler, &entry)? else {
+            continue;
+        };
         let listing = program.disassemble();
         let expr = console.field(&entry.text);
-        console.result(&Listing { expr: &expr, listing: &listing }, |out| writeln!(out, "{listing}"))?;
+        console.result(
+            &Listing {
+                expr: &expr,
+                listing: &listing,
+            },
+            |out| writeln!(out, "{listing}"),
+        )?;
     }
     Ok(())
 }

@@ -14,14 +14,17 @@ use crate::result_file::{self, ResultFile};
 /// same place in the other files. One file is open at a time, since there may be thousands.
 pub fn run(args: &args::Merge, common: &Common, console: &mut Console) -> Result<()> {
     let most_bytes = common.limits().odds_memory;
-    let output =
-        args.output.as_deref().map(|path| ResultFile::check(path, most_bytes, args.report.force)).transpose()?;
+    let output = args
+        .output
+        .as_deref()
+        .map(|path| ResultFile::check(path, most_bytes, args.report.force))
+        .transpose()?;
     let mut reporter = Reporter::new(&args.report, common)?;
     let mut mergers: Vec<Merger> = Vec::new();
     for (index, path) in args.files.iter().enumerate() {
         let name = path.display().to_string();
-        let results =
-            read(path, most_bytes, args.allow_partial, console).with_context(|| format!("cannot merge {name}"))?;
+        let results = read(path, most_bytes, args.allow_partial, console)
+            .with_context(|| format!("cannot merge {name}"))?;
         if index == 0 {
             mergers.resize_with(results.len(), Merger::new);
         }
@@ -33,7 +36,10 @@ pub fn run(args: &args::Merge, common: &Common, console: &mut Console) -> Result
                 mergers.len()
             );
         }
-        mergers.iter_mut().zip(results).try_for_each(|(merger, result)| merger.add(&name, result))?;
+        mergers
+            .iter_mut()
+            .zip(results)
+            .try_for_each(|(merger, result)| merger.add(&name, result))?;
     }
     let mut last_gaps = None;
     let mut merged = Vec::new();
@@ -41,7 +47,9 @@ pub fn run(args: &args::Merge, common: &Common, console: &mut Console) -> Result
         let gaps = merger.gaps();
         match &gaps {
             Some(gaps) if !args.allow_partial => {
-                return Err(anyhow!("{gaps}; add --allow-partial to go on without the rest"));
+                return Err(anyhow!(
+                    "{gaps}; add --allow-partial to go on without the rest"
+                ));
             }
             Some(words) if gaps != last_gaps => console.warning(words),
             _ => {}
@@ -49,20 +57,30 @@ pub fn run(args: &args::Merge, common: &Common, console: &mut Console) -> Result
         last_gaps = gaps;
         merged.push(merger.finish_partial()?);
     }
-    let report =
-        report::questions(&args.report, common.sweep_compiler()).of_results(merged).map_err(report::refusal)?;
+    let report = report::questions(&args.report, common.sweep_compiler())
+        .of_results(merged)
+        .map_err(report::refusal)?;
     if let Some(mut output) = output {
         let results: Vec<_> = report.simulations().collect();
         // A partial result that lacks some of the file's rolls is saved beside it.
-        let is_replaceable = |new: &SimulationResult, older: &SimulationResult| new.is_partial() || new.includes(older);
-        output.check_contents(|older| result_file::check_same_run(&results, &older, is_replaceable))?;
+        let is_replaceable = |new: &SimulationResult, older: &SimulationResult| {
+            new.is_partial() || new.includes(older)
+        };
+        output.check_contents(|older| {
+            result_file::check_same_run(&results, &older, is_replaceable)
+        })?;
         output.save(&results, console);
     }
     reporter.write(&report, console)
 }
 
 /// The results of one file. It may have lost some of its lines only with `allow_partial`.
-fn read(path: &Path, most_bytes: u64, allow_partial: bool, console: &mut Console) -> Result<Vec<SimulationResult>> {
+fn read(
+    path: &Path,
+    most_bytes: u64,
+    allow_partial: bool,
+    console: &mut Console,
+) -> Result<Vec<SimulationResult>> {
     let text = result_file::read_text(path, most_bytes)?;
     let lost_lines = match SimulationResult::from_json_lines(&text) {
         Ok(results) => return Ok(results),

@@ -21,22 +21,45 @@ impl<'a> Paths<'a> {
     fn of(command: &'a Command) -> Option<Self> {
         let (inputs, earlier_results, result, report): (&[_], &[_], _, _) = match command {
             Command::Dist(dist) => (&dist.input.file, &[], None, &dist.report),
-            Command::Sim(sim) => (&sim.input.file, sim.resume.as_slice(), sim.output.as_deref(), &sim.report),
+            Command::Sim(sim) => (
+                &sim.input.file,
+                sim.resume.as_slice(),
+                sim.output.as_deref(),
+                &sim.report,
+            ),
             Command::Merge(merge) => (&[], &merge.files, merge.output.as_deref(), &merge.report),
             Command::Roll(_) | Command::Bench(_) | Command::Disasm { .. } => return None,
             Command::Completions { .. } | Command::Man => return None,
         };
-        Some(Self { inputs, earlier_results, result, chart: report.plot.as_deref() })
+        Some(Self {
+            inputs,
+            earlier_results,
+            result,
+            chart: report.plot.as_deref(),
+        })
     }
 }
 
 /// Refuses an output that is an input or the other output, by whatever link or spelling. No flag lifts this.
 pub fn check_apart(command: &Command, common: &Common) -> Result<()> {
-    let Some(paths) = Paths::of(command) else { return Ok(()) };
-    let mut inputs: Vec<_> = common.rules_read.iter().chain(paths.inputs).map(PathBuf::as_path).collect();
-    let result = paths.result.map(|path| check_is_no_input("-o", path, &inputs)).transpose()?;
+    let Some(paths) = Paths::of(command) else {
+        return Ok(());
+    };
+    let mut inputs: Vec<_> = common
+        .rules_read
+        .iter()
+        .chain(paths.inputs)
+        .map(PathBuf::as_path)
+        .collect();
+    let result = paths
+        .result
+        .map(|path| check_is_no_input("-o", path, &inputs))
+        .transpose()?;
     inputs.extend(paths.earlier_results.iter().map(PathBuf::as_path));
-    let chart = paths.chart.map(|path| check_is_no_input("--plot", path, &inputs)).transpose()?;
+    let chart = paths
+        .chart
+        .map(|path| check_is_no_input("--plot", path, &inputs))
+        .transpose()?;
     if let (Some(result), Some(chart)) = (result, chart) {
         // A stream takes one output after the other.
         let are_both_streams = result.file().is_none() && chart.file().is_none();
@@ -53,7 +76,10 @@ pub fn check_apart(command: &Command, common: &Common) -> Result<()> {
 fn check_is_no_input(flag: &str, path: &Path, inputs: &[&Path]) -> Result<Destination> {
     let output = Destination::check(path)?;
     let refusal = |input: &dyn std::fmt::Display| {
-        format!("{flag} {} would write over {input}, which this command reads; choose another name", path.display())
+        format!(
+            "{flag} {} would write over {input}, which this command reads; choose another name",
+            path.display()
+        )
     };
     for input in inputs {
         ensure!(!output.is_same_file_as(input), refusal(&input.display()));

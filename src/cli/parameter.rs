@@ -83,12 +83,25 @@ impl Parameter {
 /// The plain name before the first `=` that is not in brackets, and what was typed after it.
 pub fn split(text: &str) -> Result<(String, &str), &'static str> {
     const USAGE: &str = "write NAME=VALUE, as in mod=5 or weapon=1d8+1";
-    let outside = outside_brackets(text).find(|(_, plain)| plain == "=").map(|(sign, _)| sign);
-    let sign = outside.or_else(|| equals_after_open_bracket(text)).ok_or(USAGE)?;
+    let outside = outside_brackets(text)
+        .find(|(_, plain)| plain == "=")
+        .map(|(sign, _)| sign);
+    let sign = outside
+        .or_else(|| equals_after_open_bracket(text))
+        .ok_or(USAGE)?;
     let name = plain_form(&text[..sign.start]);
     let name = name.trim().trim_start_matches('@');
-    let name = name.strip_prefix('{').and_then(|name| name.strip_suffix('}')).unwrap_or(name).trim().to_owned();
-    if name.is_empty() { Err(USAGE) } else { Ok((name, text[sign.end..].trim())) }
+    let name = name
+        .strip_prefix('{')
+        .and_then(|name| name.strip_suffix('}'))
+        .unwrap_or(name)
+        .trim()
+        .to_owned();
+    if name.is_empty() {
+        Err(USAGE)
+    } else {
+        Ok((name, text[sign.end..].trim()))
+    }
 }
 
 /// A prompt of Roll20 may open a bracket that it never closes. The value then starts after the first `=`
@@ -112,7 +125,9 @@ fn equals_after_open_bracket(text: &str) -> Option<Range<usize>> {
 /// Refuses a name that the standard notation cannot spell.
 pub fn check_name(name: &str) -> Result<(), &'static str> {
     let program = Compiler::new().param(name, 0).compile(&format!("@{name}"));
-    if name.starts_with(char::is_alphabetic) && program.is_ok_and(|program| program.params_used().eq([(name, 0)])) {
+    if name.starts_with(char::is_alphabetic)
+        && program.is_ok_and(|program| program.params_used().eq([(name, 0)]))
+    {
         return Ok(());
     }
     Err("a name is a letter, then letters, digits or _, and dots may join several, as in str.mod")
@@ -123,45 +138,78 @@ impl FromStr for Parameter {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, typed) = split(text)?;
-        let or_as_list = |fault| format!("{fault}, or write `{name}=({})` for a list", printable(typed));
+        let or_as_list = |fault| {
+            format!(
+                "{fault}, or write `{name}=({})` for a list",
+                printable(typed)
+            )
+        };
         let value = match &items(typed)[..] {
-            [_] if !is_range(typed) => {
-                integer(typed).map_or_else(|_| ParamValue::Dice(typed.to_owned()), ParamValue::Number)
-            }
+            [_] if !is_range(typed) => integer(typed)
+                .map_or_else(|_| ParamValue::Dice(typed.to_owned()), ParamValue::Number),
             items => sweep(items).map_err(or_as_list)?,
         };
-        Ok(Self { name, value, typed: typed.to_owned() })
+        Ok(Self {
+            name,
+            value,
+            typed: typed.to_owned(),
+        })
     }
 }
 
 fn sweep(items: &[&str]) -> Result<ParamValue, String> {
-    let items: Vec<_> = items.iter().map(|item| item.trim()).filter(|item| !item.is_empty()).collect();
-    let is_thousands = |item: &&str| integer(item).is_ok() && matches!(plain_form(item).as_bytes(), [b'0', _, _]);
+    let items: Vec<_> = items
+        .iter()
+        .map(|item| item.trim())
+        .filter(|item| !item.is_empty())
+        .collect();
+    let is_thousands =
+        |item: &&str| integer(item).is_ok() && matches!(plain_form(item).as_bytes(), [b'0', _, _]);
     if items.is_empty() {
         Err("give the values of a sweep, as in 4,6,8".to_owned())
     } else if items[1..].iter().any(is_thousands) {
         Err("commas part the values of a sweep: write a number without them".to_owned())
-    } else if items.iter().any(|item| is_range(item)) || items.iter().all(|item| integer(item).is_ok()) {
-        items.into_iter().map(range).collect::<Result<_, _>>().map(ParamValue::Sweep)
+    } else if items.iter().any(|item| is_range(item))
+        || items.iter().all(|item| integer(item).is_ok())
+    {
+        items
+            .into_iter()
+            .map(range)
+            .collect::<Result<_, _>>()
+            .map(ParamValue::Sweep)
     } else {
-        Ok(ParamValue::DiceSweep(items.into_iter().map(str::to_owned).collect()))
+        Ok(ParamValue::DiceSweep(
+            items.into_iter().map(str::to_owned).collect(),
+        ))
     }
 }
 
 fn is_range(item: &str) -> bool {
-    outside_brackets(item).map(|(_, plain)| plain).collect::<String>().contains("..")
+    outside_brackets(item)
+        .map(|(_, plain)| plain)
+        .collect::<String>()
+        .contains("..")
 }
 
 /// `FROM..TO`, `FROM..TO:STEP`, or one number.
 fn range(item: &str) -> Result<(RangeInclusive<i64>, usize), String> {
     let plain = plain_form(item);
     let (ends, step) = plain.split_once(':').unwrap_or((&plain, "1"));
-    let step = step.trim().parse().ok().filter(|&step| step > 0).ok_or("a step is 1 or more, as in 10..22:2")?;
+    let step = step
+        .trim()
+        .parse()
+        .ok()
+        .filter(|&step| step > 0)
+        .ok_or("a step is 1 or more, as in 10..22:2")?;
     let (from, to) = ends.split_once("..").unwrap_or((ends, ends));
     let end = |text| integer(text).map_err(|fault| format!("{fault}: write FROM..TO for a sweep"));
     let from = end(from)?;
     let to = end(to.trim_start_matches('='))?;
-    if from > to { Err(format!("a sweep goes upward: write {to}..{from}")) } else { Ok((from..=to, step)) }
+    if from > to {
+        Err(format!("a sweep goes upward: write {to}..{from}"))
+    } else {
+        Ok((from..=to, step))
+    }
 }
 
 /// `typed`, cut at each comma that is outside brackets.
@@ -194,15 +242,18 @@ fn outside_brackets(text: &str) -> impl Iterator<Item = (Range<usize>, String)> 
 /// As it is written after `=`.
 impl fmt::Display for ParamValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let range = |(values, step): &(RangeInclusive<i64>, usize)| match (values.start(), values.end()) {
-            (from, to) if from == to => from.to_string(),
-            (from, to) if *step > 1 => format!("{from}..{to}:{step}"),
-            (from, to) => format!("{from}..{to}"),
-        };
+        let range =
+            |(values, step): &(RangeInclusive<i64>, usize)| match (values.start(), values.end()) {
+                (from, to) if from == to => from.to_string(),
+                (from, to) if *step > 1 => format!("{from}..{to}:{step}"),
+                (from, to) => format!("{from}..{to}"),
+            };
         match self {
             Self::Number(number) => write!(f, "{number}"),
             Self::Dice(text) => f.write_str(text),
-            Self::Sweep(ranges) => f.write_str(&ranges.iter().map(range).collect::<Vec<_>>().join(",")),
+            Self::Sweep(ranges) => {
+                f.write_str(&ranges.iter().map(range).collect::<Vec<_>>().join(","))
+            }
             Self::DiceSweep(texts) => f.write_str(&texts.join(",")),
         }
     }

@@ -11,9 +11,11 @@ use crate::console::Console;
 /// A request with the report's flags, and no expressions.
 pub fn questions(flags: &args::ReportArgs, compiler: Compiler) -> Request {
     let mut request = Request::new(compiler).order(flags.order.iter().flat_map(|words| &words.0));
-    for (view, targets) in
-        [(View::AtLeast, &flags.at_least), (View::AtMost, &flags.at_most), (View::Exactly, &flags.exactly)]
-    {
+    for (view, targets) in [
+        (View::AtLeast, &flags.at_least),
+        (View::AtMost, &flags.at_most),
+        (View::Exactly, &flags.exactly),
+    ] {
         for target in targets {
             request = match (target, view) {
                 (TargetFlag::Word(word), _) => request.word(view, word),
@@ -51,12 +53,20 @@ pub fn questions(flags: &args::ReportArgs, compiler: Compiler) -> Request {
 }
 
 pub fn refusal(refusal: Refusal) -> anyhow::Error {
-    if refusal == Refusal::OverMemoryBudget { anyhow!("{refusal}, or raise --max-memory") } else { refusal.into() }
+    if refusal == Refusal::OverMemoryBudget {
+        anyhow!("{refusal}, or raise --max-memory")
+    } else {
+        refusal.into()
+    }
 }
 
 /// Where the command line itself asks for too much, that is bad usage.
 pub fn misuse_or_refusal(cause: Refusal) -> anyhow::Error {
-    if cause == Refusal::OverMemoryBudget { refusal(cause) } else { misuse(&cause.to_string()) }
+    if cause == Refusal::OverMemoryBudget {
+        refusal(cause)
+    } else {
+        misuse(&cause.to_string())
+    }
 }
 
 /// Writes out a report, its notices and its chart.
@@ -69,8 +79,16 @@ pub struct Reporter<'a> {
 impl<'a> Reporter<'a> {
     /// Fails now if the chart could not be written later.
     pub fn new(flags: &args::ReportArgs, common: &'a Common) -> Result<Self> {
-        let chart = flags.plot.as_deref().map(|path| ChartFile::check(path, flags.force)).transpose()?;
-        Ok(Self { common, chart, notices_shown: 0 })
+        let chart = flags
+            .plot
+            .as_deref()
+            .map(|path| ChartFile::check(path, flags.force))
+            .transpose()?;
+        Ok(Self {
+            common,
+            chart,
+            notices_shown: 0,
+        })
     }
 
     /// Shows those of a growing list of notices that have not been shown.
@@ -82,7 +100,8 @@ impl<'a> Reporter<'a> {
                 Notice::SweepCutShort => console.note(&format!("  = {notice}")),
                 _ if notice.is_unanswered() => console.fail(&notice.to_string()),
                 // One that was set at the prompt is there for other lines.
-                Notice::UnusedParam(name) if self.common.params.iter().all(|param| param.name != *name) => {}
+                Notice::UnusedParam(name)
+                    if self.common.params.iter().all(|param| param.name != *name) => {}
                 other => console.warning(&other.to_string()),
             }
         }
@@ -102,7 +121,9 @@ impl<'a> Reporter<'a> {
         self.show_new(report.notices(), console);
         self.write_chart(report)?;
         match console.format {
-            Format::Text | Format::Markdown => report.write_text_within(console.width(), &mut console.out)?,
+            Format::Text | Format::Markdown => {
+                report.write_text_within(console.width(), &mut console.out)?
+            }
             Format::Json => report.write_json(&mut console.out)?,
             Format::Csv => report.write_csv(&mut console.out)?,
         }

@@ -15,14 +15,21 @@ use crate::save::{Destination, is_missing_or_empty};
 const TEXT_PER_BYTE: u64 = 3;
 
 pub fn read(path: &Path, most_bytes: u64) -> Result<Vec<SimulationResult>> {
-    Ok(SimulationResult::from_json_lines(&read_text(path, most_bytes)?)?)
+    Ok(SimulationResult::from_json_lines(&read_text(
+        path, most_bytes,
+    )?)?)
 }
 
 pub fn read_text(path: &Path, most_bytes: u64) -> Result<String> {
     let mut text = String::new();
     let longest = most_bytes.saturating_mul(TEXT_PER_BYTE);
-    let length = decoded(File::open(path)?).take(longest).read_to_string(&mut text)?;
-    ensure!((length as u64) < longest, "it is too long for the budget of memory; raise --max-memory");
+    let length = decoded(File::open(path)?)
+        .take(longest)
+        .read_to_string(&mut text)?;
+    ensure!(
+        (length as u64) < longest,
+        "it is too long for the budget of memory; raise --max-memory"
+    );
     Ok(text)
 }
 
@@ -32,8 +39,13 @@ pub fn check_same_run(
     older: &[SimulationResult],
     is_replaceable: impl Fn(&SimulationResult, &SimulationResult) -> bool,
 ) -> Result<()> {
-    let is_same = |(new, older): (&&SimulationResult, _)| new.is_of_same_run(older) && is_replaceable(new, older);
-    ensure!(new.len() == older.len() && new.iter().zip(older).all(is_same), "it has the result of another run");
+    let is_same = |(new, older): (&&SimulationResult, _)| {
+        new.is_of_same_run(older) && is_replaceable(new, older)
+    };
+    ensure!(
+        new.len() == older.len() && new.iter().zip(older).all(is_same),
+        "it has the result of another run"
+    );
     Ok(())
 }
 
@@ -53,12 +65,22 @@ impl ResultFile {
     pub fn check(path: &Path, most_bytes: u64, is_forced: bool) -> Result<Self> {
         // A small budget must not keep a run from reading its own checkpoints.
         let most_bytes = most_bytes.max(Limits::default().odds_memory);
-        Ok(Self { destination: Destination::check(path)?, most_bytes, is_forced, beside: None })
+        Ok(Self {
+            destination: Destination::check(path)?,
+            most_bytes,
+            is_forced,
+            beside: None,
+        })
     }
 
     /// Unless it is forced, refuses a file that is not a result, or whose results `check` refuses.
-    pub fn check_contents(&self, check: impl FnOnce(Vec<SimulationResult>) -> Result<()>) -> Result<()> {
-        let Some(file) = self.destination.file() else { return Ok(()) };
+    pub fn check_contents(
+        &self,
+        check: impl FnOnce(Vec<SimulationResult>) -> Result<()>,
+    ) -> Result<()> {
+        let Some(file) = self.destination.file() else {
+            return Ok(());
+        };
         if self.is_forced || is_missing_or_empty(file) {
             return Ok(());
         }
@@ -95,7 +117,10 @@ impl ResultFile {
             return self.destination.write(lines.as_bytes()).map(|()| None);
         };
         // Files are read again each time, since another process may have written them meanwhile.
-        let mut own_beside = self.beside.clone().filter(|beside| self.is_outdated(beside, results));
+        let mut own_beside = self
+            .beside
+            .clone()
+            .filter(|beside| self.is_outdated(beside, results));
         let is_whole = are_whole(results);
         let mut detour = None;
         if (is_whole && self.is_forced) || self.is_outdated(file, results) {
@@ -105,11 +130,19 @@ impl ResultFile {
             let (beside, what) = if is_whole {
                 (free_name_beside(file, "new"), "result")
             } else {
-                (own_beside.take().unwrap_or_else(|| free_name_beside(file, "partial")), "partial result")
+                (
+                    own_beside
+                        .take()
+                        .unwrap_or_else(|| free_name_beside(file, "partial")),
+                    "partial result",
+                )
             };
             Destination::check(&beside)?.write(lines.as_bytes())?;
-            detour =
-                Some(format!("{} is left as it was, and the {what} is saved in {}", file.display(), beside.display()));
+            detour = Some(format!(
+                "{} is left as it was, and the {what} is saved in {}",
+                file.display(),
+                beside.display()
+            ));
             self.beside = Some(beside);
         }
         if let Some(last_checkpoint) = own_beside {
@@ -125,7 +158,9 @@ impl ResultFile {
         if is_missing_or_empty(file) {
             return true;
         }
-        let Ok(older) = read(file, self.most_bytes) else { return false };
+        let Ok(older) = read(file, self.most_bytes) else {
+            return false;
+        };
         (are_whole(results) || older.iter().any(SimulationResult::is_partial))
             && check_same_run(results, &older, SimulationResult::includes).is_ok()
     }

@@ -17,12 +17,24 @@ use crate::input::{self, InputLine};
 use crate::script;
 
 pub fn run(args: &args::RollArgs, common: &Common, console: &mut Console) -> Result<()> {
-    run_with(&mut args.seed.map_or_else(Roller::new, Roller::seeded), args, common, console)
+    run_with(
+        &mut args.seed.map_or_else(Roller::new, Roller::seeded),
+        args,
+        common,
+        console,
+    )
 }
 
-pub fn run_with(roller: &mut Roller, args: &args::RollArgs, common: &Common, console: &mut Console) -> Result<()> {
+pub fn run_with(
+    roller: &mut Roller,
+    args: &args::RollArgs,
+    common: &Common,
+    console: &mut Console,
+) -> Result<()> {
     if args.quiet && (args.average || args.range) {
-        return Err(misuse("--quiet prints the total alone, so it cannot go with --average or --range"));
+        return Err(misuse(
+            "--quiet prints the total alone, so it cannot go with --average or --range",
+        ));
     }
     if args.verbose && common.format() == Format::Markdown {
         return Err(misuse("Markdown has no place for the tree of --verbose"));
@@ -47,8 +59,16 @@ pub fn run_with(roller: &mut Roller, args: &args::RollArgs, common: &Common, con
         answers.check()?;
     }
 
-    let mut rolling = Rolling { args, compiler, answers, roller, console };
-    entries.iter().try_for_each(|entry| rolling.entry(entry, rolling.compiler.compile(&entry.text)))?;
+    let mut rolling = Rolling {
+        args,
+        compiler,
+        answers,
+        roller,
+        console,
+    };
+    entries
+        .iter()
+        .try_for_each(|entry| rolling.entry(entry, rolling.compiler.compile(&entry.text)))?;
     let mut lines = 0;
     for path in paths {
         lines += rolling.file(path)?;
@@ -77,7 +97,11 @@ struct Quiet<'a> {
 
 /// A total, or a word without its quotes.
 pub fn unquoted(headline: &Outcome) -> String {
-    if let Outcome::Word(word) = headline { printable(word).into_owned() } else { headline.to_string() }
+    if let Outcome::Word(word) = headline {
+        printable(word).into_owned()
+    } else {
+        headline.to_string()
+    }
 }
 
 impl Rolling<'_> {
@@ -105,19 +129,24 @@ impl Rolling<'_> {
         });
         match outcome {
             Err(unreadable) if can_write => self.console.fail(&format!("{unreadable:#}")),
-            Ok(()) if lines == 0 && !is_stdin => {
-                self.console.warning(&format!("{} has nothing to roll", path.display()))
-            }
+            Ok(()) if lines == 0 && !is_stdin => self
+                .console
+                .warning(&format!("{} has nothing to roll", path.display())),
             outcome => outcome?,
         }
         Ok(lines)
     }
 
     fn entry(&mut self, entry: &InputLine, program: Result<Program, Error>) -> io::Result<()> {
-        let Some(program) = self.console.compiled(entry, program)? else { return Ok(()) };
+        let Some(program) = self.console.compiled(entry, program)? else {
+            return Ok(());
+        };
         let args = self.args;
         let expr = self.console.field(&entry.text);
-        let Some(average) = self.console.check(entry, args.average.then(|| program.average()).transpose())? else {
+        let Some(average) = self
+            .console
+            .check(entry, args.average.then(|| program.average()).transpose())?
+        else {
             return Ok(());
         };
         let bounds = args.range.then(|| program.bounds());
@@ -125,14 +154,24 @@ impl Rolling<'_> {
             if args.quiet {
                 let is_random = args.faces.is_none() && !args.min && !args.max;
                 let rolled = if is_random && program.has_integer_total() {
-                    self.roller.roll(&program).map(|total| (total.into(), Outcome::Number(total)))
+                    self.roller
+                        .roll(&program)
+                        .map(|total| (total.into(), Outcome::Number(total)))
                 } else {
-                    self.trace(&program).map(|roll| (roll.true_total(), roll.headline()))
+                    self.trace(&program)
+                        .map(|roll| (roll.true_total(), roll.headline()))
                 };
-                let Some((total, headline)) = self.console.check(entry, rolled)? else { break };
+                let Some((total, headline)) = self.console.check(entry, rolled)? else {
+                    break;
+                };
                 // The columns of CSV are the same for every row, so only JSON has a field for a word.
-                let has_field = matches!(headline, Outcome::Word(_)) && self.console.format == Format::Json;
-                let record = Quiet { expr: &expr, total, outcome: has_field.then_some(&headline) };
+                let has_field =
+                    matches!(headline, Outcome::Word(_)) && self.console.format == Format::Json;
+                let record = Quiet {
+                    expr: &expr,
+                    total,
+                    outcome: has_field.then_some(&headline),
+                };
                 self.console.result(&record, |out| match headline {
                     Outcome::Number(number) => writeln!(out, "{number}"),
                     _ => writeln!(out, "{}", unquoted(&headline)),
@@ -140,8 +179,15 @@ impl Rolling<'_> {
                 continue;
             }
             let roll = self.trace(&program);
-            let Some(roll) = self.console.check(entry, roll)? else { break };
-            self.write(RollReport::new(&roll).bounds(bounds).average(average).tree(args.verbose))?;
+            let Some(roll) = self.console.check(entry, roll)? else {
+                break;
+            };
+            self.write(
+                RollReport::new(&roll)
+                    .bounds(bounds)
+                    .average(average)
+                    .tree(args.verbose),
+            )?;
         }
         Ok(())
     }
@@ -149,9 +195,9 @@ impl Rolling<'_> {
     fn write(&mut self, report: RollReport) -> io::Result<()> {
         let console = &mut *self.console;
         match console.format {
-            Format::Text if console.has_colour => {
-                report.styled(colours::die, colours::total).write_text(&mut console.out)
-            }
+            Format::Text if console.has_colour => report
+                .styled(colours::die, colours::total)
+                .write_text(&mut console.out),
             Format::Text => report.write_text(&mut console.out),
             Format::Markdown => report.write_markdown(&mut console.out),
             Format::Json => report.write_json(&mut console.out),

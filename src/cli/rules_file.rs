@@ -29,13 +29,24 @@ pub fn read(path: &Path) -> Result<String> {
     let name = path.display().to_string();
     let mut bytes = Vec::new();
     File::open(path)
-        .and_then(|file| decoded(file).take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .and_then(|file| {
+            decoded(file)
+                .take(MAX_BYTES as u64 + 1)
+                .read_to_end(&mut bytes)
+        })
         .with_context(|| format!("cannot read {name}"))?;
-    ensure!(bytes.len() <= MAX_BYTES, "{name} is over {} MiB, which is the limit for a rules file", MAX_BYTES >> 20);
+    ensure!(
+        bytes.len() <= MAX_BYTES,
+        "{name} is over {} MiB, which is the limit for a rules file",
+        MAX_BYTES >> 20
+    );
     ensure!(!bytes.contains(&0), "{name} {ZERO_BYTE_ADVICE}");
     for (index, line) in bytes.split(|&byte| byte == b'\n').enumerate() {
         if let Err(error) = str::from_utf8(line) {
-            return Err(NotText(Failure::not_utf8(line.trim_ascii_end(), error).in_file(name, index + 1)).into());
+            return Err(NotText(
+                Failure::not_utf8(line.trim_ascii_end(), error).in_file(name, index + 1),
+            )
+            .into());
         }
     }
     Ok(String::from_utf8(bytes)?)

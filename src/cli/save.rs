@@ -35,7 +35,10 @@ impl Destination {
     pub fn check(path: &Path) -> Result<Self> {
         interrupt::survive_file_size_limit();
         let kind = FileKind::of(path).with_context(|| failure(path))?;
-        Ok(Self { given: path.to_owned(), kind })
+        Ok(Self {
+            given: path.to_owned(),
+            kind,
+        })
     }
 
     /// The path as it was given.
@@ -80,7 +83,9 @@ impl Destination {
                 file.commit()
             }
             FileKind::Standard(stream) => Timed(stream).write_all(bytes),
-            FileKind::Stream => Timed(stall::timed(|| open_to_append(&self.given))?).write_all(bytes),
+            FileKind::Stream => {
+                Timed(stall::timed(|| open_to_append(&self.given))?).write_all(bytes)
+            }
         }
     }
 }
@@ -138,7 +143,11 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
 /// The one spelling of the path of a file that need not be there yet.
 fn canonical(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(follow_links(path).ok()?).ok()?;
-    Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?))
+    Some(
+        fs::canonicalize(path.parent()?)
+            .ok()?
+            .join(path.file_name()?),
+    )
 }
 
 pub fn is_missing_or_empty(path: &Path) -> bool {
@@ -150,7 +159,9 @@ pub fn is_missing_or_empty(path: &Path) -> bool {
 
 /// Whether it is in `/dev/fd`, which on Linux is `/proc/PID/fd`.
 fn is_descriptor(path: &Path) -> bool {
-    let Some(Ok(folder)) = path.parent().map(fs::canonicalize) else { return false };
+    let Some(Ok(folder)) = path.parent().map(fs::canonicalize) else {
+        return false;
+    };
     folder == Path::new("/dev/fd") || (folder.starts_with("/proc") && folder.ends_with("fd"))
 }
 
@@ -160,9 +171,15 @@ fn standard_stream(file: &fs::Metadata) -> Option<File> {
     use std::os::fd::AsFd;
     use std::os::unix::fs::MetadataExt;
 
-    let is_same =
-        |stream: &File| stream.metadata().is_ok_and(|open| (open.dev(), open.ino()) == (file.dev(), file.ino()));
-    let streams = [io::stdout().as_fd().try_clone_to_owned(), io::stderr().as_fd().try_clone_to_owned()];
+    let is_same = |stream: &File| {
+        stream
+            .metadata()
+            .is_ok_and(|open| (open.dev(), open.ino()) == (file.dev(), file.ino()))
+    };
+    let streams = [
+        io::stdout().as_fd().try_clone_to_owned(),
+        io::stderr().as_fd().try_clone_to_owned(),
+    ];
     streams.into_iter().flatten().map(File::from).find(is_same)
 }
 

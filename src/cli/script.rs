@@ -25,14 +25,28 @@ const PATIENCE_IF_WHOLE: Duration = Duration::from_millis(50);
 pub type Item = Result<(InputLine, Result<Program, Error>), Failure>;
 
 /// Hands `take` each expression in a file, or in standard input for `-`, as soon as it ends.
-pub fn for_each(path: &Path, compile: &dyn Compile, take: impl FnMut(Item) -> Result<()>) -> Result<()> {
+pub fn for_each(
+    path: &Path,
+    compile: &dyn Compile,
+    take: impl FnMut(Item) -> Result<()>,
+) -> Result<()> {
     let (name, mut lines) = Lines::open(path)?;
     let unreadable = || format!("cannot read {name}");
-    let mut script =
-        Script { name: &name, compile, take, held: None, writer_awaits_answers: false, was_answered_early: false };
+    let mut script = Script {
+        name: &name,
+        compile,
+        take,
+        held: None,
+        writer_awaits_answers: false,
+        was_answered_early: false,
+    };
     let may_be_dialogue = path == Path::new("-") || !path.is_file();
     for number in 1.. {
-        let line = if may_be_dialogue && !lines.is_ready() { script.wait_for(&mut lines)? } else { lines.next() };
+        let line = if may_be_dialogue && !lines.is_ready() {
+            script.wait_for(&mut lines)?
+        } else {
+            lines.next()
+        };
         match line.with_context(unreadable) {
             Ok(Some(line)) => script.add(&line, number)?,
             Ok(None) => break,
@@ -92,21 +106,46 @@ impl<F: FnMut(Item) -> Result<()>> Script<'_, F> {
         }
         self.release()?;
         let program = (self.compile)(&text);
-        let entry = InputLine { text, origin: Some((self.name.to_owned(), number)) };
-        self.held = Some(HeldLine { entry, program, end: number });
+        let entry = InputLine {
+            text,
+            origin: Some((self.name.to_owned(), number)),
+        };
+        self.held = Some(HeldLine {
+            entry,
+            program,
+            end: number,
+        });
         Ok(())
     }
 
     /// Adds an indented line to what is held, and says so, unless it is an expression of its own.
     fn extend(&mut self, line: &str, number: usize) -> Result<bool, &'static str> {
-        let Some(held) = &mut self.held else { return Ok(false) };
+        let Some(held) = &mut self.held else {
+            return Ok(false);
+        };
         // Comment lines are left as empty ones, so that errors have the right numbers.
-        let text = format!("{}{}{line}", held.entry.text, "\n".repeat(number - held.end));
-        let Some(joined) = Sheet::continuation(&held.program, line, &text, self.compile)? else { return Ok(false) };
+        let text = format!(
+            "{}{}{line}",
+            held.entry.text,
+            "\n".repeat(number - held.end)
+        );
+        let Some(joined) = Sheet::continuation(&held.program, line, &text, self.compile)? else {
+            return Ok(false);
+        };
         // Text that is past a limit is not kept, since it may never end.
-        if !held.program.as_ref().is_err_and(|error| error.kind() == dicevm::ErrorKind::Limit) {
-            *held =
-                HeldLine { entry: InputLine { text, origin: held.entry.origin.take() }, program: joined, end: number };
+        if !held
+            .program
+            .as_ref()
+            .is_err_and(|error| error.kind() == dicevm::ErrorKind::Limit)
+        {
+            *held = HeldLine {
+                entry: InputLine {
+                    text,
+                    origin: held.entry.origin.take(),
+                },
+                program: joined,
+                end: number,
+            };
         }
         Ok(true)
     }
@@ -117,7 +156,9 @@ impl<F: FnMut(Item) -> Result<()>> Script<'_, F> {
     }
 
     fn release(&mut self) -> Result<()> {
-        self.held.take().map_or(Ok(()), |held| (self.take)(Ok((held.entry, held.program))))
+        self.held
+            .take()
+            .map_or(Ok(()), |held| (self.take)(Ok((held.entry, held.program))))
     }
 
     fn release_early(&mut self) -> Result<()> {
@@ -127,16 +168,23 @@ impl<F: FnMut(Item) -> Result<()>> Script<'_, F> {
 
     /// The next line. If it is slow to come, what is held is handed on first.
     fn wait_for(&mut self, lines: &mut Lines) -> Result<io::Result<Option<Line>>> {
-        let Some(held) = &self.held else { return Ok(lines.next()) };
+        let Some(held) = &self.held else {
+            return Ok(lines.next());
+        };
         let is_held_whole = Sheet::is_whole(&held.program);
         if is_held_whole && self.writer_awaits_answers && !lines.is_partly_ready() {
             self.release_early()?;
             return Ok(lines.next());
         }
-        let patience = if is_held_whole { PATIENCE_IF_WHOLE } else { PATIENCE_IF_UNFINISHED };
+        let patience = if is_held_whole {
+            PATIENCE_IF_WHOLE
+        } else {
+            PATIENCE_IF_UNFINISHED
+        };
         thread::scope(|scope| {
             let (sender, receiver) = mpsc::channel();
-            thread::Builder::new().spawn_scoped(scope, move || sender.send(lines.next()).is_ok())?;
+            thread::Builder::new()
+                .spawn_scoped(scope, move || sender.send(lines.next()).is_ok())?;
             if let Ok(line) = receiver.recv_timeout(patience) {
                 return Ok(line);
             }

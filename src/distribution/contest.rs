@@ -28,8 +28,14 @@ impl Distribution {
     /// ```
     pub fn against(&self, other: &Distribution) -> Contest {
         // Each is summed on its own, so that a faint one keeps its digits.
-        let ties = self.totals().fold(0.0, |sum, (total, chance)| sum + chance * other.listed_at(total));
-        Contest { beats: self.beats(other), ties, loses: other.beats(self) }
+        let ties = self.totals().fold(0.0, |sum, (total, chance)| {
+            sum + chance * other.listed_at(total)
+        });
+        Contest {
+            beats: self.beats(other),
+            ties,
+            loses: other.beats(self),
+        }
     }
 
     fn listed_at(&self, total: Total) -> f64 {
@@ -42,10 +48,17 @@ impl Distribution {
         }
         let other_is_under = |total: Total| {
             let first_not_under = *other.scale.keys(total..=Total::MAX).start();
-            first_not_under.checked_sub(1).map_or(0.0, |last| other.listed_within(&(i64::MIN..=last)))
+            first_not_under
+                .checked_sub(1)
+                .map_or(0.0, |last| other.listed_within(&(i64::MIN..=last)))
         };
-        let sum = self.totals().fold(0.0, |sum, (total, chance)| sum + chance * other_is_under(total));
+        let sum = self.totals().fold(0.0, |sum, (total, chance)| {
+            sum + chance * other_is_under(total)
+        });
         let can_beat = self.bounds().span().end() > other.bounds().span().start();
-        sum.clamp(if can_beat { f64::MIN_POSITIVE } else { 0.0 }, 1_f64.next_down())
+        sum.clamp(
+            if can_beat { f64::MIN_POSITIVE } else { 0.0 },
+            1_f64.next_down(),
+        )
     }
 }

@@ -66,7 +66,13 @@ impl Program {
 impl Distribution {
     fn new(program: Option<Program>, odds: Odds) -> Self {
         let scale = program.as_ref().map_or(Scale::WHOLE, Program::scale);
-        Self { program, odds, scale, assurance: OnceLock::new(), running_sums: RunningSums::default() }
+        Self {
+            program,
+            odds,
+            scale,
+            assurance: OnceLock::new(),
+            running_sums: RunningSums::default(),
+        }
     }
 
     /// Odds that no program gave, from some totals and their weights. The weights need not add up to 1.
@@ -77,7 +83,12 @@ impl Distribution {
     /// # Ok::<(), dicevm::Error>(())
     /// ```
     pub fn from_weights(weights: impl IntoIterator<Item = (i64, f64)>) -> Result<Self, Error> {
-        let refusal = || Error::placeless(Problem::new(ErrorKind::Invalid, "weights must be 0 or more, and not all 0"));
+        let refusal = || {
+            Error::placeless(Problem::new(
+                ErrorKind::Invalid,
+                "weights must be 0 or more, and not all 0",
+            ))
+        };
         let mut by_total = BTreeMap::<i64, f64>::new();
         for (total, weight) in weights {
             if weight < 0.0 {
@@ -90,8 +101,19 @@ impl Distribution {
             return Err(refusal());
         }
         let possible = by_total.into_iter().filter(|&(_, weight)| weight > 0.0);
-        let outcomes = possible.map(|(total, weight)| (total, weight / sum)).collect();
-        Ok(Self::new(None, Odds { outcomes, rows: None, tail: 0.0, is_complete: true, work: 0 }))
+        let outcomes = possible
+            .map(|(total, weight)| (total, weight / sum))
+            .collect();
+        Ok(Self::new(
+            None,
+            Odds {
+                outcomes,
+                rows: None,
+                tail: 0.0,
+                is_complete: true,
+                work: 0,
+            },
+        ))
     }
 
     /// The program that these are the odds of, if there is one.
@@ -106,7 +128,11 @@ impl Distribution {
 
     /// The same as integers. It is empty where the program [may end on a fraction](Program::may_end_on_fraction).
     pub fn pmf(&self) -> &[(i64, f64)] {
-        if self.scale.is_whole() { self.keys() } else { &[] }
+        if self.scale.is_whole() {
+            self.keys()
+        } else {
+            &[]
+        }
     }
 
     pub(crate) fn keys(&self) -> &[(i64, f64)] {
@@ -126,19 +152,26 @@ impl Distribution {
     /// # Ok::<(), dicevm::Error>(())
     /// ```
     pub fn outcomes(&self) -> impl ExactSizeIterator<Item = (Outcome, f64)> {
-        self.rows().map(|(row, chance)| (self.outcome_of(row), chance))
+        self.rows()
+            .map(|(row, chance)| (self.outcome_of(row), chance))
     }
 
     pub(crate) fn outcome_of(&self, row: &[i64]) -> Outcome {
         match &self.program {
-            Some(program) if self.odds.rows.is_some() || program.code().record().is_none() => program.outcome_of(row),
+            Some(program) if self.odds.rows.is_some() || program.code().record().is_none() => {
+                program.outcome_of(row)
+            }
             Some(_) | None => Outcome::Number(row[0]),
         }
     }
 
     /// Each outcome as the VM has it, with its total first.
     pub(crate) fn rows(&self) -> impl ExactSizeIterator<Item = (&[i64], f64)> {
-        let Odds { outcomes: totals, rows, .. } = &self.odds;
+        let Odds {
+            outcomes: totals,
+            rows,
+            ..
+        } = &self.odds;
         (0..rows.as_ref().map_or(totals.len(), Vec::len)).map(move |index| match rows {
             Some(rows) => (&*rows[index].0, rows[index].1),
             None => (std::slice::from_ref(&totals[index].0), totals[index].1),
@@ -185,7 +218,8 @@ impl Distribution {
         let is_outside = keys.is_empty() || keys.end() < span.start() || span.end() < keys.start();
         if keys.start() <= span.start() && span.end() <= keys.end() {
             1.0
-        } else if listed == 0.0 && (is_outside || self.odds.is_complete || self.is_true_gap(&keys)) {
+        } else if listed == 0.0 && (is_outside || self.odds.is_complete || self.is_true_gap(&keys))
+        {
             0.0
         } else {
             listed.clamp(f64::MIN_POSITIVE, 1_f64.next_down())
@@ -195,20 +229,38 @@ impl Distribution {
     /// Whether some keys that are not listed cannot be in the tail either, as 6 cannot for `1d6!`. This is known only
     /// for one term of dice, whose tail lies beyond its faintest totals. With two, each has a tail among the other's.
     pub(crate) fn is_true_gap(&self, keys: &RangeInclusive<i64>) -> bool {
-        let Some(syntax) = self.program.as_ref().map(Program::syntax) else { return false };
+        let Some(syntax) = self.program.as_ref().map(Program::syntax) else {
+            return false;
+        };
         let above = self.keys().partition_point(|(key, _)| key <= keys.end());
-        let is_distinct = |index: usize| self.keys().get(index).is_some_and(|&(_, chance)| chance > 1e3 * self.tail());
+        let is_distinct = |index: usize| {
+            self.keys()
+                .get(index)
+                .is_some_and(|&(_, chance)| chance > 1e3 * self.tail())
+        };
         if self.tail() == 0.0 || !is_distinct(above) || !is_distinct(above.wrapping_sub(1)) {
             return false;
         }
-        let mut others = (0..=syntax.root()).map(|id| syntax[id].kind).filter(|kind| {
-            let is_arithmetic = matches!(
-                kind,
-                Kind::Infix { operator: Infix::Apply(Binary::Add | Binary::Subtract | Binary::Multiply), .. }
-            );
-            !is_arithmetic && !matches!(kind, Kind::Number(_) | Kind::Parameter(_) | Kind::Parentheses(_))
-        });
-        matches!((others.next(), others.next()), (Some(Kind::Dice { .. }), None))
+        let mut others = (0..=syntax.root())
+            .map(|id| syntax[id].kind)
+            .filter(|kind| {
+                let is_arithmetic = matches!(
+                    kind,
+                    Kind::Infix {
+                        operator: Infix::Apply(Binary::Add | Binary::Subtract | Binary::Multiply),
+                        ..
+                    }
+                );
+                !is_arithmetic
+                    && !matches!(
+                        kind,
+                        Kind::Number(_) | Kind::Parameter(_) | Kind::Parentheses(_)
+                    )
+            });
+        matches!(
+            (others.next(), others.next()),
+            (Some(Kind::Dice { .. }), None)
+        )
     }
 
     /// The sum of the listed chances of some keys. For an open range, the first call builds a table to search.
@@ -221,15 +273,28 @@ impl Distribution {
         } else if *keys.start() == i64::MIN {
             self.running_sums.of_first(end - first, all)
         } else {
-            all[first..end].iter().fold(0.0, |sum, &(_, chance)| sum + chance)
+            all[first..end]
+                .iter()
+                .fold(0.0, |sum, &(_, chance)| sum + chance)
         }
     }
 
     /// The chance of the outcomes that match one that is [wanted](Outcome::matches).
     pub fn chance(&self, wanted: &Outcome) -> Result<f64, Error> {
-        let chances = crate::outcome::matching(wanted, self.outcomes(), self.program.iter().flat_map(Program::words))?;
+        let chances = crate::outcome::matching(
+            wanted,
+            self.outcomes(),
+            self.program.iter().flat_map(Program::words),
+        )?;
         let is_certain = chances.len() == self.rows().len() && self.odds.is_complete;
-        Ok(if is_certain { 1.0 } else { chances.iter().fold(0.0, |sum, chance| sum + chance).min(1_f64.next_down()) })
+        Ok(if is_certain {
+            1.0
+        } else {
+            chances
+                .iter()
+                .fold(0.0, |sum, chance| sum + chance)
+                .min(1_f64.next_down())
+        })
     }
 
     /// The chance of this total or more.
@@ -289,21 +354,37 @@ impl Distribution {
                 Some(program) if !self.odds.is_complete => program,
                 Some(_) | None => {
                     let bounds = Bounds::of_complete(&self.odds, self.scale);
-                    let mut work_left = self.program.as_ref().map_or(0, |program| program.limits().odds_work);
+                    let mut work_left = self
+                        .program
+                        .as_ref()
+                        .map_or(0, |program| program.limits().odds_work);
                     let mean_is_sure = self.mean_withstands(0.0, &mut work_left);
-                    return Assurance { bounds, mean_is_sure, deviation_is_sure: true, work: 0 };
+                    return Assurance {
+                        bounds,
+                        mean_is_sure,
+                        deviation_is_sure: true,
+                        work: 0,
+                    };
                 }
             };
             let budget = program.limits().odds_work - self.odds.work;
             let mut work_left = budget;
             let bounds = Bounds::of(program, &mut work_left, || Some(&self.odds));
-            let weight = dicevm_vm::tail_weight(program.code(), self.tail(), self.key_at(50.0), &mut work_left);
+            let weight = dicevm_vm::tail_weight(
+                program.code(),
+                self.tail(),
+                self.key_at(50.0),
+                &mut work_left,
+            );
             let unscaled = |figure| self.scale.unscaled(figure);
             Assurance {
                 bounds,
-                mean_is_sure: weight.is_some_and(|weight| self.mean_withstands(unscaled(weight.mean), &mut work_left)),
-                deviation_is_sure: weight
-                    .is_some_and(|weight| self.deviation_withstands(unscaled(unscaled(weight.variance)))),
+                mean_is_sure: weight.is_some_and(|weight| {
+                    self.mean_withstands(unscaled(weight.mean), &mut work_left)
+                }),
+                deviation_is_sure: weight.is_some_and(|weight| {
+                    self.deviation_withstands(unscaled(unscaled(weight.variance)))
+                }),
                 work: budget - work_left,
             }
         })
@@ -317,9 +398,13 @@ impl Distribution {
             return true;
         }
         // Both allowances are generous, so a formula may yet bear the mean out.
-        let by_formula =
-            self.program.as_ref().and_then(|program| dicevm_vm::mean_by_formula(program.code(), work_left));
-        by_formula.is_some_and(|by_formula| is_true_mean(mean, (mean - self.scale.unscaled(by_formula)).abs()))
+        let by_formula = self
+            .program
+            .as_ref()
+            .and_then(|program| dicevm_vm::mean_by_formula(program.code(), work_left));
+        by_formula.is_some_and(|by_formula| {
+            is_true_mean(mean, (mean - self.scale.unscaled(by_formula)).abs())
+        })
     }
 
     /// Whether the deviation is still true if the tail moves the variance by `tail_weight`.
@@ -343,8 +428,14 @@ impl Distribution {
 
     /// Totals are taken from a `centre`, since large ones are not exact as floats.
     fn moment(&self, centre: i64, weigh: impl Fn(f64) -> f64) -> f64 {
-        let offset = |key: i64| self.scale.unscaled((i128::from(key) - i128::from(centre)) as f64);
-        self.keys().iter().map(|&(key, chance)| weigh(offset(key)) * chance).sum()
+        let offset = |key: i64| {
+            self.scale
+                .unscaled((i128::from(key) - i128::from(centre)) as f64)
+        };
+        self.keys()
+            .iter()
+            .map(|&(key, chance)| weigh(offset(key)) * chance)
+            .sum()
     }
 
     /// The lowest total that `percent` of rolls, from 0 to 100, are at or under.
@@ -397,17 +488,33 @@ impl Distribution {
     }
 
     pub(crate) fn bytes_of_rows(&self) -> usize {
-        self.odds.rows.iter().flatten().map(|pair| size_of_val(pair) + size_of_val(&*pair.0)).sum()
+        self.odds
+            .rows
+            .iter()
+            .flatten()
+            .map(|pair| size_of_val(pair) + size_of_val(&*pair.0))
+            .sum()
     }
 
     /// The odds of some number that the listed outcomes give, such as a field's. Only a `program` that gives just
     /// that number can tell what it may be in the tail.
     pub(crate) fn part(&self, pmf: Vec<(i64, f64)>, program: Option<Program>) -> Self {
-        let odds = Odds { outcomes: pmf, rows: None, tail: self.tail(), is_complete: self.is_complete(), work: 0 };
+        let odds = Odds {
+            outcomes: pmf,
+            rows: None,
+            tail: self.tail(),
+            is_complete: self.is_complete(),
+            work: 0,
+        };
         let part = Self::new(program, odds);
         if part.program.is_none() && !self.is_complete() {
             let bounds = Bounds::of_keys(None, None, false, Scale::WHOLE);
-            part.assurance.get_or_init(|| Assurance { bounds, mean_is_sure: false, deviation_is_sure: false, work: 0 });
+            part.assurance.get_or_init(|| Assurance {
+                bounds,
+                mean_is_sure: false,
+                deviation_is_sure: false,
+                work: 0,
+            });
         }
         part
     }

@@ -42,7 +42,10 @@ impl Chance {
     pub fn counted(estimate: Estimate) -> Self {
         Self::Simulated {
             share: estimate.chance,
-            interval: Some(ChanceInterval { low: estimate.low, high: estimate.high }),
+            interval: Some(ChanceInterval {
+                low: estimate.low,
+                high: estimate.high,
+            }),
         }
     }
 
@@ -52,7 +55,10 @@ impl Chance {
         match self {
             Self::Impossible => Some(0.0),
             Self::Certain => Some(1.0),
-            Self::Possible { listed, unlisted: _ } => Some(listed.clamp(f64::MIN_POSITIVE, 1.0_f64.next_down())),
+            Self::Possible {
+                listed,
+                unlisted: _,
+            } => Some(listed.clamp(f64::MIN_POSITIVE, 1.0_f64.next_down())),
             Self::Simulated { share, interval: _ } => Some(share),
             Self::Binned(_) => None,
         }

@@ -12,7 +12,10 @@ const COST_OF_A_CONTEST: usize = 200;
 /// Whether every two series of each group can be compared in about a second.
 pub fn are_affordable<'a>(groups: impl Iterator<Item = &'a Vec<&'a Series>>) -> bool {
     let cost = |group: &Vec<&Series>| {
-        let totals: usize = group.iter().map(|series| series.size() + COST_OF_A_CONTEST).sum();
+        let totals: usize = group
+            .iter()
+            .map(|series| series.size() + COST_OF_A_CONTEST)
+            .sum();
         totals.saturating_mul(group.len() - 1)
     };
     groups.map(cost).fold(0, usize::saturating_add) <= BUDGET
@@ -20,7 +23,11 @@ pub fn are_affordable<'a>(groups: impl Iterator<Item = &'a Vec<&'a Series>>) -> 
 
 /// The chances that one series' total is above, equal to and below that of an independent other.
 pub fn contest(ours: &Series, theirs: &Series) -> [Chance; 3] {
-    let Standing { above, level, shares_a_total } = standing(ours, theirs);
+    let Standing {
+        above,
+        level,
+        shares_a_total,
+    } = standing(ours, theirs);
     // Taking the other two from 1 would leave a rounding error in place of a faint chance.
     let below = standing(theirs, ours).above;
     let bin_width = ours.bin_width().max(theirs.bin_width());
@@ -44,24 +51,40 @@ pub fn contest(ours: &Series, theirs: &Series) -> [Chance; 3] {
         false => Chance::Impossible,
         true if possible_count == 1 => Chance::Certain,
         // Two faint chances may have a product that is too small for a float.
-        true => Chance::Possible { listed, unlisted: unlisted.max(f64::MIN_POSITIVE) },
+        true => Chance::Possible {
+            listed,
+            unlisted: unlisted.max(f64::MIN_POSITIVE),
+        },
     })
 }
 
 /// Two rolls whose bins overlap, which has the chance `overlap`, may stand either way.
 fn binned(above: f64, overlap: f64, below: f64, bin_width: u64) -> [Chance; 3] {
     if overlap > NEGLIGIBLE {
-        return [above, 0.0, below].map(|low| Chance::Binned(ChanceInterval { low, high: (low + overlap).min(1.0) }));
+        return [above, 0.0, below].map(|low| {
+            Chance::Binned(ChanceInterval {
+                low,
+                high: (low + overlap).min(1.0),
+            })
+        });
     }
     let overlap = if overlap < 1e-12 { 0.0 } else { overlap };
     let ties = overlap / bin_width as f64;
-    simulated([above + (overlap - ties) / 2.0, ties, below + (overlap - ties) / 2.0])
+    simulated([
+        above + (overlap - ties) / 2.0,
+        ties,
+        below + (overlap - ties) / 2.0,
+    ])
 }
 
 fn simulated(shares: [f64; 3]) -> [Chance; 3] {
     let has_one_result = shares.iter().filter(|&&share| share > 0.0).count() == 1;
     shares.map(|share| Chance::Simulated {
-        share: if has_one_result { share.ceil().min(1.0) } else { share },
+        share: if has_one_result {
+            share.ceil().min(1.0)
+        } else {
+            share
+        },
         interval: None,
     })
 }
@@ -81,7 +104,9 @@ fn standing(ours: &Series, theirs: &Series) -> Standing {
     let mut standing = Standing::default();
     let mut their_chance_under = 0.0;
     for (bin, chance) in ours.bins() {
-        while let Some((_, their_chance)) = theirs.next_if(|(their_bin, _)| their_bin.end() < bin.start()) {
+        while let Some((_, their_chance)) =
+            theirs.next_if(|(their_bin, _)| their_bin.end() < bin.start())
+        {
             their_chance_under += their_chance;
         }
         standing.above += chance * their_chance_under;

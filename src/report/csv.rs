@@ -27,7 +27,11 @@ pub fn csv_text(text: &str) -> String {
     // Spreadsheets in East Asian locales also run a cell that starts with a full-width sign.
     const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
     let text = printable(text);
-    if text.trim_start().starts_with(FORMULA_SIGNS) { format!("'{text}") } else { text.into_owned() }
+    if text.trim_start().starts_with(FORMULA_SIGNS) {
+        format!("'{text}")
+    } else {
+        text.into_owned()
+    }
 }
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
@@ -38,7 +42,9 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
         CsvField::Real(number) => format!("{number:?}"),
         CsvField::Flag(flag) => flag.to_string(),
     };
-    for_each_row(report, &mut |row| write_record(row.into_iter().map(text).collect::<Vec<_>>(), false, out))
+    for_each_row(report, &mut |row| {
+        write_record(row.into_iter().map(text).collect::<Vec<_>>(), false, out)
+    })
 }
 
 pub fn all_rows(report: &Report) -> Vec<Vec<CsvField>> {
@@ -56,7 +62,10 @@ fn for_each_row(report: &Report, take: TakeRow) -> io::Result<()> {
     let mut writer = CsvWriter {
         report,
         has_intervals: report.series.iter().any(|series| series.run().is_some()),
-        has_fractions: report.series.iter().any(|series| series.fractions.is_some()),
+        has_fractions: report
+            .series
+            .iter()
+            .any(|series| series.fractions.is_some()),
         headings: BTreeSet::new(),
         clashes: BTreeMap::new(),
         take,
@@ -86,12 +95,20 @@ struct CsvWriter<'a> {
 
 impl CsvWriter<'_> {
     fn totals(&mut self) -> io::Result<()> {
-        let own = [self.fixed(&["total", "name"], &[""]), self.chance_headings(&["exactly", "at_least", "at_most"])];
+        let own = [
+            self.fixed(&["total", "name"], &[""]),
+            self.chance_headings(&["exactly", "at_least", "at_most"]),
+        ];
         self.write_headings(own.concat())?;
         for series in &self.report.series {
             for (total, chances) in series.every_row() {
-                let mut row =
-                    vec![CsvField::Total(total), self.report.measures.name_of(total).map_or(CsvField::Empty, text)];
+                let mut row = vec![
+                    CsvField::Total(total),
+                    self.report
+                        .measures
+                        .name_of(total)
+                        .map_or(CsvField::Empty, text),
+                ];
                 row.extend(chances.into_iter().flat_map(|chance| self.chance(chance)));
                 row.extend(series.fraction(&(total..=total).into()).map(CsvField::Text));
                 self.write(series, row)?;
@@ -109,7 +126,13 @@ impl CsvWriter<'_> {
         let chance_headings = self.chance_headings(&["exactly"]);
         let lead = self.lead_headings();
         let mut columns = BTreeMap::new();
-        for name in self.report.series.iter().flat_map(|series| series.shape.fields()).filter_map(|(name, _)| name) {
+        for name in self
+            .report
+            .series
+            .iter()
+            .flat_map(|series| series.shape.fields())
+            .filter_map(|(name, _)| name)
+        {
             columns.entry(name).or_insert_with(|| {
                 own.extend(self.users("field", name, &[""]));
                 own.len() - 1
@@ -119,30 +142,56 @@ impl CsvWriter<'_> {
         (self.take)([lead, own, chance_headings].concat())?;
 
         for series in &self.report.series {
-            let mut write = |fields: Vec<(usize, CsvField)>, chance: Chance, fraction: Option<String>| {
-                let mut row = blank.clone();
-                fields.into_iter().for_each(|(column, field)| row[column] = field);
-                row.extend(self.chance(chance).into_iter().chain(fraction.map(CsvField::Text)));
-                self.write(series, row)
-            };
-            let value_columns: Vec<_> =
-                series.shape.fields().map(|(name, _)| name.map_or(OUTCOME, |it| columns[it])).collect();
+            let mut write =
+                |fields: Vec<(usize, CsvField)>, chance: Chance, fraction: Option<String>| {
+                    let mut row = blank.clone();
+                    fields
+                        .into_iter()
+                        .for_each(|(column, field)| row[column] = field);
+                    row.extend(
+                        self.chance(chance)
+                            .into_iter()
+                            .chain(fraction.map(CsvField::Text)),
+                    );
+                    self.write(series, row)
+                };
+            let value_columns: Vec<_> = series
+                .shape
+                .fields()
+                .map(|(name, _)| name.map_or(OUTCOME, |it| columns[it]))
+                .collect();
             if let Some(outcomes) = series.outcomes() {
-                let is_alone = series.outcomes().is_some_and(|outcomes| outcomes.take(2).count() == 1);
+                let is_alone = series
+                    .outcomes()
+                    .is_some_and(|outcomes| outcomes.take(2).count() == 1);
                 for it in outcomes {
-                    let values = value_columns.iter().copied().zip(it.outcome.into_values().map(value_field));
+                    let values = value_columns
+                        .iter()
+                        .copied()
+                        .zip(it.outcome.into_values().map(value_field));
                     let fields = values.chain([(TOTAL, CsvField::Total(it.total))]).collect();
-                    write(fields, series.chance_of(it.weight, is_alone), it.fraction.map(ToString::to_string))?;
+                    write(
+                        fields,
+                        series.chance_of(it.weight, is_alone),
+                        it.fraction.map(ToString::to_string),
+                    )?;
                 }
                 continue;
             }
             for (total, [exactly, ..]) in series.every_row() {
                 write(vec![(TOTAL, CsvField::Total(total))], exactly, None)?;
             }
-            let fields = series.run().and_then(|run| run.counts_by_field()).unwrap_or_default();
+            let fields = series
+                .run()
+                .and_then(|run| run.counts_by_field())
+                .unwrap_or_default();
             for (&column, counts) in value_columns.iter().zip(fields) {
                 for (_, value, rolls) in counts.iter().flat_map(|counts| counts.iter()) {
-                    write(vec![(column, value_field(value.clone()))], series.chance_of(rolls as f64, false), None)?;
+                    write(
+                        vec![(column, value_field(value.clone()))],
+                        series.chance_of(rolls as f64, false),
+                        None,
+                    )?;
                 }
             }
         }
@@ -153,37 +202,75 @@ impl CsvWriter<'_> {
     fn summaries(&mut self) -> io::Result<()> {
         let report = self.report;
         let mut quantities = report.quantities(&report.all());
-        let shares: Vec<_> = quantities.iter().filter_map(|quantity| report.shares(quantity)).collect();
-        if report.measures.summary().is_empty() && report.series.iter().all(|series| series.shape.is_number()) {
+        let shares: Vec<_> = quantities
+            .iter()
+            .filter_map(|quantity| report.shares(quantity))
+            .collect();
+        if report.measures.summary().is_empty()
+            && report.series.iter().all(|series| series.shape.is_number())
+        {
             quantities.clear();
         }
         quantities.extend(shares);
         let verdicts = [
-            ("reaches", report.questions.reach.is_some(), &report.verdicts.reaching),
-            ("best", report.questions.best.is_some(), &report.verdicts.best),
+            (
+                "reaches",
+                report.questions.reach.is_some(),
+                &report.verdicts.reaching,
+            ),
+            (
+                "best",
+                report.questions.best.is_some(),
+                &report.verdicts.best,
+            ),
         ];
-        let verdicts: Vec<_> = verdicts.into_iter().filter(|(_, is_asked, _)| *is_asked).collect();
-        let verdict_headings = self.fixed(&verdicts.iter().map(|(name, ..)| *name).collect::<Vec<_>>(), &[""]);
-        let own = [self.fixed(&["mean"], self.interval_suffixes()), self.fixed(&["deviation", "min", "max"], &[""])];
+        let verdicts: Vec<_> = verdicts
+            .into_iter()
+            .filter(|(_, is_asked, _)| *is_asked)
+            .collect();
+        let verdict_headings = self.fixed(
+            &verdicts.iter().map(|(name, ..)| *name).collect::<Vec<_>>(),
+            &[""],
+        );
+        let own = [
+            self.fixed(&["mean"], self.interval_suffixes()),
+            self.fixed(&["deviation", "min", "max"], &[""]),
+        ];
         let mut headings = [self.lead_headings(), own.concat()].concat();
         for quantity in &quantities {
             let has_fraction = self.has_fractions && quantity.unit == Unit::Chance;
-            let suffixes = if has_fraction { &["", "_fraction"] } else { self.interval_suffixes() };
+            let suffixes = if has_fraction {
+                &["", "_fraction"]
+            } else {
+                self.interval_suffixes()
+            };
             headings.extend(self.users("chance", &quantity.name, suffixes));
         }
         (self.take)([headings, verdict_headings].concat())?;
         for series in &report.series {
             let mut row = self.figure(series.mean(), series.mean_interval());
             row.push(series.deviation().map_or(CsvField::Empty, CsvField::Real));
-            row.extend([series.lowest(), series.highest()].map(|total| total.map_or(CsvField::Empty, CsvField::Total)));
+            row.extend(
+                [series.lowest(), series.highest()]
+                    .map(|total| total.map_or(CsvField::Empty, CsvField::Total)),
+            );
             for quantity in &quantities {
-                let Cell { value, interval, fraction, text: _ } = quantity.cell(Some(series));
+                let Cell {
+                    value,
+                    interval,
+                    fraction,
+                    text: _,
+                } = quantity.cell(Some(series));
                 row.extend(self.figure(value, interval));
                 if self.has_fractions && quantity.unit == Unit::Chance {
                     row.push(fraction.map_or(CsvField::Empty, CsvField::Text));
                 }
             }
-            row.extend(verdicts.iter().map(|(_, _, positions)| CsvField::Flag(positions.contains(&series.position))));
+            row.extend(
+                verdicts
+                    .iter()
+                    .map(|(_, _, positions)| CsvField::Flag(positions.contains(&series.position))),
+            );
             self.write(series, row)?;
         }
         Ok(())
@@ -191,19 +278,33 @@ impl CsvWriter<'_> {
 
     /// What follows the name in each of the columns of one figure.
     fn interval_suffixes(&self) -> &'static [&'static str] {
-        if self.has_intervals { &["", "_low", "_high"] } else { &[""] }
+        if self.has_intervals {
+            &["", "_low", "_high"]
+        } else {
+            &[""]
+        }
     }
 
     /// The columns of some chances, and then that of any fraction.
     fn chance_headings(&mut self, names: &[&str]) -> Vec<CsvField> {
-        let fraction: &[&str] = if self.has_fractions { &["fraction"] } else { &[] };
-        [self.fixed(names, self.interval_suffixes()), self.fixed(fraction, &[""])].concat()
+        let fraction: &[&str] = if self.has_fractions {
+            &["fraction"]
+        } else {
+            &[]
+        };
+        [
+            self.fixed(names, self.interval_suffixes()),
+            self.fixed(fraction, &[""]),
+        ]
+        .concat()
     }
 
     /// Programs rely on these names, so they are taken before any that the user chose.
     fn fixed(&mut self, names: &[&str], suffixes: &[&str]) -> Vec<CsvField> {
-        let columns: Vec<_> =
-            names.iter().flat_map(|name| suffixes.iter().map(move |it| format!("{name}{it}"))).collect();
+        let columns: Vec<_> = names
+            .iter()
+            .flat_map(|name| suffixes.iter().map(move |it| format!("{name}{it}")))
+            .collect();
         self.headings.extend(columns.iter().cloned());
         columns.into_iter().map(CsvField::Text).collect()
     }
@@ -212,9 +313,16 @@ impl CsvWriter<'_> {
     fn users(&mut self, kind: &str, name: &str, suffixes: &[&str]) -> Vec<CsvField> {
         let mut free = name.to_owned();
         let clashes = self.clashes.entry(name.to_owned()).or_default();
-        while suffixes.iter().any(|suffix| self.headings.contains(&format!("{free}{suffix}"))) {
+        while suffixes
+            .iter()
+            .any(|suffix| self.headings.contains(&format!("{free}{suffix}")))
+        {
             *clashes += 1;
-            free = if *clashes == 1 { format!("{kind}_{name}") } else { format!("{kind}_{name}_{clashes}") };
+            free = if *clashes == 1 {
+                format!("{kind}_{name}")
+            } else {
+                format!("{kind}_{name}_{clashes}")
+            };
         }
         self.fixed(&[&free], suffixes)
     }
@@ -245,8 +353,16 @@ impl CsvWriter<'_> {
         }
         row.extend(series.field.as_deref().map(text));
         for name in &self.report.params {
-            let number = series.params.get(name).map_or(CsvField::Empty, |&value| CsvField::Total(value.into()));
-            row.push(series.text_params.get(name).map_or(number, |dice| text(dice)));
+            let number = series
+                .params
+                .get(name)
+                .map_or(CsvField::Empty, |&value| CsvField::Total(value.into()));
+            row.push(
+                series
+                    .text_params
+                    .get(name)
+                    .map_or(number, |dice| text(dice)),
+            );
         }
         row.extend(own);
         (self.take)(row)
@@ -281,9 +397,16 @@ fn value_field(value: Outcome) -> CsvField {
 }
 
 /// Writes one row, after the names of its fields if `with_headings`.
-pub(super) fn write_record(record: impl serde::Serialize, with_headings: bool, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write_record(
+    record: impl serde::Serialize,
+    with_headings: bool,
+    out: &mut impl Write,
+) -> io::Result<()> {
     // Through a buffer, so that a closed pipe is still an error of its own kind.
-    let mut writer = csv::WriterBuilder::new().has_headers(with_headings).buffer_capacity(256).from_writer(Vec::new());
+    let mut writer = csv::WriterBuilder::new()
+        .has_headers(with_headings)
+        .buffer_capacity(256)
+        .from_writer(Vec::new());
     writer.serialize(record)?;
     out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
 }

@@ -71,7 +71,10 @@ pub(super) struct Shelf {
 
 impl Shelf {
     pub fn new(limits: Limits) -> Self {
-        Self { series: Vec::new(), spare_bytes: limits.odds_memory }
+        Self {
+            series: Vec::new(),
+            spare_bytes: limits.odds_memory,
+        }
     }
 
     pub fn add(&mut self, series: Series) -> Result<(), Refusal> {
@@ -89,13 +92,18 @@ impl Shelf {
 impl Draft {
     pub(super) fn new(mut request: Request) -> Self {
         let limits = request.compiler.limits;
-        let progress = Progress { metadata: None, failures_left: MAX_FAILURES };
+        let progress = Progress {
+            metadata: None,
+            failures_left: MAX_FAILURES,
+        };
         Self {
             next: Position::default(),
             progress: vec![progress; request.expressions.len()],
             unused: param_names(&request),
             shelf: Shelf::new(limits),
-            work_left: limits.odds_work.saturating_mul(request.expressions.len().max(BUDGETS) as u64),
+            work_left: limits
+                .odds_work
+                .saturating_mul(request.expressions.len().max(BUDGETS) as u64),
             notices: std::mem::take(&mut request.notices),
             request,
         }
@@ -117,8 +125,12 @@ impl Draft {
             let expression = &self.request.expressions[position.expression];
             if let Some(odds) = expression.odds.clone() {
                 let metadata = Arc::new(odds.program().map(Metadata::of).unwrap_or_default());
-                let mut series =
-                    Series::new(position, expression.name.clone(), SeriesSource::Exact(Box::new(odds)), metadata);
+                let mut series = Series::new(
+                    position,
+                    expression.name.clone(),
+                    SeriesSource::Exact(Box::new(odds)),
+                    metadata,
+                );
                 series.expr.clone_from(&expression.text);
                 series.params.extend(self.request.values_at(position.point));
                 self.shelf.series.push(series);
@@ -130,7 +142,11 @@ impl Draft {
     }
 
     /// Takes what came of one of its jobs. Jobs may come back in any order.
-    pub fn add(&mut self, job: Job, result: Result<SimulationResult, Error>) -> Result<(), Refusal> {
+    pub fn add(
+        &mut self,
+        job: Job,
+        result: Result<SimulationResult, Error>,
+    ) -> Result<(), Refusal> {
         match result {
             Ok(run) => {
                 let series = Series::simulated(job.position, run.or_named(job.name), job.metadata);
@@ -148,7 +164,11 @@ impl Draft {
         series.sort_by_key(|series| series.position);
         Report {
             expressions: self.request.expressions.len(),
-            has_names: self.request.expressions.iter().any(|expression| expression.name.is_some()),
+            has_names: self
+                .request
+                .expressions
+                .iter()
+                .any(|expression| expression.name.is_some()),
             params: param_names(&self.request).into_iter().collect(),
             sweeps: self.request.sweeps,
             questions: self.request.questions,
@@ -164,7 +184,15 @@ impl Draft {
     }
 
     /// Gives a job its exact odds.
-    pub(super) fn add_exact(&mut self, Job { program, position, name, metadata }: Job) -> Result<(), Refusal> {
+    pub(super) fn add_exact(
+        &mut self,
+        Job {
+            program,
+            position,
+            name,
+            metadata,
+        }: Job,
+    ) -> Result<(), Refusal> {
         let odds = match program.distribution() {
             Ok(odds) => odds,
             Err(error) => {
@@ -174,14 +202,27 @@ impl Draft {
         };
         let mut work = odds.work() + WORK_PER_BYTE * size_of_program(&program) as u64;
         let has_tail = !odds.is_complete();
-        let mut series = Series::new(position, name, SeriesSource::Exact(Box::new(odds)), metadata);
+        let mut series = Series::new(
+            position,
+            name,
+            SeriesSource::Exact(Box::new(odds)),
+            metadata,
+        );
         if has_tail && series.shape.first_field().is_some() {
             let mut limits = program.limits();
             limits.odds_work /= series.shape.fields().count() as u64;
-            let compiler = self.request.compiler_at(&self.request.expressions[position.expression], position.point);
+            let compiler = self.request.compiler_at(
+                &self.request.expressions[position.expression],
+                position.point,
+            );
             series.compiler = compiler.map(|compiler| compiler.limits(limits));
         }
-        match self.request.questions.fractions.then(|| program.fractions()) {
+        match self
+            .request
+            .questions
+            .fractions
+            .then(|| program.fractions())
+        {
             None => {}
             Some(Ok(fractions)) => {
                 work = work.saturating_add(fractions.work());
@@ -207,7 +248,10 @@ impl Draft {
                 }
                 self.notices.push(Notice::SweepCutShort);
             }
-            self.next = Position { expression: position.expression + 1, point: 0 };
+            self.next = Position {
+                expression: position.expression + 1,
+                point: 0,
+            };
         }
     }
 
@@ -218,12 +262,20 @@ impl Draft {
             limits.odds_work = limits.odds_work.min(self.work_left);
             limits.odds_memory = self.shelf.spare_bytes;
         }
-        let compiler = self.request.compiler_at(expression, position.point)?.limits(limits);
+        let compiler = self
+            .request
+            .compiler_at(expression, position.point)?
+            .limits(limits);
         match compiler.compile(&expression.text) {
             Ok(program) => {
                 let name = expression.name.clone();
                 let metadata = self.read_once(position.expression, &program);
-                Some(Job { program, position, name, metadata })
+                Some(Job {
+                    program,
+                    position,
+                    name,
+                    metadata,
+                })
             }
             Err(error) => {
                 self.fail(position, error);
@@ -237,14 +289,27 @@ impl Draft {
         if let Some(metadata) = &self.progress[expression].metadata {
             return metadata.clone();
         }
-        let metadata = self.progress[expression].metadata.insert(Arc::new(Metadata::of(program))).clone();
-        self.notices.extend(program.warnings().iter().cloned().map(Notice::Warning));
-        for name in program.params_used().map(|(name, _)| name).chain(program.text_params().map(|(name, _)| name)) {
+        let metadata = self.progress[expression]
+            .metadata
+            .insert(Arc::new(Metadata::of(program)))
+            .clone();
+        self.notices
+            .extend(program.warnings().iter().cloned().map(Notice::Warning));
+        for name in program
+            .params_used()
+            .map(|(name, _)| name)
+            .chain(program.text_params().map(|(name, _)| name))
+        {
             self.unused.remove(name);
         }
         // An expression that never compiles may be the one that uses them.
-        if self.progress.iter().all(|progress| progress.metadata.is_some()) {
-            self.notices.extend(self.unused.iter().cloned().map(Notice::UnusedParam));
+        if self
+            .progress
+            .iter()
+            .all(|progress| progress.metadata.is_some())
+        {
+            self.notices
+                .extend(self.unused.iter().cloned().map(Notice::UnusedParam));
         }
         metadata
     }
@@ -254,33 +319,68 @@ impl Draft {
         self.fail(position, error);
         self.progress[position.expression].failures_left = 0;
         if let Some(Notice::Failure(failure)) = self.notices.last_mut() {
-            failure.note.get_or_insert("its odds can be worked out without fractions");
+            failure
+                .note
+                .get_or_insert("its odds can be worked out without fractions");
         }
     }
 
     fn fail(&mut self, position: Position, error: Error) {
-        let Some(NamedExpression { name, text, origin, swept_texts, .. }) =
-            self.request.expressions.get(position.expression).cloned()
+        let Some(NamedExpression {
+            name,
+            text,
+            origin,
+            swept_texts,
+            ..
+        }) = self.request.expressions.get(position.expression).cloned()
         else {
             return;
         };
         let depends_on_values = matches!(
             error.kind(),
-            ErrorKind::Invalid | ErrorKind::DivisionByZero | ErrorKind::Endless | ErrorKind::Ambiguous
+            ErrorKind::Invalid
+                | ErrorKind::DivisionByZero
+                | ErrorKind::Endless
+                | ErrorKind::Ambiguous
         );
         let progress = &mut self.progress[position.expression];
-        progress.failures_left = if depends_on_values { progress.failures_left.saturating_sub(1) } else { 0 };
+        progress.failures_left = if depends_on_values {
+            progress.failures_left.saturating_sub(1)
+        } else {
+            0
+        };
         let is_mostly_spent = self.work_left < self.request.compiler.limits.odds_work / 2;
-        let note = (error.kind() == ErrorKind::Budget && is_mostly_spent)
-            .then_some("the results of a report have 64 budgets together, and those before this one took them");
-        let numbers = self.request.values_at(position.point).into_iter().map(|(name, value)| (name, value.to_string()));
+        let note = (error.kind() == ErrorKind::Budget && is_mostly_spent).then_some(
+            "the results of a report have 64 budgets together, and those before this one took them",
+        );
+        let numbers = self
+            .request
+            .values_at(position.point)
+            .into_iter()
+            .map(|(name, value)| (name, value.to_string()));
         let swept = swept_texts.into_iter().chain(numbers).collect();
-        self.notices.push(Notice::Failure(Failure { expr: text, name, error, origin, position, swept, note }));
+        self.notices.push(Notice::Failure(Failure {
+            expr: text,
+            name,
+            error,
+            origin,
+            position,
+            swept,
+            note,
+        }));
     }
 }
 
 fn param_names(request: &Request) -> BTreeSet<String> {
     let fixed = request.compiler.parameters.iter().map(|(name, _)| name);
-    let texts = request.compiler.text_parameters.iter().map(|(name, _)| name);
-    fixed.chain(texts).chain(request.sweeps.iter().map(|sweep| &sweep.name)).cloned().collect()
+    let texts = request
+        .compiler
+        .text_parameters
+        .iter()
+        .map(|(name, _)| name);
+    fixed
+        .chain(texts)
+        .chain(request.sweeps.iter().map(|sweep| &sweep.name))
+        .cloned()
+        .collect()
 }

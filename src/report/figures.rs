@@ -12,7 +12,12 @@ const FAINT: f64 = 1e-5;
 /// `1,234,567`.
 pub fn grouped(number: u64) -> String {
     let digits = number.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let groups: Vec<_> = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .collect();
     groups.join(",")
 }
 
@@ -41,7 +46,11 @@ pub fn decimal(number: f64) -> String {
 /// A mean, with the margin of any 95% interval.
 pub fn with_margin(mean: f64, interval: Option<ChanceInterval>) -> String {
     match interval.map(|interval| interval.high - mean) {
-        Some(margin) if margin.is_finite() => format!("{} ±{}", decimal(mean), decimal((margin * 1e4).ceil() / 1e4)),
+        Some(margin) if margin.is_finite() => format!(
+            "{} ±{}",
+            decimal(mean),
+            decimal((margin * 1e4).ceil() / 1e4)
+        ),
         Some(_) | None => decimal(mean),
     }
 }
@@ -57,7 +66,9 @@ fn scientific(number: f64, digits: usize) -> String {
 
 /// As many digits, up to `most`, as are the same for every number in the interval.
 fn sure_digits(ChanceInterval { low, high }: ChanceInterval, most: usize) -> Option<String> {
-    let digits = (1..=most).rev().find(|&digits| scientific(low, digits) == scientific(high, digits))?;
+    let digits = (1..=most)
+        .rev()
+        .find(|&digits| scientific(low, digits) == scientific(high, digits))?;
     Some(scientific(low, digits))
 }
 
@@ -82,11 +93,19 @@ pub fn cell(chance: Chance) -> String {
     match (chance.number(), chance.interval()) {
         (Some(number), Some(ChanceInterval { low, high })) if !number.is_nan() => {
             let margin = (number - low).max(high - number) * 100.0;
-            format!("{} ±{:.2}", percent(number, 2), (margin * 100.0).ceil() / 100.0)
+            format!(
+                "{} ±{:.2}",
+                percent(number, 2),
+                (margin * 100.0).ceil() / 100.0
+            )
         }
         (Some(number), _) => percent(number, 2),
         (None, Some(ChanceInterval { low, high })) => {
-            format!("{:.2}% to {:.2}%", (low * 1e4).floor() / 100.0, (high * 1e4).ceil() / 100.0)
+            format!(
+                "{:.2}% to {:.2}%",
+                (low * 1e4).floor() / 100.0,
+                (high * 1e4).ceil() / 100.0
+            )
         }
         (None, None) => "-".to_owned(),
     }
@@ -96,27 +115,51 @@ pub fn cell(chance: Chance) -> String {
 pub fn contest_cell(chance: Chance) -> String {
     match chance {
         Chance::Impossible => "never".to_owned(),
-        Chance::Simulated { share: 0.0, interval: _ } => "not seen".to_owned(),
-        Chance::Simulated { share: 1.0, interval: _ } => "always seen".to_owned(),
-        Chance::Certain | Chance::Possible { .. } | Chance::Simulated { .. } | Chance::Binned(_) => cell(chance),
+        Chance::Simulated {
+            share: 0.0,
+            interval: _,
+        } => "not seen".to_owned(),
+        Chance::Simulated {
+            share: 1.0,
+            interval: _,
+        } => "always seen".to_owned(),
+        Chance::Certain
+        | Chance::Possible { .. }
+        | Chance::Simulated { .. }
+        | Chance::Binned(_) => cell(chance),
     }
 }
 
 /// A chance on its own, with all the digits that matter.
 pub fn in_full(chance: Chance) -> String {
-    let from_to = |ChanceInterval { low, high }| format!("95% interval {} to {}", precise(low), precise(high));
+    let from_to = |ChanceInterval { low, high }| {
+        format!("95% interval {} to {}", precise(low), precise(high))
+    };
     match chance {
         Chance::Impossible => precise(0.0),
         Chance::Certain => precise(1.0),
         Chance::Possible { listed, unlisted } => possible(listed, unlisted),
-        Chance::Simulated { share, interval: Some(interval) } => format!("{} ({})", precise(share), from_to(interval)),
-        Chance::Simulated { share, interval: None } => precise(share),
-        Chance::Binned(interval) => format!("{} (a bin holds totals on both sides of it)", from_to(interval)),
+        Chance::Simulated {
+            share,
+            interval: Some(interval),
+        } => format!("{} ({})", precise(share), from_to(interval)),
+        Chance::Simulated {
+            share,
+            interval: None,
+        } => precise(share),
+        Chance::Binned(interval) => format!(
+            "{} (a bin holds totals on both sides of it)",
+            from_to(interval)
+        ),
     }
 }
 
 fn precise(chance: f64) -> String {
-    if chance > 0.0 && chance < FAINT { scientific(chance * 100.0, 4) + "%" } else { percent(chance, 4) }
+    if chance > 0.0 && chance < FAINT {
+        scientific(chance * 100.0, 4) + "%"
+    } else {
+        percent(chance, 4)
+    }
 }
 
 /// The tail that was cut off may belong to this chance, which matters where the chance is as faint.
@@ -129,10 +172,19 @@ fn possible(listed: f64, unlisted: f64) -> String {
     }
     let percent = if unlisted < listed * 1e-7 {
         precise(listed.min(1.0_f64.next_down()))
-    } else if let Some(digits) = sure_digits(ChanceInterval { low: listed * 100.0, high: most * 100.0 }, 4) {
+    } else if let Some(digits) = sure_digits(
+        ChanceInterval {
+            low: listed * 100.0,
+            high: most * 100.0,
+        },
+        4,
+    ) {
         digits + "%"
     } else {
-        return format!("between {}% and {ceiling}%", scientific(listed * 100.0 * 0.95, 2));
+        return format!(
+            "between {}% and {ceiling}%",
+            scientific(listed * 100.0 * 0.95, 2)
+        );
     };
     match one_in(listed, most) {
         Some(rolls) => format!("{percent} (1 in {rolls})"),
@@ -145,7 +197,10 @@ fn one_in(least: f64, most: f64) -> Option<String> {
     if least <= 1e-15 || least >= 0.01 {
         return None;
     }
-    let rolls = ChanceInterval { low: (1.0 - ROUNDING) / most, high: (1.0 + ROUNDING) / least };
+    let rolls = ChanceInterval {
+        low: (1.0 - ROUNDING) / most,
+        high: (1.0 + ROUNDING) / least,
+    };
     if rolls.low.round() == rolls.high.round() || rolls.high - rolls.low < 0.01 {
         Some(grouped((1.0 / least).round() as u64))
     } else {
@@ -159,8 +214,14 @@ mod tests {
 
     #[test]
     fn numbers_are_written_for_reading() {
-        assert_eq!([0, 999, 1_000, 1_234_567].map(grouped), ["0", "999", "1,000", "1,234,567"]);
-        assert_eq!([7.0, 10.5, 12.244_598, -0.000_01].map(decimal), ["7.0", "10.5", "12.2446", "0.0"]);
+        assert_eq!(
+            [0, 999, 1_000, 1_234_567].map(grouped),
+            ["0", "999", "1,000", "1,234,567"]
+        );
+        assert_eq!(
+            [7.0, 10.5, 12.244_598, -0.000_01].map(decimal),
+            ["7.0", "10.5", "12.2446", "0.0"]
+        );
         assert_eq!(
             [1e13 + 0.31, 1e18, 2_f64.powi(62)].map(decimal),
             ["10000000000000.3", "1e18", "4.61168601842739e18"]

@@ -47,8 +47,17 @@ struct OddsJson<'a> {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum MethodJson<'a> {
-    Exact { range_exact: bool, tail: f64, pmf: Each<'a> },
-    Simulated { count: u64, mean_interval: Option<ChanceInterval>, bin_width: u64, histogram: Vec<(Total, u64)> },
+    Exact {
+        range_exact: bool,
+        tail: f64,
+        pmf: Each<'a>,
+    },
+    Simulated {
+        count: u64,
+        mean_interval: Option<ChanceInterval>,
+        bin_width: u64,
+        histogram: Vec<(Total, u64)>,
+    },
 }
 
 /// Pairs that are written one by one, since there may be millions.
@@ -134,9 +143,22 @@ struct Share<'a> {
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let by_params = report.by_params();
-    let quantities = if report.baseline.is_some() { report.quantities(&report.all()) } else { Vec::new() };
-    let shares: Vec<_> = quantities.iter().filter_map(|it| Some((it.name.as_str(), report.shares(it)?))).collect();
-    let failure = |notice| if let Notice::Failure(failure) = notice { Some(failure) } else { None };
+    let quantities = if report.baseline.is_some() {
+        report.quantities(&report.all())
+    } else {
+        Vec::new()
+    };
+    let shares: Vec<_> = quantities
+        .iter()
+        .filter_map(|it| Some((it.name.as_str(), report.shares(it)?)))
+        .collect();
+    let failure = |notice| {
+        if let Notice::Failure(failure) = notice {
+            Some(failure)
+        } else {
+            None
+        }
+    };
     let mut failures: Vec<_> = report.notices.iter().cloned().filter_map(failure).collect();
     failures.sort_by_key(|failure| failure.position);
     let mut failures = failures.into_iter().peekable();
@@ -145,7 +167,9 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
         while let Some(failure) = failures.next_if(|failure| failure.position <= series.position) {
             failure.write_json(&mut *out)?;
         }
-        let peers = by_params.get(&series.params).filter(|_| !series.shape.total_is_a_place());
+        let peers = by_params
+            .get(&series.params)
+            .filter(|_| !series.shape.total_is_a_place());
         let additions = additions(report, series, peers.map_or(&[], Vec::as_slice), &shares);
         if let Some(run) = series.run().filter(|_| series.field.is_none()) {
             let file = saved.next_line(run);
@@ -153,7 +177,13 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
             own.remove("name");
             write_json_line(&JsonLine { own, additions }, &mut *out)?;
         } else {
-            write_json_line(&JsonLine { own: odds(series), additions }, &mut *out)?;
+            write_json_line(
+                &JsonLine {
+                    own: odds(series),
+                    additions,
+                },
+                &mut *out,
+            )?;
         }
     }
     failures.try_for_each(|failure| failure.write_json(&mut *out))
@@ -168,29 +198,57 @@ fn additions<'a>(
 ) -> Additions<'a> {
     // A total with no name is in `pmf` or `histogram` already.
     let measures = &report.measures;
-    let measures = if measures.asked.is_empty() { &measures.named[..measures.name_count] } else { &measures.asked };
+    let measures = if measures.asked.is_empty() {
+        &measures.named[..measures.name_count]
+    } else {
+        &measures.asked
+    };
     let named = |Measure { name, totals }: &'a Measure| {
         let chance = series.chance(totals);
         let interval = chance.interval();
         let under = chance.under();
-        NamedChance { of: name, chance: chance.number(), interval, under, fraction: series.fraction(totals) }
+        NamedChance {
+            of: name,
+            chance: chance.number(),
+            interval,
+            under,
+            fraction: series.fraction(totals),
+        }
     };
     let against = |rival: &&'a Series| {
         let [beats, ties, loses] = contest(series, rival).map(|chance| chance.number());
-        Against { expr: &rival.expr, name: rival.name.as_deref(), text_params: &rival.text_params, beats, ties, loses }
+        Against {
+            expr: &rival.expr,
+            name: rival.name.as_deref(),
+            text_params: &rival.text_params,
+            beats,
+            ties,
+            loses,
+        }
     };
     let rivals = peers.iter().filter(|peer| peer.position != series.position);
     let share = |(of, shares): &(&'a str, Quantity)| {
-        shares.cells.get(&series.position).map(|cell| Share { of, share: cell.value, interval: cell.interval })
+        shares.cells.get(&series.position).map(|cell| Share {
+            of,
+            share: cell.value,
+            interval: cell.interval,
+        })
     };
-    let percentile =
-        |percent: u8| series.percentile(percent.into()).filter(|it| it.start() == it.end()).map(|it| *it.start());
+    let percentile = |percent: u8| {
+        series
+            .percentile(percent.into())
+            .filter(|it| it.start() == it.end())
+            .map(|it| *it.start())
+    };
     Additions {
         name: series.name.as_deref(),
         field: series.field.as_deref(),
         method: series.method(),
         deviation: series.deviation(),
-        percentiles: PERCENTILES.into_iter().map(|percent| (percent, percentile(percent))).collect(),
+        percentiles: PERCENTILES
+            .into_iter()
+            .map(|percent| (percent, percentile(percent)))
+            .collect(),
         chances: measures.iter().map(named).collect(),
         against: report.has_contests.then(|| rivals.map(against).collect()),
         shares: shares.iter().filter_map(share).collect(),
@@ -201,9 +259,11 @@ fn additions<'a>(
 
 fn odds(series: &Series) -> OddsJson<'_> {
     let method = match &series.source {
-        SeriesSource::Exact(odds) => {
-            MethodJson::Exact { range_exact: odds.bounds().exact, tail: odds.tail(), pmf: Each::Total(series) }
-        }
+        SeriesSource::Exact(odds) => MethodJson::Exact {
+            range_exact: odds.bounds().exact,
+            tail: odds.tail(),
+            pmf: Each::Total(series),
+        },
         SeriesSource::Simulated(run) => MethodJson::Simulated {
             count: run.count(),
             mean_interval: series.mean_interval(),
@@ -228,19 +288,32 @@ fn odds(series: &Series) -> OddsJson<'_> {
 /// Writes `record` as one line of JSON that is safe to show: whatever [`printable`] would replace
 /// is escaped, though JSON allows some of it raw.
 pub fn write_json_line(record: &impl Serialize, mut out: impl Write) -> io::Result<()> {
-    record.serialize(&mut serde_json::Serializer::with_formatter(&mut out, PrintableJson))?;
+    record.serialize(&mut serde_json::Serializer::with_formatter(
+        &mut out,
+        PrintableJson,
+    ))?;
     writeln!(out)
 }
 
 struct PrintableJson;
 
 impl serde_json::ser::Formatter for PrintableJson {
-    fn write_raw_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+    fn write_raw_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
         self.write_string_fragment(out, fragment)
     }
 
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
-        let Cow::Owned(shown) = printable(fragment) else { return out.write_all(fragment.as_bytes()) };
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
+        let Cow::Owned(shown) = printable(fragment) else {
+            return out.write_all(fragment.as_bytes());
+        };
         for (raw, shown) in fragment.chars().zip(shown.chars()) {
             if raw == shown {
                 write!(out, "{raw}")?;

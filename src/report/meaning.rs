@@ -7,7 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use dicevm_compiler::NodeType as NodeShape;
-use dicevm_compiler::syntax::{Arm, Function, Infix, Kind, Modifier, NodeId, Pattern, Prefix, Syntax, WrittenDie};
+use dicevm_compiler::syntax::{
+    Arm, Function, Infix, Kind, Modifier, NodeId, Pattern, Prefix, Syntax, WrittenDie,
+};
 use dicevm_vm::{Binary, FailureRule, Selection, Step};
 
 use crate::Program;
@@ -39,11 +41,16 @@ pub fn of_fields(program: &Program) -> Vec<Meaning> {
         known.push(meanings(program, id, &known));
     }
     let result = known.pop().flatten();
-    ResultShape::of(program).fields().map(|(name, _)| of_field(&result, name.unwrap_or(WHOLE))).collect()
+    ResultShape::of(program)
+        .fields()
+        .map(|(name, _)| of_field(&result, name.unwrap_or(WHOLE)))
+        .collect()
 }
 
 fn of_field(meanings: &Meanings, name: &str) -> Meaning {
-    meanings.as_ref().map_or(Meaning::Plain, |fields| fields.get(name).cloned().unwrap_or(Meaning::Bit))
+    meanings.as_ref().map_or(Meaning::Plain, |fields| {
+        fields.get(name).cloned().unwrap_or(Meaning::Bit)
+    })
 }
 
 fn meanings<'a>(program: &'a Program, id: NodeId, known: &[Meanings<'a>]) -> Meanings<'a> {
@@ -52,33 +59,56 @@ fn meanings<'a>(program: &'a Program, id: NodeId, known: &[Meanings<'a>]) -> Mea
     let single = |meaning| Some(Rc::new(BTreeMap::from([(WHOLE, meaning)])));
     match syntax[id].kind {
         Kind::Number(0 | 1) => single(Meaning::Bit),
-        Kind::Infix { operator: Infix::Apply(Binary::Compare(_)) | Infix::And | Infix::Or, .. }
+        Kind::Infix {
+            operator: Infix::Apply(Binary::Compare(_)) | Infix::And | Infix::Or,
+            ..
+        }
         | Kind::Prefix(Prefix::Not, _)
             if program.facts()[id].shape == NodeShape::Number =>
         {
             single(Meaning::Answer)
         }
-        Kind::Dice { count, modifiers, .. } if tests_one_die(syntax, count, &syntax[modifiers]) => {
-            single(Meaning::Answer)
-        }
+        Kind::Dice {
+            count, modifiers, ..
+        } if tests_one_die(syntax, count, &syntax[modifiers]) => single(Meaning::Answer),
         Kind::Parentheses(inner)
         | Kind::Name { value: inner }
         | Kind::Let { body: inner, .. }
         | Kind::Hoisted { body: inner, .. }
         | Kind::Use { body: inner, .. }
-        | Kind::Loop { result: Some(inner), .. } => of(inner),
-        Kind::If { condition: _, then, otherwise } => any_of([of(then), of(otherwise)]),
-        Kind::Match { subject, arms } => match rising_words(program, subject, syntax.tried_arms(arms)) {
-            Some(words) => single(Meaning::Ranked(words)),
-            None => any_of(syntax.tried_arms(arms).iter().map(|arm| of(arm.value))),
-        },
-        Kind::Call(Function::Min | Function::Max, arguments) => any_of(syntax[arguments].iter().map(|&node| of(node))),
+        | Kind::Loop {
+            result: Some(inner),
+            ..
+        } => of(inner),
+        Kind::If {
+            condition: _,
+            then,
+            otherwise,
+        } => any_of([of(then), of(otherwise)]),
+        Kind::Match { subject, arms } => {
+            match rising_words(program, subject, syntax.tried_arms(arms)) {
+                Some(words) => single(Meaning::Ranked(words)),
+                None => any_of(syntax.tried_arms(arms).iter().map(|arm| of(arm.value))),
+            }
+        }
+        Kind::Call(Function::Min | Function::Max, arguments) => {
+            any_of(syntax[arguments].iter().map(|&node| of(node)))
+        }
         Kind::Record(fields) => {
             let fields = syntax[fields].iter();
-            let fields = fields.map(|field| (syntax.vocabulary.field(field.name), of_field(&of(field.value), WHOLE)));
+            let fields = fields.map(|field| {
+                (
+                    syntax.vocabulary.field(field.name),
+                    of_field(&of(field.value), WHOLE),
+                )
+            });
             Some(Rc::new(fields.collect()))
         }
-        Kind::Field { record, name, written: _ } => single(of_field(&of(record), syntax.vocabulary.field(name))),
+        Kind::Field {
+            record,
+            name,
+            written: _,
+        } => single(of_field(&of(record), syntax.vocabulary.field(name))),
         _ => None,
     }
 }
@@ -131,12 +161,19 @@ fn rising_words(program: &Program, subject: NodeId, arms: &[Arm]) -> Option<Vec<
 /// The lowest total of plain dice, such as `2d6`.
 fn lowest_total(program: &Program, node: NodeId) -> Option<i64> {
     let syntax = program.syntax();
-    let Kind::Dice { count, die: WrittenDie::Sides(_, numbering), modifiers, .. } = syntax[syntax.unwrapped(node)].kind
+    let Kind::Dice {
+        count,
+        die: WrittenDie::Sides(_, numbering),
+        modifiers,
+        ..
+    } = syntax[syntax.unwrapped(node)].kind
     else {
         return None;
     };
     let is_plain = numbering == dicevm_vm::Numbering::FromOne && syntax[modifiers].is_empty();
-    count.map_or(Some(1), |count| program.facts()[count].value).filter(|_| is_plain)
+    count
+        .map_or(Some(1), |count| program.facts()[count].value)
+        .filter(|_| is_plain)
 }
 
 /// Whether a term is like `1d20>=11` or `2d20kh1>=11`, which count successes, but never more than one.
@@ -145,9 +182,18 @@ fn tests_one_die(syntax: &Syntax, count: Option<NodeId>, modifiers: &[Modifier])
     let is_target = |last: &Modifier| matches!(last.step, Step::Score(score) if score.failure == FailureRule::Never);
     match modifiers {
         [target] => is_target(target) && count.is_none_or(is_one),
-        [Modifier { step: Step::Select(Selection::Ranks { keep_high, keep_low, .. }), .. }, target] => {
-            is_target(target) && keep_high.or(*keep_low).is_some_and(is_one)
-        }
+        [
+            Modifier {
+                step:
+                    Step::Select(Selection::Ranks {
+                        keep_high,
+                        keep_low,
+                        ..
+                    }),
+                ..
+            },
+            target,
+        ] => is_target(target) && keep_high.or(*keep_low).is_some_and(is_one),
         _ => false,
     }
 }

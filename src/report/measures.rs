@@ -34,7 +34,10 @@ impl From<Row> for Totals {
 
 impl Measure {
     pub fn of_word(word: &str) -> Self {
-        Self { name: word.to_owned(), totals: Totals::Words(vec![word.to_owned()]) }
+        Self {
+            name: word.to_owned(),
+            totals: Totals::Words(vec![word.to_owned()]),
+        }
     }
 }
 
@@ -54,7 +57,10 @@ pub struct Measures {
 impl Measures {
     /// A question that cannot be answered is left out, and becomes one of the `notices`.
     pub fn resolve(questions: &Questions, all: &[Series], notices: &mut Vec<Notice>) -> Self {
-        let mut measures = Self { order: word_order(questions, all), ..Self::default() };
+        let mut measures = Self {
+            order: word_order(questions, all),
+            ..Self::default()
+        };
         measures.add_names(questions, all);
         let mut chances = questions.chances.clone();
         chances.sort_by_key(|(view, _)| *view);
@@ -69,11 +75,17 @@ impl Measures {
 
     /// The chances that sum up a result: those asked for, or else those of the names.
     pub fn summary(&self) -> &[Measure] {
-        if self.asked.is_empty() { &self.named } else { &self.asked }
+        if self.asked.is_empty() {
+            &self.named
+        } else {
+            &self.asked
+        }
     }
 
     pub fn name_of(&self, total: Total) -> Option<&str> {
-        let index = self.named_ranges.partition_point(|(row, _)| *row.end() < total);
+        let index = self
+            .named_ranges
+            .partition_point(|(row, _)| *row.end() < total);
         let (totals, name) = self.named_ranges.get(index)?;
         totals.contains(&total).then_some(name)
     }
@@ -81,28 +93,49 @@ impl Measures {
     fn add_names(&mut self, questions: &Questions, all: &[Series]) {
         let is_whole = all.iter().all(Series::has_whole_totals);
         // A total goes to the narrowest range that has it, and then to the latest.
-        let mut by_width: Vec<_> = questions.names.iter().rev().filter(|(low, high, _)| low <= high).collect();
+        let mut by_width: Vec<_> = questions
+            .names
+            .iter()
+            .rev()
+            .filter(|(low, high, _)| low <= high)
+            .collect();
         by_width.sort_by_key(|(low, high, _)| high.abs_diff(*low));
         for (low, high, name) in by_width {
             let taken = self.named_ranges.iter().map(|(totals, _)| totals);
-            let first_spelling = questions.names.iter().map(|it| &it.2).find(|it| it.eq_ignore_ascii_case(name));
+            let first_spelling = questions
+                .names
+                .iter()
+                .map(|it| &it.2)
+                .find(|it| it.eq_ignore_ascii_case(name));
             for free in rows::without(&rows::between(*low, *high), taken, is_whole) {
-                let index = self.named_ranges.partition_point(|(known, _)| known.start() < free.start());
-                self.named_ranges.insert(index, (free, first_spelling.unwrap_or(name).clone()));
+                let index = self
+                    .named_ranges
+                    .partition_point(|(known, _)| known.start() < free.start());
+                self.named_ranges
+                    .insert(index, (free, first_spelling.unwrap_or(name).clone()));
             }
         }
-        self.named_ranges.dedup_by(|(next, next_name), (totals, name)| {
-            let continues = name == next_name && rows::after(*totals.end(), is_whole) >= *next.start();
-            if continues {
-                *totals = *totals.start()..=*next.end();
-            }
-            continues
-        });
+        self.named_ranges
+            .dedup_by(|(next, next_name), (totals, name)| {
+                let continues =
+                    name == next_name && rows::after(*totals.end(), is_whole) >= *next.start();
+                if continues {
+                    *totals = *totals.start()..=*next.end();
+                }
+                continues
+            });
         let mut seen = BTreeSet::new();
-        for (_, _, name) in questions.names.iter().filter(|(_, _, name)| seen.insert(name.to_ascii_lowercase())) {
+        for (_, _, name) in questions
+            .names
+            .iter()
+            .filter(|(_, _, name)| seen.insert(name.to_ascii_lowercase()))
+        {
             let ranges = self.ranges_named(std::slice::from_ref(name));
             if !ranges.is_empty() {
-                self.named.push(Measure { name: name.clone(), totals: Totals::Ranges(ranges) });
+                self.named.push(Measure {
+                    name: name.clone(),
+                    totals: Totals::Ranges(ranges),
+                });
             }
         }
         self.name_count = self.named.len();
@@ -114,24 +147,50 @@ impl Measures {
     fn add_unnamed(&mut self, all: &[Series], is_whole: bool) {
         let mut totals = BTreeSet::new();
         for series in all {
-            let unnamed = series.totals().map(|(total, _)| total).filter(|&total| self.name_of(total).is_none());
+            let unnamed = series
+                .totals()
+                .map(|(total, _)| total)
+                .filter(|&total| self.name_of(total).is_none());
             totals.extend(unnamed.take(MAX_UNNAMED + 1));
         }
-        let are_all_listed = all.iter().all(|series| series.unlisted == 0.0 && series.bin_width() == 1);
-        let mut unnamed = rows::without(&ALL_TOTALS, self.named_ranges.iter().map(|(totals, _)| totals), is_whole);
+        let are_all_listed = all
+            .iter()
+            .all(|series| series.unlisted == 0.0 && series.bin_width() == 1);
+        let mut unnamed = rows::without(
+            &ALL_TOTALS,
+            self.named_ranges.iter().map(|(totals, _)| totals),
+            is_whole,
+        );
         if are_all_listed && totals.len() <= MAX_UNNAMED {
             unnamed = totals.into_iter().map(|total| total..=total).collect();
         }
-        for row in unnamed.into_iter().filter(|row| all.iter().any(|series| series.may_give(row))) {
-            let words: BTreeSet<_> = all.iter().map(|series| series.word_of(*row.start())).collect();
-            let shared_word = words.first().copied().flatten().filter(|_| words.len() == 1 && row.start() == row.end());
-            let name = shared_word.map_or_else(|| format!("total {}", in_words(&row)), str::to_owned);
-            self.named.push(Measure { name, totals: row.into() });
+        for row in unnamed
+            .into_iter()
+            .filter(|row| all.iter().any(|series| series.may_give(row)))
+        {
+            let words: BTreeSet<_> = all
+                .iter()
+                .map(|series| series.word_of(*row.start()))
+                .collect();
+            let shared_word = words
+                .first()
+                .copied()
+                .flatten()
+                .filter(|_| words.len() == 1 && row.start() == row.end());
+            let name =
+                shared_word.map_or_else(|| format!("total {}", in_words(&row)), str::to_owned);
+            self.named.push(Measure {
+                name,
+                totals: row.into(),
+            });
         }
     }
 
     fn ranges_named(&self, names: &[String]) -> Vec<Row> {
-        let named = self.named_ranges.iter().filter(|(_, name)| index_of(names, name).is_some());
+        let named = self
+            .named_ranges
+            .iter()
+            .filter(|(_, name)| index_of(names, name).is_some());
         named.map(|(totals, _)| totals.clone()).collect()
     }
 
@@ -154,13 +213,18 @@ impl Measures {
         let totals = if ranges.is_empty() {
             if !all.iter().any(|series| series.knows_word(word)) {
                 // JavaScript sends a total that is too large for its numbers as text.
-                return word.parse().map(of_total).map_err(|_| Box::new(Notice::UnknownWord(word.clone())));
+                return word
+                    .parse()
+                    .map(of_total)
+                    .map_err(|_| Box::new(Notice::UnknownWord(word.clone())));
             }
             Totals::Words(self.words_in_view(view, word, all)?)
         } else if view == View::Exactly {
             Totals::Ranges(ranges)
         } else if !questions.order.is_empty() {
-            let names = self.named[..self.name_count].iter().map(|measure| measure.name.as_str());
+            let names = self.named[..self.name_count]
+                .iter()
+                .map(|measure| measure.name.as_str());
             Totals::Ranges(self.ranges_named(&part_of_order(&self.order, view, word, names)?))
         } else if self
             .named_ranges
@@ -173,11 +237,19 @@ impl Measures {
         } else {
             return Err(Box::new(no_order(view, word)));
         };
-        Ok(Measure { name: format!("{} {word}", view.name()), totals })
+        Ok(Measure {
+            name: format!("{} {word}", view.name()),
+            totals,
+        })
     }
 
     /// The words that count toward `word` in a view.
-    pub fn words_in_view(&self, view: View, word: &str, all: &[Series]) -> Result<Vec<String>, Box<Notice>> {
+    pub fn words_in_view(
+        &self,
+        view: View,
+        word: &str,
+        all: &[Series],
+    ) -> Result<Vec<String>, Box<Notice>> {
         if view == View::Exactly {
             return Ok(vec![word.to_owned()]);
         }
@@ -189,7 +261,9 @@ impl Measures {
 }
 
 pub fn index_of(words: &[String], word: &str) -> Option<usize> {
-    words.iter().position(|known| known.eq_ignore_ascii_case(word))
+    words
+        .iter()
+        .position(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// The words from `word` to one end of the `order`, which must have each word that is `given`.
@@ -203,12 +277,23 @@ fn part_of_order<'a>(
         return Err(Box::new(no_order(view, word)));
     }
     let ranked: BTreeSet<_> = order.iter().map(|word| word.to_ascii_lowercase()).collect();
-    if let Some(missing) = given.chain([word]).find(|word| !ranked.contains(&word.to_ascii_lowercase())) {
-        let reason = format!("--order must have every word, and it lacks `{}`", printable(missing));
+    if let Some(missing) = given
+        .chain([word])
+        .find(|word| !ranked.contains(&word.to_ascii_lowercase()))
+    {
+        let reason = format!(
+            "--order must have every word, and it lacks `{}`",
+            printable(missing)
+        );
         return Err(Box::new(Notice::Unanswered(reason)));
     }
     let index = index_of(order, word).unwrap_or_default();
-    Ok(if view == View::AtLeast { &order[index..] } else { &order[..=index] }.to_vec())
+    Ok(if view == View::AtLeast {
+        &order[index..]
+    } else {
+        &order[..=index]
+    }
+    .to_vec())
 }
 
 fn no_order(view: View, word: &str) -> Notice {
@@ -225,11 +310,26 @@ fn word_order(questions: &Questions, all: &[Series]) -> Vec<String> {
     if !questions.order.is_empty() {
         return questions.order.clone();
     }
-    let orders: Vec<_> = all.iter().filter(|series| series.has_words()).map(Series::word_order).collect();
-    let longest = orders.iter().max_by_key(|order| order.len()).cloned().unwrap_or_default();
+    let orders: Vec<_> = all
+        .iter()
+        .filter(|series| series.has_words())
+        .map(Series::word_order)
+        .collect();
+    let longest = orders
+        .iter()
+        .max_by_key(|order| order.len())
+        .cloned()
+        .unwrap_or_default();
     let agrees = |order: &Vec<String>| {
         let mut rest = longest.iter();
-        !order.is_empty() && order.iter().all(|word| rest.any(|known| known.eq_ignore_ascii_case(word)))
+        !order.is_empty()
+            && order
+                .iter()
+                .all(|word| rest.any(|known| known.eq_ignore_ascii_case(word)))
     };
-    if orders.iter().all(agrees) { longest } else { Vec::new() }
+    if orders.iter().all(agrees) {
+        longest
+    } else {
+        Vec::new()
+    }
 }

@@ -21,32 +21,62 @@ pub struct Metadata {
 impl Metadata {
     pub fn of(program: &Program) -> Self {
         let is_unused = |name: &&str| program.params_used().all(|(used, _)| used != *name);
-        let unused = program.params().map(|(name, _)| name).filter(is_unused).map(str::to_owned).collect();
-        let mut metadata = Self { unused, meanings: meaning::of_fields(program), ..Self::default() };
-        (0..).zip(program.words()).for_each(|(number, word)| metadata.add_word(number, word));
+        let unused = program
+            .params()
+            .map(|(name, _)| name)
+            .filter(is_unused)
+            .map(str::to_owned)
+            .collect();
+        let mut metadata = Self {
+            unused,
+            meanings: meaning::of_fields(program),
+            ..Self::default()
+        };
+        (0..)
+            .zip(program.words())
+            .for_each(|(number, word)| metadata.add_word(number, word));
         metadata
     }
 
     /// The metadata of the saved results of one expression. This release may refuse its text, or read it in
     /// another way, so the text is believed only where it agrees with what was rolled.
     pub fn of_saved(runs: &[SimulationResult]) -> Self {
-        let Some(first) = runs.first() else { return Self::default() };
-        let rolled: BTreeMap<_, _> = runs.iter().flat_map(SimulationResult::words_by_total).collect();
+        let Some(first) = runs.first() else {
+            return Self::default();
+        };
+        let rolled: BTreeMap<_, _> = runs
+            .iter()
+            .flat_map(SimulationResult::words_by_total)
+            .collect();
         if let Ok(program) = first.program()
             && ResultShape::of(&program) == *first.shape()
         {
             let metadata = Self::of(&program);
-            if rolled.iter().all(|(number, word)| metadata.words.get(number).is_some_and(|known| known == word)) {
+            if rolled.iter().all(|(number, word)| {
+                metadata
+                    .words
+                    .get(number)
+                    .is_some_and(|known| known == word)
+            }) {
                 return metadata;
             }
         }
         let mut metadata = Self::default();
-        rolled.into_iter().for_each(|(number, word)| metadata.add_word(number, word));
+        rolled
+            .into_iter()
+            .for_each(|(number, word)| metadata.add_word(number, word));
         for run in runs {
-            let fields = run.shape().fields().filter_map(|(name, _)| run.field(name?));
+            let fields = run
+                .shape()
+                .fields()
+                .filter_map(|(name, _)| run.field(name?));
             for (value, _) in fields.flatten() {
                 if let Outcome::Word(word) = value {
-                    let unused_number = metadata.words.keys().last().map_or(0, |last| last.saturating_add(1));
+                    let unused_number = metadata
+                        .words
+                        .keys()
+                        .last()
+                        .map_or(0, |last| last.saturating_add(1));
                     metadata.add_word(unused_number, &word);
                 }
             }
@@ -55,7 +85,12 @@ impl Metadata {
     }
 
     fn add_word(&mut self, number: i64, word: &str) {
-        if *self.numbers.entry(word.to_ascii_lowercase()).or_insert(number) == number {
+        if *self
+            .numbers
+            .entry(word.to_ascii_lowercase())
+            .or_insert(number)
+            == number
+        {
             self.words.insert(number, word.to_owned());
         }
     }

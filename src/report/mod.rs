@@ -105,7 +105,12 @@ impl Report {
     /// Adds what can be known only from all the results together.
     fn complete(mut self) -> Self {
         series::tell_apart(&mut self.series);
-        if let Some(field) = self.questions.field.clone().filter(|_| !self.series.is_empty()) {
+        if let Some(field) = self
+            .questions
+            .field
+            .clone()
+            .filter(|_| !self.series.is_empty())
+        {
             self.choose_field(plain_form(&field).trim());
         }
         if self.series.is_empty() {
@@ -116,13 +121,27 @@ impl Report {
             && let Some(word) = self.series.iter().flat_map(Series::words).next()
             && self.series.iter().all(Series::has_words)
         {
-            self.notices.extend(self.measures.words_in_view(view, word, &self.series).err().map(|notice| *notice));
+            self.notices.extend(
+                self.measures
+                    .words_in_view(view, word, &self.series)
+                    .err()
+                    .map(|notice| *notice),
+            );
         }
         if let Some(name) = self.questions.against.as_deref().map(str::trim) {
-            let is_named = |series: &&Series| series.display_name().eq_ignore_ascii_case(name) || series.expr == name;
-            self.baseline = self.series.iter().find(is_named).map(|series| series.position.expression);
+            let is_named = |series: &&Series| {
+                series.display_name().eq_ignore_ascii_case(name) || series.expr == name
+            };
+            self.baseline = self
+                .series
+                .iter()
+                .find(is_named)
+                .map(|series| series.position.expression);
             if self.baseline.is_none() {
-                self.notices.push(Notice::Unanswered(format!("no series is called `{}`", printable(name))));
+                self.notices.push(Notice::Unanswered(format!(
+                    "no series is called `{}`",
+                    printable(name)
+                )));
             }
         }
         match Verdicts::of(&self) {
@@ -142,16 +161,25 @@ impl Report {
         for record in &self.records {
             let whose = record.display_name();
             if !matches!(record.shape, ResultShape::Record(_)) {
-                reasons.insert(format!("`{whose}` is not a record, so it has no field `{}`", printable(name)));
+                reasons.insert(format!(
+                    "`{whose}` is not a record, so it has no field `{}`",
+                    printable(name)
+                ));
             } else if !is_known {
-                reasons.insert(format!("there is no field `{}`; the fields are {fields}", printable(name)));
+                reasons.insert(format!(
+                    "there is no field `{}`; the fields are {fields}",
+                    printable(name)
+                ));
             } else if let Some(part) = record.field_named(name) {
                 self.series.push(part);
             } else {
-                reasons.insert(format!("the field `{name}` of `{whose}` has too many different values to count"));
+                reasons.insert(format!(
+                    "the field `{name}` of `{whose}` has too many different values to count"
+                ));
             }
         }
-        self.notices.extend(reasons.into_iter().map(Notice::Unanswered));
+        self.notices
+            .extend(reasons.into_iter().map(Notice::Unanswered));
     }
 
     /// The warnings and failures, in the order in which they came up.
@@ -162,8 +190,14 @@ impl Report {
     /// The names of the fields of its records, any of which [`Request::field`] can choose.
     pub fn fields(&self) -> Vec<&str> {
         let mut seen = BTreeSet::new();
-        let fields = self.whole_results().iter().flat_map(|series| series.shape.fields());
-        fields.filter_map(|(name, _)| name).filter(|name| seen.insert(*name)).collect()
+        let fields = self
+            .whole_results()
+            .iter()
+            .flat_map(|series| series.shape.fields());
+        fields
+            .filter_map(|(name, _)| name)
+            .filter(|name| seen.insert(*name))
+            .collect()
     }
 
     /// Whether the totals of all its results are amounts, and not words.
@@ -195,7 +229,14 @@ impl Report {
 
     /// The same paragraphs and tables as data. For a page that `scrolls`, tables are longer.
     pub fn blocks(&self, scrolls: bool) -> impl Serialize + use<> {
-        layout::blocks(self, if scrolls { Audience::Page } else { Audience::Text })
+        layout::blocks(
+            self,
+            if scrolls {
+                Audience::Page
+            } else {
+                Audience::Text
+            },
+        )
     }
 
     /// Writes a line of JSON for each result and each failure.
@@ -224,26 +265,38 @@ impl Report {
     }
 
     fn whole_results(&self) -> &[Series] {
-        if self.records.is_empty() { &self.series } else { &self.records }
+        if self.records.is_empty() {
+            &self.series
+        } else {
+            &self.records
+        }
     }
 
     /// The view in which a sweep has the whole table of each value. Fractions of amounts need one, since
     /// a summary has no chances.
     fn view_of_sweep(&self) -> Option<View> {
         let needs_one = |series: &Series| series.fractions.is_some() && !series.has_words();
-        let has_no_chances = self.measures.summary().is_empty() && self.series.iter().any(needs_one);
-        self.questions.view.or(has_no_chances.then_some(View::Exactly))
+        let has_no_chances =
+            self.measures.summary().is_empty() && self.series.iter().any(needs_one);
+        self.questions
+            .view
+            .or(has_no_chances.then_some(View::Exactly))
     }
 
     /// The series of each expression that has any.
     fn by_expression(&self) -> impl Iterator<Item = &[Series]> {
-        self.series.chunk_by(|one, next| one.position.expression == next.position.expression)
+        self.series
+            .chunk_by(|one, next| one.position.expression == next.position.expression)
     }
 
     /// The series that have each set of parameters. Those of one set are rolled against each other.
     fn by_params(&self) -> BTreeMap<&Params, Vec<&Series>> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for series in self.series.iter().filter(|series| !series.shape.total_is_a_place()) {
+        for series in self
+            .series
+            .iter()
+            .filter(|series| !series.shape.total_is_a_place())
+        {
             groups.entry(&series.params).or_default().push(series);
         }
         groups
@@ -251,14 +304,30 @@ impl Report {
 
     /// The value that each sweep gave a series.
     fn point_of(&self, series: &Series) -> Vec<i64> {
-        self.sweeps.iter().map(|sweep| series.params.get(&sweep.name).copied().unwrap_or(sweep.values[0])).collect()
+        self.sweeps
+            .iter()
+            .map(|sweep| {
+                series
+                    .params
+                    .get(&sweep.name)
+                    .copied()
+                    .unwrap_or(sweep.values[0])
+            })
+            .collect()
     }
 
     /// The values of the sweeps that have some `indexes`, as in `@n=3, @sides=6`.
     fn swept_values(&self, series: &Series, indexes: impl RangeBounds<usize>) -> String {
-        let values =
-            self.sweeps.iter().zip(self.point_of(series)).enumerate().filter(|(index, _)| indexes.contains(index));
-        let value = |(_, (sweep, value)): (_, (&ParameterSweep, i64))| match self.questions.param_label(&sweep.name) {
+        let values = self
+            .sweeps
+            .iter()
+            .zip(self.point_of(series))
+            .enumerate()
+            .filter(|(index, _)| indexes.contains(index));
+        let value = |(_, (sweep, value)): (_, (&ParameterSweep, i64))| match self
+            .questions
+            .param_label(&sweep.name)
+        {
             name if name.starts_with('@') => format!("{name}={value}"),
             label => format!("{label} {value}"),
         };
@@ -267,8 +336,16 @@ impl Report {
 
     /// The same after the name of the series, unless it is the only expression.
     fn describe(&self, series: &Series, indexes: impl RangeBounds<usize>) -> String {
-        let name = if self.expressions > 1 || self.sweeps.is_empty() { series.display_name() } else { String::new() };
+        let name = if self.expressions > 1 || self.sweeps.is_empty() {
+            series.display_name()
+        } else {
+            String::new()
+        };
         let values = self.swept_values(series, indexes);
-        if name.is_empty() || values.is_empty() { name + &values } else { format!("{name} with {values}") }
+        if name.is_empty() || values.is_empty() {
+            name + &values
+        } else {
+            format!("{name} with {values}")
+        }
     }
 }

@@ -44,8 +44,10 @@ impl Notice {
 
     /// Adds the notice for a `series` that lacks its outcomes, once for each expression.
     pub(super) fn add_if_outcomes_are_lost(series: &Series, notices: &mut Vec<Notice>) {
-        let is_known = |notice: &Notice| matches!(notice, Self::TooManyOutcomes(expr) if *expr == series.expr);
-        if !series.shape.is_number() && series.outcomes().is_none() && !notices.iter().any(is_known) {
+        let is_known =
+            |notice: &Notice| matches!(notice, Self::TooManyOutcomes(expr) if *expr == series.expr);
+        if !series.shape.is_number() && series.outcomes().is_none() && !notices.iter().any(is_known)
+        {
             notices.push(Self::TooManyOutcomes(series.expr.clone()));
         }
     }
@@ -56,7 +58,11 @@ impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Warning(warning) => write!(f, "{warning}"),
-            Self::UnusedParam(name) => write!(f, "`@{}` has a value, but no expression uses it", printable(name)),
+            Self::UnusedParam(name) => write!(
+                f,
+                "`@{}` has a value, but no expression uses it",
+                printable(name)
+            ),
             Self::Failure(failure) => write!(f, "{}", failure.error),
             Self::UnknownWord(word) => write!(
                 f,
@@ -114,7 +120,10 @@ impl Failure {
     /// The failure of a line of `bytes` that gave this `error` when read as UTF-8.
     pub fn not_utf8(bytes: &[u8], error: Utf8Error) -> Self {
         let shown = String::from_utf8_lossy(bytes);
-        let mut problem = Problem::new(ErrorKind::Syntax, "this line is not UTF-8; save or send the text as UTF-8");
+        let mut problem = Problem::new(
+            ErrorKind::Syntax,
+            "this line is not UTF-8; save or send the text as UTF-8",
+        );
         let start = shown.floor_char_boundary(error.valid_up_to());
         let end = shown.ceil_char_boundary(start + 1);
         if let (Ok(start), Ok(end)) = (start.try_into(), end.try_into()) {
@@ -136,7 +145,13 @@ impl Failure {
     /// Says that the expression stood on a line of a file.
     #[must_use]
     pub fn in_file(self, file: impl Into<String>, line: usize) -> Self {
-        Self { origin: Some(NoticeOrigin { file: file.into(), line }), ..self }
+        Self {
+            origin: Some(NoticeOrigin {
+                file: file.into(),
+                line,
+            }),
+            ..self
+        }
     }
 
     /// What went wrong.
@@ -156,7 +171,11 @@ impl Failure {
 
     /// The values of the swept parameters, such as `@n=3 @sides=6`. It is empty where there is no sweep.
     pub fn swept_values(&self) -> String {
-        let values: Vec<_> = self.swept.iter().map(|(name, value)| format!("@{name}={value}")).collect();
+        let values: Vec<_> = self
+            .swept
+            .iter()
+            .map(|(name, value)| format!("@{name}={value}"))
+            .collect();
         printable(&values.join(" ")).into_owned()
     }
 
@@ -164,11 +183,19 @@ impl Failure {
     pub fn render(&self, dialect: Dialect) -> String {
         let error = &self.error;
         let mut text = match (&self.origin, Voice::of(dialect).error_heading) {
-            (Some(NoticeOrigin { file, line }), _) if error.span().is_some() => error.render_in(file, *line),
-            (Some(NoticeOrigin { file, line }), _) => format!("{}\n --> {}:{line}", error.render(), printable(file)),
+            (Some(NoticeOrigin { file, line }), _) if error.span().is_some() => {
+                error.render_in(file, *line)
+            }
+            (Some(NoticeOrigin { file, line }), _) => {
+                format!("{}\n --> {}:{line}", error.render(), printable(file))
+            }
             (None, Some(heading)) => {
                 let shown = printable(&self.expr);
-                let column = shown.chars().take(self.characters().start).collect::<String>().width();
+                let column = shown
+                    .chars()
+                    .take(self.characters().start)
+                    .collect::<String>()
+                    .width();
                 format!("{heading}\n{shown}\n{}^ {error}", " ".repeat(column))
             }
             (None, None) => error.render(),
@@ -204,14 +231,29 @@ impl Failure {
             end: usize,
         }
         let Range { start, end } = self.characters();
-        let error = Cause { kind: self.error.kind().name(), message: self.error.message(), start, end };
+        let error = Cause {
+            kind: self.error.kind().name(),
+            message: self.error.message(),
+            start,
+            end,
+        };
         let line = self.origin.as_ref().map(|origin| origin.line);
-        write_json_line(&NoticeLine { expr: &self.expr, name: self.name.as_deref(), error, line }, out)
+        write_json_line(
+            &NoticeLine {
+                expr: &self.expr,
+                name: self.name.as_deref(),
+                error,
+                line,
+            },
+            out,
+        )
     }
 
     /// The place of the cause, or else the whole expression.
     fn characters(&self) -> Range<usize> {
-        self.error.char_span().unwrap_or_else(|| 0..self.expr.chars().count())
+        self.error
+            .char_span()
+            .unwrap_or_else(|| 0..self.expr.chars().count())
     }
 }
 
@@ -236,16 +278,28 @@ impl fmt::Display for Refusal {
         match self {
             Self::TooManySweeps => write!(f, "at most three parameters can be swept at once"),
             Self::TooManyValues => {
-                write!(f, "this sweep has more than {MAX_POINTS} sets of values, which is the limit")
+                write!(
+                    f,
+                    "this sweep has more than {MAX_POINTS} sets of values, which is the limit"
+                )
             }
             Self::TooManyExpressions => {
-                write!(f, "a report has a limit of {MAX_EXPRESSIONS} expressions side by side")
+                write!(
+                    f,
+                    "a report has a limit of {MAX_EXPRESSIONS} expressions side by side"
+                )
             }
             Self::TooManyResults => {
-                write!(f, "a report has a limit of {MAX_RESULTS} results, one for each expression and set of values")
+                write!(
+                    f,
+                    "a report has a limit of {MAX_RESULTS} results, one for each expression and set of values"
+                )
             }
             Self::OverMemoryBudget => {
-                write!(f, "this report would pass the budget of memory; ask for fewer results at a time")
+                write!(
+                    f,
+                    "this report would pass the budget of memory; ask for fewer results at a time"
+                )
             }
         }
     }

@@ -32,16 +32,29 @@ pub struct QuantityGroup<'a> {
 pub fn groups<'a>(all: &[&'a Series]) -> Vec<QuantityGroup<'a>> {
     let mut groups: Vec<QuantityGroup> = Vec::new();
     for (field, part) in all.iter().flat_map(|series| series.parts()) {
-        let Some(part) = part.filter(|part| part.size() > 0) else { continue };
-        let is_alike = |other: &Series| other.shape == part.shape && other.is_yes_or_no() == part.is_yes_or_no();
-        match groups.iter_mut().find(|group| group.field == field && is_alike(group.members[0])) {
+        let Some(part) = part.filter(|part| part.size() > 0) else {
+            continue;
+        };
+        let is_alike = |other: &Series| {
+            other.shape == part.shape && other.is_yes_or_no() == part.is_yes_or_no()
+        };
+        match groups
+            .iter_mut()
+            .find(|group| group.field == field && is_alike(group.members[0]))
+        {
             Some(group) => group.members.push(part),
-            None => groups.push(QuantityGroup { field, members: vec![part] }),
+            None => groups.push(QuantityGroup {
+                field,
+                members: vec![part],
+            }),
         }
     }
     // A comparison that stands beside amounts is the amount 0 or 1.
     if all.iter().all(|series| series.shape.is_number()) && groups.len() > 1 {
-        return vec![QuantityGroup { field: all[0].field.as_deref(), members: all.to_vec() }];
+        return vec![QuantityGroup {
+            field: all[0].field.as_deref(),
+            members: all.to_vec(),
+        }];
     }
     groups
 }
@@ -60,7 +73,9 @@ impl QuantityGroup<'_> {
         for series in &self.members {
             for word in series.words() {
                 let first_seen = (series.position.expression, series.total_of(word));
-                words.entry(word.to_ascii_lowercase()).or_insert((first_seen, word));
+                words
+                    .entry(word.to_ascii_lowercase())
+                    .or_insert((first_seen, word));
             }
         }
         let mut words: Vec<_> = words.into_values().collect();
@@ -78,29 +93,51 @@ impl Report {
         let measures = self.measures.summary();
         if !measures.is_empty() {
             let stack = self.measures.asked.is_empty().then(String::new);
-            return measures.iter().map(|measure| Quantity::of_chance(measure, all, stack.clone())).collect();
+            return measures
+                .iter()
+                .map(|measure| Quantity::of_chance(measure, all, stack.clone()))
+                .collect();
         }
         let mut quantities = Vec::new();
         for group in groups(all) {
             let field = group.field.map(|name| self.questions.label(name));
             if !group.has_words() {
                 let mean = self.questions.label("mean");
-                let name = match (field, group.members[0].shape == ResultShape::Single(FieldKind::List)) {
+                let name = match (
+                    field,
+                    group.members[0].shape == ResultShape::Single(FieldKind::List),
+                ) {
                     (None, false) => mean.to_owned(),
                     (None, true) => format!("{mean} total"),
                     (Some(field), false) => format!("{mean} {field}"),
                     (Some(field), true) => format!("{mean} total of {field}"),
                 };
-                let cells = group.members.iter().map(|series| (series.position, Cell::of_mean(series))).collect();
-                quantities.push(Quantity { name, unit: Unit::Number, stack: None, cells });
+                let cells = group
+                    .members
+                    .iter()
+                    .map(|series| (series.position, Cell::of_mean(series)))
+                    .collect();
+                quantities.push(Quantity {
+                    name,
+                    unit: Unit::Number,
+                    stack: None,
+                    cells,
+                });
                 continue;
             }
             // The chance of no says nothing that the chance of yes does not.
             let is_answer = group.members[0].is_yes_or_no();
             let stack = (!is_answer).then(|| field.unwrap_or_default().to_owned());
-            for word in group.words(&self.measures.order).iter().take(if is_answer { 1 } else { MAX_QUANTITIES + 1 }) {
+            for word in group.words(&self.measures.order).iter().take(if is_answer {
+                1
+            } else {
+                MAX_QUANTITIES + 1
+            }) {
                 let name = field.map_or_else(|| word.clone(), |field| format!("{field}: {word}"));
-                let measure = Measure { name, ..Measure::of_word(word) };
+                let measure = Measure {
+                    name,
+                    ..Measure::of_word(word)
+                };
                 quantities.push(Quantity::of_chance(&measure, &group.members, stack.clone()));
             }
         }
@@ -111,18 +148,37 @@ impl Report {
     /// The `quantity` of each result as a share of the baseline's with the same parameters, if there is a baseline.
     pub(super) fn shares(&self, quantity: &Quantity) -> Option<Quantity> {
         let baseline = self.baseline?;
-        let of_baseline = self.series.iter().filter(|series| series.position.expression == baseline);
-        let by_params: BTreeMap<_, _> = of_baseline.map(|series| (&series.params, series)).collect();
+        let of_baseline = self
+            .series
+            .iter()
+            .filter(|series| series.position.expression == baseline);
+        let by_params: BTreeMap<_, _> =
+            of_baseline.map(|series| (&series.params, series)).collect();
         let share = |series: &Series| {
             let whole = by_params.get(&series.params)?.position;
-            let share =
-                share(quantity.cells.get(&series.position)?, quantity.cells.get(&whole)?, whole == series.position);
+            let share = share(
+                quantity.cells.get(&series.position)?,
+                quantity.cells.get(&whole)?,
+                whole == series.position,
+            );
             Some((series.position, share))
         };
         let cells = self.series.iter().filter_map(share).collect();
-        let subject = if quantity.unit == Unit::Chance { quantity.subject() } else { quantity.name.clone() };
-        let name = format!("{subject}, as a share of {}", by_params.values().next()?.display_name());
-        Some(Quantity { name, unit: Unit::Share, stack: None, cells })
+        let subject = if quantity.unit == Unit::Chance {
+            quantity.subject()
+        } else {
+            quantity.name.clone()
+        };
+        let name = format!(
+            "{subject}, as a share of {}",
+            by_params.values().next()?.display_name()
+        );
+        Some(Quantity {
+            name,
+            unit: Unit::Share,
+            stack: None,
+            cells,
+        })
     }
 }
 
@@ -136,12 +192,23 @@ fn share(part: &Cell, whole: &Cell, is_itself: bool) -> Cell {
         return Cell::missing();
     }
     let value = value / divisor;
-    let mut cell = Cell { value: Some(value), ..Cell::of_text(format!("{:.2}%", value * 100.0)) };
+    let mut cell = Cell {
+        value: Some(value),
+        ..Cell::of_text(format!("{:.2}%", value * 100.0))
+    };
     if !is_itself && part.interval.or(whole.interval).is_some() {
-        let ends = [ours.low / theirs.low, ours.low / theirs.high, ours.high / theirs.low, ours.high / theirs.high];
+        let ends = [
+            ours.low / theirs.low,
+            ours.low / theirs.high,
+            ours.high / theirs.low,
+            ours.high / theirs.high,
+        ];
         let low = ends.into_iter().fold(value, f64::min);
         let high = ends.into_iter().fold(value, f64::max);
-        cell.text += &format!(" ±{:.2}", ((value - low).max(high - value) * 1e4).ceil() / 100.0);
+        cell.text += &format!(
+            " ±{:.2}",
+            ((value - low).max(high - value) * 1e4).ceil() / 100.0
+        );
         cell.interval = Some(ChanceInterval { low, high });
     }
     cell
@@ -149,30 +216,66 @@ fn share(part: &Cell, whole: &Cell, is_itself: bool) -> Cell {
 
 impl Quantity {
     pub fn of_chance(measure: &Measure, all: &[&Series], stack: Option<String>) -> Self {
-        let cells = all.iter().map(|series| (series.position, Cell::of_totals(series, &measure.totals))).collect();
-        Self { name: measure.name.clone(), unit: Unit::Chance, stack, cells }
+        let cells = all
+            .iter()
+            .map(|series| (series.position, Cell::of_totals(series, &measure.totals)))
+            .collect();
+        Self {
+            name: measure.name.clone(),
+            unit: Unit::Chance,
+            stack,
+            cells,
+        }
     }
 
     /// Such as `mean` or `chance of at least 10`.
     pub fn subject(&self) -> String {
-        if self.unit == Unit::Chance { format!("chance of {}", self.name) } else { self.name.clone() }
+        if self.unit == Unit::Chance {
+            format!("chance of {}", self.name)
+        } else {
+            self.name.clone()
+        }
     }
 
     pub fn cell(&self, series: Option<&Series>) -> Cell {
-        series.and_then(|series| self.cells.get(&series.position)).cloned().unwrap_or_else(Cell::missing)
+        series
+            .and_then(|series| self.cells.get(&series.position))
+            .cloned()
+            .unwrap_or_else(Cell::missing)
     }
 
     /// The one of `rivals` that has the best figure, with all that cannot be told from it.
     /// There are none if some figure is unknown.
-    pub fn leaders(&self, rivals: impl Iterator<Item = Position>, best: Best) -> BTreeSet<Position> {
+    pub fn leaders(
+        &self,
+        rivals: impl Iterator<Item = Position>,
+        best: Best,
+    ) -> BTreeSet<Position> {
         let oriented = |position| {
             let ChanceInterval { low, high } = self.cells[&position].bounds()?;
-            Some((position, if best == Best::Highest { low..high } else { -high..-low }))
+            Some((
+                position,
+                if best == Best::Highest {
+                    low..high
+                } else {
+                    -high..-low
+                },
+            ))
         };
         let rivals = rivals.filter(|position| self.cells.contains_key(position));
-        let figures: Vec<_> = rivals.map(oriented).collect::<Option<_>>().unwrap_or_default();
-        let to_reach = figures.iter().map(|(_, figure)| figure.start).fold(f64::NEG_INFINITY, f64::max);
-        figures.into_iter().filter(|(_, figure)| figure.end >= to_reach).map(|(position, _)| position).collect()
+        let figures: Vec<_> = rivals
+            .map(oriented)
+            .collect::<Option<_>>()
+            .unwrap_or_default();
+        let to_reach = figures
+            .iter()
+            .map(|(_, figure)| figure.start)
+            .fold(f64::NEG_INFINITY, f64::max);
+        figures
+            .into_iter()
+            .filter(|(_, figure)| figure.end >= to_reach)
+            .map(|(position, _)| position)
+            .collect()
     }
 }
 
@@ -181,9 +284,15 @@ impl Cell {
     pub fn bounds(&self) -> Option<ChanceInterval> {
         let but_for_rounding = |value: f64| {
             // Means near 0 are sums whose terms cancel, but a faint chance keeps all its digits.
-            let size =
-                if self.text.ends_with('%') || self.fraction.is_some() { value.abs() } else { value.abs().max(1.0) };
-            ChanceInterval { low: value - size * ROUNDING, high: value + size * ROUNDING }
+            let size = if self.text.ends_with('%') || self.fraction.is_some() {
+                value.abs()
+            } else {
+                value.abs().max(1.0)
+            };
+            ChanceInterval {
+                low: value - size * ROUNDING,
+                high: value + size * ROUNDING,
+            }
         };
         self.interval.or(self.value.map(but_for_rounding))
     }

@@ -68,7 +68,12 @@ impl FromStr for Goal {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let plain = plain_form(text);
-        let number = |text: &str| text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
+        let number = |text: &str| {
+            text.trim()
+                .parse::<f64>()
+                .ok()
+                .filter(|number| number.is_finite())
+        };
         let goal = match plain.trim().strip_suffix('%') {
             Some(percent) => number(percent).map(|percent| Self::Chance(percent / 100.0)),
             None => number(&plain).map(Self::Number),
@@ -120,10 +125,14 @@ impl Questions {
 
     /// What they call a parameter.
     pub fn param_label(&self, name: &str) -> String {
-        self.given_label(name).map_or_else(|| format!("@{name}"), str::to_owned)
+        self.given_label(name)
+            .map_or_else(|| format!("@{name}"), str::to_owned)
     }
 
     fn given_label(&self, name: &str) -> Option<&str> {
-        self.labels.iter().find(|(key, _)| crate::param_name(key) == name).map(|(_, label)| label.as_str())
+        self.labels
+            .iter()
+            .find(|(key, _)| crate::param_name(key) == name)
+            .map(|(_, label)| label.as_str())
     }
 }

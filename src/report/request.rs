@@ -13,7 +13,9 @@ use super::measures::{Measures, Totals};
 use super::notice::NoticeOrigin;
 use super::questions::{Questions, Target};
 use super::{Best, Draft, Failure, Goal, Notice, Refusal, Report, View};
-use crate::{Compiler, Distribution, Error, Sheet, Simulation, SimulationResult, Total, param_name};
+use crate::{
+    Compiler, Distribution, Error, Sheet, Simulation, SimulationResult, Total, param_name,
+};
 
 pub(super) const MAX_SWEEPS: usize = 3;
 /// The most sets of values for one expression.
@@ -84,19 +86,42 @@ impl Request {
     /// A request with no expressions yet.
     pub fn new(compiler: Compiler) -> Self {
         let (expressions, sweeps, text_sweeps, questions, notices) = Default::default();
-        Self { compiler, expressions, sweeps, text_sweeps, questions, notices }
+        Self {
+            compiler,
+            expressions,
+            sweeps,
+            text_sweeps,
+            questions,
+            notices,
+        }
     }
 
     /// The request that a binding has written as JSON. That form may change in any release.
     #[doc(hidden)]
     pub fn from_json(compiler: Compiler, json: &str) -> Result<Self, Error> {
-        let JsonRequest { series, sheet, sweeps, simulated, questions } =
-            serde_json::from_str(json).map_err(|error| {
-                // The line and the column would be those of JSON that the user never saw.
-                let reason = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
-                Error::placeless(Problem::new(ErrorKind::Invalid, format!("bad options: {reason}")))
-            })?;
-        let mut request = Self { questions, ..Self::new(compiler) };
+        let JsonRequest {
+            series,
+            sheet,
+            sweeps,
+            simulated,
+            questions,
+        } = serde_json::from_str(json).map_err(|error| {
+            // The line and the column would be those of JSON that the user never saw.
+            let reason = error
+                .to_string()
+                .split(" at line ")
+                .next()
+                .unwrap_or_default()
+                .to_owned();
+            Error::placeless(Problem::new(
+                ErrorKind::Invalid,
+                format!("bad options: {reason}"),
+            ))
+        })?;
+        let mut request = Self {
+            questions,
+            ..Self::new(compiler)
+        };
         for (name, text) in series {
             request = request.named_expression(name, text);
         }
@@ -104,10 +129,16 @@ impl Request {
             request = request.sheet("sheet", &text);
         }
         for (index, expression) in request.expressions.iter_mut().enumerate() {
-            expression.is_exact = simulated.as_ref().is_some_and(|simulated| !simulated.contains(&index));
+            expression.is_exact = simulated
+                .as_ref()
+                .is_some_and(|simulated| !simulated.contains(&index));
         }
         for (name, texts) in sweeps {
-            request = match texts.iter().map(|text| text.parse()).collect::<Result<Vec<i64>, _>>() {
+            request = match texts
+                .iter()
+                .map(|text| text.parse())
+                .collect::<Result<Vec<i64>, _>>()
+            {
                 Ok(numbers) => request.sweep(name, numbers),
                 Err(_) => request.sweep_text(name, texts),
             };
@@ -123,14 +154,22 @@ impl Request {
     /// Adds an expression that tables and charts call `name`, unless that is empty.
     pub fn named_expression(mut self, name: impl AsRef<str>, text: impl Into<String>) -> Self {
         let name = Some(name.as_ref().trim().to_owned()).filter(|name| !name.is_empty());
-        self.expressions.push(NamedExpression { name, text: text.into(), ..NamedExpression::default() });
+        self.expressions.push(NamedExpression {
+            name,
+            text: text.into(),
+            ..NamedExpression::default()
+        });
         self
     }
 
     /// Adds odds that have been worked out already, or that no program gives.
     pub fn distribution(self, name: impl AsRef<str>, odds: Distribution) -> Self {
-        let text = odds.program().map_or(name.as_ref(), |program| program.source()).to_owned();
-        self.named_expression(name, text).change_last(|last| last.odds = Some(odds))
+        let text = odds
+            .program()
+            .map_or(name.as_ref(), |program| program.source())
+            .to_owned();
+        self.named_expression(name, text)
+            .change_last(|last| last.odds = Some(odds))
     }
 
     /// Adds each roll of a [`Sheet`], which may use the sheet's definitions. Messages call the text `file`.
@@ -145,10 +184,14 @@ impl Request {
         };
         for roll in sheet.rolls {
             if let Some(fault) = roll.fault {
-                self.notices.push(Notice::Failure(Failure::refused(&roll.text, fault).in_file(file, roll.line)));
+                self.notices.push(Notice::Failure(
+                    Failure::refused(&roll.text, fault).in_file(file, roll.line),
+                ));
                 continue;
             }
-            self = self.named_expression(roll.name.unwrap_or_default(), roll.text).in_file(file, roll.line);
+            self = self
+                .named_expression(roll.name.unwrap_or_default(), roll.text)
+                .in_file(file, roll.line);
             self = self.change_last(|last| last.rules = rules.clone());
         }
         self
@@ -168,22 +211,37 @@ impl Request {
 
     /// Has the failures of the last expression say that it stood on a line of a file.
     pub fn in_file(self, file: impl Into<String>, line: usize) -> Self {
-        self.change_last(|last| last.origin = Some(NoticeOrigin { file: file.into(), line }))
+        self.change_last(|last| {
+            last.origin = Some(NoticeOrigin {
+                file: file.into(),
+                line,
+            })
+        })
     }
 
     /// Has `@name` take each of `values` once, in their order, in place of any that it had. Two sweeps
     /// make a grid, with the first going down, and a third gives a grid for each of its values.
     pub fn sweep(mut self, name: impl AsRef<str>, values: impl IntoIterator<Item = i64>) -> Self {
         let name = self.forget_sweep(name.as_ref());
-        self.sweeps.push(ParameterSweep { name, values: distinct(values, MAX_POINTS) });
+        self.sweeps.push(ParameterSweep {
+            name,
+            values: distinct(values, MAX_POINTS),
+        });
         self
     }
 
     /// Has `@name` take each of some [texts](Compiler::param_text), such as `1d8` and `2d6`. An expression
     /// that uses it is shown once for each, as if those were expressions side by side.
-    pub fn sweep_text(mut self, name: impl AsRef<str>, texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn sweep_text(
+        mut self,
+        name: impl AsRef<str>,
+        texts: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
         let name = self.forget_sweep(name.as_ref());
-        self.text_sweeps.push((name, distinct(texts.into_iter().map(Into::into), MAX_EXPRESSIONS)));
+        self.text_sweeps.push((
+            name,
+            distinct(texts.into_iter().map(Into::into), MAX_EXPRESSIONS),
+        ));
         self
     }
 
@@ -280,19 +338,36 @@ impl Request {
     /// Names some totals as one outcome, together with any others of that name. Where ranges overlap,
     /// the narrower has the total.
     pub fn name_totals(self, totals: RangeInclusive<i64>, name: impl Into<String>) -> Self {
-        self.set(|questions| questions.names.push((*totals.start(), *totals.end(), name.into())))
+        self.set(|questions| {
+            questions
+                .names
+                .push((*totals.start(), *totals.end(), name.into()))
+        })
     }
 
     /// The ranges of totals that are asked about or named, for a simulation to [count](Simulation::count_within).
     pub fn counted_totals(&self) -> Vec<RangeInclusive<Total>> {
-        let Measures { asked, named, .. } = Measures::resolve(&self.questions, &[], &mut Vec::new());
-        let ranges = |totals| if let Totals::Ranges(ranges) = totals { ranges } else { Vec::new() };
-        asked.into_iter().chain(named).flat_map(|measure| ranges(measure.totals)).collect()
+        let Measures { asked, named, .. } =
+            Measures::resolve(&self.questions, &[], &mut Vec::new());
+        let ranges = |totals| {
+            if let Totals::Ranges(ranges) = totals {
+                ranges
+            } else {
+                Vec::new()
+            }
+        };
+        asked
+            .into_iter()
+            .chain(named)
+            .flat_map(|measure| ranges(measure.totals))
+            .collect()
     }
 
     /// Works out exact odds. An expression that fails is among the report's [notices](Report::notices).
     pub fn exact(mut self) -> Result<Report, Refusal> {
-        self.expressions.iter_mut().for_each(|expression| expression.is_exact = true);
+        self.expressions
+            .iter_mut()
+            .for_each(|expression| expression.is_exact = true);
         self.simulate(|simulation| simulation.run())
     }
 
@@ -315,7 +390,10 @@ impl Request {
                 draft.add_exact(job)?;
                 continue;
             }
-            let mut simulation = counted.iter().cloned().fold(Simulation::new(job.program()), Simulation::count_within);
+            let mut simulation = counted
+                .iter()
+                .cloned()
+                .fold(Simulation::new(job.program()), Simulation::count_within);
             if let Some(seed) = seed {
                 simulation = simulation.seed(seed);
             }
@@ -335,13 +413,19 @@ impl Request {
             return Err(Refusal::TooManyValues);
         }
         self.spread_texts()?;
-        check_size(self.expressions.len(), self.expressions.len().saturating_mul(self.points()))?;
+        check_size(
+            self.expressions.len(),
+            self.expressions.len().saturating_mul(self.points()),
+        )?;
         Ok(Draft::new(self))
     }
 
     /// The report of simulations that have been run already, in the order of [`Report::simulations`].
     /// They bring their own expressions, parameters and sweeps.
-    pub fn of_results(self, results: impl IntoIterator<Item = SimulationResult>) -> Result<Report, Refusal> {
+    pub fn of_results(
+        self,
+        results: impl IntoIterator<Item = SimulationResult>,
+    ) -> Result<Report, Refusal> {
         super::saved::report(self, results)
     }
 
@@ -352,17 +436,29 @@ impl Request {
         }
         check_size(self.expressions.len(), 0)?;
         for (name, texts) in &self.text_sweeps {
-            self.compiler = self.compiler.clone().param_text(name, texts.first().map_or("0", String::as_str));
+            self.compiler = self
+                .compiler
+                .clone()
+                .param_text(name, texts.first().map_or("0", String::as_str));
         }
         let mut spread = Vec::new();
         for expression in &self.expressions {
             // One that fails with the first values may still compile with others.
-            let program = self.compiler_at(expression, 0).and_then(|compiler| compiler.compile(&expression.text).ok());
-            let uses = |name| program.as_ref().is_none_or(|it| it.text_params().any(|(used, _)| used == name));
+            let program = self
+                .compiler_at(expression, 0)
+                .and_then(|compiler| compiler.compile(&expression.text).ok());
+            let uses = |name| {
+                program
+                    .as_ref()
+                    .is_none_or(|it| it.text_params().any(|(used, _)| used == name))
+            };
             let mut copies = vec![expression.clone()];
             for (name, texts) in self.text_sweeps.iter().filter(|(name, _)| uses(name)) {
                 check_size(spread.len() + copies.len() * texts.len(), 0)?;
-                copies = copies.iter().flat_map(|copy| texts.iter().map(|text| copy.with(name, text))).collect();
+                copies = copies
+                    .iter()
+                    .flat_map(|copy| texts.iter().map(|text| copy.with(name, text)))
+                    .collect();
             }
             spread.extend(copies);
         }
@@ -371,7 +467,11 @@ impl Request {
     }
 
     /// The compiler for one result, or `None` if there is no such `point`.
-    pub(super) fn compiler_at(&self, expression: &NamedExpression, point: usize) -> Option<Compiler> {
+    pub(super) fn compiler_at(
+        &self,
+        expression: &NamedExpression,
+        point: usize,
+    ) -> Option<Compiler> {
         if point >= self.points() {
             return None;
         }
@@ -388,15 +488,26 @@ impl Request {
 
     /// How many sets of values each expression has.
     pub(super) fn points(&self) -> usize {
-        self.sweeps.iter().map(|sweep| sweep.values.len()).fold(1, usize::saturating_mul)
+        self.sweeps
+            .iter()
+            .map(|sweep| sweep.values.len())
+            .fold(1, usize::saturating_mul)
     }
 
     /// The swept values of one of those sets. The last sweep changes fastest.
     pub(super) fn values_at(&self, point: usize) -> Vec<(String, i64)> {
         let mut values = Vec::new();
         let mut rest = point;
-        for sweep in self.sweeps.iter().rev().filter(|sweep| !sweep.values.is_empty()) {
-            values.insert(0, (sweep.name.clone(), sweep.values[rest % sweep.values.len()]));
+        for sweep in self
+            .sweeps
+            .iter()
+            .rev()
+            .filter(|sweep| !sweep.values.is_empty())
+        {
+            values.insert(
+                0,
+                (sweep.name.clone(), sweep.values[rest % sweep.values.len()]),
+            );
             rest /= sweep.values.len();
         }
         values

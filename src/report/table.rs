@@ -89,7 +89,11 @@ pub enum Form {
     /// The same, where the figures of each row add up to 1.
     Stacked,
     /// The columns are values too. With `winners`, the value of a cell is the index of one of those names.
-    Map { down: String, across: String, winners: Vec<String> },
+    Map {
+        down: String,
+        across: String,
+        winners: Vec<String>,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -104,27 +108,47 @@ pub enum Unit {
 impl Table {
     /// A table that has only its first column, which says what each row is.
     pub fn keyed(heading: &str, labels: impl IntoIterator<Item = String>, has_words: bool) -> Self {
-        let mut table = Self { keys: 1, ..Self::default() };
+        let mut table = Self {
+            keys: 1,
+            ..Self::default()
+        };
         table.add_text(heading, labels, has_words);
         table
     }
 
     /// Adds a column of figures, and returns its index.
     pub fn add(&mut self, heading: &str, cells: impl IntoIterator<Item = Cell>) -> usize {
-        self.columns.push(Column { heading: heading.to_owned(), cells: cells.into_iter().collect(), has_words: false });
+        self.columns.push(Column {
+            heading: heading.to_owned(),
+            cells: cells.into_iter().collect(),
+            has_words: false,
+        });
         self.columns.len() - 1
     }
 
-    pub fn add_text(&mut self, heading: &str, texts: impl IntoIterator<Item = String>, has_words: bool) {
+    pub fn add_text(
+        &mut self,
+        heading: &str,
+        texts: impl IntoIterator<Item = String>,
+        has_words: bool,
+    ) {
         let index = self.add(heading, texts.into_iter().map(Cell::of_text));
         self.columns[index].has_words = has_words;
     }
 
     /// Adds the columns that sum up a number, after its mean. There is a row for each of `all`.
     pub fn add_spread(&mut self, all: &[&Series]) {
-        self.add_text("deviation", all.iter().map(|series| deviation(series)), false);
+        self.add_text(
+            "deviation",
+            all.iter().map(|series| deviation(series)),
+            false,
+        );
         for (heading, percent) in [("5%", 5), ("median", 50), ("95%", 95)] {
-            self.add_text(heading, all.iter().map(|series| percentile(series, percent)), false);
+            self.add_text(
+                heading,
+                all.iter().map(|series| percentile(series, percent)),
+                false,
+            );
         }
         self.add_text("range", all.iter().map(|series| range(series)), false);
     }
@@ -132,13 +156,23 @@ impl Table {
 
 impl Drawing {
     pub fn of_chances(title: String, form: Form, series: Vec<(String, usize)>) -> Self {
-        Self { title, form, subject: "chance".to_owned(), unit: Unit::Chance, series, is_ordered: false }
+        Self {
+            title,
+            form,
+            subject: "chance".to_owned(),
+            unit: Unit::Chance,
+            series,
+            is_ordered: false,
+        }
     }
 }
 
 impl Cell {
     pub fn of_text(text: String) -> Self {
-        Self { text, ..Self::default() }
+        Self {
+            text,
+            ..Self::default()
+        }
     }
 
     /// Stands where there is no result.
@@ -148,7 +182,12 @@ impl Cell {
 
     pub fn of_chance(chance: Chance, fraction: Option<String>) -> Self {
         let text = fraction.clone().unwrap_or_else(|| figures::cell(chance));
-        Self { text, value: chance.number(), interval: chance.interval(), fraction }
+        Self {
+            text,
+            value: chance.number(),
+            interval: chance.interval(),
+            fraction,
+        }
     }
 
     pub fn of_totals(series: &Series, totals: &Totals) -> Self {
@@ -159,20 +198,33 @@ impl Cell {
         let value = series.mean();
         let interval = series.mean_interval();
         let text = value.map_or_else(|| UNKNOWN.to_owned(), |mean| with_margin(mean, interval));
-        Self { text, value, interval, fraction: None }
+        Self {
+            text,
+            value,
+            interval,
+            fraction: None,
+        }
     }
 }
 
 pub fn deviation(series: &Series) -> String {
-    series.deviation().map_or_else(|| UNKNOWN.to_owned(), decimal)
+    series
+        .deviation()
+        .map_or_else(|| UNKNOWN.to_owned(), decimal)
 }
 
 pub fn percentile(series: &Series, percent: u8) -> String {
-    series.percentile(percent.into()).map_or_else(|| Cell::missing().text, |totals| in_words(&totals))
+    series
+        .percentile(percent.into())
+        .map_or_else(|| Cell::missing().text, |totals| in_words(&totals))
 }
 
 pub fn range(series: &Series) -> String {
-    let range = format!("{} to {}", bound(series.lowest(), "-∞"), bound(series.highest(), "∞"));
+    let range = format!(
+        "{} to {}",
+        bound(series.lowest(), "-∞"),
+        bound(series.highest(), "∞")
+    );
     match series.odds() {
         None if series.size() == 0 => Cell::missing().text,
         Some(odds) if !odds.bounds().exact => format!("within {range}"),

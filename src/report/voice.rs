@@ -43,8 +43,12 @@ const PYDICE: Voice = Voice {
     ..STANDARD
 };
 
-const DICEXP: Voice =
-    Voice { line: ResultLine::Arrow, always_hyphenates_range: true, average_decimals: Some(1), ..STANDARD };
+const DICEXP: Voice = Voice {
+    line: ResultLine::Arrow,
+    always_hyphenates_range: true,
+    average_decimals: Some(1),
+    ..STANDARD
+};
 
 static VOICES: [(Dialect, Voice); Dialect::ALL.len()] = [
     (Dialect::Standard, STANDARD),
@@ -59,12 +63,23 @@ static VOICES: [(Dialect, Voice); Dialect::ALL.len()] = [
 impl Voice {
     /// The table is as long as the list of dialects, so a new one does not compile without a row.
     pub fn of(dialect: Dialect) -> &'static Self {
-        VOICES.iter().find(|(known, _)| *known == dialect).map_or(&STANDARD, |(_, voice)| voice)
+        VOICES
+            .iter()
+            .find(|(known, _)| *known == dialect)
+            .map_or(&STANDARD, |(_, voice)| voice)
     }
 }
 
 /// That tool shows `d%` as `1d100`, and `2dF` as `2u1`.
 fn pydice_spelling(dice: &str) -> String {
-    let plain = plain_form(dice).replace(' ', "").replace('%', "100").replace("df", "u1").replace("uf", "u1");
-    if plain.starts_with(char::is_alphabetic) { format!("1{plain}") } else { plain }
+    let plain = plain_form(dice)
+        .replace(' ', "")
+        .replace('%', "100")
+        .replace("df", "u1")
+        .replace("uf", "u1");
+    if plain.starts_with(char::is_alphabetic) {
+        format!("1{plain}")
+    } else {
+        plain
+    }
 }

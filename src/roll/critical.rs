@@ -30,10 +30,19 @@ impl Roll {
     pub fn critical(&self) -> Option<Critical> {
         let (results, history) = self.results_with_history();
         let d20s = leading_term(&results).filter(|term| results.sides(term) == Some(20))?;
-        let mut kept = results.dice(d20s.dice.clone()).iter().filter(|die| die.is_kept());
-        let (Some(die), None) = (kept.next(), kept.next()) else { return None };
+        let mut kept = results
+            .dice(d20s.dice.clone())
+            .iter()
+            .filter(|die| die.is_kept());
+        let (Some(die), None) = (kept.next(), kept.next()) else {
+            return None;
+        };
         let die = Die::with_history(die, history);
-        match if die.has(Flag::Raised) || die.has(Flag::Lowered) { die.value() } else { die.natural() } {
+        match if die.has(Flag::Raised) || die.has(Flag::Lowered) {
+            die.value()
+        } else {
+            die.natural()
+        } {
             20 => Some(Critical::Success),
             1 => Some(Critical::Failure),
             _ => None,
@@ -50,7 +59,11 @@ fn leading_term(results: &NodeResults) -> Option<&RolledTerm> {
             return results.term(reached);
         }
         let operands = results.operands(reached);
-        let leading = *if matches!(kind, Kind::Use { .. }) { operands.last() } else { operands.first() }?;
+        let leading = *if matches!(kind, Kind::Use { .. }) {
+            operands.last()
+        } else {
+            operands.first()
+        }?;
         if drops_first_member(results, reached, &operands) {
             return None;
         }
@@ -59,16 +72,30 @@ fn leading_term(results: &NodeResults) -> Option<&RolledTerm> {
 }
 
 /// Whether a node picks among several members, as `{1d20, 1d20}kh1` and `max(1d20, 1d20)` do, and left out the first.
-fn drops_first_member(results: &NodeResults, reached: ReachedNode, operands: &[ReachedNode]) -> bool {
+fn drops_first_member(
+    results: &NodeResults,
+    reached: ReachedNode,
+    operands: &[ReachedNode],
+) -> bool {
     let syntax = results.program.syntax();
-    match (syntax[reached.node].kind, reached.result.map(|result| &results[result].link)) {
-        (Kind::Call(Function::Min | Function::Max, _), _) if operands.len() > 1 => {
-            results.total(reached).zip(results.total(operands[0])).is_some_and(|(picked, first)| picked != first)
-        }
+    match (
+        syntax[reached.node].kind,
+        reached.result.map(|result| &results[result].link),
+    ) {
+        (Kind::Call(Function::Min | Function::Max, _), _) if operands.len() > 1 => results
+            .total(reached)
+            .zip(results.total(operands[0]))
+            .is_some_and(|(picked, first)| picked != first),
         (Kind::Modified { pool, .. }, Some(ResultLink::Dice(totals)))
-            if matches!(syntax[syntax.unwrapped(pool)].kind, Kind::Group { .. } | Kind::List(_)) =>
+            if matches!(
+                syntax[syntax.unwrapped(pool)].kind,
+                Kind::Group { .. } | Kind::List(_)
+            ) =>
         {
-            results.dice(totals.clone()).iter().any(|total| total.place == 0 && !total.is_kept())
+            results
+                .dice(totals.clone())
+                .iter()
+                .any(|total| total.place == 0 && !total.is_kept())
         }
         _ => false,
     }

@@ -63,22 +63,45 @@ const FLAGS: [(Flag, Flags, &str, &str); 17] = [
     (Flag::Compounded, Flags::COMPOUNDED, "compounded", "!!"),
     (Flag::Penetrated, Flags::PENETRATED, "penetrated", "p"),
     (Flag::Rerolled, Flags::REROLLED, "rerolled", "r"),
-    (Flag::RerolledOnce, Flags::REROLLED_ONCE, "rerolled_once", "ro"),
-    (Flag::RerolledAbove, Flags::REROLLED_ABOVE, "rerolled_above", "rr"),
+    (
+        Flag::RerolledOnce,
+        Flags::REROLLED_ONCE,
+        "rerolled_once",
+        "ro",
+    ),
+    (
+        Flag::RerolledAbove,
+        Flags::REROLLED_ABOVE,
+        "rerolled_above",
+        "rr",
+    ),
     (Flag::Unique, Flags::UNIQUE, "unique", "u"),
     (Flag::UniqueOnce, Flags::UNIQUE_ONCE, "unique_once", "uo"),
     (Flag::Again, Flags::AGAIN, "again", "a"),
     (Flag::Dropped, Flags::DROPPED, "dropped", "d"),
     (Flag::Success, Flags::SUCCESS, "success", "*"),
     (Flag::Failure, Flags::FAILURE, "failure", "_"),
-    (Flag::CriticalSuccess, Flags::CRITICAL_SUCCESS, "critical_success", "**"),
-    (Flag::CriticalFailure, Flags::CRITICAL_FAILURE, "critical_failure", "__"),
+    (
+        Flag::CriticalSuccess,
+        Flags::CRITICAL_SUCCESS,
+        "critical_success",
+        "**",
+    ),
+    (
+        Flag::CriticalFailure,
+        Flags::CRITICAL_FAILURE,
+        "critical_failure",
+        "__",
+    ),
 ];
 
 const _: () = {
     let mut index = 0;
     while index < FLAGS.len() {
-        assert!(FLAGS[index].0 as usize == index, "a flag's row is found by its number");
+        assert!(
+            FLAGS[index].0 as usize == index,
+            "a flag's row is found by its number"
+        );
         assert!(FLAGS[index].1.bits() == 1 << index, "and by its bit");
         index += 1;
     }
@@ -117,11 +140,18 @@ impl fmt::Display for Flag {
 impl Die {
     /// Enough of a die to spell it.
     pub(super) fn new(die: &dicevm_vm::Die) -> Self {
-        Self { value: die.value, flags: die.flags - Flags::REPLAYED, drawn: None }
+        Self {
+            value: die.value,
+            flags: die.flags - Flags::REPLAYED,
+            drawn: None,
+        }
     }
 
     pub(super) fn with_history(die: &dicevm_vm::Die, history: &[Drawn]) -> Self {
-        Self { drawn: die.draw().map(|draw| history[draw as usize]), ..Self::new(die) }
+        Self {
+            drawn: die.draw().map(|draw| history[draw as usize]),
+            ..Self::new(die)
+        }
     }
 
     /// The face that the die lies on: after any reroll, but before a clamp, compounding or penetration.
@@ -133,7 +163,8 @@ impl Die {
     /// The draws that led to its natural face, the earliest first.
     pub(super) fn replaced(&self, history: &[Drawn]) -> Vec<Drawn> {
         let earlier = |drawn: &Drawn| history.get(drawn.replaces? as usize).copied();
-        let mut replaced: Vec<_> = std::iter::successors(self.drawn.as_ref().and_then(earlier), earlier).collect();
+        let mut replaced: Vec<_> =
+            std::iter::successors(self.drawn.as_ref().and_then(earlier), earlier).collect();
         replaced.reverse();
         replaced
     }

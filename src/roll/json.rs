@@ -70,7 +70,11 @@ impl Serialize for Roll {
             values: self.values(),
             terms: term_fields.collect(),
             comment: program.comment(),
-            warnings: program.warnings().iter().map(|warning| warning.message()).collect(),
+            warnings: program
+                .warnings()
+                .iter()
+                .map(|warning| warning.message())
+                .collect(),
             crit: self.critical(),
             faces: self.faces(),
             by_label: self.totals_by_label(),

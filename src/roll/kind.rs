@@ -172,15 +172,15 @@ impl NodeKind {
         use NodeKind::*;
         match self {
             Extend | Array | Without | Call => true,
-            Modified | Explode | Reroll | ForceReroll | Again | Highest | Lowest | Middle | Successes | SuccessFail
-            | Sort | Total | Negate | AddEvenSubOdd | ArrayAdd | ArraySub | Let | Count | Nth | Commonest | Each
-            | Distinct | Sets | Runs | For | Matches => index == 0,
+            Modified | Explode | Reroll | ForceReroll | Again | Highest | Lowest | Middle
+            | Successes | SuccessFail | Sort | Total | Negate | AddEvenSubOdd | ArrayAdd
+            | ArraySub | Let | Count | Nth | Commonest | Each | Distinct | Sets | Runs | For
+            | Matches => index == 0,
             Deal => index == 1,
-            Number | Name | Roll | Dice | FudgeDice | WildDice | Not | Add | Sub | Mul | Div | Modulo | Power
-            | Equal | NotEqual | Less | AtMost | Greater | AtLeast | And | Or | Group | If | Abs | Min | Max
-            | Floor | Ceil | Round | Trunc | Sign | Sum | Repeat | Range | Word | Record | Field | Match | Loop => {
-                false
-            }
+            Number | Name | Roll | Dice | FudgeDice | WildDice | Not | Add | Sub | Mul | Div
+            | Modulo | Power | Equal | NotEqual | Less | AtMost | Greater | AtLeast | And | Or
+            | Group | If | Abs | Min | Max | Floor | Ceil | Round | Trunc | Sign | Sum | Repeat
+            | Range | Word | Record | Field | Match | Loop => false,
         }
     }
 }

@@ -30,11 +30,21 @@ impl Roll {
     /// under it, and what rounding leaves over is in the rest. So is a result that belongs to no one label,
     /// such as a comparison. The labels are the user's own text: escape them for wherever they go.
     pub fn totals_by_label(&self) -> Vec<(Option<&str>, i64)> {
-        let labelled = self.program.syntax().has_labels().then(|| shares(&self.program, &self.results()));
+        let labelled = self
+            .program
+            .syntax()
+            .has_labels()
+            .then(|| shares(&self.program, &self.results()));
         let mut totals = labelled.flatten().unwrap_or_default();
-        let rest = i128::from(self.total) - totals.iter().map(|&(_, share)| i128::from(share)).sum::<i128>();
+        let rest = i128::from(self.total)
+            - totals
+                .iter()
+                .map(|&(_, share)| i128::from(share))
+                .sum::<i128>();
         // Shares that cancel may be too large to list.
-        let Ok(rest) = i64::try_from(rest) else { return vec![(None, self.total)] };
+        let Ok(rest) = i64::try_from(rest) else {
+            return vec![(None, self.total)];
+        };
         if rest != 0 || totals.is_empty() {
             totals.push((None, rest));
         }
@@ -53,7 +63,11 @@ enum Stored {
 
 impl Stored {
     fn of(ratio: Ratio) -> Self {
-        ratio.numer().to_i64().filter(|_| ratio.is_integer()).map_or_else(|| Self::Other(Box::new(ratio)), Self::Whole)
+        ratio
+            .numer()
+            .to_i64()
+            .filter(|_| ratio.is_integer())
+            .map_or_else(|| Self::Other(Box::new(ratio)), Self::Whole)
     }
 
     fn ratio(&self) -> Ratio {
@@ -106,7 +120,12 @@ struct Parts<'a, 'results> {
 
 /// The share of each label that has one, unless one is too large.
 fn shares<'a>(program: &'a Program, results: &NodeResults) -> Option<Vec<(Option<&'a str>, i64)>> {
-    let Parts { all, summands, labels, .. } = Parts::of(program, results);
+    let Parts {
+        all,
+        summands,
+        labels,
+        ..
+    } = Parts::of(program, results);
     let mut shares: Vec<Option<Ratio>> = vec![None; labels.len()];
     // The weight of each part, and the label around it. Whatever uses a part comes after it.
     let mut handed = BTreeMap::from([(all.len() - 1, (Ratio::one(), None))]);
@@ -122,7 +141,9 @@ fn shares<'a>(program: &'a Program, results: &NodeResults) -> Option<Vec<(Option
             Owner::Only(label) => give(Some(label), weight, part),
             Owner::Nobody => give(around, weight, part),
             Owner::Several => {
-                for (summand, factor) in &summands[part.summands.start as usize..part.summands.end as usize] {
+                for (summand, factor) in
+                    &summands[part.summands.start as usize..part.summands.end as usize]
+                {
                     let weight = &weight * factor.ratio();
                     match handed.get_mut(summand) {
                         None => drop(handed.insert(*summand, (weight, around))),
@@ -134,8 +155,13 @@ fn shares<'a>(program: &'a Program, results: &NodeResults) -> Option<Vec<(Option
             }
         }
     }
-    let given = labels.into_iter().zip(shares).filter_map(|(label, share)| Some((label, share?)));
-    given.map(|(label, share)| Some((Some(label), share.to_integer().to_i64()?))).collect()
+    let given = labels
+        .into_iter()
+        .zip(shares)
+        .filter_map(|(label, share)| Some((label, share?)));
+    given
+        .map(|(label, share)| Some((Some(label), share.to_integer().to_i64()?)))
+        .collect()
 }
 
 impl<'a, 'results> Parts<'a, 'results> {
@@ -159,26 +185,45 @@ impl<'a, 'results> Parts<'a, 'results> {
                 finished.push(parts.all.len() - 1);
             } else {
                 waiting.push((reached, Some(finished.len())));
-                waiting.extend(results.operands_in_play(reached).into_iter().rev().map(|operand| (operand, None)));
+                waiting.extend(
+                    results
+                        .operands_in_play(reached)
+                        .into_iter()
+                        .rev()
+                        .map(|operand| (operand, None)),
+                );
             }
         }
         parts
     }
 
     fn add(&mut self, reached: ReachedNode, operands: &[usize]) {
-        let label = self.program.syntax().labels_of(reached.node).next().map(|label| {
-            let text = self.program.text(label).trim();
-            *self.by_plain_form.entry(plain_form(text)).or_insert_with(|| {
-                self.labels.push(text);
-                self.labels.len() as Label - 1
-            })
-        });
+        let label = self
+            .program
+            .syntax()
+            .labels_of(reached.node)
+            .next()
+            .map(|label| {
+                let text = self.program.text(label).trim();
+                *self
+                    .by_plain_form
+                    .entry(plain_form(text))
+                    .or_insert_with(|| {
+                        self.labels.push(text);
+                        self.labels.len() as Label - 1
+                    })
+            });
         let summands = self.summands(reached, operands);
-        let value = self.results.total(reached).map(|total| Ratio::from_integer(total.into()));
+        let value = self
+            .results
+            .total(reached)
+            .map(|total| Ratio::from_integer(total.into()));
         let value = value.or_else(|| self.fraction(reached, summands.as_ref()?));
         let owners = |parts: &mut dyn Iterator<Item = usize>| {
             let owners = parts.map(|part| self.all[part].owner);
-            owners.reduce(|one, other| if one == other { one } else { Owner::Several }).unwrap_or(Owner::Nobody)
+            owners
+                .reduce(|one, other| if one == other { one } else { Owner::Several })
+                .unwrap_or(Owner::Nobody)
         };
         let owner = match &summands {
             Some(summands) => owners(&mut summands.iter().map(|&(part, _)| part)),
@@ -187,28 +232,53 @@ impl<'a, 'results> Parts<'a, 'results> {
                 owner @ (Owner::Nobody | Owner::Only(_)) => owner,
             },
         };
-        let owner = label.filter(|_| owner == Owner::Nobody).map_or(owner, Owner::Only);
+        let owner = label
+            .filter(|_| owner == Owner::Nobody)
+            .map_or(owner, Owner::Only);
         let first_summand = self.summands.len() as u32;
-        let summands = summands.filter(|_| owner == Owner::Several).unwrap_or_default();
-        self.summands.extend(summands.into_iter().map(|(part, weight)| (part, Stored::of(weight))));
+        let summands = summands
+            .filter(|_| owner == Owner::Several)
+            .unwrap_or_default();
+        self.summands.extend(
+            summands
+                .into_iter()
+                .map(|(part, weight)| (part, Stored::of(weight))),
+        );
         let summands = first_summand..self.summands.len() as u32;
         self.latest[reached.node as usize] = self.all.len();
-        self.all.push(LabelledPart { value: value.map(Stored::of), label, owner, summands });
+        self.all.push(LabelledPart {
+            value: value.map(Stored::of),
+            label,
+            owner,
+            summands,
+        });
     }
 
     /// The value of a step of exact arithmetic, which the roll did not note.
     fn fraction(&self, reached: ReachedNode, summands: &[(usize, Ratio)]) -> Option<Ratio> {
-        if let Kind::Decimal { numerator, denominator } = self.program.syntax()[reached.node].kind {
+        if let Kind::Decimal {
+            numerator,
+            denominator,
+        } = self.program.syntax()[reached.node].kind
+        {
             return Some(Ratio::new(numerator.into(), denominator.into()));
         }
-        summands.iter().map(|(part, weight)| Some(self.all[*part].value()? * weight)).sum()
+        summands
+            .iter()
+            .map(|(part, weight)| Some(self.all[*part].value()? * weight))
+            .sum()
     }
 
     /// The parts that a node is a weighted sum of, but for rounding. It is `None` if it is no such sum.
     fn summands(&self, reached: ReachedNode, operands: &[usize]) -> Option<Vec<(usize, Ratio)>> {
         let syntax = self.program.syntax();
-        let each_once = |parts: &[usize]| Some(parts.iter().map(|&part| (part, Ratio::one())).collect());
-        let unlabelled = |part: usize| self.all[part].value().filter(|_| self.all[part].owner == Owner::Nobody);
+        let each_once =
+            |parts: &[usize]| Some(parts.iter().map(|&part| (part, Ratio::one())).collect());
+        let unlabelled = |part: usize| {
+            self.all[part]
+                .value()
+                .filter(|_| self.all[part].owner == Owner::Nobody)
+        };
         match syntax[reached.node].kind {
             Kind::Decimal { .. } => each_once(&[]),
             Kind::Name { value } if !matches!(syntax[value].kind, Kind::Bound { .. }) => {
@@ -224,23 +294,42 @@ impl<'a, 'results> Parts<'a, 'results> {
                 each_once(&operands[operands.len() - 1..])
             }
             // Which branch a constant took is not noted.
-            Kind::If { .. } | Kind::Match { .. } if operands.len() == 2 => each_once(&operands[1..]),
-            Kind::Call(Function::Repeat, _) if reached.result.is_some() => each_once(operands.get(1..)?),
-            Kind::List(_) | Kind::Infix { operator: Infix::Apply(Binary::Add) | Infix::Join, .. } => {
-                each_once(operands)
+            Kind::If { .. } | Kind::Match { .. } if operands.len() == 2 => {
+                each_once(&operands[1..])
             }
+            Kind::Call(Function::Repeat, _) if reached.result.is_some() => {
+                each_once(operands.get(1..)?)
+            }
+            Kind::List(_)
+            | Kind::Infix {
+                operator: Infix::Apply(Binary::Add) | Infix::Join,
+                ..
+            } => each_once(operands),
             Kind::Group { ranking, .. } if syntax[ranking].is_empty() => each_once(operands),
             Kind::Prefix(Prefix::Minus, _) => Some(vec![(operands[0], -Ratio::one())]),
-            Kind::Infix { operator: Infix::Apply(Binary::Subtract), .. } => {
-                Some(vec![(operands[0], Ratio::one()), (operands[1], -Ratio::one())])
-            }
-            Kind::Infix { operator: Infix::Apply(Binary::Multiply), .. } => {
+            Kind::Infix {
+                operator: Infix::Apply(Binary::Subtract),
+                ..
+            } => Some(vec![
+                (operands[0], Ratio::one()),
+                (operands[1], -Ratio::one()),
+            ]),
+            Kind::Infix {
+                operator: Infix::Apply(Binary::Multiply),
+                ..
+            } => {
                 let scaled = |part: usize, by: usize| Some(vec![(part, unlabelled(by)?)]);
                 scaled(operands[0], operands[1]).or_else(|| scaled(operands[1], operands[0]))
             }
-            Kind::Infix { operator: Infix::Apply(Binary::Divide(_)) | Infix::FloorDivide, .. } => {
-                Some(vec![(operands[0], unlabelled(operands[1]).filter(|divisor| !divisor.is_zero())?.recip())])
-            }
+            Kind::Infix {
+                operator: Infix::Apply(Binary::Divide(_)) | Infix::FloorDivide,
+                ..
+            } => Some(vec![(
+                operands[0],
+                unlabelled(operands[1])
+                    .filter(|divisor| !divisor.is_zero())?
+                    .recip(),
+            )]),
             Kind::Modified { pool, .. } => self.kept_members(reached, pool),
             _ => None,
         }
@@ -254,26 +343,39 @@ impl<'a, 'results> Parts<'a, 'results> {
         else {
             return None;
         };
-        let kept = self.results.dice(totals.clone()).iter().filter(|total| total.is_kept()).map(|total| {
-            let member = self.latest[*syntax[members].get(total.place as usize)? as usize];
-            let is_unchanged = self.all[member].value() == Some(Ratio::from_integer(total.value.into()));
-            (is_unchanged && !total.flags.intersects(Flags::SCORED | Flags::AGAIN)).then(|| (member, Ratio::one()))
-        });
-        kept.collect::<Option<_>>().filter(|_| syntax[ranking].is_empty())
+        let kept = self
+            .results
+            .dice(totals.clone())
+            .iter()
+            .filter(|total| total.is_kept())
+            .map(|total| {
+                let member = self.latest[*syntax[members].get(total.place as usize)? as usize];
+                let is_unchanged =
+                    self.all[member].value() == Some(Ratio::from_integer(total.value.into()));
+                (is_unchanged && !total.flags.intersects(Flags::SCORED | Flags::AGAIN))
+                    .then(|| (member, Ratio::one()))
+            });
+        kept.collect::<Option<_>>()
+            .filter(|_| syntax[ranking].is_empty())
     }
 
     /// The operands of anything else that pass their label on to it, if they have just the one.
     fn carriers(&self, reached: ReachedNode, operands: &[usize]) -> Vec<usize> {
         match self.program.syntax()[reached.node].kind {
-            Kind::Modified { .. } | Kind::Group { .. } | Kind::Call(Function::Abs | Function::Nth, _) => {
-                operands[..1].to_vec()
-            }
-            Kind::Infix { operator: Infix::Apply(Binary::Multiply), .. } => operands.to_vec(),
+            Kind::Modified { .. }
+            | Kind::Group { .. }
+            | Kind::Call(Function::Abs | Function::Nth, _) => operands[..1].to_vec(),
+            Kind::Infix {
+                operator: Infix::Apply(Binary::Multiply),
+                ..
+            } => operands.to_vec(),
             // A floor or a cap, as in `max(1, 1d6[fire])`.
             Kind::Call(Function::Min | Function::Max, items) => {
                 let is_rolled = |node: u32| self.program.facts()[node].value.is_none();
                 let all = operands.iter().zip(&self.program.syntax()[items]);
-                all.filter(|&(_, &node)| is_rolled(node)).map(|(&part, _)| part).collect()
+                all.filter(|&(_, &node)| is_rolled(node))
+                    .map(|(&part, _)| part)
+                    .collect()
             }
             _ => Vec::new(),
         }

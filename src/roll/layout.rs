@@ -37,9 +37,19 @@ pub(super) fn is_fixed(syntax: &Syntax) -> bool {
         Kind::Call(function, _) => function != Function::Repeat,
         Kind::If { .. } | Kind::For { .. } | Kind::Loop { .. } | Kind::Match { .. } => false,
         Kind::Group { .. } | Kind::Word(_) | Kind::Record(_) | Kind::Use { .. } => false,
-        Kind::Number(_) | Kind::Decimal { .. } | Kind::Parameter(_) | Kind::Name { .. } | Kind::Bound { .. } => true,
-        Kind::Dice { .. } | Kind::Modified { .. } | Kind::Total { .. } | Kind::Parentheses(_) => true,
-        Kind::Prefix(..) | Kind::List(_) | Kind::Let { .. } | Kind::Hoisted { .. } | Kind::Field { .. } => true,
+        Kind::Number(_)
+        | Kind::Decimal { .. }
+        | Kind::Parameter(_)
+        | Kind::Name { .. }
+        | Kind::Bound { .. } => true,
+        Kind::Dice { .. } | Kind::Modified { .. } | Kind::Total { .. } | Kind::Parentheses(_) => {
+            true
+        }
+        Kind::Prefix(..)
+        | Kind::List(_)
+        | Kind::Let { .. }
+        | Kind::Hoisted { .. }
+        | Kind::Field { .. } => true,
     })
 }
 
@@ -59,8 +69,14 @@ impl NodeLayout {
     pub(super) fn new(record: &TraceLog, results: &NodeResults) -> Self {
         let mut text = String::with_capacity(2 * results.program.source().len() + ": ".len());
         super::push_heading(&mut text, &results.program);
-        let mut finder =
-            HoleFinder { layout: Self { body_start: text.len(), text, holes: SmallVec::new() }, pools: &pools(record) };
+        let mut finder = HoleFinder {
+            layout: Self {
+                body_start: text.len(),
+                text,
+                holes: SmallVec::new(),
+            },
+            pools: &pools(record),
+        };
         text::write(results, &mut finder);
         finder.layout
     }
@@ -77,7 +93,12 @@ impl NodeLayout {
         for hole in &self.holes {
             out.push_str(&self.text[written..hole.at]);
             let dice = &pools[hole.pool];
-            push_dice(out, record.entries()[dice.start as usize..dice.end as usize].iter().map(Die::new));
+            push_dice(
+                out,
+                record.entries()[dice.start as usize..dice.end as usize]
+                    .iter()
+                    .map(Die::new),
+            );
             written = hole.at;
         }
         out.push_str(&self.text[written..]);
@@ -103,7 +124,12 @@ impl Sink for HoleFinder<'_> {
     }
 
     fn dice(&mut self, _: &[dicevm_vm::Die], term: &RolledTerm) {
-        let pool = self.pools.partition_point(|pool| pool.start < term.dice.start);
-        self.layout.holes.push(Hole { at: self.layout.text.len(), pool });
+        let pool = self
+            .pools
+            .partition_point(|pool| pool.start < term.dice.start);
+        self.layout.holes.push(Hole {
+            at: self.layout.text.len(),
+            pool,
+        });
     }
 }

@@ -38,7 +38,9 @@ impl Roll {
     pub fn markdown_within(&self, limit: usize) -> String {
         let (results, history) = self.results_with_history();
         let (bare_result, result) = if self.program.has_plain_total() {
-            let total = self.fraction_text().unwrap_or_else(|| self.total.to_string());
+            let total = self
+                .fraction_text()
+                .unwrap_or_else(|| self.total.to_string());
             (total.clone(), format!("`{total}`"))
         } else {
             let outcome = markdown_text(&self.outcome().to_string());
@@ -46,15 +48,24 @@ impl Roll {
         };
         let comment = self.program.comment().filter(|comment| !comment.is_empty());
         let line = |most_faces, most_comment| {
-            let mut writer = Markdown { results: &results, history, most_faces, struck: 0, out: String::new() };
+            let mut writer = Markdown {
+                results: &results,
+                history,
+                most_faces,
+                struck: 0,
+                out: String::new(),
+            };
             text::write(&results, &mut writer);
-            let comment =
-                comment.as_ref().map(|comment| format!(" — {}", markdown_text(&start_of(comment, most_comment))));
+            let comment = comment
+                .as_ref()
+                .map(|comment| format!(" — {}", markdown_text(&start_of(comment, most_comment))));
             format!("{} = {result}{}", writer.out, comment.unwrap_or_default())
         };
         // A face takes three characters at the least.
-        let fewer_faces = std::iter::successors(Some(limit / 3), |&faces| (faces > 0).then_some(faces / 2));
-        let lines = std::iter::once((limit, limit)).chain(fewer_faces.map(|faces| (faces, limit / 8)));
+        let fewer_faces =
+            std::iter::successors(Some(limit / 3), |&faces| (faces > 0).then_some(faces / 2));
+        let lines =
+            std::iter::once((limit, limit)).chain(fewer_faces.map(|faces| (faces, limit / 8)));
         lines
             .map(|(most_faces, most_comment)| line(most_faces, most_comment))
             .chain([format!("… = {result}"), result.clone(), bare_result.clone()])
@@ -84,7 +95,9 @@ fn cut_short(markdown: &str, limit: usize) -> String {
 }
 
 fn start_of(text: &str, characters: usize) -> String {
-    text.char_indices().nth(characters).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    text.char_indices()
+        .nth(characters)
+        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// `text` as Markdown that shows just that text, so long as it does not start a line: no style, link, emoji or mention.
@@ -128,18 +141,35 @@ impl Markdown<'_> {
         let syntax = program.syntax();
         let whole = program.syntax()[term.node].span;
         let text = |start, end| program.text(Span { start, end });
-        let Kind::Dice { count: Some(count), bare, modifiers, .. } = syntax[node].kind else {
-            return if matches!(syntax[node].kind, Kind::Call(..)) { "" } else { program.text(whole) }.to_owned();
+        let Kind::Dice {
+            count: Some(count),
+            bare,
+            modifiers,
+            ..
+        } = syntax[node].kind
+        else {
+            return if matches!(syntax[node].kind, Kind::Call(..)) {
+                ""
+            } else {
+                program.text(whole)
+            }
+            .to_owned();
         };
         let written = syntax[count].span;
         let count = match syntax[count].kind {
             Kind::Number(number) => number.to_string(),
-            Kind::Infix { written: times, .. } if times.start == times.end => format!("2×{}", program.text(written)),
+            Kind::Infix { written: times, .. } if times.start == times.end => {
+                format!("2×{}", program.text(written))
+            }
             _ => program.text(written).to_owned(),
         };
-        let mut added = syntax[modifiers].iter().filter(|modifier| modifier.written == bare);
+        let mut added = syntax[modifiers]
+            .iter()
+            .filter(|modifier| modifier.written == bare);
         let keep = added.find_map(|modifier| match modifier.step {
-            Step::Select(Selection::Ranks { keep_high, .. }) => Some(if keep_high.is_some() { "kh1" } else { "kl1" }),
+            Step::Select(Selection::Ranks { keep_high, .. }) => {
+                Some(if keep_high.is_some() { "kh1" } else { "kl1" })
+            }
             _ => None,
         });
         let before = text(whole.start, written.start);
@@ -149,7 +179,11 @@ impl Markdown<'_> {
     }
 
     fn face(&mut self, shown: &str, style: &str, is_struck: bool) {
-        let strike = if is_struck && self.struck == 0 { "~~" } else { "" };
+        let strike = if is_struck && self.struck == 0 {
+            "~~"
+        } else {
+            ""
+        };
         self.out.extend([strike, style, shown, style, strike]);
     }
 
@@ -165,7 +199,10 @@ impl Markdown<'_> {
         let style = match die.drawn {
             _ if is_marked || die.has(Flag::Success) => "**",
             _ if die.has(Flag::Failure) => "*",
-            Some(drawn) if !die.is_scored() => emphasis(Drawn { face: die.value(), ..drawn }),
+            Some(drawn) if !die.is_scored() => emphasis(Drawn {
+                face: die.value(),
+                ..drawn
+            }),
             _ => "",
         };
         self.face(&shown, style, !die.is_kept());
@@ -173,7 +210,11 @@ impl Markdown<'_> {
 }
 
 fn emphasis(drawn: Drawn) -> &'static str {
-    if drawn.face == 1 || drawn.face == drawn.top { "**" } else { "" }
+    if drawn.face == 1 || drawn.face == drawn.top {
+        "**"
+    } else {
+        ""
+    }
 }
 
 impl Sink for Markdown<'_> {
@@ -191,7 +232,11 @@ impl Sink for Markdown<'_> {
 
     /// The spaces also keep a label and a parenthesis from making a link.
     fn operator(&mut self, symbol: &str) {
-        self.out.extend([" ", &markdown_text(if symbol.is_empty() { "×" } else { symbol }), " "]);
+        self.out.extend([
+            " ",
+            &markdown_text(if symbol.is_empty() { "×" } else { symbol }),
+            " ",
+        ]);
     }
 
     fn dice(&mut self, dice: &[dicevm_vm::Die], term: &RolledTerm) {
@@ -204,12 +249,20 @@ impl Sink for Markdown<'_> {
             let replaced = die.replaced(self.history);
             self.out += if index > 0 { ", " } else { "" };
             let Some(left) = room.checked_sub(replaced.len() + 1) else {
-                self.out += &if index > 0 { format!("… {} more", dice.len() - index) } else { "…".to_owned() };
+                self.out += &if index > 0 {
+                    format!("… {} more", dice.len() - index)
+                } else {
+                    "…".to_owned()
+                };
                 break;
             };
             room = left;
             for drawn in replaced {
-                self.face(&drawn.face.to_string(), if die.is_scored() { "" } else { emphasis(drawn) }, true);
+                self.face(
+                    &drawn.face.to_string(),
+                    if die.is_scored() { "" } else { emphasis(drawn) },
+                    true,
+                );
                 self.out += ", ";
             }
             self.die(die);
@@ -229,7 +282,11 @@ impl Sink for Markdown<'_> {
             self.struck -= 1;
             self.out += if self.struck == 0 { "~~" } else { "" };
         } else if total.has(Flag::Success) || total.has(Flag::Failure) {
-            self.out += if total.has(Flag::Success) { " ✓" } else { " ✗" };
+            self.out += if total.has(Flag::Success) {
+                " ✓"
+            } else {
+                " ✗"
+            };
         }
     }
 }

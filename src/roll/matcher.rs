@@ -4,7 +4,9 @@
 
 use std::ops::Range;
 
-use dicevm_compiler::syntax::{Function, Infix, Kind, Modifier, NodeId, Prefix, Syntax, WrittenDie};
+use dicevm_compiler::syntax::{
+    Function, Infix, Kind, Modifier, NodeId, Prefix, Syntax, WrittenDie,
+};
 use dicevm_compiler::{NodeType, TypeTable};
 use dicevm_vm::{Noted, Show, Span, Step, TraceLog};
 use smallvec::{SmallVec, smallvec};
@@ -21,7 +23,11 @@ pub(super) fn results(program: &Program, record: &TraceLog) -> NodeResults {
         notes: Notes::new(record, syntax.size() + 1),
         latest: smallvec![0; syntax.size()],
         last_left: 0,
-        visits: smallvec![Visit::Enter { node: syntax.root(), label: None, times: 1 }],
+        visits: smallvec![Visit::Enter {
+            node: syntax.root(),
+            label: None,
+            times: 1
+        }],
         results: NodeResults {
             program: program.clone(),
             all: SmallVec::new(),
@@ -35,14 +41,22 @@ pub(super) fn results(program: &Program, record: &TraceLog) -> NodeResults {
             Visit::Enter { times: 0, .. } => {}
             Visit::Enter { node, label, times } => {
                 if times > 1 {
-                    matcher.visits.push(Visit::Enter { node, label, times: times - 1 });
+                    matcher.visits.push(Visit::Enter {
+                        node,
+                        label,
+                        times: times - 1,
+                    });
                 }
                 matcher.enter(node, label);
             }
             Visit::Element { node, label, left } => matcher.plan_element(node, label, left),
             Visit::Round { node, label } => matcher.plan_round(node, label),
             Visit::Term { id, label } => matcher.start_term(id, label),
-            Visit::Leave { id, label, first_term } => matcher.leave(id, label, first_term),
+            Visit::Leave {
+                id,
+                label,
+                first_term,
+            } => matcher.leave(id, label, first_term),
         }
     }
     matcher.results
@@ -50,15 +64,27 @@ pub(super) fn results(program: &Program, record: &TraceLog) -> NodeResults {
 
 enum Visit {
     /// Goes through a node so many `times`. `label` is the nearest one on something that holds it.
-    Enter { node: NodeId, label: Option<Span>, times: u64 },
+    Enter {
+        node: NodeId,
+        label: Option<Span>,
+        times: u64,
+    },
     /// The next of the elements that a `for` has `left`.
-    Element { node: NodeId, label: Option<Span>, left: u64 },
+    Element {
+        node: NodeId,
+        label: Option<Span>,
+        left: u64,
+    },
     /// The next test of a `loop`, and what follows it.
     Round { node: NodeId, label: Option<Span> },
     /// The dice of a result are drawn here: after its count and sides, before its modifiers' numbers.
     Term { id: ResultId, label: Option<Span> },
     /// The operands of a result are done. Their terms start at `first_term`.
-    Leave { id: ResultId, label: Option<Span>, first_term: usize },
+    Leave {
+        id: ResultId,
+        label: Option<Span>,
+        first_term: usize,
+    },
 }
 
 struct Matcher<'a> {
@@ -92,7 +118,11 @@ impl Matcher<'_> {
             return;
         }
         let label = self.syntax.labels_of(node).next().or(label);
-        self.visits.push(Visit::Leave { id, label, first_term: self.results.terms.len() });
+        self.visits.push(Visit::Leave {
+            id,
+            label,
+            first_term: self.results.terms.len(),
+        });
         let first = self.visits.len();
         self.plan_operands(id, node, label);
         self.visits[first..].reverse();
@@ -100,16 +130,38 @@ impl Matcher<'_> {
 
     /// Adds a visit to each operand that was rolled, in order.
     fn plan_operands(&mut self, id: ResultId, node: NodeId, label: Option<Span>) {
-        let once = |node, label| Visit::Enter { node, label, times: 1 };
+        let once = |node, label| Visit::Enter {
+            node,
+            label,
+            times: 1,
+        };
         match self.syntax[node].kind {
-            Kind::If { condition, then, otherwise } => {
-                let taken = if self.notes.take_runs(node) > 0 { then } else { otherwise };
-                self.visits.extend([once(condition, None), once(taken, label)]);
+            Kind::If {
+                condition,
+                then,
+                otherwise,
+            } => {
+                let taken = if self.notes.take_runs(node) > 0 {
+                    then
+                } else {
+                    otherwise
+                };
+                self.visits
+                    .extend([once(condition, None), once(taken, label)]);
             }
-            Kind::Infix { operator: Infix::And | Infix::Or, left, right, .. } => {
+            Kind::Infix {
+                operator: Infix::And | Infix::Or,
+                left,
+                right,
+                ..
+            } => {
                 self.visits.extend([
                     once(left, label),
-                    Visit::Enter { node: right, label, times: self.notes.take_runs(node) },
+                    Visit::Enter {
+                        node: right,
+                        label,
+                        times: self.notes.take_runs(node),
+                    },
                 ]);
             }
             Kind::Call(Function::Repeat, arguments) => {
@@ -117,32 +169,60 @@ impl Matcher<'_> {
                 let body = self.syntax[arguments][1];
                 self.visits.extend([
                     once(rounds, None),
-                    Visit::Enter { node: body, label, times: self.notes.take_runs(node) },
+                    Visit::Enter {
+                        node: body,
+                        label,
+                        times: self.notes.take_runs(node),
+                    },
                 ]);
             }
             Kind::Match { subject, arms } => {
-                let (last, earlier) = self.syntax.tried_arms(arms).split_last().expect("a `match` has an arm");
-                let taken = earlier.iter().find(|_| self.notes.take_runs(node) > 0).unwrap_or(last);
-                self.visits.extend([once(subject, None), once(taken.value, label)]);
+                let (last, earlier) = self
+                    .syntax
+                    .tried_arms(arms)
+                    .split_last()
+                    .expect("a `match` has an arm");
+                let taken = earlier
+                    .iter()
+                    .find(|_| self.notes.take_runs(node) > 0)
+                    .unwrap_or(last);
+                self.visits
+                    .extend([once(subject, None), once(taken.value, label)]);
             }
             Kind::For { pool, .. } => {
-                self.visits
-                    .extend([once(pool, label), Visit::Element { node, label, left: self.notes.take_runs(node) }]);
+                self.visits.extend([
+                    once(pool, label),
+                    Visit::Element {
+                        node,
+                        label,
+                        left: self.notes.take_runs(node),
+                    },
+                ]);
             }
             Kind::Loop { state, .. } => {
-                self.visits.extend([once(state, label), Visit::Round { node, label }]);
+                self.visits
+                    .extend([once(state, label), Visit::Round { node, label }]);
             }
             Kind::Dice { count, die, .. } => {
                 // A term's label is not that of the dice which give its count or its numbers.
                 let drawn_at = self.visits.len()
                     + usize::from(count.is_some())
                     + usize::from(matches!(die, WrittenDie::Sides(..)));
-                self.visits.extend(self.syntax.operands(node).into_iter().map(|operand| once(operand, None)));
+                self.visits.extend(
+                    self.syntax
+                        .operands(node)
+                        .into_iter()
+                        .map(|operand| once(operand, None)),
+                );
                 self.visits.insert(drawn_at, Visit::Term { id, label });
             }
             Kind::Modified { pool, .. } => {
                 self.visits.push(once(pool, label));
-                self.visits.extend(self.syntax.operands(node)[1..].iter().map(|&number| once(number, None)));
+                self.visits.extend(
+                    self.syntax.operands(node)[1..]
+                        .iter()
+                        .map(|&number| once(number, None)),
+                );
             }
             // Each operand of these is rolled just once, in order.
             Kind::Number(_)
@@ -163,7 +243,12 @@ impl Matcher<'_> {
             | Kind::Record(_)
             | Kind::Field { .. }
             | Kind::Use { .. } => {
-                self.visits.extend(self.syntax.operands(node).into_iter().map(|operand| once(operand, label)));
+                self.visits.extend(
+                    self.syntax
+                        .operands(node)
+                        .into_iter()
+                        .map(|operand| once(operand, label)),
+                );
             }
         }
     }
@@ -171,38 +256,88 @@ impl Matcher<'_> {
     fn plan_element(&mut self, node: NodeId, label: Option<Span>, left: u64) {
         if let (Kind::For { test, value, .. }, 1..) = (self.syntax[node].kind, left) {
             let times = test.map_or(1, |_| self.notes.take_runs(node));
-            self.visits
-                .extend([Visit::Element { node, label, left: left - 1 }, Visit::Enter { node: value, label, times }]);
-            self.visits.extend(test.map(|node| Visit::Enter { node, label: None, times: 1 }));
+            self.visits.extend([
+                Visit::Element {
+                    node,
+                    label,
+                    left: left - 1,
+                },
+                Visit::Enter {
+                    node: value,
+                    label,
+                    times,
+                },
+            ]);
+            self.visits.extend(test.map(|node| Visit::Enter {
+                node,
+                label: None,
+                times: 1,
+            }));
         }
     }
 
     fn plan_round(&mut self, node: NodeId, label: Option<Span>) {
-        let Kind::Loop { test, next, result, .. } = self.syntax[node].kind else { unreachable!("it is a `loop`") };
+        let Kind::Loop {
+            test, next, result, ..
+        } = self.syntax[node].kind
+        else {
+            unreachable!("it is a `loop`")
+        };
         if self.notes.take_runs(node) > 0 {
-            self.visits.extend([Visit::Round { node, label }, Visit::Enter { node: next, label, times: 1 }]);
+            self.visits.extend([
+                Visit::Round { node, label },
+                Visit::Enter {
+                    node: next,
+                    label,
+                    times: 1,
+                },
+            ]);
         } else {
-            self.visits.extend(result.map(|node| Visit::Enter { node, label, times: 1 }));
+            self.visits.extend(result.map(|node| Visit::Enter {
+                node,
+                label,
+                times: 1,
+            }));
         }
-        self.visits.push(Visit::Enter { node: test, label: None, times: 1 });
+        self.visits.push(Visit::Enter {
+            node: test,
+            label: None,
+            times: 1,
+        });
     }
 
     /// Makes a result a term. Its dice are filled in when it is left.
     fn start_term(&mut self, id: ResultId, label: Option<Span>) {
         let result = &mut self.results.all[id as usize];
         result.term = Some(self.results.terms.len() as u32);
-        self.results.terms.push(RolledTerm { node: result.node, source: id, dice: 0..0, label });
+        self.results.terms.push(RolledTerm {
+            node: result.node,
+            source: id,
+            dice: 0..0,
+            label,
+        });
     }
 
     fn leave(&mut self, id: ResultId, label: Option<Span>, first_term: usize) {
         let node = self.results[id].node;
         let kind = self.syntax[node].kind;
         if let Kind::Group { members, ranking } = kind
-            && matches!(self.syntax[ranking], [Modifier { step: Step::Select(_), .. }, ..])
+            && matches!(
+                self.syntax[ranking],
+                [
+                    Modifier {
+                        step: Step::Select(_),
+                        ..
+                    },
+                    ..
+                ]
+            )
         {
             self.share_out_ranked_dice(node, self.syntax[members][0]);
         }
-        if matches!(kind, Kind::Dice { .. }) && matches!(self.facts[node].shape, NodeType::Word | NodeType::Record(_)) {
+        if matches!(kind, Kind::Dice { .. })
+            && matches!(self.facts[node].shape, NodeType::Word | NodeType::Record(_))
+        {
             self.take_places(node);
         }
         let (total, link) = match self.noted_record(node) {
@@ -244,31 +379,53 @@ impl Matcher<'_> {
                 dice: None,
             });
             self.results.fields.splice(start.., fields);
-            let (numbers, pools): (Vec<_>, Vec<_>) = (0..held.len()).partition(|&place| !held[place].1);
+            let (numbers, pools): (Vec<_>, Vec<_>) =
+                (0..held.len()).partition(|&place| !held[place].1);
             for place in numbers.into_iter().chain(pools) {
                 let (total, link) = self.noted(node);
                 let field = &mut self.results.fields[start + place];
                 field.total = total;
-                field.dice = if let ResultLink::Dice(dice) = link { Some(dice) } else { None };
+                field.dice = if let ResultLink::Dice(dice) = link {
+                    Some(dice)
+                } else {
+                    None
+                };
             }
             is_noted = true;
         }
-        let total = self.results.fields.get(start).map_or(Some(0), |first| first.total);
-        is_noted.then_some((total, ResultLink::Fields(start as u32..self.results.fields.len() as u32)))
+        let total = self
+            .results
+            .fields
+            .get(start)
+            .map_or(Some(0), |first| first.total);
+        is_noted.then_some((
+            total,
+            ResultLink::Fields(start as u32..self.results.fields.len() as u32),
+        ))
     }
 
     fn noted(&mut self, node: NodeId) -> (Option<i64>, ResultLink) {
         match self.notes.take(node) {
             Some(Noted::Number(number)) => (Some(number), ResultLink::None),
-            Some(Noted::Pool(dice)) => (dicevm_vm::total(self.results.dice(dice.clone())).ok(), ResultLink::Dice(dice)),
+            Some(Noted::Pool(dice)) => (
+                dicevm_vm::total(self.results.dice(dice.clone())).ok(),
+                ResultLink::Dice(dice),
+            ),
             Some(Noted::Runs(_)) | None => (None, ResultLink::None),
         }
     }
 
     /// A fraction that was made whole. That is noted after the members of a group.
     fn rounded(&mut self, node: NodeId) -> (Option<i64>, ResultLink) {
-        let is_pool = matches!(self.syntax[node].kind, Kind::Group { .. } | Kind::Modified { .. });
-        let link = if is_pool { self.noted(node).1 } else { ResultLink::None };
+        let is_pool = matches!(
+            self.syntax[node].kind,
+            Kind::Group { .. } | Kind::Modified { .. }
+        );
+        let link = if is_pool {
+            self.noted(node).1
+        } else {
+            ResultLink::None
+        };
         (self.noted(node).0, link)
     }
 
@@ -290,8 +447,15 @@ impl Matcher<'_> {
             | Kind::Use { .. }
             | Kind::Call(Function::Each, _)
             | Kind::Let { .. } => same(self.last_left),
-            Kind::Infix { operator: Infix::Join, left, right, .. } => (
-                total_of(left).zip(total_of(right)).and_then(|(left, right)| left.checked_add(right)),
+            Kind::Infix {
+                operator: Infix::Join,
+                left,
+                right,
+                ..
+            } => (
+                total_of(left)
+                    .zip(total_of(right))
+                    .and_then(|(left, right)| left.checked_add(right)),
                 ResultLink::None,
             ),
             Kind::Number(_)
@@ -315,12 +479,20 @@ impl Matcher<'_> {
 
     /// The term that the node `dice` last rolled.
     fn term_of(&mut self, dice: NodeId) -> &mut RolledTerm {
-        let term = self.results[self.latest[dice as usize]].term.expect("dice that were rolled are a term");
+        let term = self.results[self.latest[dice as usize]]
+            .term
+            .expect("dice that were rolled are a term");
         &mut self.results.terms[term as usize]
     }
 
     /// Keeps each term's dice as they stand after a result that gave these `dice`.
-    fn update_terms(&mut self, id: ResultId, dice: Range<u32>, label: Option<Span>, first_term: usize) {
+    fn update_terms(
+        &mut self,
+        id: ResultId,
+        dice: Range<u32>,
+        label: Option<Span>,
+        first_term: usize,
+    ) {
         let syntax = self.syntax;
         let node = self.results[id].node;
         let mut changed = self.facts[node].term();
@@ -329,7 +501,10 @@ impl Matcher<'_> {
                 self.sort_terms(&syntax[modifiers], first_term);
             }
             // Modifiers that draw on a name or a join make a term of their own.
-            if syntax[modifiers].iter().any(|modifier| modifier.step.properties().draws) {
+            if syntax[modifiers]
+                .iter()
+                .any(|modifier| modifier.step.properties().draws)
+            {
                 self.start_term(id, label);
                 changed = Some(node);
             }
@@ -350,7 +525,9 @@ impl Matcher<'_> {
         for modifier in modifiers {
             if let Step::Show(Show::Sort(sort)) = modifier.step {
                 for term in &self.results.terms[first_term..] {
-                    sort.apply(&mut self.results.dice[term.dice.start as usize..term.dice.end as usize]);
+                    sort.apply(
+                        &mut self.results.dice[term.dice.start as usize..term.dice.end as usize],
+                    );
                 }
             }
         }

@@ -57,7 +57,13 @@ struct Replayed {
 impl Roll {
     #[inline]
     pub(crate) fn new(program: Program, total: i64, record: TraceLog, origin: FaceOrigin) -> Self {
-        Self { program, total, record, origin, replayed: OnceLock::new() }
+        Self {
+            program,
+            total,
+            record,
+            origin,
+            replayed: OnceLock::new(),
+        }
     }
 
     /// The result as one number. That of a word is its place among the program's words, that of a record
@@ -92,13 +98,16 @@ impl Roll {
 
     #[inline]
     fn room_for_text(&self) -> String {
-        String::with_capacity(2 * self.program.source().len() + 6 * self.record.entries().len() + 16)
+        String::with_capacity(
+            2 * self.program.source().len() + 6 * self.record.entries().len() + 16,
+        )
     }
 
     #[inline]
     fn layout(&self) -> Option<&NodeLayout> {
         let find = || {
-            layout::is_fixed(self.program.syntax()).then(|| Box::new(NodeLayout::new(&self.record, &self.results())))
+            layout::is_fixed(self.program.syntax())
+                .then(|| Box::new(NodeLayout::new(&self.record, &self.results())))
         };
         self.program.layout().get_or_init(find).as_deref()
     }
@@ -135,13 +144,21 @@ impl Roll {
     /// Every term that was rolled, those that gave another's count or sides included.
     pub fn terms(&self) -> Vec<Term> {
         let (results, history) = self.results_with_history();
-        results.terms.iter().map(|term| Term::new(term, &results, history)).collect()
+        results
+            .terms
+            .iter()
+            .map(|term| Term::new(term, &results, history))
+            .collect()
     }
 
     /// Every face that was drawn, in draw order, so that [`trace_faces`](crate::Roller::trace_faces) replays the roll.
     /// Only a roll whose wild dice were made plain, by `trace_min` or `trace_max`, does not replay.
     pub fn faces(&self) -> Vec<i64> {
-        self.replayed().history.iter().map(|drawn| drawn.face).collect()
+        self.replayed()
+            .history
+            .iter()
+            .map(|drawn| drawn.face)
+            .collect()
     }
 
     /// The faces that one of this roll's dice showed before its [natural](Die::natural) one, the earliest first.
@@ -153,7 +170,10 @@ impl Roll {
     /// # Ok::<(), dicevm::Error>(())
     /// ```
     pub fn replaced(&self, die: &Die) -> Vec<i64> {
-        die.replaced(&self.replayed().history).iter().map(|drawn| drawn.face).collect()
+        die.replaced(&self.replayed().history)
+            .iter()
+            .map(|drawn| drawn.face)
+            .collect()
     }
 
     /// The expression as a tree, with each node's result.
@@ -175,9 +195,16 @@ impl Roll {
             let mut replay = Replay::new(self.origin, self.record.inputs());
             let mut recorder = Recorder::default();
             Machine::default()
-                .trace(self.program.traced_code(), Source::Replayed(&mut replay), &mut recorder)
+                .trace(
+                    self.program.traced_code(),
+                    Source::Replayed(&mut replay),
+                    &mut recorder,
+                )
                 .expect("the same dice give the same roll");
-            Box::new(Replayed { record: recorder.finish(&[]), history: replay.history })
+            Box::new(Replayed {
+                record: recorder.finish(&[]),
+                history: replay.history,
+            })
         })
     }
 }

@@ -5,7 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use dicevm_compiler::DialectSpec;
-use dicevm_compiler::syntax::{Function, Infix, Kind, Modifier, NodeId, Prefix, Syntax, Used, WrittenDie};
+use dicevm_compiler::syntax::{
+    Function, Infix, Kind, Modifier, NodeId, Prefix, Syntax, Used, WrittenDie,
+};
 use dicevm_vm::{Binary, Compare, Draw, FailureRule, Numbering, Selection, Show, Step, TakenPart};
 
 use super::results::{NodeResults, ReachedNode};
@@ -30,7 +32,12 @@ pub struct Node {
 
 impl Node {
     pub(super) fn root(results: NodeResults) -> Self {
-        Self { reached: results.root(), results: Arc::new(results), is_read_as_pool: false }.unwrapped()
+        Self {
+            reached: results.root(),
+            results: Arc::new(results),
+            is_read_as_pool: false,
+        }
+        .unwrapped()
     }
 
     fn syntax(&self) -> &Syntax {
@@ -53,21 +60,28 @@ impl Node {
     /// `Roll` is dice whose count and sides are written out, `Number` a literal or parameter, and
     /// `Name` a name. These three have no children.
     pub fn kind(&self) -> NodeKind {
-        let names_each_modifier = DialectSpec::of(self.results.program.dialect()).names_each_modifier;
+        let names_each_modifier =
+            DialectSpec::of(self.results.program.dialect()).names_each_modifier;
         match self.written() {
             Kind::Number(_) | Kind::Decimal { .. } | Kind::Parameter(_) => NodeKind::Number,
             Kind::Name { .. } | Kind::Bound { .. } => NodeKind::Name,
             Kind::Dice { .. } if self.shown_operands().is_empty() => NodeKind::Roll,
-            Kind::Dice { die: WrittenDie::Sides(_, Numbering::Signed) | WrittenDie::Fate { .. }, .. }
-                if names_each_modifier =>
-            {
-                NodeKind::FudgeDice
-            }
+            Kind::Dice {
+                die: WrittenDie::Sides(_, Numbering::Signed) | WrittenDie::Fate { .. },
+                ..
+            } if names_each_modifier => NodeKind::FudgeDice,
             Kind::Dice { modifiers, .. } => match self.syntax()[modifiers] {
-                [Modifier { step: Step::Draw(Draw::Wild(_)), .. }] => NodeKind::WildDice,
+                [
+                    Modifier {
+                        step: Step::Draw(Draw::Wild(_)),
+                        ..
+                    },
+                ] => NodeKind::WildDice,
                 _ => NodeKind::Dice,
             },
-            Kind::Modified { modifiers, .. } if names_each_modifier => step_kind(self.syntax()[modifiers][0].step),
+            Kind::Modified { modifiers, .. } if names_each_modifier => {
+                step_kind(self.syntax()[modifiers][0].step)
+            }
             Kind::Modified { .. } => NodeKind::Modified,
             Kind::Prefix(Prefix::Not, _) => NodeKind::Not,
             Kind::Prefix(Prefix::PlusMinus, _) => NodeKind::AddEvenSubOdd,
@@ -94,7 +108,9 @@ impl Node {
 
     /// The bytes of the expression that the node is. For a node in the rules, they are the call that led to it.
     pub fn span(&self) -> Range<usize> {
-        self.results.program.public_span(self.syntax()[self.reached.node].span)
+        self.results
+            .program
+            .public_span(self.syntax()[self.reached.node].span)
     }
 
     /// The same place, counted in characters.
@@ -104,7 +120,9 @@ impl Node {
 
     /// The node as it was written, whether in the expression, the rules or a parameter.
     pub fn text(&self) -> &str {
-        self.results.program.text(self.syntax()[self.reached.node].span)
+        self.results
+            .program
+            .text(self.syntax()[self.reached.node].span)
     }
 
     /// The node's whole result, where it has a [`total`](Self::total). A record has the fields of whatever took it.
@@ -112,7 +130,9 @@ impl Node {
         let program = &self.results.program;
         let total = self.total()?;
         let constant = || program.single_outcome(program.facts()[self.reached.node].shape, total);
-        self.reached.result.map_or_else(|| Some(constant()), |id| self.results.outcome(id))
+        self.reached
+            .result
+            .map_or_else(|| Some(constant()), |id| self.results.outcome(id))
     }
 
     /// The node's result as a number. A step of exact arithmetic has none, nor has a comparison
@@ -130,7 +150,12 @@ impl Node {
     pub fn children(&self) -> Vec<Node> {
         let kind = self.kind();
         let children = self.shown_operands().into_iter().enumerate();
-        children.map(|(index, child)| Node { is_read_as_pool: kind.reads_as_pool(index), ..child }).collect()
+        children
+            .map(|(index, child)| Node {
+                is_read_as_pool: kind.reads_as_pool(index),
+                ..child
+            })
+            .collect()
     }
 
     fn shown_operands(&self) -> Vec<Node> {
@@ -149,7 +174,13 @@ impl Node {
 
     fn operands(&self) -> Vec<Node> {
         let operands = self.results.operands_in_play(self.reached).into_iter();
-        operands.map(|reached| Node { results: self.results.clone(), reached, is_read_as_pool: false }).collect()
+        operands
+            .map(|reached| Node {
+                results: self.results.clone(),
+                reached,
+                is_read_as_pool: false,
+            })
+            .collect()
     }
 
     fn is_same_operator(&self, other: &Node) -> bool {
@@ -162,7 +193,10 @@ impl Node {
             Kind::Parentheses(_)
                 | Kind::Prefix(Prefix::Plus, _)
                 | Kind::Hoisted { .. }
-                | Kind::Use { of: Used::Argument | Used::Parameter, .. }
+                | Kind::Use {
+                    of: Used::Argument | Used::Parameter,
+                    ..
+                }
         ) {
             self = self.operands().remove(0);
         }
@@ -187,9 +221,18 @@ fn step_kind(step: Step<NodeId>) -> NodeKind {
         Step::Draw(Draw::Reroll(_)) => NodeKind::Reroll,
         Step::Draw(Draw::RerollAbove(_)) => NodeKind::ForceReroll,
         Step::Again(_) => NodeKind::Again,
-        Step::Select(Selection::Take { part: TakenPart::Highest, .. }) => NodeKind::Highest,
-        Step::Select(Selection::Take { part: TakenPart::Lowest, .. }) => NodeKind::Lowest,
-        Step::Select(Selection::Take { part: TakenPart::Middle, .. }) => NodeKind::Middle,
+        Step::Select(Selection::Take {
+            part: TakenPart::Highest,
+            ..
+        }) => NodeKind::Highest,
+        Step::Select(Selection::Take {
+            part: TakenPart::Lowest,
+            ..
+        }) => NodeKind::Lowest,
+        Step::Select(Selection::Take {
+            part: TakenPart::Middle,
+            ..
+        }) => NodeKind::Middle,
         Step::Score(score) if score.failure == FailureRule::Never => NodeKind::Successes,
         Step::Score(_) => NodeKind::SuccessFail,
         Step::Show(Show::Sort(_)) => NodeKind::Sort,

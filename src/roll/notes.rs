@@ -19,7 +19,10 @@ pub(super) struct Notes {
 
 impl Notes {
     pub fn new(record: &TraceLog, nodes: usize) -> Self {
-        let mut notes = Self { all: SmallVec::new(), first: smallvec![None; nodes] };
+        let mut notes = Self {
+            all: SmallVec::new(),
+            first: smallvec![None; nodes],
+        };
         let mut last: ForEachNode<Option<u32>> = smallvec![None; nodes];
         for (place, (node, noted)) in (0..).zip(record.notes()) {
             match last[node as usize].replace(place) {
@@ -39,12 +42,16 @@ impl Notes {
 
     /// How often a node's block ran, or whether its test held.
     pub fn take_runs(&mut self, node: NodeId) -> u64 {
-        let Some(Noted::Runs(runs)) = self.take(node) else { unreachable!("the VM notes each block that it reaches") };
+        let Some(Noted::Runs(runs)) = self.take(node) else {
+            unreachable!("the VM notes each block that it reaches")
+        };
         runs
     }
 
     pub fn take_pool(&mut self, node: NodeId) -> Range<u32> {
-        let Some(Noted::Pool(dice)) = self.take(node) else { unreachable!("the VM notes each pool that it ranks") };
+        let Some(Noted::Pool(dice)) = self.take(node) else {
+            unreachable!("the VM notes each pool that it ranks")
+        };
         dice
     }
 }

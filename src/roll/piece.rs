@@ -43,7 +43,8 @@ pub(super) fn push_dice(out: &mut String, dice: impl Iterator<Item = Die>) {
             out.push_str(", ");
         }
         push_number(out, die.value());
-        die.flags().for_each(|flag| flag.mark().chars().for_each(|mark| out.push(mark)));
+        die.flags()
+            .for_each(|flag| flag.mark().chars().for_each(|mark| out.push(mark)));
     }
     out.push(']');
 }
@@ -97,6 +98,8 @@ impl<F: FnMut(Piece<'_>)> Sink for EachPiece<'_, F> {
 
     fn dice(&mut self, dice: &[dicevm_vm::Die], _: &RolledTerm) {
         let dice = dice.iter().map(|die| Die::with_history(die, self.history));
-        (self.take)(Piece::Dice(&dice.collect::<smallvec::SmallVec<[Die; 16]>>()));
+        (self.take)(Piece::Dice(
+            &dice.collect::<smallvec::SmallVec<[Die; 16]>>(),
+        ));
     }
 }

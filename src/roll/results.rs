@@ -90,7 +90,10 @@ pub(super) struct ReachedNode {
 
 impl NodeResults {
     pub fn root(&self) -> ReachedNode {
-        ReachedNode { node: self[0].node, result: Some(0) }
+        ReachedNode {
+            node: self[0].node,
+            result: Some(0),
+        }
     }
 
     pub fn dice(&self, range: Range<u32>) -> &[Die] {
@@ -108,21 +111,39 @@ impl NodeResults {
     }
 
     /// A node's operands. Those of a `repeat`, `for` or `loop` that was rolled have each round.
-    pub fn operands(&self, ReachedNode { node, result }: ReachedNode) -> SmallVec<[ReachedNode; 4]> {
+    pub fn operands(
+        &self,
+        ReachedNode { node, result }: ReachedNode,
+    ) -> SmallVec<[ReachedNode; 4]> {
         let syntax = self.program.syntax();
-        let mut children = result.into_iter().flat_map(|result| self.children(result)).peekable();
+        let mut children = result
+            .into_iter()
+            .flat_map(|result| self.children(result))
+            .peekable();
         if result.is_some()
-            && matches!(syntax[node].kind, Kind::Call(Function::Repeat, _) | Kind::For { .. } | Kind::Loop { .. })
+            && matches!(
+                syntax[node].kind,
+                Kind::Call(Function::Repeat, _) | Kind::For { .. } | Kind::Loop { .. }
+            )
         {
-            return children.map(|child| ReachedNode { node: self[child].node, result: Some(child) }).collect();
+            return children
+                .map(|child| ReachedNode {
+                    node: self[child].node,
+                    result: Some(child),
+                })
+                .collect();
         }
-        let reach = |node| ReachedNode { node, result: children.next_if(|&child| self[child].node == node) };
+        let reach = |node| ReachedNode {
+            node,
+            result: children.next_if(|&child| self[child].node == node),
+        };
         syntax.operands(node).into_iter().map(reach).collect()
     }
 
     /// All the operands of a constant, and of anything else those that were rolled.
     pub fn operands_in_play(&self, reached: ReachedNode) -> SmallVec<[ReachedNode; 4]> {
-        let is_constant = reached.result.is_none() || self.program.facts()[reached.node].value.is_some();
+        let is_constant =
+            reached.result.is_none() || self.program.facts()[reached.node].value.is_some();
         let mut operands = self.operands(reached);
         operands.retain(|operand| is_constant || operand.result.is_some());
         operands
@@ -131,18 +152,30 @@ impl NodeResults {
     /// A node's result as a number, if that was worked out on its own.
     pub fn total(&self, reached: ReachedNode) -> Option<i64> {
         let facts = self.program.facts()[reached.node];
-        reached.result.map_or(facts.value, |result| self[result].total).filter(|_| !facts.is_exact_step)
+        reached
+            .result
+            .map_or(facts.value, |result| self[result].total)
+            .filter(|_| !facts.is_exact_step)
     }
 
     /// The `S` of a term that is `NdS`.
     pub fn sides(&self, term: &RolledTerm) -> Option<i64> {
-        let dice = ReachedNode { node: self[term.source].node, result: Some(term.source) };
-        let Kind::Dice { die: syntax::WrittenDie::Sides(sides, Numbering::FromOne), .. } =
-            self.program.syntax()[dice.node].kind
+        let dice = ReachedNode {
+            node: self[term.source].node,
+            result: Some(term.source),
+        };
+        let Kind::Dice {
+            die: syntax::WrittenDie::Sides(sides, Numbering::FromOne),
+            ..
+        } = self.program.syntax()[dice.node].kind
         else {
             return None;
         };
-        self.total(self.operands(dice).into_iter().find(|operand| operand.node == sides)?)
+        self.total(
+            self.operands(dice)
+                .into_iter()
+                .find(|operand| operand.node == sides)?,
+        )
     }
 
     /// What a result gave, if that was worked out on its own.
@@ -157,9 +190,14 @@ impl NodeResults {
                 while let ResultLink::Same(same) = self[id].link {
                     id = same;
                 }
-                let ResultLink::Fields(fields) = &self[id].link else { return None };
+                let ResultLink::Fields(fields) = &self[id].link else {
+                    return None;
+                };
                 let fields = self.fields[fields.start as usize..fields.end as usize].iter();
-                fields.map(|field| self.field_outcome(field)).collect::<Option<_>>().map(Outcome::Record)
+                fields
+                    .map(|field| self.field_outcome(field))
+                    .collect::<Option<_>>()
+                    .map(Outcome::Record)
             }
         }
     }
@@ -167,10 +205,22 @@ impl NodeResults {
     /// A pool whose elements were held is shown as a list, since they are what matters of it.
     fn field_outcome(&self, field: &ShownField) -> Option<(String, Outcome)> {
         let value = match &field.dice {
-            Some(dice) => highest_first(self.dice(dice.clone()).iter().map(|die| die.value).collect()),
+            Some(dice) => highest_first(
+                self.dice(dice.clone())
+                    .iter()
+                    .map(|die| die.value)
+                    .collect(),
+            ),
             None => self.program.single_outcome(field.shape, field.total?),
         };
-        Some((self.program.syntax().vocabulary.field(field.name).to_owned(), value))
+        Some((
+            self.program
+                .syntax()
+                .vocabulary
+                .field(field.name)
+                .to_owned(),
+            value,
+        ))
     }
 
     /// The kept elements of a result that is a pool, unless only its total was held.
@@ -185,7 +235,8 @@ impl NodeResults {
         }
         let syntax = self.program.syntax();
         let facts = self.program.facts();
-        let is_pool = |id: ResultId| matches!(facts[self[id].node].shape, NodeType::Pool | NodeType::Shown);
+        let is_pool =
+            |id: ResultId| matches!(facts[self[id].node].shape, NodeType::Pool | NodeType::Shown);
         if !is_pool(id) {
             return None;
         }
@@ -197,42 +248,59 @@ impl NodeResults {
             match task {
                 ResultTask::Add(id) if !is_pool(id) => elements.extend(self[id].total),
                 ResultTask::Add(id) => match (&self[id].link, syntax[self[id].node].kind) {
-                    (ResultLink::Dice(dice), _) => {
-                        elements.extend(self.dice(dice.clone()).iter().filter(|die| die.is_kept()).map(|die| die.value))
-                    }
-                    (ResultLink::Same(value), Kind::Name { .. }) if let Some(known) = finished.get(value) => {
+                    (ResultLink::Dice(dice), _) => elements.extend(
+                        self.dice(dice.clone())
+                            .iter()
+                            .filter(|die| die.is_kept())
+                            .map(|die| die.value),
+                    ),
+                    (ResultLink::Same(value), Kind::Name { .. })
+                        if let Some(known) = finished.get(value) =>
+                    {
                         elements.extend(known)
                     }
-                    (&ResultLink::Same(same), _) => {
-                        tasks.extend([ResultTask::Finish { id, start: elements.len() }, ResultTask::Add(same)])
-                    }
-                    (ResultLink::None, Kind::Call(Function::Repeat, _)) => {
-                        elements.extend(self.children(id).skip(1).filter_map(|round| self[round].total))
-                    }
+                    (&ResultLink::Same(same), _) => tasks.extend([
+                        ResultTask::Finish {
+                            id,
+                            start: elements.len(),
+                        },
+                        ResultTask::Add(same),
+                    ]),
+                    (ResultLink::None, Kind::Call(Function::Repeat, _)) => elements.extend(
+                        self.children(id)
+                            .skip(1)
+                            .filter_map(|round| self[round].total),
+                    ),
                     (ResultLink::None, Kind::For { value, .. }) => {
                         let given = self.children(id).filter(|&child| self[child].node == value);
                         elements.extend(given.filter_map(|child| self[child].total))
                     }
-                    (ResultLink::None, Kind::Name { .. } | Kind::Field { .. }) | (ResultLink::Fields(_), _) => {
+                    (ResultLink::None, Kind::Name { .. } | Kind::Field { .. })
+                    | (ResultLink::Fields(_), _) => {
                         return None;
                     }
                     (ResultLink::None, _) => {
-                        tasks.push(ResultTask::Finish { id, start: elements.len() });
+                        tasks.push(ResultTask::Finish {
+                            id,
+                            start: elements.len(),
+                        });
                         let first = tasks.len();
                         tasks.extend(self.children(id).map(ResultTask::Add));
                         tasks[first..].reverse();
                     }
                 },
-                ResultTask::Finish { id, start } => match (&self[id].link, syntax[self[id].node].kind) {
-                    (&ResultLink::Same(value), Kind::Name { .. }) => {
-                        drop(finished.insert(value, elements[start..].to_vec()))
+                ResultTask::Finish { id, start } => {
+                    match (&self[id].link, syntax[self[id].node].kind) {
+                        (&ResultLink::Same(value), Kind::Name { .. }) => {
+                            drop(finished.insert(value, elements[start..].to_vec()))
+                        }
+                        // Where only its total was read, a negated pool was never built.
+                        (ResultLink::None, Kind::Prefix(Prefix::Minus, _)) => elements[start..]
+                            .iter_mut()
+                            .for_each(|element| *element = element.saturating_neg()),
+                        _ => {}
                     }
-                    // Where only its total was read, a negated pool was never built.
-                    (ResultLink::None, Kind::Prefix(Prefix::Minus, _)) => {
-                        elements[start..].iter_mut().for_each(|element| *element = element.saturating_neg())
-                    }
-                    _ => {}
-                },
+                }
             }
         }
         Some(elements)

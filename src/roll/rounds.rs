@@ -26,10 +26,22 @@ struct Round {
 
 impl TextWriter<'_> {
     /// Adds each of the `items`, with a `separator` before all but the first.
-    fn shortened<T: Copy>(&mut self, items: &[T], separator: &'static str, mut add: impl FnMut(&mut Self, T)) {
-        let left_out =
-            items.len().checked_sub(FIRST_SHOWN + LAST_SHOWN).filter(|&more| more >= MIN_LEFT_OUT).unwrap_or(0);
-        let (first, rest) = items.split_at(if left_out > 0 { FIRST_SHOWN } else { items.len() });
+    fn shortened<T: Copy>(
+        &mut self,
+        items: &[T],
+        separator: &'static str,
+        mut add: impl FnMut(&mut Self, T),
+    ) {
+        let left_out = items
+            .len()
+            .checked_sub(FIRST_SHOWN + LAST_SHOWN)
+            .filter(|&more| more >= MIN_LEFT_OUT)
+            .unwrap_or(0);
+        let (first, rest) = items.split_at(if left_out > 0 {
+            FIRST_SHOWN
+        } else {
+            items.len()
+        });
         for (index, &item) in first.iter().enumerate() {
             if index > 0 {
                 self.parts.push(TextPart::Text(separator));
@@ -60,10 +72,22 @@ impl TextWriter<'_> {
             while id < results[root].end {
                 let result = &results[id];
                 let kind = results.program.syntax()[results[id].node].kind;
-                let is_whole = matches!(kind, Kind::Loop { .. } | Kind::Use { of: Used::Definition { .. }, .. });
+                let is_whole = matches!(
+                    kind,
+                    Kind::Loop { .. }
+                        | Kind::Use {
+                            of: Used::Definition { .. },
+                            ..
+                        }
+                );
                 if result.term.is_some() || is_whole && result.has_dice {
-                    let reached = ReachedNode { node: result.node, result: Some(id) };
-                    let cards = results.term(reached).filter(|_| matches!(kind, Kind::Call(..)));
+                    let reached = ReachedNode {
+                        node: result.node,
+                        result: Some(id),
+                    };
+                    let cards = results
+                        .term(reached)
+                        .filter(|_| matches!(kind, Kind::Call(..)));
                     shown.push(cards.map_or(TextPart::Node(reached), TextPart::Dice));
                 }
                 id = if is_whole { result.end } else { id + 1 };
@@ -78,7 +102,11 @@ impl TextWriter<'_> {
     pub(super) fn plan_call(&mut self, id: ResultId) {
         self.parts.push(TextPart::Text("("));
         self.plan_dice_in(self.results.children(id), " ");
-        self.parts.extend([TextPart::Text("→ "), TextPart::Value(id), TextPart::Text(")")]);
+        self.parts.extend([
+            TextPart::Text("→ "),
+            TextPart::Value(id),
+            TextPart::Text(")"),
+        ]);
     }
 
     /// The rounds among the children of a result, each of which starts with any `test`.
@@ -87,36 +115,72 @@ impl TextWriter<'_> {
         for child in self.results.children(id) {
             let node = self.results[child].node;
             if Some(node) == test {
-                rounds.push(Round { test: Some(child), body: None });
+                rounds.push(Round {
+                    test: Some(child),
+                    body: None,
+                });
             } else if node == body {
                 let tested = test.and_then(|_| rounds.pop()?.test);
-                rounds.push(Round { test: tested, body: Some(child) });
+                rounds.push(Round {
+                    test: tested,
+                    body: Some(child),
+                });
             }
         }
         rounds
     }
 
-    fn plan_round(&mut self, Round { test, body }: Round, value: fn(ResultId) -> TextPart<'static>) {
+    fn plan_round(
+        &mut self,
+        Round { test, body }: Round,
+        value: fn(ResultId) -> TextPart<'static>,
+    ) {
         self.plan_dice_in(test.into_iter().chain(body), " → ");
-        self.parts.push(body.map_or(TextPart::Text("skipped"), value));
+        self.parts
+            .push(body.map_or(TextPart::Text("skipped"), value));
     }
 
-    pub(super) fn plan_for(&mut self, id: ResultId, pool: ReachedNode, test: Option<NodeId>, value: NodeId) {
+    pub(super) fn plan_for(
+        &mut self,
+        id: ResultId,
+        pool: ReachedNode,
+        test: Option<NodeId>,
+        value: NodeId,
+    ) {
         let results = self.results;
         let mut rounds = self.rounds(id, test, value);
-        self.parts.extend([TextPart::Text("for("), TextPart::Node(pool)]);
-        if rounds.iter().flat_map(|round| round.test.into_iter().chain(round.body)).any(|part| results[part].has_dice) {
+        self.parts
+            .extend([TextPart::Text("for("), TextPart::Node(pool)]);
+        if rounds
+            .iter()
+            .flat_map(|round| round.test.into_iter().chain(round.body))
+            .any(|part| results[part].has_dice)
+        {
             self.parts.push(TextPart::Text("; "));
-            self.shortened(&rounds, "; ", |writer, round| writer.plan_round(round, TextPart::Value));
+            self.shortened(&rounds, "; ", |writer, round| {
+                writer.plan_round(round, TextPart::Value)
+            });
         } else {
             rounds.retain(|round| round.body.is_some());
-            self.parts.push(TextPart::Text(if rounds.is_empty() { " → none" } else { " → " }));
-            self.shortened(&rounds, ", ", |writer, round| writer.parts.extend(round.body.map(TextPart::Value)));
+            self.parts.push(TextPart::Text(if rounds.is_empty() {
+                " → none"
+            } else {
+                " → "
+            }));
+            self.shortened(&rounds, ", ", |writer, round| {
+                writer.parts.extend(round.body.map(TextPart::Value))
+            });
         }
         self.parts.push(TextPart::Text(")"));
     }
 
-    pub(super) fn plan_loop(&mut self, id: ResultId, test: NodeId, next: NodeId, gives: Option<NodeId>) {
+    pub(super) fn plan_loop(
+        &mut self,
+        id: ResultId,
+        test: NodeId,
+        next: NodeId,
+        gives: Option<NodeId>,
+    ) {
         let results = self.results;
         let mut rounds = self.rounds(id, Some(test), next);
         let start = id + 1;
@@ -127,7 +191,9 @@ impl TextWriter<'_> {
         if !rounds.is_empty() {
             self.parts.push(TextPart::Text("; "));
         }
-        self.shortened(&rounds, "; ", |writer, round| writer.plan_round(round, TextPart::State));
+        self.shortened(&rounds, "; ", |writer, round| {
+            writer.plan_round(round, TextPart::State)
+        });
         if last_test.is_some_and(|test| results[test].has_dice) {
             self.parts.push(TextPart::Text("; "));
             self.plan_dice_in(last_test, " → stop");

@@ -20,20 +20,34 @@ pub struct Term {
 }
 
 impl Term {
-    pub(super) fn new(term: &results::RolledTerm, results: &NodeResults, history: &[Drawn]) -> Self {
+    pub(super) fn new(
+        term: &results::RolledTerm,
+        results: &NodeResults,
+        history: &[Drawn],
+    ) -> Self {
         let program = &results.program;
         let dice = results.dice(term.dice.clone());
-        let has_numbers =
-            !matches!(program.facts()[results[term.source].node].shape, NodeType::Word | NodeType::Record(_));
+        let has_numbers = !matches!(
+            program.facts()[results[term.source].node].shape,
+            NodeType::Word | NodeType::Record(_)
+        );
         // The sign before a term is no part of it.
-        let unsigned = |die: &dicevm_vm::Die| dicevm_vm::Die { flags: die.flags - Flags::SUBTRACTED, ..*die };
+        let unsigned = |die: &dicevm_vm::Die| dicevm_vm::Die {
+            flags: die.flags - Flags::SUBTRACTED,
+            ..*die
+        };
         Self {
             program: program.clone(),
             span: program.public_span(program.syntax()[term.node].span),
             label: term.label,
-            dice: dice.iter().map(|die| Die::with_history(die, history)).collect(),
+            dice: dice
+                .iter()
+                .map(|die| Die::with_history(die, history))
+                .collect(),
             sides: results.sides(term),
-            total: dicevm_vm::total(&dice.iter().map(unsigned).collect::<Vec<_>>()).ok().filter(|_| has_numbers),
+            total: dicevm_vm::total(&dice.iter().map(unsigned).collect::<Vec<_>>())
+                .ok()
+                .filter(|_| has_numbers),
         }
     }
 

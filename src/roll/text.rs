@@ -31,13 +31,20 @@ pub(super) trait Sink {
     }
 
     fn close_member(&mut self, total: Die) {
-        self.text(&format!("){}", total.flags().map(|flag| flag.mark()).collect::<String>()));
+        self.text(&format!(
+            "){}",
+            total.flags().map(|flag| flag.mark()).collect::<String>()
+        ));
     }
 }
 
 pub(super) fn write(results: &NodeResults, sink: &mut dyn Sink) {
-    let mut writer =
-        TextWriter { results, sink, ends_in_word: false, parts: smallvec![TextPart::Node(results.root())] };
+    let mut writer = TextWriter {
+        results,
+        sink,
+        ends_in_word: false,
+        parts: smallvec![TextPart::Node(results.root())],
+    };
     while let Some(part) = writer.parts.pop() {
         writer.write(part);
     }
@@ -90,7 +97,12 @@ impl<'a> TextWriter<'a> {
                 }
             }
             TextPart::Text(text) => self.text(text),
-            TextPart::Operator(span) if program.text(span).bytes().all(|byte| byte.is_ascii_punctuation()) => {
+            TextPart::Operator(span)
+                if program
+                    .text(span)
+                    .bytes()
+                    .all(|byte| byte.is_ascii_punctuation()) =>
+            {
                 self.operator(program.text(span))
             }
             TextPart::Operator(span) => self.operator(plain_form(program.text(span)).trim()),
@@ -101,7 +113,9 @@ impl<'a> TextWriter<'a> {
                 self.ends_in_word = false;
             }
             TextPart::Value(id) | TextPart::State(id) => match (self.results.outcome(id), part) {
-                (Some(Outcome::Record(fields)), TextPart::State(_)) if !fields.is_empty() => self.fields(&fields),
+                (Some(Outcome::Record(fields)), TextPart::State(_)) if !fields.is_empty() => {
+                    self.fields(&fields)
+                }
                 (Some(outcome), _) => self.outcome(&outcome),
                 (None, _) => self.text("…"),
             },
@@ -139,7 +153,9 @@ impl<'a> TextWriter<'a> {
 
     fn outcome(&mut self, outcome: &Outcome) {
         match outcome {
-            Outcome::Number(_) | Outcome::Fraction(_) | Outcome::List(_) => self.text(&outcome.to_string()),
+            Outcome::Number(_) | Outcome::Fraction(_) | Outcome::List(_) => {
+                self.text(&outcome.to_string())
+            }
             Outcome::Word(word) => self.word(word),
             Outcome::Record(fields) => {
                 self.text("(");
@@ -169,9 +185,14 @@ impl<'a> TextWriter<'a> {
                     TextPart::State(id),
                     TextPart::Text(")"),
                 ]),
-                _ if matches!(program.syntax()[reached.node].kind, Kind::Call(Function::Deal, _)) => {
+                _ if matches!(
+                    program.syntax()[reached.node].kind,
+                    Kind::Call(Function::Deal, _)
+                ) =>
+                {
                     self.separated("deal(", &results.operands(reached), ",", " → ");
-                    self.parts.extend([TextPart::Dice(term), TextPart::Text(")")]);
+                    self.parts
+                        .extend([TextPart::Dice(term), TextPart::Text(")")]);
                 }
                 _ => self.parts.push(TextPart::Dice(term)),
             };
@@ -180,45 +201,82 @@ impl<'a> TextWriter<'a> {
         let operands = results.operands(reached);
         let was_rolled = reached.result.is_some();
         // The parts of a constant have no results.
-        let worked_out = reached.result.filter(|_| program.facts()[reached.node].value.is_none());
+        let worked_out = reached
+            .result
+            .filter(|_| program.facts()[reached.node].value.is_none());
         match node.kind {
-            Kind::Number(_) | Kind::Parameter(_) => {
-                self.parts.extend(program.facts()[reached.node].value.map(TextPart::Number))
-            }
+            Kind::Number(_) | Kind::Parameter(_) => self
+                .parts
+                .extend(program.facts()[reached.node].value.map(TextPart::Number)),
             Kind::Decimal { .. } => self.parts.push(TextPart::Plain(node.span)),
             Kind::Modified { .. } if was_rolled => self.plan_modified(reached),
-            Kind::Total { .. } | Kind::Hoisted { .. } if was_rolled => self.parts.push(TextPart::Node(operands[0])),
+            Kind::Total { .. } | Kind::Hoisted { .. } if was_rolled => {
+                self.parts.push(TextPart::Node(operands[0]))
+            }
             Kind::Parentheses(_) => {
                 let (opener, closer) = self.brackets_of(reached.node);
                 self.separated(opener, &operands, "", closer);
             }
             Kind::Prefix(operator, _) => self.separated(prefix_symbol(operator), &operands, "", ""),
-            Kind::Infix { operator: Infix::And, .. } => self.separated("", &operands, " and ", ""),
-            Kind::Infix { operator: Infix::Or, .. } => self.separated("", &operands, " or ", ""),
-            Kind::Infix { operator, left, written, .. } => {
+            Kind::Infix {
+                operator: Infix::And,
+                ..
+            } => self.separated("", &operands, " and ", ""),
+            Kind::Infix {
+                operator: Infix::Or,
+                ..
+            } => self.separated("", &operands, " or ", ""),
+            Kind::Infix {
+                operator,
+                left,
+                written,
+                ..
+            } => {
                 // `-3**2` would be another number.
                 let is_negative_base = operator == Infix::Apply(Binary::Power)
                     && matches!(program.syntax()[left].kind, Kind::Parameter(_))
                     && program.facts()[left].value < Some(0);
-                let (opener, closer) = if is_negative_base { ("(", ")") } else { ("", "") };
+                let (opener, closer) = if is_negative_base {
+                    ("(", ")")
+                } else {
+                    ("", "")
+                };
                 self.separated(opener, &operands[..1], "", closer);
-                self.parts.extend([TextPart::Operator(written), TextPart::Node(operands[1])]);
+                self.parts
+                    .extend([TextPart::Operator(written), TextPart::Node(operands[1])]);
             }
             Kind::List(_) => self.separated("", &operands, ", ", ""),
             Kind::Group { members, ranking } if was_rolled => {
                 let (opener, closer) = self.brackets_of(reached.node);
-                self.separated(opener, &operands[..program.syntax()[members].len()], ", ", closer);
+                self.separated(
+                    opener,
+                    &operands[..program.syntax()[members].len()],
+                    ", ",
+                    closer,
+                );
                 // A target on what each die comes to leaves no marks on the dice.
-                let targets = program.syntax()[ranking].iter().filter(|it| matches!(it.step, Step::Score(_)));
-                self.parts.extend(targets.map(|target| TextPart::Plain(target.written)));
+                let targets = program.syntax()[ranking]
+                    .iter()
+                    .filter(|it| matches!(it.step, Step::Score(_)));
+                self.parts
+                    .extend(targets.map(|target| TextPart::Plain(target.written)));
             }
             Kind::Call(Function::Matches(_), _) => {
                 let written = program.text(node.span);
-                let len = written.to_ascii_lowercase().rfind("mt").map_or(0, |at| written.len() - at);
-                let letters = Span { start: node.span.end - len as u32, ..node.span };
-                self.parts.extend([TextPart::Node(operands[0]), TextPart::Plain(letters)]);
+                let len = written
+                    .to_ascii_lowercase()
+                    .rfind("mt")
+                    .map_or(0, |at| written.len() - at);
+                let letters = Span {
+                    start: node.span.end - len as u32,
+                    ..node.span
+                };
+                self.parts
+                    .extend([TextPart::Node(operands[0]), TextPart::Plain(letters)]);
             }
-            Kind::Call(Function::Repeat, _) if was_rolled => self.separated("repeat(", &operands[1..], ", ", ")"),
+            Kind::Call(Function::Repeat, _) if was_rolled => {
+                self.separated("repeat(", &operands[1..], ", ", ")")
+            }
             Kind::Call(function, _) => {
                 self.parts.push(TextPart::Text(function.name()));
                 self.separated("(", &operands, ",", ")");
@@ -228,41 +286,68 @@ impl<'a> TextWriter<'a> {
                 self.separated("", &operands[1..], " else ", "");
             }
             Kind::Let { name, .. } => {
-                self.parts.extend([TextPart::Text("let "), TextPart::Text(program.text(name))]);
+                self.parts
+                    .extend([TextPart::Text("let "), TextPart::Text(program.text(name))]);
                 self.separated("=", &operands, " in ", "");
             }
             Kind::Word(_) => {
                 let number = program.facts()[reached.node].value;
-                self.parts
-                    .extend(number.and_then(|number| program.syntax().vocabulary.word(number)).map(TextPart::Word))
+                self.parts.extend(
+                    number
+                        .and_then(|number| program.syntax().vocabulary.word(number))
+                        .map(TextPart::Word),
+                )
             }
             Kind::Record(fields) => {
                 self.parts.push(TextPart::Text("("));
-                for (index, (field, &value)) in program.syntax()[fields].iter().zip(&operands).enumerate() {
+                for (index, (field, &value)) in
+                    program.syntax()[fields].iter().zip(&operands).enumerate()
+                {
                     if index > 0 {
                         self.parts.push(TextPart::Text(", "));
                     }
-                    self.parts.extend([TextPart::Plain(field.written), TextPart::Text(": "), TextPart::Node(value)]);
+                    self.parts.extend([
+                        TextPart::Plain(field.written),
+                        TextPart::Text(": "),
+                        TextPart::Node(value),
+                    ]);
                 }
                 self.parts.push(TextPart::Text(")"));
             }
-            Kind::Field { written, .. } => self.parts.extend([TextPart::Node(operands[0]), TextPart::Plain(written)]),
-            Kind::Match { arms, .. } if let Some(taken) = operands[1..].iter().position(|arm| arm.result.is_some()) => {
+            Kind::Field { written, .. } => self
+                .parts
+                .extend([TextPart::Node(operands[0]), TextPart::Plain(written)]),
+            Kind::Match { arms, .. }
+                if let Some(taken) = operands[1..].iter().position(|arm| arm.result.is_some()) =>
+            {
                 self.separated("match(", &operands[..1], "", ", ");
-                self.parts.push(TextPart::Text(program.text(program.syntax()[arms][taken].written)));
+                self.parts.push(TextPart::Text(
+                    program.text(program.syntax()[arms][taken].written),
+                ));
                 self.separated(": ", &operands[1 + taken..][..1], "", ")");
             }
-            Kind::For { test, value, .. } if let Some(id) = worked_out => self.plan_for(id, operands[0], test, value),
-            Kind::Loop { test, next, result, .. } if let Some(id) = worked_out => {
-                self.plan_loop(id, test, next, result)
+            Kind::For { test, value, .. } if let Some(id) = worked_out => {
+                self.plan_for(id, operands[0], test, value)
             }
-            Kind::Use { of: Used::Definition { name }, .. } if let Some(id) = reached.result => {
+            Kind::Loop {
+                test, next, result, ..
+            } if let Some(id) = worked_out => self.plan_loop(id, test, next, result),
+            Kind::Use {
+                of: Used::Definition { name },
+                ..
+            } if let Some(id) = reached.result => {
                 self.parts.push(TextPart::Text(program.text(name)));
                 self.plan_call(id);
             }
-            Kind::Use { of: Used::Parameter | Used::Argument, body, .. } => {
-                let is_one_piece =
-                    matches!(program.syntax()[body].kind, Kind::Number(_) | Kind::Dice { .. } | Kind::Parentheses(_));
+            Kind::Use {
+                of: Used::Parameter | Used::Argument,
+                body,
+                ..
+            } => {
+                let is_one_piece = matches!(
+                    program.syntax()[body].kind,
+                    Kind::Number(_) | Kind::Dice { .. } | Kind::Parentheses(_)
+                );
                 let (opener, closer) = if is_one_piece { ("", "") } else { ("(", ")") };
                 self.separated(opener, &operands, "", closer);
             }
@@ -283,10 +368,23 @@ impl<'a> TextWriter<'a> {
     /// Some dialects have groups in parentheses, or a lone term in braces.
     fn brackets_of(&self, node: NodeId) -> (&'static str, &'static str) {
         let program = &self.results.program;
-        if program.text(program.syntax()[node].span).starts_with(['{', '｛']) { ("{", "}") } else { ("(", ")") }
+        if program
+            .text(program.syntax()[node].span)
+            .starts_with(['{', '｛'])
+        {
+            ("{", "}")
+        } else {
+            ("(", ")")
+        }
     }
 
-    fn separated(&mut self, opener: &'a str, nodes: &[ReachedNode], separator: &'a str, closer: &'a str) {
+    fn separated(
+        &mut self,
+        opener: &'a str,
+        nodes: &[ReachedNode],
+        separator: &'a str,
+        closer: &'a str,
+    ) {
         self.parts.push(TextPart::Text(opener));
         for (index, &node) in nodes.iter().enumerate() {
             if index > 0 {
@@ -302,18 +400,23 @@ impl<'a> TextWriter<'a> {
         let results = self.results;
         let syntax = results.program.syntax();
         let mut base = modified;
-        while matches!(syntax[base.node].kind, Kind::Modified { .. }) && results.term(base).is_none() {
+        while matches!(syntax[base.node].kind, Kind::Modified { .. })
+            && results.term(base).is_none()
+        {
             base = results.operands(base)[0];
         }
         if let Kind::Group { .. } = syntax[base.node].kind
-            && let Some(ResultLink::Dice(totals)) = modified.result.map(|result| &results[result].link)
+            && let Some(ResultLink::Dice(totals)) =
+                modified.result.map(|result| &results[result].link)
         {
             return self.plan_group(base, results.dice(totals.clone()));
         }
         self.parts.push(TextPart::Node(base));
         if results.program.facts()[modified.node].term().is_none() {
-            self.parts
-                .push(TextPart::Plain(Span { start: syntax[base.node].span.end, end: syntax[modified.node].span.end }));
+            self.parts.push(TextPart::Plain(Span {
+                start: syntax[base.node].span.end,
+                end: syntax[modified.node].span.end,
+            }));
         }
     }
 
@@ -327,7 +430,11 @@ impl<'a> TextWriter<'a> {
             }
             let member = TextPart::Node(members[total.place as usize]);
             if Die::new(total).flags().next().is_some() {
-                self.parts.extend([TextPart::OpenMember(total), member, TextPart::CloseMember(total)]);
+                self.parts.extend([
+                    TextPart::OpenMember(total),
+                    member,
+                    TextPart::CloseMember(total),
+                ]);
             } else {
                 self.parts.push(member);
             }

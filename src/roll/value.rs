@@ -36,11 +36,17 @@ impl Roll {
 
     /// The result to two decimals or more, if it is not whole.
     pub(crate) fn fraction_text(&self) -> Option<String> {
-        self.noted_fraction().filter(|total| total.whole().is_none()).map(|total| total.in_decimals(2))
+        self.noted_fraction()
+            .filter(|total| total.whole().is_none())
+            .map(|total| total.in_decimals(2))
     }
 
     /// The one value that stands for the roll: its true total, or its word. Of a record, it is that of the first field.
     pub fn headline(&self) -> Outcome {
-        if self.program.may_end_on_fraction() { self.true_total().into() } else { self.program.headline_of(self.total) }
+        if self.program.may_end_on_fraction() {
+            self.true_total().into()
+        } else {
+            self.program.headline_of(self.total)
+        }
     }
 }

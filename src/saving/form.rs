@@ -31,7 +31,11 @@ pub(super) struct SavedForm {
     pub critical: Option<bool>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub params: BTreeMap<String, SavedValue>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "text_or_files")]
+    #[serde(
+        default,
+        skip_serializing_if = "Vec::is_empty",
+        deserialize_with = "text_or_files"
+    )]
     pub rules: Vec<SavedRulesFile>,
     /// Limits are the host's to set, so a file's are passed over.
     #[serde(default, skip_serializing, deserialize_with = "pass_over")]
@@ -40,7 +44,10 @@ pub(super) struct SavedForm {
 
 /// The value of a parameter.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(untagged, expecting = "a parameter must be a whole number of 64 bits, or dice in a string")]
+#[serde(
+    untagged,
+    expecting = "a parameter must be a whole number of 64 bits, or dice in a string"
+)]
 pub(super) enum SavedValue {
     Number(i64),
     Text(String),
@@ -49,12 +56,18 @@ pub(super) enum SavedValue {
 impl SavedValue {
     /// A number that JavaScript would round is written as text.
     pub fn of_number(number: i64) -> Self {
-        if is_safe_in_javascript(number) { Self::Number(number) } else { Self::Text(number.to_string()) }
+        if is_safe_in_javascript(number) {
+            Self::Number(number)
+        } else {
+            Self::Text(number.to_string())
+        }
     }
 
     /// The number that [`of_number`](Self::of_number) wrote as this text, if it did.
     pub fn large_number(text: &str) -> Option<i64> {
-        text.parse().ok().filter(|&number| !is_safe_in_javascript(number))
+        text.parse()
+            .ok()
+            .filter(|&number| !is_safe_in_javascript(number))
     }
 }
 
@@ -74,15 +87,23 @@ fn unnamed() -> String {
     "rules".to_owned()
 }
 
-fn text_or_files<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<SavedRulesFile>, D::Error> {
+fn text_or_files<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<SavedRulesFile>, D::Error> {
     #[derive(Deserialize)]
-    #[serde(untagged, expecting = "`rules` must be a string of definitions, or a list of maps with `name` and `text`")]
+    #[serde(
+        untagged,
+        expecting = "`rules` must be a string of definitions, or a list of maps with `name` and `text`"
+    )]
     enum SavedRules {
         Text(String),
         Files(Vec<SavedRulesFile>),
     }
     Ok(match SavedRules::deserialize(deserializer)? {
-        SavedRules::Text(text) => vec![SavedRulesFile { name: unnamed(), text }],
+        SavedRules::Text(text) => vec![SavedRulesFile {
+            name: unnamed(),
+            text,
+        }],
         SavedRules::Files(files) => files,
     })
 }
@@ -98,7 +119,10 @@ impl SavedProgram {
     }
 
     fn of_text(text: impl ToString) -> Self {
-        Self(SavedForm { expr: text.to_string(), ..SavedForm::default() })
+        Self(SavedForm {
+            expr: text.to_string(),
+            ..SavedForm::default()
+        })
     }
 }
 

@@ -24,7 +24,15 @@ impl Compiler {
     }
 
     pub(super) fn with_settings_of(&self, saved: &SavedProgram) -> Result<Self, Error> {
-        let SavedForm { expr: _, dialect, advantage, critical, params, rules, limits: () } = &saved.0;
+        let SavedForm {
+            expr: _,
+            dialect,
+            advantage,
+            critical,
+            params,
+            rules,
+            limits: (),
+        } = &saved.0;
         let rules = self.rules_beyond_its_own(rules);
         check_size(&saved.0, rules, &self.limits)?;
 
@@ -42,14 +50,23 @@ impl Compiler {
                 },
             };
         }
-        rules.iter().try_fold(compiler, |compiler, file| compiler.rules_from(&file.name, &file.text))
+        rules.iter().try_fold(compiler, |compiler, file| {
+            compiler.rules_from(&file.name, &file.text)
+        })
     }
 
     /// What a host saved starts with its own rules. Those are neither read again nor held to its limits.
     fn rules_beyond_its_own<'a>(&self, saved: &'a [SavedRulesFile]) -> &'a [SavedRulesFile] {
         let own = self.rules.as_ref().map_or(&[][..], |rules| rules.files());
         match saved.split_at_checked(own.len()) {
-            Some((first, rest)) if first.iter().zip(own).all(|(saved, own)| saved.text == own.text()) => rest,
+            Some((first, rest))
+                if first
+                    .iter()
+                    .zip(own)
+                    .all(|(saved, own)| saved.text == own.text()) =>
+            {
+                rest
+            }
             Some(_) | None => saved,
         }
     }
@@ -60,7 +77,9 @@ fn check_size(form: &SavedForm, rules: &[SavedRulesFile], limits: &Limits) -> Re
     let refuse = |message| Err(Error::placeless(Problem::new(ErrorKind::Limit, message)));
     if form.params.len() + rules.len() > limits.length {
         let most = limits.length;
-        return refuse(format!("this has more than {most} parameters and files of rules, which is the length limit"));
+        return refuse(format!(
+            "this has more than {most} parameters and files of rules, which is the length limit"
+        ));
     }
     let in_params = form.params.iter().map(|(name, value)| match value {
         SavedValue::Number(_) => name.len(),
@@ -82,6 +101,10 @@ pub(super) fn deserialize_with<'de, D: Deserializer<'de>, T>(
     load: fn(&Compiler, &SavedProgram) -> Result<T, Error>,
 ) -> Result<T, D::Error> {
     let saved = SavedProgram::deserialize(deserializer)?;
-    load(&Compiler::new(), &saved)
-        .map_err(|error| de::Error::custom(format!("in `{}`: {error}", printable(&shortened(saved.source())))))
+    load(&Compiler::new(), &saved).map_err(|error| {
+        de::Error::custom(format!(
+            "in `{}`: {error}",
+            printable(&shortened(saved.source()))
+        ))
+    })
 }

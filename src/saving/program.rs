@@ -11,8 +11,12 @@ use crate::{Compiler, Program};
 /// Keeps only the parameters and rules that it uses.
 impl From<&Program> for SavedProgram {
     fn from(program: &Program) -> Self {
-        let numbers = program.params_used().map(|(name, number)| (name.to_owned(), SavedValue::of_number(number)));
-        let texts = program.text_params().map(|(name, text)| (name.to_owned(), SavedValue::Text(text.to_owned())));
+        let numbers = program
+            .params_used()
+            .map(|(name, number)| (name.to_owned(), SavedValue::of_number(number)));
+        let texts = program
+            .text_params()
+            .map(|(name, text)| (name.to_owned(), SavedValue::Text(text.to_owned())));
         Self(SavedForm {
             expr: program.source().to_owned(),
             // Even the standard one, so that a host of another dialect reads it rightly.
@@ -22,7 +26,10 @@ impl From<&Program> for SavedProgram {
             params: numbers.chain(texts).collect(),
             rules: program
                 .rules()
-                .map(|(name, text)| SavedRulesFile { name: name.into(), text: text.into() })
+                .map(|(name, text)| SavedRulesFile {
+                    name: name.into(),
+                    text: text.into(),
+                })
                 .collect(),
             limits: (),
         })

@@ -52,7 +52,9 @@ impl RollerState {
     fn checksum(self) -> u32 {
         let bytes = match self.0 {
             GeneratorState::Pcg(state) => state.to_le_bytes().to_vec(),
-            GeneratorState::ChaCha { key, position } => [&key[..], &position.to_le_bytes()].concat(),
+            GeneratorState::ChaCha { key, position } => {
+                [&key[..], &position.to_le_bytes()].concat()
+            }
         };
         SipHasher24::new().hash(&bytes) as u32
     }
@@ -79,14 +81,18 @@ impl FromStr for RollerState {
     fn from_str(text: &str) -> Result<Self, Error> {
         let text = plain_form(text);
         let Some(rest) = text.trim().strip_prefix(PREFIX) else {
-            return Err(refusal(format!("this is not a roller's state, which starts with `{PREFIX}`")));
+            return Err(refusal(format!(
+                "this is not a roller's state, which starts with `{PREFIX}`"
+            )));
         };
         let (version, rest) = rest.split_once('-').unwrap_or((rest, ""));
         let fields: Vec<&str> = rest.splitn(4, '-').collect();
         let (state, checksum) = match version.parse::<u64>() {
-            Ok(1) => read_pcg(&fields).ok_or_else(|| damaged("it must end in 32 hex digits, a dash and 8 more"))?,
-            Ok(2) => read_chacha(&fields)
-                .ok_or_else(|| damaged("it must end in 64, 17 and 8 hex digits, with dashes between them"))?,
+            Ok(1) => read_pcg(&fields)
+                .ok_or_else(|| damaged("it must end in 32 hex digits, a dash and 8 more"))?,
+            Ok(2) => read_chacha(&fields).ok_or_else(|| {
+                damaged("it must end in 64, 17 and 8 hex digits, with dashes between them")
+            })?,
             Ok(0) | Err(_) => return Err(damaged("it has no valid version")),
             Ok(newer) => {
                 return Err(refusal(format!(
@@ -106,23 +112,35 @@ impl FromStr for RollerState {
 
 /// The state and the checksum of version 1.
 fn read_pcg(fields: &[&str]) -> Option<(GeneratorState, u128)> {
-    let [state, checksum] = fields else { return None };
+    let [state, checksum] = fields else {
+        return None;
+    };
     Some((GeneratorState::Pcg(hex(state, 32)?), hex(checksum, 8)?))
 }
 
 /// The state and the checksum of version 2.
 fn read_chacha(fields: &[&str]) -> Option<(GeneratorState, u128)> {
-    let [key_digits, position, checksum] = fields else { return None };
+    let [key_digits, position, checksum] = fields else {
+        return None;
+    };
     let (first_half, second_half) = key_digits.split_at_checked(32)?;
     let mut key = [0; 32];
     key[..16].copy_from_slice(&hex(first_half, 32)?.to_be_bytes());
     key[16..].copy_from_slice(&hex(second_half, 32)?.to_be_bytes());
-    Some((GeneratorState::ChaCha { key, position: hex(position, 17)? }, hex(checksum, 8)?))
+    Some((
+        GeneratorState::ChaCha {
+            key,
+            position: hex(position, 17)?,
+        },
+        hex(checksum, 8)?,
+    ))
 }
 
 fn hex(text: &str, digits: usize) -> Option<u128> {
     let is_well_formed = text.len() == digits && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    u128::from_str_radix(text, 16).ok().filter(|_| is_well_formed)
+    u128::from_str_radix(text, 16)
+        .ok()
+        .filter(|_| is_well_formed)
 }
 
 fn refusal(message: String) -> Error {
@@ -141,7 +159,9 @@ impl Serialize for RollerState {
 
 impl<'de> Deserialize<'de> for RollerState {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(de::Error::custom)
     }
 }
 
@@ -164,7 +184,10 @@ mod tests {
 
     #[test]
     fn an_even_state_is_refused_though_its_checksum_matches() {
-        let error = RollerState(GeneratorState::Pcg(2)).to_string().parse::<RollerState>().unwrap_err();
+        let error = RollerState(GeneratorState::Pcg(2))
+            .to_string()
+            .parse::<RollerState>()
+            .unwrap_err();
         assert!(error.message().ends_with("always odd"), "{error}");
     }
 }

@@ -14,13 +14,20 @@ impl Serialize for Engine {
 
 impl<'de> Deserialize<'de> for Engine {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(de::Error::custom)
     }
 }
 
 impl Serialize for Estimate {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { chance, low, high, is_coarse } = self;
+        let Self {
+            chance,
+            low,
+            high,
+            is_coarse,
+        } = self;
         let mut fields = serializer.serialize_struct("Estimate", 4)?;
         fields.serialize_field("chance", chance)?;
         fields.serialize_field("low", low)?;

@@ -17,9 +17,14 @@ impl Compiler {
 impl From<&Template> for SavedProgram {
     fn from(template: &Template) -> Self {
         let compiler = template.compiler();
-        let numbers = compiler.parameters.iter().map(|(name, number)| (name.clone(), SavedValue::of_number(*number)));
-        let texts =
-            compiler.text_parameters.iter().map(|(name, text)| (name.clone(), SavedValue::Text(text.text().into())));
+        let numbers = compiler
+            .parameters
+            .iter()
+            .map(|(name, number)| (name.clone(), SavedValue::of_number(*number)));
+        let texts = compiler
+            .text_parameters
+            .iter()
+            .map(|(name, text)| (name.clone(), SavedValue::Text(text.text().into())));
         let files = compiler.rules.iter().flat_map(|rules| rules.files());
         Self(SavedForm {
             expr: template.source().to_owned(),
@@ -27,7 +32,12 @@ impl From<&Template> for SavedProgram {
             advantage: compiler.advantage,
             critical: compiler.is_critical.then_some(true),
             params: numbers.chain(texts).collect(),
-            rules: files.map(|file| SavedRulesFile { name: file.name().into(), text: file.text().into() }).collect(),
+            rules: files
+                .map(|file| SavedRulesFile {
+                    name: file.name().into(),
+                    text: file.text().into(),
+                })
+                .collect(),
             limits: (),
         })
     }

@@ -28,8 +28,10 @@ impl Shard {
 
     /// This shard's chunks of a run of `count` rolls. Shards differ by one chunk at most.
     pub fn chunks(self, count: u64) -> Range<u64> {
-        let edge =
-            |index: u32| (u128::from(count.div_ceil(CHUNK)) * u128::from(index)).div_ceil(self.parts.into()) as u64;
+        let edge = |index: u32| {
+            (u128::from(count.div_ceil(CHUNK)) * u128::from(index)).div_ceil(self.parts.into())
+                as u64
+        };
         edge(self.index - 1)..edge(self.index)
     }
 }
@@ -65,6 +67,11 @@ mod tests {
     /// These are the bytes of SipHash-2-4 with the key (7, 2), worked out from its definition.
     #[test]
     fn a_chunks_state_is_the_same_bytes_in_either_byte_order() {
-        assert_eq!(state_of(7, 258), [242, 218, 190, 182, 117, 27, 175, 174, 120, 18, 101, 245, 10, 197, 37, 241]);
+        assert_eq!(
+            state_of(7, 258),
+            [
+                242, 218, 190, 182, 117, 27, 175, 174, 120, 18, 101, 245, 10, 197, 37, 241
+            ]
+        );
     }
 }

@@ -48,15 +48,31 @@ impl Window {
         let low = low >> shift;
         let high = high >> shift;
         let spread = high.abs_diff(low);
-        let bins = if spread < WIDEST_SPREAD { (spread as usize * 3 / 2).max(MIN_BINS) } else { 1 };
+        let bins = if spread < WIDEST_SPREAD {
+            (spread as usize * 3 / 2).max(MIN_BINS)
+        } else {
+            1
+        };
         let counts = vec![0; bins];
-        Self { first: low.midpoint(high).saturating_sub(bins as i64 / 2).min(i64::MAX - bins as i64), counts }
+        Self {
+            first: low
+                .midpoint(high)
+                .saturating_sub(bins as i64 / 2)
+                .min(i64::MAX - bins as i64),
+            counts,
+        }
     }
 
     /// The lowest total of each bin that is not empty, with its count.
     fn into_bins(self, shift: u32) -> Vec<(i64, u64)> {
-        let filled = self.counts.into_iter().zip(self.first..).filter(|&(count, _)| count > 0);
-        filled.map(|(count, number)| (number << shift, count)).collect()
+        let filled = self
+            .counts
+            .into_iter()
+            .zip(self.first..)
+            .filter(|&(count, _)| count > 0);
+        filled
+            .map(|(count, number)| (number << shift, count))
+            .collect()
     }
 }
 
@@ -73,7 +89,9 @@ struct Sums {
 impl Sums {
     #[inline]
     fn add(&mut self, total: i64) {
-        let (squares, carried) = self.squares.overflowing_add(u128::from(total.unsigned_abs()).pow(2));
+        let (squares, carried) = self
+            .squares
+            .overflowing_add(u128::from(total.unsigned_abs()).pow(2));
         let (low, high) = self.extremes.unwrap_or((total, total));
         *self = Self {
             sum: self.sum + i128::from(total),
@@ -97,18 +115,27 @@ impl Sums {
 impl Counter {
     /// A counter that also keeps an exact count of the rolls within each of `ranges`.
     pub fn new(ranges: &[RangeInclusive<i64>]) -> Self {
-        Self { exact_counts: ExactCount::zeros(ranges), ..Self::default() }
+        Self {
+            exact_counts: ExactCount::zeros(ranges),
+            ..Self::default()
+        }
     }
 
     pub fn add(&mut self, totals: &RolledTotals) {
         self.narrow.add(&totals.narrow, Simd::chosen());
-        totals.wide.chunks(SLICE).for_each(|slice| self.add_wide(slice));
+        totals
+            .wide
+            .chunks(SLICE)
+            .for_each(|slice| self.add_wide(slice));
     }
 
     fn add_wide(&mut self, totals: &[i64]) {
         let shift = self.histogram.shift;
         let window = self.window.get_or_insert_with(|| {
-            let (low, high) = self.histogram.extremes.unwrap_or_else(|| extremes_of(totals));
+            let (low, high) = self
+                .histogram
+                .extremes
+                .unwrap_or_else(|| extremes_of(totals));
             Window::around(low, high, shift)
         });
         for &total in totals {
@@ -125,7 +152,10 @@ impl Counter {
         // Until there are bins, `flush_window` reads these off the counts.
         if shift > 0 {
             for exact in &mut self.exact_counts {
-                exact.rolls += totals.iter().filter(|total| exact.totals.contains(total)).count() as u64;
+                exact.rolls += totals
+                    .iter()
+                    .filter(|total| exact.totals.contains(total))
+                    .count() as u64;
             }
         }
         if self.outside.len() > self.histogram.bins.len().max(MIN_TO_FLUSH) {
@@ -149,14 +179,17 @@ impl Counter {
 
     /// Moves the window and the totals outside it into `histogram`.
     fn flush_window(&mut self) {
-        let Some(window) = self.window.take() else { return };
+        let Some(window) = self.window.take() else {
+            return;
+        };
         let shift = self.histogram.shift;
         let outside = sort_and_count(&mut self.outside);
         self.outside.clear();
         let inside = if shift == 0 {
             let inside = Histogram::of_totals(window.into_bins(0));
             for ExactCount { totals, rolls } in &mut self.exact_counts {
-                *rolls += inside.rolls_within(totals).start() + outside.rolls_within(totals).start();
+                *rolls +=
+                    inside.rolls_within(totals).start() + outside.rolls_within(totals).start();
             }
             inside
         } else {
@@ -173,14 +206,23 @@ impl Counter {
 }
 
 fn extremes_of(totals: &[i64]) -> (i64, i64) {
-    (totals.iter().copied().min().unwrap_or(0), totals.iter().copied().max().unwrap_or(0))
+    (
+        totals.iter().copied().min().unwrap_or(0),
+        totals.iter().copied().max().unwrap_or(0),
+    )
 }
 
 fn sort_and_count(totals: &mut [i64]) -> Histogram {
     totals.sort_unstable();
     let mut sums = Sums::default();
     totals.iter().for_each(|&total| sums.add(total));
-    sums.with_bins(0, totals.chunk_by(i64::eq).map(|same| (same[0], same.len() as u64)).collect())
+    sums.with_bins(
+        0,
+        totals
+            .chunk_by(i64::eq)
+            .map(|same| (same[0], same.len() as u64))
+            .collect(),
+    )
 }
 
 #[cfg(test)]
@@ -206,16 +248,28 @@ mod tests {
         ];
         for mut totals in inputs {
             let mut counter = Counter::new(&[-3..=12_345]);
-            totals.chunks(4_093).for_each(|totals| counter.add_wide(totals));
+            totals
+                .chunks(4_093)
+                .for_each(|totals| counter.add_wide(totals));
             let narrow: Vec<i16> = (-50..50).collect();
             totals.extend(narrow.iter().map(|&total| i64::from(total)));
-            counter.add(&RolledTotals { narrow, wide: Vec::new() });
+            counter.add(&RolledTotals {
+                narrow,
+                wide: Vec::new(),
+            });
             let (found, exact_counts) = counter.so_far();
-            let within = totals.iter().filter(|total| (-3..=12_345).contains(*total)).count();
+            let within = totals
+                .iter()
+                .filter(|total| (-3..=12_345).contains(*total))
+                .count();
             assert_eq!(exact_counts[0].rolls, within as u64);
             totals.sort_unstable();
-            let plain =
-                Histogram::of_totals(totals.chunk_by(i64::eq).map(|same| (same[0], same.len() as u64)).collect());
+            let plain = Histogram::of_totals(
+                totals
+                    .chunk_by(i64::eq)
+                    .map(|same| (same[0], same.len() as u64))
+                    .collect(),
+            );
             assert!(*found == Histogram::default().plus(plain));
         }
     }

@@ -45,10 +45,17 @@ impl FromStr for Engine {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Self::ALL.iter().copied().find(|engine| engine.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let names: Vec<_> = Self::ALL.iter().map(|engine| engine.name()).collect();
-            let message = format!("there is no engine `{name}`; the engines are {}", names.join(", "));
-            Error::placeless(Problem::new(ErrorKind::Invalid, message))
-        })
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|engine| engine.name().eq_ignore_ascii_case(name))
+            .ok_or_else(|| {
+                let names: Vec<_> = Self::ALL.iter().map(|engine| engine.name()).collect();
+                let message = format!(
+                    "there is no engine `{name}`; the engines are {}",
+                    names.join(", ")
+                );
+                Error::placeless(Problem::new(ErrorKind::Invalid, message))
+            })
     }
 }

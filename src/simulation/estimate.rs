@@ -44,8 +44,16 @@ fn wilson(seen: u64, rolls: u64) -> (f64, f64) {
     let centre = hits + Z * Z / 2.0;
     let margin = Z * (hits * misses / rolls.max(1.0) + Z * Z / 4.0).sqrt();
     let scale = rolls + Z * Z;
-    let low = if hits == 0.0 { 0.0 } else { (centre - margin) / scale };
-    let high = if misses == 0.0 { 1.0 } else { (centre + margin) / scale };
+    let low = if hits == 0.0 {
+        0.0
+    } else {
+        (centre - margin) / scale
+    };
+    let high = if misses == 0.0 {
+        1.0
+    } else {
+        (centre + margin) / scale
+    };
     (low, high)
 }
 
@@ -71,7 +79,8 @@ mod tests {
             let (low, high) = wilson(seen, rolls);
             for end in [low, high].into_iter().filter(|&end| end > 0.0) {
                 assert!(
-                    ((share - end).abs() / (end * (1.0 - end) / rolls as f64).sqrt() - Z).abs() < 1e-9,
+                    ((share - end).abs() / (end * (1.0 - end) / rolls as f64).sqrt() - Z).abs()
+                        < 1e-9,
                     "{seen} of {rolls}"
                 );
             }

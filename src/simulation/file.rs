@@ -80,10 +80,17 @@ struct File {
     histogram: Vec<(Total, u64)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     scaled: Option<ScaledJson>,
-    #[serde(default = "plain_number", skip_serializing_if = "ResultShape::is_number")]
+    #[serde(
+        default = "plain_number",
+        skip_serializing_if = "ResultShape::is_number"
+    )]
     shape: ResultShape,
     /// They can be read only once the shape is known. Where they are null, `by_field` has the rest.
-    #[serde(default, deserialize_with = "even_if_null", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "even_if_null",
+        skip_serializing_if = "Option::is_none"
+    )]
     outcomes: Option<Box<RawValue>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     by_field: Vec<Option<Box<RawValue>>>,
@@ -115,7 +122,9 @@ fn plain_number() -> ResultShape {
     ResultShape::NUMBER
 }
 
-fn even_if_null<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Box<RawValue>>, D::Error> {
+fn even_if_null<'de, D: serde::Deserializer<'de>>(
+    field: D,
+) -> Result<Option<Box<RawValue>>, D::Error> {
     Deserialize::deserialize(field).map(Some)
 }
 
@@ -130,7 +139,11 @@ impl SimulationResult {
         self.to_line(None, &mut RecentRules::default())
     }
 
-    pub(super) fn to_line(&self, position: Option<LinePosition>, recent: &mut RecentRules) -> String {
+    pub(super) fn to_line(
+        &self,
+        position: Option<LinePosition>,
+        recent: &mut RecentRules,
+    ) -> String {
         let Setup {
             expr,
             params,
@@ -153,9 +166,19 @@ impl SimulationResult {
         let files = if is_text_written { rules.files() } else { &[] };
         let has_rules_elsewhere = files.is_empty() && rules != RecordedRules::NONE;
         // NaN is written as null.
-        let figure = |figure: f64| if shape.total_is_a_place() { f64::NAN } else { figure };
+        let figure = |figure: f64| {
+            if shape.total_is_a_place() {
+                f64::NAN
+            } else {
+                figure
+            }
+        };
         let (low, high) = self.mean_interval();
-        let exact_counts = if self.is_partial() { &self.exact_counts[..] } else { &[] };
+        let exact_counts = if self.is_partial() {
+            &self.exact_counts[..]
+        } else {
+            &[]
+        };
         let (outcomes, by_field) = saved_outcomes::write(&self.outcomes);
         let file = File {
             format: NEWEST_FORMAT,
@@ -164,7 +187,13 @@ impl SimulationResult {
             name: self.name.clone(),
             params,
             text_params,
-            rules: files.iter().map(|file| RulesFile { name: file.name().into(), text: file.text().into() }).collect(),
+            rules: files
+                .iter()
+                .map(|file| RulesFile {
+                    name: file.name().into(),
+                    text: file.text().into(),
+                })
+                .collect(),
             rules_checksum: has_rules_elsewhere.then_some(rules_checksum),
             dialect: dialect.name().to_owned(),
             language: Some(self.language),
@@ -184,14 +213,23 @@ impl SimulationResult {
             shard: self.shard,
             partial: self.is_partial(),
             chunk_size: CHUNK,
-            chunks: self.chunks.iter().map(|chunks| (chunks.start, chunks.end)).collect(),
+            chunks: self
+                .chunks
+                .iter()
+                .map(|chunks| (chunks.start, chunks.end))
+                .collect(),
             sum: self.histogram.sum.to_string(),
             sum_of_squares: self.histogram.sum_of_squares.to_string(),
             bin_width: self.bin_width(),
             histogram: self.totals().collect(),
             scaled: (!scale.is_whole()).then(|| {
                 let (min, max) = self.histogram.extremes.unzip();
-                ScaledJson { scale, min, max, histogram: self.histogram.bins.clone() }
+                ScaledJson {
+                    scale,
+                    min,
+                    max,
+                    histogram: self.histogram.bins.clone(),
+                }
             }),
             outcomes: (!shape.is_number()).then_some(outcomes),
             by_field,
@@ -213,7 +251,10 @@ impl SimulationResult {
         Self::from_line(json, &mut RecentRules::default()).map(|(result, _)| result)
     }
 
-    pub(super) fn from_line(json: &str, recent: &mut RecentRules) -> Result<(Self, Option<LinePosition>), Error> {
+    pub(super) fn from_line(
+        json: &str,
+        recent: &mut RecentRules,
+    ) -> Result<(Self, Option<LinePosition>), Error> {
         #[derive(Deserialize)]
         struct Header {
             format: u64,
@@ -221,10 +262,17 @@ impl SimulationResult {
         let unreadable = |error: serde_json::Error| {
             refusal(format!(
                 "{}: {error}",
-                if error.is_eof() { "it is cut short" } else { "it is not a whole result of `sim`" }
+                if error.is_eof() {
+                    "it is cut short"
+                } else {
+                    "it is not a whole result of `sim`"
+                }
             ))
         };
-        match serde_json::from_str::<Header>(json).map_err(unreadable)?.format {
+        match serde_json::from_str::<Header>(json)
+            .map_err(unreadable)?
+            .format
+        {
             1..=NEWEST_FORMAT => {}
             0 => return Err(refusal("there is no format 0")),
             newer => {
@@ -235,7 +283,9 @@ impl SimulationResult {
         }
         let file: File = serde_json::from_str(json).map_err(unreadable)?;
         let position = file.position;
-        let result = file.checked(recent).map_err(|cause| refusal(format!("it was cut or altered: {cause}")))?;
+        let result = file
+            .checked(recent)
+            .map_err(|cause| refusal(format!("it was cut or altered: {cause}")))?;
         Ok((result, position))
     }
 }
@@ -254,16 +304,29 @@ impl File {
     fn checked(self, recent: &mut RecentRules) -> Result<SimulationResult, &'static str> {
         let rules = match self.rules_checksum {
             Some(checksum) => RecordedRules::OnlyChecksum(checksum),
-            None => RecordedRules::Files(self.rules.iter().map(|file| Document::new(&file.name, &file.text)).collect()),
+            None => RecordedRules::Files(
+                self.rules
+                    .iter()
+                    .map(|file| Document::new(&file.name, &file.text))
+                    .collect(),
+            ),
         };
         let keys = match self.scaled {
             Some(scaled) => scaled,
             None => {
                 let key = |total: Total| total.whole().ok_or("its totals are not whole");
-                let bins = self.histogram.into_iter().map(|(total, rolls)| Ok((key(total)?, rolls)));
+                let bins = self
+                    .histogram
+                    .into_iter()
+                    .map(|(total, rolls)| Ok((key(total)?, rolls)));
                 let histogram = bins.collect::<Result<_, _>>()?;
                 let min = self.min.map(key).transpose()?;
-                ScaledJson { scale: Scale::WHOLE, min, max: self.max.map(key).transpose()?, histogram }
+                ScaledJson {
+                    scale: Scale::WHOLE,
+                    min,
+                    max: self.max.map(key).transpose()?,
+                    histogram,
+                }
             }
         };
         ensure(keys.scale.denominator > 0, "its denominator is not above 0")?;
@@ -287,7 +350,10 @@ impl File {
         if self.format >= FIRST_FORMAT_WITH_CHECKSUM {
             language = self.language.ok_or("it does not give its language")?;
             let checksum = setup.checksum(&recent.checksum_of(&setup.rules), language);
-            ensure(self.checksum == Some(checksum), "its text or settings do not match its checksum")?;
+            ensure(
+                self.checksum == Some(checksum),
+                "its text or settings do not match its checksum",
+            )?;
         }
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         ensure(
@@ -295,14 +361,21 @@ impl File {
             "its shard or plan is impossible",
         )?;
         let own = shard.chunks(self.planned_count);
-        let is_own = |&(start, end): &(u64, u64)| own.start <= start && start < end && end <= own.end;
+        let is_own =
+            |&(start, end): &(u64, u64)| own.start <= start && start < end && end <= own.end;
         ensure(
             self.chunks.iter().all(is_own) && self.chunks.is_sorted_by(|a, b| a.1 < b.0),
             "its chunks are not those of its shard",
         )?;
 
-        ensure(self.bin_width.is_power_of_two() && self.bin_width < 1 << 63, "its bin width is not a power of two")?;
-        ensure(keys.min.is_some() == keys.max.is_some(), "it has only one of its lowest and highest totals")?;
+        ensure(
+            self.bin_width.is_power_of_two() && self.bin_width < 1 << 63,
+            "its bin width is not a power of two",
+        )?;
+        ensure(
+            keys.min.is_some() == keys.max.is_some(),
+            "it has only one of its lowest and highest totals",
+        )?;
         let histogram = Histogram {
             shift: self.bin_width.ilog2(),
             bins: keys.histogram,
@@ -310,15 +383,28 @@ impl File {
             sum_of_squares: parse_sum(&self.sum_of_squares)?,
             extremes: keys.min.zip(keys.max),
         };
-        let counted = histogram.bins.iter().try_fold(0_u64, |sum, &(_, count)| sum.checked_add(count));
-        ensure(self.exact_counts.len() <= MAX_EXACT_COUNTS, "it has too many exact counts")?;
-        let exact_count = |(low, high, rolls)| ExactCount { totals: low..=high, rolls };
+        let counted = histogram
+            .bins
+            .iter()
+            .try_fold(0_u64, |sum, &(_, count)| sum.checked_add(count));
+        ensure(
+            self.exact_counts.len() <= MAX_EXACT_COUNTS,
+            "it has too many exact counts",
+        )?;
+        let exact_count = |(low, high, rolls)| ExactCount {
+            totals: low..=high,
+            rolls,
+        };
         let mut result = SimulationResult {
             setup,
             language,
             name: self.name,
             shard: self.shard,
-            chunks: self.chunks.into_iter().map(|(start, end)| start..end).collect(),
+            chunks: self
+                .chunks
+                .into_iter()
+                .map(|(start, end)| start..end)
+                .collect(),
             histogram,
             outcomes: Default::default(),
             exact_counts: self.exact_counts.into_iter().map(exact_count).collect(),
@@ -329,10 +415,22 @@ impl File {
             "its histogram, count and chunks do not add up to the same",
         )?;
         check_bins(&result.histogram)?;
-        let fits = |exact: &ExactCount| result.histogram.rolls_within(&exact.totals).contains(&exact.rolls);
-        ensure(result.exact_counts.iter().all(fits), "its exact counts do not fit its histogram")?;
-        result.outcomes =
-            saved_outcomes::read(self.outcomes.as_deref(), &self.by_field, &result.setup.shape, &result.histogram)?;
+        let fits = |exact: &ExactCount| {
+            result
+                .histogram
+                .rolls_within(&exact.totals)
+                .contains(&exact.rolls)
+        };
+        ensure(
+            result.exact_counts.iter().all(fits),
+            "its exact counts do not fit its histogram",
+        )?;
+        result.outcomes = saved_outcomes::read(
+            self.outcomes.as_deref(),
+            &self.by_field,
+            &result.setup.shape,
+            &result.histogram,
+        )?;
         Ok(result)
     }
 }
@@ -349,18 +447,31 @@ fn check_bins(histogram: &Histogram) -> Result<(), &'static str> {
     // What the sums would be if every roll were the lowest of its bin.
     let floor = Histogram::of_totals(bins.clone());
     let extremes_fit = histogram.extremes.is_none_or(|(low, high)| low <= high)
-        && histogram.extremes.map(|(low, high)| (bin_of(low), bin_of(high))) == floor.extremes;
-    ensure(extremes_fit, "its lowest and highest totals are not those of its histogram")?;
+        && histogram
+            .extremes
+            .map(|(low, high)| (bin_of(low), bin_of(high)))
+            == floor.extremes;
+    ensure(
+        extremes_fit,
+        "its lowest and highest totals are not those of its histogram",
+    )?;
     let count = BigInt::from(histogram.count());
     let above_floor = &histogram.sum - &floor.sum;
-    let sum_fits = BigInt::ZERO <= above_floor && above_floor <= &count * ((1_u64 << histogram.shift) - 1);
-    let largest = histogram.extremes.map_or(0, |(low, high)| low.unsigned_abs().max(high.unsigned_abs()));
+    let sum_fits =
+        BigInt::ZERO <= above_floor && above_floor <= &count * ((1_u64 << histogram.shift) - 1);
+    let largest = histogram
+        .extremes
+        .map_or(0, |(low, high)| low.unsigned_abs().max(high.unsigned_abs()));
     let squares_fit = match histogram.shift {
         0 => histogram.sum_of_squares == floor.sum_of_squares,
         _ => {
             histogram.sum.pow(2) <= &count * &histogram.sum_of_squares
-                && histogram.sum_of_squares.magnitude() <= (count * BigInt::from(largest).pow(2)).magnitude()
+                && histogram.sum_of_squares.magnitude()
+                    <= (count * BigInt::from(largest).pow(2)).magnitude()
         }
     };
-    ensure(sum_fits && squares_fit, "its sums do not add up to those of its histogram")
+    ensure(
+        sum_fits && squares_fit,
+        "its sums do not add up to those of its histogram",
+    )
 }

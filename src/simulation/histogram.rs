@@ -22,9 +22,22 @@ pub(super) struct Histogram {
 impl Histogram {
     /// The histogram of totals that are not binned, given in ascending order.
     pub fn of_totals(bins: Vec<(i64, u64)>) -> Self {
-        let moment = |power| bins.iter().map(|&(total, count)| BigInt::from(total).pow(power) * count).sum();
-        let extremes = bins.first().zip(bins.last()).map(|(low, high)| (low.0, high.0));
-        Self { shift: 0, sum: moment(1), sum_of_squares: moment(2), extremes, bins }
+        let moment = |power| {
+            bins.iter()
+                .map(|&(total, count)| BigInt::from(total).pow(power) * count)
+                .sum()
+        };
+        let extremes = bins
+            .first()
+            .zip(bins.last())
+            .map(|(low, high)| (low.0, high.0));
+        Self {
+            shift: 0,
+            sum: moment(1),
+            sum_of_squares: moment(2),
+            extremes,
+            bins,
+        }
     }
 
     pub fn count(&self) -> u64 {
@@ -48,10 +61,15 @@ impl Histogram {
     pub fn rolls_within(&self, totals: &RangeInclusive<i64>) -> RangeInclusive<u64> {
         let low = *totals.start();
         let high = *totals.end();
-        let first = self.bins.partition_point(|&(bin, _)| bin < self.bin_of(low));
+        let first = self
+            .bins
+            .partition_point(|&(bin, _)| bin < self.bin_of(low));
         let mut fewest = 0;
         let mut most = 0;
-        for &(bin, count) in self.bins[first..].iter().take_while(|&&(bin, _)| bin <= high) {
+        for &(bin, count) in self.bins[first..]
+            .iter()
+            .take_while(|&&(bin, _)| bin <= high)
+        {
             let (bin_low, bin_high) = self.totals_in(bin).into_inner();
             if low <= bin_low && bin_high <= high {
                 fewest += count;
@@ -73,8 +91,17 @@ impl Histogram {
         }
         // A sweep keeps thousands of these.
         self.bins.shrink_to_fit();
-        let extremes = self.extremes.into_iter().chain(other.extremes).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-        Self { sum: self.sum + other.sum, sum_of_squares: self.sum_of_squares + other.sum_of_squares, extremes, ..self }
+        let extremes = self
+            .extremes
+            .into_iter()
+            .chain(other.extremes)
+            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        Self {
+            sum: self.sum + other.sum,
+            sum_of_squares: self.sum_of_squares + other.sum_of_squares,
+            extremes,
+            ..self
+        }
     }
 
     /// Widens the bins, which must be in order, and joins those that become one.
@@ -83,12 +110,13 @@ impl Histogram {
         for (total, _) in &mut self.bins {
             *total = *total >> shift << shift;
         }
-        self.bins.dedup_by(|(bin, count), (earlier_bin, earlier_count)| {
-            let is_same = bin == earlier_bin;
-            if is_same {
-                *earlier_count += *count;
-            }
-            is_same
-        });
+        self.bins
+            .dedup_by(|(bin, count), (earlier_bin, earlier_count)| {
+                let is_same = bin == earlier_bin;
+                if is_same {
+                    *earlier_count += *count;
+                }
+                is_same
+            });
     }
 }

@@ -21,7 +21,9 @@ const MAX_SURPRISE: f64 = 50.0;
 /// Whether the rolls of `part` could have been picked at random from those of `whole`.
 /// If both have as many rolls, their counts must be the very same.
 pub(super) fn is_sample_of(part: &SimulationResult, whole: &SimulationResult) -> bool {
-    if part.histogram.shift > whole.histogram.shift || !places_agree([&part.outcomes, &whole.outcomes]) {
+    if part.histogram.shift > whole.histogram.shift
+        || !places_agree([&part.outcomes, &whole.outcomes])
+    {
         return false;
     }
     let mut totals = BTreeMap::new();
@@ -45,14 +47,24 @@ pub(super) fn is_sample_of(part: &SimulationResult, whole: &SimulationResult) ->
 
 /// Compares the rolls of `part` with the rest of `whole`: how many have each value, and how many have it or less.
 fn counts_fit<Value: Ord>(part: &BTreeMap<Value, u64>, whole: &BTreeMap<Value, u64>) -> bool {
-    let is_in_whole = |(value, rolls): (&Value, &u64)| whole.get(value).is_some_and(|most| rolls <= most);
+    let is_in_whole =
+        |(value, rolls): (&Value, &u64)| whole.get(value).is_some_and(|most| rolls <= most);
     if !part.iter().all(is_in_whole) {
         return false;
     }
-    let all = LanguageSplit { in_part: part.values().sum(), in_whole: whole.values().sum() };
-    let mut at_most = LanguageSplit { in_part: 0, in_whole: 0 };
+    let all = LanguageSplit {
+        in_part: part.values().sum(),
+        in_whole: whole.values().sum(),
+    };
+    let mut at_most = LanguageSplit {
+        in_part: 0,
+        in_whole: 0,
+    };
     for (value, &in_whole) in whole {
-        let exactly = LanguageSplit { in_part: part.get(value).copied().unwrap_or(0), in_whole };
+        let exactly = LanguageSplit {
+            in_part: part.get(value).copied().unwrap_or(0),
+            in_whole,
+        };
         at_most.in_part += exactly.in_part;
         at_most.in_whole += exactly.in_whole;
         if exactly.is_uneven(all) || at_most.is_uneven(all) {
@@ -74,8 +86,9 @@ impl LanguageSplit {
     fn is_uneven(self, all: LanguageSplit) -> bool {
         let hits = self.in_whole as f64 / all.in_whole as f64;
         let misses = (all.in_whole - self.in_whole) as f64 / all.in_whole as f64;
-        let surprise =
-            |seen: u64, rolls: u64| deviance(seen, hits * rolls as f64) + deviance(rolls - seen, misses * rolls as f64);
+        let surprise = |seen: u64, rolls: u64| {
+            deviance(seen, hits * rolls as f64) + deviance(rolls - seen, misses * rolls as f64)
+        };
         surprise(self.in_part, all.in_part) > MAX_SURPRISE
             || surprise(self.in_whole - self.in_part, all.in_whole - all.in_part) > MAX_SURPRISE
     }

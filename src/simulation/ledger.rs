@@ -55,11 +55,18 @@ struct FailedChunk {
 impl Ledger {
     /// The exact counts of `earlier` say which totals are to be counted exactly.
     pub fn new(program: &Program, earlier: SimulationResult) -> Self {
-        let chunks = earlier.shard.unwrap_or(Shard::WHOLE).chunks(earlier.planned_count());
+        let chunks = earlier
+            .shard
+            .unwrap_or(Shard::WHOLE)
+            .chunks(earlier.planned_count());
         Self {
             setup: earlier.setup.clone(),
             program: program.clone(),
-            counted_exactly: earlier.exact_counts.iter().map(|exact| exact.totals.clone()).collect(),
+            counted_exactly: earlier
+                .exact_counts
+                .iter()
+                .map(|exact| exact.totals.clone())
+                .collect(),
             next_chunk: AtomicU64::new(first_outside(&earlier.chunks, chunks.start)),
             earlier,
             chunks,
@@ -77,12 +84,20 @@ impl Ledger {
     /// A ledger that starts from nothing, and hands out only these `chunks` of the run.
     pub fn of_chunks(program: &Program, setup: Setup, chunks: Range<u64>) -> Self {
         let whole_run = Self::new(program, SimulationResult::empty(setup, None));
-        Self { next_chunk: AtomicU64::new(chunks.start), chunks, ..whole_run }
+        Self {
+            next_chunk: AtomicU64::new(chunks.start),
+            chunks,
+            ..whole_run
+        }
     }
 
     pub fn open_account(&self) -> Arc<Mutex<Account>> {
         let counter = Counter::new(&self.counted_exactly);
-        let account = Arc::new(Mutex::new(Account { counter, rows: RowCounter::new(&self.program), rolling: None }));
+        let account = Arc::new(Mutex::new(Account {
+            counter,
+            rows: RowCounter::new(&self.program),
+            rolling: None,
+        }));
         lock(&self.accounts).push(account.clone());
         account
     }
@@ -97,13 +112,23 @@ impl Ledger {
             return None;
         }
         let mut account = lock(account);
-        let advance = |chunk| (chunk < self.chunks.end).then(|| first_outside(&self.earlier.chunks, chunk + 1));
-        account.rolling = self.next_chunk.fetch_update(Ordering::Relaxed, Ordering::Relaxed, advance).ok();
+        let advance = |chunk| {
+            (chunk < self.chunks.end).then(|| first_outside(&self.earlier.chunks, chunk + 1))
+        };
+        account.rolling = self
+            .next_chunk
+            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, advance)
+            .ok();
         account.rolling
     }
 
     /// Counts the totals and rows of the chunk that was taken, and says so, unless the run is abandoned.
-    pub fn enter(&self, account: &Mutex<Account>, totals: &RolledTotals, rows: Option<&mut RowCounter>) -> bool {
+    pub fn enter(
+        &self,
+        account: &Mutex<Account>,
+        totals: &RolledTotals,
+        rows: Option<&mut RowCounter>,
+    ) -> bool {
         let mut account = lock(account);
         if self.is_abandoned() {
             return false;
@@ -136,9 +161,18 @@ impl Ledger {
         let accounts = lock(&self.accounts);
         let mut accounts: Vec<_> = accounts.iter().map(|account| lock(account)).collect();
         let next_chunk = self.next_chunk.load(Ordering::Relaxed);
-        let rolling = accounts.iter().filter_map(|account| account.rolling).collect();
+        let rolling = accounts
+            .iter()
+            .filter_map(|account| account.rolling)
+            .collect();
         let mut chunks = without(self.chunks.start..next_chunk, rolling);
-        chunks.extend(self.earlier.chunks.iter().filter(|earlier| earlier.start > next_chunk).cloned());
+        chunks.extend(
+            self.earlier
+                .chunks
+                .iter()
+                .filter(|earlier| earlier.start > next_chunk)
+                .cloned(),
+        );
 
         let SimulationResult {
             setup,
@@ -152,7 +186,11 @@ impl Ledger {
             table_budget,
         } = self.earlier.clone();
         for account in &mut accounts {
-            let Account { counter, rows, rolling: _ } = &mut **account;
+            let Account {
+                counter,
+                rows,
+                rolling: _,
+            } = &mut **account;
             let (its_histogram, its_counts) = counter.so_far();
             if let Some(rows) = rows {
                 rows.add_to(&mut outcomes, &self.program);
@@ -167,14 +205,25 @@ impl Ledger {
             }
         }
         if !places_agree([&outcomes]) {
-            return Err(refusal("the saved result was altered: its words are not those of its expression"));
+            return Err(refusal(
+                "the saved result was altered: its words are not those of its expression",
+            ));
         }
         // Without bins they say nothing new, and the result should equal its own saved copy.
         if histogram.shift == 0 {
             exact_counts.clear();
         }
-        let mut result =
-            SimulationResult { setup, language, name, shard, chunks, histogram, outcomes, exact_counts, table_budget };
+        let mut result = SimulationResult {
+            setup,
+            language,
+            name,
+            shard,
+            chunks,
+            histogram,
+            outcomes,
+            exact_counts,
+            table_budget,
+        };
         if !result.is_partial() {
             result.table_budget = None;
         }
@@ -244,7 +293,10 @@ impl Monitor {
     /// The same, and ends a run that has started. The chunks that are being rolled are thrown away,
     /// and their threads stop within 4,096 rolls.
     pub fn abandon(&self) -> Option<Result<SimulationResult, Error>> {
-        lock(&self.0).as_ref()?.is_abandoned.store(true, Ordering::Relaxed);
+        lock(&self.0)
+            .as_ref()?
+            .is_abandoned
+            .store(true, Ordering::Relaxed);
         self.so_far()
     }
 }

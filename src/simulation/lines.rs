@@ -39,7 +39,10 @@ impl SimulationResult {
     pub fn to_json_lines<'a>(results: impl IntoIterator<Item = &'a Self>) -> String {
         let results: Vec<_> = results.into_iter().collect();
         let mut writer = LineWriter::new(results.len());
-        results.into_iter().map(|result| writer.next_line(result) + "\n").collect()
+        results
+            .into_iter()
+            .map(|result| writer.next_line(result) + "\n")
+            .collect()
     }
 
     /// Reads a whole file of results, even if a tool such as `jq` has laid it out again.
@@ -64,7 +67,13 @@ pub(crate) struct LineWriter {
 
 impl LineWriter {
     pub fn new(lines: usize) -> Self {
-        Self { position: LinePosition { index: 0, of: lines as u64 }, recent: RecentRules::default() }
+        Self {
+            position: LinePosition {
+                index: 0,
+                of: lines as u64,
+            },
+            recent: RecentRules::default(),
+        }
     }
 
     pub fn next_line(&mut self, result: &SimulationResult) -> String {
@@ -82,7 +91,11 @@ fn read(text: &str) -> Result<(Vec<SimulationResult>, Vec<LinePosition>), Error>
     let mut start = 0;
     while let Some(value) = values.next() {
         // Text that is not JSON is handed on whole, for the one message about it.
-        let end = if value.is_ok() { values.byte_offset() } else { text.len() };
+        let end = if value.is_ok() {
+            values.byte_offset()
+        } else {
+            text.len()
+        };
         let (result, position) = SimulationResult::from_line(&text[start..end], &mut recent)?;
         results.push(result);
         positions.extend(position);
@@ -98,12 +111,19 @@ fn read(text: &str) -> Result<(Vec<SimulationResult>, Vec<LinePosition>), Error>
 fn check_none_is_missing(positions: &[LinePosition]) -> Result<(), Error> {
     let mut by_length: BTreeMap<u64, BTreeMap<u64, usize>> = BTreeMap::new();
     for position in positions {
-        *by_length.entry(position.of).or_default().entry(position.index).or_default() += 1;
+        *by_length
+            .entry(position.of)
+            .or_default()
+            .entry(position.index)
+            .or_default() += 1;
     }
     for (length, copies_by_index) in by_length {
         let most_copies = copies_by_index.values().max();
-        if let Some(missing) = (1..=length).find(|index| copies_by_index.get(index) != most_copies) {
-            return Err(refusal(format!("it is cut short: result {missing} of {length} is missing")));
+        if let Some(missing) = (1..=length).find(|index| copies_by_index.get(index) != most_copies)
+        {
+            return Err(refusal(format!(
+                "it is cut short: result {missing} of {length} is missing"
+            )));
         }
     }
     Ok(())

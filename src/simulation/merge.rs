@@ -63,8 +63,18 @@ impl Merger {
     /// are already here, is an error and changes nothing.
     pub fn add(&mut self, name: &str, part: SimulationResult) -> Result<(), Error> {
         let setup = self.setup.get_or_insert_with(|| part.setup.clone());
-        if let Some(Difference { what, found, expected }) = part.setup.difference_from(setup) {
-            let is_the_stream = Setup { stream: setup.stream, ..part.setup }.difference_from(setup).is_none();
+        if let Some(Difference {
+            what,
+            found,
+            expected,
+        }) = part.setup.difference_from(setup)
+        {
+            let is_the_stream = Setup {
+                stream: setup.stream,
+                ..part.setup
+            }
+            .difference_from(setup)
+            .is_none();
             let advice = if is_the_stream {
                 "; their releases roll a seed differently, so roll the older part again"
             } else {
@@ -75,14 +85,25 @@ impl Merger {
                 self.parts[0].name
             )));
         }
-        let given_twice =
-            |what: &str, other: &MergedFile| refusal(format!("{what} given twice: in {} and in {name}", other.name));
+        let given_twice = |what: &str, other: &MergedFile| {
+            refusal(format!(
+                "{what} given twice: in {} and in {name}",
+                other.name
+            ))
+        };
         if let Some(shard) = part.shard
             && let Some(&other) = self.shards.get(&(shard.index, shard.parts))
         {
-            return Err(given_twice(&format!("shard {shard} is"), &self.parts[other]));
+            return Err(given_twice(
+                &format!("shard {shard} is"),
+                &self.parts[other],
+            ));
         }
-        if let Some(other) = part.chunks.iter().find_map(|chunks| self.part_with_any_of(chunks)) {
+        if let Some(other) = part
+            .chunks
+            .iter()
+            .find_map(|chunks| self.part_with_any_of(chunks))
+        {
             return Err(given_twice("some rolls are", other));
         }
         if !places_agree([&self.outcomes, &part.outcomes]) {
@@ -90,7 +111,10 @@ impl Merger {
                 "{name} has other words than the parts before it, so one of them was altered"
             )));
         }
-        let has_other_language = self.languages.iter().any(|&language| language != part.language);
+        let has_other_language = self
+            .languages
+            .iter()
+            .any(|&language| language != part.language);
         if has_other_language && !self.has_rolls_like(&part) {
             return Err(refusal(format!(
                 "the rolls in {name} are unlike those of the parts before it, and were made by another release: \
@@ -102,8 +126,16 @@ impl Merger {
         }
         let index = self.parts.len();
         self.shards.extend(part.shard().map(|shard| (shard, index)));
-        self.chunks.extend(part.chunks.iter().map(|chunks| (chunks.start, (chunks.end, index))));
-        self.parts.push(MergedFile { name: name.to_owned(), shard: part.shard, is_partial: part.is_partial() });
+        self.chunks.extend(
+            part.chunks
+                .iter()
+                .map(|chunks| (chunks.start, (chunks.end, index))),
+        );
+        self.parts.push(MergedFile {
+            name: name.to_owned(),
+            shard: part.shard,
+            is_partial: part.is_partial(),
+        });
         self.histogram = std::mem::take(&mut self.histogram).plus(part.histogram);
         self.outcomes.add_all(part.outcomes);
         self.table_budget = self.table_budget.or(part.table_budget);
@@ -129,9 +161,15 @@ impl Merger {
     pub fn gaps(&self) -> Option<String> {
         let count = self.histogram.count();
         let planned = self.setup.as_ref()?.planned_count;
-        let partial = self.parts.iter().filter(|part| part.is_partial && count < planned);
+        let partial = self
+            .parts
+            .iter()
+            .filter(|part| part.is_partial && count < planned);
         let partial = partial.map(|MergedFile { name, shard, .. }| {
-            shard.map_or_else(|| format!("{name} is partial"), |shard| format!("shard {shard} in {name} is partial"))
+            shard.map_or_else(
+                || format!("{name} is partial"),
+                |shard| format!("shard {shard} in {name} is partial"),
+            )
         });
         let mut gaps: Vec<_> = self
             .missing()
@@ -152,7 +190,12 @@ impl Merger {
     /// The shards that were not given, where all the parts are of one split.
     fn missing(&self) -> impl Iterator<Item = Shard> {
         let split = |part: &MergedFile| part.shard.map_or(0, |shard| shard.parts);
-        let parts = self.parts.iter().map(split).reduce(|a, b| if a == b { a } else { 0 }).unwrap_or(0);
+        let parts = self
+            .parts
+            .iter()
+            .map(split)
+            .reduce(|a, b| if a == b { a } else { 0 })
+            .unwrap_or(0);
         (1..=parts)
             .filter(move |&index| !self.shards.contains_key(&(index, parts)))
             .map(move |index| Shard { index, parts })
@@ -168,7 +211,9 @@ impl Merger {
 
     /// As much of the run as is here. It is an error if nothing is.
     pub fn finish_partial(self) -> Result<SimulationResult, Error> {
-        let setup = self.setup.ok_or_else(|| refusal("there is nothing to merge"))?;
+        let setup = self
+            .setup
+            .ok_or_else(|| refusal("there is nothing to merge"))?;
         let mut chunks: Vec<Range<u64>> = Vec::new();
         for (start, (end, _)) in self.chunks {
             match chunks.last_mut() {
@@ -178,7 +223,11 @@ impl Merger {
         }
         let is_whole = self.histogram.count() == setup.planned_count;
         // A partial result stays as old as its oldest rolls, so that they are checked again when it is resumed.
-        let language = if is_whole { self.languages.last() } else { self.languages.first() };
+        let language = if is_whole {
+            self.languages.last()
+        } else {
+            self.languages.first()
+        };
         Ok(SimulationResult {
             language: language.copied().unwrap_or(LANGUAGE),
             name: self.series_name,

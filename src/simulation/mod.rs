@@ -108,12 +108,18 @@ impl<'a> Simulation<'a> {
 
     /// Gives the result a name for reports, which is saved with it. It has no say in the rolls.
     pub fn name(self, name: impl Into<String>) -> Self {
-        Self { name: Some(name.into()), ..self }
+        Self {
+            name: Some(name.into()),
+            ..self
+        }
     }
 
     /// Fixes the rolls.
     pub fn seed(self, seed: u64) -> Self {
-        Self { seed: Some(seed), ..self }
+        Self {
+            seed: Some(seed),
+            ..self
+        }
     }
 
     /// Sets the engine.
@@ -129,7 +135,10 @@ impl<'a> Simulation<'a> {
     /// Rolls only part `index`, from 1, of `parts`. It needs a seed.
     /// A [`Merger`] joins the parts.
     pub fn shard(self, index: u32, parts: u32) -> Self {
-        Self { shard: Some(Shard { index, parts }), ..self }
+        Self {
+            shard: Some(Shard { index, parts }),
+            ..self
+        }
     }
 
     /// Counts the rolls within `totals` exactly, even if there are so many different totals that
@@ -142,18 +151,27 @@ impl<'a> Simulation<'a> {
 
     /// Lets another thread read or abandon the run through `monitor`.
     pub fn monitor(self, monitor: &Monitor) -> Self {
-        Self { monitor: Some(monitor.clone()), ..self }
+        Self {
+            monitor: Some(monitor.clone()),
+            ..self
+        }
     }
 
     /// Has `progress` called with the size of each chunk of rolls that is finished, from any thread.
     pub fn on_progress(self, progress: impl Fn(u64) + Send + Sync + 'a) -> Self {
-        Self { progress: Box::new(progress), ..self }
+        Self {
+            progress: Box::new(progress),
+            ..self
+        }
     }
 
     /// Stops before the next chunk once `is_cancelled` says so. The result is then marked as partial.
     /// A chunk is 65,536 rolls; where those take long, a [`Monitor`] need not wait for them.
     pub fn cancel_when(self, is_cancelled: impl Fn() -> bool + Send + Sync + 'a) -> Self {
-        Self { is_cancelled: Box::new(is_cancelled), ..self }
+        Self {
+            is_cancelled: Box::new(is_cancelled),
+            ..self
+        }
     }
 
     /// How many rolls [`run`](Self::run) will make: the count, or this shard's part of it, less
@@ -164,7 +182,10 @@ impl<'a> Simulation<'a> {
     }
 
     fn chunks(&self) -> Range<u64> {
-        self.shard.filter(Shard::is_valid).unwrap_or(Shard::WHOLE).chunks(self.count)
+        self.shard
+            .filter(Shard::is_valid)
+            .unwrap_or(Shard::WHOLE)
+            .chunks(self.count)
     }
 
     /// Rolls. It is an error if any roll fails.
@@ -177,8 +198,12 @@ impl<'a> Simulation<'a> {
     }
 
     /// The same on this thread alone, handing `take` every total in order. `Break` cancels the run.
-    pub fn run_with_totals(&self, take: impl FnMut(&[i64]) -> ControlFlow<()>) -> Result<SimulationResult, Error> {
-        self.program.check_is_whole("Simulation::run_with_headlines")?;
+    pub fn run_with_totals(
+        &self,
+        take: impl FnMut(&[i64]) -> ControlFlow<()>,
+    ) -> Result<SimulationResult, Error> {
+        self.program
+            .check_is_whole("Simulation::run_with_headlines")?;
         self.run_with_keys(take)
     }
 
@@ -187,7 +212,14 @@ impl<'a> Simulation<'a> {
         &self,
         mut take: impl FnMut(&[Outcome]) -> ControlFlow<()>,
     ) -> Result<SimulationResult, Error> {
-        self.run_with_keys(|keys| take(&keys.iter().map(|&key| self.program.headline_of(key)).collect::<Vec<_>>()))
+        self.run_with_keys(|keys| {
+            take(
+                &keys
+                    .iter()
+                    .map(|&key| self.program.headline_of(key))
+                    .collect::<Vec<_>>(),
+            )
+        })
     }
 
     /// What is to be rolled.
@@ -195,10 +227,18 @@ impl<'a> Simulation<'a> {
         &self.program
     }
 
-    fn run_with_keys(&self, take: impl FnMut(&[i64]) -> ControlFlow<()>) -> Result<SimulationResult, Error> {
+    fn run_with_keys(
+        &self,
+        take: impl FnMut(&[i64]) -> ControlFlow<()>,
+    ) -> Result<SimulationResult, Error> {
         let ledger = self.open_ledger()?;
         if self.may_roll(&ledger) {
-            self.work(&TotalSource::new(&self.program, self.engine)?, &ledger, Keeping::EveryTotal, take);
+            self.work(
+                &TotalSource::new(&self.program, self.engine)?,
+                &ledger,
+                Keeping::EveryTotal,
+                take,
+            );
         }
         ledger.outcome()
     }
@@ -216,9 +256,14 @@ impl<'a> Simulation<'a> {
 
     fn roll_on_threads(&self, ledger: &Ledger) -> Result<(), Error> {
         let source = TotalSource::new(&self.program, self.engine)?;
-        let work = || self.work(&source, ledger, Keeping::Counts, |_| ControlFlow::Continue(()));
+        let work = || {
+            self.work(&source, ledger, Keeping::Counts, |_| {
+                ControlFlow::Continue(())
+            })
+        };
         let chunks = self.chunks();
-        threads::spread(self.threads, chunks.end - chunks.start, work).map_err(|problem| self.program.error(problem))
+        threads::spread(self.threads, chunks.end - chunks.start, work)
+            .map_err(|problem| self.program.error(problem))
     }
 
     /// One thread's part of the run: it rolls chunks until there are none, or it is told to stop.
@@ -231,7 +276,9 @@ impl<'a> Simulation<'a> {
     ) {
         let mut worker = Worker::new(source, ledger, wanted);
         while !(self.is_cancelled)() {
-            let Some(totals) = worker.roll_next_chunk() else { break };
+            let Some(totals) = worker.roll_next_chunk() else {
+                break;
+            };
             let flow = take(&totals.wide);
             (self.progress)(totals.rolls() as u64);
             if flow.is_break() {
@@ -242,7 +289,10 @@ impl<'a> Simulation<'a> {
     }
 
     fn open_ledger(&self) -> Result<Arc<Ledger>, Error> {
-        self.check().map_err(|message| self.program.error(Problem::new(ErrorKind::Invalid, message)))?;
+        self.check().map_err(|message| {
+            self.program
+                .error(Problem::new(ErrorKind::Invalid, message))
+        })?;
         let seed = self.seed.unwrap_or_else(|| u64::from_le_bytes(entropy()));
         let setup = Setup::new(&self.program, self.engine, seed, self.count);
         let mut start = match &self.earlier {
@@ -267,8 +317,12 @@ impl<'a> Simulation<'a> {
             return Err("a simulation needs at least 1 roll".to_owned());
         }
         match self.shard {
-            Some(shard) if !shard.is_valid() => Err(format!("there is no shard {shard}; shards count from 1")),
-            Some(_) if self.seed.is_none() => Err("a shard needs a seed, which the other shards share".to_owned()),
+            Some(shard) if !shard.is_valid() => {
+                Err(format!("there is no shard {shard}; shards count from 1"))
+            }
+            Some(_) if self.seed.is_none() => {
+                Err("a shard needs a seed, which the other shards share".to_owned())
+            }
             Some(_) | None => Ok(()),
         }
     }
@@ -276,7 +330,14 @@ impl<'a> Simulation<'a> {
 
 impl fmt::Debug for Simulation<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { program, count, seed, engine, threads, .. } = self;
+        let Self {
+            program,
+            count,
+            seed,
+            engine,
+            threads,
+            ..
+        } = self;
         f.debug_struct("Simulation")
             .field("program", program)
             .field("count", count)

@@ -43,7 +43,9 @@ impl RowCounts {
 
     /// Each total, outcome and count.
     pub fn iter(&self) -> impl Iterator<Item = (i64, &Outcome, u64)> {
-        self.rolls.iter().map(|((total, outcome), rolls)| (*total, outcome, *rolls))
+        self.rolls
+            .iter()
+            .map(|((total, outcome), rolls)| (*total, outcome, *rolls))
     }
 
     pub fn bytes(&self) -> usize {
@@ -61,7 +63,11 @@ impl OutcomeCounts {
     pub fn add(&mut self, total: i64, outcome: Outcome, rolls: u64) {
         match self {
             Self::Whole(counts) => {
-                let fields = if let Outcome::Record(fields) = &outcome { fields.len() } else { 1 };
+                let fields = if let Outcome::Record(fields) = &outcome {
+                    fields.len()
+                } else {
+                    1
+                };
                 counts.add(total, outcome, rolls);
                 if counts.bytes > MAX_BYTES {
                     self.split(fields);
@@ -80,7 +86,10 @@ impl OutcomeCounts {
         let Self::Whole(counts) = self else { return };
         let whole = std::mem::take(counts);
         *self = Self::ByField(vec![Some(RowCounts::default()); fields]);
-        whole.rolls.into_iter().for_each(|((total, outcome), rolls)| self.add(total, outcome, rolls));
+        whole
+            .rolls
+            .into_iter()
+            .for_each(|((total, outcome), rolls)| self.add(total, outcome, rolls));
     }
 
     /// The outcomes have been [`split`](Self::split).
@@ -104,7 +113,10 @@ impl OutcomeCounts {
     pub fn add_all(&mut self, other: OutcomeCounts) {
         match other {
             Self::Whole(counts) => {
-                counts.rolls.into_iter().for_each(|((total, outcome), rolls)| self.add(total, outcome, rolls));
+                counts
+                    .rolls
+                    .into_iter()
+                    .for_each(|((total, outcome), rolls)| self.add(total, outcome, rolls));
             }
             Self::ByField(fields) => {
                 self.split(fields.len());
@@ -122,7 +134,11 @@ impl OutcomeCounts {
     }
 
     /// The count of each value of the field at `index`, which is called `name`. It is `None` if they were not kept.
-    pub fn values_of_field(&self, index: usize, name: Option<&str>) -> Option<BTreeMap<&Outcome, u64>> {
+    pub fn values_of_field(
+        &self,
+        index: usize,
+        name: Option<&str>,
+    ) -> Option<BTreeMap<&Outcome, u64>> {
         let counts = match self {
             Self::Whole(counts) => counts,
             Self::ByField(fields) => fields.get(index)?.as_ref()?,
@@ -148,10 +164,17 @@ impl OutcomeCounts {
 pub(super) fn places_agree<'a>(parts: impl IntoIterator<Item = &'a OutcomeCounts>) -> bool {
     let mut places = BTreeMap::new();
     let mut words = BTreeMap::new();
-    parts.into_iter().filter_map(OutcomeCounts::with_totals).flat_map(RowCounts::iter).all(|(total, outcome, _)| {
-        let Some(Outcome::Word(word)) = first_value(outcome) else { return true };
-        *places.entry(word).or_insert(total) == total && *words.entry(total).or_insert(word) == word
-    })
+    parts
+        .into_iter()
+        .filter_map(OutcomeCounts::with_totals)
+        .flat_map(RowCounts::iter)
+        .all(|(total, outcome, _)| {
+            let Some(Outcome::Word(word)) = first_value(outcome) else {
+                return true;
+            };
+            *places.entry(word).or_insert(total) == total
+                && *words.entry(total).or_insert(word) == word
+        })
 }
 
 /// The value that gives an outcome its total. An empty record has none.
@@ -169,9 +192,10 @@ fn bytes_of(outcome: &Outcome) -> usize {
             Outcome::Number(_) | Outcome::Fraction(_) => 0,
             Outcome::Word(word) => word.len(),
             Outcome::List(values) => BYTES_PER_ELEMENT * values.len(),
-            Outcome::Record(fields) => {
-                fields.iter().map(|(name, value)| BYTES_PER_FIELD + name.len() + contents(value)).sum()
-            }
+            Outcome::Record(fields) => fields
+                .iter()
+                .map(|(name, value)| BYTES_PER_FIELD + name.len() + contents(value))
+                .sum(),
         }
     }
     BYTES_PER_OUTCOME + contents(outcome)

@@ -20,7 +20,9 @@ use super::rules::RecordedRules;
 use super::setup::{Setup, TableBudget};
 #[cfg(feature = "report")]
 use crate::shape::ResultShape;
-use crate::{Advantage, Compiler, Dialect, Engine, Error, ErrorKind, Limits, Outcome, Program, Total};
+use crate::{
+    Advantage, Compiler, Dialect, Engine, Error, ErrorKind, Limits, Outcome, Program, Total,
+};
 
 /// A file could claim any limit, and a few lines of rules can expand to fill any that is claimed.
 const MAX_EXPANSION: usize = 1_000_000;
@@ -34,7 +36,13 @@ pub(super) struct ExactCount {
 
 impl ExactCount {
     pub fn zeros(ranges: &[RangeInclusive<i64>]) -> Vec<Self> {
-        ranges.iter().map(|totals| Self { totals: totals.clone(), rolls: 0 }).collect()
+        ranges
+            .iter()
+            .map(|totals| Self {
+                totals: totals.clone(),
+                rolls: 0,
+            })
+            .collect()
     }
 }
 
@@ -82,7 +90,9 @@ impl SimulationResult {
     /// Compiles what was rolled again.
     pub(crate) fn program(&self) -> Result<Program, Error> {
         if let RecordedRules::OnlyChecksum(_) = self.setup.rules {
-            return Err(refusal("its rules are in an earlier line of its file, so read the whole file"));
+            return Err(refusal(
+                "its rules are in an earlier line of its file, so read the whole file",
+            ));
         }
         let mut limits = self.limits();
         limits.expansion = limits.expansion.min(MAX_EXPANSION);
@@ -122,18 +132,28 @@ impl SimulationResult {
 
     /// Its parameters, by name.
     pub fn params(&self) -> impl Iterator<Item = (&str, i64)> {
-        self.setup.params.iter().map(|(name, value)| (name.as_str(), *value))
+        self.setup
+            .params
+            .iter()
+            .map(|(name, value)| (name.as_str(), *value))
     }
 
     /// The parameters in use whose values are text, such as `1d8`, by name.
     pub fn text_params(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.setup.text_params.iter().map(|(name, text)| (name.as_str(), text.as_str()))
+        self.setup
+            .text_params
+            .iter()
+            .map(|(name, text)| (name.as_str(), text.as_str()))
     }
 
     /// The name and the text of each file of rules that it used, in order. A file of several results
     /// has them once, so there are none for a later line that was read alone.
     pub fn rules(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.setup.rules.files().iter().map(|file| (file.name(), file.text()))
+        self.setup
+            .rules
+            .files()
+            .iter()
+            .map(|file| (file.name(), file.text()))
     }
 
     /// The dialect that it was read in.
@@ -178,7 +198,10 @@ impl SimulationResult {
 
     /// How many rolls were made.
     pub fn count(&self) -> u64 {
-        self.chunks.iter().map(|chunks| rolls_in(chunks.clone(), self.setup.planned_count)).sum()
+        self.chunks
+            .iter()
+            .map(|chunks| rolls_in(chunks.clone(), self.setup.planned_count))
+            .sum()
     }
 
     /// How many rolls the whole run was to have.
@@ -188,14 +211,22 @@ impl SimulationResult {
 
     /// Whether the run or shard was cancelled, or merged with some of it missing.
     pub fn is_partial(&self) -> bool {
-        self.count() < rolls_in(self.shard.unwrap_or(Shard::WHOLE).chunks(self.planned_count()), self.planned_count())
+        self.count()
+            < rolls_in(
+                self.shard
+                    .unwrap_or(Shard::WHOLE)
+                    .chunks(self.planned_count()),
+                self.planned_count(),
+            )
     }
 
     /// Whether every roll of `other` is also one of these, so that `other` need not be kept.
     pub fn includes(&self, other: &SimulationResult) -> bool {
         let is_here = |theirs: &Range<u64>| {
             let candidate = self.chunks.partition_point(|ours| ours.end < theirs.end);
-            self.chunks.get(candidate).is_some_and(|ours| ours.start <= theirs.start)
+            self.chunks
+                .get(candidate)
+                .is_some_and(|ours| ours.start <= theirs.start)
         };
         self.is_of_same_run(other)
             && other.chunks.iter().all(is_here)
@@ -224,14 +255,31 @@ impl SimulationResult {
     /// # Ok::<(), dicevm::Error>(())
     /// ```
     pub fn outcomes(&self) -> Option<impl Iterator<Item = (Outcome, u64)>> {
-        Some(self.outcomes_with_totals()?.map(|(_, outcome, rolls)| (outcome, rolls)))
+        Some(
+            self.outcomes_with_totals()?
+                .map(|(_, outcome, rolls)| (outcome, rolls)),
+        )
     }
 
     pub(crate) fn outcomes_with_totals(&self) -> Option<impl Iterator<Item = (i64, Outcome, u64)>> {
-        let (OutcomeCounts::Whole(others), 0) = (&self.outcomes, self.histogram.shift) else { return None };
-        let numbers = if self.setup.shape.is_number() { &self.histogram.bins[..] } else { &[] };
-        let numbers = numbers.iter().map(|&(key, rolls)| (key, self.setup.scale.total(key).into(), rolls));
-        Some(numbers.chain(others.iter().map(|(total, outcome, rolls)| (total, outcome.clone(), rolls))))
+        let (OutcomeCounts::Whole(others), 0) = (&self.outcomes, self.histogram.shift) else {
+            return None;
+        };
+        let numbers = if self.setup.shape.is_number() {
+            &self.histogram.bins[..]
+        } else {
+            &[]
+        };
+        let numbers = numbers
+            .iter()
+            .map(|&(key, rolls)| (key, self.setup.scale.total(key).into(), rolls));
+        Some(
+            numbers.chain(
+                others
+                    .iter()
+                    .map(|(total, outcome, rolls)| (total, outcome.clone(), rolls)),
+            ),
+        )
     }
 
     /// Each value of the field `name` of a record with its count, in ascending order.
@@ -239,9 +287,18 @@ impl SimulationResult {
     /// Fields are counted even where the whole [`outcomes`](Self::outcomes) are too many, each in an
     /// equal share of their memory. It is `None` for one that outgrew its share, or that there is not.
     pub fn field(&self, name: &str) -> Option<Vec<(Outcome, u64)>> {
-        let index = self.setup.shape.fields().position(|(known, _)| known == Some(name))?;
+        let index = self
+            .setup
+            .shape
+            .fields()
+            .position(|(known, _)| known == Some(name))?;
         let values = self.outcomes.values_of_field(index, Some(name))?;
-        Some(values.into_iter().map(|(value, rolls)| (value.clone(), rolls)).collect())
+        Some(
+            values
+                .into_iter()
+                .map(|(value, rolls)| (value.clone(), rolls))
+                .collect(),
+        )
     }
 
     /// The lowest total of each bin with its count, in ascending order.
@@ -251,17 +308,26 @@ impl SimulationResult {
 
     /// The same as integers. It is empty where the program [may end on a fraction](Program::may_end_on_fraction).
     pub fn histogram(&self) -> &[(i64, u64)] {
-        if self.setup.scale.is_whole() { &self.histogram.bins } else { &[] }
+        if self.setup.scale.is_whole() {
+            &self.histogram.bins
+        } else {
+            &[]
+        }
     }
 
     /// The chance of the outcomes that match one that is [wanted](Outcome::matches).
     /// It is an error if there were too many different outcomes to keep.
     pub fn chance(&self, wanted: &Outcome) -> Result<Estimate, Error> {
-        let too_many =
-            || Error::placeless(Problem::new(ErrorKind::Limit, "there were too many different outcomes to keep"));
+        let too_many = || {
+            Error::placeless(Problem::new(
+                ErrorKind::Limit,
+                "there were too many different outcomes to keep",
+            ))
+        };
         let program = self.program().ok();
         let words = program.iter().flat_map(Program::words);
-        let counts = crate::outcome::matching(wanted, self.outcomes().ok_or_else(too_many)?, words)?;
+        let counts =
+            crate::outcome::matching(wanted, self.outcomes().ok_or_else(too_many)?, words)?;
         Ok(self.estimate(counts.into_iter().sum()))
     }
 
@@ -273,12 +339,16 @@ impl SimulationResult {
 
     /// The lowest total that was rolled.
     pub fn lowest(&self) -> Option<Total> {
-        self.histogram.extremes.map(|(low, _)| self.setup.scale.total(low))
+        self.histogram
+            .extremes
+            .map(|(low, _)| self.setup.scale.total(low))
     }
 
     /// The highest total that was rolled.
     pub fn highest(&self) -> Option<Total> {
-        self.histogram.extremes.map(|(_, high)| self.setup.scale.total(high))
+        self.histogram
+            .extremes
+            .map(|(_, high)| self.setup.scale.total(high))
     }
 
     /// The same as [`lowest`](Self::lowest), if that is whole.
@@ -298,15 +368,25 @@ impl SimulationResult {
 
     /// The mean total. It does not depend on the bins.
     pub fn mean(&self) -> f64 {
-        quotient(&self.histogram.sum, BigInt::from(self.count()) * self.setup.scale.denominator)
+        quotient(
+            &self.histogram.sum,
+            BigInt::from(self.count()) * self.setup.scale.denominator,
+        )
     }
 
     /// The sample variance. It does not depend on the bins.
     pub fn variance(&self) -> f64 {
         let count = BigInt::from(self.count());
-        let Histogram { sum, sum_of_squares, .. } = &self.histogram;
+        let Histogram {
+            sum,
+            sum_of_squares,
+            ..
+        } = &self.histogram;
         let scale_squared = BigInt::from(self.setup.scale.denominator).pow(2);
-        quotient(&(&count * sum_of_squares - sum * sum), &count * (&count - 1) * scale_squared)
+        quotient(
+            &(&count * sum_of_squares - sum * sum),
+            &count * (&count - 1) * scale_squared,
+        )
     }
 
     /// The standard deviation.
@@ -324,12 +404,19 @@ impl SimulationResult {
     /// [coarse](Estimate::is_coarse), unless the run was asked to
     /// [count](crate::Simulation::count_within) these very totals.
     pub fn within<T: Into<Total> + Copy>(&self, totals: RangeInclusive<T>) -> Estimate {
-        Estimate::new(self.rolls_within(&self.setup.scale.keys(totals)), self.count())
+        Estimate::new(
+            self.rolls_within(&self.setup.scale.keys(totals)),
+            self.count(),
+        )
     }
 
     /// The fewest and the most rolls that can have been within `totals`.
     pub(super) fn rolls_within(&self, totals: &RangeInclusive<i64>) -> RangeInclusive<u64> {
-        match self.exact_counts.iter().find(|exact| exact.totals == *totals) {
+        match self
+            .exact_counts
+            .iter()
+            .find(|exact| exact.totals == *totals)
+        {
             Some(exact) => exact.rolls..=exact.rolls,
             None => self.histogram.rolls_within(totals),
         }
@@ -390,18 +477,27 @@ impl SimulationResult {
 
     /// With this name, if there is one.
     pub(crate) fn or_named(self, name: Option<String>) -> Self {
-        Self { name: name.or(self.name), ..self }
+        Self {
+            name: name.or(self.name),
+            ..self
+        }
     }
 
     /// The chance of a total in any of some `ranges` that do not overlap.
     pub(crate) fn within_any(&self, ranges: &[RangeInclusive<Total>]) -> Estimate {
         let mut fewest = 0_u64;
         let mut most = 0_u64;
-        for rolls in ranges.iter().map(|totals| self.rolls_within(&self.setup.scale.keys(totals.clone()))) {
+        for rolls in ranges
+            .iter()
+            .map(|totals| self.rolls_within(&self.setup.scale.keys(totals.clone())))
+        {
             fewest = fewest.saturating_add(*rolls.start());
             most = most.saturating_add(*rolls.end());
         }
-        Estimate::new(fewest.min(self.count())..=most.min(self.count()), self.count())
+        Estimate::new(
+            fewest.min(self.count())..=most.min(self.count()),
+            self.count(),
+        )
     }
 
     /// About the memory that it holds beside its expression and histogram. Its rules are shared.
@@ -410,7 +506,11 @@ impl SimulationResult {
             OutcomeCounts::Whole(counts) => counts.bytes(),
             OutcomeCounts::ByField(fields) => fields.iter().flatten().map(RowCounts::bytes).sum(),
         };
-        outcomes + self.text_params().map(|(_, text)| text.len()).sum::<usize>()
+        outcomes
+            + self
+                .text_params()
+                .map(|(_, text)| text.len())
+                .sum::<usize>()
     }
 
     pub(crate) fn has_same_rules(&self, other: &Self) -> bool {
@@ -420,7 +520,12 @@ impl SimulationResult {
     /// The word that each total stands for, of the words that were rolled.
     pub(crate) fn words_by_total(&self) -> BTreeMap<i64, &str> {
         let mut words = BTreeMap::new();
-        for (total, outcome, _) in self.outcomes.with_totals().into_iter().flat_map(RowCounts::iter) {
+        for (total, outcome, _) in self
+            .outcomes
+            .with_totals()
+            .into_iter()
+            .flat_map(RowCounts::iter)
+        {
             if let Some(Outcome::Word(word)) = first_value(outcome) {
                 words.insert(total, word.as_str());
             }
@@ -430,18 +535,35 @@ impl SimulationResult {
 
     /// The counts of each field, where those of whole outcomes were given up.
     pub(crate) fn counts_by_field(&self) -> Option<&[Option<RowCounts>]> {
-        if let OutcomeCounts::ByField(fields) = &self.outcomes { Some(fields) } else { None }
+        if let OutcomeCounts::ByField(fields) = &self.outcomes {
+            Some(fields)
+        } else {
+            None
+        }
     }
 
     /// The same rolls, counted by some number that they give, such as a field's.
     pub(crate) fn part(&self, counts: Vec<(i64, u64)>) -> Self {
         let (expr, params, text_params) = Default::default();
-        let setup =
-            Setup { expr, params, text_params, rules: RecordedRules::NONE, shape: ResultShape::NUMBER, ..self.setup };
-        Self { chunks: self.chunks.clone(), histogram: Histogram::of_totals(counts), ..Self::empty(setup, self.shard) }
+        let setup = Setup {
+            expr,
+            params,
+            text_params,
+            rules: RecordedRules::NONE,
+            shape: ResultShape::NUMBER,
+            ..self.setup
+        };
+        Self {
+            chunks: self.chunks.clone(),
+            histogram: Histogram::of_totals(counts),
+            ..Self::empty(setup, self.shard)
+        }
     }
 }
 
 fn quotient(dividend: &BigInt, divisor: BigInt) -> f64 {
-    dividend.to_f64().zip(divisor.to_f64()).map_or(f64::NAN, |(dividend, divisor)| dividend / divisor)
+    dividend
+        .to_f64()
+        .zip(divisor.to_f64())
+        .map_or(f64::NAN, |(dividend, divisor)| dividend / divisor)
 }

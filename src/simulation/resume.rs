@@ -40,30 +40,53 @@ impl Simulation<'_> {
     /// ```
     pub fn resume(earlier: SimulationResult) -> Result<Self, Error> {
         check_stream(&earlier)?;
-        let program = earlier.program().map_err(|error| explain_refused_text(&earlier, error))?;
-        let simulation = Self::new(&program).count(earlier.planned_count()).engine(earlier.engine());
-        Ok(Self { shard: earlier.shard, ..simulation }.continue_from(earlier))
+        let program = earlier
+            .program()
+            .map_err(|error| explain_refused_text(&earlier, error))?;
+        let simulation = Self::new(&program)
+            .count(earlier.planned_count())
+            .engine(earlier.engine());
+        Ok(Self {
+            shard: earlier.shard,
+            ..simulation
+        }
+        .continue_from(earlier))
     }
 
     /// Like [`resume`](Self::resume), for a caller that knows which run it wants: [`run`](Self::run)
     /// is an error if `earlier` is part of another. Unless a seed is set, that of `earlier` is used.
     pub fn continue_from(self, earlier: SimulationResult) -> Self {
-        Self { seed: self.seed.or(Some(earlier.seed())), earlier: Some(earlier), ..self }
+        Self {
+            seed: self.seed.or(Some(earlier.seed())),
+            earlier: Some(earlier),
+            ..self
+        }
     }
 
     /// `earlier`, marked as being of this release's language once its rolls are seen to be this program's.
     /// It keeps its own language if the run is cancelled first.
-    pub(super) fn in_this_language(&self, earlier: &SimulationResult) -> Result<SimulationResult, Error> {
+    pub(super) fn in_this_language(
+        &self,
+        earlier: &SimulationResult,
+    ) -> Result<SimulationResult, Error> {
         // The rolls of another stream cannot be made again. Such a result is whole, so nothing is added to it.
         if earlier.language == LANGUAGE || earlier.stream() != STREAM {
             return Ok(earlier.clone());
         }
-        if let Some(longest) = earlier.chunks.iter().max_by_key(|chunks| chunks.end - chunks.start) {
+        if let Some(longest) = earlier
+            .chunks
+            .iter()
+            .max_by_key(|chunks| chunks.end - chunks.start)
+        {
             let chunks = longest.start..longest.end.min(longest.start + MAX_CHUNKS_CHECKED);
             let ledger = Ledger::of_chunks(&self.program, earlier.setup.clone(), chunks.clone());
             // These rolls are no progress, so they are not reported.
-            let mut quiet = Simulation::new(&self.program).count(self.count).engine(self.engine);
-            quiet = quiet.threads(self.threads).cancel_when(|| (self.is_cancelled)());
+            let mut quiet = Simulation::new(&self.program)
+                .count(self.count)
+                .engine(self.engine);
+            quiet = quiet
+                .threads(self.threads)
+                .cancel_when(|| (self.is_cancelled)());
             quiet.roll_on_threads(&ledger)?;
             let again = ledger.outcome()?;
             if again.count() < rolls_in(chunks, self.count) {
@@ -77,7 +100,10 @@ impl Simulation<'_> {
                 )));
             }
         }
-        Ok(SimulationResult { language: LANGUAGE, ..earlier.clone() })
+        Ok(SimulationResult {
+            language: LANGUAGE,
+            ..earlier.clone()
+        })
     }
 }
 
@@ -94,16 +120,34 @@ fn explain_refused_text(earlier: &SimulationResult, error: Error) -> Error {
 }
 
 /// Whether the run of this `setup` and `shard` can go on from `earlier`.
-pub(super) fn check(earlier: &SimulationResult, setup: Setup, shard: Option<Shard>) -> Result<(), Error> {
-    let another_run = |Difference { what, found, expected }| {
-        refusal(format!("the saved result is of another run, with {what}: {found}, not {expected}"))
+pub(super) fn check(
+    earlier: &SimulationResult,
+    setup: Setup,
+    shard: Option<Shard>,
+) -> Result<(), Error> {
+    let another_run = |Difference {
+                           what,
+                           found,
+                           expected,
+                       }| {
+        refusal(format!(
+            "the saved result is of another run, with {what}: {found}, not {expected}"
+        ))
     };
-    if let Some(difference) = earlier.setup.difference_from(&Setup { stream: earlier.stream(), ..setup }) {
+    if let Some(difference) = earlier.setup.difference_from(&Setup {
+        stream: earlier.stream(),
+        ..setup
+    }) {
         return Err(another_run(difference));
     }
-    let [found, expected] = [earlier.shard, shard].map(|shard| shard.unwrap_or(Shard::WHOLE).to_string());
+    let [found, expected] =
+        [earlier.shard, shard].map(|shard| shard.unwrap_or(Shard::WHOLE).to_string());
     if found != expected {
-        return Err(another_run(Difference { what: "a different shard", found, expected }));
+        return Err(another_run(Difference {
+            what: "a different shard",
+            found,
+            expected,
+        }));
     }
     check_stream(earlier)
 }
@@ -124,8 +168,16 @@ fn check_stream(earlier: &SimulationResult) -> Result<(), Error> {
 pub(super) fn add_exact_counts(start: &mut SimulationResult, wanted: &[RangeInclusive<i64>]) {
     for totals in wanted {
         let (fewest, most) = start.rolls_within(totals).into_inner();
-        if fewest == most && start.exact_counts.iter().all(|exact| exact.totals != *totals) {
-            start.exact_counts.push(ExactCount { totals: totals.clone(), rolls: fewest });
+        if fewest == most
+            && start
+                .exact_counts
+                .iter()
+                .all(|exact| exact.totals != *totals)
+        {
+            start.exact_counts.push(ExactCount {
+                totals: totals.clone(),
+                rolls: fewest,
+            });
         }
     }
 }

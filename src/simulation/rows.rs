@@ -4,7 +4,9 @@
 //! how long its words are, so it is charged no more than its outcome would be. What is given up
 //! here would therefore be given up there too.
 
-use super::outcomes::{BYTES_PER_ELEMENT, BYTES_PER_FIELD, BYTES_PER_OUTCOME, MAX_BYTES, OutcomeCounts};
+use super::outcomes::{
+    BYTES_PER_ELEMENT, BYTES_PER_FIELD, BYTES_PER_OUTCOME, MAX_BYTES, OutcomeCounts,
+};
 use super::row_table::RowTable;
 use crate::shape::{FieldKind, ResultShape, blank_row};
 use crate::{Outcome, Program};
@@ -33,19 +35,40 @@ impl RowCounter {
         let shape = ResultShape::of(program);
         let kinds: Vec<_> = shape.fields().map(|(_, kind)| kind).collect();
         // The total may stand before the first of them.
-        let mut column = first_list - kinds.iter().filter(|&&kind| kind != FieldKind::List).count();
+        let mut column = first_list
+            - kinds
+                .iter()
+                .filter(|&&kind| kind != FieldKind::List)
+                .count();
         let field = |&kind: &FieldKind| {
             let own_values = usize::from(kind != FieldKind::List);
-            let values = RowTable::new(BYTES_PER_OUTCOME - BYTES_PER_ELEMENT * own_values, MAX_BYTES / kinds.len());
+            let values = RowTable::new(
+                BYTES_PER_OUTCOME - BYTES_PER_ELEMENT * own_values,
+                MAX_BYTES / kinds.len(),
+            );
             column += own_values;
-            FieldCounter { kind, column: column - own_values, values: Some(values) }
+            FieldCounter {
+                kind,
+                column: column - own_values,
+                values: Some(values),
+            }
         };
         let fields = kinds.iter().map(field).collect();
 
         let names = shape.fields().filter_map(|(name, _)| name);
-        let blank_bytes = BYTES_PER_OUTCOME + names.map(|name| BYTES_PER_FIELD + name.len()).sum::<usize>();
-        let whole = RowTable::new(blank_bytes - BYTES_PER_ELEMENT * blank_row(program).len(), MAX_BYTES);
-        Some(Self { whole: Some(whole), fields, first_list })
+        let blank_bytes = BYTES_PER_OUTCOME
+            + names
+                .map(|name| BYTES_PER_FIELD + name.len())
+                .sum::<usize>();
+        let whole = RowTable::new(
+            blank_bytes - BYTES_PER_ELEMENT * blank_row(program).len(),
+            MAX_BYTES,
+        );
+        Some(Self {
+            whole: Some(whole),
+            fields,
+            first_list,
+        })
     }
 
     #[inline]
@@ -58,8 +81,12 @@ impl RowCounter {
     }
 
     fn split(&mut self) {
-        let Some(whole) = self.whole.take() else { return };
-        whole.rows().for_each(|(row, rolls)| self.add_by_field(row, rolls));
+        let Some(whole) = self.whole.take() else {
+            return;
+        };
+        whole
+            .rows()
+            .for_each(|(row, rolls)| self.add_by_field(row, rolls));
     }
 
     fn add_by_field(&mut self, row: &[i64], rolls: u64) {
@@ -88,7 +115,9 @@ impl RowCounter {
         other.split();
         for (ours, theirs) in self.fields.iter_mut().zip(&mut other.fields) {
             if let Some(values) = &mut theirs.values {
-                values.rows().for_each(|(value, rolls)| ours.add(value, rolls));
+                values
+                    .rows()
+                    .for_each(|(value, rolls)| ours.add(value, rolls));
                 values.clear();
             }
             if ours.values.is_none() || theirs.values.is_none() {
@@ -105,10 +134,20 @@ impl RowCounter {
 
     pub fn add_to(&self, outcomes: &mut OutcomeCounts, program: &Program) {
         if let Some(whole) = &self.whole {
-            return whole.rows().for_each(|(row, rolls)| outcomes.add(row[0], program.outcome_of(row), rolls));
+            return whole
+                .rows()
+                .for_each(|(row, rolls)| outcomes.add(row[0], program.outcome_of(row), rolls));
         }
         outcomes.split(self.fields.len());
-        for (index, FieldCounter { kind, column: _, values }) in self.fields.iter().enumerate() {
+        for (
+            index,
+            FieldCounter {
+                kind,
+                column: _,
+                values,
+            },
+        ) in self.fields.iter().enumerate()
+        {
             let Some(values) = values else {
                 outcomes.give_up_field(index);
                 continue;
@@ -116,7 +155,9 @@ impl RowCounter {
             for (value, rolls) in values.rows() {
                 let outcome = match kind {
                     FieldKind::Number => Outcome::Number(value[0]),
-                    FieldKind::Word => program.single_outcome(dicevm_compiler::NodeType::Word, value[0]),
+                    FieldKind::Word => {
+                        program.single_outcome(dicevm_compiler::NodeType::Word, value[0])
+                    }
                     FieldKind::List => Outcome::List(value.to_vec()),
                 };
                 // Only the first field's is used, and that fits.
@@ -130,7 +171,11 @@ impl RowCounter {
 impl FieldCounter {
     #[inline]
     fn add(&mut self, value: &[i64], rolls: u64) {
-        if self.values.as_mut().is_some_and(|values| !values.add(value, rolls)) {
+        if self
+            .values
+            .as_mut()
+            .is_some_and(|values| !values.add(value, rolls))
+        {
             self.values = None;
         }
     }

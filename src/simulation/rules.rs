@@ -47,8 +47,16 @@ impl RecordedRules {
     /// The lines are what two copies have in common. Their paths, line endings and byte-order marks may differ.
     fn lines(&self) -> impl Iterator<Item = RulesLine<'_>> {
         self.files().iter().flat_map(|file| {
-            let lines = file.text().trim_start_matches('\u{feff}').trim_end().lines();
-            (1..).zip(lines).map(|(number, text)| RulesLine { file: file.name(), number, text })
+            let lines = file
+                .text()
+                .trim_start_matches('\u{feff}')
+                .trim_end()
+                .lines();
+            (1..).zip(lines).map(|(number, text)| RulesLine {
+                file: file.name(),
+                number,
+                text,
+            })
         })
     }
 
@@ -61,7 +69,11 @@ impl RecordedRules {
         if matches!(self, Self::OnlyChecksum(_)) || matches!(expected, Self::OnlyChecksum(_)) {
             let found = format!("checksum {}", self.checksum());
             let expected = format!("checksum {}", expected.checksum());
-            return (found != expected).then_some(Difference { what: WHAT, found, expected });
+            return (found != expected).then_some(Difference {
+                what: WHAT,
+                found,
+                expected,
+            });
         }
         let mut found_lines = self.lines();
         let mut expected_lines = expected.lines();
@@ -70,7 +82,11 @@ impl RecordedRules {
                 (None, None) => return None,
                 (Some(found), Some(expected)) if found.text == expected.text => {}
                 (found, expected) => {
-                    return Some(Difference { what: WHAT, found: quoted(found), expected: quoted(expected) });
+                    return Some(Difference {
+                        what: WHAT,
+                        found: quoted(found),
+                        expected: quoted(expected),
+                    });
                 }
             }
         }
@@ -78,7 +94,9 @@ impl RecordedRules {
 }
 
 fn quoted(line: Option<RulesLine>) -> String {
-    let Some(RulesLine { file, number, text }) = line else { return "no more lines".to_owned() };
+    let Some(RulesLine { file, number, text }) = line else {
+        return "no more lines".to_owned();
+    };
     let (quote, rest) = text.split_at(text.floor_char_boundary(LONGEST_QUOTE));
     let ellipsis = if rest.is_empty() { "" } else { "…" };
     format!("`{quote}{ellipsis}` on line {number} of {file}")
@@ -88,14 +106,17 @@ fn quoted(line: Option<RulesLine>) -> String {
 impl PartialEq for RecordedRules {
     fn eq(&self, other: &Self) -> bool {
         let is_same_file = |(ours, theirs): (&Arc<Document>, &Arc<Document>)| {
-            Arc::ptr_eq(ours, theirs) || (ours.name() == theirs.name() && ours.text() == theirs.text())
+            Arc::ptr_eq(ours, theirs)
+                || (ours.name() == theirs.name() && ours.text() == theirs.text())
         };
         match (self, other) {
             (Self::Files(ours), Self::Files(theirs)) => {
                 ours.len() == theirs.len() && ours.iter().zip(theirs).all(is_same_file)
             }
             (Self::OnlyChecksum(ours), Self::OnlyChecksum(theirs)) => ours == theirs,
-            (Self::Files(_), Self::OnlyChecksum(_)) | (Self::OnlyChecksum(_), Self::Files(_)) => false,
+            (Self::Files(_), Self::OnlyChecksum(_)) | (Self::OnlyChecksum(_), Self::Files(_)) => {
+                false
+            }
         }
     }
 }

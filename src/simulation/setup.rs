@@ -52,8 +52,17 @@ pub(super) struct RollLimits {
 /// The limits that the parts of a run must agree on.
 impl fmt::Display for RollLimits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { length, nesting, dice, steps, expansion: _ } = self;
-        write!(f, r#"{{"length":{length},"nesting":{nesting},"dice":{dice},"steps":{steps}}}"#)
+        let Self {
+            length,
+            nesting,
+            dice,
+            steps,
+            expansion: _,
+        } = self;
+        write!(
+            f,
+            r#"{{"length":{length},"nesting":{nesting},"dice":{dice},"steps":{steps}}}"#
+        )
     }
 }
 
@@ -71,7 +80,10 @@ pub(super) struct TableBudget {
 impl TableBudget {
     /// `None` where the defaults will do.
     pub fn of(program: &Program, engine: Engine) -> Option<Self> {
-        let budget = |limits: Limits| Self { work: limits.odds_work, memory: limits.odds_memory };
+        let budget = |limits: Limits| Self {
+            work: limits.odds_work,
+            memory: limits.odds_memory,
+        };
         let own = budget(program.limits());
         (engine == Engine::Table && own != budget(Limits::default())).then_some(own)
     }
@@ -89,8 +101,14 @@ impl Setup {
         let limits = program.limits();
         Self {
             expr: program.source().to_owned(),
-            params: program.params().map(|(name, value)| (name.to_owned(), value)).collect(),
-            text_params: program.text_params().map(|(name, text)| (name.to_owned(), text.to_owned())).collect(),
+            params: program
+                .params()
+                .map(|(name, value)| (name.to_owned(), value))
+                .collect(),
+            text_params: program
+                .text_params()
+                .map(|(name, text)| (name.to_owned(), text.to_owned()))
+                .collect(),
             rules: RecordedRules::Files(program.files_of_rules().to_vec()),
             shape: ResultShape::of(program),
             scale: program.scale(),
@@ -114,19 +132,47 @@ impl Setup {
     pub fn difference_from(&self, expected: &Setup) -> Option<Difference> {
         let mut pairs = self.describe().into_iter().zip(expected.describe());
         let listed = pairs.find(|(found, expected)| found != expected);
-        let listed = listed.map(|((what, found), (_, expected))| Difference { what, found, expected });
-        listed.or_else(|| self.rules.difference_from(&expected.rules)).or_else(|| {
-            let [found, expected] = [self, expected].map(|setup| json(&setup.shape));
-            (found != expected).then_some(Difference { what: "a different kind of result", found, expected })
-        })
+        let listed = listed.map(|((what, found), (_, expected))| Difference {
+            what,
+            found,
+            expected,
+        });
+        listed
+            .or_else(|| self.rules.difference_from(&expected.rules))
+            .or_else(|| {
+                let [found, expected] = [self, expected].map(|setup| json(&setup.shape));
+                (found != expected).then_some(Difference {
+                    what: "a different kind of result",
+                    found,
+                    expected,
+                })
+            })
     }
 
     /// The checksum that a saved result has of all that decides its totals.
     pub fn checksum(&self, rules_checksum: &str, language: u32) -> String {
-        let RollLimits { length, nesting, dice, steps, expansion: _ } = self.limits;
-        let text = (&self.expr, &self.params, &self.text_params, rules_checksum, self.dialect.name(), language);
+        let RollLimits {
+            length,
+            nesting,
+            dice,
+            steps,
+            expansion: _,
+        } = self.limits;
+        let text = (
+            &self.expr,
+            &self.params,
+            &self.text_params,
+            rules_checksum,
+            self.dialect.name(),
+            language,
+        );
         let changes = (self.advantage, self.is_critical);
-        let run = (self.engine.name(), self.stream, self.seed, self.planned_count);
+        let run = (
+            self.engine.name(),
+            self.stream,
+            self.seed,
+            self.planned_count,
+        );
         checksum(&(text, changes, run, [length, nesting, dice, steps]))
     }
 
@@ -152,14 +198,23 @@ impl Setup {
             ("different parameters", format!("{params:?}")),
             ("different parameters", format!("{text_params:?}")),
             ("a different dialect", dialect.name().to_owned()),
-            ("a different advantage", advantage.map_or("none".to_owned(), |advantage| advantage.to_string())),
-            ("a different kind of hit", if *is_critical { "critical" } else { "ordinary" }.to_owned()),
+            (
+                "a different advantage",
+                advantage.map_or("none".to_owned(), |advantage| advantage.to_string()),
+            ),
+            (
+                "a different kind of hit",
+                if *is_critical { "critical" } else { "ordinary" }.to_owned(),
+            ),
             ("a different seed", seed.to_string()),
             ("a different engine", engine.name().to_owned()),
             ("a different stream", stream.to_string()),
             ("a different planned count", planned_count.to_string()),
             ("different limits", limits.to_string()),
-            ("a different denominator of its totals", scale.denominator.to_string()),
+            (
+                "a different denominator of its totals",
+                scale.denominator.to_string(),
+            ),
         ]
     }
 }
@@ -169,7 +224,15 @@ fn json(value: &impl Serialize) -> String {
 }
 
 impl From<RollLimits> for Limits {
-    fn from(RollLimits { length, nesting, dice, steps, expansion }: RollLimits) -> Self {
+    fn from(
+        RollLimits {
+            length,
+            nesting,
+            dice,
+            steps,
+            expansion,
+        }: RollLimits,
+    ) -> Self {
         let mut limits = Limits::default();
         limits.length = length.try_into().unwrap_or(usize::MAX);
         limits.nesting = nesting.try_into().unwrap_or(usize::MAX);

@@ -8,9 +8,18 @@ pub(super) fn spread(asked: usize, most: u64, work: impl Fn() + Sync) -> Result<
     use rayon::prelude::*;
     const MAX_THREADS: u64 = 1_024;
 
-    let wanted = if asked == 0 { threads_in_shared_pool()? } else { asked };
+    let wanted = if asked == 0 {
+        threads_in_shared_pool()?
+    } else {
+        asked
+    };
     let threads = most.min(wanted as u64).min(MAX_THREADS) as usize;
-    let on_each = || (0..threads).into_par_iter().with_max_len(1).for_each(|_| work());
+    let on_each = || {
+        (0..threads)
+            .into_par_iter()
+            .with_max_len(1)
+            .for_each(|_| work())
+    };
     if threads <= 1 {
         work();
     } else if asked == 0 {
@@ -50,5 +59,8 @@ fn threads_in_shared_pool() -> Result<usize, Problem> {
 
 #[cfg(feature = "threads")]
 fn cannot_start(error: &rayon::ThreadPoolBuildError) -> Problem {
-    Problem::new(crate::ErrorKind::Limit, format!("cannot start the threads: {error}; ask for fewer"))
+    Problem::new(
+        crate::ErrorKind::Limit,
+        format!("cannot start the threads: {error}; ask for fewer"),
+    )
 }

@@ -26,7 +26,10 @@ impl<'a> TotalSource<'a> {
             Engine::Table if program.code().record().is_some() => {
                 let odds = program.distribution()?;
                 let chances: Vec<_> = (0..).zip(odds.rows().map(|(_, chance)| chance)).collect();
-                Self::RowTable(AliasTable::new(&chances), odds.rows().map(|(row, _)| row.into()).collect())
+                Self::RowTable(
+                    AliasTable::new(&chances),
+                    odds.rows().map(|(row, _)| row.into()).collect(),
+                )
             }
             Engine::Table => Self::Table(program.distribution()?.sampler_of_keys()),
         })
@@ -75,7 +78,9 @@ impl<'a> Worker<'a> {
             self.ledger.fail(chunk, error);
             return None;
         }
-        let is_entered = self.ledger.enter(&self.account, &self.totals, self.rows.as_mut());
+        let is_entered = self
+            .ledger
+            .enter(&self.account, &self.totals, self.rows.as_mut());
         is_entered.then_some(&self.totals)
     }
 
@@ -85,12 +90,22 @@ impl<'a> Worker<'a> {
         self.roller.generator = generator_of(ledger.setup.seed, chunk);
         self.totals.clear();
         let rolls = rolls_in(chunk..chunk + 1, ledger.setup.planned_count) as usize;
-        let mut starts = (0..rolls).step_by(SLICE).take_while(|_| !ledger.is_abandoned());
+        let mut starts = (0..rolls)
+            .step_by(SLICE)
+            .take_while(|_| !ledger.is_abandoned());
         starts.try_for_each(|start| self.roll_slice(SLICE.min(rolls - start)))
     }
 
     fn roll_slice(&mut self, rolls: usize) -> Result<(), Error> {
-        let Self { source, wanted, roller, totals, rows, ledger: _, account: _ } = self;
+        let Self {
+            source,
+            wanted,
+            roller,
+            totals,
+            rows,
+            ledger: _,
+            account: _,
+        } = self;
         // Once nothing else is counted, the totals alone are quicker, and the dice are the same.
         match (*source, rows.as_mut().filter(|rows| !rows.has_given_up())) {
             (TotalSource::Scalar(program), None) => {
@@ -110,10 +125,12 @@ impl<'a> Worker<'a> {
                 Keeping::Counts => roller.append(program, rolls, totals)?,
                 Keeping::EveryTotal => roller.fill_keys(program, grow(&mut totals.wide, rolls))?,
             },
-            (TotalSource::Batch(program), Some(rows)) => roller.for_each_row(program, rolls, &mut |row| {
-                totals.wide.push(row[0]);
-                rows.add(row, 1);
-            })?,
+            (TotalSource::Batch(program), Some(rows)) => {
+                roller.for_each_row(program, rolls, &mut |row| {
+                    totals.wide.push(row[0]);
+                    rows.add(row, 1);
+                })?
+            }
             (TotalSource::Table(sampler), _) => sampler.fill(roller, grow(&mut totals.wide, rolls)),
             (TotalSource::RowTable(table, all_rows), mut rows) => {
                 for total in grow(&mut totals.wide, rolls) {

@@ -42,21 +42,28 @@ struct CachedProgram<T> {
 #[inline(always)]
 fn places(key: impl Iterator<Item = i64>) -> impl Iterator<Item = usize> {
     // Fibonacci hashing, which spreads neighbouring values evenly.
-    let hash = key.fold(0_u64, |hash, value| (hash.rotate_left(29) ^ value as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let hash = key.fold(0_u64, |hash, value| {
+        (hash.rotate_left(29) ^ value as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    });
     let first = (hash >> (u64::BITS - SLOTS.ilog2())) as usize;
     (first..first + PROBES).map(|place| place % SLOTS)
 }
 
 impl<T> Cache<T> {
     pub fn new() -> Self {
-        Self { slots: OnceLock::new(), nodes: AtomicUsize::new(0) }
+        Self {
+            slots: OnceLock::new(),
+            nodes: AtomicUsize::new(0),
+        }
     }
 
     #[inline(always)]
     pub fn get(&self, key: impl Iterator<Item = i64> + Clone) -> Option<&T> {
         let slots = self.slots.get()?;
         let mut entries = places(key.clone()).map_while(|place| slots[place].get());
-        entries.find(|entry| entry.key.iter().copied().eq(key.clone())).map(|entry| &entry.program)
+        entries
+            .find(|entry| entry.key.iter().copied().eq(key.clone()))
+            .map(|entry| &entry.program)
     }
 
     pub fn has_room(&self) -> bool {
@@ -69,11 +76,20 @@ impl<T> Cache<T> {
         // The first is kept however large it is.
         let share = share_of(nodes);
         let take_share = |taken: usize| (taken < MAX_NODES).then_some(taken + share);
-        if self.nodes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take_share).is_err() {
+        if self
+            .nodes
+            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, take_share)
+            .is_err()
+        {
             return;
         }
-        let slots = self.slots.get_or_init(|| (0..SLOTS).map(|_| OnceLock::new()).collect());
-        let entry = Box::new(CachedProgram { key: key.clone().collect(), program });
+        let slots = self
+            .slots
+            .get_or_init(|| (0..SLOTS).map(|_| OnceLock::new()).collect());
+        let entry = Box::new(CachedProgram {
+            key: key.clone().collect(),
+            program,
+        });
         // Each slot that is full hands the entry back, for the next.
         places(key).try_fold(entry, |entry, place| slots[place].set(entry).err());
     }

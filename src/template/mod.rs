@@ -88,7 +88,10 @@ impl Compiler {
         let mut shared = TemplateData {
             compiler: self.clone(),
             source: text.into(),
-            names: open.iter().map(|parameter| parameter.name.clone()).collect(),
+            names: open
+                .iter()
+                .map(|parameter| parameter.name.clone())
+                .collect(),
             shifts,
             keys,
             programs: Cache::new(),
@@ -100,7 +103,10 @@ impl Compiler {
         if shared.keys.is_empty() {
             // No value can cure a fault but an overflow.
             let bound = shared.bind(&vec![0; open.len()]);
-            bound.err().filter(|error| error.kind() != ErrorKind::Overflow || open.is_empty()).map_or(Ok(()), Err)?;
+            bound
+                .err()
+                .filter(|error| error.kind() != ErrorKind::Overflow || open.is_empty())
+                .map_or(Ok(()), Err)?;
         }
         if shared.sum_keys.is_empty() {
             shared.only_sum = shared.sum(&vec![0; open.len()]);
@@ -135,14 +141,32 @@ impl Template {
         let (nodes, program_weight) = match sample {
             Ok(program) => (program.syntax().size(), program.unshared_weight()),
             Err(_) => {
-                let most_nodes = template.source.len().saturating_add(template.compiler.limits.expansion);
-                (most_nodes, most_nodes.saturating_mul(4 * weight::BYTES_PER_NODE))
+                let most_nodes = template
+                    .source
+                    .len()
+                    .saturating_add(template.compiler.limits.expansion);
+                (
+                    most_nodes,
+                    most_nodes.saturating_mul(4 * weight::BYTES_PER_NODE),
+                )
             }
         };
-        let programs = if template.keys.is_empty() { 1 } else { cache::most_programs(nodes) };
-        let sums = if template.counted.is_empty() || template.sum_keys.is_empty() { 1 } else { programs };
-        let fixed = template.compiler.weight() + weight::of_text(&template.source) + 2 * cache::BYTES_OF_SLOTS;
-        program_weight.saturating_mul(programs + sums).saturating_add(fixed)
+        let programs = if template.keys.is_empty() {
+            1
+        } else {
+            cache::most_programs(nodes)
+        };
+        let sums = if template.counted.is_empty() || template.sum_keys.is_empty() {
+            1
+        } else {
+            programs
+        };
+        let fixed = template.compiler.weight()
+            + weight::of_text(&template.source)
+            + 2 * cache::BYTES_OF_SLOTS;
+        program_weight
+            .saturating_mul(programs + sums)
+            .saturating_add(fixed)
     }
 
     pub(crate) fn compiler(&self) -> &Compiler {
@@ -153,7 +177,9 @@ impl Template {
 impl TemplateData {
     fn bind(&self, values: &[i64]) -> Result<Program, Error> {
         let mut compiler = self.compiler.clone();
-        compiler.parameters.extend(self.names.iter().cloned().zip(values.iter().copied()));
+        compiler
+            .parameters
+            .extend(self.names.iter().cloned().zip(values.iter().copied()));
         compiler.compile(&self.source)
     }
 
@@ -162,8 +188,13 @@ impl TemplateData {
     fn sum(&self, values: &[i64]) -> Option<Sum> {
         let mut sample = values.to_vec();
         self.shifts.iter().for_each(|shift| sample[shift.place] = 0);
-        self.counted.iter().for_each(|&(_, place)| sample[place] = 1);
-        let program = self.bind(&sample).ok().filter(|it| has_small_constants(it) && !it.may_end_on_fraction())?;
+        self.counted
+            .iter()
+            .for_each(|&(_, place)| sample[place] = 1);
+        let program = self
+            .bind(&sample)
+            .ok()
+            .filter(|it| has_small_constants(it) && !it.may_end_on_fraction())?;
         Some((program.prepared().with_open_counts(&self.counted)?, program))
     }
 
@@ -176,7 +207,9 @@ impl TemplateData {
         }
         if self.sums.has_room() {
             let sum = self.sum(values);
-            let nodes = sum.as_ref().map_or(0, |(_, program)| program.syntax().size());
+            let nodes = sum
+                .as_ref()
+                .map_or(0, |(_, program)| program.syntax().size());
             self.sums.offer(key.clone(), sum, nodes);
         }
         self.sums.get(key)?.as_ref()
@@ -185,9 +218,11 @@ impl TemplateData {
     /// What the shifts add, if each is small. As many of those as a text holds cannot overflow a total with headroom.
     #[inline(always)]
     fn shift(&self, values: &[i64]) -> Option<i64> {
-        self.shifts.iter().try_fold(0, |sum, &Shift { place, scale }| {
-            are_small(&[values[place]]).then(|| sum + scale * values[place])
-        })
+        self.shifts
+            .iter()
+            .try_fold(0, |sum, &Shift { place, scale }| {
+                are_small(&[values[place]]).then(|| sum + scale * values[place])
+            })
     }
 
     /// Hands `take` the program for these `values` with no shifts, if it compiles and any may be added to its total.
@@ -198,7 +233,8 @@ impl TemplateData {
             Some(program) => Some(take(program)),
             None => {
                 let program = self.unshifted(values)?;
-                self.programs.offer(key, program.clone(), program.syntax().size());
+                self.programs
+                    .offer(key, program.clone(), program.syntax().size());
                 Some(take(&program))
             }
         }
@@ -209,21 +245,33 @@ impl TemplateData {
         let mut values = values.to_vec();
         self.shifts.iter().for_each(|shift| values[shift.place] = 0);
         self.bind(&values).ok().filter(|program| {
-            self.shifts.is_empty() || has_small_constants(program) && program.prepared().has_headroom()
+            self.shifts.is_empty()
+                || has_small_constants(program) && program.prepared().has_headroom()
         })
     }
 
     /// Refuses a list of `what` that does not have one for each parameter.
     #[inline(always)]
     fn check_arity(&self, given: usize, what: &str) -> Result<(), Error> {
-        if given == self.names.len() { Ok(()) } else { Err(self.wrong_arity(given, what)) }
+        if given == self.names.len() {
+            Ok(())
+        } else {
+            Err(self.wrong_arity(given, what))
+        }
     }
 
     #[cold]
     fn wrong_arity(&self, given: usize, what: &str) -> Error {
         let names: Vec<_> = self.names.iter().map(|name| format!("`@{name}`")).collect();
-        let wanted = if names.is_empty() { "no open parameters".to_owned() } else { names.join(", ") };
-        misuse(format!("the template has {wanted}, so the number of {what} must be {}, not {given}", names.len()))
+        let wanted = if names.is_empty() {
+            "no open parameters".to_owned()
+        } else {
+            names.join(", ")
+        };
+        misuse(format!(
+            "the template has {wanted}, so the number of {what} must be {}, not {given}",
+            names.len()
+        ))
     }
 }
 
@@ -247,25 +295,46 @@ impl<G: Generator> Roller<G> {
     pub fn roll_with(&mut self, template: &Template, values: &[i64]) -> Result<i64, Error> {
         let template = &*template.0;
         template.check_arity(values.len(), "values")?;
-        let Some(shift) = template.shift(values) else { return self.bind_and_roll(template, values) };
-        let total = template.only_sum.as_ref().and_then(|sum| self.roll_sum(sum, values, shift));
+        let Some(shift) = template.shift(values) else {
+            return self.bind_and_roll(template, values);
+        };
+        let total = template
+            .only_sum
+            .as_ref()
+            .and_then(|sum| self.roll_sum(sum, values, shift));
         total.unwrap_or_else(|| self.roll_cached(template, values, shift))
     }
 
     #[inline(always)]
-    fn roll_sum(&mut self, (open, sample): &Sum, values: &[i64], shift: i64) -> Option<Result<i64, Error>> {
+    fn roll_sum(
+        &mut self,
+        (open, sample): &Sum,
+        values: &[i64],
+        shift: i64,
+    ) -> Option<Result<i64, Error>> {
         let total = match self.generator.as_pcg() {
             Some(pcg) => open.roll(values, &mut self.machine, pcg)?,
             None => open.roll(values, &mut self.machine, &mut self.generator)?,
         };
-        Some(total.map(|total| total + shift).map_err(|problem| sample.error(problem)))
+        Some(
+            total
+                .map(|total| total + shift)
+                .map_err(|problem| sample.error(problem)),
+        )
     }
 
     #[inline(never)]
-    fn roll_cached(&mut self, template: &TemplateData, values: &[i64], shift: i64) -> Result<i64, Error> {
+    fn roll_cached(
+        &mut self,
+        template: &TemplateData,
+        values: &[i64],
+        shift: i64,
+    ) -> Result<i64, Error> {
         if !template.counted.is_empty()
             && !template.sum_keys.is_empty()
-            && let Some(total) = template.cached_sum(values).and_then(|sum| self.roll_sum(sum, values, shift))
+            && let Some(total) = template
+                .cached_sum(values)
+                .and_then(|sum| self.roll_sum(sum, values, shift))
         {
             return total;
         }

@@ -15,8 +15,18 @@ fn all_but_endless() -> Program {
 #[test]
 fn another_thread_stops_each_kind_of_odds() {
     let questions: [fn(&Program); 4] = [
-        |program| assert_eq!(program.distribution().unwrap_err().kind(), ErrorKind::Cancelled),
-        |program| assert_eq!(program.fractions().unwrap_err().kind(), ErrorKind::Cancelled),
+        |program| {
+            assert_eq!(
+                program.distribution().unwrap_err().kind(),
+                ErrorKind::Cancelled
+            )
+        },
+        |program| {
+            assert_eq!(
+                program.fractions().unwrap_err().kind(),
+                ErrorKind::Cancelled
+            )
+        },
         |program| assert_eq!(program.average().unwrap_err().kind(), ErrorKind::Cancelled),
         |program| assert!(!program.bounds().exact),
     ];
@@ -33,7 +43,10 @@ fn another_thread_stops_each_kind_of_odds() {
             });
             has_started.recv().unwrap();
             cancellation.cancel();
-            assert_eq!(worker.join().unwrap().unwrap_err().kind(), ErrorKind::Cancelled);
+            assert_eq!(
+                worker.join().unwrap().unwrap_err().kind(),
+                ErrorKind::Cancelled
+            );
         });
     }
 }
@@ -45,5 +58,10 @@ fn a_cancellation_holds_only_inside_its_own_run() {
     cancelled.cancel();
     assert!(cancelled.run(|| program.distribution()).is_err());
     assert!(program.distribution().is_ok());
-    assert!(Cancellation::new().run(|| program.fractions()).unwrap().is_ok());
+    assert!(
+        Cancellation::new()
+            .run(|| program.fractions())
+            .unwrap()
+            .is_ok()
+    );
 }

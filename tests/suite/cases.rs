@@ -40,7 +40,9 @@ pub struct Case {
 }
 
 /// Tells a null from a field that is left out.
-fn given<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<serde_json::Value>, D::Error> {
+fn given<'de, D: serde::Deserializer<'de>>(
+    field: D,
+) -> Result<Option<serde_json::Value>, D::Error> {
     Deserialize::deserialize(field).map(Some)
 }
 
@@ -50,12 +52,17 @@ impl Case {
     }
 
     pub fn compiler(&self) -> Compiler {
-        let dialect = self.dialect.as_ref().map_or(Dialect::Standard, |name| name.parse().unwrap());
+        let dialect = self
+            .dialect
+            .as_ref()
+            .map_or(Dialect::Standard, |name| name.parse().unwrap());
         let compiler = Compiler::new().dialect(dialect);
-        self.params.iter().fold(compiler, |compiler, (name, value)| match value.as_str() {
-            Some(text) => compiler.param_text(name, text),
-            None => compiler.param(name, value.as_i64().unwrap()),
-        })
+        self.params
+            .iter()
+            .fold(compiler, |compiler, (name, value)| match value.as_str() {
+                Some(text) => compiler.param_text(name, text),
+                None => compiler.param(name, value.as_i64().unwrap()),
+            })
     }
 
     pub fn name(&self) -> String {
@@ -64,11 +71,21 @@ impl Case {
 }
 
 pub fn load(files: &[&str]) -> Vec<Case> {
-    let read =
-        |file| std::fs::read_to_string(format!("{}/tests/cases/{file}.jsonl", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let read = |file| {
+        std::fs::read_to_string(format!(
+            "{}/tests/cases/{file}.jsonl",
+            env!("CARGO_MANIFEST_DIR")
+        ))
+        .unwrap()
+    };
     files
         .iter()
-        .flat_map(|file| read(file).lines().map(|line| serde_json::from_str(line).unwrap()).collect::<Vec<Case>>())
+        .flat_map(|file| {
+            read(file)
+                .lines()
+                .map(|line| serde_json::from_str(line).unwrap())
+                .collect::<Vec<Case>>()
+        })
         .collect()
 }
 
@@ -92,35 +109,58 @@ pub const DISTRIBUTIONS: [&str; 2] = ["odds", "games"];
 
 /// Every case that is a valid program.
 pub fn programs() -> impl Iterator<Item = (Case, Program)> {
-    load(&ROLLS).into_iter().chain(load(&DISTRIBUTIONS)).filter(|case| !case.error).map(|case| {
-        let program = case.compile().unwrap();
-        (case, program)
-    })
+    load(&ROLLS)
+        .into_iter()
+        .chain(load(&DISTRIBUTIONS))
+        .filter(|case| !case.error)
+        .map(|case| {
+            let program = case.compile().unwrap();
+            (case, program)
+        })
 }
 
 #[test]
 fn scripted_faces_give_the_expected_results() {
-    let cases: Vec<_> = load(&ROLLS).into_iter().filter(|case| case.total.is_some()).collect();
+    let cases: Vec<_> = load(&ROLLS)
+        .into_iter()
+        .filter(|case| case.total.is_some())
+        .collect();
     assert!(cases.len() > 2_700);
     for case in cases {
         let name = case.name();
-        let roll = case
-            .compile()
-            .and_then(|program| Roller::seeded(0).trace_faces(&program, case.faces.as_deref().unwrap_or_default()));
+        let roll = case.compile().and_then(|program| {
+            Roller::seeded(0).trace_faces(&program, case.faces.as_deref().unwrap_or_default())
+        });
         let roll = roll.unwrap_or_else(|error| panic!("{name}: {error}"));
         let total = case.total.unwrap();
         assert!(
-            roll.true_total() == total || total.whole().is_none() && (roll.value() - total.to_f64()).abs() < 1e-9,
+            roll.true_total() == total
+                || total.whole().is_none() && (roll.value() - total.to_f64()).abs() < 1e-9,
             "{name}"
         );
-        assert_eq!((roll.total(), roll.tree().total()), (total.floor(), Some(total.floor())), "{name}");
+        assert_eq!(
+            (roll.total(), roll.tree().total()),
+            (total.floor(), Some(total.floor())),
+            "{name}"
+        );
         let mut nodes = vec![roll.tree()];
         while let Some(node) = nodes.pop() {
-            assert!(case.expr.get(node.span()).is_some_and(|text| !text.is_empty()), "{name}");
+            assert!(
+                case.expr
+                    .get(node.span())
+                    .is_some_and(|text| !text.is_empty()),
+                "{name}"
+            );
             nodes.extend(node.children());
         }
-        let outcome = case.outcome.unwrap_or(serde_json::to_value(roll.true_total()).unwrap());
-        assert_eq!(serde_json::to_value(roll.outcome()).unwrap(), outcome, "{name}");
+        let outcome = case
+            .outcome
+            .unwrap_or(serde_json::to_value(roll.true_total()).unwrap());
+        assert_eq!(
+            serde_json::to_value(roll.outcome()).unwrap(),
+            outcome,
+            "{name}"
+        );
         if let Some(text) = case.text {
             assert_eq!(roll.text(), text, "{name}");
         }
@@ -132,11 +172,26 @@ fn scripted_faces_give_the_expected_results() {
             }
             assert_eq!(values, expected, "{name}");
         }
-        assert!(case.value.is_none_or(|value| (roll.value() - value).abs() < 1e-9), "{name}");
-        assert!(case.comment.is_none_or(|comment| roll.program().comment() == Some(comment)), "{name}");
-        assert!(case.crit.is_none_or(|crit| serde_json::to_value(roll.critical()).unwrap() == crit), "{name}");
+        assert!(
+            case.value
+                .is_none_or(|value| (roll.value() - value).abs() < 1e-9),
+            "{name}"
+        );
+        assert!(
+            case.comment
+                .is_none_or(|comment| roll.program().comment() == Some(comment)),
+            "{name}"
+        );
+        assert!(
+            case.crit
+                .is_none_or(|crit| serde_json::to_value(roll.critical()).unwrap() == crit),
+            "{name}"
+        );
         let warnings = format!("{:?}", roll.program().warnings());
-        assert!(case.mentions.iter().all(|word| warnings.contains(word)), "{name}");
+        assert!(
+            case.mentions.iter().all(|word| warnings.contains(word)),
+            "{name}"
+        );
         if let Some(warns) = case.warning {
             assert_eq!(!roll.program().warnings().is_empty(), warns, "{name}");
         }
@@ -146,13 +201,19 @@ fn scripted_faces_give_the_expected_results() {
 #[test]
 fn bad_cases_are_refused_with_their_cause() {
     for case in load(&ROLLS).into_iter().filter(|case| case.error) {
-        let roll = case.compile().and_then(|program| match case.faces.as_deref() {
-            None | Some([]) => Roller::seeded(0).trace(&program),
-            Some(faces) => Roller::seeded(0).trace_faces(&program, faces),
-        });
+        let roll = case
+            .compile()
+            .and_then(|program| match case.faces.as_deref() {
+                None | Some([]) => Roller::seeded(0).trace(&program),
+                Some(faces) => Roller::seeded(0).trace_faces(&program, faces),
+            });
         let message = roll.expect_err(&case.name()).to_string();
         for word in &case.mentions {
-            assert!(message.to_lowercase().contains(&word.to_lowercase()), "{}: {message}", case.name());
+            assert!(
+                message.to_lowercase().contains(&word.to_lowercase()),
+                "{}: {message}",
+                case.name()
+            );
         }
         for word in &case.omits {
             assert!(!message.contains(word), "{}: {message}", case.name());
@@ -170,7 +231,10 @@ fn roll_and_trace_give_the_same_totals_for_a_seed() {
             let rolled = rolling.roll_total(&program).map_err(|error| error.kind());
             assert_eq!(
                 rolled,
-                tracing.trace(&program).map(|roll| roll.true_total()).map_err(|error| error.kind()),
+                tracing
+                    .trace(&program)
+                    .map(|roll| roll.true_total())
+                    .map_err(|error| error.kind()),
                 "{}",
                 case.name()
             );
@@ -192,8 +256,17 @@ fn the_text_of_every_roll_is_its_pieces() {
             assert_eq!(roll.text(), pieces, "{}", case.name());
             let shown = roll.to_string();
             let is_whole = roll.value() == roll.total() as f64;
-            let result = if is_whole { &roll.outcome().to_string() } else { shown.rsplit(' ').next().unwrap() };
-            assert_eq!(shown, format!("{program}: {pieces} = {result}"), "{}", case.name());
+            let result = if is_whole {
+                &roll.outcome().to_string()
+            } else {
+                shown.rsplit(' ').next().unwrap()
+            };
+            assert_eq!(
+                shown,
+                format!("{program}: {pieces} = {result}"),
+                "{}",
+                case.name()
+            );
         }
     }
 }

@@ -8,16 +8,26 @@ use crate::inner::prepared;
 use crate::statistics::{UNLIKELY, filled, fit, fit_uniform};
 
 fn in_columns(dialect: Dialect, text: &str) -> Program {
-    let program = compiler(dialect).compile(text).unwrap_or_else(|error| panic!("{text}: {error}"));
+    let program = compiler(dialect)
+        .compile(text)
+        .unwrap_or_else(|error| panic!("{text}: {error}"));
     let listing = program.disassemble();
-    assert!(listing.contains("in columns") && !listing.contains("lane by lane"), "{text}: {listing}");
+    assert!(
+        listing.contains("in columns") && !listing.contains("lane by lane"),
+        "{text}: {listing}"
+    );
     program
 }
 
 fn assert_true_odds(program: &Program) {
-    let odds = program.distribution().unwrap_or_else(|error| panic!("{program}: {error}"));
+    let odds = program
+        .distribution()
+        .unwrap_or_else(|error| panic!("{program}: {error}"));
     let totals = filled(&mut Roller::seeded(1), program, 60_001);
-    assert!(fit(&totals, &odds.pmf().iter().copied().collect()) > UNLIKELY, "{program}");
+    assert!(
+        fit(&totals, &odds.pmf().iter().copied().collect()) > UNLIKELY,
+        "{program}"
+    );
 }
 
 #[test]
@@ -47,8 +57,14 @@ fn rolled_sides_of_any_size_are_fair() {
     for sides in [49_152_i64, 65_535, 65_536, 3 << 20, 3 << 40] {
         let program = in_columns(Dialect::Standard, &format!("1d({sides} + 1d2 / 3) - 1"));
         let totals = filled(&mut Roller::seeded(1), &program, 60_000);
-        assert!(fit_uniform(totals.iter().map(|total| total % 3), 3) > UNLIKELY, "{program}");
-        assert!(fit_uniform(totals.iter().map(|total| total * 16 / sides), 16) > UNLIKELY, "{program}");
+        assert!(
+            fit_uniform(totals.iter().map(|total| total % 3), 3) > UNLIKELY,
+            "{program}"
+        );
+        assert!(
+            fit_uniform(totals.iter().map(|total| total * 16 / sides), 16) > UNLIKELY,
+            "{program}"
+        );
     }
 }
 
@@ -61,12 +77,21 @@ fn a_lane_that_fails_gives_the_error_of_a_single_roll() {
         "(if 1d2 == 1 then 2d4 else (1, 2))!",
     ];
     let standard = programs.map(|text| (Dialect::Standard, text));
-    for (dialect, text) in standard.into_iter().chain([(Dialect::Pydice, "2d(1d2+3)e5")]) {
+    for (dialect, text) in standard
+        .into_iter()
+        .chain([(Dialect::Pydice, "2d(1d2+3)e5")])
+    {
         let program = in_columns(dialect, text);
         let mut roller = Roller::seeded(1);
-        let alone = (0..1_000).find_map(|_| roller.roll(&program).err()).unwrap();
+        let alone = (0..1_000)
+            .find_map(|_| roller.roll(&program).err())
+            .unwrap();
         let filling = roller.fill(&program, &mut [0; 1_000]).unwrap_err();
-        assert_eq!((filling.kind(), filling.span()), (alone.kind(), alone.span()), "{text}");
+        assert_eq!(
+            (filling.kind(), filling.span()),
+            (alone.kind(), alone.span()),
+            "{text}"
+        );
     }
 }
 
@@ -83,8 +108,14 @@ fn dice_that_never_stop_are_refused() {
     for text in ["2d(1d6+1)!", "2d(1d6+1)!!", "3d(1d6+2)u"] {
         let program = in_columns(Dialect::Standard, text);
         let mut batch = Batch::new(Simd::chosen());
-        let error =
-            prepared(&program).fill(&mut batch, &mut Machine::default(), &mut TopFaces, &mut [0; 16]).unwrap_err();
+        let error = prepared(&program)
+            .fill(
+                &mut batch,
+                &mut Machine::default(),
+                &mut TopFaces,
+                &mut [0; 16],
+            )
+            .unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Limit, "{text}");
     }
 }

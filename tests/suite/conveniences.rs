@@ -7,7 +7,10 @@ fn odds(text: &str) -> Distribution {
 }
 
 fn assert_close(found: f64, expected: f64) {
-    assert!((found - expected).abs() <= 1e-12 * expected, "{found} is not {expected}");
+    assert!(
+        (found - expected).abs() <= 1e-12 * expected,
+        "{found} is not {expected}"
+    );
 }
 
 #[test]
@@ -23,12 +26,27 @@ fn cumulative_chances_are_sums_of_the_listed_ones_however_faint() {
 
 #[test]
 fn a_contest_counts_every_pair_of_totals() {
-    let rolls = ["3d6", "1d20", "1d4*5", "10", "-1d4", "30d2", "-9223372036854775807-1"].map(odds);
+    let rolls = [
+        "3d6",
+        "1d20",
+        "1d4*5",
+        "10",
+        "-1d4",
+        "30d2",
+        "-9223372036854775807-1",
+    ]
+    .map(odds);
     for ours in &rolls {
         for theirs in &rolls {
             let chance = |holds: fn(&i64, &i64) -> bool| -> f64 {
-                let pairs = ours.pmf().iter().flat_map(|our| theirs.pmf().iter().map(move |their| (our, their)));
-                pairs.filter(|(our, their)| holds(&our.0, &their.0)).map(|(our, their)| our.1 * their.1).sum()
+                let pairs = ours
+                    .pmf()
+                    .iter()
+                    .flat_map(|our| theirs.pmf().iter().map(move |their| (our, their)));
+                pairs
+                    .filter(|(our, their)| holds(&our.0, &their.0))
+                    .map(|(our, their)| our.1 * their.1)
+                    .sum()
             };
             let contest = ours.against(theirs);
             assert_close(contest.beats, chance(i64::gt));
@@ -52,8 +70,32 @@ fn a_boxed_generator_rolls_as_the_one_inside() {
 
 #[test]
 fn each_setter_sets_its_own_limit() {
-    let limits = Limits::default().with_length(1).with_nesting(2).with_expansion(3).with_dice(4).with_steps(5);
-    let Limits { length, nesting, expansion, dice, steps, odds_work, odds_memory, .. } =
-        limits.with_odds_work(6).with_odds_memory(7);
-    assert_eq!((length, nesting, expansion, dice, steps, odds_work, odds_memory), (1, 2, 3, 4, 5, 6, 7));
+    let limits = Limits::default()
+        .with_length(1)
+        .with_nesting(2)
+        .with_expansion(3)
+        .with_dice(4)
+        .with_steps(5);
+    let Limits {
+        length,
+        nesting,
+        expansion,
+        dice,
+        steps,
+        odds_work,
+        odds_memory,
+        ..
+    } = limits.with_odds_work(6).with_odds_memory(7);
+    assert_eq!(
+        (
+            length,
+            nesting,
+            expansion,
+            dice,
+            steps,
+            odds_work,
+            odds_memory
+        ),
+        (1, 2, 3, 4, 5, 6, 7)
+    );
 }

@@ -29,7 +29,9 @@ const PROGRAMS: [&str; 11] = [
 ];
 
 fn count_plainly(totals: &[i64], counts: &mut BTreeMap<i64, u64>) {
-    totals.iter().for_each(|&total| *counts.entry(total).or_default() += 1);
+    totals
+        .iter()
+        .for_each(|&total| *counts.entry(total).or_default() += 1);
 }
 
 #[test]
@@ -38,13 +40,18 @@ fn a_tally_has_the_counts_of_fill_at_every_simd_level() {
         let program = dicevm::compile(text).unwrap();
         for rolls in [15, 16, 4_096, 9_001] {
             let mut expected = BTreeMap::new();
-            count_plainly(&filled(&mut Roller::from_generator(generator(1)), &program, rolls), &mut expected);
+            count_plainly(
+                &filled(&mut Roller::from_generator(generator(1)), &program, rolls),
+                &mut expected,
+            );
             for simd in Simd::available() {
                 let mut totals = RolledTotals::default();
                 let mut tally = Tally::default();
                 let batch = &mut Batch::new(simd);
                 let machine = &mut Machine::default();
-                prepared(&program).append(batch, machine, &mut generator(1), rolls, &mut totals).unwrap();
+                prepared(&program)
+                    .append(batch, machine, &mut generator(1), rolls, &mut totals)
+                    .unwrap();
                 tally.add(&totals.narrow, simd);
                 let mut found = BTreeMap::from_iter(tally.take_counts());
                 count_plainly(&totals.wide, &mut found);
@@ -58,7 +65,9 @@ fn a_tally_has_the_counts_of_fill_at_every_simd_level() {
 fn a_run_has_the_counts_of_its_own_totals() {
     for text in PROGRAMS {
         // The last five rolls are too few for columns, so wide totals join the narrow ones.
-        let simulation = Simulation::new(&dicevm::compile(text).unwrap()).seed(1).count(2 * 65_536 + 4_096 + 5);
+        let simulation = Simulation::new(&dicevm::compile(text).unwrap())
+            .seed(1)
+            .count(2 * 65_536 + 4_096 + 5);
         let mut expected = BTreeMap::new();
         let with_totals = simulation.run_with_totals(|totals| {
             count_plainly(totals, &mut expected);

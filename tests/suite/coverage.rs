@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 
 use dicevm::Program;
 use dicevm_vm::{
-    Batch, BatchKernels, Binary, BlockOp, Draw, Effect, EndOp, Explode, Extras, FailureRule, Fields, Filter, Gather,
-    Machine, Map, Mark, Modifier, NumberOp, Op, PoolOp, Regroup, Reroll, Rounding, ScalarKernels, Score, Selection,
-    Show, Simd, Sort, Step, TakenPart, Unary, Unique, Wave, Wild,
+    Batch, BatchKernels, Binary, BlockOp, Draw, Effect, EndOp, Explode, Extras, FailureRule,
+    Fields, Filter, Gather, Machine, Map, Mark, Modifier, NumberOp, Op, PoolOp, Regroup, Reroll,
+    Rounding, ScalarKernels, Score, Selection, Show, Simd, Sort, Step, TakenPart, Unary, Unique,
+    Wave, Wild,
 };
 
 use crate::inner::{generator, prepared};
@@ -105,7 +106,9 @@ impl Coverage {
         let prepared = prepared(program);
         for &op in prepared.code().instructions() {
             self.forms.insert(instruction(op));
-            if let Op::Number(NumberOp::Binary(binary)) | Op::Number(NumberOp::BinaryWith(binary, _)) = op {
+            if let Op::Number(NumberOp::Binary(binary))
+            | Op::Number(NumberOp::BinaryWith(binary, _)) = op
+            {
                 self.forms.insert(operator(binary));
             }
         }
@@ -113,7 +116,15 @@ impl Coverage {
         self.forms.extend(prepared.code().all_gathers().map(gather));
         self.scalar |= prepared.scalar_kernels();
         let mut batch = Batch::new(Simd::chosen());
-        if prepared.fill(&mut batch, &mut Machine::default(), &mut generator(1), &mut [0; 16]).is_ok() {
+        if prepared
+            .fill(
+                &mut batch,
+                &mut Machine::default(),
+                &mut generator(1),
+                &mut [0; 16],
+            )
+            .is_ok()
+        {
             self.batch |= batch.kernels_run();
         }
     }
@@ -145,14 +156,25 @@ impl Coverage {
 fn what_a_program_lacks_is_missing_and_what_it_has_is_not() {
     let mut coverage = Coverage::default();
     coverage.add(&dicevm::compile("8d6!").unwrap());
-    assert_eq!(coverage.missing_forms().len(), Coverage::default().missing_forms().len() - 2);
-    assert_eq!(!coverage.missing_scalar_kernels(), ScalarKernels::LINEAR | ScalarKernels::ONE_RULE);
-    assert_eq!(!coverage.missing_batch_kernels(), BatchKernels::EXPLODING_SUM);
+    assert_eq!(
+        coverage.missing_forms().len(),
+        Coverage::default().missing_forms().len() - 2
+    );
+    assert_eq!(
+        !coverage.missing_scalar_kernels(),
+        ScalarKernels::LINEAR | ScalarKernels::ONE_RULE
+    );
+    assert_eq!(
+        !coverage.missing_batch_kernels(),
+        BatchKernels::EXPLODING_SUM
+    );
 }
 
 #[test]
 fn the_pinned_programs_take_every_batch_kernel() {
     let mut coverage = Coverage::default();
-    crate::pinned::KERNEL_PROGRAMS.iter().for_each(|text| coverage.add(&dicevm::compile(text).unwrap()));
+    crate::pinned::KERNEL_PROGRAMS
+        .iter()
+        .for_each(|text| coverage.add(&dicevm::compile(text).unwrap()));
     assert_eq!(coverage.missing_batch_kernels(), BatchKernels::empty());
 }

@@ -11,11 +11,19 @@ fn is_close(found: f64, expected: f64) -> bool {
 
 fn assert_rolls_fit_the_odds(text: &str, fills: usize) {
     let program = dicevm::compile(text).unwrap();
-    let odds = program.distribution().unwrap_or_else(|error| panic!("{text}: {error}"));
+    let odds = program
+        .distribution()
+        .unwrap_or_else(|error| panic!("{text}: {error}"));
     let pmf = odds.pmf().iter().copied().collect();
     let roller = &mut Roller::seeded(1);
-    assert!(fit(&rolled(roller, &program, 10_000), &pmf) > UNLIKELY, "roll on {text}");
-    assert!(fit(&filled(roller, &program, fills), &pmf) > UNLIKELY, "fill on {text}");
+    assert!(
+        fit(&rolled(roller, &program, 10_000), &pmf) > UNLIKELY,
+        "roll on {text}"
+    );
+    assert!(
+        fit(&filled(roller, &program, fills), &pmf) > UNLIKELY,
+        "fill on {text}"
+    );
 }
 
 #[test]
@@ -25,18 +33,34 @@ fn the_reference_distributions_are_matched() {
         let program = case.compile().unwrap();
         let odds = program.distribution().unwrap();
         for (&total, &chance) in &case.pmf {
-            assert!((odds.exactly(total) - chance).abs() < 1e-12, "{name}: {total}");
+            assert!(
+                (odds.exactly(total) - chance).abs() < 1e-12,
+                "{name}: {total}"
+            );
         }
         assert!(
-            is_close(odds.mean(), case.mean.unwrap()) && is_close(odds.variance(), case.variance.unwrap()),
+            is_close(odds.mean(), case.mean.unwrap())
+                && is_close(odds.variance(), case.variance.unwrap()),
             "{name}"
         );
-        assert!(is_close(program.average().unwrap().value, case.mean.unwrap()), "{name}");
-        assert_eq!((odds.bounds().min, odds.bounds().max), (case.min, case.max), "{name}");
-        assert!(odds.tail() < 1e-12 && (odds.at_least(i64::MIN) + odds.tail() - 1.0).abs() < 1e-13, "{name}");
+        assert!(
+            is_close(program.average().unwrap().value, case.mean.unwrap()),
+            "{name}"
+        );
+        assert_eq!(
+            (odds.bounds().min, odds.bounds().max),
+            (case.min, case.max),
+            "{name}"
+        );
+        assert!(
+            odds.tail() < 1e-12 && (odds.at_least(i64::MIN) + odds.tail() - 1.0).abs() < 1e-13,
+            "{name}"
+        );
 
         let mut totals = vec![0; 200_000];
-        odds.sampler().unwrap().fill(&mut Roller::seeded(1), &mut totals);
+        odds.sampler()
+            .unwrap()
+            .fill(&mut Roller::seeded(1), &mut totals);
         assert!(fit(&totals, &case.pmf) > UNLIKELY, "the table on {name}");
     }
 }
@@ -46,8 +70,17 @@ fn the_dicexp_dialect_has_true_bounds_and_that_tools_average() {
     for case in load(&["dicexp"]) {
         let program = case.compile().unwrap();
         let bounds = program.bounds();
-        assert_eq!((bounds.min, bounds.max, bounds.exact), (case.min, case.max, true), "{}", case.name());
-        assert!(is_close(program.average().unwrap().value, case.average.unwrap()), "{}", case.name());
+        assert_eq!(
+            (bounds.min, bounds.max, bounds.exact),
+            (case.min, case.max, true),
+            "{}",
+            case.name()
+        );
+        assert!(
+            is_close(program.average().unwrap().value, case.average.unwrap()),
+            "{}",
+            case.name()
+        );
     }
 }
 
@@ -59,7 +92,11 @@ fn the_faintest_chances_keep_their_precision() {
         ("30d6!", 30, 6_f64.powi(-30)),
         ("100d20kh10", 10, 20_f64.powi(-100)),
     ] {
-        let found = dicevm::compile(text).unwrap().distribution().unwrap().exactly(total);
+        let found = dicevm::compile(text)
+            .unwrap()
+            .distribution()
+            .unwrap()
+            .exactly(total);
         assert!((found / chance - 1.0).abs() < 1e-10, "{text}: {found}");
     }
 }
@@ -106,8 +143,18 @@ fn formulas_give_bounds_and_averages_with_no_budget_at_all() {
     let mut limits = Limits::default();
     limits.odds_work = 0;
     let cases = [
-        ("1000000d1000000", 1_000_000, 1_000_000_000_000, 500_000_500_000.0),
-        ("(1000d1000 - 5) * 1d4 - 500d{0,0,3}", -505, 3_999_980, 1_250_737.5),
+        (
+            "1000000d1000000",
+            1_000_000,
+            1_000_000_000_000,
+            500_000_500_000.0,
+        ),
+        (
+            "(1000d1000 - 5) * 1d4 - 500d{0,0,3}",
+            -505,
+            3_999_980,
+            1_250_737.5,
+        ),
         ("repeat(1000, (1d9)dF + 2)", -7_000, 11_000, 2_000.0),
     ];
     for (text, min, max, mean) in cases {
@@ -115,7 +162,13 @@ fn formulas_give_bounds_and_averages_with_no_budget_at_all() {
         let bounds = program.bounds();
         let average = program.average().unwrap();
         assert_eq!(
-            (bounds.min, bounds.max, bounds.exact, average.value, average.exact),
+            (
+                bounds.min,
+                bounds.max,
+                bounds.exact,
+                average.value,
+                average.exact
+            ),
             (Some(min), Some(max), true, mean, true),
             "{text}"
         );
@@ -135,15 +188,27 @@ fn bounds_see_through_explosions() {
     ];
     for (text, min, max) in cases {
         let bounds = dicevm::compile(text).unwrap().bounds();
-        assert_eq!((bounds.min, bounds.max, bounds.exact), (Some(min), max, true), "{text}");
+        assert_eq!(
+            (bounds.min, bounds.max, bounds.exact),
+            (Some(min), max, true),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn bounds_know_that_changed_dice_fail_as_a_list_does() {
-    for (text, most) in [("((1d{-2,0,5} .- 1) .+ 2)f2", 1), ("(2dF .+ 1)f2", 2), ("(3d{0,1} .+ 1)f2", 3)] {
+    for (text, most) in [
+        ("((1d{-2,0,5} .- 1) .+ 2)f2", 1),
+        ("(2dF .+ 1)f2", 2),
+        ("(3d{0,1} .+ 1)f2", 3),
+    ] {
         let bounds = dicevm::compile(text).unwrap().bounds();
-        assert_eq!((bounds.min, bounds.max), (Some(-most), Some(most)), "{text}");
+        assert_eq!(
+            (bounds.min, bounds.max),
+            (Some(-most), Some(most)),
+            "{text}"
+        );
     }
 }
 
@@ -158,7 +223,9 @@ fn what_cannot_be_exact_is_marked() {
 
 #[test]
 fn bounds_of_thousands_of_names_are_not_taken_case_by_case() {
-    let bounds = dicevm::compile(&format!("floor(1d6{})", "+1d6/1d1".repeat(1_200))).unwrap().bounds();
+    let bounds = dicevm::compile(&format!("floor(1d6{})", "+1d6/1d1".repeat(1_200)))
+        .unwrap()
+        .bounds();
     assert_eq!((bounds.min, bounds.max), (Some(1_201), Some(7_206)));
 }
 
@@ -171,17 +238,32 @@ fn a_roll_that_can_fail_has_no_odds() {
         ("1d(1d2)!", ErrorKind::Endless),
     ] {
         let program = dicevm::compile(text).unwrap();
-        for error in [program.distribution().unwrap_err(), program.average().unwrap_err()] {
-            assert!(error.kind() == kind && error.message().contains("can fail"), "{text}: {error}");
+        for error in [
+            program.distribution().unwrap_err(),
+            program.average().unwrap_err(),
+        ] {
+            assert!(
+                error.kind() == kind && error.message().contains("can fail"),
+                "{text}: {error}"
+            );
         }
     }
 }
 
 #[test]
 fn exact_fractions_refuse_a_constant_divisor_of_zero() {
-    for text in ["round((d10-d6)/0-d10-d6!/0-6)", "floor(1/0 + 2/0)", "ceil(max(1d6/0, 1/0.0))", "floor(d6/0 > d6/0)"] {
+    for text in [
+        "round((d10-d6)/0-d10-d6!/0-6)",
+        "floor(1/0 + 2/0)",
+        "ceil(max(1d6/0, 1/0.0))",
+        "floor(d6/0 > d6/0)",
+    ] {
         let total = dicevm::compile(text).and_then(|program| Roller::seeded(1).roll(&program));
-        assert_eq!(total.unwrap_err().kind(), ErrorKind::DivisionByZero, "{text}");
+        assert_eq!(
+            total.unwrap_err().kind(),
+            ErrorKind::DivisionByZero,
+            "{text}"
+        );
     }
 }
 
@@ -203,17 +285,31 @@ fn a_step_that_depends_on_order_has_exact_odds_at_any_depth() {
     for (text, in_32nds) in [
         ("(3d2sa)uo", [1.0, 18.0, 12.0, 1.0]),
         ("(3d2sd)uo", [1.0, 12.0, 18.0, 1.0]),
-        ("let n = 1d2 in if n > 0 then repeat(1, (3d2sa)uo) else 0", [1.0, 18.0, 12.0, 1.0]),
-        ("let p = 2d2 in (3d2sd)uo + 0 * count(p > 1)", [1.0, 12.0, 18.0, 1.0]),
+        (
+            "let n = 1d2 in if n > 0 then repeat(1, (3d2sa)uo) else 0",
+            [1.0, 18.0, 12.0, 1.0],
+        ),
+        (
+            "let p = 2d2 in (3d2sd)uo + 0 * count(p > 1)",
+            [1.0, 12.0, 18.0, 1.0],
+        ),
     ] {
         let odds = dicevm::compile(text).unwrap().distribution().unwrap();
-        assert_eq!([3, 4, 5, 6].map(|total| odds.exactly(total) * 32.0), in_32nds, "{text}");
+        assert_eq!(
+            [3, 4, 5, 6].map(|total| odds.exactly(total) * 32.0),
+            in_32nds,
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn the_host_sets_the_budget() {
-    let needed = dicevm::compile("20d6kh10").unwrap().distribution().unwrap().work();
+    let needed = dicevm::compile("20d6kh10")
+        .unwrap()
+        .distribution()
+        .unwrap()
+        .work();
     let with = |work, memory| {
         let mut limits = Limits::default();
         limits.odds_work = work;
@@ -227,7 +323,11 @@ fn the_host_sets_the_budget() {
             .map_err(|error| error.kind())
     };
     assert_eq!(
-        [with(needed, 1 << 20), with(needed - 1, 1 << 20), with(needed, 100)],
+        [
+            with(needed, 1 << 20),
+            with(needed - 1, 1 << 20),
+            with(needed, 100)
+        ],
         [Ok(()), Err(ErrorKind::Budget), Err(ErrorKind::Budget)]
     );
 }

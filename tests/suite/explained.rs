@@ -4,7 +4,9 @@ use dicevm::{Advantage, Compiler, Critical, Roll, Roller, compile};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 fn roll(text: &str, faces: &[i64]) -> Roll {
-    Roller::seeded(1).trace_faces(&compile(text).unwrap(), faces).unwrap()
+    Roller::seeded(1)
+        .trace_faces(&compile(text).unwrap(), faces)
+        .unwrap()
 }
 
 #[test]
@@ -55,16 +57,34 @@ fn each_label_has_what_it_adds() {
     ] {
         let roll = roll(text, faces);
         let totals = roll.totals_by_label().into_iter();
-        let totals: Vec<_> = totals.map(|(label, total)| format!("{}={total}", label.unwrap_or("-"))).collect();
+        let totals: Vec<_> = totals
+            .map(|(label, total)| format!("{}={total}", label.unwrap_or("-")))
+            .collect();
         assert_eq!(totals.join(" "), expected, "{text}");
     }
 }
 
 #[test]
 fn a_term_has_its_sides_and_total() {
-    let roll = roll("(1d2)d(1d8)kh1 - 2dF + (3d10>=8)", &[2, 7, 3, 7, 1, 1, 8, 2, 9]);
-    let found: Vec<_> = roll.terms().iter().map(|term| (term.sides(), term.total().unwrap())).collect();
-    assert_eq!(found, [(Some(2), 2), (Some(8), 7), (Some(7), 7), (None, 2), (Some(10), 2)]);
+    let roll = roll(
+        "(1d2)d(1d8)kh1 - 2dF + (3d10>=8)",
+        &[2, 7, 3, 7, 1, 1, 8, 2, 9],
+    );
+    let found: Vec<_> = roll
+        .terms()
+        .iter()
+        .map(|term| (term.sides(), term.total().unwrap()))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            (Some(2), 2),
+            (Some(8), 7),
+            (Some(7), 7),
+            (None, 2),
+            (Some(10), 2)
+        ]
+    );
 }
 
 #[test]
@@ -72,14 +92,32 @@ fn a_die_knows_its_faces_wherever_it_moves() {
     let histories = |text, faces: &[i64]| -> Vec<_> {
         let roll = roll(text, faces);
         let last = roll.terms().pop().unwrap();
-        last.dice().iter().map(|die| (roll.replaced(die), die.natural(), die.value())).collect()
+        last.dice()
+            .iter()
+            .map(|die| (roll.replaced(die), die.natural(), die.value()))
+            .collect()
     };
-    assert_eq!(histories("2d6r<3sd", &[1, 4, 2, 6]), [(vec![1, 2], 6, 6), (vec![], 4, 4)]);
-    assert_eq!(histories("2d6min3", &[1, 4]), [(vec![], 1, 3), (vec![], 4, 4)]);
+    assert_eq!(
+        histories("2d6r<3sd", &[1, 4, 2, 6]),
+        [(vec![1, 2], 6, 6), (vec![], 4, 4)]
+    );
+    assert_eq!(
+        histories("2d6min3", &[1, 4]),
+        [(vec![], 1, 3), (vec![], 4, 4)]
+    );
     assert_eq!(histories("1d6!!", &[6, 6, 2]), [(vec![], 6, 14)]);
-    assert_eq!(histories("1d6!p", &[6, 3]), [(vec![], 6, 6), (vec![], 3, 2)]);
-    assert_eq!(histories("2d6u", &[3, 3, 3, 5]), [(vec![], 3, 3), (vec![3, 3], 5, 5)]);
-    assert_eq!(histories("let p = 1d6ro=1 in (p)ro=2", &[1, 2, 5]), [(vec![1, 2], 5, 5)]);
+    assert_eq!(
+        histories("1d6!p", &[6, 3]),
+        [(vec![], 6, 6), (vec![], 3, 2)]
+    );
+    assert_eq!(
+        histories("2d6u", &[3, 3, 3, 5]),
+        [(vec![], 3, 3), (vec![3, 3], 5, 5)]
+    );
+    assert_eq!(
+        histories("let p = 1d6ro=1 in (p)ro=2", &[1, 2, 5]),
+        [(vec![1, 2], 5, 5)]
+    );
 }
 
 #[test]
@@ -87,16 +125,41 @@ fn markdown_shows_each_term_and_then_its_dice() {
     for (text, faces, expected) in [
         ("2d6ro=1", &[1, 4, 5][..], "2d6ro=1 (~~**1**~~, 5, 4) = `9`"),
         ("1d6!", &[6, 3], "1d6! (**6!**, 3) = `9`"),
-        ("1d6min3 [a] * 2 # b", &[1], "1d6min3 (1 -> 3) [a] \\* 2 = `6` — b"),
-        ("3d10>=8f=1", &[10, 1, 5], "3d10\\>=8f=1 (**10**, *1*, 5) = `0`"),
-        ("{2d4kh1, 1d8}kh1", &[2, 3, 7], "{~~2d4kh1 (2, 3)~~, 1d8 (7)} = `7`"),
-        ("if d4 > 2 then \"a_b\" else \"c\"", &[3], "if d4 (3) \\> 2 then \"a\\_b\" else \"c\" = \"a\\_b\""),
+        (
+            "1d6min3 [a] * 2 # b",
+            &[1],
+            "1d6min3 (1 -> 3) [a] \\* 2 = `6` — b",
+        ),
+        (
+            "3d10>=8f=1",
+            &[10, 1, 5],
+            "3d10\\>=8f=1 (**10**, *1*, 5) = `0`",
+        ),
+        (
+            "{2d4kh1, 1d8}kh1",
+            &[2, 3, 7],
+            "{~~2d4kh1 (2, 3)~~, 1d8 (7)} = `7`",
+        ),
+        (
+            "if d4 > 2 then \"a_b\" else \"c\"",
+            &[3],
+            "if d4 (3) \\> 2 then \"a\\_b\" else \"c\" = \"a\\_b\"",
+        ),
     ] {
         assert_eq!(roll(text, faces).markdown(), expected);
     }
-    let changed = Compiler::new().advantage(Advantage::Against).critical(true).compile("d20 + d6 + (d2)d4").unwrap();
-    let roll = Roller::seeded(1).trace_faces(&changed, &[5, 9, 2, 3, 1, 2, 3]).unwrap();
-    assert_eq!(roll.markdown(), "2d20kl1 (5, ~~9~~) + 2d6 (2, 3) + 2×(d2)d4 (2, 3) = `15`");
+    let changed = Compiler::new()
+        .advantage(Advantage::Against)
+        .critical(true)
+        .compile("d20 + d6 + (d2)d4")
+        .unwrap();
+    let roll = Roller::seeded(1)
+        .trace_faces(&changed, &[5, 9, 2, 3, 1, 2, 3])
+        .unwrap();
+    assert_eq!(
+        roll.markdown(),
+        "2d20kl1 (5, ~~9~~) + 2d6 (2, 3) + 2×(d2)d4 (2, 3) = `15`"
+    );
 }
 
 /// What a reader of the Markdown sees, and whether any of it is styled, linked or HTML.
@@ -123,11 +186,25 @@ fn a_players_text_stays_text_and_mentions_nobody() {
         "(https://example.com) :smile:",
     ] {
         let markdown = roll(&format!("1d6[{text}] # {text}"), &[3]).markdown();
-        assert_eq!(rendered(&markdown), (format!("1d6 (3) [{text}] = 3 — {text}"), false));
-        assert!(!markdown.contains("://") && !markdown.contains("||"), "{markdown}");
-        assert!(markdown.split('@').skip(1).all(|rest| rest.starts_with('\u{200b}')), "{markdown}");
+        assert_eq!(
+            rendered(&markdown),
+            (format!("1d6 (3) [{text}] = 3 — {text}"), false)
+        );
+        assert!(
+            !markdown.contains("://") && !markdown.contains("||"),
+            "{markdown}"
+        );
+        assert!(
+            markdown
+                .split('@')
+                .skip(1)
+                .all(|rest| rest.starts_with('\u{200b}')),
+            "{markdown}"
+        );
         // A branch that is not taken is shown as it was written.
-        assert!(!rendered(&roll(&format!("if 1d6 > 1 then 2 else (1d4[{text}])d4"), &[3]).markdown()).1);
+        assert!(
+            !rendered(&roll(&format!("if 1d6 > 1 then 2 else (1d4[{text}])d4"), &[3]).markdown()).1
+        );
     }
     assert!(!rendered(&roll("1d6 # a\n# b\n+2[c]", &[3]).markdown()).1);
 }

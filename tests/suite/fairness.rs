@@ -30,14 +30,16 @@ fn roll_and_fill_fit_every_reference_distribution() {
     for (seed, case) in (0..).zip(load(&DISTRIBUTIONS)) {
         let program = case.compile().unwrap();
         let roller = &mut Roller::seeded(seed);
-        for (engine, totals) in
-            [("roll", rolled(roller, &program, ROLLS)), ("fill", filled(roller, &program, 3 * ROLLS + 1))]
-        {
+        for (engine, totals) in [
+            ("roll", rolled(roller, &program, ROLLS)),
+            ("fill", filled(roller, &program, 3 * ROLLS + 1)),
+        ] {
             let name = format!("{engine} on {}", case.name());
             assert!(fit(&totals, &case.pmf) > UNLIKELY, "{name}");
             let mean = totals.iter().sum::<i64>() as f64 / totals.len() as f64;
             assert!(
-                (mean - case.mean.unwrap()).abs() < 5.0 * (case.variance.unwrap() / totals.len() as f64).sqrt(),
+                (mean - case.mean.unwrap()).abs()
+                    < 5.0 * (case.variance.unwrap() / totals.len() as f64).sqrt(),
                 "{name}"
             );
             let bounds = case.min.unwrap_or(i64::MIN)..=case.max.unwrap_or(i64::MAX);
@@ -49,7 +51,16 @@ fn roll_and_fill_fit_every_reference_distribution() {
 #[test]
 fn the_fit_fails_on_a_biased_die() {
     // One word in 10 has the top bit of each quarter set, which favours high faces.
-    let biased = || altered(|rng| rng.next_u64() | if rng.next_u64() % 10 == 0 { 0x8000_8000_8000_8000 } else { 0 });
+    let biased = || {
+        altered(|rng| {
+            rng.next_u64()
+                | if rng.next_u64() % 10 == 0 {
+                    0x8000_8000_8000_8000
+                } else {
+                    0
+                }
+        })
+    };
     let case = load(&["odds"]).remove(0);
     let program = case.compile().unwrap();
     assert!(fit(&rolled(&mut biased(), &program, ROLLS), &case.pmf) < UNLIKELY);
@@ -78,10 +89,19 @@ fn dice_of_every_width_are_uniform() {
     ] {
         let program = dicevm::compile(&format!("1d{sides}-1")).unwrap();
         let roller = &mut Roller::seeded(sides as u64);
-        for totals in [rolled(roller, &program, ROLLS), filled(roller, &program, ROLLS)] {
+        for totals in [
+            rolled(roller, &program, ROLLS),
+            filled(roller, &program, ROLLS),
+        ] {
             let cells = if sides <= 257 { sides } else { 2 };
-            assert!(fit_uniform(totals.iter().map(|total| total % cells), cells) > UNLIKELY, "d{sides}");
-            assert!(fit_uniform(totals.iter().map(|total| total / (sides / cells)), cells) > UNLIKELY, "d{sides}");
+            assert!(
+                fit_uniform(totals.iter().map(|total| total % cells), cells) > UNLIKELY,
+                "d{sides}"
+            );
+            assert!(
+                fit_uniform(totals.iter().map(|total| total / (sides / cells)), cells) > UNLIKELY,
+                "d{sides}"
+            );
         }
     }
 }
@@ -89,9 +109,13 @@ fn dice_of_every_width_are_uniform() {
 /// The worst fit of pairs of d6 that stand `lags` apart to 36 even chances.
 pub fn worst_pairs(faces: &[i64], lags: impl IntoIterator<Item = usize>) -> f64 {
     let pairs = |lag: usize| {
-        faces.chunks_exact(2 * lag).flat_map(move |run| (0..lag).map(move |at| (run[at] - 1) * 6 + run[at + lag] - 1))
+        faces
+            .chunks_exact(2 * lag)
+            .flat_map(move |run| (0..lag).map(move |at| (run[at] - 1) * 6 + run[at + lag] - 1))
     };
-    lags.into_iter().map(|lag| fit_uniform(pairs(lag), 36)).fold(1.0, f64::min)
+    lags.into_iter()
+        .map(|lag| fit_uniform(pairs(lag), 36))
+        .fold(1.0, f64::min)
 }
 
 #[test]
@@ -99,40 +123,61 @@ fn dice_from_one_word_are_not_correlated() {
     // A word holds 21 d6.
     let program = dicevm::compile("21000d6").unwrap();
     let mut roller = Roller::seeded(1);
-    let faces: Vec<_> = (0..20).flat_map(|_| roller.trace(&program).unwrap().values().unwrap()).collect();
+    let faces: Vec<_> = (0..20)
+        .flat_map(|_| roller.trace(&program).unwrap().values().unwrap())
+        .collect();
     assert!(worst_pairs(&faces, 1..=21) > UNLIKELY);
 }
 
 #[test]
 fn lanes_are_not_correlated_with_their_neighbours_or_with_later_dice_of_their_word() {
-    let faces = filled(&mut Roller::seeded(1), &dicevm::compile("1d6").unwrap(), 1 << 19);
+    let faces = filled(
+        &mut Roller::seeded(1),
+        &dicevm::compile("1d6").unwrap(),
+        1 << 19,
+    );
     assert!(worst_pairs(&faces, (1..=17).chain((1..=24).map(|blocks| blocks * 128))) > UNLIKELY);
 }
 
 #[test]
 fn the_correlation_test_fails_on_lanes_that_echo_their_neighbours() {
-    let mut echoing =
-        altered(
-            |rng| {
-                if rng.next_u64() % 20 == 0 { (rng.next_u64() & 0xffff_0000_ffff) * 0x1_0001 } else { rng.next_u64() }
-            },
-        );
+    let mut echoing = altered(|rng| {
+        if rng.next_u64() % 20 == 0 {
+            (rng.next_u64() & 0xffff_0000_ffff) * 0x1_0001
+        } else {
+            rng.next_u64()
+        }
+    });
     let faces = filled(&mut echoing, &dicevm::compile("1d6").unwrap(), 1 << 19);
-    assert!(fit_uniform(faces.iter().map(|face| face - 1), 6) > 1e-12, "each die alone is still about fair");
+    assert!(
+        fit_uniform(faces.iter().map(|face| face - 1), 6) > 1e-12,
+        "each die alone is still about fair"
+    );
     assert!(worst_pairs(&faces, [1]) < UNLIKELY);
 }
 
 /// On a processor with one level, the pinned hashes of the same programs stand in for the others.
 #[test]
 fn fill_is_the_same_at_every_simd_level() {
-    let kernel_programs = KERNEL_PROGRAMS.iter().map(|text| dicevm::compile(text).unwrap());
+    let kernel_programs = KERNEL_PROGRAMS
+        .iter()
+        .map(|text| dicevm::compile(text).unwrap());
     let mut filled = 0;
-    for program in programs().map(|(_, program)| program).chain(kernel_programs) {
+    for program in programs()
+        .map(|(_, program)| program)
+        .chain(kernel_programs)
+    {
         let prepared = prepared(&program);
         let fill_at = |simd| {
             let mut totals = vec![0; 700];
-            let done = prepared.fill(&mut Batch::new(simd), &mut Machine::default(), &mut generator(1), &mut totals);
-            done.map(|()| totals).map_err(|problem| problem.message().to_owned())
+            let done = prepared.fill(
+                &mut Batch::new(simd),
+                &mut Machine::default(),
+                &mut generator(1),
+                &mut totals,
+            );
+            done.map(|()| totals)
+                .map_err(|problem| problem.message().to_owned())
         };
         let baseline = fill_at(Simd::BASELINE);
         filled += usize::from(baseline.is_ok());
@@ -159,6 +204,9 @@ fn a_generator_that_is_stuck_on_the_top_face_gives_an_error() {
     for text in ["8d6!", "8d6!!kh3", "8d6!kh3"] {
         let program = dicevm::compile(text).unwrap();
         let mut roller = altered(|_| u64::MAX);
-        assert!(roller.roll(&program).is_err() && roller.fill(&program, &mut [0; 256]).is_err(), "{text}");
+        assert!(
+            roller.roll(&program).is_err() && roller.fill(&program, &mut [0; 256]).is_err(),
+            "{text}"
+        );
     }
 }

@@ -31,14 +31,21 @@ fn arithmetic(rng: &mut Pcg64Mcg, depth: u32, faces: &mut Vec<i64>) -> (String, 
         ("(L + R)", |(a, b), (c, d)| (a * d + c * b, b * d)),
         ("(L - R)", |(a, b), (c, d)| (a * d - c * b, b * d)),
         ("(L * -R)", |(a, b), (c, d)| (-a * c, b * d)),
-        ("(L / R)", |(a, b), (c, d)| (a * d * c.signum(), b * c.abs())),
-        ("(L**2 + abs(R))", |(a, b), (c, d)| (a * a * d + c.abs() * b * b, b * b * d)),
+        ("(L / R)", |(a, b), (c, d)| {
+            (a * d * c.signum(), b * c.abs())
+        }),
+        ("(L**2 + abs(R))", |(a, b), (c, d)| {
+            (a * a * d + c.abs() * b * b, b * b * d)
+        }),
         ("min(L, R)", |(a, b), (c, d)| ((a * d).min(c * b), b * d)),
         ("max(L, R)", |(a, b), (c, d)| ((a * d).max(c * b), b * d)),
         ("(L < R)", |(a, b), (c, d)| ((a * d < c * b).into(), 1)),
     ];
     let (form, operator) = forms[rng.random_range(0..forms.len())];
-    let value = x.zip(y).map(|(x, y)| operator(x, y)).filter(|&(_, denominator)| denominator != 0);
+    let value = x
+        .zip(y)
+        .map(|(x, y)| operator(x, y))
+        .filter(|&(_, denominator)| denominator != 0);
     (form.replace('L', &left).replace('R', &right), value)
 }
 
@@ -56,9 +63,16 @@ fn rounding_functions_round_the_exact_value() {
         let (inner, value) = arithmetic(&mut rng, 3, &mut faces);
         for (function, round) in roundings {
             let text = format!("{function}({inner})");
-            let roll = dicevm::compile(&text).and_then(|program| Roller::seeded(0).trace_faces(&program, &faces));
-            let total = roll.map(|roll| i128::from(roll.total())).map_err(|error| error.kind());
-            assert_eq!(total, value.map(round).ok_or(ErrorKind::DivisionByZero), "{text} with {faces:?}");
+            let roll = dicevm::compile(&text)
+                .and_then(|program| Roller::seeded(0).trace_faces(&program, &faces));
+            let total = roll
+                .map(|roll| i128::from(roll.total()))
+                .map_err(|error| error.kind());
+            assert_eq!(
+                total,
+                value.map(round).ok_or(ErrorKind::DivisionByZero),
+                "{text} with {faces:?}"
+            );
         }
     }
 }

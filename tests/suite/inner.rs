@@ -7,9 +7,14 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 pub fn prepared(program: &Program) -> Prepared {
-    let parameters: Vec<_> = program.params().map(|(name, value)| (name.to_owned(), value)).collect();
-    let text_parameters: Vec<_> =
-        program.text_params().map(|(name, text)| (name.to_owned(), Document::new(name, text))).collect();
+    let parameters: Vec<_> = program
+        .params()
+        .map(|(name, value)| (name.to_owned(), value))
+        .collect();
+    let text_parameters: Vec<_> = program
+        .text_params()
+        .map(|(name, text)| (name.to_owned(), Document::new(name, text)))
+        .collect();
     let mut rules = Rules::default();
     let limits = &program.limits();
     for (name, text) in program.rules() {

@@ -35,7 +35,10 @@ const IN_COLUMNS: &[&str] = &[
 fn with_dice_limit(dice: u64, text: &str) -> Program {
     let mut limits = Limits::default();
     limits.dice = dice;
-    Compiler::new().limits(limits).compile(text).unwrap_or_else(|error| panic!("{text}: {error}"))
+    Compiler::new()
+        .limits(limits)
+        .compile(text)
+        .unwrap_or_else(|error| panic!("{text}: {error}"))
 }
 
 fn compiled(text: &str) -> Program {
@@ -51,12 +54,20 @@ fn loops_in_columns_have_the_exact_odds_and_stay_within_their_bounds() {
     for text in IN_COLUMNS {
         let program = compiled(text);
         assert!(runs_in_columns(&program), "{}", program.disassemble());
-        let odds = program.distribution().unwrap_or_else(|error| panic!("{text}: {error}"));
+        let odds = program
+            .distribution()
+            .unwrap_or_else(|error| panic!("{text}: {error}"));
         let totals = filled(&mut Roller::seeded(1), &program, 60_001);
-        assert!(fit(&totals, &odds.pmf().iter().copied().collect()) > UNLIKELY, "{text}");
+        assert!(
+            fit(&totals, &odds.pmf().iter().copied().collect()) > UNLIKELY,
+            "{text}"
+        );
         let bounds = program.bounds();
         let within = bounds.min.unwrap_or(i64::MIN)..=bounds.max.unwrap_or(i64::MAX);
-        assert!(odds.pmf().iter().all(|(total, _)| within.contains(total)), "{text}: {bounds:?}");
+        assert!(
+            odds.pmf().iter().all(|(total, _)| within.contains(total)),
+            "{text}: {bounds:?}"
+        );
     }
 }
 
@@ -64,7 +75,8 @@ fn loops_in_columns_have_the_exact_odds_and_stay_within_their_bounds() {
 fn a_seed_keeps_the_fill_of_every_loop_while_the_stream_stays() {
     let mut text = String::new();
     for source in IN_COLUMNS {
-        let hashes = [16, 600].map(|rolls| hash(&filled(&mut Roller::seeded(42), &compiled(source), rolls)));
+        let hashes =
+            [16, 600].map(|rolls| hash(&filled(&mut Roller::seeded(42), &compiled(source), rolls)));
         writeln!(text, "{source}\n  {:016x} {:016x}", hashes[0], hashes[1]).unwrap();
     }
     assert_pinned("loops", text);
@@ -72,7 +84,9 @@ fn a_seed_keeps_the_fill_of_every_loop_while_the_stream_stays() {
 
 /// The chance of each number of rounds under `most`, where a round is the last once in `sides`.
 fn geometric(sides: f64, most: i32) -> BTreeMap<i64, f64> {
-    (0..most).map(|rounds| (rounds.into(), (1.0 - 1.0 / sides).powi(rounds) / sides)).collect()
+    (0..most)
+        .map(|rounds| (rounds.into(), (1.0 - 1.0 / sides).powi(rounds) / sides))
+        .collect()
 }
 
 #[test]
@@ -84,7 +98,11 @@ fn the_longest_rolls_keep_their_chance() {
         let totals = filled(&mut Roller::seeded(2), &program, 200_000);
         assert!(fit(&totals, &geometric(50.0, 400)) > UNLIKELY);
         // The last few lanes of each block, on their own.
-        let beyond: Vec<_> = totals.iter().map(|rounds| rounds - 200).filter(|&more| more >= 0).collect();
+        let beyond: Vec<_> = totals
+            .iter()
+            .map(|rounds| rounds - 200)
+            .filter(|&more| more >= 0)
+            .collect();
         assert!(fit(&beyond, &geometric(50.0, 200)) > UNLIKELY);
         assert!(fit(&beyond, &geometric(40.0, 200)) < UNLIKELY);
     }
@@ -92,7 +110,8 @@ fn the_longest_rolls_keep_their_chance() {
 
 #[test]
 fn a_state_may_grow_for_as_long_as_the_limits_allow() {
-    let program = compiled("loop (sum: 0) while 1d20000 > 1 do (sum: sum + 30000) give sum - 30000 * rounds");
+    let program =
+        compiled("loop (sum: 0) while 1d20000 > 1 do (sum: sum + 30000) give sum - 30000 * rounds");
     assert!(runs_in_columns(&program));
     assert_eq!(filled(&mut Roller::seeded(1), &program, 40), [0; 40]);
 }
@@ -102,7 +121,10 @@ fn a_fill_passes_the_dice_limit_as_often_as_its_rolls_would() {
     const FILLS: usize = 1_500;
     // A roll of n rounds spends 2n + 1 dice. The first limit is too near for columns.
     for (dice, sides, in_columns) in [(201_u64, 30.0_f64, false), (2_201, 330.0, true)] {
-        let program = with_dice_limit(dice, &format!("loop () while 1d{sides} > 1 do () give rounds"));
+        let program = with_dice_limit(
+            dice,
+            &format!("loop () while 1d{sides} > 1 do () give rounds"),
+        );
         assert_eq!(runs_in_columns(&program), in_columns);
         let mut roller = Roller::seeded(3);
         let mut totals = [0; 16];
@@ -119,7 +141,9 @@ fn a_fill_passes_the_dice_limit_as_often_as_its_rolls_would() {
         }
         let fills = FILLS as f64;
         let expected = fills * (1.0 - (1.0 - 1.0 / sides).powi(dice as i32 / 2 + 1)).powi(16);
-        assert!(chi_square([(finished, expected), (fills - finished, fills - expected)]) > UNLIKELY);
+        assert!(
+            chi_square([(finished, expected), (fills - finished, fills - expected)]) > UNLIKELY
+        );
     }
 }
 
@@ -135,9 +159,20 @@ fn a_fill_meets_the_dice_limit_at_the_same_die_as_a_roll() {
         let too_few = with_dice_limit(9_999, text);
         assert!(runs_in_columns(&too_few), "{}", too_few.disassemble());
         let mut roller = Roller::seeded(1);
-        assert!(roller.roll(&enough).is_ok() && roller.fill(&enough, &mut [0; 20]).is_ok(), "{text}");
-        assert_eq!(roller.roll(&too_few).unwrap_err().kind(), ErrorKind::Limit, "{text}");
-        assert_eq!(roller.fill(&too_few, &mut [0; 20]).unwrap_err().kind(), ErrorKind::Limit, "{text}");
+        assert!(
+            roller.roll(&enough).is_ok() && roller.fill(&enough, &mut [0; 20]).is_ok(),
+            "{text}"
+        );
+        assert_eq!(
+            roller.roll(&too_few).unwrap_err().kind(),
+            ErrorKind::Limit,
+            "{text}"
+        );
+        assert_eq!(
+            roller.fill(&too_few, &mut [0; 20]).unwrap_err().kind(),
+            ErrorKind::Limit,
+            "{text}"
+        );
     }
 }
 
@@ -154,9 +189,15 @@ fn a_lane_that_fails_gives_the_error_of_a_single_roll() {
         ] {
             let program = Compiler::new().limits(limits).compile(text).unwrap();
             let mut roller = Roller::seeded(1);
-            let alone = (0..2_000).find_map(|_| roller.roll(&program).err()).unwrap();
+            let alone = (0..2_000)
+                .find_map(|_| roller.roll(&program).err())
+                .unwrap();
             let filling = roller.fill(&program, &mut [0; 2_000]).unwrap_err();
-            assert_eq!((filling.kind(), filling.span()), (alone.kind(), alone.span()), "{text}");
+            assert_eq!(
+                (filling.kind(), filling.span()),
+                (alone.kind(), alone.span()),
+                "{text}"
+            );
         }
     }
 }
@@ -170,7 +211,11 @@ fn a_loop_that_is_sure_never_to_end_is_refused() {
         "let n = 1d4 in 1 + loop (p: 2d6) while count(p) > 0 do (p: p | n) give n",
         "loop (n: 0) while n < 3 do (n: n + 1) give loop () while n > 1 do () give 1",
     ] {
-        assert_eq!(dicevm::compile(text).unwrap_err().kind(), ErrorKind::Endless, "{text}");
+        assert_eq!(
+            dicevm::compile(text).unwrap_err().kind(),
+            ErrorKind::Endless,
+            "{text}"
+        );
     }
     let endless = "loop (n: 1) while n > 0 do (n: 1d6) give n";
     for text in [
@@ -188,15 +233,43 @@ fn a_loop_that_is_sure_never_to_end_is_refused() {
 #[test]
 fn bounds_of_loops_are_close() {
     for (text, min, max, exact) in [
-        ("loop (hp: 10) while hp > 0 do (hp: hp - 1d6) give rounds", Some(2), Some(10), true),
-        ("loop (hp: 10) while hp > 0 do (hp: hp - 1d6 + 1) give hp", Some(-4), Some(0), true),
-        ("loop (hp: 10) while hp > 0 do (hp: hp - 1d6 + 1) give rounds", Some(2), None, false),
-        ("loop (sum: 0) while rounds < 100000 do (sum: sum + 1d6) give sum", Some(0), Some(600_000), false),
+        (
+            "loop (hp: 10) while hp > 0 do (hp: hp - 1d6) give rounds",
+            Some(2),
+            Some(10),
+            true,
+        ),
+        (
+            "loop (hp: 10) while hp > 0 do (hp: hp - 1d6 + 1) give hp",
+            Some(-4),
+            Some(0),
+            true,
+        ),
+        (
+            "loop (hp: 10) while hp > 0 do (hp: hp - 1d6 + 1) give rounds",
+            Some(2),
+            None,
+            false,
+        ),
+        (
+            "loop (sum: 0) while rounds < 100000 do (sum: sum + 1d6) give sum",
+            Some(0),
+            Some(600_000),
+            false,
+        ),
     ] {
         let mut limits = Limits::default();
         limits.odds_work = 10_000_000;
-        let bounds = Compiler::new().limits(limits).compile(text).unwrap().bounds();
-        assert_eq!((bounds.min, bounds.max, bounds.exact), (min, max, exact), "{text}");
+        let bounds = Compiler::new()
+            .limits(limits)
+            .compile(text)
+            .unwrap()
+            .bounds();
+        assert_eq!(
+            (bounds.min, bounds.max, bounds.exact),
+            (min, max, exact),
+            "{text}"
+        );
     }
 }
 
@@ -204,7 +277,10 @@ fn bounds_of_loops_are_close() {
 fn an_average_is_exact_where_the_odds_bear_it_out() {
     for (text, mean) in [
         ("loop () while 1d6 < 6 do () give rounds", 5.0),
-        ("loop (sum: 0) while 1d4 > 1 do (sum: sum + 1d6) give sum", 10.5),
+        (
+            "loop (sum: 0) while 1d4 > 1 do (sum: sum + 1d6) give sum",
+            10.5,
+        ),
         (
             "loop (size: 6) while size > 0 do if 1d(size) <= 2 then (size: match(size, 6: 4, 4: 0)) else () give rounds",
             5.0,
@@ -222,7 +298,10 @@ fn an_average_is_exact_where_the_odds_bear_it_out() {
         "loop (prize: 1) while 1d2 > 1 do (prize: 2 * prize) give prize",
         "loop (n: 0) while 1d2 > 1 do (n: n + (rounds == 49) * 100000000000000) give n",
     ] {
-        assert!(!compiled(text).average().is_ok_and(|average| average.exact), "{text}");
+        assert!(
+            !compiled(text).average().is_ok_and(|average| average.exact),
+            "{text}"
+        );
     }
 }
 
@@ -230,14 +309,22 @@ fn an_average_is_exact_where_the_odds_bear_it_out() {
 fn an_estimate_takes_as_many_rolls_as_the_budget_allows() {
     let mut limits = Limits::default();
     limits.odds_memory = 1;
-    let program = Compiler::new().limits(limits).compile("loop () while 1d6 < 6 do () give rounds").unwrap();
+    let program = Compiler::new()
+        .limits(limits)
+        .compile("loop () while 1d6 < 6 do () give rounds")
+        .unwrap();
     let average = program.average().unwrap();
-    assert!(!average.exact && (average.value - 5.0).abs() < 0.1, "{average:?}");
+    assert!(
+        !average.exact && (average.value - 5.0).abs() < 0.1,
+        "{average:?}"
+    );
 }
 
 #[test]
 fn analysis_of_loops_in_loops_stops_at_its_budget() {
-    let nest = |inner: String, _| format!("(loop (a: 0, b: 1) while a < 1 do (a: a + b, b: b + {inner}) give a)");
+    let nest = |inner: String, _| {
+        format!("(loop (a: 0, b: 1) while a < 1 do (a: a + b, b: b + {inner}) give a)")
+    };
     let program = compiled(&(0..40).fold("1d2".to_owned(), nest));
     assert_eq!(filled(&mut Roller::seeded(1), &program, 20), [1; 20]);
     assert!(program.bounds().min.is_none_or(|min| min <= 1));

@@ -18,13 +18,24 @@ fn programs() -> impl Iterator<Item = Program> {
         (Dialect::Pydice, "6d3x;4w2;5d6rr2r3;dd6"),
         (Dialect::Dicexp, "1d4+(1d100)x1d6"),
         (Dialect::Standard, "6d6r=1r=6;6d3xo;max(1d2,1d2)d6"),
-        (Dialect::D20, "4d%;6d3e3;6d3e1e3;6d6rr1rr2;6d6ro1ro2;4d6rol2;4d6eh1;6d3ra3;6d6k>3kl1;(1d6/2,1d4)kh1//0.5"),
-        (Dialect::Roll20, "6d4r1!;6d4ro1!!p;{5d6!}>4;{[[1d4]]+3d6}>5;{[[1d4]]+3d6}k2;[[1d4]]d6;6d4mt;1d6%1d4/4"),
-        (Dialect::Foundry, "6d3r;6d3rr;6d3rr1r1<3;6d3x;6d3x2=3;6d3xo;4dc;6d6even;6d6sf<3;{1d6/2,1d4}kh"),
+        (
+            Dialect::D20,
+            "4d%;6d3e3;6d3e1e3;6d6rr1rr2;6d6ro1ro2;4d6rol2;4d6eh1;6d3ra3;6d6k>3kl1;(1d6/2,1d4)kh1//0.5",
+        ),
+        (
+            Dialect::Roll20,
+            "6d4r1!;6d4ro1!!p;{5d6!}>4;{[[1d4]]+3d6}>5;{[[1d4]]+3d6}k2;[[1d4]]d6;6d4mt;1d6%1d4/4",
+        ),
+        (
+            Dialect::Foundry,
+            "6d3r;6d3rr;6d3rr1r1<3;6d3x;6d3x2=3;6d3xo;4dc;6d6even;6d6sf<3;{1d6/2,1d4}kh",
+        ),
         (Dialect::RpgDiceRoller, "4d6!kh3/2;1d4^1d3"),
     ];
     all.into_iter().flat_map(|(dialect, texts)| {
-        texts.split(';').map(move |text| Compiler::new().dialect(dialect).compile(text).unwrap())
+        texts
+            .split(';')
+            .map(move |text| Compiler::new().dialect(dialect).compile(text).unwrap())
     })
 }
 
@@ -56,12 +67,26 @@ fn a_seed_keeps_its_fills_and_simulations_while_the_stream_stays() {
         write!(
             text,
             "{program}\n  fill {:?}",
-            Roller::seeded(42).fill(&program, &mut totals).ok().map(|()| &totals[195..])
+            Roller::seeded(42)
+                .fill(&program, &mut totals)
+                .ok()
+                .map(|()| &totals[195..])
         )
         .unwrap();
         for &engine in Engine::ALL {
-            let run = Simulation::new(&program).count(66_000).seed(42).engine(engine).run().ok();
-            write!(text, ", {} {:?}", engine.name(), run.map(|run| (run.stream(), run.mean()))).unwrap();
+            let run = Simulation::new(&program)
+                .count(66_000)
+                .seed(42)
+                .engine(engine)
+                .run()
+                .ok();
+            write!(
+                text,
+                ", {} {:?}",
+                engine.name(),
+                run.map(|run| (run.stream(), run.mean()))
+            )
+            .unwrap();
         }
         text.push('\n');
     }
@@ -101,7 +126,9 @@ pub const KERNEL_PROGRAMS: &[&str] = &[
 
 /// FNV-1a, over whole totals.
 pub fn hash(totals: &[i64]) -> u64 {
-    totals.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &total| (hash ^ total as u64).wrapping_mul(0x100_0000_01b3))
+    totals.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &total| {
+        (hash ^ total as u64).wrapping_mul(0x100_0000_01b3)
+    })
 }
 
 #[test]

@@ -31,8 +31,13 @@ pub fn chi_square(cells: impl IntoIterator<Item = (f64, f64)>) -> f64 {
     if pooled.len() == 1 {
         return fit_of_likeliest(&cells);
     }
-    let statistic = pooled.iter().map(|(seen, expected)| (seen - expected).powi(2) / expected).sum();
-    ChiSquared::new(pooled.len() as f64 - 1.0).unwrap().sf(statistic)
+    let statistic = pooled
+        .iter()
+        .map(|(seen, expected)| (seen - expected).powi(2) / expected)
+        .sum();
+    ChiSquared::new(pooled.len() as f64 - 1.0)
+        .unwrap()
+        .sf(statistic)
 }
 
 /// Where one cell has nearly everything, pooling leaves nothing to compare. Its own count is then
@@ -57,15 +62,19 @@ fn a_total_that_is_nearly_certain_is_still_tested() {
 /// The chance that `totals` fit `pmf` this poorly.
 pub fn fit(totals: &[i64], pmf: &BTreeMap<i64, f64>) -> f64 {
     let mut seen = BTreeMap::new();
-    totals.iter().for_each(|total| *seen.entry(*total).or_default() += 1);
+    totals
+        .iter()
+        .for_each(|total| *seen.entry(*total).or_default() += 1);
     fit_counts(seen, pmf)
 }
 
 /// The same for how often each result was `seen`. Results that `pmf` does not list share one cell.
 pub fn fit_counts<T: Ord>(mut seen: BTreeMap<T, u64>, pmf: &BTreeMap<T, f64>) -> f64 {
     let rolls = seen.values().sum::<u64>() as f64;
-    let mut cells: Vec<_> =
-        pmf.iter().map(|(result, chance)| (seen.remove(result).unwrap_or(0) as f64, chance * rolls)).collect();
+    let mut cells: Vec<_> = pmf
+        .iter()
+        .map(|(result, chance)| (seen.remove(result).unwrap_or(0) as f64, chance * rolls))
+        .collect();
     let unlisted = 1.0 - pmf.values().sum::<f64>();
     if unlisted < 1e-9 && !seen.is_empty() {
         return 0.0;
@@ -95,19 +104,32 @@ pub fn fit_each_other<T: Ord>(first: &BTreeMap<T, u64>, second: &BTreeMap<T, u64
 
 #[test]
 fn outcomes_that_differ_only_in_how_their_fields_go_together_do_not_fit() {
-    let [apart, together] = ["(a: 1d6, b: 1d6)", "let n = 1d6 in (a: n, b: if 1d4 == 1 then n else 1d6)"]
-        .map(|text| dicevm::compile(text).unwrap());
+    let [apart, together] = [
+        "(a: 1d6, b: 1d6)",
+        "let n = 1d6 in (a: n, b: if 1d4 == 1 then n else 1d6)",
+    ]
+    .map(|text| dicevm::compile(text).unwrap());
     let seen = |program, engine| simulated(program, engine, 2_001).unwrap();
     let odds = apart.distribution().unwrap().outcomes().collect();
     assert!(fit_counts(seen(&apart, Engine::Batch), &odds) > UNLIKELY);
     assert!(fit_counts(seen(&together, Engine::Batch), &odds) < UNLIKELY);
     assert!(fit_each_other(&seen(&apart, Engine::Scalar), &seen(&apart, Engine::Batch)) > UNLIKELY);
-    assert!(fit_each_other(&seen(&apart, Engine::Scalar), &seen(&together, Engine::Batch)) < UNLIKELY);
+    assert!(
+        fit_each_other(
+            &seen(&apart, Engine::Scalar),
+            &seen(&together, Engine::Batch)
+        ) < UNLIKELY
+    );
 }
 
 /// The chance that `totals` fit even chances of `0..outcomes` this poorly.
 pub fn fit_uniform(totals: impl IntoIterator<Item = i64>, outcomes: i64) -> f64 {
-    fit(&totals.into_iter().collect::<Vec<_>>(), &(0..outcomes).map(|total| (total, 1.0 / outcomes as f64)).collect())
+    fit(
+        &totals.into_iter().collect::<Vec<_>>(),
+        &(0..outcomes)
+            .map(|total| (total, 1.0 / outcomes as f64))
+            .collect(),
+    )
 }
 
 pub fn rolled(roller: &mut Roller<impl Generator>, program: &Program, rolls: usize) -> Vec<i64> {
@@ -121,11 +143,21 @@ pub fn filled(roller: &mut Roller<impl Generator>, program: &Program, rolls: usi
 }
 
 /// How often each whole outcome comes up, or each total if there are too many outcomes to keep.
-pub fn simulated(program: &Program, engine: Engine, rolls: u64) -> Result<BTreeMap<Outcome, u64>, Error> {
+pub fn simulated(
+    program: &Program,
+    engine: Engine,
+    rolls: u64,
+) -> Result<BTreeMap<Outcome, u64>, Error> {
     let mut totals = BTreeMap::new();
-    let result =
-        Simulation::new(program).engine(engine).count(rolls).seed(1).threads(1).run_with_headlines(|chunk| {
-            chunk.iter().for_each(|total| *totals.entry(total.clone()).or_default() += 1);
+    let result = Simulation::new(program)
+        .engine(engine)
+        .count(rolls)
+        .seed(1)
+        .threads(1)
+        .run_with_headlines(|chunk| {
+            chunk
+                .iter()
+                .for_each(|total| *totals.entry(total.clone()).or_default() += 1);
             ControlFlow::Continue(())
         })?;
     Ok(result.outcomes().map_or(totals, Iterator::collect))

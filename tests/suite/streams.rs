@@ -38,7 +38,8 @@ impl<G: Generator, F: FnMut(&mut Seed)> Generator for Spoiled<G, F> {
 /// Two streams start one bit apart, so they are alike only for their first few words.
 fn with_twin_streams(first: usize, second: usize) -> impl Generator {
     Spoiled(generator(1), move |seed: &mut Seed| {
-        seed.chunks_mut(STREAMS).for_each(|row| row[second] = row[first]);
+        seed.chunks_mut(STREAMS)
+            .for_each(|row| row[second] = row[first]);
         seed[second] ^= 1;
     })
 }
@@ -50,7 +51,9 @@ fn with_a_counting_stream() -> impl Generator {
     Spoiled(generator(1), move |seed: &mut Seed| {
         let fixed = *fixed.get_or_insert(*seed);
         calls += 1;
-        (0..seed.len()).step_by(STREAMS).for_each(|word| seed[word] = fixed[word].wrapping_add(calls));
+        (0..seed.len())
+            .step_by(STREAMS)
+            .for_each(|word| seed[word] = fixed[word].wrapping_add(calls));
     })
 }
 
@@ -61,7 +64,9 @@ fn worst_columns(values: &[usize], columns: usize, outcomes: usize) -> f64 {
     for second in 1..columns {
         for first in 0..second {
             let mut seen = vec![0.0; outcomes.pow(2)];
-            values.chunks_exact(columns).for_each(|row| seen[row[first] * outcomes + row[second]] += 1.0);
+            values
+                .chunks_exact(columns)
+                .for_each(|row| seen[row[first] * outcomes + row[second]] += 1.0);
             worst = worst.min(chi_square(seen.into_iter().map(|seen| (seen, expected))));
         }
     }
@@ -74,8 +79,16 @@ fn worst_words(mut seeder: impl Generator) -> f64 {
     for words in words.chunks_mut(32 * STREAMS) {
         Xoshiro::seeded_from(&mut seeder, Simd::chosen()).fill_words(words);
     }
-    let digits = |shift: u32| words.iter().map(|word| (word >> shift) as usize % 16).collect::<Vec<_>>();
-    (0..64).step_by(4).map(|shift| worst_columns(&digits(shift), 2 * STREAMS, 16)).fold(1.0, f64::min)
+    let digits = |shift: u32| {
+        words
+            .iter()
+            .map(|word| (word >> shift) as usize % 16)
+            .collect::<Vec<_>>()
+    };
+    (0..64)
+        .step_by(4)
+        .map(|shift| worst_columns(&digits(shift), 2 * STREAMS, 16))
+        .fold(1.0, f64::min)
 }
 
 #[test]
@@ -93,12 +106,17 @@ fn the_test_of_words_fails_on_streams_that_start_close_together() {
 /// The d6 of many calls of `fill`, each of `len`.
 fn faces_of_calls(mut roller: Roller<impl Generator>, len: usize) -> Vec<i64> {
     let program = dicevm::compile("1d6").unwrap();
-    (0..FACES / len).flat_map(|_| filled(&mut roller, &program, len)).collect()
+    (0..FACES / len)
+        .flat_map(|_| filled(&mut roller, &program, len))
+        .collect()
 }
 
 /// A word feeds four lanes, so one step of the streams feeds 32.
 fn worst_lanes(roller: Roller<impl Generator>) -> f64 {
-    let faces: Vec<_> = faces_of_calls(roller, SLICE).iter().map(|&face| face as usize - 1).collect();
+    let faces: Vec<_> = faces_of_calls(roller, SLICE)
+        .iter()
+        .map(|&face| face as usize - 1)
+        .collect();
     worst_columns(&faces, 4 * STREAMS, 6)
 }
 
@@ -122,7 +140,10 @@ fn worst_calls(faces: &[i64], len: usize) -> f64 {
 #[test]
 fn one_call_of_fill_is_not_correlated_with_the_next() {
     for len in [BLOCK, SLICE] {
-        assert!(worst_calls(&faces_of_calls(Roller::seeded(1), len), len) > UNLIKELY, "calls of {len}");
+        assert!(
+            worst_calls(&faces_of_calls(Roller::seeded(1), len), len) > UNLIKELY,
+            "calls of {len}"
+        );
     }
 }
 
@@ -130,7 +151,9 @@ fn one_call_of_fill_is_not_correlated_with_the_next() {
 #[test]
 fn the_start_of_one_chunk_is_not_correlated_with_the_start_of_the_next() {
     let mut starts = Vec::new();
-    let simulation = Simulation::new(&dicevm::compile("1d6").unwrap()).seed(1).count((FACES / BLOCK) as u64 * CHUNK);
+    let simulation = Simulation::new(&dicevm::compile("1d6").unwrap())
+        .seed(1)
+        .count((FACES / BLOCK) as u64 * CHUNK);
     let keep_start = |chunk: &[i64]| {
         starts.extend(&chunk[..BLOCK]);
         ControlFlow::Continue(())

@@ -34,21 +34,34 @@ pub struct Grouping {
 impl Grouping {
     /// Each of the `columns` has so many `rows`, which are from 1 to [`ROWS_GROUPED_AT_ONCE`].
     pub fn regroup(&mut self, columns: &[&[i64]], rows: usize, simd: Simd) {
-        let Self { labels, groups, starts } = self;
+        let Self {
+            labels,
+            groups,
+            starts,
+        } = self;
         groups.clear();
         if columns.is_empty() {
-            return groups.push(RowGroup { first_row: 0, size: rows });
+            return groups.push(RowGroup {
+                first_row: 0,
+                size: rows,
+            });
         }
         labels.resize(rows, 0);
-        let kinds = label_by_box(columns, labels, simd).unwrap_or_else(|| label_by_hashing(columns, labels));
+        let kinds = label_by_box(columns, labels, simd)
+            .unwrap_or_else(|| label_by_hashing(columns, labels));
         let mut sizes = vec![0_u32; kinds];
-        labels.iter().for_each(|&label| sizes[usize::from(label)] += 1);
+        labels
+            .iter()
+            .for_each(|&label| sizes[usize::from(label)] += 1);
         starts.resize(kinds, 0);
         let mut grouped = 0;
         for (first_row, &label) in labels.iter().enumerate() {
             let size = std::mem::take(&mut sizes[usize::from(label)]);
             if size > 0 {
-                groups.push(RowGroup { first_row, size: size as usize });
+                groups.push(RowGroup {
+                    first_row,
+                    size: size as usize,
+                });
                 starts[usize::from(label)] = grouped;
                 grouped += size;
             }
@@ -81,10 +94,15 @@ fn label_by_box(columns: &[&[i64]], labels: &mut [Label], simd: Simd) -> Option<
     for column in columns {
         let (low, high) = small_range_of(column, simd)?;
         let step = size as Label;
-        size = Some(size * (u64::from(high.abs_diff(low)) + 1)).filter(|&size| size <= LARGEST_BOX)?;
+        size =
+            Some(size * (u64::from(high.abs_diff(low)) + 1)).filter(|&size| size <= LARGEST_BOX)?;
         vectorized!(simd, {
             for (label, &value) in labels.iter_mut().zip(*column) {
-                *label = label.wrapping_add((value as Label).wrapping_sub(low as Label).wrapping_mul(step));
+                *label = label.wrapping_add(
+                    (value as Label)
+                        .wrapping_sub(low as Label)
+                        .wrapping_mul(step),
+                );
             }
         });
     }
@@ -109,14 +127,19 @@ fn label_by_hashing(columns: &[&[i64]], labels: &mut [Label]) -> usize {
 /// Whether every value is in `-2^30..2^30`.
 #[inline(always)]
 pub fn are_small(values: &[i64]) -> bool {
-    values.iter().fold(0, |bits, value| bits | value.wrapping_add(1 << 30)) >> 31 == 0
+    values
+        .iter()
+        .fold(0, |bits, value| bits | value.wrapping_add(1 << 30))
+        >> 31
+        == 0
 }
 
 /// The lowest and highest of a `column`, if its values [`are_small`].
 fn small_range_of(column: &[i64], simd: Simd) -> Option<(i32, i32)> {
     vectorized!(simd, {
         // SIMD has no maximum of 64 bits.
-        let widen = |(low, high): (i32, i32), &value: &i64| (low.min(value as i32), high.max(value as i32));
+        let widen =
+            |(low, high): (i32, i32), &value: &i64| (low.min(value as i32), high.max(value as i32));
         are_small(column).then(|| column.iter().fold((i32::MAX, i32::MIN), widen))
     })
 }
@@ -128,7 +151,8 @@ pub fn add_column(totals: &mut [i64], column: &[i64], scale: i64, simd: Simd) ->
         match scale {
             1 => rows.for_each(|(total, value)| *total = total.wrapping_add(*value)),
             -1 => rows.for_each(|(total, value)| *total = total.wrapping_sub(*value)),
-            _ => rows.for_each(|(total, value)| *total = total.wrapping_add(value.wrapping_mul(scale))),
+            _ => rows
+                .for_each(|(total, value)| *total = total.wrapping_add(value.wrapping_mul(scale))),
         }
         are_small(column)
     })

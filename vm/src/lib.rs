@@ -7,9 +7,15 @@
 //! The scalar VM is always built. The features `batch` and `exact` add the other two engines.
 
 // A new instruction, step or operator must fail to compile wherever it has not been handled.
-#![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
+#![deny(
+    clippy::wildcard_enum_match_arm,
+    clippy::match_wildcard_for_single_variants
+)]
 // The analysis and the rules answer some questions that only one engine asks.
-#![cfg_attr(not(all(feature = "batch", feature = "exact")), allow(dead_code, unused_imports, unused_macros))]
+#![cfg_attr(
+    not(all(feature = "batch", feature = "exact")),
+    allow(dead_code, unused_imports, unused_macros)
+)]
 
 mod analysis;
 #[cfg(feature = "batch")]

@@ -97,19 +97,32 @@ impl Limits {
     /// The same limits, with another [`odds_memory`](Self::odds_memory).
     #[must_use]
     pub const fn with_odds_memory(self, odds_memory: u64) -> Self {
-        Self { odds_memory, ..self }
+        Self {
+            odds_memory,
+            ..self
+        }
     }
 
     #[cold]
     pub(crate) fn too_many_dice(&self) -> Problem {
-        Problem::new(ErrorKind::Limit, format!("this roll needs more than {} dice, which is the dice limit", self.dice))
+        Problem::new(
+            ErrorKind::Limit,
+            format!(
+                "this roll needs more than {} dice, which is the dice limit",
+                self.dice
+            ),
+        )
     }
 }
 
 /// Checks the number of dice in a term, or of rounds in a `repeat`, on its own against the limit.
 #[inline]
 pub fn check_count(what: &'static str, count: i64, limits: &Limits) -> Fallible<()> {
-    if count_of(what, count)? > limits.dice { Err(limits.too_many_dice()) } else { Ok(()) }
+    if count_of(what, count)? > limits.dice {
+        Err(limits.too_many_dice())
+    } else {
+        Ok(())
+    }
 }
 
 /// Steps charged for each element when a pool is read, changed or copied.
@@ -127,12 +140,19 @@ pub(crate) struct Allowance<'a> {
 impl<'a> Allowance<'a> {
     #[inline]
     pub fn new(limits: &'a Limits) -> Self {
-        Self { dice: limits.dice, steps: limits.steps, limits }
+        Self {
+            dice: limits.dice,
+            steps: limits.steps,
+            limits,
+        }
     }
 
     #[inline]
     pub fn spend_dice(&mut self, dice: u64) -> Fallible<()> {
-        self.dice = self.dice.checked_sub(dice).ok_or_else(|| self.limits.too_many_dice())?;
+        self.dice = self
+            .dice
+            .checked_sub(dice)
+            .ok_or_else(|| self.limits.too_many_dice())?;
         Ok(())
     }
 
@@ -146,12 +166,21 @@ impl<'a> Allowance<'a> {
     #[inline]
     pub fn spend_steps(&mut self, items: usize, each: u64) -> Fallible<()> {
         let steps = (items as u64).saturating_mul(each);
-        self.steps = self.steps.checked_sub(steps).ok_or_else(|| too_many_steps(self.limits))?;
+        self.steps = self
+            .steps
+            .checked_sub(steps)
+            .ok_or_else(|| too_many_steps(self.limits))?;
         Ok(())
     }
 }
 
 #[cold]
 pub(crate) fn too_many_steps(limits: &Limits) -> Problem {
-    Problem::new(ErrorKind::Limit, format!("this roll takes more than {} steps, which is the step limit", limits.steps))
+    Problem::new(
+        ErrorKind::Limit,
+        format!(
+            "this roll takes more than {} steps, which is the step limit",
+            limits.steps
+        ),
+    )
 }

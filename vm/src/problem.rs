@@ -14,7 +14,10 @@ pub struct Span {
 impl Span {
     /// The span that covers both.
     pub fn to(self, other: Span) -> Span {
-        Span { start: self.start.min(other.start), end: self.end.max(other.end) }
+        Span {
+            start: self.start.min(other.start),
+            end: self.end.max(other.end),
+        }
     }
 
     /// The span as an index into the text.
@@ -95,7 +98,12 @@ impl Problem {
     /// A problem with no place yet.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), span: None, is_unfinished: false }))
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            span: None,
+            is_unfinished: false,
+        }))
     }
 
     /// Places the problem, unless something closer to the cause already has.
@@ -139,6 +147,9 @@ impl Problem {
 
     #[cold]
     pub(crate) fn overflow() -> Self {
-        Self::new(ErrorKind::Overflow, "overflow: the result does not fit in 64 bits (about 9.2e18 either way)")
+        Self::new(
+            ErrorKind::Overflow,
+            "overflow: the result does not fit in 64 bits (about 9.2e18 either way)",
+        )
     }
 }

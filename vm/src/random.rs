@@ -91,7 +91,12 @@ pub(crate) struct Packing {
 }
 
 static SMALL_DICE: [Packing; 101] = {
-    let mut table = [Packing { sides: 1, per_word: 56, outcomes: 1, surplus: 0 }; 101];
+    let mut table = [Packing {
+        sides: 1,
+        per_word: 56,
+        outcomes: 1,
+        surplus: 0,
+    }; 101];
     let mut sides = 2;
     while sides < table.len() {
         table[sides] = Packing::work_out(sides as u64);
@@ -103,7 +108,11 @@ static SMALL_DICE: [Packing; 101] = {
 impl Packing {
     #[inline]
     pub fn new(sides: u64) -> Self {
-        if sides < SMALL_DICE.len() as u64 { SMALL_DICE[sides as usize] } else { Self::work_out(sides) }
+        if sides < SMALL_DICE.len() as u64 {
+            SMALL_DICE[sides as usize]
+        } else {
+            Self::work_out(sides)
+        }
     }
 
     const fn work_out(sides: u64) -> Self {
@@ -113,7 +122,12 @@ impl Packing {
             outcomes *= sides;
             per_word += 1;
         }
-        Self { sides, per_word, outcomes, surplus: outcomes.wrapping_neg() % outcomes }
+        Self {
+            sides,
+            per_word,
+            outcomes,
+            surplus: outcomes.wrapping_neg() % outcomes,
+        }
     }
 
     #[inline]
@@ -140,7 +154,12 @@ impl Packing {
 
     /// Draws the words for `count` dice, and hands over each with how many of the dice it holds.
     #[inline(always)]
-    pub fn each_word<G: Generator + ?Sized>(&self, mut count: u64, generator: &mut G, mut take: impl FnMut(u64, u64)) {
+    pub fn each_word<G: Generator + ?Sized>(
+        &self,
+        mut count: u64,
+        generator: &mut G,
+        mut take: impl FnMut(u64, u64),
+    ) {
         while count > 0 {
             let dice = count.min(self.per_word);
             count -= dice;
@@ -150,7 +169,12 @@ impl Packing {
 
     /// Draws `count` dice, starting a fresh word.
     #[inline(always)]
-    pub fn each<G: Generator + ?Sized>(&self, count: u64, generator: &mut G, mut take: impl FnMut(u64)) {
+    pub fn each<G: Generator + ?Sized>(
+        &self,
+        count: u64,
+        generator: &mut G,
+        mut take: impl FnMut(u64),
+    ) {
         self.each_word(
             count,
             generator,
@@ -176,7 +200,10 @@ impl PartialWord {
     #[inline(always)]
     pub fn next_die<G: Generator + ?Sized>(&mut self, packing: &Packing, generator: &mut G) -> u64 {
         if self.left == 0 {
-            *self = PartialWord { word: packing.fair_word(generator), left: packing.per_word };
+            *self = PartialWord {
+                word: packing.fair_word(generator),
+                left: packing.per_word,
+            };
         }
         self.left -= 1;
         packing.extract(&mut self.word)
@@ -191,7 +218,10 @@ impl PartialWord {
         generator: &mut G,
     ) -> impl Iterator<Item = u64> {
         if self.left == 0 {
-            *self = PartialWord { word: packing.fair_word(generator), left: packing.per_word };
+            *self = PartialWord {
+                word: packing.fair_word(generator),
+                left: packing.per_word,
+            };
         }
         let dice = most.min(self.left);
         self.left -= dice;
@@ -212,17 +242,34 @@ mod tests {
     /// The words of one outcome are consecutive, so only the first can be the surplus one.
     #[test]
     fn every_outcome_keeps_the_same_number_of_words() {
-        for sides in [2, 3, 6, 7, 20, 100, 101, 65_537, (1 << 56) + 1, (1 << 63) + 1, u64::MAX] {
+        for sides in [
+            2,
+            3,
+            6,
+            7,
+            20,
+            100,
+            101,
+            65_537,
+            (1 << 56) + 1,
+            (1 << 63) + 1,
+            u64::MAX,
+        ] {
             let packing = Packing::new(sides);
             let outcomes = u128::from(packing.outcomes);
             assert_eq!(outcomes, u128::from(sides).pow(packing.per_word as u32));
             let first_word = |outcome: u128| (outcome << 64).div_ceil(outcomes);
-            let accepts =
-                |word: u128| packing.fair_word(&mut [word as u64, u64::MAX].into_iter().fuse()) == word as u64;
+            let accepts = |word: u128| {
+                packing.fair_word(&mut [word as u64, u64::MAX].into_iter().fuse()) == word as u64
+            };
             for outcome in (0..2_000).map(|index| index * 0x9e37_79b9_7f4a_7c15 % outcomes) {
                 let words = first_word(outcome)..first_word(outcome + 1);
                 let kept = words.end - words.start - u128::from(!accepts(words.start));
-                assert_eq!(kept, (1 << 64) / outcomes, "outcome {outcome} of a d{sides}");
+                assert_eq!(
+                    kept,
+                    (1 << 64) / outcomes,
+                    "outcome {outcome} of a d{sides}"
+                );
                 assert!(words.clone().skip(1).take(2).all(accepts));
 
                 let mut spelled = 0;

@@ -27,13 +27,20 @@ impl<'a> Recipe<'a> {
     /// The term's recipe, if it has that shape and none of its steps is an error.
     #[inline]
     pub fn of(code: &'a Code, term: &'a DiceTerm) -> Option<Self> {
-        let Sides::Fixed(faces) = &term.sides else { return None };
+        let Sides::Fixed(faces) = &term.sides else {
+            return None;
+        };
         if !term.is_ordinary() || !term.is_checked {
             return None;
         }
         let steps = code.steps_of(term);
-        let mut recipe =
-            Self { faces, count: term.count, making: &[], selections: Selections::default(), scoring: None };
+        let mut recipe = Self {
+            faces,
+            count: term.count,
+            making: &[],
+            selections: Selections::default(),
+            scoring: None,
+        };
         let mut is_shown = false;
         for (at, (step, _)) in steps.iter().enumerate() {
             let total_is_final = is_shown || recipe.scoring.is_some();
@@ -77,12 +84,39 @@ impl<'a> Recipe<'a> {
         }
         let kept = self.selections.window(len);
         let shapes = [
-            (len - 1..len, EndDie { end: Extreme::Highest, is_kept: true }),
-            (0..1, EndDie { end: Extreme::Lowest, is_kept: true }),
-            (0..len - 1, EndDie { end: Extreme::Highest, is_kept: false }),
-            (1..len, EndDie { end: Extreme::Lowest, is_kept: false }),
+            (
+                len - 1..len,
+                EndDie {
+                    end: Extreme::Highest,
+                    is_kept: true,
+                },
+            ),
+            (
+                0..1,
+                EndDie {
+                    end: Extreme::Lowest,
+                    is_kept: true,
+                },
+            ),
+            (
+                0..len - 1,
+                EndDie {
+                    end: Extreme::Highest,
+                    is_kept: false,
+                },
+            ),
+            (
+                1..len,
+                EndDie {
+                    end: Extreme::Lowest,
+                    is_kept: false,
+                },
+            ),
         ];
-        shapes.into_iter().find(|(ranks, _)| *ranks == kept).map(|(_, die)| die)
+        shapes
+            .into_iter()
+            .find(|(ranks, _)| *ranks == kept)
+            .map(|(_, die)| die)
     }
 }
 
@@ -111,6 +145,8 @@ impl Selections {
     /// The ranks that stay out of `len` dice, counting from the lowest.
     #[inline]
     pub fn window(&self, len: u64) -> Range<u64> {
-        self.0.iter().fold(0..len, |window, selection| selection.narrow(window))
+        self.0
+            .iter()
+            .fold(0..len, |window, selection| selection.narrow(window))
     }
 }

@@ -16,9 +16,13 @@ impl Simd {
     pub fn chosen() -> Self {
         static CHOSEN: OnceLock<Simd> = OnceLock::new();
         *CHOSEN.get_or_init(|| {
-            let turned_off =
-                std::env::var("DICEVM_SIMD").is_ok_and(|level| level.trim().eq_ignore_ascii_case("baseline"));
-            if turned_off { Self::BASELINE } else { Self(Level::new()) }
+            let turned_off = std::env::var("DICEVM_SIMD")
+                .is_ok_and(|level| level.trim().eq_ignore_ascii_case("baseline"));
+            if turned_off {
+                Self::BASELINE
+            } else {
+                Self(Level::new())
+            }
         })
     }
 

@@ -25,17 +25,28 @@ impl AliasTable {
         let len = outcomes.len().next_power_of_two().max(2);
         let shift = 64 - len.ilog2();
         let scale = (1_u128 << 64) as f64 / outcomes.iter().map(|&(_, chance)| chance).sum::<f64>();
-        let mut words: Vec<i128> = outcomes.iter().map(|&(_, chance)| (chance * scale + 0.5) as i128).collect();
+        let mut words: Vec<i128> = outcomes
+            .iter()
+            .map(|&(_, chance)| (chance * scale + 0.5) as i128)
+            .collect();
         let likeliest = (0..words.len()).max_by_key(|&at| words[at]).unwrap_or(0);
         words[likeliest] += (1 << 64) - words.iter().sum::<i128>();
         words.resize(len, 0);
 
         let total = |at: usize| outcomes.get(at).unwrap_or(&outcomes[likeliest]).0;
-        let mut columns: Vec<_> = (0..len).map(|at| AliasColumn { threshold: 0, totals: [total(at); 2] }).collect();
-        let (mut short, mut tall): (Vec<_>, Vec<_>) = (0..len).partition(|&at| words[at] < 1 << shift);
+        let mut columns: Vec<_> = (0..len)
+            .map(|at| AliasColumn {
+                threshold: 0,
+                totals: [total(at); 2],
+            })
+            .collect();
+        let (mut short, mut tall): (Vec<_>, Vec<_>) =
+            (0..len).partition(|&at| words[at] < 1 << shift);
         while let (Some(at), Some(&donor)) = (short.pop(), tall.last()) {
-            columns[at] =
-                AliasColumn { threshold: ((at as u64) << shift) + words[at] as u64, totals: [total(at), total(donor)] };
+            columns[at] = AliasColumn {
+                threshold: ((at as u64) << shift) + words[at] as u64,
+                totals: [total(at), total(donor)],
+            };
             words[donor] -= (1 << shift) - words[at];
             short.extend(tall.pop_if(|donor| words[*donor] < 1 << shift));
         }
@@ -73,7 +84,10 @@ mod tests {
         }
         for (words, weight) in words.into_iter().zip(weights) {
             let due = weight / weights.iter().sum::<f64>() * 2_f64.powi(64);
-            assert!((words as f64 - due).abs() <= 1.0 + due * 1e-15, "{words} words for {due}");
+            assert!(
+                (words as f64 - due).abs() <= 1.0 + due * 1e-15,
+                "{words} words for {due}"
+            );
         }
     }
 }

@@ -27,14 +27,23 @@ impl Xoshiro {
     pub fn seeded_from(seeder: &mut dyn Generator, simd: Simd) -> Self {
         let mut state = [[0; XOSHIRO_STREAMS]; 4];
         seeder.fill_words(state.as_flattened_mut());
-        Self { state, row: [0; XOSHIRO_STREAMS], used: XOSHIRO_STREAMS, simd }
+        Self {
+            state,
+            row: [0; XOSHIRO_STREAMS],
+            used: XOSHIRO_STREAMS,
+            simd,
+        }
     }
 }
 
 impl Generator for Xoshiro {
     fn next_word(&mut self) -> u64 {
         if self.used == XOSHIRO_STREAMS {
-            fill_rows(&mut self.state, std::slice::from_mut(&mut self.row), self.simd);
+            fill_rows(
+                &mut self.state,
+                std::slice::from_mut(&mut self.row),
+                self.simd,
+            );
             self.used = 0;
         }
         self.used += 1;
@@ -46,7 +55,11 @@ impl Generator for Xoshiro {
         let (rows, rest) = words.as_chunks_mut();
         fill_rows(&mut self.state, rows, self.simd);
         if !rest.is_empty() {
-            fill_rows(&mut self.state, std::slice::from_mut(&mut self.row), self.simd);
+            fill_rows(
+                &mut self.state,
+                std::slice::from_mut(&mut self.row),
+                self.simd,
+            );
             rest.copy_from_slice(&self.row[..rest.len()]);
         }
         self.used = XOSHIRO_STREAMS;
@@ -112,13 +125,18 @@ mod tests {
     #[test]
     fn each_stream_is_the_published_generator_at_every_level() {
         for simd in Simd::available() {
-            let mut seeds = (1_u64..).map(|index| index.wrapping_mul(0x9e37_79b9_7f4a_7c15)).fuse();
+            let mut seeds = (1_u64..)
+                .map(|index| index.wrapping_mul(0x9e37_79b9_7f4a_7c15))
+                .fuse();
             let mut streams = Xoshiro::seeded_from(&mut seeds, simd);
             let mut references: [_; XOSHIRO_STREAMS] = std::array::from_fn(|stream| {
-                Xoshiro256PlusPlus::from_seed(bytemuck::cast(streams.state.map(|row| row[stream].to_le())))
+                Xoshiro256PlusPlus::from_seed(bytemuck::cast(
+                    streams.state.map(|row| row[stream].to_le()),
+                ))
             });
             let mut expected = |len: usize| {
-                let rows = (0..len.div_ceil(XOSHIRO_STREAMS)).map(|_| references.each_mut().map(Rng::next_u64));
+                let rows = (0..len.div_ceil(XOSHIRO_STREAMS))
+                    .map(|_| references.each_mut().map(Rng::next_u64));
                 rows.flatten().take(len).collect::<Vec<_>>()
             };
             for len in [1, 8, 0, 13, 1_000, 7, 64] {

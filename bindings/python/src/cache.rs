@@ -43,7 +43,9 @@ pub fn compiled(text: &str, settings: Settings) -> Result<Arc<Compiled>, Error> 
     let compiler = choices.applied_to(compiler);
     let settings = Settings { game, choices };
     let compiled = Arc::new(Compiled::new(&text, compiler, settings.clone())?);
-    caches.programs.put((text, settings), compiled.clone(), compiled.weight());
+    caches
+        .programs
+        .put((text, settings), compiled.clone(), compiled.weight());
     Ok(compiled)
 }
 
@@ -53,7 +55,11 @@ impl Caches {
             return Ok(known.clone());
         }
         let compiler = game.compiler()?;
-        self.games.put(game.clone(), (game.clone(), compiler.clone()), compiler.weight());
+        self.games.put(
+            game.clone(),
+            (game.clone(), compiler.clone()),
+            compiler.weight(),
+        );
         Ok((game, compiler))
     }
 }
@@ -68,7 +74,11 @@ struct WeighedCache<K, V> {
 
 impl<K: Hash + Eq, V> WeighedCache<K, V> {
     fn new(most_bytes: usize) -> Self {
-        Self { entries: LruCache::unbounded(), bytes: 0, most_bytes }
+        Self {
+            entries: LruCache::unbounded(),
+            bytes: 0,
+            most_bytes,
+        }
     }
 
     fn get(&mut self, key: &K) -> Option<&V> {

@@ -22,11 +22,18 @@ pub fn raised_in_rows(error: &Error, first: usize) -> PyErr {
     let mut text = error.render();
     let mut message = error.message().to_owned();
     if let Some(row) = error.row() {
-        let renumbered = |text: &str| text.replacen(&format!("row {row}:"), &format!("row {}:", first + row), 1);
+        let renumbered =
+            |text: &str| text.replacen(&format!("row {row}:"), &format!("row {}:", first + row), 1);
         text = renumbered(&text);
         message = renumbered(&message);
     }
-    dice_error(&text, error.kind().name(), &message, span, error.row().map(|row| first + row))
+    dice_error(
+        &text,
+        error.kind().name(),
+        &message,
+        span,
+        error.row().map(|row| first + row),
+    )
 }
 
 /// An error that has no place in an expression.
@@ -34,9 +41,16 @@ pub fn refused(kind: &str, message: &str) -> PyErr {
     dice_error(message, kind, message, None, None)
 }
 
-fn dice_error(text: &str, kind: &str, message: &str, span: Option<(usize, usize)>, row: Option<usize>) -> PyErr {
+fn dice_error(
+    text: &str,
+    kind: &str,
+    message: &str,
+    span: Option<(usize, usize)>,
+    row: Option<usize>,
+) -> PyErr {
     Python::attach(|py| {
-        let error = helper(py, "_errors", "DiceError").and_then(|class| class.call1((text, kind, message, span, row)));
+        let error = helper(py, "_errors", "DiceError")
+            .and_then(|class| class.call1((text, kind, message, span, row)));
         error.map_or_else(|failure| failure, PyErr::from_value)
     })
 }
@@ -52,7 +66,10 @@ impl<'py> IntoPyObject<'py> for Number {
 
     #[inline]
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        self.0.whole().map_or_else(|| self.0.to_f64().into_bound_py_any(py), |whole| whole.into_bound_py_any(py))
+        self.0.whole().map_or_else(
+            || self.0.to_f64().into_bound_py_any(py),
+            |whole| whole.into_bound_py_any(py),
+        )
     }
 }
 
@@ -73,15 +90,22 @@ impl FromPyObject<'_, '_> for Number {
 /// The outcome that a caller asks about, in any of the forms that [`outcome`] gives.
 pub fn wanted(value: &Bound<PyAny>) -> PyResult<Outcome> {
     if let Ok(record) = value.cast::<PyDict>() {
-        let field = |(name, value): (Bound<PyAny>, Bound<PyAny>)| Ok((name.extract()?, wanted_field(&value)?));
-        return record.iter().map(field).collect::<PyResult<_>>().map(Outcome::Record);
+        let field = |(name, value): (Bound<PyAny>, Bound<PyAny>)| {
+            Ok((name.extract()?, wanted_field(&value)?))
+        };
+        return record
+            .iter()
+            .map(field)
+            .collect::<PyResult<_>>()
+            .map(Outcome::Record);
     }
     wanted_field(value)
 }
 
 fn wanted_field(value: &Bound<PyAny>) -> PyResult<Outcome> {
     let word = value.extract().map(Outcome::Word);
-    word.or_else(|_| value.extract().map(Outcome::List)).or_else(|_| value.extract().map(|Number(total)| total.into()))
+    word.or_else(|_| value.extract().map(Outcome::List))
+        .or_else(|_| value.extract().map(|Number(total)| total.into()))
 }
 
 /// A number, a `str`, a `tuple` of `int`, or a `dict` of those.
@@ -93,7 +117,9 @@ pub fn outcome<'py>(py: Python<'py>, value: &Outcome) -> PyResult<Bound<'py, PyA
         Outcome::List(values) => Ok(PyTuple::new(py, values)?.into_any()),
         Outcome::Record(fields) => {
             let record = PyDict::new(py);
-            fields.iter().try_for_each(|(name, field)| record.set_item(name, outcome(py, field)?))?;
+            fields
+                .iter()
+                .try_for_each(|(name, field)| record.set_item(name, outcome(py, field)?))?;
             Ok(record.into_any())
         }
         other => other.to_string().into_bound_py_any(py),
@@ -103,8 +129,14 @@ pub fn outcome<'py>(py: Python<'py>, value: &Outcome) -> PyResult<Bound<'py, PyA
 /// Each outcome with its chance or its count.
 pub type Weighted<'py, T> = PyResult<Vec<(Bound<'py, PyAny>, T)>>;
 
-pub fn weighted<T>(py: Python<'_>, outcomes: impl IntoIterator<Item = (Outcome, T)>) -> Weighted<'_, T> {
-    outcomes.into_iter().map(|(value, weight)| Ok((outcome(py, &value)?, weight))).collect()
+pub fn weighted<T>(
+    py: Python<'_>,
+    outcomes: impl IntoIterator<Item = (Outcome, T)>,
+) -> Weighted<'_, T> {
+    outcomes
+        .into_iter()
+        .map(|(value, weight)| Ok((outcome(py, &value)?, weight)))
+        .collect()
 }
 
 /// What `__reduce__` gives to `pickle`: a function, and its arguments.

@@ -20,12 +20,21 @@ pub struct Fractions {
 impl Fractions {
     pub fn of(py: Python, program: Program) -> PyResult<Self> {
         let bound = program.bound()?.clone();
-        Ok(Self { odds: interruptibly(py, move |_| bound.fractions())?.map_err(raised)?, program })
+        Ok(Self {
+            odds: interruptibly(py, move |_| bound.fractions())?.map_err(raised)?,
+            program,
+        })
     }
 
     /// A `figure` of the totals, unless those are the places of words.
-    fn of_amounts<'py>(&self, py: Python<'py>, figure: (String, String)) -> PyResult<Option<Bound<'py, PyAny>>> {
-        (!self.program.bound()?.total_is_a_word()).then(|| from_digits(py, figure)).transpose()
+    fn of_amounts<'py>(
+        &self,
+        py: Python<'py>,
+        figure: (String, String),
+    ) -> PyResult<Option<Bound<'py, PyAny>>> {
+        (!self.program.bound()?.total_is_a_word())
+            .then(|| from_digits(py, figure))
+            .transpose()
     }
 }
 
@@ -43,14 +52,19 @@ impl Fractions {
     #[getter]
     fn pmf<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let pmf = PyDict::new(py);
-        self.odds.totals().try_for_each(|(total, it)| pmf.set_item(Number(total), chance(py, it)?))?;
+        self.odds
+            .totals()
+            .try_for_each(|(total, it)| pmf.set_item(Number(total), chance(py, it)?))?;
         Ok(pmf)
     }
 
     /// Each whole outcome, such as a word or a record, with its chance.
     #[getter]
     fn outcomes<'py>(&self, py: Python<'py>) -> Weighted<'py, Bound<'py, PyAny>> {
-        self.odds.outcomes().map(|(value, it)| Ok((outcome(py, &value)?, chance(py, it)?))).collect()
+        self.odds
+            .outcomes()
+            .map(|(value, it)| Ok((outcome(py, &value)?, chance(py, it)?)))
+            .collect()
     }
 
     /// The mean total. It is `None` for words.
@@ -67,7 +81,10 @@ impl Fractions {
 
     /// The chance of one outcome. Of a record, only the fields that are given must match.
     fn chance<'py>(&self, outcome: &Bound<'py, PyAny>) -> Object<'py> {
-        chance(outcome.py(), &self.odds.chance(&wanted(outcome)?).map_err(raised)?)
+        chance(
+            outcome.py(),
+            &self.odds.chance(&wanted(outcome)?).map_err(raised)?,
+        )
     }
 
     /// The chance of this total.
@@ -100,6 +117,9 @@ impl Fractions {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Program,)> {
-        Ok((py.get_type::<Program>().getattr("fractions")?, (self.program.clone(),)))
+        Ok((
+            py.get_type::<Program>().getattr("fractions")?,
+            (self.program.clone(),),
+        ))
     }
 }

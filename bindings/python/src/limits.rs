@@ -24,13 +24,41 @@ struct Field {
 }
 
 const FIELDS: [Field; 7] = [
-    Field { name: "length", get: |it| it.length as u64, set: |it, value| it.length = as_size(value) },
-    Field { name: "nesting", get: |it| it.nesting as u64, set: |it, value| it.nesting = as_size(value) },
-    Field { name: "expansion", get: |it| it.expansion as u64, set: |it, value| it.expansion = as_size(value) },
-    Field { name: "dice", get: |it| it.dice, set: |it, value| it.dice = value },
-    Field { name: "steps", get: |it| it.steps, set: |it, value| it.steps = value },
-    Field { name: "odds_work", get: |it| it.odds_work, set: |it, value| it.odds_work = value },
-    Field { name: "odds_memory", get: |it| it.odds_memory, set: |it, value| it.odds_memory = value },
+    Field {
+        name: "length",
+        get: |it| it.length as u64,
+        set: |it, value| it.length = as_size(value),
+    },
+    Field {
+        name: "nesting",
+        get: |it| it.nesting as u64,
+        set: |it, value| it.nesting = as_size(value),
+    },
+    Field {
+        name: "expansion",
+        get: |it| it.expansion as u64,
+        set: |it, value| it.expansion = as_size(value),
+    },
+    Field {
+        name: "dice",
+        get: |it| it.dice,
+        set: |it, value| it.dice = value,
+    },
+    Field {
+        name: "steps",
+        get: |it| it.steps,
+        set: |it, value| it.steps = value,
+    },
+    Field {
+        name: "odds_work",
+        get: |it| it.odds_work,
+        set: |it, value| it.odds_work = value,
+    },
+    Field {
+        name: "odds_memory",
+        get: |it| it.odds_memory,
+        set: |it, value| it.odds_memory = value,
+    },
 ];
 
 fn as_size(value: u64) -> usize {
@@ -40,7 +68,10 @@ fn as_size(value: u64) -> usize {
 impl Limits {
     /// Limits in which every one is given.
     pub fn all(values: dicevm::Limits) -> Self {
-        Self { values, given: [true; FIELDS.len()] }
+        Self {
+            values,
+            given: [true; FIELDS.len()],
+        }
     }
 
     /// The `earlier` limits, with those that were given here in their places.
@@ -52,7 +83,10 @@ impl Limits {
     }
 
     fn given_values(&self) -> impl Iterator<Item = (&'static Field, u64)> {
-        let given = FIELDS.iter().zip(self.given).filter(|&(_, is_given)| is_given);
+        let given = FIELDS
+            .iter()
+            .zip(self.given)
+            .filter(|&(_, is_given)| is_given);
         given.map(|(field, _)| (field, (field.get)(&self.values)))
     }
 }
@@ -62,7 +96,11 @@ impl Limits {
     #[new]
     #[pyo3(signature = (**changes))]
     fn new(changes: Option<&Bound<PyDict>>) -> PyResult<Self> {
-        Self { values: dicevm::Limits::default(), given: [false; FIELDS.len()] }.replace(changes)
+        Self {
+            values: dicevm::Limits::default(),
+            given: [false; FIELDS.len()],
+        }
+        .replace(changes)
     }
 
     /// Tight limits for a bot in a public channel.
@@ -79,7 +117,9 @@ impl Limits {
             let name: &str = name.extract()?;
             let Some(index) = FIELDS.iter().position(|field| field.name == name) else {
                 let known = FIELDS.map(|field| field.name).join(", ");
-                return Err(PyTypeError::new_err(format!("there is no limit `{name}`; the limits are {known}")));
+                return Err(PyTypeError::new_err(format!(
+                    "there is no limit `{name}`; the limits are {known}"
+                )));
             };
             (FIELDS[index].set)(&mut changed.values, value.extract()?);
             changed.given[index] = true;
@@ -89,11 +129,16 @@ impl Limits {
 
     /// Each limit by its name, with the default for any that was not given.
     fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        FIELDS.map(|field| (field.name, (field.get)(&self.values))).into_py_dict(py)
+        FIELDS
+            .map(|field| (field.name, (field.get)(&self.values)))
+            .into_py_dict(py)
     }
 
     fn __repr__(&self) -> String {
-        let each: Vec<_> = self.given_values().map(|(field, value)| format!("{}={value}", field.name)).collect();
+        let each: Vec<_> = self
+            .given_values()
+            .map(|(field, value)| format!("{}={value}", field.name))
+            .collect();
         format!("Limits({})", each.join(", "))
     }
 
@@ -103,7 +148,10 @@ impl Limits {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Bound<'py, PyDict>,)> {
-        let given = self.given_values().map(|(field, value)| (field.name, value)).into_py_dict(py)?;
+        let given = self
+            .given_values()
+            .map(|(field, value)| (field.name, value))
+            .into_py_dict(py)?;
         Ok((py.get_type::<Self>().getattr("_from_dict")?, (given,)))
     }
 }

@@ -22,7 +22,10 @@ pub struct Odds {
 impl Odds {
     pub fn of(py: Python, program: Program) -> PyResult<Self> {
         let bound = program.bound()?.clone();
-        Ok(Self { odds: interruptibly(py, move |_| bound.distribution())?.map_err(raised)?, program })
+        Ok(Self {
+            odds: interruptibly(py, move |_| bound.distribution())?.map_err(raised)?,
+            program,
+        })
     }
 }
 
@@ -67,7 +70,10 @@ impl Odds {
     /// The chance of each total, in ascending order.
     #[getter]
     fn pmf<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        self.odds.totals().map(|(total, chance)| (Number(total), chance)).into_py_dict(py)
+        self.odds
+            .totals()
+            .map(|(total, chance)| (Number(total), chance))
+            .into_py_dict(py)
     }
 
     /// Each whole outcome, such as a word or a record, with its chance.
@@ -119,7 +125,8 @@ impl Odds {
 
     /// The table and the chart.
     fn report<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let request = Request::new(self.program.0.compiler.clone()).expression(self.program.source());
+        let request =
+            Request::new(self.program.0.compiler.clone()).expression(self.program.source());
         report::answered(py, None, interruptibly(py, move |_| request.exact())?)
     }
 
@@ -132,10 +139,16 @@ impl Odds {
     }
 
     fn __repr__(&self) -> String {
-        format!("<Odds of {}>", dicevm::printable(self.program.source()).trim())
+        format!(
+            "<Odds of {}>",
+            dicevm::printable(self.program.source()).trim()
+        )
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Program,)> {
-        Ok((py.get_type::<Program>().getattr("odds")?, (self.program.clone(),)))
+        Ok((
+            py.get_type::<Program>().getattr("odds")?,
+            (self.program.clone(),),
+        ))
     }
 }

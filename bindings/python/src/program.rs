@@ -38,10 +38,17 @@ impl Compiled {
     pub fn new(text: &str, compiler: Compiler, settings: Settings) -> Result<Self, Error> {
         let form = match compiler.compile(text) {
             Ok(program) => Form::Bound(program),
-            Err(error) if error.kind() == ErrorKind::Unbound => Form::Open(compiler.template(text)?, error),
+            Err(error) if error.kind() == ErrorKind::Unbound => {
+                Form::Open(compiler.template(text)?, error)
+            }
             Err(error) => return Err(error),
         };
-        Ok(Self { compiler, settings, form, most_work: OnceLock::new() })
+        Ok(Self {
+            compiler,
+            settings,
+            form,
+            most_work: OnceLock::new(),
+        })
     }
 
     /// About how many bytes it can come to hold.
@@ -64,7 +71,12 @@ impl Compiled {
         }
         // Failing that, the parameter is used if it would be open without its value.
         let Settings { game, choices } = &self.settings;
-        let without = game.compiler().and_then(|it| choices.without(name).applied_to(it).template(template.source()));
+        let without = game.compiler().and_then(|it| {
+            choices
+                .without(name)
+                .applied_to(it)
+                .template(template.source())
+        });
         without.map_or(true, |template| template.params().any(|open| open == name))
     }
 
@@ -74,7 +86,8 @@ impl Compiled {
 }
 
 fn program_uses(program: &dicevm::Program, name: &str) -> bool {
-    program.params_used().any(|(used, _)| used == name) || program.text_params().any(|(used, _)| used == name)
+    program.params_used().any(|(used, _)| used == name)
+        || program.text_params().any(|(used, _)| used == name)
 }
 
 /// Compiles `text`. A parameter that is given no value stays open, and gets one at each call.
@@ -105,7 +118,10 @@ impl Program {
         } else if let Ok(program) = what.cast::<Self>() {
             program.get().bind(settings)
         } else {
-            Err(PyTypeError::new_err(format!("dice must be a str or a Program, not {}", what.get_type().name()?)))
+            Err(PyTypeError::new_err(format!(
+                "dice must be a str or a Program, not {}",
+                what.get_type().name()?
+            )))
         }
     }
 
@@ -124,15 +140,25 @@ impl Program {
         }
     }
 
-    pub fn traced(self, trace: impl FnOnce(&dicevm::Program) -> Result<dicevm::Roll, Error>) -> PyResult<Roll> {
-        Ok(Roll { roll: trace(self.bound()?).map_err(raised)?, program: self })
+    pub fn traced(
+        self,
+        trace: impl FnOnce(&dicevm::Program) -> Result<dicevm::Roll, Error>,
+    ) -> PyResult<Roll> {
+        Ok(Roll {
+            roll: trace(self.bound()?).map_err(raised)?,
+            program: self,
+        })
     }
 
     /// The template and its values, if the keywords are just a whole number for each open parameter.
     fn as_template(&self, params: Option<&Keywords>) -> Option<(&Template, Vec<i64>)> {
-        let Form::Open(template, _) = &self.0.form else { return None };
+        let Form::Open(template, _) = &self.0.form else {
+            return None;
+        };
         let params = params.filter(|params| params.len() == template.params().len())?;
-        let values = template.params().map(|name| params.get_item(name).ok()??.extract().ok());
+        let values = template
+            .params()
+            .map(|name| params.get_item(name).ok()??.extract().ok());
         Some((template, values.collect::<Option<_>>()?))
     }
 }
@@ -173,7 +199,11 @@ impl Program {
     #[getter]
     pub fn warnings(&self) -> Vec<&str> {
         match &self.0.form {
-            Form::Bound(program) => program.warnings().iter().map(|warning| warning.message()).collect(),
+            Form::Bound(program) => program
+                .warnings()
+                .iter()
+                .map(|warning| warning.message())
+                .collect(),
             Form::Open(..) => Vec::new(),
         }
     }
@@ -190,7 +220,8 @@ impl Program {
     /// Rolls once, and keeps every die.
     #[pyo3(signature = (*, seed=None, **params))]
     fn roll(&self, seed: Option<u64>, params: Option<&Keywords>) -> PyResult<Roll> {
-        self.bind(params)?.traced(|program| with_seed(seed, |roller| roller.trace(program)))
+        self.bind(params)?
+            .traced(|program| with_seed(seed, |roller| roller.trace(program)))
     }
 
     /// Rolls once, for the total alone.
@@ -198,9 +229,13 @@ impl Program {
     fn total(&self, seed: Option<u64>, params: Option<&Keywords>) -> PyResult<Number> {
         if params.is_none() {
             let program = self.bound()?;
-            return with_seed(seed, |roller| roller.roll_total(program)).map(Number).map_err(raised);
+            return with_seed(seed, |roller| roller.roll_total(program))
+                .map(Number)
+                .map_err(raised);
         }
-        let of_template = |(template, values): (_, Vec<i64>)| with_seed(seed, |it| it.roll_with(template, &values));
+        let of_template = |(template, values): (_, Vec<i64>)| {
+            with_seed(seed, |it| it.roll_with(template, &values))
+        };
         match self.as_template(params).map(of_template) {
             Some(Ok(total)) => Ok(Number(total.into())),
             Some(Err(error)) if error.kind() != ErrorKind::Fraction => Err(raised(error)),
@@ -211,7 +246,8 @@ impl Program {
     /// The roll whose dice show `faces`, in the order in which they are drawn.
     #[pyo3(signature = (faces, /, **params))]
     fn replay(&self, faces: Vec<i64>, params: Option<&Keywords>) -> PyResult<Roll> {
-        self.bind(params)?.traced(|program| with_seed(None, |roller| roller.trace_faces(program, &faces)))
+        self.bind(params)?
+            .traced(|program| with_seed(None, |roller| roller.trace_faces(program, &faces)))
     }
 
     /// Many rolls, as a numpy array of `int64`, or of `float64` if they may be fractions. `out` is an array to fill.
@@ -226,27 +262,43 @@ impl Program {
         out: Option<&Bound<'py, PyAny>>,
         params: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let roller = seed.map(|seed| this.py().get_type::<Roller>().call1((seed,))).transpose()?;
+        let roller = seed
+            .map(|seed| this.py().get_type::<Roller>().call1((seed,)))
+            .transpose()?;
         helper(this.py(), "_arrays", "sample")?.call1((roller, this, size, out, params))
     }
 
     /// The lowest and highest totals, with `None` where there is no end.
     #[pyo3(signature = (**params))]
-    fn bounds<'py>(&self, py: Python<'py>, params: Option<&Keywords>) -> PyResult<Bound<'py, PyAny>> {
+    fn bounds<'py>(
+        &self,
+        py: Python<'py>,
+        params: Option<&Keywords>,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let program = self.bind(params)?.bound()?.clone();
         let bounds = interruptibly(py, move |_| program.bounds())?;
-        helper(py, "_records", "Bounds")?.call1((bounds.lowest.map(Number), bounds.highest.map(Number), bounds.exact))
+        helper(py, "_records", "Bounds")?.call1((
+            bounds.lowest.map(Number),
+            bounds.highest.map(Number),
+            bounds.exact,
+        ))
     }
 
     /// The mean total, and whether it is exact or estimated. It is `None` for words.
     #[pyo3(signature = (**params))]
-    fn average<'py>(&self, py: Python<'py>, params: Option<&Keywords>) -> PyResult<Option<Bound<'py, PyAny>>> {
+    fn average<'py>(
+        &self,
+        py: Python<'py>,
+        params: Option<&Keywords>,
+    ) -> PyResult<Option<Bound<'py, PyAny>>> {
         let program = self.bind(params)?.bound()?.clone();
         if program.total_is_a_word() {
             return Ok(None);
         }
         let average = interruptibly(py, move |_| program.average())?.map_err(raised)?;
-        helper(py, "_records", "Average")?.call1((average.value, average.exact, average.interval)).map(Some)
+        helper(py, "_records", "Average")?
+            .call1((average.value, average.exact, average.interval))
+            .map(Some)
     }
 
     /// The exact odds, as floats.
@@ -276,10 +328,17 @@ impl Program {
         engine: &str,
         params: Option<&Keywords>,
     ) -> PyResult<Simulation> {
-        let plan = Plan { rolls, seed, shard, threads, engine: engine.parse().map_err(raised)? };
+        let plan = Plan {
+            rolls,
+            seed,
+            shard,
+            threads,
+            engine: engine.parse().map_err(raised)?,
+        };
         let program = self.bind(params)?.bound()?.clone();
         // The first fill prepares the program under a lock. The simulation's threads must not hold that at a fork.
-        py.detach(|| with_detached(None, |roller| roller.fill_values(&program, &mut []))).map_err(raised)?;
+        py.detach(|| with_detached(None, |roller| roller.fill_values(&program, &mut [])))
+            .map_err(raised)?;
         plan.run(py, &program)?.map(Simulation).map_err(raised)
     }
 
@@ -303,21 +362,41 @@ impl Program {
     ) -> PyResult<()> {
         let sample = match &self.0.form {
             Form::Open(template, _) if !columns.is_empty() => {
-                let work_of = |values: &Vec<i64>| template.bind(values).map_or(u64::MAX, |it| it.most_work());
+                let work_of =
+                    |values: &Vec<i64>| template.bind(values).map_or(u64::MAX, |it| it.most_work());
                 let most_work = extremes.iter().map(work_of).max().unwrap_or(u64::MAX);
-                Sample { rolled: Rolled::Template(template.clone()), roller, most_work }
+                Sample {
+                    rolled: Rolled::Template(template.clone()),
+                    roller,
+                    most_work,
+                }
             }
             _ => {
                 let program = self.bound()?;
-                Sample { rolled: Rolled::Program(program.clone()), roller, most_work: self.0.most_work(program) }
+                Sample {
+                    rolled: Rolled::Program(program.clone()),
+                    roller,
+                    most_work: self.0.most_work(program),
+                }
             }
         };
         sample.fill(&columns, totals)
     }
 
-    fn _columns<'py>(&self, py: Python<'py>, roller: Option<Roller>, rolls: usize) -> PyResult<Bound<'py, PyDict>> {
+    fn _columns<'py>(
+        &self,
+        py: Python<'py>,
+        roller: Option<Roller>,
+        rolls: usize,
+    ) -> PyResult<Bound<'py, PyDict>> {
         let program = self.bound()?;
-        sample::columns(py, roller, program.clone(), self.0.most_work(program), rolls)
+        sample::columns(
+            py,
+            roller,
+            program.clone(),
+            self.0.most_work(program),
+            rolls,
+        )
     }
 
     #[staticmethod]
@@ -326,11 +405,17 @@ impl Program {
     }
 
     pub fn __repr__(&self, py: Python) -> PyResult<String> {
-        Ok(format!("Program({})", PyString::new(py, self.source()).repr()?))
+        Ok(format!(
+            "Program({})",
+            PyString::new(py, self.source()).repr()?
+        ))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (String, Bound<'py, PyDict>)> {
-        Ok((helper(py, "_native", "_restore")?, (self.source().to_owned(), self.0.settings.keywords(py)?)))
+        Ok((
+            helper(py, "_native", "_restore")?,
+            (self.source().to_owned(), self.0.settings.keywords(py)?),
+        ))
     }
 }
 

@@ -23,7 +23,9 @@ impl Answer {
             "text" => text_of(|out| report.write_text(out)).map(Some),
             "csv" => text_of(|out| report.write_csv(out)).map(Some),
             "json" => text_of(|out| report.write_json(out)).map(Some),
-            "blocks" => text_of(|out| dicevm::report::write_json_line(&report.blocks(false), out)).map(Some),
+            "blocks" => {
+                text_of(|out| dicevm::report::write_json_line(&report.blocks(false), out)).map(Some)
+            }
             "rows" => text_of(|out| dicevm::report::write_json_line(&report.rows(), out)).map(Some),
             _ => Err(PyValueError::new_err("there is no such format")),
         })
@@ -39,17 +41,26 @@ pub fn _report<'py>(
     settings: &Bound<'py, PyDict>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let Settings { game, choices } = Settings::default().with(Some(settings))?;
-    let request = Request::from_json(choices.applied_to(game.compiler().map_err(raised)?), request);
+    let request = Request::from_json(
+        choices.applied_to(game.compiler().map_err(raised)?),
+        request,
+    );
     let request = request.map_err(raised)?;
     let threads = every_core()?;
     let report = interruptibly(settings.py(), move |cancellation| {
-        let Some(rolls) = rolls else { return request.exact() };
+        let Some(rolls) = rolls else {
+            return request.exact();
+        };
         request.simulate(|mut simulation| {
             if let Some(seed) = seed {
                 simulation = simulation.seed(seed);
             }
             let cancellation = cancellation.clone();
-            simulation.count(rolls).threads(threads).cancel_when(move || cancellation.is_cancelled()).run()
+            simulation
+                .count(rolls)
+                .threads(threads)
+                .cancel_when(move || cancellation.is_cancelled())
+                .run()
         })
     })?;
     answered(settings.py(), Some(settings), report)
@@ -65,7 +76,9 @@ pub fn answered<'py>(
     let report = report.map_err(|refusal| refused("limit", &refusal.to_string()))?;
     for notice in report.notices() {
         match notice {
-            Notice::Failure(failure) if report.is_empty() => return Err(raised(failure.error().clone())),
+            Notice::Failure(failure) if report.is_empty() => {
+                return Err(raised(failure.error().clone()));
+            }
             Notice::UnusedParam(unused) => refuse_unused(keywords, |name| name != unused)?,
             _ if notice.is_unanswered() => return Err(refused("invalid", &notice.to_string())),
             _ => {}

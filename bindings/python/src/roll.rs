@@ -58,7 +58,9 @@ impl Roll {
     /// The tree of the expression, with the result of each part.
     #[getter]
     fn breakdown(&self) -> PyResult<String> {
-        Ok(text_of(|out| RollReport::new(&self.roll).write_tree(out))?.trim_end().to_owned())
+        Ok(text_of(|out| RollReport::new(&self.roll).write_tree(out))?
+            .trim_end()
+            .to_owned())
     }
 
     /// The kept values, if the result is a pool or a list.
@@ -78,9 +80,18 @@ impl Roll {
             die_class.call1((die.value(), die.is_kept(), flags, die.natural(), replaced))
         };
         let term = |term: &dicevm::Term| {
-            let dice = PyTuple::new(py, term.dice().iter().map(die).collect::<PyResult<Vec<_>>>()?)?;
+            let dice = PyTuple::new(
+                py,
+                term.dice().iter().map(die).collect::<PyResult<Vec<_>>>()?,
+            )?;
             let span = term.char_span();
-            term_class.call1((dice, term.sides(), term.total(), term.label(), (span.start, span.end)))
+            term_class.call1((
+                dice,
+                term.sides(),
+                term.total(),
+                term.label(),
+                (span.start, span.end),
+            ))
         };
         self.roll.terms().iter().map(term).collect()
     }
@@ -94,7 +105,13 @@ impl Roll {
     /// `"success"` for a natural 20, `"failure"` for a natural 1, or `None`.
     #[getter]
     fn critical(&self) -> Option<&str> {
-        self.roll.critical().map(|critical| if critical == Critical::Success { "success" } else { "failure" })
+        self.roll.critical().map(|critical| {
+            if critical == Critical::Success {
+                "success"
+            } else {
+                "failure"
+            }
+        })
     }
 
     /// The part of the total that has each label. What has none is under `None`.
@@ -117,7 +134,10 @@ impl Roll {
 
     /// The roll with the fields of the command's JSON.
     fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        py.import("json")?.call_method1("loads", (text_of(|out| RollReport::new(&self.roll).write_json(out))?,))
+        py.import("json")?.call_method1(
+            "loads",
+            (text_of(|out| RollReport::new(&self.roll).write_json(out))?,),
+        )
     }
 
     /// The kinds of node from the result down through each first operand, and the text of the last.
@@ -157,6 +177,9 @@ impl Roll {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Program, Vec<i64>)> {
-        Ok((py.get_type::<Program>().getattr("replay")?, (self.program.clone(), self.roll.faces())))
+        Ok((
+            py.get_type::<Program>().getattr("replay")?,
+            (self.program.clone(), self.roll.faces()),
+        ))
     }
 }

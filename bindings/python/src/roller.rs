@@ -22,7 +22,10 @@ struct Dice {
 
 impl Dice {
     fn fresh() -> Self {
-        Self { roller: dicevm::Roller::new(), keyed_at: Some(forks_so_far()) }
+        Self {
+            roller: dicevm::Roller::new(),
+            keyed_at: Some(forks_so_far()),
+        }
     }
 
     #[inline]
@@ -49,7 +52,13 @@ pub fn with_seed<T>(seed: Option<u64>, work: impl FnOnce(&mut dicevm::Roller) ->
 pub fn with_detached<T>(roller: Option<&Roller>, work: impl FnOnce(&mut dicevm::Roller) -> T) -> T {
     // Beside the roller's own lock, a program takes some when it first prepares to fill.
     between_forks(|| match roller {
-        Some(roller) => work(roller.0.lock().unwrap_or_else(PoisonError::into_inner).roller()),
+        Some(roller) => work(
+            roller
+                .0
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .roller(),
+        ),
         None => with_seed(None, work),
     })
 }
@@ -57,7 +66,11 @@ pub fn with_detached<T>(roller: Option<&Roller>, work: impl FnOnce(&mut dicevm::
 /// Rolls `text` once, and keeps every die. The keywords are those of `compile`.
 #[pyfunction(name = "roll")]
 #[pyo3(signature = (text, /, *, seed=None, **settings))]
-pub fn roll_text(text: &Bound<PyAny>, seed: Option<u64>, settings: Option<&Keywords>) -> PyResult<Roll> {
+pub fn roll_text(
+    text: &Bound<PyAny>,
+    seed: Option<u64>,
+    settings: Option<&Keywords>,
+) -> PyResult<Roll> {
     Program::of(text, settings)?.traced(|program| with_seed(seed, |roller| roller.trace(program)))
 }
 
@@ -76,7 +89,10 @@ impl Roller {
 
     /// A roller that keeps its dice in every process and every copy.
     fn fixed(roller: dicevm::Roller) -> Self {
-        Self::of(Dice { roller, keyed_at: None })
+        Self::of(Dice {
+            roller,
+            keyed_at: None,
+        })
     }
 
     fn with<T: Send>(&self, py: Python, work: impl FnOnce(&mut dicevm::Roller) -> T + Send) -> T {
@@ -88,9 +104,9 @@ impl Roller {
             Ok(mut dice) => work(&mut dice),
             Err(TryLockError::Poisoned(poisoned)) => work(&mut poisoned.into_inner()),
             // Another thread is sampling. Holding the lock while taking back the GIL would let a fork catch it locked.
-            Err(TryLockError::WouldBlock) => {
-                py.detach(|| between_forks(|| work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))))
-            }
+            Err(TryLockError::WouldBlock) => py.detach(|| {
+                between_forks(|| work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)))
+            }),
         }
     }
 }
@@ -110,26 +126,31 @@ impl Roller {
                     key.len()
                 ))),
             },
-            (Some(_), Some(_)) => Err(PyTypeError::new_err("a roller takes a seed or a key, but not both")),
+            (Some(_), Some(_)) => Err(PyTypeError::new_err(
+                "a roller takes a seed or a key, but not both",
+            )),
         }
     }
 
     /// Rolls a text or a program once, and keeps every die.
     #[pyo3(signature = (what, /, **settings))]
     fn roll(&self, what: &Bound<PyAny>, settings: Option<&Keywords>) -> PyResult<Roll> {
-        Program::of(what, settings)?.traced(|program| self.with(what.py(), |roller| roller.trace(program)))
+        Program::of(what, settings)?
+            .traced(|program| self.with(what.py(), |roller| roller.trace(program)))
     }
 
     /// Rolls with each die at its lowest face. Dice that explosions add stay random.
     #[pyo3(signature = (what, /, **settings))]
     fn roll_min(&self, what: &Bound<PyAny>, settings: Option<&Keywords>) -> PyResult<Roll> {
-        Program::of(what, settings)?.traced(|program| self.with(what.py(), |roller| roller.trace_min(program)))
+        Program::of(what, settings)?
+            .traced(|program| self.with(what.py(), |roller| roller.trace_min(program)))
     }
 
     /// Rolls with each die at its highest face.
     #[pyo3(signature = (what, /, **settings))]
     fn roll_max(&self, what: &Bound<PyAny>, settings: Option<&Keywords>) -> PyResult<Roll> {
-        Program::of(what, settings)?.traced(|program| self.with(what.py(), |roller| roller.trace_max(program)))
+        Program::of(what, settings)?
+            .traced(|program| self.with(what.py(), |roller| roller.trace_max(program)))
     }
 
     /// Rolls once, for the total alone.
@@ -137,7 +158,9 @@ impl Roller {
     fn total(&self, what: &Bound<PyAny>, settings: Option<&Keywords>) -> PyResult<Number> {
         let program = Program::of(what, settings)?;
         let program = program.bound()?;
-        self.with(what.py(), |roller| roller.roll_total(program)).map(Number).map_err(raised)
+        self.with(what.py(), |roller| roller.roll_total(program))
+            .map(Number)
+            .map_err(raised)
     }
 
     /// As `Program.sample`, with the dice of this roller.
@@ -161,7 +184,9 @@ impl Roller {
     /// The roller that had this `state`.
     #[staticmethod]
     fn from_state(state: &str) -> PyResult<Self> {
-        Ok(Self::fixed(dicevm::Roller::from_state(state.parse().map_err(raised)?)))
+        Ok(Self::fixed(dicevm::Roller::from_state(
+            state.parse().map_err(raised)?,
+        )))
     }
 
     /// A pool of workers pickles one roller for them all, so a copy of an unseeded roller must get dice of its own.
@@ -170,7 +195,10 @@ impl Roller {
         if self.with_dice(py, |dice| dice.keyed_at.is_some()) {
             Ok((class.into_any(), PyTuple::empty(py)))
         } else {
-            Ok((class.getattr("from_state")?, PyTuple::new(py, [self.state(py)])?))
+            Ok((
+                class.getattr("from_state")?,
+                PyTuple::new(py, [self.state(py)])?,
+            ))
         }
     }
 }

@@ -45,9 +45,16 @@ type Failure = (Error, usize);
 
 impl Sample {
     /// Fills `totals`. The `columns` have the values of a template's parameters.
-    pub fn fill(&self, columns: &[PyReadonlyArray1<i64>], totals: &Bound<PyArray1<i64>>) -> PyResult<()> {
+    pub fn fill(
+        &self,
+        columns: &[PyReadonlyArray1<i64>],
+        totals: &Bound<PyArray1<i64>>,
+    ) -> PyResult<()> {
         let py = totals.py();
-        let columns = columns.iter().map(|column| column.as_slice()).collect::<Result<Vec<_>, _>>()?;
+        let columns = columns
+            .iter()
+            .map(|column| column.as_slice())
+            .collect::<Result<Vec<_>, _>>()?;
         let mut borrowed = totals.try_readwrite()?;
         let totals = borrowed.as_slice_mut()?;
         if is_slow(self.most_work, totals.len().min(self.slice_len())) {
@@ -64,7 +71,12 @@ impl Sample {
         }
     }
 
-    fn fill_on_this_thread(&self, py: Python, columns: &[&[i64]], totals: &mut [i64]) -> PyResult<()> {
+    fn fill_on_this_thread(
+        &self,
+        py: Python,
+        columns: &[&[i64]],
+        totals: &mut [i64],
+    ) -> PyResult<()> {
         let mut signals = Ok(());
         let mut last_look = Instant::now();
         let is_interrupted = || {
@@ -79,17 +91,28 @@ impl Sample {
         signals
     }
 
-    fn fill_on_another_thread(&self, py: Python, columns: &[&[i64]], totals: &mut [i64]) -> PyResult<()> {
+    fn fill_on_another_thread(
+        &self,
+        py: Python,
+        columns: &[&[i64]],
+        totals: &mut [i64],
+    ) -> PyResult<()> {
         for (index, totals) in totals.chunks_mut(ROWS_COPIED_AT_ONCE).enumerate() {
             let first = index * ROWS_COPIED_AT_ONCE;
-            let copies: Vec<_> = rows_of(columns, first, totals.len()).into_iter().map(<[i64]>::to_vec).collect();
+            let copies: Vec<_> = rows_of(columns, first, totals.len())
+                .into_iter()
+                .map(<[i64]>::to_vec)
+                .collect();
             let mut rolled = vec![0; totals.len()];
             let sample = self.clone();
             let filled = interruptibly(py, move |cancellation| {
                 let columns: Vec<_> = copies.iter().map(Vec::as_slice).collect();
-                sample.fill_slices(&columns, &mut rolled, || cancellation.is_cancelled()).map(|()| rolled)
+                sample
+                    .fill_slices(&columns, &mut rolled, || cancellation.is_cancelled())
+                    .map(|()| rolled)
             })?;
-            let rolled = filled.map_err(|(error, first_in_copy)| raised_in_rows(&error, first + first_in_copy))?;
+            let rolled = filled
+                .map_err(|(error, first_in_copy)| raised_in_rows(&error, first + first_in_copy))?;
             totals.copy_from_slice(&rolled);
             py.check_signals()?;
         }
@@ -122,7 +145,10 @@ impl Sample {
 
 /// So many `rows` of each column, from the `first`. A column that is too short becomes empty, which the library refuses.
 fn rows_of<'a>(columns: &[&'a [i64]], first: usize, rows: usize) -> Vec<&'a [i64]> {
-    columns.iter().map(|column| column.get(first..first + rows).unwrap_or_default()).collect()
+    columns
+        .iter()
+        .map(|column| column.get(first..first + rows).unwrap_or_default())
+        .collect()
 }
 
 fn is_slow(most_work: u64, rolls: usize) -> bool {
@@ -139,19 +165,40 @@ pub fn columns<'py>(
 ) -> PyResult<Bound<'py, PyDict>> {
     if program.may_end_on_fraction() {
         let mut values = vec![0.0; rolls];
-        let fill = move || with_detached(roller.as_ref(), |it| it.fill_values(&program, &mut values)).map(|()| values);
-        let values = if is_slow(most_work, rolls) { interruptibly(py, move |_| fill())? } else { py.detach(fill) };
-        return [(None::<&str>, PyArray1::from_vec(py, values.map_err(raised)?))].into_py_dict(py);
+        let fill = move || {
+            with_detached(roller.as_ref(), |it| it.fill_values(&program, &mut values))
+                .map(|()| values)
+        };
+        let values = if is_slow(most_work, rolls) {
+            interruptibly(py, move |_| fill())?
+        } else {
+            py.detach(fill)
+        };
+        return [(
+            None::<&str>,
+            PyArray1::from_vec(py, values.map_err(raised)?),
+        )]
+        .into_py_dict(py);
     }
     let roll = move || with_detached(roller.as_ref(), |roller| roller.columns(&program, rolls));
-    let columns = if is_slow(most_work, rolls) { interruptibly(py, move |_| roll())? } else { py.detach(roll) };
+    let columns = if is_slow(most_work, rolls) {
+        interruptibly(py, move |_| roll())?
+    } else {
+        py.detach(roll)
+    };
     let arrays = PyDict::new(py);
     for column in columns.map_err(raised)? {
         if column.outcomes.is_empty() {
             arrays.set_item(column.name, PyArray1::from_vec(py, column.numbers))?;
         } else {
-            let objects = column.outcomes.iter().map(|value| Ok(outcome(py, value)?.unbind()));
-            arrays.set_item(column.name, PyArray1::from_vec(py, objects.collect::<PyResult<_>>()?))?;
+            let objects = column
+                .outcomes
+                .iter()
+                .map(|value| Ok(outcome(py, value)?.unbind()));
+            arrays.set_item(
+                column.name,
+                PyArray1::from_vec(py, objects.collect::<PyResult<_>>()?),
+            )?;
         }
     }
     Ok(arrays)

@@ -27,11 +27,23 @@ pub fn every_core() -> PyResult<usize> {
 
 impl Plan {
     /// The outer error is a signal, which stops the run.
-    pub fn run(self, py: Python, program: &dicevm::Program) -> PyResult<Result<SimulationResult, Error>> {
+    pub fn run(
+        self,
+        py: Python,
+        program: &dicevm::Program,
+    ) -> PyResult<Result<SimulationResult, Error>> {
         let run = dicevm::Simulation::new(program);
         let monitor = Monitor::new();
-        let threads = if self.threads == 0 { every_core()? } else { self.threads };
-        let mut run = run.count(self.rolls).threads(threads).engine(self.engine).monitor(&monitor);
+        let threads = if self.threads == 0 {
+            every_core()?
+        } else {
+            self.threads
+        };
+        let mut run = run
+            .count(self.rolls)
+            .threads(threads)
+            .engine(self.engine)
+            .monitor(&monitor);
         if let Some(seed) = self.seed {
             run = run.seed(seed);
         }
@@ -52,9 +64,20 @@ impl Plan {
 pub fn merge(parts: &Bound<PyAny>, partial: bool) -> PyResult<Simulation> {
     let mut merger = Merger::new();
     for (index, part) in parts.try_iter()?.enumerate() {
-        merger.add(&format!("parts[{index}]"), part?.cast::<Simulation>()?.get().0.clone()).map_err(raised)?;
+        merger
+            .add(
+                &format!("parts[{index}]"),
+                part?.cast::<Simulation>()?.get().0.clone(),
+            )
+            .map_err(raised)?;
     }
-    if partial { merger.finish_partial() } else { merger.finish() }.map(Simulation).map_err(raised)
+    if partial {
+        merger.finish_partial()
+    } else {
+        merger.finish()
+    }
+    .map(Simulation)
+    .map_err(raised)
 }
 
 /// The counts of many rolls. A notebook shows them as a table and a chart.
@@ -62,7 +85,12 @@ pub fn merge(parts: &Bound<PyAny>, partial: bool) -> PyResult<Simulation> {
 pub struct Simulation(pub SimulationResult);
 
 fn estimate(py: Python<'_>, estimate: Estimate) -> PyResult<Bound<'_, PyAny>> {
-    helper(py, "_records", "Estimate")?.call1((estimate.chance, estimate.low, estimate.high, estimate.is_coarse))
+    helper(py, "_records", "Estimate")?.call1((
+        estimate.chance,
+        estimate.low,
+        estimate.high,
+        estimate.is_coarse,
+    ))
 }
 
 impl Simulation {
@@ -143,7 +171,10 @@ impl Simulation {
     /// How often each total was rolled. Where `bin_width` is over 1, each key is the start of a bin.
     #[getter]
     fn histogram<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        self.0.totals().map(|(total, count)| (Number(total), count)).into_py_dict(py)
+        self.0
+            .totals()
+            .map(|(total, count)| (Number(total), count))
+            .into_py_dict(py)
     }
 
     /// How many totals share each entry of the histogram.
@@ -155,13 +186,21 @@ impl Simulation {
     /// Each whole outcome with its count. It is an error if there were too many different ones to keep.
     #[getter]
     fn outcomes<'py>(&self, py: Python<'py>) -> Weighted<'py, u64> {
-        let too_many = || refused("limit", "there were too many different outcomes to keep; see `histogram`");
+        let too_many = || {
+            refused(
+                "limit",
+                "there were too many different outcomes to keep; see `histogram`",
+            )
+        };
         weighted(py, self.0.outcomes().ok_or_else(too_many)?)
     }
 
     /// The chance of one outcome. Of a record, only the fields that are given must match.
     fn chance<'py>(&self, outcome: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        estimate(outcome.py(), self.0.chance(&wanted(outcome)?).map_err(raised)?)
+        estimate(
+            outcome.py(),
+            self.0.chance(&wanted(outcome)?).map_err(raised)?,
+        )
     }
 
     /// The chance of this total, with its interval.
@@ -180,13 +219,21 @@ impl Simulation {
     }
 
     /// The chance of a total from `low` to `high`, with both ends.
-    fn between<'py>(&self, py: Python<'py>, low: Number, high: Number) -> PyResult<Bound<'py, PyAny>> {
+    fn between<'py>(
+        &self,
+        py: Python<'py>,
+        low: Number,
+        high: Number,
+    ) -> PyResult<Bound<'py, PyAny>> {
         estimate(py, self.0.within(low.0..=high.0))
     }
 
     /// The lowest total that `percent` in a hundred rolls did not pass. It is `None` if a bin hides it.
     fn percentile(&self, percent: f64) -> Option<Number> {
-        self.0.percentile_range(percent).filter(|it| it.start() == it.end()).map(|it| Number(*it.start()))
+        self.0
+            .percentile_range(percent)
+            .filter(|it| it.start() == it.end())
+            .map(|it| Number(*it.start()))
     }
 
     /// A `DataFrame` with a row for each outcome, and its `count`.
@@ -207,7 +254,11 @@ impl Simulation {
 
     /// The table and the chart.
     fn report<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        report::answered(py, None, py.detach(|| Request::new(Compiler::new()).of_results([self.0.clone()])))
+        report::answered(
+            py,
+            None,
+            py.detach(|| Request::new(Compiler::new()).of_results([self.0.clone()])),
+        )
     }
 
     fn _repr_html_<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
@@ -219,7 +270,11 @@ impl Simulation {
     }
 
     fn __repr__(&self) -> String {
-        format!("<Simulation of {}, {} rolls>", dicevm::printable(self.0.source()), self.0.count())
+        format!(
+            "<Simulation of {}, {} rolls>",
+            dicevm::printable(self.0.source()),
+            self.0.count()
+        )
     }
 
     fn __eq__(&self, other: &Self) -> bool {
@@ -227,6 +282,9 @@ impl Simulation {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (String,)> {
-        Ok((py.get_type::<Self>().getattr("from_json")?, (self.to_json(),)))
+        Ok((
+            py.get_type::<Self>().getattr("from_json")?,
+            (self.to_json(),),
+        ))
     }
 }

@@ -29,9 +29,13 @@ pub fn interruptibly<T: Send + 'static>(
             match receiver.recv_timeout(PATIENCE) {
                 Ok(result) => return Ok(result),
                 Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())?,
-                Err(RecvTimeoutError::Disconnected) => return Err(PyRuntimeError::new_err("the work gave no result")),
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(PyRuntimeError::new_err("the work gave no result"));
+                }
             }
         }
     });
-    result.inspect_err(|_| cancellation.cancel())?.map_err(raised)
+    result
+        .inspect_err(|_| cancellation.cancel())?
+        .map_err(raised)
 }

@@ -52,7 +52,11 @@ pub(crate) fn apply(
         Some(keep) => advantage::d20s_to_change(&syntax, keep, settings, warnings)?,
         None => Vec::new(),
     };
-    let mut doubled = if changes.is_critical { critical::terms_of_total(&syntax) } else { Vec::new() };
+    let mut doubled = if changes.is_critical {
+        critical::terms_of_total(&syntax)
+    } else {
+        Vec::new()
+    };
     if changes.is_critical && doubled.is_empty() {
         let message = "a critical hit changes nothing here, since no dice only add to the total";
         warnings.add_in_any_dialect(syntax[syntax.root()].span, message.to_owned());
@@ -63,8 +67,17 @@ pub(crate) fn apply(
 
     let keeps_first = DialectSpec::of(settings.dialect).has_avrae_advantage;
     syntax.rewritten(|tree, id, mut kind| {
-        if let Kind::Dice { count, bare, modifiers, .. } = &mut kind {
-            if let Some(keep) = changes.advantage.filter(|_| d20s.binary_search(&id).is_ok()) {
+        if let Kind::Dice {
+            count,
+            bare,
+            modifiers,
+            ..
+        } = &mut kind
+        {
+            if let Some(keep) = changes
+                .advantage
+                .filter(|_| d20s.binary_search(&id).is_ok())
+            {
                 *count = Some(add_number(tree, 2, count_span(tree, *count, *bare)));
                 *modifiers = advantage::with_keep(tree, *modifiers, keep, keeps_first, *bare);
             } else if is_doubled[id as usize] {
@@ -72,7 +85,10 @@ pub(crate) fn apply(
                 *count = Some(critical::twice(tree, *count, *bare));
                 *modifiers = critical::keeping_twice(tree, *modifiers, dice)?;
             }
-        } else if let Kind::Modified { modifiers, .. } | Kind::Group { ranking: modifiers, .. } = &mut kind
+        } else if let Kind::Modified { modifiers, .. }
+        | Kind::Group {
+            ranking: modifiers, ..
+        } = &mut kind
             && is_doubled[id as usize]
         {
             *modifiers = critical::keeping_twice(tree, *modifiers, None)?;
@@ -87,12 +103,21 @@ fn add_number(tree: &mut Syntax, number: i64, span: Span) -> NodeId {
 
 /// The text of the count of the dice whose text is `bare`, which is empty if none was written.
 fn count_span(tree: &Syntax, count: Option<NodeId>, bare: Span) -> Span {
-    count.map_or(Span { end: bare.start, ..bare }, |count| tree[count].span)
+    count.map_or(
+        Span {
+            end: bare.start,
+            ..bare
+        },
+        |count| tree[count].span,
+    )
 }
 
 /// What a node stands for, past parentheses, names and calls.
 fn meant(syntax: &Syntax, mut id: NodeId) -> Kind {
-    while let Kind::Parentheses(inner) | Kind::Name { value: inner } | Kind::Use { body: inner, .. } = syntax[id].kind {
+    while let Kind::Parentheses(inner)
+    | Kind::Name { value: inner }
+    | Kind::Use { body: inner, .. } = syntax[id].kind
+    {
         id = inner;
     }
     syntax[id].kind

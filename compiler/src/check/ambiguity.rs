@@ -1,7 +1,9 @@
 //! Text that has two likely readings, given its values. Each is refused with both spellings, never
 //! guessed at.
 
-use dicevm_vm::{Compare, Draw, Explode, Fallible, Mark, Numbering, Reroll, Show, Span, Step, Unique};
+use dicevm_vm::{
+    Compare, Draw, Explode, Fallible, Mark, Numbering, Reroll, Show, Span, Step, Unique,
+};
 
 use super::Checker;
 use super::facts::{NodeType, PoolInfo};
@@ -22,37 +24,65 @@ impl Checker<'_> {
             ModifierDoubt::BareNumber { name, number, end } => {
                 self.refuse_bare_number(pool, modifier.step, name, number, end)
             }
-            ModifierDoubt::DropAfterPoint { name, amount } => self.refuse_drop_as_die(pool, term, name, amount),
+            ModifierDoubt::DropAfterPoint { name, amount } => {
+                self.refuse_drop_as_die(pool, term, name, amount)
+            }
         }
     }
 
     /// `10d10 >= 8` and `2d6ro < 3`.
-    pub(super) fn refuse_spaced_target(&self, left: NodeId, compare: Compare, right: NodeId) -> Fallible<()> {
+    pub(super) fn refuse_spaced_target(
+        &self,
+        left: NodeId,
+        compare: Compare,
+        right: NodeId,
+    ) -> Fallible<()> {
         let facts = self.facts[left];
         let span = self.syntax[left].span;
-        let (Kind::Dice { modifiers, .. }, Some(number)) = (self.syntax[left].kind, self.facts[right].value) else {
+        let (Kind::Dice { modifiers, .. }, Some(number)) =
+            (self.syntax[left].kind, self.facts[right].value)
+        else {
             return Ok(());
         };
         if !self.syntax.is_literal(right) {
             return Ok(());
         }
-        if facts.shape != NodeType::Pool || !facts.pool.faces(self.ir).is_some_and(|faces| faces.has(number)) {
+        if facts.shape != NodeType::Pool
+            || !facts
+                .pool
+                .faces(self.ir)
+                .is_some_and(|faces| faces.has(number))
+        {
             return Ok(());
         }
         let dice = self.quote(left);
         let point = format!("{}{number}", compare.symbol());
-        let touching = match self.syntax[modifiers].iter().rfind(|modifier| lacks_point(modifier.step)) {
+        let touching = match self.syntax[modifiers]
+            .iter()
+            .rfind(|modifier| lacks_point(modifier.step))
+        {
             Some(&Modifier { written, .. }) => {
-                let before = self.text.quote(Span { end: written.end, ..span });
-                let after = self.text.quote(Span { start: written.end, ..span });
-                format!("`{before}{point}{after}` to give `{}` a compare point", self.text.quote(written))
+                let before = self.text.quote(Span {
+                    end: written.end,
+                    ..span
+                });
+                let after = self.text.quote(Span {
+                    start: written.end,
+                    ..span
+                });
+                format!(
+                    "`{before}{point}{after}` to give `{}` a compare point",
+                    self.text.quote(written)
+                )
             }
             None if facts.pool.is_one_die() => return Ok(()),
             None => format!("`{dice}{point}` to count the dice that meet it"),
         };
         Err(ambiguous(
             span.to(self.syntax[right].span),
-            format!("this comparison is ambiguous: write {touching}, or `({dice}){point}` to compare the total"),
+            format!(
+                "this comparison is ambiguous: write {touching}, or `({dice}){point}` to compare the total"
+            ),
         ))
     }
 
@@ -61,7 +91,9 @@ impl Checker<'_> {
         let target = self.syntax.unwrapped(condition);
         let facts = self.facts[target];
         let span = self.syntax[target].span;
-        let (Kind::Dice { modifiers, .. } | Kind::Modified { modifiers, .. }) = self.syntax[target].kind else {
+        let (Kind::Dice { modifiers, .. } | Kind::Modified { modifiers, .. }) =
+            self.syntax[target].kind
+        else {
             return Ok(());
         };
         if facts.pool.is_one_die() {
@@ -70,8 +102,15 @@ impl Checker<'_> {
         for modifier in &self.syntax[modifiers] {
             if let Step::Score(score) = modifier.step {
                 let whole = self.quote(target);
-                let dice = self.text.quote(Span { end: modifier.written.start, ..span });
-                let point = format!("{} {}", score.success.compare.symbol(), self.quote(score.success.number));
+                let dice = self.text.quote(Span {
+                    end: modifier.written.start,
+                    ..span
+                });
+                let point = format!(
+                    "{} {}",
+                    score.success.compare.symbol(),
+                    self.quote(score.success.number)
+                );
                 let message = format!(
                     "`{whole}` counts dice, which is ambiguous as a condition: write `{dice} {point}` to compare the total, or `count({whole}) > 0` to ask whether any die meets it"
                 );
@@ -82,18 +121,33 @@ impl Checker<'_> {
     }
 
     /// `1d20>1d20`, where `name` is the last `d`.
-    fn refuse_drop_as_die(&self, pool: PoolInfo, term: Span, name: Span, amount: NodeId) -> Fallible<()> {
-        if !pool.is_fixed || self.facts[amount].value.is_none_or(|dropped| dropped < pool.fewest as i64) {
+    fn refuse_drop_as_die(
+        &self,
+        pool: PoolInfo,
+        term: Span,
+        name: Span,
+        amount: NodeId,
+    ) -> Fallible<()> {
+        if !pool.is_fixed
+            || self.facts[amount]
+                .value
+                .is_none_or(|dropped| dropped < pool.fewest as i64)
+        {
             return Ok(());
         }
         let drop = name.to(self.syntax[amount].span);
-        let typed = crate::plain_form(&self.text.quote(Span { end: drop.end, ..term }));
+        let typed = crate::plain_form(&self.text.quote(Span {
+            end: drop.end,
+            ..term
+        }));
         let end = typed.rfind(['<', '>', '=']).map_or(0, |last| last + 1);
-        let (dice, compare) = typed[..end].split_at(typed[..end].trim_end_matches(['<', '>', '=']).len());
+        let (dice, compare) =
+            typed[..end].split_at(typed[..end].trim_end_matches(['<', '>', '=']).len());
         let other = &typed[end..];
         let dropped = self.quote(amount);
-        let message =
-            format!("`d{dropped}` here would drop every die: write `{dice} {compare} {other}` to compare two rolls");
+        let message = format!(
+            "`d{dropped}` here would drop every die: write `{dice} {compare} {other}` to compare two rolls"
+        );
         Err(ambiguous(drop, message))
     }
 
@@ -117,9 +171,13 @@ impl Checker<'_> {
                 "`r={face}` to reroll that face, `r<={face}` to reroll it and all below, or `ro<={face}` to do that only once"
             )
         } else if end == Some(KeptEnd::Lowest) {
-            format!("`{modifier}={face}` for that face alone, or `{modifier}<={face}` for it and all below")
+            format!(
+                "`{modifier}={face}` for that face alone, or `{modifier}<={face}` for it and all below"
+            )
         } else {
-            format!("`{modifier}={face}` for that face alone, or `{modifier}>={face}` for it and all above")
+            format!(
+                "`{modifier}={face}` for that face alone, or `{modifier}>={face}` for it and all above"
+            )
         };
         let message = format!("tools disagree on what `{modifier}{face}` means: write {choices}");
         Err(ambiguous(name.to(self.syntax[number].span), message))
@@ -128,7 +186,13 @@ impl Checker<'_> {
     /// The face at one end of a pool's dice. Dice that cannot be seen are taken to count from 1.
     pub(super) fn face_at(&self, end: KeptEnd, pool: PoolInfo) -> Option<i64> {
         let is_signed = pool.term.is_some_and(|term| {
-            matches!(self.ir[term.roll].expr, Expr::Roll { die: ir::TypedDie::Rolled(_, Numbering::Signed), .. })
+            matches!(
+                self.ir[term.roll].expr,
+                Expr::Roll {
+                    die: ir::TypedDie::Rolled(_, Numbering::Signed),
+                    ..
+                }
+            )
         });
         match (end, pool.faces(self.ir)) {
             (KeptEnd::Lowest, Some(faces)) => Some(faces.low()),

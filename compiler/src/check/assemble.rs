@@ -22,7 +22,10 @@ pub(super) struct RecordTarget {
 
 impl RecordLayout {
     pub(super) fn with_zeros(self) -> RecordTarget {
-        RecordTarget { layout: self, keeps_missing: false }
+        RecordTarget {
+            layout: self,
+            keeps_missing: false,
+        }
     }
 }
 
@@ -31,12 +34,22 @@ impl Checker<'_> {
     pub(super) fn new_layout(&mut self, record: RecordId) -> Fallible<RecordLayout> {
         let record = self.with_final_types(record)?;
         let fields = self.facts.fields(record).to_vec();
-        let holders: Vec<_> = fields.iter().map(|field| self.new_holder(field.shape, field.written)).collect();
-        Ok(RecordLayout { record, holders: self.ir.add_items(holders) })
+        let holders: Vec<_> = fields
+            .iter()
+            .map(|field| self.new_holder(field.shape, field.written))
+            .collect();
+        Ok(RecordLayout {
+            record,
+            holders: self.ir.add_items(holders),
+        })
     }
 
     pub(super) fn new_holder(&mut self, shape: NodeType, span: Span) -> ExprId {
-        let gives = if matches!(shape, NodeType::Pool | NodeType::Shown) { Type::Pool } else { Type::Number };
+        let gives = if matches!(shape, NodeType::Pool | NodeType::Shown) {
+            Type::Pool
+        } else {
+            Type::Number
+        };
         let holder = self.ir.add(Expr::Bound(gives), unnoted(span));
         if shape == NodeType::Shown {
             self.ir.shown.push(holder);
@@ -67,7 +80,12 @@ impl Checker<'_> {
 
     /// `body`, with a name bound to each of `values` in turn.
     #[inline]
-    pub(super) fn bind(&mut self, values: &[NodeId], mut body: ExprId, span: Span) -> Fallible<ExprId> {
+    pub(super) fn bind(
+        &mut self,
+        values: &[NodeId],
+        mut body: ExprId,
+        span: Span,
+    ) -> Fallible<ExprId> {
         for &value in values.iter().rev() {
             body = if self.record_of(value).is_some() {
                 let layout = self.layout_of_name(value)?;
@@ -81,15 +99,39 @@ impl Checker<'_> {
     }
 
     fn unpack(&mut self, layout: RecordLayout, record: ExprId, body: ExprId, span: Span) -> ExprId {
-        self.ir.add(Expr::Unpack { holders: layout.holders, record, body }, unnoted(span))
+        self.ir.add(
+            Expr::Unpack {
+                holders: layout.holders,
+                record,
+                body,
+            },
+            unnoted(span),
+        )
     }
 
     /// The field at this `place` in the record that is the node `holder`.
-    pub(super) fn read_field(&mut self, holder: NodeId, place: usize, site: Site) -> Fallible<ExprId> {
-        let name =
-            if let Kind::Name { value } = self.syntax[self.syntax.unwrapped(holder)].kind { Some(value) } else { None };
-        let layout = if let Some(value) = name { self.layout_of_name(value)? } else { self.own_layout(holder)? };
-        let load = self.ir.add(Expr::Load { value: self.ir[layout.holders][place] }, site);
+    pub(super) fn read_field(
+        &mut self,
+        holder: NodeId,
+        place: usize,
+        site: Site,
+    ) -> Fallible<ExprId> {
+        let name = if let Kind::Name { value } = self.syntax[self.syntax.unwrapped(holder)].kind {
+            Some(value)
+        } else {
+            None
+        };
+        let layout = if let Some(value) = name {
+            self.layout_of_name(value)?
+        } else {
+            self.own_layout(holder)?
+        };
+        let load = self.ir.add(
+            Expr::Load {
+                value: self.ir[layout.holders][place],
+            },
+            site,
+        );
         if name.is_some() {
             return Ok(load);
         }
@@ -111,14 +153,16 @@ impl Checker<'_> {
                 let body = self.assemble(body, target)?;
                 self.bind(&[value], body, site.span)
             }
-            Kind::Use { arguments, body, .. } => {
+            Kind::Use {
+                arguments, body, ..
+            } => {
                 let body = self.assemble(body, target)?;
                 self.bind(&syntax[arguments], body, site.span)
             }
             Kind::If { .. } => self.assemble_branches(id, target),
-            Kind::Match { subject, arms } => {
-                self.lower_match(id, subject, arms, |checker, arm| checker.assemble(arm, target))
-            }
+            Kind::Match { subject, arms } => self.lower_match(id, subject, arms, |checker, arm| {
+                checker.assemble(arm, target)
+            }),
             Kind::Record(fields) => self.assemble_written(&syntax[fields], target, site),
             Kind::Name { value } => {
                 let named = self.layout_of_name(value)?;
@@ -146,7 +190,10 @@ impl Checker<'_> {
     /// Makes the target's record, from the value that `given` has for each name. A trace notes it at `site`.
     pub(super) fn make_record(
         &mut self,
-        RecordTarget { layout, keeps_missing }: RecordTarget,
+        RecordTarget {
+            layout,
+            keeps_missing,
+        }: RecordTarget,
         site: Site,
         mut given: impl FnMut(&mut Self, FieldId) -> Option<ExprId>,
     ) -> Fallible<ExprId> {
@@ -165,39 +212,78 @@ impl Checker<'_> {
         }
         self.note_fields(site, layout);
         let items = self.ir.add_items(items);
-        Ok(self.ir.add(Expr::Record { holders: layout.holders, items }, site))
+        Ok(self.ir.add(
+            Expr::Record {
+                holders: layout.holders,
+                items,
+            },
+            site,
+        ))
     }
 
     fn note_fields(&mut self, site: Site, layout: RecordLayout) {
         if let Some(node) = site.note {
-            self.facts.noted_layouts.entry(node).or_default().push(layout);
+            self.facts
+                .noted_layouts
+                .entry(node)
+                .or_default()
+                .push(layout);
         }
     }
 
     fn load_field(&mut self, layout: RecordLayout, name: FieldId, span: Span) -> Option<ExprId> {
-        let place = self.facts.fields(layout.record).iter().position(|field| field.name == name)?;
+        let place = self
+            .facts
+            .fields(layout.record)
+            .iter()
+            .position(|field| field.name == name)?;
         Some(self.ir.load(self.ir[layout.holders][place], span))
     }
 
     /// Makes the target's record from one that is held in the layout `from`.
-    pub(super) fn copy(&mut self, from: RecordLayout, target: RecordTarget, site: Site) -> Fallible<ExprId> {
-        self.make_record(target, site, |checker, name| checker.load_field(from, name, site.span))
+    pub(super) fn copy(
+        &mut self,
+        from: RecordLayout,
+        target: RecordTarget,
+        site: Site,
+    ) -> Fallible<ExprId> {
+        self.make_record(target, site, |checker, name| {
+            checker.load_field(from, name, site.span)
+        })
     }
 
     /// Fields are rolled as they are written. If the target has them in another order, they are bound first.
-    fn assemble_written(&mut self, fields: &[WrittenField], target: RecordTarget, site: Site) -> Fallible<ExprId> {
+    fn assemble_written(
+        &mut self,
+        fields: &[WrittenField],
+        target: RecordTarget,
+        site: Site,
+    ) -> Fallible<ExprId> {
         let is_rolled = |field: &&WrittenField| {
-            !matches!(self.ir[self.expr(field.value)].expr, Expr::Constant(_) | Expr::Load { .. })
+            !matches!(
+                self.ir[self.expr(field.value)].expr,
+                Expr::Constant(_) | Expr::Load { .. }
+            )
         };
         let rolled: Vec<WrittenField> = fields.iter().filter(is_rolled).copied().collect();
         let wanted = self.facts.fields(target.layout.record);
-        let is_in_order =
-            rolled.iter().map(|field| wanted.iter().position(|wanted| wanted.name == field.name)).is_sorted();
-        let bound: Vec<_> = if is_in_order { Vec::new() } else { rolled.iter().map(|field| field.value).collect() };
+        let is_in_order = rolled
+            .iter()
+            .map(|field| wanted.iter().position(|wanted| wanted.name == field.name))
+            .is_sorted();
+        let bound: Vec<_> = if is_in_order {
+            Vec::new()
+        } else {
+            rolled.iter().map(|field| field.value).collect()
+        };
         let record = self.make_record(target, site, |checker, name| {
             let value = fields.iter().find(|field| field.name == name)?.value;
             let expr = checker.expr(value);
-            Some(if bound.contains(&value) { checker.ir.load(expr, site.span) } else { expr })
+            Some(if bound.contains(&value) {
+                checker.ir.load(expr, site.span)
+            } else {
+                expr
+            })
         })?;
         self.bind(&bound, record, site.span)
     }
@@ -205,12 +291,30 @@ impl Checker<'_> {
     /// An `if`, with every `else if` after it.
     fn assemble_branches(&mut self, mut id: NodeId, target: RecordTarget) -> Fallible<ExprId> {
         let mut chain = Vec::new();
-        while let Kind::If { condition, then, otherwise } = self.syntax[id].kind {
-            chain.push((self.expr(condition), self.assemble(then, target)?, self.site(id)));
+        while let Kind::If {
+            condition,
+            then,
+            otherwise,
+        } = self.syntax[id].kind
+        {
+            chain.push((
+                self.expr(condition),
+                self.assemble(then, target)?,
+                self.site(id),
+            ));
             id = otherwise;
         }
         let last = self.assemble(id, target)?;
-        let branch = |otherwise, (condition, then, site)| self.ir.add(Expr::If { condition, then, otherwise }, site);
+        let branch = |otherwise, (condition, then, site)| {
+            self.ir.add(
+                Expr::If {
+                    condition,
+                    then,
+                    otherwise,
+                },
+                site,
+            )
+        };
         Ok(chain.into_iter().rev().fold(last, branch))
     }
 
@@ -218,7 +322,13 @@ impl Checker<'_> {
     fn assemble_sum(&mut self, whole: NodeId, target: RecordTarget) -> Fallible<ExprId> {
         let mut chain = Vec::new();
         let mut first = whole;
-        while let Kind::Infix { operator: Infix::Apply(operator), left, right, .. } = self.syntax[first].kind {
+        while let Kind::Infix {
+            operator: Infix::Apply(operator),
+            left,
+            right,
+            ..
+        } = self.syntax[first].kind
+        {
             chain.push((first, operator, right));
             first = left;
         }
@@ -228,7 +338,11 @@ impl Checker<'_> {
             let site = self.site(id);
             let right = self.layout_of_totals(added)?;
             let added = self.assemble(added, right.with_zeros())?;
-            let wanted = if id == whole { target } else { self.layout_of_totals(id)?.with_zeros() };
+            let wanted = if id == whole {
+                target
+            } else {
+                self.layout_of_totals(id)?.with_zeros()
+            };
             let sum = self.make_record(wanted, site, |checker, name| {
                 checker.add_fields(operator, [left, right], name, site.span)
             })?;
@@ -261,8 +375,16 @@ impl Checker<'_> {
         let own = self.own_layout(id)?;
         let site = self.site(id);
         let slots = |layout: RecordLayout| {
-            let names = self.facts.fields(layout.record).iter().map(|field| field.name);
-            names.zip(self.ir[layout.holders].iter().map(|&holder| self.ir[holder].gives))
+            let names = self
+                .facts
+                .fields(layout.record)
+                .iter()
+                .map(|field| field.name);
+            names.zip(
+                self.ir[layout.holders]
+                    .iter()
+                    .map(|&holder| self.ir[holder].gives),
+            )
         };
         if slots(own).eq(slots(target.layout)) {
             return self.rounds_in(id, target.layout);
@@ -286,22 +408,49 @@ impl Checker<'_> {
             let value = self.assemble(value, layout.with_zeros())?;
             self.for_with(id, value)
         } else if let Kind::Call(Function::Repeat, arguments) = kind {
-            self.repeated_record(syntax[arguments][0], syntax[arguments][1], layout, site.span)?
+            self.repeated_record(
+                syntax[arguments][0],
+                syntax[arguments][1],
+                layout,
+                site.span,
+            )?
         } else {
             self.record_dice(id, layout)?
         };
         self.note_fields(site, layout);
-        Ok(self.ir.add(Expr::For(Box::new(ForExpr { sums: self.ir[layout.holders].len() as u16, ..each })), site))
+        Ok(self.ir.add(
+            Expr::For(Box::new(ForExpr {
+                sums: self.ir[layout.holders].len() as u16,
+                ..each
+            })),
+            site,
+        ))
     }
 
     /// `repeat` goes through a list of so many zeros, which pays for the rounds.
-    fn repeated_record(&mut self, rounds: NodeId, body: NodeId, layout: RecordLayout, span: Span) -> Fallible<ForExpr> {
+    fn repeated_record(
+        &mut self,
+        rounds: NodeId,
+        body: NodeId,
+        layout: RecordLayout,
+        span: Span,
+    ) -> Fallible<ForExpr> {
         let zero = self.ir.constant(0, span);
         let pool = self.repeat_of(rounds, zero, span, 0, unnoted(span));
-        let cost = RoundCost { dice: 0, steps: self.cost_of(body) };
+        let cost = RoundCost {
+            dice: 0,
+            steps: self.cost_of(body),
+        };
         let element = self.new_holder(NodeType::Number, span);
         let value = self.assemble(body, layout.with_zeros())?;
-        Ok(ForExpr { pool, element, test: None, value, sums: 0, cost })
+        Ok(ForExpr {
+            pool,
+            element,
+            test: None,
+            value,
+            sums: 0,
+            cost,
+        })
     }
 
     /// What a whole program leaves, where its `root` is a record. The first number of that is its total.
@@ -335,11 +484,18 @@ impl Checker<'_> {
     /// The record of some bound `values`, after the total of the first, or else 0.
     fn after_total(&mut self, values: &[ExprId], span: Span) -> ExprId {
         let mut holders = vec![self.new_holder(NodeType::Number, span)];
-        let total =
-            if let Some(&first) = values.first() { self.ir.load(first, span) } else { self.ir.constant(0, span) };
+        let total = if let Some(&first) = values.first() {
+            self.ir.load(first, span)
+        } else {
+            self.ir.constant(0, span)
+        };
         let mut items = vec![total];
         for &value in values {
-            let shape = if self.ir[value].gives == Type::Pool { NodeType::Shown } else { NodeType::Number };
+            let shape = if self.ir[value].gives == Type::Pool {
+                NodeType::Shown
+            } else {
+                NodeType::Number
+            };
             holders.push(self.new_holder(shape, span));
             items.push(self.ir.load(value, span));
         }

@@ -1,8 +1,8 @@
 //! Checking calls of the built-in functions.
 
 use dicevm_vm::{
-    Binary, Choice, Compare, FailureRule, Fallible, Filter, Point, Regroup, Score, Selection, Site, Step, Unary,
-    check_deal,
+    Binary, Choice, Compare, FailureRule, Fallible, Filter, Point, Regroup, Score, Selection, Site,
+    Step, Unary, check_deal,
 };
 
 use super::facts::{Fractional, NodeType, PoolInfo, TypeInfo};
@@ -28,14 +28,18 @@ fn signature(function: Function) -> (Arity, &'static str) {
         Function::Repeat => (Arity::Two, "6, 4d6kh3"),
         Function::Nth => (Arity::Two, "3d6, 1"),
         Function::Count => (Arity::One, "4d6 >= 5"),
-        Function::Commonest | Function::Each | Function::Distinct | Function::Sets | Function::Runs => {
-            (Arity::One, "5d6")
-        }
+        Function::Commonest
+        | Function::Each
+        | Function::Distinct
+        | Function::Sets
+        | Function::Runs => (Arity::One, "5d6"),
         Function::Abs => (Arity::One, "1d6 - 1d6"),
         Function::Pow => (Arity::Two, "1d6, 2"),
         Function::Matches(_) => (Arity::Any, ""),
         Function::Sign => (Arity::One, "1d6 - 3"),
-        Function::Floor | Function::Ceil | Function::Round | Function::Trunc => (Arity::One, "3d6 / 2"),
+        Function::Floor | Function::Ceil | Function::Round | Function::Trunc => {
+            (Arity::One, "3d6 / 2")
+        }
     }
 }
 
@@ -50,46 +54,83 @@ fn check_arity(function: Function, given: usize, site: Site) -> Fallible<()> {
         return Ok(());
     }
     let name = function.name();
-    Err(invalid(site.span, format!("`{name}` takes {wanted}, as in `{name}({example})`, but it has {given}")))
+    Err(invalid(
+        site.span,
+        format!("`{name}` takes {wanted}, as in `{name}({example})`, but it has {given}"),
+    ))
 }
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, id: NodeId, function: Function, arguments: &[NodeId]) -> Fallible<TypeInfo> {
+    pub(super) fn call(
+        &mut self,
+        id: NodeId,
+        function: Function,
+        arguments: &[NodeId],
+    ) -> Fallible<TypeInfo> {
         let site = self.site(id);
         check_arity(function, arguments.len(), site)?;
         let first = self.expr(arguments[0]);
         let expr = match function {
             Function::Repeat => return self.repeat(arguments[0], arguments[1], site),
             Function::Each => return Ok(self.shown(first, site)),
-            Function::Distinct => return Ok(self.new_list(Expr::Regroup(Regroup::Distinct, first), site)),
+            Function::Distinct => {
+                return Ok(self.new_list(Expr::Regroup(Regroup::Distinct, first), site));
+            }
             Function::Sets => return Ok(self.new_list(Expr::Regroup(Regroup::Sets, first), site)),
             Function::Runs => return Ok(self.new_list(Expr::Regroup(Regroup::Runs, first), site)),
-            Function::Without => return Ok(self.new_list(Expr::Without(first, self.expr(arguments[1])), site)),
+            Function::Without => {
+                return Ok(self.new_list(Expr::Without(first, self.expr(arguments[1])), site));
+            }
             Function::Deal => return Ok(self.deal(arguments[0], arguments[1], site)),
-            Function::Min | Function::Max if arguments.len() == 1 && self.dialect.exact.is_some() => {
+            Function::Min | Function::Max
+                if arguments.len() == 1 && self.dialect.exact.is_some() =>
+            {
                 self.ir.binary_with(Binary::Add, first, 0, site)
             }
-            Function::Min | Function::Max if arguments.len() == 1 => return Ok(self.end_element(function, first, site)),
+            Function::Min | Function::Max if arguments.len() == 1 => {
+                return Ok(self.end_element(function, first, site));
+            }
             Function::Abs => self.ir.unary(Unary::Abs, first, site),
             // Adding 0 gives the call an instruction, for a trace to note.
-            Function::Sum if arguments.len() == 1 => self.ir.binary_with(Binary::Add, first, 0, site),
+            Function::Sum if arguments.len() == 1 => {
+                self.ir.binary_with(Binary::Add, first, 0, site)
+            }
             Function::Sum => self.fold_totals(Binary::Add, arguments, site),
             Function::Min => self.fold_totals(Binary::Min, arguments, site),
             Function::Max => self.fold_totals(Binary::Max, arguments, site),
-            Function::Floor | Function::Ceil | Function::Round | Function::Trunc | Function::Sign => {
-                let how = Whole::of(function, self.dialect.round()).expect("it makes a whole number");
+            Function::Floor
+            | Function::Ceil
+            | Function::Round
+            | Function::Trunc
+            | Function::Sign => {
+                let how =
+                    Whole::of(function, self.dialect.round()).expect("it makes a whole number");
                 self.rounded(arguments[0], how, site)
             }
-            Function::Pow => self.ir.binary(Binary::Power, first, self.expr(arguments[1]), site),
+            Function::Pow => self
+                .ir
+                .binary(Binary::Power, first, self.expr(arguments[1]), site),
             Function::Matches(compare) => self.matches(arguments, compare, site)?,
             Function::Count => self.count(arguments[0], site)?,
-            Function::Nth => self.ir.add(Expr::Nth { pool: first, rank: self.expr(arguments[1]) }, site),
+            Function::Nth => self.ir.add(
+                Expr::Nth {
+                    pool: first,
+                    rank: self.expr(arguments[1]),
+                },
+                site,
+            ),
             Function::Commonest => self.ir.add(Expr::Commonest(first), site),
         };
         let keeps_fractions = matches!(function, Function::Abs | Function::Min | Function::Max)
-            && arguments.iter().any(|&argument| self.facts[argument].fractions != Fractional::None);
+            && arguments
+                .iter()
+                .any(|&argument| self.facts[argument].fractions != Fractional::None);
         Ok(TypeInfo {
-            fractions: if keeps_fractions { Fractional::Some } else { Fractional::None },
+            fractions: if keeps_fractions {
+                Fractional::Some
+            } else {
+                Fractional::None
+            },
             ..self.number(expr)
         })
     }
@@ -99,16 +140,27 @@ impl Checker<'_> {
     }
 
     fn shown(&mut self, inner: ExprId, site: Site) -> TypeInfo {
-        let pool = if self.ir[inner].gives == Type::Pool { inner } else { self.ir.list([inner], unnoted(site.span)) };
+        let pool = if self.ir[inner].gives == Type::Pool {
+            inner
+        } else {
+            self.ir.list([inner], unnoted(site.span))
+        };
         self.of_shape(NodeType::Shown, pool, PoolInfo::list(None))
     }
 
     fn deal(&mut self, cards: NodeId, deck: NodeId, site: Site) -> TypeInfo {
-        let hand = self.ir.add(Expr::Deal { cards: self.expr(cards), deck: self.expr(deck) }, site);
+        let hand = self.ir.add(
+            Expr::Deal {
+                cards: self.expr(cards),
+                deck: self.expr(deck),
+            },
+            site,
+        );
         let known = self.facts[cards].value;
         let deck = self.facts[deck].pool;
         let most = if deck.is_fixed { deck.fewest } else { u64::MAX };
-        self.ir.doom_unless(check_deal(known.unwrap_or(0), most), site.span);
+        self.ir
+            .doom_unless(check_deal(known.unwrap_or(0), most), site.span);
         Self::pool(hand, PoolInfo::list(known))
     }
 
@@ -121,13 +173,35 @@ impl Checker<'_> {
             let number = self.facts[bound]
                 .value
                 .ok_or_else(|| invalid(written, "`mt` needs a number that is not rolled here"))?;
-            let choice = Choice::of(Some(Point { compare, number })).map_err(|problem| problem.at(written))?;
-            let step = Filter { choice, keeps: true, scale: None }.into();
-            pool = self.ir.add(Expr::Modify { pool, step, written, extends_term: false }, inner);
+            let choice = Choice::of(Some(Point { compare, number }))
+                .map_err(|problem| problem.at(written))?;
+            let step = Filter {
+                choice,
+                keeps: true,
+                scale: None,
+            }
+            .into();
+            pool = self.ir.add(
+                Expr::Modify {
+                    pool,
+                    step,
+                    written,
+                    extends_term: false,
+                },
+                inner,
+            );
         }
         let pool = self.ir.add(Expr::Regroup(Regroup::Sets, pool), inner);
         let number = self.expr(arguments[1]);
-        Ok(self.ir.add(Expr::Count { pool, compare: Compare::AtLeast, number, is_pool_first: true }, site))
+        Ok(self.ir.add(
+            Expr::Count {
+                pool,
+                compare: Compare::AtLeast,
+                number,
+                is_pool_first: true,
+            },
+            site,
+        ))
     }
 
     /// `min` or `max` of one pool. Fresh dice keep that element, so that a kernel can roll them.
@@ -140,9 +214,27 @@ impl Checker<'_> {
             let highest = self.ir.add(Expr::Nth { pool, rank: one }, site);
             return self.number(highest);
         } else {
-            let (keep_high, keep_low) = if function == Function::Max { (Some(one), None) } else { (None, Some(one)) };
-            let step = Selection::Ranks { keep_high, keep_low, drop_low: None, drop_high: None }.into();
-            self.ir.add(Expr::Modify { pool, step, written: site.span, extends_term }, unnoted(site.span))
+            let (keep_high, keep_low) = if function == Function::Max {
+                (Some(one), None)
+            } else {
+                (None, Some(one))
+            };
+            let step = Selection::Ranks {
+                keep_high,
+                keep_low,
+                drop_low: None,
+                drop_high: None,
+            }
+            .into();
+            self.ir.add(
+                Expr::Modify {
+                    pool,
+                    step,
+                    written: site.span,
+                    extends_term,
+                },
+                unnoted(site.span),
+            )
         };
         // Adding 0 gives the call an instruction, for a trace to note.
         let element = self.ir.binary_with(Binary::Add, element, 0, site);
@@ -153,7 +245,11 @@ impl Checker<'_> {
     fn fold_totals(&mut self, operator: Binary, arguments: &[NodeId], site: Site) -> ExprId {
         let mut so_far = self.expr(arguments[0]);
         for (index, &next) in arguments.iter().enumerate().skip(1) {
-            let site = if index + 1 == arguments.len() { site } else { unnoted(site.span) };
+            let site = if index + 1 == arguments.len() {
+                site
+            } else {
+                unnoted(site.span)
+            };
             so_far = self.ir.binary(operator, so_far, self.expr(next), site);
         }
         so_far
@@ -163,13 +259,27 @@ impl Checker<'_> {
     fn count(&mut self, argument: NodeId, site: Site) -> Fallible<ExprId> {
         let argument = self.syntax.unwrapped(argument);
         if let Some((left, compare, right)) = self.comparison(argument) {
-            let is_pool_first = self.facts[left].shape == NodeType::Pool || self.facts[right].shape != NodeType::Pool;
-            let (pool, compare, number) =
-                if is_pool_first { (left, compare, right) } else { (right, compare.mirrored(), left) };
-            let count = Expr::Count { pool: self.expr(pool), compare, number: self.expr(number), is_pool_first };
+            let is_pool_first = self.facts[left].shape == NodeType::Pool
+                || self.facts[right].shape != NodeType::Pool;
+            let (pool, compare, number) = if is_pool_first {
+                (left, compare, right)
+            } else {
+                (right, compare.mirrored(), left)
+            };
+            let count = Expr::Count {
+                pool: self.expr(pool),
+                compare,
+                number: self.expr(number),
+                is_pool_first,
+            };
             return Ok(self.ir.add(count, site));
         }
-        if let Kind::Infix { operator: Infix::Join, right, written, .. } = self.syntax[argument].kind
+        if let Kind::Infix {
+            operator: Infix::Join,
+            right,
+            written,
+            ..
+        } = self.syntax[argument].kind
             && (self.facts[right].shape == NodeType::Scored || self.comparison(right).is_some())
         {
             let message = "this comparison reaches only the last of the joined pools; put the pools in parentheses, as in `count((2d6 | 1d4) >= 3)`";
@@ -184,7 +294,12 @@ impl Checker<'_> {
     }
 
     fn comparison(&self, id: NodeId) -> Option<(NodeId, Compare, NodeId)> {
-        if let Kind::Infix { operator: Infix::Apply(Binary::Compare(compare)), left, right, .. } = self.syntax[id].kind
+        if let Kind::Infix {
+            operator: Infix::Apply(Binary::Compare(compare)),
+            left,
+            right,
+            ..
+        } = self.syntax[id].kind
         {
             return Some((left, compare, right));
         }
@@ -195,14 +310,27 @@ impl Checker<'_> {
     /// can follow a target, so this looks through at most three steps.
     fn without_failures(&mut self, scored: ExprId) -> ExprId {
         let site = self.ir[scored].site;
-        let Expr::Modify { mut pool, mut step, written, extends_term } = self.ir[scored].expr else { return scored };
+        let Expr::Modify {
+            mut pool,
+            mut step,
+            written,
+            extends_term,
+        } = self.ir[scored].expr
+        else {
+            return scored;
+        };
         if let Step::Score(score) = step {
             let failure = match score.failure {
                 FailureRule::Never => return scored,
                 // Its dice are still drawn, so that those after them stay the same. No value is less.
                 FailureRule::When(Point { number, .. }) if self.ir.value(number).is_none() => {
-                    let number = self.ir.binary_with(Binary::Min, number, i64::MIN, unnoted(written));
-                    FailureRule::When(Point { compare: Compare::Less, number })
+                    let number =
+                        self.ir
+                            .binary_with(Binary::Min, number, i64::MIN, unnoted(written));
+                    FailureRule::When(Point {
+                        compare: Compare::Less,
+                        number,
+                    })
                 }
                 FailureRule::When(_) | FailureRule::LowestFace => FailureRule::Never,
             };
@@ -210,6 +338,14 @@ impl Checker<'_> {
         } else {
             pool = self.without_failures(pool);
         }
-        self.ir.add(Expr::Modify { pool, step, written, extends_term }, site)
+        self.ir.add(
+            Expr::Modify {
+                pool,
+                step,
+                written,
+                extends_term,
+            },
+            site,
+        )
     }
 }

@@ -19,7 +19,12 @@ pub(super) struct Covered(BTreeMap<i64, i64>);
 
 impl Covered {
     pub fn holds_all(&self, totals: &Totals) -> bool {
-        totals.is_empty() || self.0.range(..=totals.start()).next_back().is_some_and(|(_, last)| last >= totals.end())
+        totals.is_empty()
+            || self
+                .0
+                .range(..=totals.start())
+                .next_back()
+                .is_some_and(|(_, last)| last >= totals.end())
     }
 
     pub fn add(&mut self, totals: Totals) {
@@ -39,20 +44,36 @@ impl Covered {
 }
 
 impl Checker<'_> {
-    pub(super) fn conditional(&mut self, id: NodeId, condition: NodeId, branches: [NodeId; 2]) -> Fallible<TypeInfo> {
+    pub(super) fn conditional(
+        &mut self,
+        id: NodeId,
+        condition: NodeId,
+        branches: [NodeId; 2],
+    ) -> Fallible<TypeInfo> {
         self.refuse_target_as_condition(condition)?;
         let shape = self.shape_of_branches(&branches)?;
         if let NodeType::Record(record) = shape {
             return Ok(self.record_facts(record, false));
         }
         let [then, otherwise] = branches.map(|branch| self.expr(branch));
-        let choice = self.ir.conditional(self.expr(condition), then, otherwise, self.site(id));
+        let choice = self
+            .ir
+            .conditional(self.expr(condition), then, otherwise, self.site(id));
         Ok(self.of_branches(shape, choice, &branches))
     }
 
     fn of_branches(&self, shape: NodeType, choice: ExprId, branches: &[NodeId]) -> TypeInfo {
-        let is_dice = branches.iter().any(|&branch| self.facts[branch].pool.is_dice);
-        self.of_shape(shape, choice, PoolInfo { is_dice, ..PoolInfo::default() })
+        let is_dice = branches
+            .iter()
+            .any(|&branch| self.facts[branch].pool.is_dice);
+        self.of_shape(
+            shape,
+            choice,
+            PoolInfo {
+                is_dice,
+                ..PoolInfo::default()
+            },
+        )
     }
 
     pub(super) fn choice(&mut self, id: NodeId, subject: NodeId, arms: Arms) -> Fallible<TypeInfo> {
@@ -64,11 +85,18 @@ impl Checker<'_> {
         for arm in &self.syntax[arms] {
             let totals = self.totals_held(subject, arm)?;
             if covered.holds_all(&totals) {
-                let reason =
-                    if totals.is_empty() { "its range is empty" } else { "earlier arms hold all that it does" };
-                self.warnings.add(arm.written, || format!("this arm is never taken: {reason}"));
+                let reason = if totals.is_empty() {
+                    "its range is empty"
+                } else {
+                    "earlier arms hold all that it does"
+                };
+                self.warnings
+                    .add(arm.written, || format!("this arm is never taken: {reason}"));
             }
-            chosen = chosen.or(self.facts[subject].value.filter(|known| totals.contains(known)).map(|_| arm.value));
+            chosen = chosen.or(self.facts[subject]
+                .value
+                .filter(|known| totals.contains(known))
+                .map(|_| arm.value));
             covered.add(totals);
         }
         let values: Vec<_> = self.syntax[arms].iter().map(|arm| arm.value).collect();
@@ -96,19 +124,28 @@ impl Checker<'_> {
             if is_word != (facts.shape == NodeType::Word) {
                 let subject = self.facts[subject].shape.noun();
                 let kind = facts.shape.noun();
-                return Err(invalid(span, format!("this `match` is on {subject}, but the arm `{text}` is {kind}")));
+                return Err(invalid(
+                    span,
+                    format!("this `match` is on {subject}, but the arm `{text}` is {kind}"),
+                ));
             }
-            facts
-                .value
-                .ok_or_else(|| invalid(span, format!("an arm must need no roll, but `{text}` does; compare with `if`")))
+            facts.value.ok_or_else(|| {
+                invalid(
+                    span,
+                    format!("an arm must need no roll, but `{text}` does; compare with `if`"),
+                )
+            })
         };
         match arm.pattern {
             Pattern::Else => Ok(i64::MIN..=i64::MAX),
             Pattern::Equal(only) => constant(only).map(|only| only..=only),
-            Pattern::Between(..) if is_word => {
-                Err(invalid(arm.written, "words have no order, so an arm holds just one"))
+            Pattern::Between(..) if is_word => Err(invalid(
+                arm.written,
+                "words have no order, so an arm holds just one",
+            )),
+            Pattern::Between(from, to) => {
+                Ok(from.map_or(Ok(i64::MIN), constant)?..=to.map_or(Ok(i64::MAX), constant)?)
             }
-            Pattern::Between(from, to) => Ok(from.map_or(Ok(i64::MIN), constant)?..=to.map_or(Ok(i64::MAX), constant)?),
         }
     }
 
@@ -134,15 +171,33 @@ impl Checker<'_> {
         if !covered.holds_all(&(i64::MIN..=i64::MAX)) {
             let subject = self.ir.load(rolled, site.span);
             let holds = self.holds(rolled, last, site.span);
-            let expect = self.ir.add(Expr::Expect { subject, holds, is_word }, unnoted(site.span));
+            let expect = self.ir.add(
+                Expr::Expect {
+                    subject,
+                    holds,
+                    is_word,
+                },
+                unnoted(site.span),
+            );
             otherwise = self.ir.binding(expect, otherwise, site.span);
         }
         for (totals, then) in tried.into_iter().rev() {
             let condition = self.holds(rolled, totals, site.span);
-            otherwise = self.ir.add(Expr::If { condition, then, otherwise }, site);
+            otherwise = self.ir.add(
+                Expr::If {
+                    condition,
+                    then,
+                    otherwise,
+                },
+                site,
+            );
         }
-        if let Some(known) = self.facts[subject].value.filter(|&known| !covered.holds_all(&(known..=known))) {
-            self.ir.doom_unless(Err::<(), _>(no_arm_holds(known, is_word)), site.span);
+        if let Some(known) = self.facts[subject]
+            .value
+            .filter(|&known| !covered.holds_all(&(known..=known)))
+        {
+            self.ir
+                .doom_unless(Err::<(), _>(no_arm_holds(known, is_word)), site.span);
         }
         Ok(self.ir.binding(rolled, otherwise, site.span))
     }
@@ -151,7 +206,8 @@ impl Checker<'_> {
     fn holds(&mut self, subject: ExprId, totals: Totals, span: Span) -> ExprId {
         let mut compare = |compare, number| {
             let load = self.ir.load(subject, span);
-            self.ir.binary_with(Binary::Compare(compare), load, number, unnoted(span))
+            self.ir
+                .binary_with(Binary::Compare(compare), load, number, unnoted(span))
         };
         match totals.into_inner() {
             (from, to) if from == to => compare(Compare::Equal, from),

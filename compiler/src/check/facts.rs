@@ -35,21 +35,39 @@ impl TypeTable {
 
     /// Whether the first field of a result is a number or a word, and so serves as its total.
     pub(super) fn starts_with_total(&self, result: RecordId) -> bool {
-        self.fields(result).first().is_some_and(|field| field.shape != NodeType::Shown)
+        self.fields(result)
+            .first()
+            .is_some_and(|field| field.shape != NodeType::Shown)
     }
 
     /// If the program's result is a record: its fields, and how many numbers of its row come before them.
     pub fn result_fields(&self) -> Option<(&[FieldInfo], usize)> {
-        self.result.map(|result| (self.fields(result), usize::from(!self.starts_with_total(result))))
+        self.result.map(|result| {
+            (
+                self.fields(result),
+                usize::from(!self.starts_with_total(result)),
+            )
+        })
     }
 
     /// Each record that a trace notes for a node, as its fields and whether each is noted as a pool.
     /// Those that are come after all the others. The last record is what the node gave.
-    pub fn noted_records(&self, id: NodeId) -> impl Iterator<Item = impl Iterator<Item = (FieldInfo, bool)>> {
-        self.noted_layouts.get(&id).into_iter().flatten().map(|layout| {
-            let is_pool = layout.holders.within(&self.holders).iter().map(|holder| self.held_as_pool[holder.index()]);
-            self.fields(layout.record).iter().copied().zip(is_pool)
-        })
+    pub fn noted_records(
+        &self,
+        id: NodeId,
+    ) -> impl Iterator<Item = impl Iterator<Item = (FieldInfo, bool)>> {
+        self.noted_layouts
+            .get(&id)
+            .into_iter()
+            .flatten()
+            .map(|layout| {
+                let is_pool = layout
+                    .holders
+                    .within(&self.holders)
+                    .iter()
+                    .map(|holder| self.held_as_pool[holder.index()]);
+                self.fields(layout.record).iter().copied().zip(is_pool)
+            })
     }
 }
 
@@ -173,13 +191,26 @@ pub(super) fn kept(selection: Selection, len: u64) -> u64 {
 impl PoolInfo {
     /// Of a list with so many elements, if that is known.
     pub fn list(len: Option<i64>) -> Self {
-        Self { is_dice: false, term: None, fewest: len.unwrap_or(0).max(0) as u64, is_fixed: len.is_some() }
+        Self {
+            is_dice: false,
+            term: None,
+            fewest: len.unwrap_or(0).max(0) as u64,
+            is_fixed: len.is_some(),
+        }
     }
 
     /// The faces of the term that it is, if they need no roll.
     #[inline]
     pub fn faces(self, ir: &Ir) -> Option<&Faces> {
-        if let Expr::Roll { die: TypedDie::Fixed(faces), .. } = &ir[self.term?.roll].expr { Some(faces) } else { None }
+        if let Expr::Roll {
+            die: TypedDie::Fixed(faces),
+            ..
+        } = &ir[self.term?.roll].expr
+        {
+            Some(faces)
+        } else {
+            None
+        }
     }
 
     pub fn is_one_die(self) -> bool {
@@ -201,12 +232,27 @@ impl PoolInfo {
         if let Some(Step::Select(selection)) = known {
             let of_fewest = kept(selection, self.fewest);
             let of_many = kept(selection, VERY_MANY);
-            let fewest = if self.is_fixed { of_fewest } else { of_fewest.min(of_many) };
-            Self { fewest, is_fixed: self.is_fixed || of_fewest == of_many, ..self }
+            let fewest = if self.is_fixed {
+                of_fewest
+            } else {
+                of_fewest.min(of_many)
+            };
+            Self {
+                fewest,
+                is_fixed: self.is_fixed || of_fewest == of_many,
+                ..self
+            }
         } else if matches!(step, Step::Select(_) | Step::Filter(_)) {
-            Self { fewest: 0, is_fixed: false, ..self }
+            Self {
+                fewest: 0,
+                is_fixed: false,
+                ..self
+            }
         } else {
-            Self { is_fixed: self.is_fixed && !step.properties().adds_dice, ..self }
+            Self {
+                is_fixed: self.is_fixed && !step.properties().adds_dice,
+                ..self
+            }
         }
     }
 }

@@ -41,8 +41,15 @@ impl Checker<'_> {
     pub(super) fn check_kinds(&self, id: NodeId) -> Fallible<()> {
         let shape = |operand: NodeId| self.facts[operand].shape;
         let numeric = match self.syntax[id].kind {
-            Kind::Infix { operator: Infix::Apply(Binary::Add | Binary::Subtract), left, right, .. }
-                if matches!((shape(left), shape(right)), (NodeType::Record(_), NodeType::Record(_))) =>
+            Kind::Infix {
+                operator: Infix::Apply(Binary::Add | Binary::Subtract),
+                left,
+                right,
+                ..
+            } if matches!(
+                (shape(left), shape(right)),
+                (NodeType::Record(_), NodeType::Record(_))
+            ) =>
             {
                 None
             }
@@ -58,7 +65,10 @@ impl Checker<'_> {
             {
                 Some(rounds)
             }
-            Kind::If { condition, .. } | Kind::Loop { test: condition, .. } => Some(condition),
+            Kind::If { condition, .. }
+            | Kind::Loop {
+                test: condition, ..
+            } => Some(condition),
             Kind::Number(_)
             | Kind::Decimal { .. }
             | Kind::Parameter(_)
@@ -81,7 +91,11 @@ impl Checker<'_> {
             | Kind::Group { .. }
             | Kind::Call(..)
             | Kind::Hoisted { .. } => {
-                return self.syntax.operands(id).into_iter().try_for_each(|operand| self.need_numeric(operand));
+                return self
+                    .syntax
+                    .operands(id)
+                    .into_iter()
+                    .try_for_each(|operand| self.need_numeric(operand));
             }
         };
         numeric.map_or(Ok(()), |operand| self.need_numeric(operand))
@@ -91,15 +105,24 @@ impl Checker<'_> {
         let shape = self.facts[id].shape;
         let advice = match shape {
             NodeType::Number | NodeType::Pool | NodeType::Scored => return Ok(()),
-            NodeType::Word => "a word can only be compared with a word, by `==`, `<>` or `match`".to_owned(),
+            NodeType::Word => {
+                "a word can only be compared with a word, by `==`, `<>` or `match`".to_owned()
+            }
             NodeType::Shown => "use `each` only on the result, or on a field of it".to_owned(),
             NodeType::Record(record) => {
-                let field = self.facts.fields(record).first().map_or("name", |field| self.field_name(field.name));
+                let field = self
+                    .facts
+                    .fields(record)
+                    .first()
+                    .map_or("name", |field| self.field_name(field.name));
                 format!("records only add to records; `.{field}` after one reads a field")
             }
         };
-        let message =
-            format!("`{}` is {}, but a number or dice must stand here: {advice}", self.quote(id), shape.noun());
+        let message = format!(
+            "`{}` is {}, but a number or dice must stand here: {advice}",
+            self.quote(id),
+            shape.noun()
+        );
         Err(invalid(self.syntax[id].span, message))
     }
 
@@ -108,8 +131,9 @@ impl Checker<'_> {
         let text = self.quote(branch);
         let kind = self.facts[branch].shape.noun();
         let earlier = earlier.noun();
-        let message =
-            format!("all branches must be of one kind, but `{text}` is {kind} and an earlier one is {earlier}");
+        let message = format!(
+            "all branches must be of one kind, but `{text}` is {kind} and an earlier one is {earlier}"
+        );
         invalid(self.syntax[branch].span, message)
     }
 
@@ -120,7 +144,9 @@ impl Checker<'_> {
             return self.record_of_branches(branches).map(NodeType::Record);
         }
         branches.iter().try_fold(first, |so_far, &branch| {
-            so_far.beside(self.facts[branch].shape).ok_or_else(|| self.mixed_branches(so_far, branch))
+            so_far
+                .beside(self.facts[branch].shape)
+                .ok_or_else(|| self.mixed_branches(so_far, branch))
         })
     }
 
@@ -128,6 +154,10 @@ impl Checker<'_> {
     #[inline]
     pub(super) fn of_shape(&self, shape: NodeType, expr: ExprId, pool: PoolInfo) -> TypeInfo {
         let facts = self.number_or_pool(expr, pool);
-        if shape.is_numeric() { facts } else { TypeInfo { shape, ..facts } }
+        if shape.is_numeric() {
+            facts
+        } else {
+            TypeInfo { shape, ..facts }
+        }
     }
 }

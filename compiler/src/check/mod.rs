@@ -48,8 +48,20 @@ pub(crate) struct CheckerInput<'a> {
 
 /// Returns the facts of every node, and the expression of the whole.
 #[inline]
-pub(crate) fn check(input: CheckerInput, ir: &mut Ir, warnings: &mut Warnings) -> Fallible<(Box<TypeTable>, ExprId)> {
-    let CheckerInput { syntax, text, dialect, parameters, limits, refuses_misreadings, is_scaled } = input;
+pub(crate) fn check(
+    input: CheckerInput,
+    ir: &mut Ir,
+    warnings: &mut Warnings,
+) -> Fallible<(Box<TypeTable>, ExprId)> {
+    let CheckerInput {
+        syntax,
+        text,
+        dialect,
+        parameters,
+        limits,
+        refuses_misreadings,
+        is_scaled,
+    } = input;
     let mut checker = Checker {
         syntax,
         text,
@@ -83,7 +95,14 @@ pub(crate) fn check(input: CheckerInput, ir: &mut Ir, warnings: &mut Warnings) -
         checker.facts.nodes.push(facts);
     }
     if let Some(exact) = &dialect.exact {
-        checker.make_whole(syntax.root(), if is_scaled { Whole::Scaled } else { exact.total });
+        checker.make_whole(
+            syntax.root(),
+            if is_scaled {
+                Whole::Scaled
+            } else {
+                exact.total
+            },
+        );
     }
     if refuses_misreadings {
         misreading::refuse(syntax, &checker.facts, checker.ir, text, checker.warnings)?;
@@ -115,8 +134,7 @@ struct Checker<'a> {
     expanded: usize,
 }
 
-const LOOSE_DECIMAL: &str =
-    "a decimal can only multiply or divide, as in `1d8*1.5`, or stand inside `floor`, `ceil` or `round`";
+const LOOSE_DECIMAL: &str = "a decimal can only multiply or divide, as in `1d8*1.5`, or stand inside `floor`, `ceil` or `round`";
 
 impl Checker<'_> {
     #[inline(always)]
@@ -129,21 +147,40 @@ impl Checker<'_> {
             Kind::Parameter(index) => self.constant(self.parameters[index].1, span),
             Kind::Decimal { .. } => {
                 let refused = self.ir.add(Expr::Refused(LOOSE_DECIMAL), unnoted(span));
-                TypeInfo { fractions: Fractional::Decimal, ..self.number(refused) }
+                TypeInfo {
+                    fractions: Fractional::Decimal,
+                    ..self.number(refused)
+                }
             }
-            Kind::Word(word) => {
-                TypeInfo { shape: NodeType::Word, ..self.constant(syntax.vocabulary.number_of(word), span) }
-            }
+            Kind::Word(word) => TypeInfo {
+                shape: NodeType::Word,
+                ..self.constant(syntax.vocabulary.number_of(word), span)
+            },
             Kind::Name { value } => self.name(id, value)?,
             Kind::Bound { like } => self.bound(like, span),
-            Kind::Dice { count, die: WrittenDie::Custom(faces), modifiers, .. }
-                if syntax[faces].iter().any(|&face| !self.facts[face].shape.is_numeric()) =>
+            Kind::Dice {
+                count,
+                die: WrittenDie::Custom(faces),
+                modifiers,
+                ..
+            } if syntax[faces]
+                .iter()
+                .any(|&face| !self.facts[face].shape.is_numeric()) =>
             {
                 self.symbol_dice(id, count, &syntax[faces], &syntax[modifiers])?
             }
-            Kind::Dice { count, die, bare, modifiers } => self.dice(id, count, die, bare, &syntax[modifiers])?,
+            Kind::Dice {
+                count,
+                die,
+                bare,
+                modifiers,
+            } => self.dice(id, count, die, bare, &syntax[modifiers])?,
             Kind::Modified { pool, modifiers } => self.modified(id, pool, &syntax[modifiers])?,
-            Kind::Total { inner, written, takes_number } => {
+            Kind::Total {
+                inner,
+                written,
+                takes_number,
+            } => {
                 if !takes_number {
                     self.refuse_number(inner, written)?;
                 }
@@ -154,12 +191,27 @@ impl Checker<'_> {
             Kind::Parentheses(inner) => {
                 let inside = self.facts[inner];
                 let same = self.like(inner, self.expr(inner));
-                TypeInfo { pool: PoolInfo { term: inside.pool.term, ..same.pool }, fractions: inside.fractions, ..same }
+                TypeInfo {
+                    pool: PoolInfo {
+                        term: inside.pool.term,
+                        ..same.pool
+                    },
+                    fractions: inside.fractions,
+                    ..same
+                }
             }
             Kind::Prefix(operator, operand) => self.prefix(operator, operand, site),
-            Kind::Infix { operator, left, right, written, doubt } => {
-                if let (Some(OperatorDoubt::SpacedComparison), Infix::Apply(Binary::Compare(compare))) =
-                    (doubt, operator)
+            Kind::Infix {
+                operator,
+                left,
+                right,
+                written,
+                doubt,
+            } => {
+                if let (
+                    Some(OperatorDoubt::SpacedComparison),
+                    Infix::Apply(Binary::Compare(compare)),
+                ) = (doubt, operator)
                 {
                     self.refuse_spaced_target(left, compare, right)?;
                 }
@@ -168,7 +220,12 @@ impl Checker<'_> {
             Kind::List(items) => self.list(&syntax[items], site),
             Kind::Group { members, ranking } => match &syntax[ranking] {
                 [] => self.list(&syntax[members], site),
-                &[Modifier { step: Step::Score(score), .. }] => {
+                &[
+                    Modifier {
+                        step: Step::Score(score),
+                        ..
+                    },
+                ] => {
                     let score = self.each_die(id, syntax[members][0], score);
                     self.number(score)
                 }
@@ -176,21 +233,43 @@ impl Checker<'_> {
             },
             Kind::Call(function, arguments) => self.call(id, function, &syntax[arguments])?,
             Kind::Record(fields) => self.written_record(&syntax[fields])?,
-            Kind::Field { record, name, written } => self.field(id, record, name, written)?,
-            Kind::If { condition, then, otherwise } => self.conditional(id, condition, [then, otherwise])?,
+            Kind::Field {
+                record,
+                name,
+                written,
+            } => self.field(id, record, name, written)?,
+            Kind::If {
+                condition,
+                then,
+                otherwise,
+            } => self.conditional(id, condition, [then, otherwise])?,
             Kind::Match { subject, arms } => self.choice(id, subject, arms)?,
-            Kind::For { pool, test, value, .. } => self.for_each(id, pool, test, value)?,
+            Kind::For {
+                pool, test, value, ..
+            } => self.for_each(id, pool, test, value)?,
             Kind::Loop { .. } => self.state_loop(id)?,
             Kind::Let { value, body, .. } => self.binding(&[value], body, span)?,
-            Kind::Use { of, arguments, body } => {
+            Kind::Use {
+                of,
+                arguments,
+                body,
+            } => {
                 if of == Used::Parameter {
                     self.need_numeric(body)?;
                 }
                 self.binding(&syntax[arguments], body, span)?
             }
             Kind::Hoisted { groups, body } => {
-                let operands = self.ir.add_items(syntax[groups].iter().map(|&group| self.facts[group].expr));
-                let hoist = self.ir.add(Expr::Hoist { operands, body: self.expr(body) }, unnoted(span));
+                let operands = self
+                    .ir
+                    .add_items(syntax[groups].iter().map(|&group| self.facts[group].expr));
+                let hoist = self.ir.add(
+                    Expr::Hoist {
+                        operands,
+                        body: self.expr(body),
+                    },
+                    unnoted(span),
+                );
                 self.number(hoist)
             }
         })
@@ -200,7 +279,9 @@ impl Checker<'_> {
     #[inline]
     fn result(&mut self, root: NodeId) -> Fallible<ExprId> {
         match self.facts[root].shape {
-            NodeType::Number | NodeType::Pool | NodeType::Scored | NodeType::Word => Ok(self.expr(root)),
+            NodeType::Number | NodeType::Pool | NodeType::Scored | NodeType::Word => {
+                Ok(self.expr(root))
+            }
             NodeType::Shown => Ok(self.shown_result(root)),
             NodeType::Record(record) => self.record_result(root, record),
         }
@@ -209,11 +290,19 @@ impl Checker<'_> {
     fn name(&mut self, id: NodeId, value: NodeId) -> Fallible<TypeInfo> {
         if self.record_of(value).is_some() {
             let record = self.layout_of_name(value)?.record;
-            return Ok(TypeInfo { shape: NodeType::Record(record), ..self.facts[value] });
+            return Ok(TypeInfo {
+                shape: NodeType::Record(record),
+                ..self.facts[value]
+            });
         }
         let load = if matches!(self.syntax[value].kind, Kind::Bound { .. }) {
             // No node has given this value, so a trace must note it here.
-            self.ir.add(Expr::Load { value: self.expr(value) }, self.site(id))
+            self.ir.add(
+                Expr::Load {
+                    value: self.expr(value),
+                },
+                self.site(id),
+            )
         } else {
             self.ir.load(self.expr(value), self.syntax[id].span)
         };
@@ -224,8 +313,9 @@ impl Checker<'_> {
     fn binding(&mut self, values: &[NodeId], body: NodeId, span: Span) -> Fallible<TypeInfo> {
         let inside = self.facts[body];
         if self.record_of(body).is_some() {
-            let needs_no_roll =
-                |&value: &NodeId| self.facts[value].value.is_some() || self.facts[value].is_constant_record;
+            let needs_no_roll = |&value: &NodeId| {
+                self.facts[value].value.is_some() || self.facts[value].is_constant_record
+            };
             return Ok(TypeInfo {
                 is_constant_record: inside.is_constant_record && values.iter().all(needs_no_roll),
                 ..inside
@@ -238,7 +328,10 @@ impl Checker<'_> {
     /// The site of an expression whose result a trace shows as that of the node.
     #[inline]
     fn site(&self, id: NodeId) -> Site {
-        Site { span: self.syntax[id].span, note: Some(id) }
+        Site {
+            span: self.syntax[id].span,
+            note: Some(id),
+        }
     }
 
     #[inline]
@@ -263,7 +356,11 @@ impl Checker<'_> {
 
     #[inline]
     fn number(&self, expr: ExprId) -> TypeInfo {
-        TypeInfo { shape: NodeType::Number, value: self.ir.value(expr), ..Self::pool(expr, PoolInfo::default()) }
+        TypeInfo {
+            shape: NodeType::Number,
+            value: self.ir.value(expr),
+            ..Self::pool(expr, PoolInfo::default())
+        }
     }
 
     #[inline]
@@ -291,11 +388,20 @@ impl Checker<'_> {
     /// The facts of an expression that gives what the node `inner` does.
     #[inline]
     fn like(&self, inner: NodeId, expr: ExprId) -> TypeInfo {
-        self.of_shape(self.facts[inner].shape, expr, PoolInfo { term: None, ..self.facts[inner].pool })
+        self.of_shape(
+            self.facts[inner].shape,
+            expr,
+            PoolInfo {
+                term: None,
+                ..self.facts[inner].pool
+            },
+        )
     }
 
     fn list(&mut self, items: &[NodeId], site: Site) -> TypeInfo {
-        let list = self.ir.list(items.iter().map(|&item| self.facts[item].expr), site);
+        let list = self
+            .ir
+            .list(items.iter().map(|&item| self.facts[item].expr), site);
         Self::pool(list, PoolInfo::list(Some(items.len() as i64)))
     }
 }

@@ -20,14 +20,28 @@ impl Checker<'_> {
     /// For each node, the bytes of the text from elsewhere that stands in it.
     pub(super) fn measure_inlined_text(&mut self) {
         for id in 0..=self.syntax.root() {
-            let body = if let Kind::Use { body, .. } = self.syntax[id].kind { Some(body) } else { None };
+            let body = if let Kind::Use { body, .. } = self.syntax[id].kind {
+                Some(body)
+            } else {
+                None
+            };
             let inlined = body.map_or(0, |body| self.syntax[body].span.range().len() as u64);
-            let within: u64 = self.syntax.operands(id).iter().map(|&operand| self.inlined[operand as usize]).sum();
+            let within: u64 = self
+                .syntax
+                .operands(id)
+                .iter()
+                .map(|&operand| self.inlined[operand as usize])
+                .sum();
             self.inlined.push(inlined + within);
         }
     }
 
-    pub(super) fn repeat(&mut self, rounds: NodeId, body: NodeId, site: Site) -> Fallible<TypeInfo> {
+    pub(super) fn repeat(
+        &mut self,
+        rounds: NodeId,
+        body: NodeId,
+        site: Site,
+    ) -> Fallible<TypeInfo> {
         if let Some(sum) = self.sum_of_records(body)? {
             return Ok(sum);
         }
@@ -36,10 +50,28 @@ impl Checker<'_> {
         Ok(Self::pool(repeat, PoolInfo::list(self.facts[rounds].value)))
     }
 
-    pub(super) fn repeat_of(&mut self, rounds: NodeId, body: ExprId, written: Span, cost: u64, site: Site) -> ExprId {
-        let repeat = self.ir.add(Expr::Repeat { rounds: self.expr(rounds), body, written, cost }, site);
+    pub(super) fn repeat_of(
+        &mut self,
+        rounds: NodeId,
+        body: ExprId,
+        written: Span,
+        cost: u64,
+        site: Site,
+    ) -> ExprId {
+        let repeat = self.ir.add(
+            Expr::Repeat {
+                rounds: self.expr(rounds),
+                body,
+                written,
+                cost,
+            },
+            site,
+        );
         let known = self.facts[rounds].value.unwrap_or(0);
-        self.ir.doom_unless(check_count("rounds", known, self.limits), self.syntax[rounds].span);
+        self.ir.doom_unless(
+            check_count("rounds", known, self.limits),
+            self.syntax[rounds].span,
+        );
         repeat
     }
 
@@ -67,21 +99,51 @@ impl Checker<'_> {
         }
         self.need_numeric(value)?;
         let each = Expr::For(Box::new(self.for_with(id, self.expr(value))));
-        Ok(Self::pool(self.ir.add(each, self.site(id)), PoolInfo::list(None)))
+        Ok(Self::pool(
+            self.ir.add(each, self.site(id)),
+            PoolInfo::list(None),
+        ))
     }
 
     /// The `for` that is the node `id`, given the expression of its value.
     pub(super) fn for_with(&self, id: NodeId, value_expr: ExprId) -> ForExpr {
-        let Kind::For { element, pool, test, value } = self.syntax[id].kind else { unreachable!("it is a `for`") };
-        let cost = RoundCost { dice: 1, steps: test.map_or(0, |test| self.cost_of(test)) + self.cost_of(value) };
+        let Kind::For {
+            element,
+            pool,
+            test,
+            value,
+        } = self.syntax[id].kind
+        else {
+            unreachable!("it is a `for`")
+        };
+        let cost = RoundCost {
+            dice: 1,
+            steps: test.map_or(0, |test| self.cost_of(test)) + self.cost_of(value),
+        };
         let pool = self.expr(pool);
         let element = self.expr(element);
         let test = test.map(|test| self.expr(test));
-        ForExpr { pool, element, test, value: value_expr, sums: 0, cost }
+        ForExpr {
+            pool,
+            element,
+            test,
+            value: value_expr,
+            sums: 0,
+            cost,
+        }
     }
 
     pub(super) fn state_loop(&mut self, id: NodeId) -> Fallible<TypeInfo> {
-        let Kind::Loop { state, test, next, result, .. } = self.syntax[id].kind else { unreachable!("it is a `loop`") };
+        let Kind::Loop {
+            state,
+            test,
+            next,
+            result,
+            ..
+        } = self.syntax[id].kind
+        else {
+            unreachable!("it is a `loop`")
+        };
         self.refuse_target_as_condition(test)?;
         self.next_state(state, next)?;
         let result = result.unwrap_or(state);
@@ -97,7 +159,11 @@ impl Checker<'_> {
     fn next_state(&mut self, state: NodeId, next: NodeId) -> Fallible<RecordId> {
         let state = self.record_of(state).expect("the parser reads a record");
         let Some(given) = self.record_of(next) else {
-            let example = self.facts.fields(state).first().map_or("n", |field| self.field_name(field.name));
+            let example = self
+                .facts
+                .fields(state)
+                .first()
+                .map_or("n", |field| self.field_name(field.name));
             let text = self.quote(next);
             let kind = self.facts[next].shape.noun();
             let message = format!(
@@ -106,7 +172,13 @@ impl Checker<'_> {
             return Err(invalid(self.syntax[next].span, message));
         };
         let mut fields = self.facts.fields(state).to_vec();
-        for &FieldInfo { name, shape, written, .. } in self.facts.fields(given) {
+        for &FieldInfo {
+            name,
+            shape,
+            written,
+            ..
+        } in self.facts.fields(given)
+        {
             let Some(field) = fields.iter_mut().find(|field| field.name == name) else {
                 return Err(self.no_such_field("the state of this loop", name, written, state));
             };
@@ -114,7 +186,10 @@ impl Checker<'_> {
                 let name = self.field_name(name);
                 let was = field.shape.noun();
                 let is = shape.noun();
-                invalid(written, format!("`{name}` starts as {was}, so it cannot become {is}"))
+                invalid(
+                    written,
+                    format!("`{name}` starts as {was}, so it cannot become {is}"),
+                )
             })?;
         }
         self.add_record(fields)
@@ -126,12 +201,29 @@ impl Checker<'_> {
         id: NodeId,
         result: impl FnOnce(&mut Self, RecordLayout) -> Fallible<ExprId>,
     ) -> Fallible<ExprId> {
-        let Kind::Loop { state, names, test, next, .. } = self.syntax[id].kind else { unreachable!("it is a `loop`") };
+        let Kind::Loop {
+            state,
+            names,
+            test,
+            next,
+            ..
+        } = self.syntax[id].kind
+        else {
+            unreachable!("it is a `loop`")
+        };
         let (&rounds, fields) = self.syntax[names].split_last().expect("`rounds` is a name");
-        let holders = self.ir.add_items(fields.iter().map(|&field| self.facts[field].expr));
-        let layout = RecordLayout { record: self.record_of(state).expect("the parser reads a record"), holders };
+        let holders = self
+            .ir
+            .add_items(fields.iter().map(|&field| self.facts[field].expr));
+        let layout = RecordLayout {
+            record: self.record_of(state).expect("the parser reads a record"),
+            holders,
+        };
         let changes = RecordTarget {
-            layout: RecordLayout { record: self.next_state(state, next)?, holders },
+            layout: RecordLayout {
+                record: self.next_state(state, next)?,
+                holders,
+            },
             keeps_missing: true,
         };
         let parts = LoopExpr {
@@ -141,12 +233,19 @@ impl Checker<'_> {
             test: self.expr(test),
             next: self.assemble(next, changes)?,
             result: result(self, layout)?,
-            cost: RoundCost { dice: 1, steps: self.cost_of(test) + self.cost_of(next) },
+            cost: RoundCost {
+                dice: 1,
+                steps: self.cost_of(test) + self.cost_of(next),
+            },
         };
         let expr = self.ir.add(Expr::Loop(Box::new(parts)), self.site(id));
         if self.facts[test].value.is_some_and(|always| always != 0) {
-            let endless = Problem::new(ErrorKind::Endless, "this test always holds, so the loop would never end");
-            self.ir.doom_unless(Err::<(), _>(endless), self.syntax[test].span);
+            let endless = Problem::new(
+                ErrorKind::Endless,
+                "this test always holds, so the loop would never end",
+            );
+            self.ir
+                .doom_unless(Err::<(), _>(endless), self.syntax[test].span);
         }
         Ok(expr)
     }

@@ -9,7 +9,8 @@ use crate::ir::{self, Expr, ExprId, ForExpr, unnoted};
 use crate::syntax::{Kind, Modifier, NodeId, WrittenDie};
 use crate::warnings::invalid;
 
-const FACES: &str = "faces must need no roll, and be all numbers, all words, or all records of numbers";
+const FACES: &str =
+    "faces must need no roll, and be all numbers, all words, or all records of numbers";
 
 impl Checker<'_> {
     pub(super) fn symbol_dice(
@@ -20,11 +21,18 @@ impl Checker<'_> {
         modifiers: &[Modifier],
     ) -> Fallible<TypeInfo> {
         if let Some(modifier) = modifiers.first() {
-            return Err(invalid(modifier.written, "dice whose faces are words or records take no modifiers"));
+            return Err(invalid(
+                modifier.written,
+                "dice whose faces are words or records take no modifiers",
+            ));
         }
         let has_words = self.facts[faces[0]].shape == NodeType::Word;
         let fits = |facts: TypeInfo| {
-            if has_words { facts.shape == NodeType::Word && facts.value.is_some() } else { facts.is_constant_record }
+            if has_words {
+                facts.shape == NodeType::Word && facts.value.is_some()
+            } else {
+                facts.is_constant_record
+            }
         };
         if let Some(&odd) = faces.iter().find(|&&face| !fits(self.facts[face])) {
             return Err(invalid(self.syntax[odd].span, FACES));
@@ -42,7 +50,9 @@ impl Checker<'_> {
         }
         let site = self.site(id);
         let places = self.places(id, count, faces.len())?;
-        let word = self.look_up(places, 1, faces, site.span, &mut |checker, face| Ok(checker.expr(face)))?;
+        let word = self.look_up(places, 1, faces, site.span, &mut |checker, face| {
+            Ok(checker.expr(face))
+        })?;
         // Adding 0 gives the word an instruction, for a trace to note.
         let zero = self.ir.constant(0, site.span);
         let word = self.ir.add(Expr::Binary(Binary::Add, word, zero), site);
@@ -54,7 +64,12 @@ impl Checker<'_> {
     pub(super) fn record_dice(&mut self, id: NodeId, layout: RecordLayout) -> Fallible<ForExpr> {
         let syntax = self.syntax;
         let span = self.syntax[id].span;
-        let Kind::Dice { count, die: WrittenDie::Custom(faces), .. } = syntax[id].kind else {
+        let Kind::Dice {
+            count,
+            die: WrittenDie::Custom(faces),
+            ..
+        } = syntax[id].kind
+        else {
             unreachable!("it has such faces")
         };
         let pool = self.places(id, count, syntax[faces].len())?;
@@ -62,7 +77,12 @@ impl Checker<'_> {
         let value = self.look_up(element, 1, &syntax[faces], span, &mut |checker, face| {
             let record = checker.record_of(face).expect("the faces were checked");
             checker.make_record(layout.with_zeros(), unnoted(span), |checker, name| {
-                let value = checker.facts.fields(record).iter().find(|field| field.name == name)?.value?;
+                let value = checker
+                    .facts
+                    .fields(record)
+                    .iter()
+                    .find(|field| field.name == name)?
+                    .value?;
                 Some(checker.ir.constant(value, span))
             })
         })?;
@@ -72,17 +92,29 @@ impl Checker<'_> {
             test: None,
             value,
             sums: 0,
-            cost: RoundCost { dice: 0, steps: syntax[faces].len() as u64 },
+            cost: RoundCost {
+                dice: 0,
+                steps: syntax[faces].len() as u64,
+            },
         })
     }
 
     /// The plain dice of the node `id`, which show the places of so many `faces`.
     fn places(&mut self, id: NodeId, count: Option<NodeId>, faces: usize) -> Fallible<ExprId> {
         let die = ir::TypedDie::Fixed(Numbering::FromOne.faces(faces as i64)?);
-        let roll = self.ir.add(Expr::Roll { count: count.map(|count| self.expr(count)), die }, self.site(id));
+        let roll = self.ir.add(
+            Expr::Roll {
+                count: count.map(|count| self.expr(count)),
+                die,
+            },
+            self.site(id),
+        );
         if let Some(count) = count {
             let known = self.facts[count].value.unwrap_or(0);
-            self.ir.doom_unless(check_count("dice", known, self.limits), self.syntax[count].span);
+            self.ir.doom_unless(
+                check_count("dice", known, self.limits),
+                self.syntax[count].span,
+            );
         }
         Ok(roll)
     }
@@ -102,9 +134,21 @@ impl Checker<'_> {
         let (lower, upper) = faces.split_at(faces.len() / 2);
         let middle = first + lower.len();
         let load = self.ir.load(place, span);
-        let condition = self.ir.binary_with(Binary::Compare(Compare::Less), load, middle as i64, unnoted(span));
+        let condition = self.ir.binary_with(
+            Binary::Compare(Compare::Less),
+            load,
+            middle as i64,
+            unnoted(span),
+        );
         let then = self.look_up(place, first, lower, span, value_of)?;
         let otherwise = self.look_up(place, middle, upper, span, value_of)?;
-        Ok(self.ir.add(Expr::If { condition, then, otherwise }, unnoted(span)))
+        Ok(self.ir.add(
+            Expr::If {
+                condition,
+                then,
+                otherwise,
+            },
+            unnoted(span),
+        ))
     }
 }

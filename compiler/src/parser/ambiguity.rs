@@ -14,7 +14,10 @@ fn leading_digits(text: &str) -> &str {
 
 /// `text` without the digits at its end, and those digits.
 fn split_off_digits(text: &str) -> (&str, &str) {
-    text.split_at(text.trim_end_matches(|last: char| last.is_ascii_digit()).len())
+    text.split_at(
+        text.trim_end_matches(|last: char| last.is_ascii_digit())
+            .len(),
+    )
 }
 
 /// Whether `text` ends with a sign of multiplying or dividing.
@@ -42,9 +45,18 @@ impl Parser<'_> {
     /// Another tool's modifier, which is next. `dice` is the text and the sides of the term so far,
     /// if its sides are written out.
     pub(super) fn foreign_modifier(&self, dice: Option<(String, i64)>, foreign: &str) -> Problem {
-        let span = self.text.span(self.next.start, self.next.start + foreign.len());
-        let number = foreign.get(2..).filter(|number| number.len() < 20).unwrap_or_default();
-        let cue = if dice.is_some() { "write" } else { "bind the dice, as in" };
+        let span = self
+            .text
+            .span(self.next.start, self.next.start + foreign.len());
+        let number = foreign
+            .get(2..)
+            .filter(|number| number.len() < 20)
+            .unwrap_or_default();
+        let cue = if dice.is_some() {
+            "write"
+        } else {
+            "bind the dice, as in"
+        };
         let (dice, top) = dice.unwrap_or(("4d6".to_owned(), 6));
         let fix = match &foreign[..2] {
             "mi" => format!("write `min{number}`"),
@@ -53,20 +65,33 @@ impl Parser<'_> {
             "pl" => format!("write `dl{number}` to drop the lowest"),
             "rr" => "write `ro` to reroll once".to_owned(),
             _ => {
-                format!("to add one die for each {number}, {cue} `let p = {dice} in p + (count(p == {number}))d{top}`")
+                format!(
+                    "to add one die for each {number}, {cue} `let p = {dice} in p + (count(p == {number}))d{top}`"
+                )
             }
         };
-        ambiguous(span, format!("`{}` is another tool's modifier: {fix}", self.text.quote(span)))
+        ambiguous(
+            span,
+            format!(
+                "`{}` is another tool's modifier: {fix}",
+                self.text.quote(span)
+            ),
+        )
     }
 
     /// `2d6x1,000`, where the comma is next.
     pub(super) fn refuse_thousands_separator(&self) -> Fallible<()> {
         let before = &self.plain[..self.next.start];
-        let is_group = |text: &str| text.strip_prefix(',').is_some_and(|after| leading_digits(after).len() == 3);
+        let is_group = |text: &str| {
+            text.strip_prefix(',')
+                .is_some_and(|after| leading_digits(after).len() == 3)
+        };
         if !before.ends_with(|last: char| last.is_ascii_digit()) || !is_group(self.rest()) {
             return Ok(());
         }
-        let start = before.trim_end_matches(|last: char| last.is_ascii_digit()).len();
+        let start = before
+            .trim_end_matches(|last: char| last.is_ascii_digit())
+            .len();
         let mut end = self.next.start;
         while is_group(&self.plain[end..]) {
             end += ",000".len();
@@ -89,7 +114,8 @@ impl Parser<'_> {
         let fraction = leading_digits(&self.plain[self.next.end..]);
         let after = &self.plain[self.next.end + fraction.len()..];
         let is_part_of_dice = before.ends_with('d') || lexer::starts_with_die(after);
-        let is_factor = ends_with_product_sign(before) || after.trim_ascii_start().starts_with(['*', '/', 'x']);
+        let is_factor =
+            ends_with_product_sign(before) || after.trim_ascii_start().starts_with(['*', '/', 'x']);
         if whole.is_empty() || fraction.is_empty() || is_part_of_dice || !is_factor {
             return Ok(());
         }
@@ -107,7 +133,8 @@ impl Parser<'_> {
         let (before, number) = split_off_digits(&self.plain[..self.next.start]);
         let after = &self.plain[self.next.end..];
         let sign_follows = after.trim_ascii_start().starts_with(['+', '-']);
-        let is_plain_remainder = after.starts_with('-') && !after.starts_with("- ") && !ends_with_product_sign(before);
+        let is_plain_remainder =
+            after.starts_with('-') && !after.starts_with("- ") && !ends_with_product_sign(before);
         if number.is_empty() || before.ends_with('d') || !sign_follows || is_plain_remainder {
             return Ok(());
         }
@@ -115,7 +142,10 @@ impl Parser<'_> {
         let message = format!(
             "`%` takes a remainder here: write `{number}/100` after a factor for a percentage, or put what follows `%` in parentheses"
         );
-        Err(ambiguous(self.text.span(before.len(), self.next.end), message))
+        Err(ambiguous(
+            self.text.span(before.len(), self.next.end),
+            message,
+        ))
     }
 
     /// `2W6`, which began at `start` and has just been read. German players write `W` for `D`.
@@ -125,18 +155,25 @@ impl Parser<'_> {
         let wild = dice.replacen(['W', 'Ｗ'], "w", 1);
         ambiguous(
             letter,
-            format!("a capital `W` is ambiguous: write `{plain}` for plain dice, or `{wild}` for wild dice"),
+            format!(
+                "a capital `W` is ambiguous: write `{plain}` for plain dice, or `{wild}` for wild dice"
+            ),
         )
     }
 
     /// `1d8//2`, `1d8 // 2` and `3#1d20`, where the comment's mark is next.
     pub(super) fn refuse_comment_as_operator(&self) -> Fallible<()> {
         let before = &self.plain[..self.next.start];
-        let line = self.plain[self.next.end..].lines().next().unwrap_or_default();
-        let ends_with_operand =
-            |text: &str| text.ends_with(|last| lexer::is_word_character(last) || ")}]!%".contains(last));
+        let line = self.plain[self.next.end..]
+            .lines()
+            .next()
+            .unwrap_or_default();
+        let ends_with_operand = |text: &str| {
+            text.ends_with(|last| lexer::is_word_character(last) || ")}]!%".contains(last))
+        };
         let touches_operands = ends_with_operand(before)
-            && (line.starts_with(|next: char| next.is_ascii_digit()) || lexer::starts_with_die(line));
+            && (line.starts_with(|next: char| next.is_ascii_digit())
+                || lexer::starts_with_die(line));
         let is_hash = self.rest().starts_with('#');
         let is_spaced_divisor = !is_hash
             && ends_with_operand(before.trim_end_matches([' ', '\t']))
@@ -144,15 +181,22 @@ impl Parser<'_> {
         if !touches_operands && !is_spaced_divisor {
             return Ok(());
         }
-        let left = self.text.quote(self.text.span(self.setting.first, before.trim_ascii_end().len()));
-        let right = self.text.quote(self.text.span(self.next.end, self.next.end + line.len()));
+        let left = self.text.quote(
+            self.text
+                .span(self.setting.first, before.trim_ascii_end().len()),
+        );
+        let right = self
+            .text
+            .quote(self.text.span(self.next.end, self.next.end + line.len()));
         let message = if is_hash {
             format!(
                 "`#` starts a comment: write `repeat({left}, {right})` to roll several times, or put a space before a comment"
             )
         } else {
             let right = right.trim();
-            format!("`//` starts a comment: write `{left}/{right}` to divide and round down, or `# …` for a comment")
+            format!(
+                "`//` starts a comment: write `{left}/{right}` to divide and round down, or `# …` for a comment"
+            )
         };
         Err(ambiguous(self.next_span(), message))
     }
@@ -160,12 +204,20 @@ impl Parser<'_> {
     /// Whether `text` is only numbers, dice, parameters and names in scope, with operators between them.
     fn reads_as_arithmetic(&self, text: &str) -> bool {
         let is_operand = |word: &str| {
-            let past_count = word.trim_start_matches(|first: char| first.is_ascii_digit() || first == '.');
-            past_count.is_empty() || word.starts_with('@') || lexer::starts_with_die(past_count) || self.is_value(word)
+            let past_count =
+                word.trim_start_matches(|first: char| first.is_ascii_digit() || first == '.');
+            past_count.is_empty()
+                || word.starts_with('@')
+                || lexer::starts_with_die(past_count)
+                || self.is_value(word)
         };
-        let mut operands =
-            text.split(['+', '-', '*', '/', '(', ')']).map(str::trim).filter(|operand| !operand.is_empty()).peekable();
-        operands.peek().is_some() && operands.all(|operand| !operand.contains(' ') && is_operand(operand))
+        let mut operands = text
+            .split(['+', '-', '*', '/', '(', ')'])
+            .map(str::trim)
+            .filter(|operand| !operand.is_empty())
+            .peekable();
+        operands.peek().is_some()
+            && operands.all(|operand| !operand.contains(' ') && is_operand(operand))
     }
 
     /// Whether the text of a label could be meant as an index, as that of `p[i+1]` or `p[1..2]` could.
@@ -176,10 +228,14 @@ impl Parser<'_> {
 
     /// Whether a word is the name of a value here.
     fn is_value(&self, word: &str) -> bool {
-        self.names().any(|(name, meaning)| name == word && matches!(meaning, NameMeaning::Value(_)))
+        self.names()
+            .any(|(name, meaning)| name == word && matches!(meaning, NameMeaning::Value(_)))
     }
 }
 
 fn is_dice(word: &str) -> bool {
-    lexer::starts_with_die(word.trim().trim_start_matches(|first: char| first.is_ascii_digit()))
+    lexer::starts_with_die(
+        word.trim()
+            .trim_start_matches(|first: char| first.is_ascii_digit()),
+    )
 }

@@ -27,22 +27,37 @@ impl Parser<'_> {
         if !text.starts_with(['/', '!', '.']) {
             return at;
         }
-        let mut after =
-            self.dialect.commands.iter().copied().flatten().filter_map(|command| text.strip_prefix(command));
-        after.find(|rest| !rest.starts_with(char::is_alphabetic)).map_or(at, |rest| self.plain.len() - rest.len())
+        let mut after = self
+            .dialect
+            .commands
+            .iter()
+            .copied()
+            .flatten()
+            .filter_map(|command| text.strip_prefix(command));
+        after
+            .find(|rest| !rest.starts_with(char::is_alphabetic))
+            .map_or(at, |rest| self.plain.len() - rest.len())
     }
 
     /// Reads a label, a comment or an option, if one is next, and returns where it ends.
     #[inline]
     pub(super) fn aside(&mut self) -> Fallible<Option<usize>> {
-        if !matches!(self.next.token, Token::OpenLabel | Token::Comment | Token::Slash | Token::Other) {
+        if !matches!(
+            self.next.token,
+            Token::OpenLabel | Token::Comment | Token::Slash | Token::Other
+        ) {
             return Ok(None);
         }
         let dialect = self.dialect;
         let rest = self.rest();
-        if self.next.token == Token::OpenLabel && dialect.has_labels && !self.inline_roll_follows() {
+        if self.next.token == Token::OpenLabel && dialect.has_labels && !self.inline_roll_follows()
+        {
             self.label().map(Some)
-        } else if let Some(comment) = dialect.comments.iter().find(|comment| rest.starts_with(comment.opener)) {
+        } else if let Some(comment) = dialect
+            .comments
+            .iter()
+            .find(|comment| rest.starts_with(comment.opener))
+        {
             self.comment(comment).map(Some)
         } else {
             Ok(None)
@@ -55,17 +70,24 @@ impl Parser<'_> {
 
     #[cold]
     fn label(&mut self) -> Fallible<usize> {
-        let len = self
-            .rest()
-            .find(']')
-            .ok_or_else(|| self.syntax(self.next_span(), "this label is never closed; add a `]`"))?;
-        self.labels.push(self.text.span(self.next.end, self.next.start + len));
+        let len = self.rest().find(']').ok_or_else(|| {
+            self.syntax(self.next_span(), "this label is never closed; add a `]`")
+        })?;
+        self.labels
+            .push(self.text.span(self.next.end, self.next.start + len));
         self.last_label_end = self.next.start + len + 1;
         Ok(self.last_label_end)
     }
 
     #[cold]
-    fn comment(&mut self, &Comment { opener, closer, is_kept }: &Comment) -> Fallible<usize> {
+    fn comment(
+        &mut self,
+        &Comment {
+            opener,
+            closer,
+            is_kept,
+        }: &Comment,
+    ) -> Fallible<usize> {
         if self.dialect.gives_advice {
             self.refuse_comment_as_operator()?;
         }
@@ -74,7 +96,10 @@ impl Parser<'_> {
         let len = match closer {
             None => inside.find('\n').unwrap_or(inside.len()),
             Some(closer) => inside.find(closer).ok_or_else(|| {
-                self.syntax(self.next_span(), format!("this `{opener}` is never closed; add a `{closer}`"))
+                self.syntax(
+                    self.next_span(),
+                    format!("this `{opener}` is never closed; add a `{closer}`"),
+                )
             })?,
         };
         if is_kept && !self.is_expanding {
@@ -94,9 +119,24 @@ pub(crate) struct Comment {
 }
 
 impl Comment {
-    pub const HASH: Self = Self { opener: "#", closer: None, is_kept: true };
-    pub const SLASHES: Self = Self { opener: "//", ..Self::HASH };
-    pub const BLOCK: Self = Self { opener: "/*", closer: Some("*/"), is_kept: true };
+    pub const HASH: Self = Self {
+        opener: "#",
+        closer: None,
+        is_kept: true,
+    };
+    pub const SLASHES: Self = Self {
+        opener: "//",
+        ..Self::HASH
+    };
+    pub const BLOCK: Self = Self {
+        opener: "/*",
+        closer: Some("*/"),
+        is_kept: true,
+    };
     /// Roll20's `&{tracker}`.
-    pub const OPTION: Self = Self { opener: "&{", closer: Some("}"), is_kept: false };
+    pub const OPTION: Self = Self {
+        opener: "&{",
+        closer: Some("}"),
+        is_kept: false,
+    };
 }

@@ -34,11 +34,21 @@ impl<'a> Parser<'a> {
         self.take("def".len())?;
         let (name, written) = self.new_name("def", FORM)?;
         if name == "def" {
-            return Err(self.syntax(written, "`def` is a keyword, so it cannot name a definition"));
+            return Err(self.syntax(
+                written,
+                "`def` is a keyword, so it cannot name a definition",
+            ));
         }
-        let arguments = if self.next.token == Token::Open { self.declared_arguments()? } else { Vec::new() };
+        let arguments = if self.next.token == Token::Open {
+            self.declared_arguments()?
+        } else {
+            Vec::new()
+        };
         if matches!(name, "d" | "u" | "w") && !arguments.is_empty() {
-            return Err(self.syntax(written, format!("`{name}(…)` reads as dice, so `{name}` cannot have arguments")));
+            return Err(self.syntax(
+                written,
+                format!("`{name}(…)` reads as dice, so `{name}` cannot have arguments"),
+            ));
         }
         self.equals_sign(written, FORM)?;
         self.setting.first = self.next.start;
@@ -46,10 +56,22 @@ impl<'a> Parser<'a> {
         let plain = self.plain;
         let body = self.skim(ParseMode::SkimmingDefinition, |parser| {
             let unknown = parser.placeholder(written);
-            parser.with_names(arguments.iter().map(|argument| (&plain[argument.name.clone()], unknown)), Self::joined)
+            parser.with_names(
+                arguments
+                    .iter()
+                    .map(|argument| (&plain[argument.name.clone()], unknown)),
+                Self::joined,
+            )
         })?;
         self.being_defined = None;
-        self.own.add(name, Definition { file: None, arguments, body });
+        self.own.add(
+            name,
+            Definition {
+                file: None,
+                arguments,
+                body,
+            },
+        );
         self.setting.definitions += 1;
         Ok(())
     }
@@ -57,7 +79,8 @@ impl<'a> Parser<'a> {
     fn declared_arguments(&mut self) -> Fallible<Vec<Argument>> {
         self.bracketed(Token::Close, Surroundings::default(), |parser| {
             if parser.next.token == Token::Close {
-                let message = "a definition with no arguments has no parentheses: write `def name = …;`";
+                let message =
+                    "a definition with no arguments has no parentheses: write `def name = …;`";
                 return Err(parser.syntax(parser.next_span(), message));
             }
             let mut arguments = Vec::new();
@@ -67,9 +90,15 @@ impl<'a> Parser<'a> {
                 let start = parser.next.start;
                 let (name, written) = parser.new_name("def", FORM)?;
                 if !names.insert(name) {
-                    return Err(invalid(written, format!("there are two arguments named `{name}`")));
+                    return Err(invalid(
+                        written,
+                        format!("there are two arguments named `{name}`"),
+                    ));
                 }
-                arguments.push(Argument { name: start..start + name.len(), is_rolled });
+                arguments.push(Argument {
+                    name: start..start + name.len(),
+                    is_rolled,
+                });
                 if !parser.eat(Token::Comma)? {
                     return Ok(arguments);
                 }
@@ -79,7 +108,8 @@ impl<'a> Parser<'a> {
 
     /// Reads `roll`, if it is next and a name follows it. Alone, it is an argument's name.
     fn roll_mark(&mut self) -> Fallible<bool> {
-        let is_mark = lexer::starts_with_word(self.rest(), "roll") && self.token_after("roll".len()) == Token::Letter;
+        let is_mark = lexer::starts_with_word(self.rest(), "roll")
+            && self.token_after("roll".len()) == Token::Letter;
         if is_mark {
             self.take("roll".len())?;
         }
@@ -92,7 +122,8 @@ impl<'a> Parser<'a> {
         let visible = self.setting.definitions;
         let supplied = self.rules.definitions.all.len();
         let own = self.own.find(name, visible.saturating_sub(supplied));
-        own.map(|place| supplied + place).or_else(|| self.rules.definitions.find(name, visible))
+        own.map(|place| supplied + place)
+            .or_else(|| self.rules.definitions.find(name, visible))
     }
 
     /// Reads a use of the definition at this `place`, whose `name` is next.
@@ -101,13 +132,26 @@ impl<'a> Parser<'a> {
         let rules = self.rules;
         let supplied = rules.definitions.all.get(place);
         self.tree.uses_rules |= supplied.is_some();
-        let definition = supplied.unwrap_or_else(|| &self.own.all[place - rules.definitions.all.len()]).clone();
-        let plain: &'a str = definition.file.map_or(&self.main.plain, |file| &rules.files[file].text.plain);
-        let names: Vec<_> = definition.arguments.iter().map(|argument| &plain[argument.name.clone()]).collect();
+        let definition = supplied
+            .unwrap_or_else(|| &self.own.all[place - rules.definitions.all.len()])
+            .clone();
+        let plain: &'a str = definition
+            .file
+            .map_or(&self.main.plain, |file| &rules.files[file].text.plain);
+        let names: Vec<_> = definition
+            .arguments
+            .iter()
+            .map(|argument| &plain[argument.name.clone()])
+            .collect();
 
         let written = self.take(name.len())?;
-        let has_parentheses = self.next.token == Token::Open && !(names.is_empty() && self.spaced());
-        let given = if has_parentheses { self.given_arguments(&definition)? } else { Vec::new() };
+        let has_parentheses =
+            self.next.token == Token::Open && !(names.is_empty() && self.spaced());
+        let given = if has_parentheses {
+            self.given_arguments(&definition)?
+        } else {
+            Vec::new()
+        };
         let span = self.since(start);
         if given.len() != names.len() || has_parentheses == names.is_empty() {
             return Err(invalid(span, wrong_arguments(name, &names, given.len())));
@@ -117,34 +161,68 @@ impl<'a> Parser<'a> {
             return self.modifiers(Base::Other(call), start);
         }
 
-        let value_of =
-            |meaning: &NameMeaning| if let NameMeaning::Value(value) = *meaning { Some(value) } else { None };
-        let arguments = self.tree.add_items(&given.iter().filter_map(value_of).collect::<Vec<_>>());
+        let value_of = |meaning: &NameMeaning| {
+            if let NameMeaning::Value(value) = *meaning {
+                Some(value)
+            } else {
+                None
+            }
+        };
+        let arguments = self
+            .tree
+            .add_items(&given.iter().filter_map(value_of).collect::<Vec<_>>());
         let origin = definition.file.map_or(TextOrigin::Main, TextOrigin::File);
         let passage = Body {
-            setting: BodySetting { origin, definitions: place, call: Some(span), first: definition.body.start },
+            setting: BodySetting {
+                origin,
+                definitions: place,
+                call: Some(span),
+                first: definition.body.start,
+            },
             range: definition.body,
             scope: self.scope_with(None, names.into_iter().zip(given)),
             context: Surroundings::default(),
         };
         let body = self.expand(&passage, span, Self::joined)?;
-        let call = self.tree.add(Kind::Use { of: Used::Definition { name: written }, arguments, body }, span);
+        let call = self.tree.add(
+            Kind::Use {
+                of: Used::Definition { name: written },
+                arguments,
+                body,
+            },
+            span,
+        );
         self.modifiers(Base::Other(call), start)
     }
 
     fn given_arguments(&mut self, definition: &Definition) -> Fallible<Vec<NameMeaning>> {
-        let context = Surroundings { tests: self.context.tests, has_commas: true, ends_at_range: false };
+        let context = Surroundings {
+            tests: self.context.tests,
+            has_commas: true,
+            ends_at_range: false,
+        };
         self.bracketed(Token::Close, context, |parser| {
             let mut given = Vec::new();
             while given.is_empty() && parser.next.token != Token::Close
                 || !given.is_empty() && parser.eat(Token::Comma)?
             {
-                given.push(if definition.arguments.get(given.len()).is_some_and(|argument| argument.is_rolled) {
-                    let range = parser.skim(ParseMode::SkimmingArgument, Self::joined)?;
-                    NameMeaning::Rolled(Body { range, setting: parser.setting, scope: parser.scope, context })
-                } else {
-                    NameMeaning::Value(parser.joined()?)
-                });
+                given.push(
+                    if definition
+                        .arguments
+                        .get(given.len())
+                        .is_some_and(|argument| argument.is_rolled)
+                    {
+                        let range = parser.skim(ParseMode::SkimmingArgument, Self::joined)?;
+                        NameMeaning::Rolled(Body {
+                            range,
+                            setting: parser.setting,
+                            scope: parser.scope,
+                            context,
+                        })
+                    } else {
+                        NameMeaning::Value(parser.joined()?)
+                    },
+                );
             }
             Ok(given)
         })
@@ -156,7 +234,14 @@ impl<'a> Parser<'a> {
             return Ok(self.placeholder(span));
         }
         let body = self.expand(passage, span, Self::joined)?;
-        Ok(self.tree.add(Kind::Use { of: Used::Argument, arguments: Items::EMPTY, body }, span))
+        Ok(self.tree.add(
+            Kind::Use {
+                of: Used::Argument,
+                arguments: Items::EMPTY,
+                body,
+            },
+            span,
+        ))
     }
 
     /// Reads the `@name` that is next.
@@ -175,18 +260,34 @@ impl<'a> Parser<'a> {
             note_use(&mut self.tree.parameters, index);
             return Ok(self.tree.add(Kind::Parameter(index), span));
         }
-        let Some(index) = self.text_parameters.iter().rposition(|(known, _)| known == name) else {
+        let Some(index) = self
+            .text_parameters
+            .iter()
+            .rposition(|(known, _)| known == name)
+        else {
             return Err(self.unbound_parameter(name, span));
         };
         note_use(&mut self.tree.text_parameters, index);
         let passage = Body {
             range: 0..self.text_parameters[index].1.text.plain.len(),
-            setting: BodySetting { origin: TextOrigin::Parameter(index), definitions: 0, call: Some(span), first: 0 },
+            setting: BodySetting {
+                origin: TextOrigin::Parameter(index),
+                definitions: 0,
+                call: Some(span),
+                first: 0,
+            },
             scope: None,
             context: Surroundings::default(),
         };
         let body = self.expand(&passage, span, self.dialect.parse_inside)?;
-        Ok(self.tree.add(Kind::Use { of: Used::Parameter, arguments: Items::EMPTY, body }, span))
+        Ok(self.tree.add(
+            Kind::Use {
+                of: Used::Parameter,
+                arguments: Items::EMPTY,
+                body,
+            },
+            span,
+        ))
     }
 
     /// Refuses `what` is at `span`, if it stands in the value of a parameter.
@@ -194,7 +295,9 @@ impl<'a> Parser<'a> {
         if matches!(self.setting.origin, TextOrigin::Parameter(_)) {
             return Err(invalid(
                 span,
-                format!("the value of a parameter is a number or dice, and cannot have {what} in it"),
+                format!(
+                    "the value of a parameter is a number or dice, and cannot have {what} in it"
+                ),
             ));
         }
         Ok(())
@@ -210,7 +313,9 @@ fn note_use(used: &mut Vec<usize>, index: usize) {
 fn wrong_arguments(name: &str, wanted: &[&str], given: usize) -> String {
     match wanted {
         [] => format!("`{name}` has no arguments, so it is written without parentheses"),
-        [only] => format!("`{name}` takes one argument, as in `{name}({only})`, but it has {given}"),
+        [only] => {
+            format!("`{name}` takes one argument, as in `{name}({only})`, but it has {given}")
+        }
         _ => format!(
             "`{name}` takes {} arguments, as in `{name}({})`, but it has {given}",
             wanted.len(),

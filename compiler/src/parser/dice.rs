@@ -30,7 +30,9 @@ impl Parser<'_> {
         let letter = self.rest().as_bytes()[0];
         let written = self.take(1)?;
         let die = match self.next.token {
-            Token::Letter if letter != b'w' && self.rest().starts_with('f') && !self.spaced() => self.fate()?,
+            Token::Letter if letter != b'w' && self.rest().starts_with('f') && !self.spaced() => {
+                self.fate()?
+            }
             Token::OpenBrace if letter == b'd' => {
                 let faces = self.members(Token::CloseBrace, false)?;
                 self.refuse_range_of_faces(&faces)?;
@@ -38,13 +40,30 @@ impl Parser<'_> {
             }
             _ => {
                 let sides = self.sides(start, Self::amount_follows, Self::amount)?;
-                WrittenDie::Sides(sides, if letter == b'u' { Numbering::Signed } else { Numbering::FromOne })
+                WrittenDie::Sides(
+                    sides,
+                    if letter == b'u' {
+                        Numbering::Signed
+                    } else {
+                        Numbering::FromOne
+                    },
+                )
             }
         };
-        if letter == b'w' && self.dialect.gives_advice && self.text.typed(written).starts_with(['W', 'Ｗ']) {
+        if letter == b'w'
+            && self.dialect.gives_advice
+            && self.text.typed(written).starts_with(['W', 'Ｗ'])
+        {
             return Err(self.wild_or_german(start, written));
         }
-        self.modifiers(Base::Dice { count, die, is_wild: letter == b'w' }, start)
+        self.modifiers(
+            Base::Dice {
+                count,
+                die,
+                is_wild: letter == b'w',
+            },
+            start,
+        )
     }
 
     /// Reads `%`, or else what `read` finds if `follows` says that it is there.
@@ -63,7 +82,13 @@ impl Parser<'_> {
             return read(self);
         }
         let dice = self.since(start);
-        Err(self.syntax(dice, format!("`{0}` needs a number of sides, as in `{0}6`", self.text.quote(dice))))
+        Err(self.syntax(
+            dice,
+            format!(
+                "`{0}` needs a number of sides, as in `{0}6`",
+                self.text.quote(dice)
+            ),
+        ))
     }
 
     fn fate(&mut self) -> Fallible<WrittenDie> {

@@ -24,7 +24,11 @@ impl Parser<'_> {
     fn dicexp_sum(&mut self, level: &mut ParenthesisLevel) -> Fallible<NodeId> {
         let mut sum = self.dicexp_product(level)?;
         while let Token::Plus | Token::Minus = self.next.token {
-            let operator = if self.next.token == Token::Plus { Binary::Add } else { Binary::Subtract };
+            let operator = if self.next.token == Token::Plus {
+                Binary::Add
+            } else {
+                Binary::Subtract
+            };
             let written = self.bump()?;
             let right = self.dicexp_product(level)?;
             sum = self.add_infix(sum, Infix::Apply(operator), written, right);
@@ -33,7 +37,9 @@ impl Parser<'_> {
             return Ok(sum);
         }
         let groups = self.tree.add_items(&level.groups);
-        Ok(self.tree.add(Kind::Hoisted { groups, body: sum }, self.tree[sum].span))
+        Ok(self
+            .tree
+            .add(Kind::Hoisted { groups, body: sum }, self.tree[sum].span))
     }
 
     fn dicexp_product(&mut self, level: &mut ParenthesisLevel) -> Fallible<NodeId> {
@@ -55,25 +61,47 @@ impl Parser<'_> {
     fn dicexp_signed(&mut self, level: &mut ParenthesisLevel) -> Fallible<NodeId> {
         let mut signs = Vec::new();
         while let Token::Plus | Token::Minus = self.next.token {
-            let sign = if self.next.token == Token::Plus { Prefix::Plus } else { Prefix::Minus };
+            let sign = if self.next.token == Token::Plus {
+                Prefix::Plus
+            } else {
+                Prefix::Minus
+            };
             signs.push((sign, self.bump()?));
         }
         let operand = self.dicexp_dice(level)?;
-        Ok(signs.into_iter().rfold(operand, |operand, (sign, written)| self.add_prefix(sign, written, operand)))
+        Ok(signs
+            .into_iter()
+            .rfold(operand, |operand, (sign, written)| {
+                self.add_prefix(sign, written, operand)
+            }))
     }
 
     fn dicexp_dice(&mut self, level: &mut ParenthesisLevel) -> Fallible<NodeId> {
         let start = self.next.start;
-        let count = if self.rest().starts_with('d') { None } else { Some(self.dicexp_atom(level)?) };
+        let count = if self.rest().starts_with('d') {
+            None
+        } else {
+            Some(self.dicexp_atom(level)?)
+        };
         if let Some(operand) = count.filter(|_| !self.rest().starts_with('d')) {
             return Ok(operand);
         }
         self.take(1)?;
-        let sides = self.sides(start, Self::amount_follows, |parser| parser.dicexp_atom(level))?;
+        let sides = self.sides(start, Self::amount_follows, |parser| {
+            parser.dicexp_atom(level)
+        })?;
         level.has_dice = true;
         let die = WrittenDie::Sides(sides, Numbering::FromOne);
         let bare = self.since(start);
-        Ok(self.tree.add(Kind::Dice { count, die, bare, modifiers: Modifiers::EMPTY }, bare))
+        Ok(self.tree.add(
+            Kind::Dice {
+                count,
+                die,
+                bare,
+                modifiers: Modifiers::EMPTY,
+            },
+            bare,
+        ))
     }
 
     fn dicexp_atom(&mut self, level: &mut ParenthesisLevel) -> Fallible<NodeId> {

@@ -9,7 +9,9 @@ use crate::syntax::{Function, Kind, NodeId};
 impl Parser<'_> {
     /// The next token, or the whole word that it starts.
     fn next_word(&self) -> Span {
-        let len = lexer::word(self.rest()).len().max(self.next.end - self.next.start);
+        let len = lexer::word(self.rest())
+            .len()
+            .max(self.next.end - self.next.start);
         self.text.span(self.next.start, self.next.start + len)
     }
 
@@ -25,7 +27,10 @@ impl Parser<'_> {
             depth += i32::from(character == '(') - i32::from(character == ')');
             character == ')' && depth == 0
         });
-        closer.map_or(self.next_word(), |closer| self.text.span(self.next.start, self.next.start + closer + 1))
+        closer.map_or(self.next_word(), |closer| {
+            self.text
+                .span(self.next.start, self.next.start + closer + 1)
+        })
     }
 
     /// The error for text that stands where an operator or the end should.
@@ -43,9 +48,14 @@ impl Parser<'_> {
         let message = match self.next.token {
             Token::Close | Token::CloseBrace => format!("this `{found}` closes nothing"),
             _ if !self.dialect.gives_advice => {
-                format!("`{found}` cannot stand here in the {} dialect", self.dialect.name)
+                format!(
+                    "`{found}` cannot stand here in the {} dialect",
+                    self.dialect.name
+                )
             }
-            Token::Semicolon => "`;` only ends a definition; a list is written `1d6, 1d8`".to_owned(),
+            Token::Semicolon => {
+                "`;` only ends a definition; a list is written `1d6, 1d8`".to_owned()
+            }
             Token::Letter | Token::Number | Token::Quote
                 if self.context.has_commas && starts_with_field_or_arm(rest) =>
             {
@@ -53,7 +63,9 @@ impl Parser<'_> {
             }
             Token::Other
                 if self.spaced()
-                    && rest.strip_prefix('.').is_some_and(|name| name.starts_with(char::is_alphabetic)) =>
+                    && rest
+                        .strip_prefix('.')
+                        .is_some_and(|name| name.starts_with(char::is_alphabetic)) =>
             {
                 "the `.` of a field touches its record, with no space before it".to_owned()
             }
@@ -75,24 +87,41 @@ impl Parser<'_> {
                 "`!` explodes dice, but what stands before it is not dice".to_owned()
             }
             Token::Letter if lexer::starts_with_die(rest) && self.spaced() => {
-                let dropped = lexer::word(rest).strip_prefix('d').and_then(|amount| amount.parse().ok());
+                let dropped = lexer::word(rest)
+                    .strip_prefix('d')
+                    .and_then(|amount| amount.parse().ok());
                 let with_drop = dropped.and_then(|dropped| self.with_drop_after_last_dice(dropped));
-                let other = with_drop.map(|text| format!(", or `{text}` to drop dice")).unwrap_or_default();
-                format!("an operator is missing before `{found}`: write `{before} + {found}` to add it{other}")
+                let other = with_drop
+                    .map(|text| format!(", or `{text}` to drop dice"))
+                    .unwrap_or_default();
+                format!(
+                    "an operator is missing before `{found}`: write `{before} + {found}` to add it{other}"
+                )
             }
             Token::Letter if lexer::starts_with_die(rest) => {
-                format!("`{found}` cannot follow here; a rolled number of dice goes in parentheses, as in `(1d4)d6`")
+                format!(
+                    "`{found}` cannot follow here; a rolled number of dice goes in parentheses, as in `(1d4)d6`"
+                )
             }
-            Token::Number | Token::Decimal | Token::At | Token::Open | Token::OpenBrace | Token::Quote => {
+            Token::Number
+            | Token::Decimal
+            | Token::At
+            | Token::Open
+            | Token::OpenBrace
+            | Token::Quote => {
                 format!("an operator such as `+` or `*` is missing before `{found}`")
             }
             Token::Letter if lexer::keyword(rest).is_some() => {
-                format!("`{found}` cannot stand here; it belongs in `if … then … else …`, `let … = … in …` or `not …`")
+                format!(
+                    "`{found}` cannot stand here; it belongs in `if … then … else …`, `let … = … in …` or `not …`"
+                )
             }
             Token::Letter if self.spaced() => format!(
                 "`{found}` is not dice notation; write `[{found}]` for a label or `# {found}` for a comment, and leave out the space before a modifier"
             ),
-            Token::Letter => format!("`{found}` is not a modifier that can stand here; write `[{found}]` for a label"),
+            Token::Letter => format!(
+                "`{found}` is not a modifier that can stand here; write `[{found}]` for a label"
+            ),
             _ => stray(&found),
         };
         self.syntax(span, message)
@@ -101,16 +130,26 @@ impl Parser<'_> {
     /// The text so far, with a drop put after its last dice, unless that would plainly drop them all.
     fn with_drop_after_last_dice(&self, dropped: i64) -> Option<String> {
         let so_far = self.since(self.setting.first);
-        let nodes = (0..self.tree.size() as NodeId).rev().map(|id| self.tree[id]);
+        let nodes = (0..self.tree.size() as NodeId)
+            .rev()
+            .map(|id| self.tree[id]);
         let mut terms = nodes.filter(|node| matches!(node.kind, Kind::Dice { .. }));
         let term = terms.find(|term| (so_far.start..=so_far.end).contains(&term.span.end))?;
-        let Kind::Dice { count: Some(count), .. } = term.kind else { return None };
+        let Kind::Dice {
+            count: Some(count), ..
+        } = term.kind
+        else {
+            return None;
+        };
         if matches!(self.tree[count].kind, Kind::Number(count) if count <= dropped) {
             return None;
         }
         let end = term.span.end;
         let before = self.text.quote(Span { end, ..so_far });
-        let after = self.text.quote(Span { start: end, ..so_far });
+        let after = self.text.quote(Span {
+            start: end,
+            ..so_far
+        });
         Some(format!("{before}d{dropped}{after}"))
     }
 
@@ -122,7 +161,10 @@ impl Parser<'_> {
         if !starts_line && !starts_name {
             return self.leftover();
         }
-        self.syntax(self.next_word(), "the definition before this has not ended; put a `;` after it")
+        self.syntax(
+            self.next_word(),
+            "the definition before this has not ended; put a `;` after it",
+        )
     }
 
     /// The error for a `keyword` that is not next, in the `form` that began at `opener`.
@@ -130,11 +172,21 @@ impl Parser<'_> {
     pub(super) fn missing_keyword(&self, keyword: &str, opener: Span, form: &str) -> Problem {
         let ends_operand = matches!(
             self.next.token,
-            Token::End | Token::Close | Token::CloseBrace | Token::Comma | Token::Bar | Token::Semicolon
+            Token::End
+                | Token::Close
+                | Token::CloseBrace
+                | Token::Comma
+                | Token::Bar
+                | Token::Semicolon
         );
         // No operator can follow the name of a `for`.
         let follows_name = keyword == "in" && form.starts_with("for");
-        if ends_operand || follows_name || lexer::keyword(self.rest()).or(lexer::joining_word(self.rest())).is_some() {
+        if ends_operand
+            || follows_name
+            || lexer::keyword(self.rest())
+                .or(lexer::joining_word(self.rest()))
+                .is_some()
+        {
             return self.cut_short(opener, format!("`{keyword}` is missing: write `{form}`"));
         }
         self.leftover()
@@ -149,21 +201,38 @@ impl Parser<'_> {
                 self.text.span(self.last_end, self.last_end),
                 "the expression ends where a number or dice should follow",
             ),
-            Token::Other if self.dialect.gives_advice && self.rest().starts_with(['\'', '‘', '’']) => {
-                self.syntax(self.next_span(), "a word goes in double quotes, as in `\"hit\"`")
+            Token::Other
+                if self.dialect.gives_advice && self.rest().starts_with(['\'', '‘', '’']) =>
+            {
+                self.syntax(
+                    self.next_span(),
+                    "a word goes in double quotes, as in `\"hit\"`",
+                )
             }
-            Token::Other | Token::Colon | Token::Semicolon => self.syntax(self.next_word(), stray(&found)),
-            Token::Star if self.dialect.gives_advice && self.plain[..self.next.start].ends_with('/') => {
-                self.syntax(self.next_span(), "`/* … */` is not a comment here; use `# …` or `[…]`")
+            Token::Other | Token::Colon | Token::Semicolon => {
+                self.syntax(self.next_word(), stray(&found))
             }
-            Token::Compare(_) if self.dialect.gives_advice && self.plain[..self.next.start].ends_with('-') => {
+            Token::Star
+                if self.dialect.gives_advice && self.plain[..self.next.start].ends_with('/') =>
+            {
+                self.syntax(
+                    self.next_span(),
+                    "`/* … */` is not a comment here; use `# …` or `[…]`",
+                )
+            }
+            Token::Compare(_)
+                if self.dialect.gives_advice && self.plain[..self.next.start].ends_with('-') =>
+            {
                 let test = format!("{found}{}", lexer::word(&self.plain[self.next.end..]));
                 let message = format!(
                     "a number or dice should stand before `{found}`; to subtract failures, write `f{test}` for `-{test}`"
                 );
                 self.syntax(self.next_span(), message)
             }
-            _ => self.syntax(self.next_word(), format!("a number or dice should stand before `{found}`")),
+            _ => self.syntax(
+                self.next_word(),
+                format!("a number or dice should stand before `{found}`"),
+            ),
         }
     }
 
@@ -172,9 +241,13 @@ impl Parser<'_> {
     pub(super) fn unclosed(&self, opener: Span, closer: Token) -> Problem {
         let closer = if closer == Token::Close { ')' } else { '}' };
         match self.next.token {
-            Token::End | Token::Close | Token::CloseBrace | Token::Semicolon => {
-                self.cut_short(opener, format!("this `{}` is never closed; add a `{closer}`", self.text.quote(opener)))
-            }
+            Token::End | Token::Close | Token::CloseBrace | Token::Semicolon => self.cut_short(
+                opener,
+                format!(
+                    "this `{}` is never closed; add a `{closer}`",
+                    self.text.quote(opener)
+                ),
+            ),
             _ => self.leftover(),
         }
     }
@@ -182,13 +255,23 @@ impl Parser<'_> {
     /// The error for a comparison, `written` after dice that began at `start`, with no number.
     #[cold]
     pub(super) fn point_without_number(&self, start: usize, written: Span) -> Problem {
-        let dice = self.text.quote(Span { end: written.start, ..self.since(start) });
+        let dice = self.text.quote(Span {
+            end: written.start,
+            ..self.since(start)
+        });
         let compare = self.text.quote(written);
         if self.next.token != Token::Letter {
-            return self.syntax(written, format!("`{compare}` needs a number after it, as in `{dice}{compare}3`"));
+            return self.syntax(
+                written,
+                format!("`{compare}` needs a number after it, as in `{dice}{compare}3`"),
+            );
         }
         let word = self.text.quote(self.next_word_or_call());
-        let total = if dice.starts_with('{') { format!("sum({dice})") } else { dice.clone() };
+        let total = if dice.starts_with('{') {
+            format!("sum({dice})")
+        } else {
+            dice.clone()
+        };
         self.syntax(written, format!("`{compare}` touching dice needs a number or parentheses: write `{dice}{compare}({word})` to test each die, or `{total} {compare} {word}` to compare the total"))
     }
 
@@ -211,7 +294,8 @@ impl Parser<'_> {
             "`rounds` has a value only in the `while`, `do` and `give` of a `loop`".to_owned()
         } else if self.being_defined.is_some() && is_defined_in(self.rest(), word) {
             format!("`{found}` is defined further on; a definition sees only those before it")
-        } else if self.context.has_commas && is_earlier_field(&self.plain[..self.next.start], word) {
+        } else if self.context.has_commas && is_earlier_field(&self.plain[..self.next.start], word)
+        {
             format!(
                 "fields do not see each other; to use `{found}` in several, write `let {found} = … in …` before the record"
             )
@@ -224,23 +308,27 @@ impl Parser<'_> {
             || self.text_parameters.iter().any(|(name, _)| name == word)
         {
             format!("`{found}` is a parameter, so it is written `@{found}`")
-        } else if let Some(at) =
-            word.rfind('d').filter(|&at| lexer::starts_with_die(&word[at..]) && self.is_bound(&word[..at]))
+        } else if let Some(at) = word
+            .rfind('d')
+            .filter(|&at| lexer::starts_with_die(&word[at..]) && self.is_bound(&word[..at]))
         {
             format!(
                 "`{found}` has no value; a name counts dice only in parentheses, as in `({}){}`",
                 &word[..at],
                 &word[at..]
             )
-        } else if let Some((name, _)) =
-            self.names().find(|(name, _)| word.strip_prefix(name).and_then(lexer::suffix).is_some())
+        } else if let Some((name, _)) = self
+            .names()
+            .find(|(name, _)| word.strip_prefix(name).and_then(lexer::suffix).is_some())
         {
             format!(
                 "`{found}` has no value; a name takes modifiers only in parentheses, as in `({name}){}`",
                 &word[name.len()..]
             )
         } else {
-            format!("`{found}` has no value; bind it with `let {found} = … in …`, or write `@{found}` for a parameter")
+            format!(
+                "`{found}` has no value; bind it with `let {found} = … in …`, or write `@{found}` for a parameter"
+            )
         };
         Problem::new(ErrorKind::Unbound, message).at(span)
     }
@@ -248,7 +336,10 @@ impl Parser<'_> {
     /// `4d6-L`, which drops the lowest die in other tools. The `word` after the `-` is next.
     fn minus_as_drop(&self, word: &str) -> Option<Problem> {
         let (letter, amount) = word.split_at_checked(1)?;
-        let end = [("l", "lowest"), ("h", "highest")].into_iter().find(|&(known, _)| known == letter)?.1;
+        let end = [("l", "lowest"), ("h", "highest")]
+            .into_iter()
+            .find(|&(known, _)| known == letter)?
+            .1;
         let minus = self.plain[..self.last_end].strip_suffix('-')?.len();
         if !amount.bytes().all(|byte| byte.is_ascii_digit()) || self.tree.size() == 0 {
             return None;
@@ -261,15 +352,25 @@ impl Parser<'_> {
         let whole = dice.span.to(span);
         let typed = self.text.quote(span);
         let dice = self.text.quote(dice.span);
-        let amount = if amount.is_empty() { "1" } else { &amount[..amount.len().min(20)] };
-        let message = format!("`{typed}` is another tool's way to drop the {end}: write `{dice}d{letter}{amount}`");
+        let amount = if amount.is_empty() {
+            "1"
+        } else {
+            &amount[..amount.len().min(20)]
+        };
+        let message = format!(
+            "`{typed}` is another tool's way to drop the {end}: write `{dice}d{letter}{amount}`"
+        );
         Some(Problem::new(ErrorKind::Unbound, message).at(whole))
     }
 
     #[cold]
     pub(super) fn unbound_parameter(&self, name: &str, span: Span) -> Problem {
         let found = self.text.quote(span);
-        let message = match self.parameters.iter().find(|(known, _)| name.starts_with(known.as_str())) {
+        let message = match self
+            .parameters
+            .iter()
+            .find(|(known, _)| name.starts_with(known.as_str()))
+        {
             Some((known, _)) => format!(
                 "the parameter `{found}` has no value; to follow `@{known}` with letters, write `(@{known}){}`",
                 &name[known.len()..]
@@ -282,16 +383,25 @@ impl Parser<'_> {
 
 /// Says what a character that has no meaning is, since it may be invisible or look like another.
 fn stray(found: &str) -> String {
-    match found.chars().next().filter(|character| !character.is_ascii_graphic()) {
-        Some(character) => format!("`{found}` (U+{:04X}) is not dice notation", u32::from(character)),
+    match found
+        .chars()
+        .next()
+        .filter(|character| !character.is_ascii_graphic())
+    {
+        Some(character) => format!(
+            "`{found}` (U+{:04X}) is not dice notation",
+            u32::from(character)
+        ),
         None => format!("`{found}` is not dice notation here"),
     }
 }
 
 /// Whether `text` starts as `hits:`, `2..5:` and `"hit":` do.
 fn starts_with_field_or_arm(text: &str) -> bool {
-    text.trim_start_matches(|character| lexer::is_word_character(character) || matches!(character, '.' | '"'))
-        .starts_with(':')
+    text.trim_start_matches(|character| {
+        lexer::is_word_character(character) || matches!(character, '.' | '"')
+    })
+    .starts_with(':')
 }
 
 /// Whether the parenthesis that is open at the end of `text` has a field with this `name`.
@@ -301,10 +411,16 @@ fn is_earlier_field(text: &str, name: &str) -> bool {
         depth += i32::from(character == ')') - i32::from(character == '(');
         depth < 0
     });
-    let is_field = |part: &str| part.trim_start().strip_prefix(name).is_some_and(|after| after.starts_with(':'));
+    let is_field = |part: &str| {
+        part.trim_start()
+            .strip_prefix(name)
+            .is_some_and(|after| after.starts_with(':'))
+    };
     opener.is_some_and(|opener| text[opener + 1..].split(',').rev().skip(1).any(is_field))
 }
 
 fn is_defined_in(text: &str, name: &str) -> bool {
-    text.split("def ").skip(1).any(|definition| lexer::starts_with_word(definition.trim_start(), name))
+    text.split("def ")
+        .skip(1)
+        .any(|definition| lexer::starts_with_word(definition.trim_start(), name))
 }

@@ -29,16 +29,33 @@ impl Parser<'_> {
 
     /// Reads a `keyword` of the `form` that began at `opener`.
     fn keyword(&mut self, keyword: &str, opener: Span, form: &str) -> Fallible<()> {
-        if self.eat_keyword(keyword)? { Ok(()) } else { Err(self.missing_keyword(keyword, opener, form)) }
+        if self.eat_keyword(keyword)? {
+            Ok(())
+        } else {
+            Err(self.missing_keyword(keyword, opener, form))
+        }
     }
 
     fn condition_of_form(&mut self) -> Fallible<NodeId> {
-        self.within(Surroundings { tests: true, ..self.context }, Self::infix)
+        self.within(
+            Surroundings {
+                tests: true,
+                ..self.context
+            },
+            Self::infix,
+        )
     }
 
     /// Reads what stands between two keywords, where a comma can only make a list.
     fn enclosed(&mut self) -> Fallible<NodeId> {
-        self.within(Surroundings { has_commas: false, ends_at_range: false, ..self.context }, Self::joined)
+        self.within(
+            Surroundings {
+                has_commas: false,
+                ends_at_range: false,
+                ..self.context
+            },
+            Self::joined,
+        )
     }
 
     /// Reads an `if`, with every `else if` that follows it.
@@ -57,7 +74,14 @@ impl Parser<'_> {
         }
         let mut otherwise = self.infix()?;
         for (opener, condition, then) in arms.into_iter().rev() {
-            otherwise = self.tree.add(Kind::If { condition, then, otherwise }, opener.to(self.tree[otherwise].span));
+            otherwise = self.tree.add(
+                Kind::If {
+                    condition,
+                    then,
+                    otherwise,
+                },
+                opener.to(self.tree[otherwise].span),
+            );
         }
         Ok(otherwise)
     }
@@ -70,7 +94,14 @@ impl Parser<'_> {
         let value = self.enclosed()?;
         self.keyword("in", opener, FORM)?;
         let body = self.with_names([(name, value)], Self::infix)?;
-        Ok(self.tree.add(Kind::Let { name: written, value, body }, opener.to(self.tree[body].span)))
+        Ok(self.tree.add(
+            Kind::Let {
+                name: written,
+                value,
+                body,
+            },
+            opener.to(self.tree[body].span),
+        ))
     }
 
     pub(super) fn for_each(&mut self) -> Fallible<NodeId> {
@@ -82,7 +113,11 @@ impl Parser<'_> {
         let pool = self.enclosed()?;
         let element = self.tree.add(Kind::Bound { like: None }, written);
         self.with_names([(name, element)], |parser| {
-            let test = if parser.eat_keyword("where")? { Some(parser.condition_of_form()?) } else { None };
+            let test = if parser.eat_keyword("where")? {
+                Some(parser.condition_of_form()?)
+            } else {
+                None
+            };
             let value = if parser.eat_keyword("give")? {
                 parser.infix()?
             } else if test.is_some() {
@@ -90,7 +125,15 @@ impl Parser<'_> {
             } else {
                 return Err(parser.missing_keyword("where` or `give", opener, FORM));
             };
-            Ok(parser.tree.add(Kind::For { element, pool, test, value }, parser.since(start)))
+            Ok(parser.tree.add(
+                Kind::For {
+                    element,
+                    pool,
+                    test,
+                    value,
+                },
+                parser.since(start),
+            ))
         })
     }
 
@@ -99,28 +142,55 @@ impl Parser<'_> {
         let start = self.next.start;
         let opener = self.take("loop".len())?;
         if !self.record_follows() {
-            return Err(
-                self.cut_short(opener, format!("`loop` starts from a record that is written out, as in `{FORM}`"))
-            );
+            return Err(self.cut_short(
+                opener,
+                format!("`loop` starts from a record that is written out, as in `{FORM}`"),
+            ));
         }
         let (state, fields) = self.record()?;
         let mut names = Vec::new();
         for (name, field) in fields {
             self.refuse_as_name(name, field.written)?;
             if name == "rounds" {
-                return Err(invalid(field.written, "a loop counts its own `rounds`, so no field can have that name"));
+                return Err(invalid(
+                    field.written,
+                    "a loop counts its own `rounds`, so no field can have that name",
+                ));
             }
-            names.push((name, self.tree.add(Kind::Bound { like: Some(field.value) }, field.written)));
+            names.push((
+                name,
+                self.tree.add(
+                    Kind::Bound {
+                        like: Some(field.value),
+                    },
+                    field.written,
+                ),
+            ));
         }
         names.push(("rounds", self.tree.add(Kind::Bound { like: None }, opener)));
-        let bound = self.tree.add_items(&names.iter().map(|&(_, bound)| bound).collect::<Vec<_>>());
+        let bound = self
+            .tree
+            .add_items(&names.iter().map(|&(_, bound)| bound).collect::<Vec<_>>());
         self.with_names(names, |parser| {
             parser.keyword("while", opener, FORM)?;
             let test = parser.condition_of_form()?;
             parser.keyword("do", opener, FORM)?;
             let next = parser.infix()?;
-            let result = if parser.eat_keyword("give")? { Some(parser.infix()?) } else { None };
-            Ok(parser.tree.add(Kind::Loop { state, names: bound, test, next, result }, parser.since(start)))
+            let result = if parser.eat_keyword("give")? {
+                Some(parser.infix()?)
+            } else {
+                None
+            };
+            Ok(parser.tree.add(
+                Kind::Loop {
+                    state,
+                    names: bound,
+                    test,
+                    next,
+                    result,
+                },
+                parser.since(start),
+            ))
         })
     }
 
@@ -128,9 +198,16 @@ impl Parser<'_> {
         let start = self.next.start;
         let opener = self.take("match".len())?;
         if self.next.token != Token::Open {
-            return Err(self.syntax(opener, format!("`match` needs parentheses, as in `{MATCH}`")));
+            return Err(self.syntax(
+                opener,
+                format!("`match` needs parentheses, as in `{MATCH}`"),
+            ));
         }
-        let context = Surroundings { tests: self.context.tests, has_commas: true, ends_at_range: false };
+        let context = Surroundings {
+            tests: self.context.tests,
+            has_commas: true,
+            ends_at_range: false,
+        };
         let (subject, arms) = self.bracketed(Token::Close, context, |parser| {
             let subject = parser.joined()?;
             let mut arms = Vec::new();
@@ -140,21 +217,39 @@ impl Parser<'_> {
             Ok((subject, arms))
         })?;
         if arms.is_empty() {
-            return Err(self.syntax(self.since(start), format!("`match` needs at least one arm, as in `{MATCH}`")));
+            return Err(self.syntax(
+                self.since(start),
+                format!("`match` needs at least one arm, as in `{MATCH}`"),
+            ));
         }
         let arms = self.tree.add_arms(arms);
-        let choice = self.tree.add(Kind::Match { subject, arms }, self.since(start));
+        let choice = self
+            .tree
+            .add(Kind::Match { subject, arms }, self.since(start));
         self.modifiers(Base::Other(choice), start)
     }
 
     fn arm(&mut self) -> Fallible<Arm> {
         let start = self.next.start;
-        let pattern = self.within(Surroundings { ends_at_range: true, ..self.context }, Self::pattern)?;
+        let pattern = self.within(
+            Surroundings {
+                ends_at_range: true,
+                ..self.context
+            },
+            Self::pattern,
+        )?;
         let written = self.since(start);
         if !self.eat(Token::Colon)? {
-            return Err(self.cut_short(written, format!("`:` is missing after this arm, as in `{MATCH}`")));
+            return Err(self.cut_short(
+                written,
+                format!("`:` is missing after this arm, as in `{MATCH}`"),
+            ));
         }
-        Ok(Arm { pattern, written, value: self.joined()? })
+        Ok(Arm {
+            pattern,
+            written,
+            value: self.joined()?,
+        })
     }
 
     fn pattern(&mut self) -> Fallible<Pattern> {
@@ -168,7 +263,11 @@ impl Parser<'_> {
         if !self.eat(Token::DotDot)? {
             return Ok(Pattern::Equal(from));
         }
-        let to = if self.next.token == Token::Colon { None } else { Some(self.infix()?) };
+        let to = if self.next.token == Token::Colon {
+            None
+        } else {
+            Some(self.infix()?)
+        };
         Ok(Pattern::Between(Some(from), to))
     }
 }

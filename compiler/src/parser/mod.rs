@@ -3,7 +3,10 @@
 //! A parser knows which names are in scope, but no values. It recurses only where the text nests:
 //! chains of operators are read in loops.
 
-#![expect(clippy::wildcard_enum_match_arm, reason = "to a parser, every token that it does not look for is alike")]
+#![expect(
+    clippy::wildcard_enum_match_arm,
+    reason = "to a parser, every token that it does not look for is alike"
+)]
 
 mod ambiguity;
 mod anydice;
@@ -48,16 +51,24 @@ pub(crate) fn parse(
     warnings: &mut Warnings,
 ) -> Fallible<Box<Syntax>> {
     let mut parser = Parser::new(text, settings, map, warnings);
-    parser.whole_expression().map_err(|problem| parser.point_from_anydice(problem))?;
+    parser
+        .whole_expression()
+        .map_err(|problem| parser.point_from_anydice(problem))?;
     parser.tree.vocabulary.number_words();
-    parser.tree.labels_of_names.sort_unstable_by_key(|label| label.start);
+    parser
+        .tree
+        .labels_of_names
+        .sort_unstable_by_key(|label| label.start);
     Ok(parser.tree)
 }
 
 /// Reads a file of definitions, which see the `earlier` rules.
 pub(crate) fn parse_rules(text: &Text, earlier: &Rules, limits: &Limits) -> Fallible<Definitions> {
     if text.typed.len() > LONGEST_POSSIBLE {
-        return Err(Problem::new(ErrorKind::Limit, format!("rules cannot be longer than {LONGEST_POSSIBLE} bytes")));
+        return Err(Problem::new(
+            ErrorKind::Limit,
+            format!("rules cannot be longer than {LONGEST_POSSIBLE} bytes"),
+        ));
     }
     let settings = Settings {
         dialect: Dialect::Standard,
@@ -72,7 +83,9 @@ pub(crate) fn parse_rules(text: &Text, earlier: &Rules, limits: &Limits) -> Fall
     let mut map = SourceMap::default();
     let mut warnings = Warnings::new(DialectSpec::of(settings.dialect));
     let mut parser = Parser::new(text, &settings, &mut map, &mut warnings);
-    parser.whole_file().map_err(|problem| parser.point_from_anydice(problem))?;
+    parser
+        .whole_file()
+        .map_err(|problem| parser.point_from_anydice(problem))?;
     Ok(parser.own)
 }
 
@@ -141,8 +154,20 @@ pub(crate) struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     #[inline]
-    fn new(main: &'a Text<'a>, settings: &Settings<'a>, map: &'a mut SourceMap, warnings: &'a mut Warnings) -> Self {
-        let Settings { dialect, parameters, text_parameters, rules, limits, .. } = *settings;
+    fn new(
+        main: &'a Text<'a>,
+        settings: &Settings<'a>,
+        map: &'a mut SourceMap,
+        warnings: &'a mut Warnings,
+    ) -> Self {
+        let Settings {
+            dialect,
+            parameters,
+            text_parameters,
+            rules,
+            limits,
+            ..
+        } = *settings;
         Self {
             main,
             dialect: DialectSpec::of(dialect),
@@ -161,7 +186,11 @@ impl<'a> Parser<'a> {
             reading: ParseMode::InFull,
             is_expanding: false,
             rules_read: Default::default(),
-            next: Lexeme { token: Token::End, start: 0, end: 0 },
+            next: Lexeme {
+                token: Token::End,
+                start: 0,
+                end: 0,
+            },
             last_end: 0,
             last_label_end: 0,
             last_name_end: None,
@@ -202,7 +231,10 @@ impl<'a> Parser<'a> {
         self.definitions()?;
         if self.next.token != Token::End || !self.labels.is_empty() {
             let span = self.labels.first().copied().unwrap_or(self.next_span());
-            return Err(self.syntax(span, "rules hold only definitions and comments; write `def name = …;`"));
+            return Err(self.syntax(
+                span,
+                "rules hold only definitions and comments; write `def name = …;`",
+            ));
         }
         Ok(())
     }
@@ -216,7 +248,11 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn expect_end(&self) -> Fallible<()> {
-        if self.next.token == Token::End { Ok(()) } else { Err(self.leftover()) }
+        if self.next.token == Token::End {
+            Ok(())
+        } else {
+            Err(self.leftover())
+        }
     }
 
     /// The token after the next `len` bytes.
@@ -253,7 +289,8 @@ impl<'a> Parser<'a> {
 
     /// A syntax error that more text could put right, if the text has ended.
     fn cut_short(&self, span: Span, message: impl Into<String>) -> Problem {
-        self.syntax(span, message).unfinished_if(self.next.token == Token::End && !self.is_expanding)
+        self.syntax(span, message)
+            .unfinished_if(self.next.token == Token::End && !self.is_expanding)
     }
 
     /// Consumes the next token, and returns its place.
@@ -272,15 +309,26 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn eat(&mut self, token: Token) -> Fallible<bool> {
-        if self.next.token == token { self.bump().map(|_| true) } else { Ok(false) }
+        if self.next.token == token {
+            self.bump().map(|_| true)
+        } else {
+            Ok(false)
+        }
     }
 
     fn skip_to(&mut self, mut at: usize) -> Fallible<()> {
         self.last_end = at;
         loop {
-            at += self.plain.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+            at += self.plain.as_bytes()[at..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_whitespace())
+                .count();
             let (token, len) = lexer::token(&self.plain[at..]);
-            self.next = Lexeme { token, start: at, end: at + len };
+            self.next = Lexeme {
+                token,
+                start: at,
+                end: at + len,
+            };
             match self.aside()? {
                 Some(end) => at = end,
                 None => return Ok(()),
@@ -290,9 +338,16 @@ impl<'a> Parser<'a> {
 
     /// Reads something that counts as one level of nesting.
     #[inline]
-    fn nested<T>(&mut self, context: Surroundings, read: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+    fn nested<T>(
+        &mut self,
+        context: Surroundings,
+        read: impl FnOnce(&mut Self) -> Fallible<T>,
+    ) -> Fallible<T> {
         if self.depth >= self.limits.nesting {
-            let message = format!("this is nested more than {} deep, which is the nesting limit", self.limits.nesting);
+            let message = format!(
+                "this is nested more than {} deep, which is the nesting limit",
+                self.limits.nesting
+            );
             return Err(Problem::new(ErrorKind::Limit, message).at(self.next_span()));
         }
         self.depth += 1;
@@ -302,7 +357,11 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    fn within<T>(&mut self, context: Surroundings, read: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+    fn within<T>(
+        &mut self,
+        context: Surroundings,
+        read: impl FnOnce(&mut Self) -> Fallible<T>,
+    ) -> Fallible<T> {
         let outer = std::mem::replace(&mut self.context, context);
         let result = read(self);
         self.context = outer;
@@ -319,15 +378,26 @@ impl<'a> Parser<'a> {
         self.nested(context, |parser| {
             let opener = parser.bump()?;
             let inside = read(parser)?;
-            if parser.eat(closer)? { Ok(inside) } else { Err(parser.unclosed(opener, closer)) }
+            if parser.eat(closer)? {
+                Ok(inside)
+            } else {
+                Err(parser.unclosed(opener, closer))
+            }
         })
     }
 
-    fn parenthesised(&mut self, read: impl FnOnce(&mut Self) -> Fallible<NodeId>) -> Fallible<NodeId> {
+    fn parenthesised(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Fallible<NodeId>,
+    ) -> Fallible<NodeId> {
         let start = self.next.start;
         let inner = self.bracketed(
             Token::Close,
-            Surroundings { has_commas: false, ends_at_range: false, ..self.context },
+            Surroundings {
+                has_commas: false,
+                ends_at_range: false,
+                ..self.context
+            },
             read,
         )?;
         Ok(self.tree.add(Kind::Parentheses(inner), self.since(start)))
@@ -336,7 +406,9 @@ impl<'a> Parser<'a> {
     /// Reads the number that is next.
     #[inline]
     fn literal(&mut self) -> Fallible<NodeId> {
-        let value = self.plain[self.next.start..self.next.end].parse().map_err(|_| self.too_large())?;
+        let value = self.plain[self.next.start..self.next.end]
+            .parse()
+            .map_err(|_| self.too_large())?;
         let span = self.bump()?;
         Ok(self.tree.add(Kind::Number(value), span))
     }
@@ -351,16 +423,30 @@ impl<'a> Parser<'a> {
     }
 
     fn add_prefix(&mut self, operator: Prefix, written: Span, operand: NodeId) -> NodeId {
-        self.tree.add(Kind::Prefix(operator, operand), written.to(self.tree[operand].span))
+        self.tree.add(
+            Kind::Prefix(operator, operand),
+            written.to(self.tree[operand].span),
+        )
     }
 
     fn add_infix(&mut self, left: NodeId, operator: Infix, written: Span, right: NodeId) -> NodeId {
         let span = self.tree[left].span.to(self.tree[right].span);
-        self.tree.add(Kind::Infix { operator, left, right, written, doubt: None }, span)
+        self.tree.add(
+            Kind::Infix {
+                operator,
+                left,
+                right,
+                written,
+                doubt: None,
+            },
+            span,
+        )
     }
 
     fn add_list(&mut self, items: &[NodeId]) -> NodeId {
-        let span = self.tree[items[0]].span.to(self.tree[items[items.len() - 1]].span);
+        let span = self.tree[items[0]]
+            .span
+            .to(self.tree[items[items.len() - 1]].span);
         let items = self.tree.add_items(items);
         self.tree.add(Kind::List(items), span)
     }

@@ -51,7 +51,12 @@ impl<'a> Parser<'a> {
     ) -> Scope {
         names.into_iter().fold(outer, |outer, (name, meaning)| {
             let count = 1 + self.count_names(outer);
-            self.bindings.push(Binding { name, meaning, outer, count });
+            self.bindings.push(Binding {
+                name,
+                meaning,
+                outer,
+                count,
+            });
             Some(self.bindings.len() - 1)
         })
     }
@@ -67,7 +72,12 @@ impl<'a> Parser<'a> {
         read: impl FnOnce(&mut Self) -> Fallible<T>,
     ) -> Fallible<T> {
         let outer = self.scope;
-        self.scope = self.scope_with(outer, names.into_iter().map(|(name, value)| (name, NameMeaning::Value(value))));
+        self.scope = self.scope_with(
+            outer,
+            names
+                .into_iter()
+                .map(|(name, value)| (name, NameMeaning::Value(value))),
+        );
         let most = MAX_NAMES.saturating_add(self.limits.nesting);
         if self.count_names(self.scope) > most {
             let message = format!("more than {most} names are in scope here, which is the limit");
@@ -81,7 +91,8 @@ impl<'a> Parser<'a> {
     /// Reads the name that is next, which the `keyword` is to bind. It is written as in `form`.
     pub(super) fn new_name(&mut self, keyword: &str, form: &str) -> Fallible<(&'a str, Span)> {
         if self.next.token != Token::Letter {
-            let message = format!("`{keyword}` needs a name that starts with a letter: write `{form}`");
+            let message =
+                format!("`{keyword}` needs a name that starts with a letter: write `{form}`");
             return Err(self.syntax(self.next_span(), message));
         }
         let name = lexer::word(self.rest());
@@ -98,13 +109,22 @@ impl<'a> Parser<'a> {
         } else {
             return Ok(());
         };
-        Err(self.syntax(written, format!("`{}` {reason}, so it cannot be a name", self.text.quote(written))))
+        Err(self.syntax(
+            written,
+            format!(
+                "`{}` {reason}, so it cannot be a name",
+                self.text.quote(written)
+            ),
+        ))
     }
 
     /// Reads the `=` after a name that is `written` as in `form`.
     pub(super) fn equals_sign(&mut self, written: Span, form: &str) -> Fallible<()> {
         if !self.rest().starts_with('=') || self.rest().starts_with("==") {
-            return Err(self.cut_short(written, format!("`=` is missing after this name: write `{form}`")));
+            return Err(self.cut_short(
+                written,
+                format!("`=` is missing after this name: write `{form}`"),
+            ));
         }
         self.take(1).map(drop)
     }

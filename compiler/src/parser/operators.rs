@@ -45,7 +45,11 @@ struct PendingOperator {
 
 enum InfixOperation {
     Prefix(Prefix),
-    Infix { left: NodeId, operator: Infix, doubt: Option<OperatorDoubt> },
+    Infix {
+        left: NodeId,
+        operator: Infix,
+        doubt: Option<OperatorDoubt>,
+    },
 }
 
 type Stack = SmallVec<[PendingOperator; 4]>;
@@ -61,16 +65,19 @@ impl Parser<'_> {
             while let Some(waiting) = stack.last()
                 && next.is_none_or(|next| next.level < waiting.right_level)
             {
-                if waiting.is_comparison() && next.is_some_and(|next| next.level == Precedence::Compare) {
+                if waiting.is_comparison()
+                    && next.is_some_and(|next| next.level == Precedence::Compare)
+                {
                     return Err(self.syntax(
                         self.next_span(),
                         "comparisons do not chain; join them with `and`, as in `let n = 1d20 in 5 < n and n < 10`",
                     ));
                 }
                 if waiting.is_range() && next.is_some_and(|next| next.level == Precedence::Range) {
-                    return Err(
-                        self.syntax(self.next_span(), "ranges do not chain; join them with `|`, as in `1..3 | 7..9`")
-                    );
+                    return Err(self.syntax(
+                        self.next_span(),
+                        "ranges do not chain; join them with `|`, as in `1..3 | 7..9`",
+                    ));
                 }
                 operand = self.complete(waiting, operand);
                 stack.pop();
@@ -79,9 +86,16 @@ impl Parser<'_> {
             if self.next.token == Token::Percent {
                 self.refuse_percentage()?;
             }
-            let operation =
-                InfixOperation::Infix { left: operand, operator: next.infix, doubt: self.doubt_about(next) };
-            stack.push(PendingOperator { operation, written: self.take(next.len)?, right_level: next.right_level });
+            let operation = InfixOperation::Infix {
+                left: operand,
+                operator: next.infix,
+                doubt: self.doubt_about(next),
+            };
+            stack.push(PendingOperator {
+                operation,
+                written: self.take(next.len)?,
+                right_level: next.right_level,
+            });
         }
     }
 
@@ -90,7 +104,9 @@ impl Parser<'_> {
         loop {
             let (prefix, len, right_level) = match self.sign() {
                 Some((sign, len)) => (sign, len, Precedence::Prefix),
-                None if lexer::starts_with_word(self.rest(), "not") => (Prefix::Not, "not".len(), Precedence::Not),
+                None if lexer::starts_with_word(self.rest(), "not") => {
+                    (Prefix::Not, "not".len(), Precedence::Not)
+                }
                 None => return Ok(()),
             };
             stack.push(PendingOperator {
@@ -105,9 +121,22 @@ impl Parser<'_> {
         let written = waiting.written;
         match waiting.operation {
             InfixOperation::Prefix(prefix) => self.add_prefix(prefix, written, right),
-            InfixOperation::Infix { left, operator, doubt } => {
+            InfixOperation::Infix {
+                left,
+                operator,
+                doubt,
+            } => {
                 let span = self.tree[left].span.to(self.tree[right].span);
-                self.tree.add(Kind::Infix { operator, left, right, written, doubt }, span)
+                self.tree.add(
+                    Kind::Infix {
+                        operator,
+                        left,
+                        right,
+                        written,
+                        doubt,
+                    },
+                    span,
+                )
             }
         }
     }
@@ -136,11 +165,22 @@ impl Parser<'_> {
     #[inline]
     fn operator(&self) -> Option<StandardOperator> {
         let len = self.next.end - self.next.start;
-        let operator = |infix, level, right_level| StandardOperator { infix, level, right_level, len };
+        let operator = |infix, level, right_level| StandardOperator {
+            infix,
+            level,
+            right_level,
+            len,
+        };
         let sum = |binary| operator(Infix::Apply(binary), Precedence::Sum, Precedence::Product);
-        let product = |binary| operator(Infix::Apply(binary), Precedence::Product, Precedence::Shift);
-        let compare =
-            |compare| operator(Infix::Apply(Binary::Compare(compare)), Precedence::Compare, Precedence::Range);
+        let product =
+            |binary| operator(Infix::Apply(binary), Precedence::Product, Precedence::Shift);
+        let compare = |compare| {
+            operator(
+                Infix::Apply(Binary::Compare(compare)),
+                Precedence::Compare,
+                Precedence::Range,
+            )
+        };
         let is_word = |word| lexer::starts_with_word(self.rest(), word);
         Some(match self.next.token {
             Token::Plus => sum(Binary::Add),
@@ -148,20 +188,35 @@ impl Parser<'_> {
             Token::Star => product(Binary::Multiply),
             Token::Slash => product(Binary::Divide(Rounding::Down)),
             Token::Percent => product(Binary::Remainder),
-            Token::Open if !self.spaced() => StandardOperator { len: 0, ..product(Binary::Multiply) },
-            Token::StarStar => operator(Infix::Apply(Binary::Power), Precedence::Power, Precedence::Prefix),
+            Token::Open if !self.spaced() => StandardOperator {
+                len: 0,
+                ..product(Binary::Multiply)
+            },
+            Token::StarStar => operator(
+                Infix::Apply(Binary::Power),
+                Precedence::Power,
+                Precedence::Prefix,
+            ),
             Token::DotPlus => operator(Infix::AddToEach, Precedence::Shift, Precedence::Prefix),
-            Token::DotMinus => operator(Infix::SubtractFromEach, Precedence::Shift, Precedence::Prefix),
-            Token::DotDot if !self.context.ends_at_range => operator(Infix::Range, Precedence::Range, Precedence::Sum),
+            Token::DotMinus => operator(
+                Infix::SubtractFromEach,
+                Precedence::Shift,
+                Precedence::Prefix,
+            ),
+            Token::DotDot if !self.context.ends_at_range => {
+                operator(Infix::Range, Precedence::Range, Precedence::Sum)
+            }
             Token::Compare(comparison) => compare(comparison),
             Token::BangEqual => compare(Compare::NotEqual),
             Token::Letter if self.is_times() => product(Binary::Multiply),
-            Token::Letter if is_word("and") => {
-                StandardOperator { len: 3, ..operator(Infix::And, Precedence::And, Precedence::Not) }
-            }
-            Token::Letter if is_word("or") => {
-                StandardOperator { len: 2, ..operator(Infix::Or, Precedence::Or, Precedence::And) }
-            }
+            Token::Letter if is_word("and") => StandardOperator {
+                len: 3,
+                ..operator(Infix::And, Precedence::And, Precedence::Not)
+            },
+            Token::Letter if is_word("or") => StandardOperator {
+                len: 2,
+                ..operator(Infix::Or, Precedence::Or, Precedence::And)
+            },
             _ => return None,
         })
     }
@@ -179,10 +234,22 @@ impl Parser<'_> {
 
 impl PendingOperator {
     fn is_range(&self) -> bool {
-        matches!(self.operation, InfixOperation::Infix { operator: Infix::Range, .. })
+        matches!(
+            self.operation,
+            InfixOperation::Infix {
+                operator: Infix::Range,
+                ..
+            }
+        )
     }
 
     fn is_comparison(&self) -> bool {
-        matches!(self.operation, InfixOperation::Infix { operator: Infix::Apply(Binary::Compare(_)), .. })
+        matches!(
+            self.operation,
+            InfixOperation::Infix {
+                operator: Infix::Apply(Binary::Compare(_)),
+                ..
+            }
+        )
     }
 }

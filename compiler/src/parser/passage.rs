@@ -102,7 +102,14 @@ impl<'a> Parser<'a> {
         read: impl FnOnce(&mut Self) -> Fallible<NodeId>,
     ) -> Fallible<NodeId> {
         let view = self.view_of(passage, used_at)?;
-        let cursor = (self.text, self.plain, self.next, self.last_end, self.last_label_end, self.last_name_end.take());
+        let cursor = (
+            self.text,
+            self.plain,
+            self.next,
+            self.last_end,
+            self.last_label_end,
+            self.last_name_end.take(),
+        );
         let setting = replace(&mut self.setting, passage.setting);
         let scope = replace(&mut self.scope, passage.scope);
         let labels = take(&mut self.labels);
@@ -115,7 +122,14 @@ impl<'a> Parser<'a> {
         let node = self.nested(passage.context, read)?;
         self.expect_end()?;
 
-        (self.text, self.plain, self.next, self.last_end, self.last_label_end, self.last_name_end) = cursor;
+        (
+            self.text,
+            self.plain,
+            self.next,
+            self.last_end,
+            self.last_label_end,
+            self.last_name_end,
+        ) = cursor;
         self.setting = setting;
         self.scope = scope;
         self.labels = labels;
@@ -142,8 +156,16 @@ impl<'a> Parser<'a> {
         };
         let text = document.map_or(self.main, |document| &document.text);
         let span = TextView::of(text).span(passage.range.start, passage.range.end);
-        let written = Place { document: document.cloned(), span };
-        let start = self.map.add(self.main.typed.len(), written, passage.setting.call);
-        Ok(TextView { text, shift: start.wrapping_sub(span.start) })
+        let written = Place {
+            document: document.cloned(),
+            span,
+        };
+        let start = self
+            .map
+            .add(self.main.typed.len(), written, passage.setting.call);
+        Ok(TextView {
+            text,
+            shift: start.wrapping_sub(span.start),
+        })
     }
 }

@@ -12,23 +12,31 @@ impl Parser<'_> {
         for next in self.pools.len() as NodeId..=id {
             let is_pool = |operand: NodeId| self.pools[operand as usize];
             let answer = match self.tree[next].kind {
-                Kind::Dice { modifiers, .. } | Kind::Modified { modifiers, .. } => {
-                    !self.tree[modifiers].iter().any(|modifier| matches!(modifier.step, Step::Score(_)))
-                }
+                Kind::Dice { modifiers, .. } | Kind::Modified { modifiers, .. } => !self.tree
+                    [modifiers]
+                    .iter()
+                    .any(|modifier| matches!(modifier.step, Step::Score(_))),
                 Kind::List(_) | Kind::Group { .. } => true,
                 Kind::Call(function, _) => function == Function::Repeat,
                 Kind::Infix { operator, .. } => {
-                    matches!(operator, Infix::Join | Infix::AddToEach | Infix::SubtractFromEach)
+                    matches!(
+                        operator,
+                        Infix::Join | Infix::AddToEach | Infix::SubtractFromEach
+                    )
                 }
                 Kind::Prefix(operator, operand) => operator != Prefix::Not && is_pool(operand),
                 Kind::Parentheses(inner)
                 | Kind::Name { value: inner }
                 | Kind::Let { body: inner, .. }
                 | Kind::Use { body: inner, .. } => is_pool(inner),
-                Kind::If { then, otherwise, .. } => is_pool(then) && is_pool(otherwise),
+                Kind::If {
+                    then, otherwise, ..
+                } => is_pool(then) && is_pool(otherwise),
                 Kind::Match { arms, .. } => self.tree[arms].iter().all(|arm| is_pool(arm.value)),
                 // What these give is at most a list, which cannot explode.
-                Kind::Field { .. } | Kind::Bound { .. } | Kind::For { .. } | Kind::Loop { .. } => false,
+                Kind::Field { .. } | Kind::Bound { .. } | Kind::For { .. } | Kind::Loop { .. } => {
+                    false
+                }
                 Kind::Number(_)
                 | Kind::Word(_)
                 | Kind::Record(_)

@@ -52,7 +52,11 @@ impl Parser<'_> {
     pub(super) fn members(&mut self, closer: Token, tests: bool) -> Fallible<Nodes> {
         self.bracketed(
             closer,
-            Surroundings { tests: tests || self.context.tests, has_commas: true, ends_at_range: false },
+            Surroundings {
+                tests: tests || self.context.tests,
+                has_commas: true,
+                ends_at_range: false,
+            },
             |parser| {
                 let mut members = Nodes::from_slice(&[(parser.dialect.parse_inside)(parser)?]);
                 while parser.eat(Token::Comma)? {
@@ -65,7 +69,10 @@ impl Parser<'_> {
 
     pub(super) fn labelled_operand(&mut self) -> Fallible<NodeId> {
         if let Some(&label) = self.labels.first() {
-            return Err(self.syntax(label, "a label goes after the dice or number that it names, as in `2d6 [fire]`"));
+            return Err(self.syntax(
+                label,
+                "a label goes after the dice or number that it names, as in `2d6 [fire]`",
+            ));
         }
         let start = self.next.start;
         let operand = self.operand()?;
@@ -91,7 +98,11 @@ impl Parser<'_> {
                 if self.die_follows(start, is_parenthesised) {
                     return self.dice(Some(operand), start);
                 }
-                if is_parenthesised { self.modifiers(Base::Other(operand), start) } else { Ok(operand) }
+                if is_parenthesised {
+                    self.modifiers(Base::Other(operand), start)
+                } else {
+                    Ok(operand)
+                }
             }
             Token::Decimal => self.decimal(),
             Token::OpenBrace => {
@@ -108,7 +119,10 @@ impl Parser<'_> {
     /// Whether a literal, a parameter or a parenthesis is next.
     #[inline]
     pub(super) fn amount_follows(&self) -> bool {
-        matches!(self.next.token, Token::Number | Token::At | Token::Open | Token::Decimal)
+        matches!(
+            self.next.token,
+            Token::Number | Token::At | Token::Open | Token::Decimal
+        )
     }
 
     /// Reads the count, sides or modifier's number that is next.
@@ -129,20 +143,35 @@ impl Parser<'_> {
     }
 
     pub(super) fn decimal(&mut self) -> Fallible<NodeId> {
-        let (whole, fraction) = self.plain[self.next.start..self.next.end].split_once('.').unwrap_or_default();
+        let (whole, fraction) = self.plain[self.next.start..self.next.end]
+            .split_once('.')
+            .unwrap_or_default();
         let fraction = fraction.trim_end_matches('0');
-        let numerator = format!("0{whole}{fraction}").parse().map_err(|_| self.too_large())?;
-        let denominator = 10_i64.checked_pow(fraction.len() as u32).ok_or_else(|| self.too_large())?;
+        let numerator = format!("0{whole}{fraction}")
+            .parse()
+            .map_err(|_| self.too_large())?;
+        let denominator = 10_i64
+            .checked_pow(fraction.len() as u32)
+            .ok_or_else(|| self.too_large())?;
         let span = self.bump()?;
         if !self.spaced() && lexer::starts_with_die(self.rest()) {
             return Err(self.syntax(span, "the number of dice must be a whole number"));
         }
-        Ok(self.tree.add(Kind::Decimal { numerator, denominator }, span))
+        Ok(self.tree.add(
+            Kind::Decimal {
+                numerator,
+                denominator,
+            },
+            span,
+        ))
     }
 
     fn word(&mut self, start: usize) -> Fallible<NodeId> {
         let word = lexer::word(self.rest());
-        let meaning = self.names().find(|&(name, _)| name == word).map(|(_, meaning)| meaning.clone());
+        let meaning = self
+            .names()
+            .find(|&(name, _)| name == word)
+            .map(|(_, meaning)| meaning.clone());
         if let Some(meaning) = meaning {
             let span = self.take(word.len())?;
             self.last_name_end = Some(self.last_end);
@@ -161,7 +190,11 @@ impl Parser<'_> {
             "loop" => self.nested(self.context, Self::state_loop),
             "match" => self.choice(),
             "d" => self.dice(None, start),
-            "u" | "w" if self.rest()[1..].trim_ascii_start().starts_with(|next: char| next.is_ascii_digit()) => {
+            "u" | "w"
+                if self.rest()[1..]
+                    .trim_ascii_start()
+                    .starts_with(|next: char| next.is_ascii_digit()) =>
+            {
                 self.dice(None, start)
             }
             _ if let Some(function) = Function::named(word) => self.call(function, start),
@@ -172,13 +205,19 @@ impl Parser<'_> {
     fn call(&mut self, function: Function, start: usize) -> Fallible<NodeId> {
         let name = self.take(function.name().len())?;
         if self.next.token != Token::Open {
-            return Err(
-                self.syntax(name, format!("`{0}` is a function, and needs parentheses: `{0}(…)`", function.name()))
-            );
+            return Err(self.syntax(
+                name,
+                format!(
+                    "`{0}` is a function, and needs parentheses: `{0}(…)`",
+                    function.name()
+                ),
+            ));
         }
         let arguments = self.members(Token::Close, function == Function::Count)?;
         let arguments = self.tree.add_items(&arguments);
-        let call = self.tree.add(Kind::Call(function, arguments), self.since(start));
+        let call = self
+            .tree
+            .add(Kind::Call(function, arguments), self.since(start));
         if function.gives_number() && !self.spaced() && lexer::starts_with_die(self.rest()) {
             return self.dice(Some(call), start);
         }
@@ -187,5 +226,8 @@ impl Parser<'_> {
 }
 
 pub(super) fn starts_with_call(text: &str) -> bool {
-    Function::ALL.iter().any(|function| text.strip_prefix(function.name()).is_some_and(|after| after.starts_with('(')))
+    Function::ALL.iter().any(|function| {
+        text.strip_prefix(function.name())
+            .is_some_and(|after| after.starts_with('('))
+    })
 }

@@ -72,7 +72,15 @@ pub(super) struct ParsedTerm {
 impl ParsedTerm {
     #[inline]
     pub fn new(base: Base, start: usize, bare: Span) -> Self {
-        Self { base, start, bare, modifiers: SmallVec::new(), point_end: None, doubt: None, manner: Manner::Alone }
+        Self {
+            base,
+            start,
+            bare,
+            modifiers: SmallVec::new(),
+            point_end: None,
+            doubt: None,
+            manner: Manner::Alone,
+        }
     }
 
     pub fn is_group(&self) -> bool {
@@ -80,15 +88,26 @@ impl ParsedTerm {
     }
 
     pub fn target_without_failure(&self) -> Option<usize> {
-        let is_open =
-            |modifier: &Written| matches!(modifier.step, Some(Step::Score(Score { failure: FailureRule::Never, .. })));
+        let is_open = |modifier: &Written| {
+            matches!(
+                modifier.step,
+                Some(Step::Score(Score {
+                    failure: FailureRule::Never,
+                    ..
+                }))
+            )
+        };
         self.modifiers.iter().position(is_open)
     }
 }
 
 impl Written {
     fn modifier(&self) -> Option<Modifier> {
-        Some(Modifier { manner: self.manner, doubt: self.doubt, ..Modifier::new(self.step?, self.span) })
+        Some(Modifier {
+            manner: self.manner,
+            doubt: self.doubt,
+            ..Modifier::new(self.step?, self.span)
+        })
     }
 }
 
@@ -111,21 +130,41 @@ impl Parser<'_> {
             return Err(invalid(span, message));
         }
         let mut manner = std::mem::replace(&mut term.manner, Manner::Alone);
-        let first = term.modifiers.iter().find(|other| other.row == row && row != Row::Take);
-        let is_reroll = |step: Option<Step<NodeId>>| matches!(step, Some(Step::Draw(Draw::Reroll(_))));
+        let first = term
+            .modifiers
+            .iter()
+            .find(|other| other.row == row && row != Row::Take);
+        let is_reroll =
+            |step: Option<Step<NodeId>>| matches!(step, Some(Step::Draw(Draw::Reroll(_))));
         if first.is_some_and(|first| is_reroll(first.step) && is_reroll(step)) {
             manner = Manner::WithPrevious;
         } else if let Some(first) = first {
-            let mut message =
-                format!("`{}` is a second modifier of the same kind as `{}`", written(), self.text.quote(first.span));
+            let mut message = format!(
+                "`{}` is a second modifier of the same kind as `{}`",
+                written(),
+                self.text.quote(first.span)
+            );
             if row != Row::Target && !term.is_group() {
-                let so_far = self.text.quote(Span { end: span.start, ..term.bare });
-                message += &format!("; to apply it afterwards, write `({}){}`", so_far.trim_end(), written());
+                let so_far = self.text.quote(Span {
+                    end: span.start,
+                    ..term.bare
+                });
+                message += &format!(
+                    "; to apply it afterwards, write `({}){}`",
+                    so_far.trim_end(),
+                    written()
+                );
             }
             return Err(invalid(span, message));
         }
         let doubt = term.doubt.take();
-        term.modifiers.push(Written { row, step, span, manner, doubt });
+        term.modifiers.push(Written {
+            row,
+            step,
+            span,
+            manner,
+            doubt,
+        });
         Ok(())
     }
 
@@ -135,32 +174,57 @@ impl Parser<'_> {
         let whole = self.since(term.start);
         if term.modifiers.len() > 1 {
             term.modifiers.sort_by_key(|modifier| modifier.row);
-            term.modifiers.dedup_by(|later, earlier| merge_ranks(earlier, later));
+            term.modifiers
+                .dedup_by(|later, earlier| merge_ranks(earlier, later));
         }
         let (steps, total) = match term.modifiers.split_last() {
             Some((last, steps)) if last.row == Row::Total => (steps, Some(last.span)),
             _ => (&term.modifiers[..], None),
         };
         let node = match term.base {
-            Base::Dice { count, die, is_wild } => {
+            Base::Dice {
+                count,
+                die,
+                is_wild,
+            } => {
                 let wild = is_wild.then(|| Modifier::new(Wild { explodes: false }.into(), bare));
-                let modifiers =
-                    self.tree.add_modifiers(wild.into_iter().chain(steps.iter().filter_map(Written::modifier)));
-                self.tree.add(Kind::Dice { count, die, bare, modifiers }, if steps.is_empty() { bare } else { whole })
+                let modifiers = self.tree.add_modifiers(
+                    wild.into_iter()
+                        .chain(steps.iter().filter_map(Written::modifier)),
+                );
+                self.tree.add(
+                    Kind::Dice {
+                        count,
+                        die,
+                        bare,
+                        modifiers,
+                    },
+                    if steps.is_empty() { bare } else { whole },
+                )
             }
             Base::Group(members) => {
                 let (ranking, others) = self.part_ranking(members, steps)?;
-                let ranking = self.tree.add_modifiers(ranking.iter().filter_map(Written::modifier));
+                let ranking = self
+                    .tree
+                    .add_modifiers(ranking.iter().filter_map(Written::modifier));
                 let is_whole = others.is_empty() && total.is_none();
-                let group = self.tree.add(Kind::Group { members, ranking }, if is_whole { whole } else { bare });
+                let group = self.tree.add(
+                    Kind::Group { members, ranking },
+                    if is_whole { whole } else { bare },
+                );
                 self.add_modified(group, others, whole)
             }
             Base::Other(operand) => self.add_modified(operand, steps, whole),
         };
         Ok(match total {
-            Some(written) => {
-                self.tree.add(Kind::Total { inner: node, written, takes_number: !steps.is_empty() }, whole)
-            }
+            Some(written) => self.tree.add(
+                Kind::Total {
+                    inner: node,
+                    written,
+                    takes_number: !steps.is_empty(),
+                },
+                whole,
+            ),
             None => node,
         })
     }
@@ -169,17 +233,26 @@ impl Parser<'_> {
         if steps.is_empty() {
             return pool;
         }
-        let modifiers = self.tree.add_modifiers(steps.iter().filter_map(Written::modifier));
+        let modifiers = self
+            .tree
+            .add_modifiers(steps.iter().filter_map(Written::modifier));
         self.tree.add(Kind::Modified { pool, modifiers }, span)
     }
 
     /// Parts the keep or drop that ranks the dice of a group's one member from the other steps.
-    fn part_ranking<'a>(&self, members: Items, steps: &'a [Written]) -> Fallible<(&'a [Written], &'a [Written])> {
+    fn part_ranking<'a>(
+        &self,
+        members: Items,
+        steps: &'a [Written],
+    ) -> Fallible<(&'a [Written], &'a [Written])> {
         if self.tree[members].len() > 1 {
             return Ok((&[], steps));
         }
         if let Some(take) = steps.iter().find(|step| step.row == Row::Take) {
-            return Err(invalid(take.span, "a group of one member ranks its dice with `kh`, `kl`, `dl` and `dh`"));
+            return Err(invalid(
+                take.span,
+                "a group of one member ranks its dice with `kh`, `kl`, `dl` and `dh`",
+            ));
         }
         Ok(steps.split_at(steps.partition_point(|step| step.row < Row::Take)))
     }
@@ -187,10 +260,23 @@ impl Parser<'_> {
 
 /// Makes one step of two keeps or drops, since each ranks the whole pool. False for other modifiers.
 fn merge_ranks(earlier: &mut Written, later: &Written) -> bool {
-    let (Some(Step::Select(merged)), Some(Step::Select(added))) = (&mut earlier.step, later.step) else { return false };
+    let (Some(Step::Select(merged)), Some(Step::Select(added))) = (&mut earlier.step, later.step)
+    else {
+        return false;
+    };
     let (
-        Selection::Ranks { keep_high, keep_low, drop_low, drop_high },
-        Selection::Ranks { keep_high: also_high, keep_low: also_low, drop_low: less_low, drop_high: less_high },
+        Selection::Ranks {
+            keep_high,
+            keep_low,
+            drop_low,
+            drop_high,
+        },
+        Selection::Ranks {
+            keep_high: also_high,
+            keep_low: also_low,
+            drop_low: less_low,
+            drop_high: less_high,
+        },
     ) = (*merged, added)
     else {
         return false;

@@ -14,11 +14,21 @@ use crate::{plain_form, shortened};
 const MAX_SHOWN: usize = 12;
 
 /// The value of the entry that has what was `given` as its label, or else as its value. A menu of numbers takes any number.
-pub(super) fn answer(menu: &[ParameterValue], given: &Given, text: TextView, site: Span) -> Fallible<String> {
+pub(super) fn answer(
+    menu: &[ParameterValue],
+    given: &Given,
+    text: TextView,
+    site: Span,
+) -> Fallible<String> {
     let typed = |range: &Range<usize>| text.typed(text.span(range.start, range.end));
     let wanted = compared_form(&given.typed());
-    let by_label = menu.iter().find(|entry| compared_form(typed(&entry.label)) == wanted);
-    let by_value = || menu.iter().find(|entry| compared_form(typed(&entry.value)) == wanted);
+    let by_label = menu
+        .iter()
+        .find(|entry| compared_form(typed(&entry.label)) == wanted);
+    let by_value = || {
+        menu.iter()
+            .find(|entry| compared_form(typed(&entry.value)) == wanted)
+    };
     if let Some(entry) = by_label.or_else(by_value) {
         return Ok(typed(&entry.value).to_owned());
     }
@@ -29,16 +39,30 @@ pub(super) fn answer(menu: &[ParameterValue], given: &Given, text: TextView, sit
     {
         // Where each value has a sign, that may be the only operator before it.
         let needs_sign = values.clone().all(|value| value.starts_with(['+', '-']));
-        return Ok(if needs_sign { format!("{number:+}") } else { number.to_string() });
+        return Ok(if needs_sign {
+            format!("{number:+}")
+        } else {
+            number.to_string()
+        });
     }
 
     let quoted = |entry: &ParameterValue| format!("`{}`", shortened(typed(&entry.label).trim()));
     let mut labels: Vec<_> = menu.iter().take(MAX_SHOWN).map(quoted).collect();
     labels.extend((menu.len() > MAX_SHOWN).then(|| "…".to_owned()));
-    Err(invalid(site, format!("`{}` is not on this menu, which has {}", shortened(&given.typed()), labels.join(", "))))
+    Err(invalid(
+        site,
+        format!(
+            "`{}` is not on this menu, which has {}",
+            shortened(&given.typed()),
+            labels.join(", ")
+        ),
+    ))
 }
 
 /// `text` without its letter case, its spaces or a leading `+`.
 fn compared_form(text: &str) -> String {
-    plain_form(&entities::decoded(text)).replace(' ', "").trim_start_matches('+').to_owned()
+    plain_form(&entities::decoded(text))
+        .replace(' ', "")
+        .trim_start_matches('+')
+        .to_owned()
 }

@@ -38,14 +38,25 @@ impl Pasted {
     /// The typed text that a span came from. Any part of a value gives its whole parameter.
     pub fn as_typed(&self, span: Span) -> Span {
         let last_value = |is_reached: &dyn Fn(Span) -> bool| {
-            self.values[..self.values.partition_point(|&(value, _)| is_reached(value))].last().copied()
+            self.values[..self.values.partition_point(|&(value, _)| is_reached(value))]
+                .last()
+                .copied()
         };
-        let start = last_value(&|value| value.start <= span.start).map_or(span.start, |(value, typed)| {
-            if span.start < value.end { typed.start } else { span.start - value.end + typed.end }
+        let start =
+            last_value(&|value| value.start <= span.start).map_or(span.start, |(value, typed)| {
+                if span.start < value.end {
+                    typed.start
+                } else {
+                    span.start - value.end + typed.end
+                }
+            });
+        let end = last_value(&|value| value.start < span.end).map_or(span.end, |(value, typed)| {
+            span.end.saturating_sub(value.end) + typed.end
         });
-        let end = last_value(&|value| value.start < span.end)
-            .map_or(span.end, |(value, typed)| span.end.saturating_sub(value.end) + typed.end);
-        Span { start, end: end.max(start) }
+        Span {
+            start,
+            end: end.max(start),
+        }
     }
 }
 
@@ -68,7 +79,11 @@ pub(crate) struct Missing {
     pub span: Span,
 }
 
-pub(crate) fn paste(text: &Text, spelling: Spelling, settings: &Settings) -> Fallible<(Pasted, Named)> {
+pub(crate) fn paste(
+    text: &Text,
+    spelling: Spelling,
+    settings: &Settings,
+) -> Fallible<(Pasted, Named)> {
     let mut paster = Paster {
         spelling,
         settings,
@@ -80,7 +95,13 @@ pub(crate) fn paste(text: &Text, spelling: Spelling, settings: &Settings) -> Fal
         named: Named::default(),
     };
     paster.copy(text, None)?;
-    Ok((Pasted { text: paster.out.into(), values: paster.values }, paster.named))
+    Ok((
+        Pasted {
+            text: paster.out.into(),
+            values: paster.values,
+        },
+        paster.named,
+    ))
 }
 
 /// The value that the host gave a parameter.
@@ -117,11 +138,16 @@ impl<'a> Paster<'a> {
     fn copy(&mut self, text: &Text, site: Option<Span>) -> Fallible<()> {
         let view = TextView::of(text);
         let unclosed = |Unclosed(at)| {
-            let problem = Problem::new(ErrorKind::Syntax, "this parameter is never closed; add a `}`");
+            let problem = Problem::new(
+                ErrorKind::Syntax,
+                "this parameter is never closed; add a `}`",
+            );
             problem.at(site.unwrap_or(view.span(at, at + "@{".len())))
         };
         let mut copied = 0;
-        while let Some(reference) = references::next(&text.plain, copied, self.spelling).map_err(unclosed)? {
+        while let Some(reference) =
+            references::next(&text.plain, copied, self.spelling).map_err(unclosed)?
+        {
             self.append(view.typed(view.span(copied, reference.whole.start)), site)?;
             let start = self.out.len() as u32;
             let written = view.span(reference.whole.start, reference.whole.end);
@@ -130,7 +156,13 @@ impl<'a> Paster<'a> {
             }
             self.paste(view, &reference, site.unwrap_or(written))?;
             if site.is_none() {
-                self.values.push((Span { start, end: self.out.len() as u32 }, written));
+                self.values.push((
+                    Span {
+                        start,
+                        end: self.out.len() as u32,
+                    },
+                    written,
+                ));
             }
             copied = reference.whole.end;
         }
@@ -144,8 +176,9 @@ impl<'a> Paster<'a> {
         if let Some(site) = site
             && self.out.len() + text.len() > longest.saturating_mul(4).min(LONGEST_POSSIBLE)
         {
-            let message =
-                format!("with this value, the formula is longer than {longest} characters, which is the length limit");
+            let message = format!(
+                "with this value, the formula is longer than {longest} characters, which is the length limit"
+            );
             return Err(Problem::new(ErrorKind::Limit, message).at(site));
         }
         self.out += text;
@@ -154,7 +187,11 @@ impl<'a> Paster<'a> {
 
     fn paste(&mut self, text: TextView, reference: &Reference, site: Span) -> Fallible<()> {
         let name = reference.name;
-        if let Some((_, answer)) = self.answers.iter().find(|(asked, _)| reference.is_prompt && asked == name) {
+        if let Some((_, answer)) = self
+            .answers
+            .iter()
+            .find(|(asked, _)| reference.is_prompt && asked == name)
+        {
             return self.append(&String::from(&self.out[answer.clone()]), Some(site));
         }
         let typed = |range: &Range<usize>| text.typed(text.span(range.start, range.end));
@@ -162,20 +199,32 @@ impl<'a> Paster<'a> {
             (None, []) => {
                 if self.named.missing.iter().all(|known| known.name != name) {
                     let written = shortened(typed(&reference.whole));
-                    self.named.missing.push(Missing { name: name.to_owned(), written, span: site });
+                    self.named.missing.push(Missing {
+                        name: name.to_owned(),
+                        written,
+                        span: site,
+                    });
                 }
                 return Ok(());
             }
-            (Some(Given::Text(value)), _) if self.spelling == Spelling::Braces && !reference.is_prompt => {
+            (Some(Given::Text(value)), _)
+                if self.spelling == Spelling::Braces && !reference.is_prompt =>
+            {
                 return self.copy_value(reference, value, site);
             }
-            (Some(given), _) if !reference.is_prompt => return self.append(&given.typed(), Some(site)),
+            (Some(given), _) if !reference.is_prompt => {
+                return self.append(&given.typed(), Some(site));
+            }
             (Some(given), [] | [_]) => given.typed(),
             (Some(given), menu) => menu::answer(menu, &given, text, site)?,
             (None, [default, ..]) => typed(&default.value).to_owned(),
         };
         let start = self.out.len();
-        self.copy_value(reference, &Text::of_document(&entities::decoded(&answer)), site)?;
+        self.copy_value(
+            reference,
+            &Text::of_document(&entities::decoded(&answer)),
+            site,
+        )?;
         self.answers.push((name.to_owned(), start..self.out.len()));
         Ok(())
     }
@@ -186,14 +235,22 @@ impl<'a> Paster<'a> {
         let refuse = |message: String| Err(Problem::new(ErrorKind::Limit, message).at(site));
         let parameter = (reference.name.to_owned(), reference.is_prompt);
         if !reference.is_prompt && self.being_pasted.contains(&parameter) {
-            return Err(invalid(site, format!("the value of `{}` uses itself", shortened(reference.name))));
+            return Err(invalid(
+                site,
+                format!("the value of `{}` uses itself", shortened(reference.name)),
+            ));
         }
         if self.being_pasted.len() >= limits.nesting {
-            return refuse(format!("this is nested more than {} deep, which is the nesting limit", limits.nesting));
+            return refuse(format!(
+                "this is nested more than {} deep, which is the nesting limit",
+                limits.nesting
+            ));
         }
         if self.inner_bytes > limits.expansion {
             let most = limits.expansion;
-            return refuse(format!("the values in this come to over {most} characters, which is the expansion limit"));
+            return refuse(format!(
+                "the values in this come to over {most} characters, which is the expansion limit"
+            ));
         }
         self.being_pasted.push(parameter);
         dicevm_vm::with_stack(|| self.copy(value, Some(site)))?;
@@ -203,12 +260,26 @@ impl<'a> Paster<'a> {
 
     /// The value that the host gave a name, which is noted as used.
     fn given(&mut self, name: &str) -> Option<Given<'a>> {
-        let Settings { parameters, text_parameters, .. } = *self.settings;
+        let Settings {
+            parameters,
+            text_parameters,
+            ..
+        } = *self.settings;
         let (used, index, value) = match parameters.iter().rposition(|(known, _)| known == name) {
-            Some(index) => (&mut self.named.numbers, index, Given::Number(parameters[index].1)),
+            Some(index) => (
+                &mut self.named.numbers,
+                index,
+                Given::Number(parameters[index].1),
+            ),
             None => {
-                let index = text_parameters.iter().rposition(|(known, _)| known == name)?;
-                (&mut self.named.texts, index, Given::Text(&text_parameters[index].1.text))
+                let index = text_parameters
+                    .iter()
+                    .rposition(|(known, _)| known == name)?;
+                (
+                    &mut self.named.texts,
+                    index,
+                    Given::Text(&text_parameters[index].1.text),
+                )
             }
         };
         if !used.contains(&index) {

@@ -23,7 +23,11 @@ pub(super) struct ParameterValue {
 pub(super) struct Unclosed(pub usize);
 
 /// The first parameter in the `plain` text from `start` on.
-pub(super) fn next(plain: &str, start: usize, spelling: Spelling) -> Result<Option<Reference<'_>>, Unclosed> {
+pub(super) fn next(
+    plain: &str,
+    start: usize,
+    spelling: Spelling,
+) -> Result<Option<Reference<'_>>, Unclosed> {
     match spelling {
         Spelling::Braces => next_in_braces(plain, start),
         Spelling::Dotted => Ok(next_dotted(plain, start)),
@@ -36,11 +40,18 @@ fn next_dotted(plain: &str, mut start: usize) -> Option<Reference<'_>> {
         let at = start + plain[start..].find(['@', '#', '['])?;
         let (mark, after) = plain[at..].split_at(1);
         let is_name = |character: char| character.is_alphanumeric() || "_.-".contains(character);
-        let name = &after[..after.find(|character| !is_name(character)).unwrap_or(after.len())];
+        let name = &after[..after
+            .find(|character| !is_name(character))
+            .unwrap_or(after.len())];
         start = at + 1;
         match mark {
             "@" if !name.is_empty() => {
-                return Some(Reference { whole: at..start + name.len(), name, is_prompt: false, entries: Vec::new() });
+                return Some(Reference {
+                    whole: at..start + name.len(),
+                    name,
+                    is_prompt: false,
+                    entries: Vec::new(),
+                });
             }
             "[" if after.starts_with('[') => start += 1,
             "[" => start += after.find(']')?,
@@ -52,24 +63,44 @@ fn next_dotted(plain: &str, mut start: usize) -> Option<Reference<'_>> {
 
 fn next_in_braces(plain: &str, from: usize) -> Result<Option<Reference<'_>>, Unclosed> {
     let mut pairs = plain.as_bytes()[from..].windows(2);
-    let Some(offset) = pairs.position(|pair| pair == b"@{" || pair == b"?{") else { return Ok(None) };
+    let Some(offset) = pairs.position(|pair| pair == b"@{" || pair == b"?{") else {
+        return Ok(None);
+    };
     let start = from + offset;
     let inside = start + "@{".len();
-    let end = outside_braces(plain, inside..plain.len(), b'}').next().ok_or(Unclosed(start))?;
+    let end = outside_braces(plain, inside..plain.len(), b'}')
+        .next()
+        .ok_or(Unclosed(start))?;
 
     let is_prompt = plain[start..].starts_with('?');
-    let mut part_ends: Vec<_> = outside_braces(plain, inside..end, b'|').filter(|_| is_prompt).collect();
+    let mut part_ends: Vec<_> = outside_braces(plain, inside..end, b'|')
+        .filter(|_| is_prompt)
+        .collect();
     part_ends.push(end);
     let is_menu = part_ends.len() > 2;
     let entry = |ends: &[usize]| {
         let whole = ends[0] + 1..ends[1];
-        match outside_braces(plain, whole.clone(), b',').next().filter(|_| is_menu) {
-            Some(comma) => ParameterValue { label: whole.start..comma, value: comma + 1..whole.end },
-            None => ParameterValue { label: whole.clone(), value: whole },
+        match outside_braces(plain, whole.clone(), b',')
+            .next()
+            .filter(|_| is_menu)
+        {
+            Some(comma) => ParameterValue {
+                label: whole.start..comma,
+                value: comma + 1..whole.end,
+            },
+            None => ParameterValue {
+                label: whole.clone(),
+                value: whole,
+            },
         }
     };
     let entries = part_ends.windows(2).map(entry).collect();
-    Ok(Some(Reference { whole: start..end + 1, name: plain[inside..part_ends[0]].trim(), is_prompt, entries }))
+    Ok(Some(Reference {
+        whole: start..end + 1,
+        name: plain[inside..part_ends[0]].trim(),
+        is_prompt,
+        entries,
+    }))
 }
 
 /// The places of a `sign` that no braces `within` some text hold. A brace may be written as an entity.
@@ -78,7 +109,11 @@ fn outside_braces(plain: &str, within: Range<usize>, sign: u8) -> impl Iterator<
     within.filter(move |&at| {
         let byte = plain.as_bytes()[at];
         let was_outside = depth == 0;
-        match if byte == b'&' { entities::innermost(&plain[at..]) } else { char::from(byte) } {
+        match if byte == b'&' {
+            entities::innermost(&plain[at..])
+        } else {
+            char::from(byte)
+        } {
             '{' => depth += 1,
             '}' => depth = depth.saturating_sub(1),
             _ => {}

@@ -80,17 +80,35 @@ impl Function {
     }
 
     pub(crate) fn named(word: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|function| function.name() == word)
+        Self::ALL
+            .into_iter()
+            .find(|function| function.name() == word)
     }
 
     /// Whether it always gives a number, which no modifier can follow.
     pub(crate) fn gives_number(self) -> bool {
         match self {
-            Self::Repeat | Self::Each | Self::Distinct | Self::Sets | Self::Runs | Self::Without | Self::Deal => false,
-            Self::Abs | Self::Min | Self::Max | Self::Floor | Self::Ceil | Self::Round | Self::Trunc | Self::Sign => {
-                true
-            }
-            Self::Count | Self::Nth | Self::Commonest | Self::Sum | Self::Pow | Self::Matches(_) => true,
+            Self::Repeat
+            | Self::Each
+            | Self::Distinct
+            | Self::Sets
+            | Self::Runs
+            | Self::Without
+            | Self::Deal => false,
+            Self::Abs
+            | Self::Min
+            | Self::Max
+            | Self::Floor
+            | Self::Ceil
+            | Self::Round
+            | Self::Trunc
+            | Self::Sign => true,
+            Self::Count
+            | Self::Nth
+            | Self::Commonest
+            | Self::Sum
+            | Self::Pow
+            | Self::Matches(_) => true,
         }
     }
 }

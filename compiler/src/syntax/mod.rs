@@ -68,17 +68,32 @@ pub enum Kind {
     /// A name, bound to the node `value`.
     Name { value: NodeId },
     /// A term: `NdS`, whose text is `bare`, and its modifiers. A wild die is the first of those.
-    Dice { count: Option<NodeId>, die: WrittenDie, bare: Span, modifiers: Modifiers },
+    Dice {
+        count: Option<NodeId>,
+        die: WrittenDie,
+        bare: Span,
+        modifiers: Modifiers,
+    },
     /// Modifiers after anything but dice.
     Modified { pool: NodeId, modifiers: Modifiers },
     /// `t`, whose text is `written`. It refuses a number unless it `takes_number`.
-    Total { inner: NodeId, written: Span, takes_number: bool },
+    Total {
+        inner: NodeId,
+        written: Span,
+        takes_number: bool,
+    },
     /// `(inner)`.
     Parentheses(NodeId),
     /// A prefix operator.
     Prefix(Prefix, NodeId),
     /// An infix operator, whose text is `written`. That is empty for a product by a parenthesis.
-    Infix { operator: Infix, left: NodeId, right: NodeId, written: Span, doubt: Option<OperatorDoubt> },
+    Infix {
+        operator: Infix,
+        left: NodeId,
+        right: NodeId,
+        written: Span,
+        doubt: Option<OperatorDoubt>,
+    },
     /// `a, b`.
     List(Items),
     /// `{a, b}`. A group of one member may have keeps and drops or a target, its `ranking`, for that member's dice.
@@ -86,9 +101,17 @@ pub enum Kind {
     /// A function and its arguments.
     Call(Function, Items),
     /// `if`.
-    If { condition: NodeId, then: NodeId, otherwise: NodeId },
+    If {
+        condition: NodeId,
+        then: NodeId,
+        otherwise: NodeId,
+    },
     /// `let name = value in body`.
-    Let { name: Span, value: NodeId, body: NodeId },
+    Let {
+        name: Span,
+        value: NodeId,
+        body: NodeId,
+    },
     /// `body`, whose parenthesised `groups` are rolled before anything else in it.
     Hoisted { groups: Items, body: NodeId },
     /// `"hit"`.
@@ -96,18 +119,37 @@ pub enum Kind {
     /// `(hits: 3, glitch: "no")`.
     Record(Fields),
     /// `record.name`, of which `.name` is `written`.
-    Field { record: NodeId, name: FieldId, written: Span },
+    Field {
+        record: NodeId,
+        name: FieldId,
+        written: Span,
+    },
     /// What a name of a `for` or `loop` is bound to: a number, or else a value `like` this one.
     /// It is no node's operand.
     Bound { like: Option<NodeId> },
     /// `for element in pool where test give value`.
-    For { element: NodeId, pool: NodeId, test: Option<NodeId>, value: NodeId },
+    For {
+        element: NodeId,
+        pool: NodeId,
+        test: Option<NodeId>,
+        value: NodeId,
+    },
     /// `loop state while test do next give result`. Its `names` are those of the state, and then `rounds`.
-    Loop { state: NodeId, names: Items, test: NodeId, next: NodeId, result: Option<NodeId> },
+    Loop {
+        state: NodeId,
+        names: Items,
+        test: NodeId,
+        next: NodeId,
+        result: Option<NodeId>,
+    },
     /// `match(subject, arms)`.
     Match { subject: NodeId, arms: Arms },
     /// Text from elsewhere, read as `body`. The `arguments` are those that are rolled once, before it.
-    Use { of: Used, arguments: Items, body: NodeId },
+    Use {
+        of: Used,
+        arguments: Items,
+        body: NodeId,
+    },
 }
 
 /// What stands for text from elsewhere.
@@ -186,7 +228,13 @@ pub struct Modifier {
 
 impl Modifier {
     pub(crate) fn new(step: Step<NodeId>, written: Span) -> Self {
-        Self { step, written, takes_number: false, manner: Manner::Alone, doubt: None }
+        Self {
+            step,
+            written,
+            takes_number: false,
+            manner: Manner::Alone,
+            doubt: None,
+        }
     }
 }
 
@@ -214,7 +262,11 @@ pub enum OperatorDoubt {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ModifierDoubt {
     /// `4d6r2`: a number with no comparison, which may be meant to take in the faces toward `end`.
-    BareNumber { name: Span, number: NodeId, end: Option<KeptEnd> },
+    BareNumber {
+        name: Span,
+        number: NodeId,
+        end: Option<KeptEnd>,
+    },
     /// The last `d20` of `1d20>1d20`, which may be meant as a die.
     DropAfterPoint { name: Span, amount: NodeId },
 }
@@ -278,12 +330,20 @@ pub type Fields = IdRange<WrittenField>;
 pub type Arms = IdRange<Arm>;
 
 impl<T> IdRange<T> {
-    pub(crate) const EMPTY: Self = Self { start: 0, end: 0, of: PhantomData };
+    pub(crate) const EMPTY: Self = Self {
+        start: 0,
+        end: 0,
+        of: PhantomData,
+    };
 
     pub(crate) fn append(list: &mut Vec<T>, new: impl IntoIterator<Item = T>) -> Self {
         let start = list.len() as u32;
         list.extend(new);
-        Self { start, end: list.len() as u32, of: PhantomData }
+        Self {
+            start,
+            end: list.len() as u32,
+            of: PhantomData,
+        }
     }
 
     #[inline]
@@ -366,7 +426,10 @@ impl Syntax {
         IdRange::append(&mut self.items, items.iter().copied())
     }
 
-    pub(crate) fn add_modifiers(&mut self, modifiers: impl IntoIterator<Item = Modifier>) -> Modifiers {
+    pub(crate) fn add_modifiers(
+        &mut self,
+        modifiers: impl IntoIterator<Item = Modifier>,
+    ) -> Modifiers {
         IdRange::append(&mut self.modifiers, modifiers)
     }
 
@@ -390,7 +453,10 @@ impl Syntax {
     }
 
     /// Forgets the nodes that were added after the mark.
-    pub(crate) fn rewind(&mut self, TreeSize([nodes, items, modifiers, fields, arms, labels]): TreeSize) {
+    pub(crate) fn rewind(
+        &mut self,
+        TreeSize([nodes, items, modifiers, fields, arms, labels]): TreeSize,
+    ) {
         self.nodes.truncate(nodes);
         self.items.truncate(items);
         self.modifiers.truncate(modifiers);
@@ -402,7 +468,9 @@ impl Syntax {
     /// The arms that a roll tries in turn: all up to the first `else`.
     pub fn tried_arms(&self, arms: Arms) -> &[Arm] {
         let arms = &self[arms];
-        arms.iter().position(|arm| arm.pattern == Pattern::Else).map_or(arms, |last| &arms[..=last])
+        arms.iter()
+            .position(|arm| arm.pattern == Pattern::Else)
+            .map_or(arms, |last| &arms[..=last])
     }
 
     /// How many nodes there are.
@@ -429,13 +497,21 @@ impl Syntax {
     #[inline]
     pub(crate) fn is_literal(&self, id: NodeId) -> bool {
         let unsigned =
-            if let Kind::Prefix(Prefix::Minus | Prefix::PlusMinus, operand) = self[id].kind { operand } else { id };
+            if let Kind::Prefix(Prefix::Minus | Prefix::PlusMinus, operand) = self[id].kind {
+                operand
+            } else {
+                id
+            };
         matches!(self[unsigned].kind, Kind::Number(_))
     }
 
     /// A node's operands, in the order in which they are rolled.
     pub fn operands(&self, id: NodeId) -> SmallVec<[NodeId; 4]> {
-        let numbers_of = |modifiers: Modifiers| self[modifiers].iter().flat_map(|modifier| modifier.step.numbers());
+        let numbers_of = |modifiers: Modifiers| {
+            self[modifiers]
+                .iter()
+                .flat_map(|modifier| modifier.step.numbers())
+        };
         match self[id].kind {
             Kind::Number(_)
             | Kind::Decimal { .. }
@@ -443,30 +519,65 @@ impl Syntax {
             | Kind::Name { .. }
             | Kind::Word(_)
             | Kind::Bound { .. } => SmallVec::new(),
-            Kind::Dice { count, die, modifiers, .. } => {
+            Kind::Dice {
+                count,
+                die,
+                modifiers,
+                ..
+            } => {
                 let sides = match die {
                     WrittenDie::Sides(sides, _) => Some(sides),
                     WrittenDie::Fate { .. } | WrittenDie::Custom(_) => None,
                 };
-                count.into_iter().chain(sides).chain(numbers_of(modifiers)).collect()
+                count
+                    .into_iter()
+                    .chain(sides)
+                    .chain(numbers_of(modifiers))
+                    .collect()
             }
-            Kind::Modified { pool, modifiers } => [pool].into_iter().chain(numbers_of(modifiers)).collect(),
+            Kind::Modified { pool, modifiers } => {
+                [pool].into_iter().chain(numbers_of(modifiers)).collect()
+            }
             Kind::Total { inner, .. }
             | Kind::Parentheses(inner)
             | Kind::Prefix(_, inner)
             | Kind::Field { record: inner, .. }
             | Kind::Hoisted { body: inner, .. } => smallvec![inner],
-            Kind::Infix { left, right, .. } | Kind::Let { value: left, body: right, .. } => smallvec![left, right],
-            Kind::If { condition, then, otherwise } => smallvec![condition, then, otherwise],
-            Kind::Group { members, ranking } => self[members].iter().copied().chain(numbers_of(ranking)).collect(),
+            Kind::Infix { left, right, .. }
+            | Kind::Let {
+                value: left,
+                body: right,
+                ..
+            } => smallvec![left, right],
+            Kind::If {
+                condition,
+                then,
+                otherwise,
+            } => smallvec![condition, then, otherwise],
+            Kind::Group { members, ranking } => self[members]
+                .iter()
+                .copied()
+                .chain(numbers_of(ranking))
+                .collect(),
             Kind::List(items) | Kind::Call(_, items) => self[items].into(),
             Kind::Record(fields) => self[fields].iter().map(|field| field.value).collect(),
-            Kind::For { pool, test, value, .. } => [pool].into_iter().chain(test).chain([value]).collect(),
-            Kind::Loop { state, test, next, result, .. } => [state, test, next].into_iter().chain(result).collect(),
-            Kind::Match { subject, arms } => {
-                [subject].into_iter().chain(self[arms].iter().map(|arm| arm.value)).collect()
-            }
-            Kind::Use { arguments, body, .. } => self[arguments].iter().copied().chain([body]).collect(),
+            Kind::For {
+                pool, test, value, ..
+            } => [pool].into_iter().chain(test).chain([value]).collect(),
+            Kind::Loop {
+                state,
+                test,
+                next,
+                result,
+                ..
+            } => [state, test, next].into_iter().chain(result).collect(),
+            Kind::Match { subject, arms } => [subject]
+                .into_iter()
+                .chain(self[arms].iter().map(|arm| arm.value))
+                .collect(),
+            Kind::Use {
+                arguments, body, ..
+            } => self[arguments].iter().copied().chain([body]).collect(),
         }
     }
 
@@ -474,17 +585,30 @@ impl Syntax {
     pub fn summands(&self, sum: NodeId) -> Vec<Summand> {
         let mut summands = Vec::new();
         let mut rest = sum;
-        while let Kind::Infix { operator: Infix::Apply(sign @ (Binary::Add | Binary::Subtract)), left, right, .. } =
-            self[rest].kind
+        while let Kind::Infix {
+            operator: Infix::Apply(sign @ (Binary::Add | Binary::Subtract)),
+            left,
+            right,
+            ..
+        } = self[rest].kind
         {
-            summands.push(Summand { node: right, is_subtracted: sign == Binary::Subtract });
+            summands.push(Summand {
+                node: right,
+                is_subtracted: sign == Binary::Subtract,
+            });
             rest = left;
         }
-        summands.push(Summand { node: rest, is_subtracted: false });
+        summands.push(Summand {
+            node: rest,
+            is_subtracted: false,
+        });
         summands.reverse();
         for summand in &mut summands {
             while let Kind::Prefix(Prefix::Minus, node) = self[summand.node].kind {
-                *summand = Summand { node, is_subtracted: !summand.is_subtracted };
+                *summand = Summand {
+                    node,
+                    is_subtracted: !summand.is_subtracted,
+                };
             }
         }
         summands
@@ -498,8 +622,10 @@ impl Syntax {
             let kind = self[id].kind;
             if matches!(kind, Kind::Dice { .. }) {
                 terms.push(id);
-            } else if matches!(kind, Kind::Parentheses(_) | Kind::Prefix(..) | Kind::Infix { .. })
-                || matches!(kind, Kind::Call(function, _) if !matches!(function, Function::Matches(_)))
+            } else if matches!(
+                kind,
+                Kind::Parentheses(_) | Kind::Prefix(..) | Kind::Infix { .. }
+            ) || matches!(kind, Kind::Call(function, _) if !matches!(function, Function::Matches(_)))
             {
                 waiting.extend(self.operands(id).into_iter().rev());
             }
@@ -514,7 +640,10 @@ impl Syntax {
             .last()
             .filter(|(_, label)| map.are_together(*label, self[id].span))
             .map(|&(_, label)| label.end);
-        Span { end: self[id].span.end.max(last.unwrap_or(0)), ..self[id].span }
+        Span {
+            end: self[id].span.end.max(last.unwrap_or(0)),
+            ..self[id].span
+        }
     }
 
     /// Whether any node has a label.
@@ -525,6 +654,9 @@ impl Syntax {
     /// The labels that follow a node.
     pub fn labels_of(&self, id: NodeId) -> impl Iterator<Item = Span> {
         let first = self.labels.partition_point(|&(node, _)| node < id);
-        self.labels[first..].iter().take_while(move |&&(node, _)| node == id).map(|&(_, span)| span)
+        self.labels[first..]
+            .iter()
+            .take_while(move |&&(node, _)| node == id)
+            .map(|&(_, span)| span)
     }
 }

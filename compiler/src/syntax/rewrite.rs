@@ -2,7 +2,10 @@
 
 use dicevm_vm::Fallible;
 
-use super::{Arm, Items, Kind, Modifier, ModifierDoubt, Modifiers, NodeId, Pattern, Syntax, WrittenDie, WrittenField};
+use super::{
+    Arm, Items, Kind, Modifier, ModifierDoubt, Modifiers, NodeId, Pattern, Syntax, WrittenDie,
+    WrittenField,
+};
 
 impl Syntax {
     /// Copies the tree. For each node, `change` is given the copy so far, the node's old place and its
@@ -14,11 +17,17 @@ impl Syntax {
         let nodes = std::mem::take(&mut self.nodes);
         let mut places: Vec<NodeId> = Vec::with_capacity(nodes.len());
         for (id, node) in (0..).zip(nodes) {
-            let kind = Renumbering { tree: &mut self, places: &places }.kind(node.kind);
+            let kind = Renumbering {
+                tree: &mut self,
+                places: &places,
+            }
+            .kind(node.kind);
             let kind = change(&mut self, id, kind)?;
             places.push(self.add(kind, node.span));
         }
-        self.labels.iter_mut().for_each(|(node, _)| *node = places[*node as usize]);
+        self.labels
+            .iter_mut()
+            .for_each(|(node, _)| *node = places[*node as usize]);
         Ok(self)
     }
 }
@@ -36,44 +45,116 @@ impl Renumbering<'_> {
         match kind {
             Kind::Number(_) | Kind::Decimal { .. } | Kind::Parameter(_) | Kind::Word(_) => kind,
             Kind::Name { value } => Kind::Name { value: new(value) },
-            Kind::Dice { count, die, bare, modifiers } => {
+            Kind::Dice {
+                count,
+                die,
+                bare,
+                modifiers,
+            } => {
                 let die = match die {
                     WrittenDie::Sides(sides, numbering) => WrittenDie::Sides(new(sides), numbering),
                     WrittenDie::Fate { .. } => die,
                     WrittenDie::Custom(faces) => WrittenDie::Custom(self.items(faces)),
                 };
-                Kind::Dice { count: count.map(new), die, bare, modifiers: self.modifiers(modifiers) }
+                Kind::Dice {
+                    count: count.map(new),
+                    die,
+                    bare,
+                    modifiers: self.modifiers(modifiers),
+                }
             }
-            Kind::Modified { pool, modifiers } => {
-                Kind::Modified { pool: new(pool), modifiers: self.modifiers(modifiers) }
-            }
-            Kind::Total { inner, written, takes_number } => Kind::Total { inner: new(inner), written, takes_number },
+            Kind::Modified { pool, modifiers } => Kind::Modified {
+                pool: new(pool),
+                modifiers: self.modifiers(modifiers),
+            },
+            Kind::Total {
+                inner,
+                written,
+                takes_number,
+            } => Kind::Total {
+                inner: new(inner),
+                written,
+                takes_number,
+            },
             Kind::Parentheses(inner) => Kind::Parentheses(new(inner)),
             Kind::Prefix(operator, operand) => Kind::Prefix(operator, new(operand)),
-            Kind::Infix { operator, left, right, written, doubt } => {
-                Kind::Infix { operator, left: new(left), right: new(right), written, doubt }
-            }
+            Kind::Infix {
+                operator,
+                left,
+                right,
+                written,
+                doubt,
+            } => Kind::Infix {
+                operator,
+                left: new(left),
+                right: new(right),
+                written,
+                doubt,
+            },
             Kind::List(items) => Kind::List(self.items(items)),
-            Kind::Group { members, ranking } => {
-                Kind::Group { members: self.items(members), ranking: self.modifiers(ranking) }
-            }
+            Kind::Group { members, ranking } => Kind::Group {
+                members: self.items(members),
+                ranking: self.modifiers(ranking),
+            },
             Kind::Call(function, arguments) => Kind::Call(function, self.items(arguments)),
-            Kind::If { condition, then, otherwise } => {
-                Kind::If { condition: new(condition), then: new(then), otherwise: new(otherwise) }
-            }
-            Kind::Let { name, value, body } => Kind::Let { name, value: new(value), body: new(body) },
-            Kind::Hoisted { groups, body } => Kind::Hoisted { groups: self.items(groups), body: new(body) },
+            Kind::If {
+                condition,
+                then,
+                otherwise,
+            } => Kind::If {
+                condition: new(condition),
+                then: new(then),
+                otherwise: new(otherwise),
+            },
+            Kind::Let { name, value, body } => Kind::Let {
+                name,
+                value: new(value),
+                body: new(body),
+            },
+            Kind::Hoisted { groups, body } => Kind::Hoisted {
+                groups: self.items(groups),
+                body: new(body),
+            },
             Kind::Record(fields) => {
-                let fields: Vec<_> =
-                    self.tree[fields].iter().map(|&field| WrittenField { value: new(field.value), ..field }).collect();
+                let fields: Vec<_> = self.tree[fields]
+                    .iter()
+                    .map(|&field| WrittenField {
+                        value: new(field.value),
+                        ..field
+                    })
+                    .collect();
                 Kind::Record(self.tree.add_fields(fields))
             }
-            Kind::Field { record, name, written } => Kind::Field { record: new(record), name, written },
-            Kind::Bound { like } => Kind::Bound { like: like.map(new) },
-            Kind::For { element, pool, test, value } => {
-                Kind::For { element: new(element), pool: new(pool), test: test.map(new), value: new(value) }
-            }
-            Kind::Loop { state, names, test, next, result } => Kind::Loop {
+            Kind::Field {
+                record,
+                name,
+                written,
+            } => Kind::Field {
+                record: new(record),
+                name,
+                written,
+            },
+            Kind::Bound { like } => Kind::Bound {
+                like: like.map(new),
+            },
+            Kind::For {
+                element,
+                pool,
+                test,
+                value,
+            } => Kind::For {
+                element: new(element),
+                pool: new(pool),
+                test: test.map(new),
+                value: new(value),
+            },
+            Kind::Loop {
+                state,
+                names,
+                test,
+                next,
+                result,
+            } => Kind::Loop {
                 state: new(state),
                 names: self.items(names),
                 test: new(test),
@@ -81,37 +162,68 @@ impl Renumbering<'_> {
                 result: result.map(new),
             },
             Kind::Match { subject, arms } => {
-                let arm = |&Arm { pattern, written, value }| {
+                let arm = |&Arm {
+                               pattern,
+                               written,
+                               value,
+                           }| {
                     let pattern = match pattern {
                         Pattern::Equal(number) => Pattern::Equal(new(number)),
-                        Pattern::Between(low, high) => Pattern::Between(low.map(new), high.map(new)),
+                        Pattern::Between(low, high) => {
+                            Pattern::Between(low.map(new), high.map(new))
+                        }
                         Pattern::Else => Pattern::Else,
                     };
-                    Arm { pattern, written, value: new(value) }
+                    Arm {
+                        pattern,
+                        written,
+                        value: new(value),
+                    }
                 };
                 let arms = self.tree[arms].iter().map(arm).collect();
-                Kind::Match { subject: new(subject), arms: self.tree.add_arms(arms) }
+                Kind::Match {
+                    subject: new(subject),
+                    arms: self.tree.add_arms(arms),
+                }
             }
-            Kind::Use { of, arguments, body } => Kind::Use { of, arguments: self.items(arguments), body: new(body) },
+            Kind::Use {
+                of,
+                arguments,
+                body,
+            } => Kind::Use {
+                of,
+                arguments: self.items(arguments),
+                body: new(body),
+            },
         }
     }
 
     fn items(&mut self, items: Items) -> Items {
-        let items: Vec<_> = self.tree[items].iter().map(|&old| self.places[old as usize]).collect();
+        let items: Vec<_> = self.tree[items]
+            .iter()
+            .map(|&old| self.places[old as usize])
+            .collect();
         self.tree.add_items(&items)
     }
 
     fn modifiers(&mut self, modifiers: Modifiers) -> Modifiers {
         let new = |old: NodeId| self.places[old as usize];
         let doubt = |doubt| match doubt {
-            ModifierDoubt::BareNumber { name, number, end } => {
-                ModifierDoubt::BareNumber { name, number: new(number), end }
-            }
-            ModifierDoubt::DropAfterPoint { name, amount } => {
-                ModifierDoubt::DropAfterPoint { name, amount: new(amount) }
-            }
+            ModifierDoubt::BareNumber { name, number, end } => ModifierDoubt::BareNumber {
+                name,
+                number: new(number),
+                end,
+            },
+            ModifierDoubt::DropAfterPoint { name, amount } => ModifierDoubt::DropAfterPoint {
+                name,
+                amount: new(amount),
+            },
         };
-        let modifier = |&old: &Modifier| Modifier { step: old.step.map(new), doubt: old.doubt.map(doubt), ..old };
+        let modifier = |&old: &Modifier| Modifier {
+            step: old.step.map(new),
+            doubt: old.doubt.map(doubt),
+            ..old
+        };
         let modifiers: Vec<_> = self.tree[modifiers].iter().map(modifier).collect();
         self.tree.add_modifiers(modifiers)
     }

@@ -34,8 +34,15 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     pub(crate) fn add_word(&mut self, spelling: &str, seen: Position) -> WordId {
-        let id = *self.word_ids.entry(spelling.to_ascii_lowercase()).or_insert(WordId(self.words.len() as u32));
-        let word = Word { first_seen: seen, spelling: spelling.into(), number: 0 };
+        let id = *self
+            .word_ids
+            .entry(spelling.to_ascii_lowercase())
+            .or_insert(WordId(self.words.len() as u32));
+        let word = Word {
+            first_seen: seen,
+            spelling: spelling.into(),
+            number: 0,
+        };
         match self.words.get_mut(id.0 as usize) {
             Some(known) if seen < known.first_seen => *known = word,
             Some(_) => {}
@@ -47,7 +54,8 @@ impl Vocabulary {
     /// Numbers the words in the order in which they are written, which is not that in which they are read.
     pub(crate) fn number_words(&mut self) {
         self.by_number = (0..self.words.len() as u32).map(WordId).collect();
-        self.by_number.sort_by_key(|id| self.words[id.0 as usize].first_seen);
+        self.by_number
+            .sort_by_key(|id| self.words[id.0 as usize].first_seen);
         for (number, id) in (0..).zip(&self.by_number) {
             self.words[id.0 as usize].number = number;
         }

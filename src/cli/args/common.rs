@@ -56,8 +56,9 @@ pub struct Common {
 }
 
 fn dialect_name() -> impl TypedValueParser<Value = Dialect> {
-    let name =
-        |&dialect: &Dialect| PossibleValue::new(dialect.name()).aliases((dialect == Dialect::D20).then_some("avrae"));
+    let name = |&dialect: &Dialect| {
+        PossibleValue::new(dialect.name()).aliases((dialect == Dialect::D20).then_some("avrae"))
+    };
     PossibleValuesParser::new(Dialect::ALL.iter().map(name)).try_map(|name| name.parse::<Dialect>())
 }
 
@@ -80,7 +81,9 @@ impl Common {
             ("--max-steps", self.max_steps.is_some()),
             ("--max-expansion", self.max_expansion.is_some()),
         ];
-        flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
+        flags
+            .into_iter()
+            .find_map(|(flag, is_given)| is_given.then_some(flag))
     }
 
     pub fn limits(&self) -> Limits {
@@ -90,10 +93,16 @@ impl Common {
             Some(dice) => limits.dice = dice,
             None => {}
         }
-        limits.steps = self
-            .max_steps
-            .unwrap_or(limits.steps.max(limits.dice.saturating_mul(limits.steps / Limits::default().dice)));
-        limits.expansion = self.max_expansion.map_or(limits.expansion, |bytes| bytes.try_into().unwrap_or(usize::MAX));
+        limits.steps = self.max_steps.unwrap_or(
+            limits.steps.max(
+                limits
+                    .dice
+                    .saturating_mul(limits.steps / Limits::default().dice),
+            ),
+        );
+        limits.expansion = self.max_expansion.map_or(limits.expansion, |bytes| {
+            bytes.try_into().unwrap_or(usize::MAX)
+        });
         limits.odds_work = self.max_work.unwrap_or(limits.odds_work);
         limits.odds_memory = self.max_memory.unwrap_or(limits.odds_memory);
         limits
@@ -116,37 +125,76 @@ impl Common {
     /// Checks the parameters and reads the rules files, before any compiler is asked for.
     pub fn prepare(&mut self) -> Result<()> {
         if Habits::of(self.dialect()).pastes_parameters {
-            self.session_params.iter_mut().chain(&mut self.params).for_each(Parameter::keep_as_typed);
-        } else if let Some((name, fault)) =
-            self.params.iter().find_map(|it| Some((&it.name, parameter::check_name(&it.name).err()?)))
+            self.session_params
+                .iter_mut()
+                .chain(&mut self.params)
+                .for_each(Parameter::keep_as_typed);
+        } else if let Some((name, fault)) = self
+            .params
+            .iter()
+            .find_map(|it| Some((&it.name, parameter::check_name(&it.name).err()?)))
         {
-            return Err(misuse(&format!("invalid name '{name}' for a parameter: {fault}")));
+            return Err(misuse(&format!(
+                "invalid name '{name}' for a parameter: {fault}"
+            )));
         }
-        if let Some(advice) = self.params.iter().find_map(|param| self.misread_range(param)) {
+        if let Some(advice) = self
+            .params
+            .iter()
+            .find_map(|param| self.misread_range(param))
+        {
             return Err(misuse(&advice));
         }
         // A value that names a parameter is well formed. It is an error of each expression that uses it.
-        for param in self.params.iter().filter(|param| !dicevm::plain_form(&param.value.to_string()).contains('@')) {
+        for param in self
+            .params
+            .iter()
+            .filter(|param| !dicevm::plain_form(&param.value.to_string()).contains('@'))
+        {
             let name = &param.name;
-            self.check(param)
-                .map_err(|error| misuse(&format!("invalid value '{}' for `@{name}`: {error}", param.value)))?;
+            self.check(param).map_err(|error| {
+                misuse(&format!(
+                    "invalid value '{}' for `@{name}`: {error}",
+                    param.value
+                ))
+            })?;
         }
-        self.rules.clone().iter().try_for_each(|path| self.load(path))
+        self.rules
+            .clone()
+            .iter()
+            .try_for_each(|path| self.load(path))
     }
 
     /// Advice on a value such as `1-5`, unless values are pasted in, and so may be any text.
     pub fn misread_range(&self, param: &Parameter) -> Option<String> {
-        if Habits::of(self.dialect()).pastes_parameters { None } else { param.dashed_range() }
+        if Habits::of(self.dialect()).pastes_parameters {
+            None
+        } else {
+            param.dashed_range()
+        }
     }
 
     /// Whether a parameter's dice are valid, though no expression may use them.
     pub fn check(&self, param: &Parameter) -> Result<(), dicevm::Error> {
         let pastes = Habits::of(self.dialect()).pastes_parameters;
-        param.value.dice().iter().filter(|_| !pastes).try_for_each(|text| {
-            let compiler = Compiler::new().limits(self.limits()).param_text(&param.name, text);
-            let compile = |dialect| compiler.clone().dialect(dialect).compile(&format!("@{}", param.name)).map(drop);
-            compile(Dialect::Standard).or_else(|_| compile(self.dialect()))
-        })
+        param
+            .value
+            .dice()
+            .iter()
+            .filter(|_| !pastes)
+            .try_for_each(|text| {
+                let compiler = Compiler::new()
+                    .limits(self.limits())
+                    .param_text(&param.name, text);
+                let compile = |dialect| {
+                    compiler
+                        .clone()
+                        .dialect(dialect)
+                        .compile(&format!("@{}", param.name))
+                        .map(drop)
+                };
+                compile(Dialect::Standard).or_else(|_| compile(self.dialect()))
+            })
     }
 
     /// Adds the definitions of a rules file.
@@ -157,20 +205,31 @@ impl Common {
                 self.dialect().name()
             )));
         }
-        self.definitions = self.with_rules(&path.display().to_string(), &rules_file::read(path)?)?;
+        self.definitions =
+            self.with_rules(&path.display().to_string(), &rules_file::read(path)?)?;
         self.rules_read.push(path.to_owned());
         Ok(())
     }
 
     /// The definitions so far, and then those of `text`.
     pub fn with_rules(&self, name: &str, text: &str) -> Result<Compiler, dicevm::Error> {
-        self.definitions.clone().limits(self.limits()).rules_from(name, text)
+        self.definitions
+            .clone()
+            .limits(self.limits())
+            .rules_from(name, text)
     }
 
     /// A compiler with each parameter at its first value.
     pub fn sweep_compiler(&self) -> Compiler {
-        let compiler = self.definitions.clone().dialect(self.dialect()).limits(self.limits());
-        self.session_params.iter().chain(&self.params).fold(compiler, |compiler, param| param.bind(compiler))
+        let compiler = self
+            .definitions
+            .clone()
+            .dialect(self.dialect())
+            .limits(self.limits());
+        self.session_params
+            .iter()
+            .chain(&self.params)
+            .fold(compiler, |compiler, param| param.bind(compiler))
     }
 
     /// The compiler of a command that takes no sweeps.

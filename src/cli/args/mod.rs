@@ -53,7 +53,9 @@ impl Cli {
         if cli.command.is_some() {
             // To clap, a flag after the command's name hides its uses before it, such as an alias has.
             let local = |flag: clap::Arg| flag.global(false);
-            let command = Self::command().mut_arg("rules", local).mut_arg("params", local);
+            let command = Self::command()
+                .mut_arg("rules", local)
+                .mut_arg("params", local);
             let before = command.ignore_errors(true).get_matches();
             restore(&mut cli.common.rules, &before, "rules");
             restore(&mut cli.common.params, &before, "params");
@@ -63,8 +65,17 @@ impl Cli {
 }
 
 /// Puts the values that `flag` has in `before` in front of `values`, unless they are those very values.
-fn restore<T: Clone + PartialEq + Send + Sync + 'static>(values: &mut Vec<T>, before: &clap::ArgMatches, flag: &str) {
-    let earlier: Vec<T> = before.get_many(flag).into_iter().flatten().cloned().collect();
+fn restore<T: Clone + PartialEq + Send + Sync + 'static>(
+    values: &mut Vec<T>,
+    before: &clap::ArgMatches,
+    flag: &str,
+) {
+    let earlier: Vec<T> = before
+        .get_many(flag)
+        .into_iter()
+        .flatten()
+        .cloned()
+        .collect();
     if earlier != *values {
         values.splice(..0, earlier);
     }
@@ -113,7 +124,9 @@ Examples:
         expressions: Vec<String>,
     },
     /// Print a shell's completion script
-    #[command(after_help = "Example:\n  dicevm completions fish > ~/.config/fish/completions/dicevm.fish")]
+    #[command(
+        after_help = "Example:\n  dicevm completions fish > ~/.config/fish/completions/dicevm.fish"
+    )]
     Completions {
         /// The shell
         shell: clap_complete::Shell,
@@ -188,7 +201,10 @@ pub struct ChangeArgs {
 impl ChangeArgs {
     /// The `compiler`, with the changes that these flags ask for.
     pub fn applied_to(&self, compiler: Compiler) -> Compiler {
-        let advantage = self.advantage.then_some(Advantage::With).or(self.disadvantage.then_some(Advantage::Against));
+        let advantage = self
+            .advantage
+            .then_some(Advantage::With)
+            .or(self.disadvantage.then_some(Advantage::Against));
         compiler.advantage(advantage).critical(self.critical)
     }
 }
@@ -291,7 +307,12 @@ pub enum TimedEngine {
 
 /// An error in how the command was called, which exits with status 2.
 pub fn misuse(message: &str) -> anyhow::Error {
-    Cli::command().error(clap::error::ErrorKind::ArgumentConflict, dicevm::printable(message)).into()
+    Cli::command()
+        .error(
+            clap::error::ErrorKind::ArgumentConflict,
+            dicevm::printable(message),
+        )
+        .into()
 }
 
 /// Parses with `FromStr`, and gives clap the names for its help and completions.
@@ -299,5 +320,6 @@ fn one_of<T>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueP
 where
     T: FromStr<Err: std::error::Error + Send + Sync + 'static> + Copy + Send + Sync + 'static,
 {
-    PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(|text| text.parse::<T>())
+    PossibleValuesParser::new(all.iter().map(|&value| name(value)))
+        .try_map(|text| text.parse::<T>())
 }

@@ -22,12 +22,20 @@ use crate::interrupt;
 type Editor = rustyline::Editor<Completions, DefaultHistory>;
 
 pub fn run(args: &args::RollArgs, common: &Common, console: &mut Console) -> Result<()> {
-    let mut editor = Editor::with_config(Config::builder().completion_type(CompletionType::List).build())?;
+    let mut editor = Editor::with_config(
+        Config::builder()
+            .completion_type(CompletionType::List)
+            .build(),
+    )?;
     let history = history_file();
     // History is a convenience: a first run has none, and a read-only home keeps none.
     let _ = history.as_ref().map(|path| editor.load_history(path));
     let mut session = Session::new(args, common);
-    writeln!(console.out, "dicevm {}. Type dice to roll them, or `help`.", env!("CARGO_PKG_VERSION"))?;
+    writeln!(
+        console.out,
+        "dicevm {}. Type dice to roll them, or `help`.",
+        env!("CARGO_PKG_VERSION")
+    )?;
     loop {
         console.flush()?;
         editor.set_helper(Some(Completions::new(session.common())));
@@ -36,7 +44,9 @@ pub fn run(args: &args::RollArgs, common: &Common, console: &mut Console) -> Res
             Err(ReadlineError::Interrupted) => continue,
             Err(ReadlineError::Eof) => return Ok(()),
             Err(ReadlineError::Io(error)) if error.kind() == ErrorKind::InvalidData => {
-                console.note("error: this line is not UTF-8; set the terminal to UTF-8, and type it again");
+                console.note(
+                    "error: this line is not UTF-8; set the terminal to UTF-8, and type it again",
+                );
                 continue;
             }
             Err(error) => return Err(error.into()),
@@ -66,7 +76,11 @@ fn read(editor: &mut Editor, session: &Session) -> Result<String, ReadlineError>
         if line.trim().is_empty() {
             break;
         }
-        text = if is_farewell(&line) { line } else { format!("{text}\n{}", line.trim_end()) };
+        text = if is_farewell(&line) {
+            line
+        } else {
+            format!("{text}\n{}", line.trim_end())
+        };
     }
     Ok(text)
 }

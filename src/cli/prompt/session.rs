@@ -60,7 +60,13 @@ enum Input<'a> {
 impl<'a> Session<'a> {
     pub fn new(args: &'a args::RollArgs, common: &Common) -> Self {
         let roller = args.seed.map_or_else(Roller::new, Roller::seeded);
-        Self { roller, args, common: common.clone(), last: String::new(), earlier: common.clone() }
+        Self {
+            roller,
+            args,
+            common: common.clone(),
+            last: String::new(),
+            earlier: common.clone(),
+        }
     }
 
     pub fn common(&self) -> &Common {
@@ -78,21 +84,36 @@ impl<'a> Session<'a> {
             && match self.classify(&self.last) {
                 Input::Define => fits(self.earlier.with_rules(TYPED, &joined).err()),
                 Input::Roll => {
-                    let is_no_roll = Sheet::starts_with_operator(line) || !Sheet::is_whole(&compiler.compile(line));
+                    let is_no_roll = Sheet::starts_with_operator(line)
+                        || !Sheet::is_whole(&compiler.compile(line));
                     is_no_roll && fits(compiler.compile(&joined).err())
                 }
                 _ => false,
             };
-        if continues { joined } else { line.trim().to_owned() }
+        if continues {
+            joined
+        } else {
+            line.trim().to_owned()
+        }
     }
 
     /// Whether `text` breaks off where more must follow.
     pub fn is_unfinished(&self, text: &str) -> bool {
-        let breaks_off = |text| self.common.sweep_compiler().compile(text).is_err_and(|error| error.is_unfinished());
+        let breaks_off = |text| {
+            self.common
+                .sweep_compiler()
+                .compile(text)
+                .is_err_and(|error| error.is_unfinished())
+        };
         match self.classify(text) {
-            Input::Nothing | Input::Help | Input::ListParams | Input::ListDefinitions | Input::Load(_) => false,
+            Input::Nothing
+            | Input::Help
+            | Input::ListParams
+            | Input::ListDefinitions
+            | Input::Load(_) => false,
             Input::Command(_, typed) => {
-                typed.flags.is_empty() && typed.expressions.into_iter().last().is_some_and(breaks_off)
+                typed.flags.is_empty()
+                    && typed.expressions.into_iter().last().is_some_and(breaks_off)
             }
             Input::SetParam(value) => breaks_off(value),
             Input::Define => self.common.with_rules(TYPED, text).is_err() && breaks_off(text),
@@ -141,7 +162,9 @@ impl<'a> Session<'a> {
             {
                 Input::SetParam(value)
             }
-            _ if self.common.dialect() == Dialect::Standard && starts_with_def(text) => Input::Define,
+            _ if self.common.dialect() == Dialect::Standard && starts_with_def(text) => {
+                Input::Define
+            }
             _ => Input::Roll,
         }
     }
@@ -149,7 +172,9 @@ impl<'a> Session<'a> {
     /// Whether all that stands before a `=` is a parameter, and not the start of a roll.
     fn is_name(&self, name: &str) -> bool {
         let is_pasted = Habits::of(self.common.dialect()).pastes_parameters
-            && name.chars().all(|character| character.is_alphanumeric() || "_.-| ".contains(character));
+            && name
+                .chars()
+                .all(|character| character.is_alphanumeric() || "_.-| ".contains(character));
         is_pasted || parameter::check_name(name).is_ok()
     }
 
@@ -167,13 +192,22 @@ impl<'a> Session<'a> {
             Input::ListDefinitions => self.list_definitions(console)?,
             Input::Load(path) => self.common.load(&file_named(path)?)?,
             Input::Command(name, typed) => self.command(name, &typed, console)?,
-            Input::SetParam(_) => self.set_param(text.parse().map_err(|fault: String| anyhow!(fault))?)?,
+            Input::SetParam(_) => {
+                self.set_param(text.parse().map_err(|fault: String| anyhow!(fault))?)?
+            }
             Input::Define => self.define(text, console)?,
             Input::Roll => {
-                let args = args::RollArgs { expressions: vec![text.to_owned()], ..self.args.clone() };
+                let args = args::RollArgs {
+                    expressions: vec![text.to_owned()],
+                    ..self.args.clone()
+                };
                 // The session's parameters are there for any line, so this one need not use them.
                 let mut common = self.common.clone();
-                common.session_params.extend(common.params.extract_if(.., |param| !param.value.is_swept()));
+                common.session_params.extend(
+                    common
+                        .params
+                        .extract_if(.., |param| !param.value.is_swept()),
+                );
                 roll::run_with(&mut self.roller, &args, &common, console)?;
             }
         }
@@ -181,14 +215,21 @@ impl<'a> Session<'a> {
     }
 
     fn list_definitions(&self, console: &mut Console) -> io::Result<()> {
-        self.common.definitions.definitions().try_for_each(|(name, arguments)| match arguments.as_slice() {
-            [] => writeln!(console.out, "{name}"),
-            _ => writeln!(console.out, "{name}({})", arguments.join(", ")),
-        })
+        self.common
+            .definitions
+            .definitions()
+            .try_for_each(|(name, arguments)| match arguments.as_slice() {
+                [] => writeln!(console.out, "{name}"),
+                _ => writeln!(console.out, "{name}({})", arguments.join(", ")),
+            })
     }
 
     fn set_param(&mut self, mut param: Parameter) -> Result<()> {
-        let Parameter { name, value: values, .. } = &param;
+        let Parameter {
+            name,
+            value: values,
+            ..
+        } = &param;
         if values.is_swept() {
             bail!(
                 "a sweep goes after its command, as in `dist (@{name})d6 -p {name}=1..6`; a list is written `({values})`"
@@ -211,10 +252,15 @@ impl<'a> Session<'a> {
         let (definitions, rest) = match self.common.with_rules(TYPED, text) {
             Ok(definitions) => (definitions, ""),
             Err(error) => {
-                let end = error.span().and_then(|span| text.get(..span.start)?.rfind([';', '；'])).unwrap_or_default();
+                let end = error
+                    .span()
+                    .and_then(|span| text.get(..span.start)?.rfind([';', '；']))
+                    .unwrap_or_default();
                 let rest = text[end..].trim_start_matches([';', '；']).trim();
                 match self.common.with_rules(TYPED, &text[..end]) {
-                    Ok(definitions) if end > 0 && !starts_with_def(rest) && !ends_in_comment(&text[..end]) => {
+                    Ok(definitions)
+                        if end > 0 && !starts_with_def(rest) && !ends_in_comment(&text[..end]) =>
+                    {
                         (definitions, rest)
                     }
                     _ => return Err(error.into()),
@@ -222,7 +268,11 @@ impl<'a> Session<'a> {
             }
         };
         self.common.definitions = definitions;
-        if rest.is_empty() { Ok(()) } else { self.obey(rest, console) }
+        if rest.is_empty() {
+            Ok(())
+        } else {
+            self.obey(rest, console)
+        }
     }
 
     fn command(&mut self, name: &str, typed: &TypedCommand, console: &mut Console) -> Result<()> {
@@ -248,7 +298,10 @@ fn is_value(after_equals: &str) -> bool {
 }
 
 fn starts_with_def(text: &str) -> bool {
-    let mut words = text.lines().filter(|line| !is_comment(line)).flat_map(str::split_whitespace);
+    let mut words = text
+        .lines()
+        .filter(|line| !is_comment(line))
+        .flat_map(str::split_whitespace);
     words.next().is_some_and(|word| plain_form(word) == "def")
 }
 
@@ -259,11 +312,17 @@ fn ends_in_comment(text: &str) -> bool {
 
 /// The path that follows `load`: as it is, or else with the quotes and `~` of a shell.
 fn file_named(typed: &str) -> Result<PathBuf> {
-    ensure!(!typed.is_empty(), "`load` needs a file of rules, as in `load 5e.dice`");
+    ensure!(
+        !typed.is_empty(),
+        "`load` needs a file of rules, as in `load 5e.dice`"
+    );
     let path = match shlex::split(typed).as_deref() {
         Some([word]) if !Path::new(typed).exists() => PathBuf::from(word),
         _ => PathBuf::from(typed),
     };
-    let at_home = path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    let at_home = path
+        .strip_prefix("~")
+        .ok()
+        .and_then(|rest| Some(std::env::home_dir()?.join(rest)));
     Ok(at_home.unwrap_or(path))
 }

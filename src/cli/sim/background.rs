@@ -27,7 +27,9 @@ impl Background {
     pub fn start() -> Result<Self> {
         let (tasks, queue) = mpsc::channel::<Task>();
         let work = move || queue.into_iter().for_each(|task| task());
-        thread::Builder::new().spawn(work).context("cannot start a thread")?;
+        thread::Builder::new()
+            .spawn(work)
+            .context("cannot start a thread")?;
         Ok(Self { tasks })
     }
 
@@ -40,10 +42,15 @@ impl Background {
         mut on_tick: impl FnMut(&Monitor),
     ) -> Result<SimulationResult, Error> {
         let monitor = Monitor::new();
-        let simulation = simulation.monitor(&monitor).cancel_when(interrupt::is_pending);
+        let simulation = simulation
+            .monitor(&monitor)
+            .cancel_when(interrupt::is_pending);
         let (sender, receiver) = mpsc::channel();
-        let task = move || _ = sender.send(panic::catch_unwind(AssertUnwindSafe(|| start(&simulation))));
-        self.tasks.send(Box::new(task)).expect("the thread lives as long as its queue");
+        let task =
+            move || _ = sender.send(panic::catch_unwind(AssertUnwindSafe(|| start(&simulation))));
+        self.tasks
+            .send(Box::new(task))
+            .expect("the thread lives as long as its queue");
         loop {
             let is_last_chance = interrupt::is_pending();
             match receiver.recv_timeout(TICK) {

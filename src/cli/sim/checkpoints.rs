@@ -23,7 +23,13 @@ pub struct Checkpoints {
 
 impl Checkpoints {
     pub fn new(results: Vec<SimulationResult>, seconds_between: f64) -> Self {
-        Self { results, current: 0, seconds_between, last_at: Instant::now(), last_warning: None }
+        Self {
+            results,
+            current: 0,
+            seconds_between,
+            last_at: Instant::now(),
+            last_warning: None,
+        }
     }
 
     /// Saves, if it is time to, with what `monitor` sees of the current result.
@@ -54,7 +60,8 @@ impl Checkpoints {
     /// A failure does not stop the run, since the disk may have room again by the next time.
     fn save(&mut self, file: &mut ResultFile) {
         let written = file.write(&self.results.iter().collect::<Vec<_>>());
-        let warning = written.unwrap_or_else(|error| Some(format!("a checkpoint is not saved: {error:#}")));
+        let warning =
+            written.unwrap_or_else(|error| Some(format!("a checkpoint is not saved: {error:#}")));
         if let Some(words) = &warning
             && warning != self.last_warning
         {

@@ -26,17 +26,26 @@ pub fn run(args: &args::Sim, common: &Common, console: &mut Console) -> Result<(
 
 fn run_expressions(args: &args::Sim, common: &Common, console: &mut Console) -> Result<()> {
     let mut reporter = Reporter::new(&args.report, common)?;
-    let Expressions { request, unreadable } = expressions::read(&args.input, &args.report, common, console)?;
+    let Expressions {
+        request,
+        unreadable,
+    } = expressions::read(&args.input, &args.report, common, console)?;
     let mut draft = request.clone().draft().map_err(report::misuse_or_refusal)?;
     // So far, the only notices are the faults of sheets.
     let unreadable = unreadable + draft.notices().len();
     let expected = draft.size() + unreadable;
     let most_bytes = common.limits().odds_memory;
-    let output =
-        args.output.as_deref().map(|path| ResultFile::check(path, most_bytes, args.report.force)).transpose()?;
+    let output = args
+        .output
+        .as_deref()
+        .map(|path| ResultFile::check(path, most_bytes, args.report.force))
+        .transpose()?;
     let file = output.as_ref().filter(|output| !output.is_stream());
     let mut plan = RunPlan::new(args, file.is_some(), most_bytes)?;
-    let mut outline = file.map(|file| plan.outline(&request, file)).transpose()?.flatten();
+    let mut outline = file
+        .map(|file| plan.outline(&request, file))
+        .transpose()?
+        .flatten();
     if unreadable > 0 {
         outline = None;
     }
@@ -62,5 +71,9 @@ fn run_expressions(args: &args::Sim, common: &Common, console: &mut Console) -> 
     }
     runner.finish(&report.simulations().collect::<Vec<_>>(), expected, console);
     reporter.show_new(report.notices(), console);
-    if args.raw { reporter.write_chart(&report) } else { reporter.write(&report, console) }
+    if args.raw {
+        reporter.write_chart(&report)
+    } else {
+        reporter.write(&report, console)
+    }
 }

@@ -21,19 +21,31 @@ impl<'a> RunPlan<'a> {
     pub fn new(args: &'a args::Sim, saves_to_a_file: bool, most_bytes: u64) -> Result<Self> {
         let mut earlier = Vec::new();
         if let Some(path) = args.output.as_deref().filter(|_| args.continues) {
-            ensure!(saves_to_a_file, "{}: it is not a plain file", cannot_continue(args));
+            ensure!(
+                saves_to_a_file,
+                "{}: it is not a plain file",
+                cannot_continue(args)
+            );
             if !save::is_missing_or_empty(path) {
-                earlier = result_file::read(path, most_bytes).with_context(|| cannot_continue(args))?;
+                earlier =
+                    result_file::read(path, most_bytes).with_context(|| cannot_continue(args))?;
             }
         }
         let seed = args.seed.or(earlier.first().map(SimulationResult::seed));
-        Ok(Self { args, seed: seed.unwrap_or_else(|| RandomState::new().hash_one(0)), earlier })
+        Ok(Self {
+            args,
+            seed: seed.unwrap_or_else(|| RandomState::new().hash_one(0)),
+            earlier,
+        })
     }
 
     /// The simulation at this place among the command's results.
     pub fn simulation(&self, place: usize, job: &Job) -> Simulation<'static> {
         let args = self.args;
-        let mut simulation = Simulation::new(job.program()).count(args.count).seed(self.seed).engine(args.engine);
+        let mut simulation = Simulation::new(job.program())
+            .count(args.count)
+            .seed(self.seed)
+            .engine(args.engine);
         if let Some(name) = job.name() {
             simulation = simulation.name(name);
         }
@@ -48,13 +60,21 @@ impl<'a> RunPlan<'a> {
 
     /// Every result as it stands before any rolling, or `None` if some of them do not compile.
     /// It is an error if `output` holds anything but results of this `request`.
-    pub fn outline(&mut self, request: &Request, output: &ResultFile) -> Result<Option<Vec<SimulationResult>>> {
+    pub fn outline(
+        &mut self,
+        request: &Request,
+        output: &ResultFile,
+    ) -> Result<Option<Vec<SimulationResult>>> {
         if !self.earlier.is_empty() {
             // These have been checked, so the run need not check them again.
-            self.earlier = self.checked_earlier(request).with_context(|| cannot_continue(self.args))?;
+            self.earlier = self
+                .checked_earlier(request)
+                .with_context(|| cannot_continue(self.args))?;
             return Ok(Some(self.earlier.clone()));
         }
-        let Ok(outline) = self.starting_points(request)? else { return Ok(None) };
+        let Ok(outline) = self.starting_points(request)? else {
+            return Ok(None);
+        };
         output.check_contents(|earlier| {
             // The file is this run's if the run could go on from it.
             let older = Self { earlier, ..*self }.checked_earlier(request)?;
@@ -67,7 +87,10 @@ impl<'a> RunPlan<'a> {
     fn checked_earlier(&self, request: &Request) -> Result<Vec<SimulationResult>> {
         let found = self.earlier.len();
         let expected = request.clone().draft()?.size();
-        ensure!(found == expected, "it has {found} results, and this run has {expected}");
+        ensure!(
+            found == expected,
+            "it has {found} results, and this run has {expected}"
+        );
         match self.starting_points(request)? {
             Ok(results) => Ok(results),
             Err(failure) => bail!("not every expression of this run compiles: {failure}"),
@@ -83,13 +106,22 @@ impl<'a> RunPlan<'a> {
             draft.add(job, Ok(start)).map_err(report::refusal)?;
             place += 1;
         }
-        Ok(match draft.notices().iter().find(|notice| matches!(notice, Notice::Failure(_))) {
-            Some(failure) => Err(failure.clone()),
-            None => Ok(draft.finish().simulations().cloned().collect()),
-        })
+        Ok(
+            match draft
+                .notices()
+                .iter()
+                .find(|notice| matches!(notice, Notice::Failure(_)))
+            {
+                Some(failure) => Err(failure.clone()),
+                None => Ok(draft.finish().simulations().cloned().collect()),
+            },
+        )
     }
 }
 
 fn cannot_continue(args: &args::Sim) -> String {
-    format!("cannot continue {}", args.output.clone().unwrap_or_default().display())
+    format!(
+        "cannot continue {}",
+        args.output.clone().unwrap_or_default().display()
+    )
 }

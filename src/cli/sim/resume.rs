@@ -14,11 +14,16 @@ use crate::result_file::{self, ResultFile};
 
 pub fn run(path: &Path, args: &args::Sim, common: &Common, console: &mut Console) -> Result<()> {
     if let Some(flag) = common.flag_that_shapes_rolls() {
-        return Err(misuse(&format!("'--resume <FILE>' cannot be used with '{flag}': the file says what is rolled")));
+        return Err(misuse(&format!(
+            "'--resume <FILE>' cannot be used with '{flag}': the file says what is rolled"
+        )));
     }
     let mut reporter = Reporter::new(&args.report, common)?;
-    let report_of =
-        |results| report::questions(&args.report, common.sweep_compiler()).of_results(results).map_err(report::refusal);
+    let report_of = |results| {
+        report::questions(&args.report, common.sweep_compiler())
+            .of_results(results)
+            .map_err(report::refusal)
+    };
     let most_bytes = common.limits().odds_memory;
     let failure = || format!("cannot resume {}", path.display());
     let mut results = result_file::read(path, most_bytes).with_context(failure)?;
@@ -28,11 +33,17 @@ pub fn run(path: &Path, args: &args::Sim, common: &Common, console: &mut Console
 
     // Whatever can be refused is refused before anything is rolled or written.
     report_of(results.clone()).with_context(failure)?;
-    let output = ResultFile::check(args.output.as_deref().unwrap_or(path), most_bytes, args.report.force)?;
+    let output = ResultFile::check(
+        args.output.as_deref().unwrap_or(path),
+        most_bytes,
+        args.report.force,
+    )?;
     if args.output.is_some() {
-        let is_same_shard = |new: &SimulationResult, older: &SimulationResult| new.shard() == older.shard();
+        let is_same_shard =
+            |new: &SimulationResult, older: &SimulationResult| new.shard() == older.shard();
         let resumed: Vec<_> = results.iter().collect();
-        output.check_contents(|older| result_file::check_same_run(&resumed, &older, is_same_shard))?;
+        output
+            .check_contents(|older| result_file::check_same_run(&resumed, &older, is_same_shard))?;
     }
     ensure!(
         args.output.is_some() || !output.is_stream(),

@@ -61,8 +61,11 @@ impl<'a> Runner<'a> {
             self.checkpoints = None;
             return Ok(simulation.cancel_when(|| true).run());
         }
-        let outcome =
-            if self.args.raw { self.print_totals(simulation, console)? } else { self.show_progress(simulation) };
+        let outcome = if self.args.raw {
+            self.print_totals(simulation, console)?
+        } else {
+            self.show_progress(simulation)
+        };
         self.record(outcome.as_ref().ok());
         Ok(outcome)
     }
@@ -77,7 +80,10 @@ impl<'a> Runner<'a> {
     /// Adds the flags that have no say in the totals.
     fn with_flags(&self, simulation: Simulation<'static>) -> Simulation<'static> {
         let simulation = simulation.threads(background::threads(self.args.threads.unwrap_or(0)));
-        self.counted.iter().cloned().fold(simulation, Simulation::count_within)
+        self.counted
+            .iter()
+            .cloned()
+            .fold(simulation, Simulation::count_within)
     }
 
     fn roll(
@@ -92,13 +98,19 @@ impl<'a> Runner<'a> {
         })
     }
 
-    fn show_progress(&mut self, simulation: Simulation<'static>) -> Result<SimulationResult, Error> {
+    fn show_progress(
+        &mut self,
+        simulation: Simulation<'static>,
+    ) -> Result<SimulationResult, Error> {
         if !io::stderr().is_terminal() {
             return self.roll(simulation, Simulation::run);
         }
         let bar = ProgressBar::new(simulation.rolls()).with_style(self.bar_style.clone());
         let shared = bar.clone();
-        let run = self.roll(simulation.on_progress(move |rolls| shared.inc(rolls)), Simulation::run);
+        let run = self.roll(
+            simulation.on_progress(move |rolls| shared.inc(rolls)),
+            Simulation::run,
+        );
         bar.finish_and_clear();
         run
     }
@@ -122,7 +134,8 @@ impl<'a> Runner<'a> {
             if simulation.program().has_integer_total() {
                 simulation.run_with_totals(|totals| stop_on_failure(print_lines(totals)))
             } else {
-                simulation.run_with_headlines(|headlines| stop_on_failure(print_headlines(headlines)))
+                simulation
+                    .run_with_headlines(|headlines| stop_on_failure(print_headlines(headlines)))
             }
         });
         if let Ok(error) = failure.try_recv() {
@@ -141,10 +154,16 @@ impl<'a> Runner<'a> {
         match &mut self.output {
             Some(output) if results.len() == expected => output.save(results, console),
             // A file with some results missing must not replace one that has them all.
-            Some(_) => console.fail("the result is not saved, since not everything could be rolled"),
+            Some(_) => {
+                console.fail("the result is not saved, since not everything could be rolled")
+            }
             None => {}
         }
-        let Self { print_error, _unsaved: unsaved, .. } = self;
+        let Self {
+            print_error,
+            _unsaved: unsaved,
+            ..
+        } = self;
         drop(unsaved);
 
         if let Some(error) = &print_error
@@ -168,15 +187,20 @@ impl<'a> Runner<'a> {
 /// The result that `simulation` starts from. To check the rolls of an older release takes some rolling.
 pub fn starting_point(simulation: Simulation, args: &args::Sim) -> Result<SimulationResult, Error> {
     let threads = background::threads(args.threads.unwrap_or(0));
-    simulation.threads(threads).cancel_when(interrupt::is_pending).starting_point()
+    simulation
+        .threads(threads)
+        .cancel_when(interrupt::is_pending)
+        .starting_point()
 }
 
 fn bar_style() -> Result<ProgressStyle> {
     let rate = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
         write!(out, "{}", HumanCount(state.per_sec() as u64)).unwrap_or_default()
     };
-    Ok(ProgressStyle::with_template("{bar:28} {percent:>3}%  {rate} rolls a second, {eta} left")?
-        .with_key("rate", rate))
+    Ok(
+        ProgressStyle::with_template("{bar:28} {percent:>3}%  {rate} rolls a second, {eta} left")?
+            .with_key("rate", rate),
+    )
 }
 
 fn print_lines(totals: &[i64]) -> io::Result<()> {
@@ -192,6 +216,9 @@ fn print_lines(totals: &[i64]) -> io::Result<()> {
 }
 
 fn print_headlines(headlines: &[Outcome]) -> io::Result<()> {
-    let lines: String = headlines.iter().map(|headline| crate::roll::unquoted(headline) + "\n").collect();
+    let lines: String = headlines
+        .iter()
+        .map(|headline| crate::roll::unquoted(headline) + "\n")
+        .collect();
     io::stdout().lock().write_all(lines.as_bytes())
 }

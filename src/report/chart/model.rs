@@ -108,7 +108,10 @@ pub struct Axis {
 pub enum Ticks {
     /// A number is placed at its distance from `origin`, since a float may not hold the number itself.
     /// The `preferred` positions get their labels where those fit, and else round numbers do.
-    Numbers { origin: i64, preferred: Vec<(f64, String)> },
+    Numbers {
+        origin: i64,
+        preferred: Vec<(f64, String)>,
+    },
     /// These stand at 0, 1, 2 and so on.
     Listed(Vec<String>),
 }
@@ -154,28 +157,42 @@ pub struct Headings {
 
 impl Plot {
     pub fn values(traces: &[ChartSeries]) -> impl Iterator<Item = AxisValue> {
-        traces.iter().flat_map(|trace| trace.runs.iter().flatten().map(|point| point.value))
+        traces
+            .iter()
+            .flat_map(|trace| trace.runs.iter().flatten().map(|point| point.value))
     }
 }
 
 impl AxisValue {
-    pub const ZERO: Self = Self { number: 0.0, interval: None };
+    pub const ZERO: Self = Self {
+        number: 0.0,
+        interval: None,
+    };
 
     /// The lowest and highest that it may be.
     pub fn ends(self) -> [f64; 2] {
-        self.interval.map_or([self.number; 2], |ChanceInterval { low, high }| [low, high])
+        self.interval
+            .map_or([self.number; 2], |ChanceInterval { low, high }| [low, high])
     }
 }
 
 impl AxisScale {
     /// The scale that just covers `numbers`.
     pub fn covering(title: &str, unit: Unit, numbers: impl Iterator<Item = f64>) -> Self {
-        let range =
-            numbers.map(|number| number..number).reduce(|all, next| all.start.min(next.start)..all.end.max(next.end));
-        Self { title: title.to_owned(), unit, range: range.unwrap_or(0.0..0.0) }
+        let range = numbers
+            .map(|number| number..number)
+            .reduce(|all, next| all.start.min(next.start)..all.end.max(next.end));
+        Self {
+            title: title.to_owned(),
+            unit,
+            range: range.unwrap_or(0.0..0.0),
+        }
     }
 
     pub fn with_zero(self) -> Self {
-        Self { range: self.range.start.min(0.0)..self.range.end.max(0.0), ..self }
+        Self {
+            range: self.range.start.min(0.0)..self.range.end.max(0.0),
+            ..self
+        }
     }
 }

@@ -73,7 +73,10 @@ impl Area {
     }
 
     pub fn centre(self) -> Spot {
-        (self.left.midpoint(self.right), self.top.midpoint(self.bottom))
+        (
+            self.left.midpoint(self.right),
+            self.top.midpoint(self.bottom),
+        )
     }
 }
 
@@ -84,19 +87,52 @@ impl Picture {
 
     /// Rules are thin boxes, since a line that is one pixel wide would blur across two.
     pub fn level_rule(&mut self, left: i32, right: i32, y: i32, colour: RGBColor) {
-        self.fill(Area { left, right, top: y, bottom: y + 1 }, colour);
+        self.fill(
+            Area {
+                left,
+                right,
+                top: y,
+                bottom: y + 1,
+            },
+            colour,
+        );
     }
 
     pub fn upright_rule(&mut self, x: i32, top: i32, bottom: i32, colour: RGBColor) {
-        self.fill(Area { left: x, right: x + 1, top, bottom }, colour);
+        self.fill(
+            Area {
+                left: x,
+                right: x + 1,
+                top,
+                bottom,
+            },
+            colour,
+        );
     }
 
     /// A short mark that hangs from an axis.
     pub fn tick(&mut self, (x, y): Spot, colour: RGBColor) {
-        self.marks.push(PictureMark::Line { spots: vec![(x, y), (x, y + 5)], colour, width: 1 });
+        self.marks.push(PictureMark::Line {
+            spots: vec![(x, y), (x, y + 5)],
+            colour,
+            width: 1,
+        });
     }
 
-    pub fn write(&mut self, text: impl Into<String>, spot: Spot, anchor: Anchor, font: Font, colour: RGBColor) {
-        self.marks.push(PictureMark::Text { text: text.into(), spot, anchor, font, colour });
+    pub fn write(
+        &mut self,
+        text: impl Into<String>,
+        spot: Spot,
+        anchor: Anchor,
+        font: Font,
+        colour: RGBColor,
+    ) {
+        self.marks.push(PictureMark::Text {
+            text: text.into(),
+            spot,
+            anchor,
+            font,
+            colour,
+        });
     }
 }

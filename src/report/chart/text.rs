@@ -13,10 +13,22 @@ pub struct Font {
     pub is_bold: bool,
 }
 
-pub const TITLE: Font = Font { size: 19, is_bold: true };
-pub const HEADING: Font = Font { size: 13, is_bold: true };
-pub const LABEL: Font = Font { size: 12, is_bold: false };
-pub const SMALL: Font = Font { size: 10, is_bold: false };
+pub const TITLE: Font = Font {
+    size: 19,
+    is_bold: true,
+};
+pub const HEADING: Font = Font {
+    size: 13,
+    is_bold: true,
+};
+pub const LABEL: Font = Font {
+    size: 12,
+    is_bold: false,
+};
+pub const SMALL: Font = Font {
+    size: 10,
+    is_bold: false,
+};
 
 /// Wherever series or outcomes are named, there is this much room for a [`LABEL`].
 pub const NAME_WIDTH: i32 = 300;
@@ -27,11 +39,18 @@ impl Font {
     }
 
     pub fn width(self, text: &str) -> i32 {
-        text.chars().map(|character| self.advance(character)).sum::<f64>().ceil() as i32
+        text.chars()
+            .map(|character| self.advance(character))
+            .sum::<f64>()
+            .ceil() as i32
     }
 
     pub fn widest<'a>(self, texts: impl IntoIterator<Item = &'a String>) -> i32 {
-        texts.into_iter().map(|text| self.width(text)).max().unwrap_or(0)
+        texts
+            .into_iter()
+            .map(|text| self.width(text))
+            .max()
+            .unwrap_or(0)
     }
 
     fn advance(self, character: char) -> f64 {
@@ -54,7 +73,10 @@ impl Font {
         if self.fitting(&text, room) == text.len() {
             return text;
         }
-        format!("{}…", text[..self.fitting(&text, room - self.width("…"))].trim_end())
+        format!(
+            "{}…",
+            text[..self.fitting(&text, room - self.width("…"))].trim_end()
+        )
     }
 
     /// `text` on up to `most` lines, which break at spaces where they can.
@@ -68,7 +90,10 @@ impl Font {
                 lines.push(self.shortened(rest, room));
                 break;
             }
-            let end = rest[..fitting].rfind(' ').filter(|&space| space > fitting / 2).unwrap_or(fitting);
+            let end = rest[..fitting]
+                .rfind(' ')
+                .filter(|&space| space > fitting / 2)
+                .unwrap_or(fitting);
             lines.push(rest[..end].to_owned());
             rest = rest[end..].trim_start();
         }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::model::{Axis, AxisScale, AxisValue, ChartForm, ChartPoint, ChartSeries, Marker, Plot, Ticks, Unit};
+use super::model::{
+    Axis, AxisScale, AxisValue, ChartForm, ChartPoint, ChartSeries, Marker, Plot, Ticks, Unit,
+};
 use super::panels::{Drawn, value};
 use crate::Total;
 use crate::report::View;
@@ -32,15 +34,35 @@ struct Spacing<'a> {
 
 impl<'a> Spacing<'a> {
     fn new(all: &'a [Row]) -> Option<Self> {
-        let skipped = all.iter().position(|row| !is_open(row) || row.start() == row.end())?;
-        let end = all.iter().rposition(|row| !is_open(row) || row.start() == row.end())?;
-        let mut spacing = Self { rows: &all[skipped..=end], skipped, reach: 0.5, is_listed: false };
-        let gaps = spacing.rows.array_windows().map(|[row, next]| spacing.x(*next.start()) - spacing.x(*row.end()));
+        let skipped = all
+            .iter()
+            .position(|row| !is_open(row) || row.start() == row.end())?;
+        let end = all
+            .iter()
+            .rposition(|row| !is_open(row) || row.start() == row.end())?;
+        let mut spacing = Self {
+            rows: &all[skipped..=end],
+            skipped,
+            reach: 0.5,
+            is_listed: false,
+        };
+        let gaps = spacing
+            .rows
+            .array_windows()
+            .map(|[row, next]| spacing.x(*next.start()) - spacing.x(*row.end()));
         let least_gap = gaps.reduce(f64::min).unwrap_or(1.0);
         // With half of the least gap left open, `2*1d6` does not look like `1d12`.
-        spacing.reach = if least_gap < 2.0 { least_gap / 2.0 } else { least_gap / 4.0 };
+        spacing.reach = if least_gap < 2.0 {
+            least_gap / 2.0
+        } else {
+            least_gap / 4.0
+        };
         if spacing.are_single_totals() && spacing.slots() > MAX_SLOTS {
-            spacing = Self { reach: 0.5, is_listed: true, ..spacing };
+            spacing = Self {
+                reach: 0.5,
+                is_listed: true,
+                ..spacing
+            };
         }
         Some(spacing)
     }
@@ -54,7 +76,8 @@ impl<'a> Spacing<'a> {
         if self.is_listed {
             return self.rows.partition_point(|row| *row.end() < total) as f64;
         }
-        let fraction = total.numerator().rem_euclid(total.denominator()) as f64 / total.denominator() as f64;
+        let fraction =
+            total.numerator().rem_euclid(total.denominator()) as f64 / total.denominator() as f64;
         (i128::from(total.floor()) - i128::from(self.rows[0].start().floor())) as f64 + fraction
     }
 
@@ -71,15 +94,23 @@ impl<'a> Spacing<'a> {
     /// How many columns long the axis is.
     fn slots(&self) -> f64 {
         let extent = self.extent();
-        if self.are_single_totals() { (extent.end - extent.start) / self.reach / 2.0 } else { self.rows.len() as f64 }
+        if self.are_single_totals() {
+            (extent.end - extent.start) / self.reach / 2.0
+        } else {
+            self.rows.len() as f64
+        }
     }
 
     /// The room of the columns of the `totals` that a flag marks. It does not cut through that of another total.
     fn span_of_flag(&self, totals: &Row) -> Range<f64> {
         let first = self.rows.iter().find(|row| row.end() >= totals.start());
         let last = self.rows.iter().rfind(|row| row.start() <= totals.end());
-        let start = first.map_or(f64::MAX, |row| self.x(*row.start().max(totals.start())) - self.reach);
-        let end = last.map_or(f64::MIN, |row| self.x(*row.end().min(totals.end())) + self.reach);
+        let start = first.map_or(f64::MAX, |row| {
+            self.x(*row.start().max(totals.start())) - self.reach
+        });
+        let end = last.map_or(f64::MIN, |row| {
+            self.x(*row.end().min(totals.end())) + self.reach
+        });
         match (*totals.start(), *totals.end()) {
             (Total::MIN, _) => f64::NEG_INFINITY..end,
             (_, Total::MAX) => start..f64::INFINITY,
@@ -88,30 +119,57 @@ impl<'a> Spacing<'a> {
     }
 
     fn axis(&self, noun: &str, is_trimmed: bool) -> Axis {
-        let labels = self.rows.iter().map(|row| (self.x(*row.start()), in_words(&(*row.start()..=*row.start()))));
+        let labels = self.rows.iter().map(|row| {
+            (
+                self.x(*row.start()),
+                in_words(&(*row.start()..=*row.start())),
+            )
+        });
         let is_dense = self.slots() == self.rows.len() as f64 && self.are_single_totals();
-        let are_rows_labelled = self.reach < 0.5 || self.are_single_totals() && self.reach > 0.5 || is_dense;
+        let are_rows_labelled =
+            self.reach < 0.5 || self.are_single_totals() && self.reach > 0.5 || is_dense;
         let ticks = if self.is_listed {
             Ticks::Listed(labels.map(|(_, label)| label).collect())
         } else {
-            let preferred = if are_rows_labelled { labels.collect() } else { Vec::new() };
-            Ticks::Numbers { origin: self.rows[0].start().floor(), preferred }
+            let preferred = if are_rows_labelled {
+                labels.collect()
+            } else {
+                Vec::new()
+            };
+            Ticks::Numbers {
+                origin: self.rows[0].start().floor(),
+                preferred,
+            }
         };
-        let mut title = format!("{noun}{}", if self.is_listed { ", not to scale" } else { "" });
+        let mut title = format!(
+            "{noun}{}",
+            if self.is_listed { ", not to scale" } else { "" }
+        );
         if is_trimmed {
             title += &format!(" (at most {}% is off the ends)", 2.0 * THIN);
         }
         let Range { start, end } = self.extent();
         let side = (end - start) / 100.0;
-        Axis { title, range: start - side..end + side, ticks }
+        Axis {
+            title,
+            range: start - side..end + side,
+            ticks,
+        }
     }
 }
 
 /// It is `None` if there are no totals. The `noun` is what the totals are.
-pub fn plot(noun: &str, rows: &[Row], series: &Drawn, view: View, flags: &[(String, Vec<Row>)]) -> Option<Plot> {
+pub fn plot(
+    noun: &str,
+    rows: &[Row],
+    series: &Drawn,
+    view: View,
+    flags: &[(String, Vec<Row>)],
+) -> Option<Plot> {
     let spacing = Spacing::new(rows)?;
     let count = series.len();
-    let are_few = count == 1 || count <= MAX_SIDE_BY_SIDE && spacing.slots() * count as f64 <= MAX_COLUMNS;
+    let are_few =
+        count == 1 || count <= MAX_SIDE_BY_SIDE && spacing.slots() * count as f64 <= MAX_COLUMNS;
     let form = match view {
         View::Exactly if are_few => ChartForm::Columns,
         View::Exactly => ChartForm::Outline,
@@ -120,33 +178,71 @@ pub fn plot(noun: &str, rows: &[Row], series: &Drawn, view: View, flags: &[(Stri
     let trace = |((index, (_, cells)), nudge): ((usize, &(&str, &[Cell])), f64)| {
         // What is too faint to be listed has no height.
         let height = |cell| value(cell).filter(|value| value.number > f64::MIN_POSITIVE);
-        let values: Vec<_> = cells[spacing.skipped..].iter().take(spacing.rows.len()).map(height).collect();
+        let values: Vec<_> = cells[spacing.skipped..]
+            .iter()
+            .take(spacing.rows.len())
+            .map(height)
+            .collect();
         let mut runs = if form == ChartForm::Steps {
             vec![steps(&values, &spacing, view, nudge)]
         } else {
             columns(&values, &spacing)
         };
         runs.retain(|run| !run.is_empty());
-        ChartSeries { series: index, runs }
+        ChartSeries {
+            series: index,
+            runs,
+        }
     };
-    let traces: Vec<_> = series.iter().enumerate().zip(nudges(series, &spacing, view)).map(trace).collect();
-    let y = AxisScale::covering("chance", Unit::Chance, Plot::values(&traces).flat_map(AxisValue::ends)).with_zero();
+    let traces: Vec<_> = series
+        .iter()
+        .enumerate()
+        .zip(nudges(series, &spacing, view))
+        .map(trace)
+        .collect();
+    let y = AxisScale::covering(
+        "chance",
+        Unit::Chance,
+        Plot::values(&traces).flat_map(AxisValue::ends),
+    )
+    .with_zero();
     let flag = |(text, totals): &(String, Vec<Row>)| Marker {
         text: text.clone(),
         spans: totals.iter().map(|it| spacing.span_of_flag(it)).collect(),
     };
-    let flags = flags.iter().filter(|(_, totals)| !totals.is_empty()).map(flag).collect();
-    Some(Plot { form, x: spacing.axis(noun, spacing.rows.len() < rows.len()), y, traces, flags })
+    let flags = flags
+        .iter()
+        .filter(|(_, totals)| !totals.is_empty())
+        .map(flag)
+        .collect();
+    Some(Plot {
+        form,
+        x: spacing.axis(noun, spacing.rows.len() < rows.len()),
+        y,
+        traces,
+        flags,
+    })
 }
 
 /// A point for each row that can happen. A run ends wherever the next total cannot.
 fn columns(values: &[Option<AxisValue>], spacing: &Spacing) -> Vec<Vec<ChartPoint>> {
     let mut runs: Vec<Vec<ChartPoint>> = Vec::new();
     for (row, value) in spacing.rows.iter().zip(values) {
-        let (Some(value), span) = (*value, spacing.span(row)) else { continue };
-        let point = ChartPoint { x: span.start.midpoint(span.end), span, value, can_happen: true };
+        let (Some(value), span) = (*value, spacing.span(row)) else {
+            continue;
+        };
+        let point = ChartPoint {
+            x: span.start.midpoint(span.end),
+            span,
+            value,
+            can_happen: true,
+        };
         match runs.last_mut() {
-            Some(run) if run.last().is_some_and(|last| last.span.end + spacing.reach / 2.0 >= point.span.start) => {
+            Some(run)
+                if run.last().is_some_and(|last| {
+                    last.span.end + spacing.reach / 2.0 >= point.span.start
+                }) =>
+            {
                 run.push(point)
             }
             _ => runs.push(vec![point]),
@@ -158,11 +254,26 @@ fn columns(values: &[Option<AxisValue>], spacing: &Spacing) -> Vec<Vec<ChartPoin
 /// The chance of at least a total that cannot happen is that of the next one that can, so a step of
 /// "at least" reaches back to the total before it. One of "at most" reaches on to the total after it.
 /// Each riser is moved by `nudge`.
-fn steps(values: &[Option<AxisValue>], spacing: &Spacing, view: View, nudge: f64) -> Vec<ChartPoint> {
+fn steps(
+    values: &[Option<AxisValue>],
+    spacing: &Spacing,
+    view: View,
+    nudge: f64,
+) -> Vec<ChartPoint> {
     let is_at_least = view == View::AtLeast;
-    let x_of = |row: &Row| spacing.x(if is_at_least { *row.start() } else { *row.end() });
+    let x_of = |row: &Row| {
+        spacing.x(if is_at_least {
+            *row.start()
+        } else {
+            *row.end()
+        })
+    };
     let shift = spacing.reach.min(0.5) * if is_at_least { 1.0 } else { -1.0 };
-    let mut edges: Vec<_> = spacing.rows.iter().map(|row| x_of(row) + shift + nudge).collect();
+    let mut edges: Vec<_> = spacing
+        .rows
+        .iter()
+        .map(|row| x_of(row) + shift + nudge)
+        .collect();
     if is_at_least {
         edges.insert(0, spacing.extent().start)
     } else {
@@ -171,12 +282,29 @@ fn steps(values: &[Option<AxisValue>], spacing: &Spacing, view: View, nudge: f64
     let point = |index: usize| {
         // A step at zero would only run along the axis, so the line ends where it gets there.
         let value = values[index]?;
-        let further = values.get(if is_at_least { index + 1 } else { index.wrapping_sub(1) }).copied().flatten();
+        let further = values
+            .get(if is_at_least {
+                index + 1
+            } else {
+                index.wrapping_sub(1)
+            })
+            .copied()
+            .flatten();
         let can_happen = further.is_none_or(|further| further.number < value.number);
-        Some(ChartPoint { x: x_of(&spacing.rows[index]), span: edges[index]..edges[index + 1], value, can_happen })
+        Some(ChartPoint {
+            x: x_of(&spacing.rows[index]),
+            span: edges[index]..edges[index + 1],
+            value,
+            can_happen,
+        })
     };
     let mut points: Vec<_> = (0..values.len()).filter_map(point).collect();
-    let zero = |x: f64| ChartPoint { x, span: x..x, value: AxisValue::ZERO, can_happen: false };
+    let zero = |x: f64| ChartPoint {
+        x,
+        span: x..x,
+        value: AxisValue::ZERO,
+        can_happen: false,
+    };
     match points.len() {
         shown if shown == 0 || shown == values.len() => {}
         shown if is_at_least => points.push(zero(points[shown - 1].span.end)),
@@ -190,12 +318,20 @@ fn steps(values: &[Option<AxisValue>], spacing: &Spacing, view: View, nudge: f64
 fn nudges(series: &Drawn, spacing: &Spacing, view: View) -> Vec<f64> {
     let count = series.len() as f64;
     let extent = spacing.extent();
-    let apart =
-        (RISERS_SPREAD * (2.0 * spacing.reach).min(1.0) / count).min((extent.end - extent.start) * RISERS_APART);
+    let apart = (RISERS_SPREAD * (2.0 * spacing.reach).min(1.0) / count)
+        .min((extent.end - extent.start) * RISERS_APART);
     // The area under a curve of "at least" grows with the roll's mean, and that under one of "at most" shrinks.
     let sign = if view == View::AtMost { -1.0 } else { 1.0 };
-    let areas: Vec<f64> =
-        series.iter().map(|(_, cells)| sign * cells.iter().filter_map(|cell| cell.value).sum::<f64>()).collect();
-    let rank = |index: usize| (0..areas.len()).filter(|&other| (areas[other], other) < (areas[index], index)).count();
-    (0..areas.len()).map(|index| (rank(index) as f64 - (count - 1.0) / 2.0) * apart).collect()
+    let areas: Vec<f64> = series
+        .iter()
+        .map(|(_, cells)| sign * cells.iter().filter_map(|cell| cell.value).sum::<f64>())
+        .collect();
+    let rank = |index: usize| {
+        (0..areas.len())
+            .filter(|&other| (areas[other], other) < (areas[index], index))
+            .count()
+    };
+    (0..areas.len())
+        .map(|index| (rank(index) as f64 - (count - 1.0) / 2.0) * apart)
+        .collect()
 }

@@ -43,21 +43,36 @@ struct Member<'a> {
 }
 
 pub fn blocks(report: &Report, audience: Audience) -> Vec<Block> {
-    let mut layout = Layout { report, audience, blocks: Vec::new() };
+    let mut layout = Layout {
+        report,
+        audience,
+        blocks: Vec::new(),
+    };
     if !report.series.is_empty() {
-        report.questions.title.iter().for_each(|title| layout.paragraph(title));
-        if report.sweeps.is_empty() { layout.results() } else { layout.sweeps() }
+        report
+            .questions
+            .title
+            .iter()
+            .for_each(|title| layout.paragraph(title));
+        if report.sweeps.is_empty() {
+            layout.results()
+        } else {
+            layout.sweeps()
+        }
     }
     layout.blocks
 }
 
 impl Layout<'_> {
     fn paragraph(&mut self, text: impl AsRef<str>) {
-        self.blocks.push(Block::Paragraph(crate::printable(text.as_ref()).into_owned()));
+        self.blocks.push(Block::Paragraph(
+            crate::printable(text.as_ref()).into_owned(),
+        ));
     }
 
     fn line(&mut self, text: impl AsRef<str>) {
-        self.blocks.push(Block::Line(crate::printable(text.as_ref()).into_owned()));
+        self.blocks
+            .push(Block::Line(crate::printable(text.as_ref()).into_owned()));
     }
 
     fn table(&mut self, table: Table) {
@@ -68,7 +83,11 @@ impl Layout<'_> {
 
     /// About how many rows of totals a table may have.
     fn max_rows(&self) -> usize {
-        if self.audience == Audience::Text { 36 } else { 200 }
+        if self.audience == Audience::Text {
+            36
+        } else {
+            200
+        }
     }
 }
 

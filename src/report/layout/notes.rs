@@ -10,15 +10,31 @@ use crate::shape::{FieldKind, ResultShape};
 
 /// Says whether some series are exact or simulated, and all that bears on how far to trust them.
 pub fn method(all: &[&Series]) -> String {
-    let field = all[0].field.as_ref().map(|field| format!("the field {field}, ")).unwrap_or_default();
-    field + &if all.iter().any(|series| series.run().is_some()) { simulated(all) } else { exact(all) }
+    let field = all[0]
+        .field
+        .as_ref()
+        .map(|field| format!("the field {field}, "))
+        .unwrap_or_default();
+    field
+        + &if all.iter().any(|series| series.run().is_some()) {
+            simulated(all)
+        } else {
+            exact(all)
+        }
 }
 
 fn exact(all: &[&Series]) -> String {
-    let tail = all.iter().filter_map(|series| series.odds()).map(|odds| odds.tail()).fold(0.0, f64::max);
+    let tail = all
+        .iter()
+        .filter_map(|series| series.odds())
+        .map(|odds| odds.tail())
+        .fold(0.0, f64::max);
     if tail > 0.0 {
         format!("exact, but for a tail of {tail:.0e} that was cut off")
-    } else if all.iter().any(|series| series.unlisted > 0.0 && series.fractions.is_none()) {
+    } else if all
+        .iter()
+        .any(|series| series.unlisted > 0.0 && series.fractions.is_none())
+    {
         "exact, but for chances under 1e-300".to_owned()
     } else {
         "exact".to_owned()
@@ -30,12 +46,20 @@ fn simulated(all: &[&Series]) -> String {
     let first = runs[0];
     let fewest = runs.iter().map(|run| run.count()).fold(u64::MAX, u64::min);
     let most = runs.iter().map(|run| run.count()).fold(0, u64::max);
-    let mut method =
-        if runs.len() < all.len() { "exact, or simulated where there is a ±, " } else { "simulated, " }.to_owned();
+    let mut method = if runs.len() < all.len() {
+        "exact, or simulated where there is a ±, "
+    } else {
+        "simulated, "
+    }
+    .to_owned();
     if fewest < most {
         method += &format!("{} to ", grouped(fewest));
     }
-    method += &format!("{} {}", grouped(most), if most == 1 { "roll" } else { "rolls" });
+    method += &format!(
+        "{} {}",
+        grouped(most),
+        if most == 1 { "roll" } else { "rolls" }
+    );
     if runs.len() > 1 {
         method += " each";
     }
@@ -44,7 +68,10 @@ fn simulated(all: &[&Series]) -> String {
         method += &format!(", shard {index}/{parts}");
     }
     if runs.iter().any(|run| run.is_partial()) {
-        method += &format!(", PARTIAL: the whole run has {}", grouped(first.planned_count()));
+        method += &format!(
+            ", PARTIAL: the whole run has {}",
+            grouped(first.planned_count())
+        );
     }
     if let Some(width @ 2..) = all.iter().map(|series| series.bin_width()).max() {
         method += &format!(", totals in bins {} wide", grouped(width));
@@ -55,8 +82,16 @@ fn simulated(all: &[&Series]) -> String {
 /// The first line of a report that has several expressions.
 pub fn several_heading(report: &Report) -> String {
     let shown = report.by_expression().count();
-    let share = if shown < report.expressions { format!("{shown} of ") } else { String::new() };
-    format!("{share}{} expressions: {}", report.expressions, method(&report.all()))
+    let share = if shown < report.expressions {
+        format!("{shown} of ")
+    } else {
+        String::new()
+    };
+    format!(
+        "{share}{} expressions: {}",
+        report.expressions,
+        method(&report.all())
+    )
 }
 
 impl Layout<'_> {
@@ -67,15 +102,26 @@ impl Layout<'_> {
         }
         let is_of_totals = |measure: &Measure| matches!(measure.totals, Totals::Ranges(_));
         let is_record = |series: &&&Series| matches!(series.shape, ResultShape::Record(_));
-        if let Some(series) = all.iter().find(is_record).filter(|_| !self.report.measures.summary().is_empty()) {
+        if let Some(series) = all
+            .iter()
+            .find(is_record)
+            .filter(|_| !self.report.measures.summary().is_empty())
+        {
             let field = series.shape.first_field().unwrap_or("which is 0");
-            self.paragraph(format!("These chances are of the first field, {field}. --field picks another."));
+            self.paragraph(format!(
+                "These chances are of the first field, {field}. --field picks another."
+            ));
         }
         if all.iter().any(|series| series.shape.total_is_a_place())
             && self.report.measures.summary().iter().any(is_of_totals)
         {
-            self.paragraph("These chances are of the word's place, from 0, in the order of the text.");
-        } else if all.iter().any(|series| series.shape == ResultShape::Single(FieldKind::List)) && !measures.is_empty()
+            self.paragraph(
+                "These chances are of the word's place, from 0, in the order of the text.",
+            );
+        } else if all
+            .iter()
+            .any(|series| series.shape == ResultShape::Single(FieldKind::List))
+            && !measures.is_empty()
         {
             self.paragraph("These chances are of the total.");
         }
@@ -83,15 +129,23 @@ impl Layout<'_> {
             if let Totals::Words(words) = totals
                 && name.starts_with("at ")
             {
-                self.paragraph(format!("The words that count as {name}: {}.", words.join(", ")));
+                self.paragraph(format!(
+                    "The words that count as {name}: {}.",
+                    words.join(", ")
+                ));
             }
         }
         if self.mentions('±') {
             self.paragraph("± is the longer side of the 95% interval.");
         }
-        let parts = all.iter().flat_map(|series| series.parts()).filter_map(|(_, part)| part);
+        let parts = all
+            .iter()
+            .flat_map(|series| series.parts())
+            .filter_map(|(_, part)| part);
         let mut amounts = parts.filter(|part| !part.has_words());
-        if measures.is_empty() && amounts.any(|part| part.mean().is_none() || part.deviation().is_none()) {
+        if measures.is_empty()
+            && amounts.any(|part| part.mean().is_none() || part.deviation().is_none())
+        {
             self.paragraph(format!(
                 "A mean or deviation is {UNKNOWN} where a tail that was cut off, or rounding, may have changed it."
             ));
@@ -101,9 +155,11 @@ impl Layout<'_> {
     fn mentions(&self, sign: char) -> bool {
         self.blocks.iter().any(|block| match block {
             Block::Paragraph(text) | Block::Line(text) => text.contains(sign),
-            Block::Table(table) => {
-                table.columns.iter().flat_map(|column| &column.cells).any(|it| it.text.contains(sign))
-            }
+            Block::Table(table) => table
+                .columns
+                .iter()
+                .flat_map(|column| &column.cells)
+                .any(|it| it.text.contains(sign)),
         })
     }
 }

@@ -19,10 +19,15 @@ impl<'a> Layout<'a> {
         let tags = tags::tags(&all, false);
         let member = |series: &'a Series| {
             let index = all.partition_point(|known| known.position < series.position);
-            Member { tag: tags[index].clone(), name: series.display_name(), series }
+            Member {
+                tag: tags[index].clone(),
+                name: series.display_name(),
+                series,
+            }
         };
         let members: Vec<_> = all.iter().map(|series| member(series)).collect();
-        let are_answers = all.iter().all(|series| series.is_yes_or_no()) && report.questions.view.is_none();
+        let are_answers =
+            all.iter().all(|series| series.is_yes_or_no()) && report.questions.view.is_none();
         let measures = match report.measures.summary() {
             [] if are_answers => &[Measure::of_word("yes"), Measure::of_word("no")],
             summary if are_answers => summary,
@@ -31,13 +36,21 @@ impl<'a> Layout<'a> {
         self.overview(&members, measures);
 
         // Asked chances take the place of the tables, but a chart marks them among the totals.
-        let has_tables = measures.is_empty() || report.questions.view.is_some() || self.audience == Audience::Chart;
+        let has_tables = measures.is_empty()
+            || report.questions.view.is_some()
+            || self.audience == Audience::Chart;
         if has_tables && !are_answers {
             let groups = groups(&all);
             for group in &groups {
-                self.group(group, group.members.iter().map(|series| member(series)).collect(), groups.len() == 1);
+                self.group(
+                    group,
+                    group.members.iter().map(|series| member(series)).collect(),
+                    groups.len() == 1,
+                );
             }
-            members.iter().for_each(|member| self.fields_together(member));
+            members
+                .iter()
+                .for_each(|member| self.fields_together(member));
         }
         self.footnotes(&all, measures);
     }
@@ -46,26 +59,50 @@ impl<'a> Layout<'a> {
     fn overview(&mut self, members: &[Member], measures: &[Measure]) {
         let report = self.report;
         let all = report.all();
-        let in_text = if self.audience == Audience::Text { measures } else { &[] };
+        let in_text = if self.audience == Audience::Text {
+            measures
+        } else {
+            &[]
+        };
         if report.expressions == 1 {
-            self.paragraph(format!("{}: {}", tags::heading(all[0], &[]), notes::method(&all)));
+            self.paragraph(format!(
+                "{}: {}",
+                tags::heading(all[0], &[]),
+                notes::method(&all)
+            ));
             for Measure { name, totals } in in_text {
-                let fraction = all[0].fraction(totals).map(|fraction| fraction + ", or ").unwrap_or_default();
-                self.line(format!("{name}: {fraction}{}", in_full(all[0].chance(totals))));
+                let fraction = all[0]
+                    .fraction(totals)
+                    .map(|fraction| fraction + ", or ")
+                    .unwrap_or_default();
+                self.line(format!(
+                    "{name}: {fraction}{}",
+                    in_full(all[0].chance(totals))
+                ));
             }
         } else {
             self.paragraph(notes::several_heading(report));
             let tags: Vec<_> = members.iter().map(|member| member.tag.clone()).collect();
             let mut legend = tags::legend(&tags, &all, &[]);
             for Measure { name, totals } in in_text {
-                legend.add(name, all.iter().map(|series| Cell::of_totals(series, totals)));
+                legend.add(
+                    name,
+                    all.iter().map(|series| Cell::of_totals(series, totals)),
+                );
             }
             if measures.is_empty() && all.iter().all(|series| series.shape.is_number()) {
                 self.add_summaries(&mut legend, &all);
             }
             if report.baseline.is_some() {
-                for shares in report.quantities(&all).iter().filter_map(|quantity| report.shares(quantity)) {
-                    legend.add(&shares.name, all.iter().map(|series| shares.cell(Some(series))));
+                for shares in report
+                    .quantities(&all)
+                    .iter()
+                    .filter_map(|quantity| report.shares(quantity))
+                {
+                    legend.add(
+                        &shares.name,
+                        all.iter().map(|series| shares.cell(Some(series))),
+                    );
                 }
             }
             self.table(legend);
@@ -74,8 +111,16 @@ impl<'a> Layout<'a> {
         if self.audience == Audience::Page || self.audience == Audience::Chart && !has_flags {
             // Beside the chances of yes for several results, those of no would only be clutter.
             let is_yes_and_no = report.measures.summary().is_empty() && all.len() > 1;
-            let shown = if is_yes_and_no { &measures[..measures.len().min(1)] } else { measures };
-            let title = if report.measures.asked.is_empty() { "Chance of each outcome" } else { "Chances asked for" };
+            let shown = if is_yes_and_no {
+                &measures[..measures.len().min(1)]
+            } else {
+                measures
+            };
+            let title = if report.measures.asked.is_empty() {
+                "Chance of each outcome"
+            } else {
+                "Chances asked for"
+            };
             let table = self.outcomes("outcome", shown, members, title.to_owned());
             self.table(table);
         }
@@ -83,7 +128,10 @@ impl<'a> Layout<'a> {
 
     /// Adds the columns that sum up a number, to a table with a row for each of `all`.
     pub(super) fn add_summaries(&self, table: &mut Table, all: &[&Series]) {
-        table.add(self.report.questions.label("mean"), all.iter().map(|series| Cell::of_mean(series)));
+        table.add(
+            self.report.questions.label("mean"),
+            all.iter().map(|series| Cell::of_mean(series)),
+        );
         table.add_spread(all);
     }
 
@@ -93,17 +141,33 @@ impl<'a> Layout<'a> {
         let field = group.field.map(|name| report.questions.label(name));
         let is_list = group.members[0].shape == ResultShape::Single(FieldKind::List);
         // Asked chances and names are of the total, which for a record is its first field.
-        let first_field = |series: &Series| series.field.clone().or(series.shape.first_field().map(str::to_owned));
-        let is_total = report.series.iter().any(|series| first_field(series).as_deref() == group.field);
+        let first_field = |series: &Series| {
+            series
+                .field
+                .clone()
+                .or(series.shape.first_field().map(str::to_owned))
+        };
+        let is_total = report
+            .series
+            .iter()
+            .any(|series| first_field(series).as_deref() == group.field);
         if is_list {
-            self.likeliest(&[field.unwrap_or("outcome")], &members, heading(field, "chance of each list"));
+            self.likeliest(
+                &[field.unwrap_or("outcome")],
+                &members,
+                heading(field, "chance of each list"),
+            );
         }
         if group.has_words() {
             self.words(group, &members, report.questions.view.filter(|_| is_total));
         } else if report.expressions == 1 {
             self.summary(members[0].series, field.or(is_list.then_some("total")));
         } else if !is_alone || is_list || !report.series[0].shape.is_number() {
-            let mut table = Table::keyed(field.unwrap_or("total"), members.iter().map(|it| it.tag.clone()), true);
+            let mut table = Table::keyed(
+                field.unwrap_or("total"),
+                members.iter().map(|it| it.tag.clone()),
+                true,
+            );
             self.add_summaries(&mut table, &group.members);
             self.table(table);
         }
@@ -116,15 +180,23 @@ impl<'a> Layout<'a> {
     }
 
     fn summary(&mut self, series: &Series, name: Option<&str>) {
-        let seen = if series.run().is_some() { "rolled" } else { "range" };
+        let seen = if series.run().is_some() {
+            "rolled"
+        } else {
+            "range"
+        };
         let mean = Cell::of_mean(series).text;
         let deviation = table::deviation(series);
-        let summary = format!("mean {mean}, deviation {deviation}, {seen} {}", table::range(series));
+        let summary = format!(
+            "mean {mean}, deviation {deviation}, {seen} {}",
+            table::range(series)
+        );
         match name {
             Some(name) => self.paragraph(format!("{name}: {summary}")),
             None => self.line(summary),
         }
-        let percentiles = PERCENTILES.map(|percent| format!("{percent}%: {}", table::percentile(series, percent)));
+        let percentiles = PERCENTILES
+            .map(|percent| format!("{percent}%: {}", table::percentile(series, percent)));
         self.line(format!("percentiles {}", percentiles.join(", ")));
     }
 
@@ -135,14 +207,20 @@ impl<'a> Layout<'a> {
         let mut pairs = Vec::new();
         let mut results = Vec::new();
         for (index, member) in members.iter().enumerate() {
-            for rival in members[index + 1..].iter().filter(|rival| rival.series.params == member.series.params) {
+            for rival in members[index + 1..]
+                .iter()
+                .filter(|rival| rival.series.params == member.series.params)
+            {
                 pairs.push(format!("{} against {}", member.tag, rival.tag));
                 results.push(contest(member.series, rival.series));
             }
         }
         let mut table = Table::keyed("rolled against", pairs, true);
         for (index, heading) in ["beats", "ties", "loses"].into_iter().enumerate() {
-            let cell = |chance| Cell { text: contest_cell(chance), ..Cell::of_chance(chance, None) };
+            let cell = |chance| Cell {
+                text: contest_cell(chance),
+                ..Cell::of_chance(chance, None)
+            };
             table.add(heading, results.iter().map(|chances| cell(chances[index])));
         }
         self.table(table);

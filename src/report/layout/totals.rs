@@ -11,15 +11,28 @@ use crate::report::table::{Cell, Drawing, Form, Table};
 
 impl Layout<'_> {
     /// The tables of some numbers. They are the results' totals if `is_total`, and their only part if `is_alone`.
-    pub(super) fn amounts(&mut self, members: &[Member], field: Option<&str>, is_total: bool, is_alone: bool) {
+    pub(super) fn amounts(
+        &mut self,
+        members: &[Member],
+        field: Option<&str>,
+        is_total: bool,
+        is_alone: bool,
+    ) {
         let measures = &self.report.measures;
         let all: Vec<_> = members.iter().map(|member| member.series).collect();
         let rows = rows::choose(&all, self.max_rows());
-        let is_a_row = |(totals, _): &(Row, String)| totals.start() == totals.end() && rows.contains(totals);
-        let rows_show_names =
-            measures.named_ranges.len() == measures.name_count && measures.named_ranges.iter().all(is_a_row);
+        let is_a_row =
+            |(totals, _): &(Row, String)| totals.start() == totals.end() && rows.contains(totals);
+        let rows_show_names = measures.named_ranges.len() == measures.name_count
+            && measures.named_ranges.iter().all(is_a_row);
         let is_chart = self.audience == Audience::Chart;
-        if is_total && (if is_chart { measures.asked.is_empty() } else { !rows_show_names }) {
+        if is_total
+            && (if is_chart {
+                measures.asked.is_empty()
+            } else {
+                !rows_show_names
+            })
+        {
             self.names(members);
         }
         let mut views = match self.report.questions.view {
@@ -37,22 +50,47 @@ impl Layout<'_> {
     /// Totals get columns. If there is room, they also get the steps that suit the question.
     fn views_to_draw(&self, series: &Series, has_room: bool) -> Vec<View> {
         let measures = &self.report.measures;
-        let asked: Vec<_> = measures.asked.iter().flat_map(|measure| series.ranges(&measure.totals)).collect();
-        let wants_at_least = asked.iter().any(|totals| *totals.end() == Total::MAX) || measures.summary().is_empty();
+        let asked: Vec<_> = measures
+            .asked
+            .iter()
+            .flat_map(|measure| series.ranges(&measure.totals))
+            .collect();
+        let wants_at_least =
+            asked.iter().any(|totals| *totals.end() == Total::MAX) || measures.summary().is_empty();
         let wants_at_most = asked.iter().any(|totals| *totals.start() == Total::MIN);
-        let steps = [(wants_at_least, View::AtLeast), (wants_at_most, View::AtMost)];
-        let steps = steps.into_iter().find(|(is_wanted, _)| *is_wanted && has_room).map(|(_, view)| view);
+        let steps = [
+            (wants_at_least, View::AtLeast),
+            (wants_at_most, View::AtMost),
+        ];
+        let steps = steps
+            .into_iter()
+            .find(|(is_wanted, _)| *is_wanted && has_room)
+            .map(|(_, view)| view);
         [View::Exactly].into_iter().chain(steps).collect()
     }
 
     /// A row for each name, and for the totals that have none.
     fn names(&mut self, members: &[Member]) {
         let named = &self.report.measures.named;
-        let mut table = self.outcomes("outcome", named, members, "Chance of each outcome".to_owned());
+        let mut table = self.outcomes(
+            "outcome",
+            named,
+            members,
+            "Chance of each outcome".to_owned(),
+        );
         if let ([only], Audience::Text) = (members, self.audience) {
-            let totals =
-                |measure: &Measure| only.series.ranges(&measure.totals).iter().map(in_words).collect::<Vec<_>>();
-            table.add_text("totals", named.iter().map(|measure| totals(measure).join(", ")), true);
+            let totals = |measure: &Measure| {
+                only.series
+                    .ranges(&measure.totals)
+                    .iter()
+                    .map(in_words)
+                    .collect::<Vec<_>>()
+            };
+            table.add_text(
+                "totals",
+                named.iter().map(|measure| totals(measure).join(", ")),
+                true,
+            );
             table.columns[1..].rotate_right(1);
             table.bars = Some(2);
         }
@@ -70,14 +108,24 @@ impl Layout<'_> {
     ) -> Table {
         let report = self.report;
         let label = |row: &Row| {
-            let name_of =
-                |total: &Total| report.measures.named_ranges.iter().find(|(totals, _)| totals.contains(total));
-            match name_of(row.start()).filter(|(totals, _)| is_total && totals.contains(row.end())) {
+            let name_of = |total: &Total| {
+                report
+                    .measures
+                    .named_ranges
+                    .iter()
+                    .find(|(totals, _)| totals.contains(total))
+            };
+            match name_of(row.start()).filter(|(totals, _)| is_total && totals.contains(row.end()))
+            {
                 Some((_, name)) => format!("{name} ({})", in_words(row)),
                 None => in_words(row),
             }
         };
-        let mut table = Table::keyed(field.unwrap_or(report.questions.label("total")), rows.iter().map(label), false);
+        let mut table = Table::keyed(
+            field.unwrap_or(report.questions.label("total")),
+            rows.iter().map(label),
+            false,
+        );
         for &view in views {
             let mut series = Vec::new();
             for member in members {
@@ -86,23 +134,41 @@ impl Layout<'_> {
                     (true, _) => format!("{} {}", member.tag, view.name()),
                     (false, _) => member.tag.clone(),
                 };
-                let cells = rows.iter().map(|row| Cell::of_totals(member.series, &view.of(row).into()));
+                let cells = rows
+                    .iter()
+                    .map(|row| Cell::of_totals(member.series, &view.of(row).into()));
                 series.push((member.name.clone(), table.add(&heading, cells)));
             }
             let noun = if field.is_some() { "value" } else { "total" };
             let subject = match view {
-                View::Exactly if rows.iter().any(|row| row.start() < row.end() && !rows::is_open(row)) => {
+                View::Exactly
+                    if rows
+                        .iter()
+                        .any(|row| row.start() < row.end() && !rows::is_open(row)) =>
+                {
                     format!("chance of each range of {noun}s")
                 }
                 View::Exactly => format!("chance of each {noun}"),
                 View::AtLeast => format!("chance of each {noun} or more"),
                 View::AtMost => format!("chance of each {noun} or less"),
             };
-            let flags = if is_total { self.flags(members) } else { Vec::new() };
-            let form = Form::Totals { view, rows: rows.to_vec(), flags };
-            table.drawings.push(Drawing::of_chances(heading(field, &subject), form, series));
+            let flags = if is_total {
+                self.flags(members)
+            } else {
+                Vec::new()
+            };
+            let form = Form::Totals {
+                view,
+                rows: rows.to_vec(),
+                flags,
+            };
+            table
+                .drawings
+                .push(Drawing::of_chances(heading(field, &subject), form, series));
         }
-        self.add_bars(&mut table, members, |series, row| series.chance(&views[0].of(&rows[row]).into()));
+        self.add_bars(&mut table, members, |series, row| {
+            series.chance(&views[0].of(&rows[row]).into())
+        });
         table
     }
 
@@ -118,6 +184,10 @@ impl Layout<'_> {
             };
             (text, series.ranges(totals))
         };
-        if asked.len() > MAX_FLAGS { Vec::new() } else { asked.iter().map(flag).collect() }
+        if asked.len() > MAX_FLAGS {
+            Vec::new()
+        } else {
+            asked.iter().map(flag).collect()
+        }
     }
 }

@@ -53,7 +53,11 @@ impl<'a> RollJson<'a> {
             name: node.kind().name(),
             start: character(node.span().start),
             end: character(node.span().end),
-            total: if depth == 0 { Some(roll.true_total()) } else { node.total().map(Total::from) },
+            total: if depth == 0 {
+                Some(roll.true_total())
+            } else {
+                node.total().map(Total::from)
+            },
         };
         Self {
             roll,
@@ -67,7 +71,9 @@ impl<'a> RollJson<'a> {
                 average_exact: average.exact,
                 average_interval: average.interval,
             }),
-            tree: report.has_tree.then(|| parents_first(roll.tree()).map(node).collect()),
+            tree: report
+                .has_tree
+                .then(|| parents_first(roll.tree()).map(node).collect()),
         }
     }
 }
@@ -76,7 +82,12 @@ fn parents_first(root: Node) -> impl Iterator<Item = (usize, Node)> {
     let mut waiting = vec![(0, root)];
     std::iter::from_fn(move || {
         let (depth, node) = waiting.pop()?;
-        waiting.extend(node.children().into_iter().rev().map(|child| (depth + 1, child)));
+        waiting.extend(
+            node.children()
+                .into_iter()
+                .rev()
+                .map(|child| (depth + 1, child)),
+        );
         Some((depth, node))
     })
 }

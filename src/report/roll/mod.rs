@@ -57,17 +57,29 @@ struct CsvRow {
 impl<'a> RollReport<'a> {
     /// The roll alone.
     pub fn new(roll: &'a Roll) -> Self {
-        Self { roll, bounds: None, average: None, has_tree: false, styles: None }
+        Self {
+            roll,
+            bounds: None,
+            average: None,
+            has_tree: false,
+            styles: None,
+        }
     }
 
     /// Adds the lowest and highest totals there are, unless they are only the places of words.
     pub fn bounds(self, bounds: impl Into<Option<Bounds>>) -> Self {
-        Self { bounds: bounds.into().filter(|_| self.total_is_an_amount()), ..self }
+        Self {
+            bounds: bounds.into().filter(|_| self.total_is_an_amount()),
+            ..self
+        }
     }
 
     /// Adds the mean total, likewise.
     pub fn average(self, average: impl Into<Option<Average>>) -> Self {
-        Self { average: average.into().filter(|_| self.total_is_an_amount()), ..self }
+        Self {
+            average: average.into().filter(|_| self.total_is_an_amount()),
+            ..self
+        }
     }
 
     fn total_is_an_amount(&self) -> bool {
@@ -86,7 +98,10 @@ impl<'a> RollReport<'a> {
 
     /// Has the trace in text show each die and the total as these give them, such as in colour.
     pub fn styled(self, die: fn(&Die) -> String, total: fn(i64) -> String) -> Self {
-        Self { styles: Some(Styles { die, total }), ..self }
+        Self {
+            styles: Some(Styles { die, total }),
+            ..self
+        }
     }
 
     /// Writes it for people, as its dialect's own tool would. A very long trace or tree is shortened.
@@ -96,7 +111,11 @@ impl<'a> RollReport<'a> {
 
     /// Writes the tree alone, with each node's result.
     pub fn write_tree(&self, mut out: impl Write) -> io::Result<()> {
-        tree::write(self.roll, super::voice::Voice::of(self.roll.program().dialect()), &mut out)
+        tree::write(
+            self.roll,
+            super::voice::Voice::of(self.roll.program().dialect()),
+            &mut out,
+        )
     }
 
     /// Writes one line of [Markdown](Roll::markdown), which fits a chat message. It has no place for the tree.
@@ -114,7 +133,10 @@ impl<'a> RollReport<'a> {
     /// Writes one row of CSV, under the names of its columns if `with_headings`.
     /// A fraction, a word, a list or a record is its `outcome`.
     pub fn write_csv(&self, mut out: impl Write, with_headings: bool) -> io::Result<()> {
-        let outcome = self.outcome().map(|outcome| outcome.to_string()).or_else(|| self.roll.fraction_text());
+        let outcome = self
+            .outcome()
+            .map(|outcome| outcome.to_string())
+            .or_else(|| self.roll.fraction_text());
         let row = CsvRow {
             expr: csv_text(self.roll.program().source()),
             total: self.roll.true_total(),

@@ -18,7 +18,12 @@ const FEW_DICE: usize = 100;
 const LONGEST_TRACE: usize = 100_000;
 
 pub fn write(report: &RollReport, out: &mut impl Write) -> io::Result<()> {
-    let RollReport { roll, has_tree, styles, .. } = *report;
+    let RollReport {
+        roll,
+        has_tree,
+        styles,
+        ..
+    } = *report;
     let program = roll.program();
     let total = roll.total();
     let voice = Voice::of(program.dialect());
@@ -32,7 +37,9 @@ pub fn write(report: &RollReport, out: &mut impl Write) -> io::Result<()> {
             write!(out, "{program}: {} = {result}", trace(roll, styles))?;
         }
         ResultLine::Values => {
-            let result = roll.values().map_or_else(|| total.to_string(), |values| format!("{values:?}"));
+            let result = roll
+                .values()
+                .map_or_else(|| total.to_string(), |values| format!("{values:?}"));
             write!(out, "{}{result}", if has_tree { "Result: " } else { "" })?;
         }
         ResultLine::Arrow => write!(out, ">>> {program} => {total}")?,
@@ -55,7 +62,9 @@ pub fn remarks(report: &RollReport) -> String {
     if remarks.is_empty() {
         return String::new();
     }
-    let field = ResultShape::of(program).first_field().map(|name| format!("{}: ", printable(name)));
+    let field = ResultShape::of(program)
+        .first_field()
+        .map(|name| format!("{}: ", printable(name)));
     format!(" ({}{})", field.unwrap_or_default(), remarks.join(", "))
 }
 
@@ -64,35 +73,65 @@ pub fn shortened(outcome: &Outcome) -> String {
     match outcome {
         Outcome::List(values) if values.len() > MAX_DICE_SHOWN => {
             let few = format!("{:?}", &values[..FEW_DICE]);
-            format!("{}, … and {} more]", few.trim_end_matches(']'), grouped((values.len() - FEW_DICE) as u64))
+            format!(
+                "{}, … and {} more]",
+                few.trim_end_matches(']'),
+                grouped((values.len() - FEW_DICE) as u64)
+            )
         }
         Outcome::Record(fields) => {
-            let fields: Vec<_> = fields.iter().map(|(name, value)| format!("{name}: {}", shortened(value))).collect();
+            let fields: Vec<_> = fields
+                .iter()
+                .map(|(name, value)| format!("{name}: {}", shortened(value)))
+                .collect();
             format!("({})", fields.join(", "))
         }
-        Outcome::Number(_) | Outcome::Fraction(_) | Outcome::Word(_) | Outcome::List(_) => outcome.to_string(),
+        Outcome::Number(_) | Outcome::Fraction(_) | Outcome::Word(_) | Outcome::List(_) => {
+            outcome.to_string()
+        }
     }
 }
 
 /// Such as `3-18` or `-1 to 1`.
 fn range(bounds: Bounds, voice: &Voice) -> String {
     let has_minus = bounds.min.is_none_or(|min| min < 0);
-    let between = if has_minus && !voice.always_hyphenates_range { " to " } else { "-" };
+    let between = if has_minus && !voice.always_hyphenates_range {
+        " to "
+    } else {
+        "-"
+    };
     let within = if bounds.exact { "" } else { "within " };
-    format!("{within}{}{between}{}", bound(bounds.lowest, "-∞"), bound(bounds.highest, "∞"))
+    format!(
+        "{within}{}{between}{}",
+        bound(bounds.lowest, "-∞"),
+        bound(bounds.highest, "∞")
+    )
 }
 
 /// Such as `10.5 ave.`.
 fn mean(average: Average, voice: &Voice) -> String {
     let value = match voice.average_decimals {
         Some(decimals) => format!("{:.decimals$}", average.value),
-        None => with_margin(average.value, average.interval.map(|(low, high)| ChanceInterval { low, high })),
+        None => with_margin(
+            average.value,
+            average
+                .interval
+                .map(|(low, high)| ChanceInterval { low, high }),
+        ),
     };
-    format!("{}{value} ave.", if average.exact { "" } else { "estimated " })
+    format!(
+        "{}{value} ave.",
+        if average.exact { "" } else { "estimated " }
+    )
 }
 
 fn trace(roll: &Roll, styles: Option<Styles>) -> String {
-    let mut trace = Trace { text: String::new(), styles, dice_seen: 0, end_of_few: None };
+    let mut trace = Trace {
+        text: String::new(),
+        styles,
+        dice_seen: 0,
+        end_of_few: None,
+    };
     roll.for_each_piece(|piece| trace.add(piece));
     trace.finish()
 }
@@ -142,7 +181,11 @@ impl Trace {
         if let Some(end) = self.end_of_few
             && self.dice_seen > MAX_DICE_SHOWN
         {
-            format!("{}… and {} more dice]", &text[..end], grouped((self.dice_seen - FEW_DICE) as u64))
+            format!(
+                "{}… and {} more dice]",
+                &text[..end],
+                grouped((self.dice_seen - FEW_DICE) as u64)
+            )
         } else if text.len() > LONGEST_TRACE {
             let opening = &text[..text.floor_char_boundary(MAX_DICE_SHOWN)];
             format!("{}…", &opening[..opening.rfind(", ").unwrap_or(0)])

@@ -16,9 +16,19 @@ const FREE_VALUES: usize = 10_000;
 
 /// What is left to print. A list, not recursion, since a chain may be thousands deep.
 enum TreeTask {
-    Open { node: Node, depth: usize, is_totalled: bool },
-    Close { node: Node, is_totalled: bool },
-    NewLine { after: &'static str, depth: usize },
+    Open {
+        node: Node,
+        depth: usize,
+        is_totalled: bool,
+    },
+    Close {
+        node: Node,
+        is_totalled: bool,
+    },
+    NewLine {
+        after: &'static str,
+        depth: usize,
+    },
 }
 
 struct Printer<'a, W> {
@@ -37,20 +47,32 @@ pub fn write(roll: &Roll, voice: &Voice, out: &mut impl Write) -> io::Result<()>
     let mut printer = Printer {
         out,
         voice,
-        tasks: vec![TreeTask::Open { node: roll.tree(), depth: 0, is_totalled: voice.totals_root }],
+        tasks: vec![TreeTask::Open {
+            node: roll.tree(),
+            depth: 0,
+            is_totalled: voice.totals_root,
+        }],
         most_values: FREE_VALUES + VALUES_FOR_EACH * dice,
         values_listed: 0,
         fraction: roll.fraction_text(),
     };
     while let Some(task) = printer.tasks.pop() {
         match task {
-            TreeTask::Open { node, depth, is_totalled } => printer.open(node, depth, is_totalled)?,
+            TreeTask::Open {
+                node,
+                depth,
+                is_totalled,
+            } => printer.open(node, depth, is_totalled)?,
             TreeTask::Close { node, is_totalled } => {
                 write!(printer.out, ")")?;
                 printer.write_result(&node, is_totalled)?;
             }
             TreeTask::NewLine { after, depth } => {
-                write!(printer.out, "{after}\n{}", "  ".repeat(depth.min(DEEPEST_INDENT)))?;
+                write!(
+                    printer.out,
+                    "{after}\n{}",
+                    "  ".repeat(depth.min(DEEPEST_INDENT))
+                )?;
             }
         }
     }
@@ -73,7 +95,11 @@ impl<W: Write> Printer<'_, W> {
         }
         if kind == NodeKind::Roll || kind == NodeKind::Name {
             let verb = if kind == NodeKind::Roll { "roll " } else { "" };
-            write!(self.out, "{verb}{}", (self.voice.spell_dice)(&printable(typed)))?;
+            write!(
+                self.out,
+                "{verb}{}",
+                (self.voice.spell_dice)(&printable(typed))
+            )?;
             return self.write_result(&node, is_totalled);
         }
         let children = node.children();
@@ -83,15 +109,23 @@ impl<W: Write> Printer<'_, W> {
     }
 
     fn push_children(&mut self, children: Vec<Node>, depth: usize) {
-        let open = |node: Node, depth| TreeTask::Open { is_totalled: !node.is_read_as_pool(), node, depth };
+        let open = |node: Node, depth| TreeTask::Open {
+            is_totalled: !node.is_read_as_pool(),
+            node,
+            depth,
+        };
         if fits_one_line(&children, 8) {
-            self.tasks.extend(children.into_iter().map(|child| open(child, depth)));
+            self.tasks
+                .extend(children.into_iter().map(|child| open(child, depth)));
             return;
         }
         self.tasks.push(TreeTask::NewLine { after: "", depth });
         for (index, child) in children.into_iter().enumerate().rev() {
             self.tasks.push(open(child, depth + 1));
-            self.tasks.push(TreeTask::NewLine { after: if index == 0 { "" } else { "," }, depth: depth + 1 });
+            self.tasks.push(TreeTask::NewLine {
+                after: if index == 0 { "" } else { "," },
+                depth: depth + 1,
+            });
         }
     }
 
@@ -100,7 +134,9 @@ impl<W: Write> Printer<'_, W> {
         if let Some(fraction) = self.fraction.as_ref().filter(|_| self.tasks.is_empty()) {
             return write!(self.out, " -> {fraction}");
         }
-        if let Some(outcome @ (Outcome::Word(_) | Outcome::List(_) | Outcome::Record(_))) = node.outcome() {
+        if let Some(outcome @ (Outcome::Word(_) | Outcome::List(_) | Outcome::Record(_))) =
+            node.outcome()
+        {
             if self.values_listed >= self.most_values {
                 return write!(self.out, " -> …");
             }
@@ -109,7 +145,11 @@ impl<W: Write> Printer<'_, W> {
             self.values_listed += shown.len() / 4;
             return write!(self.out, " -> {shown}");
         }
-        let values = if self.values_listed < self.most_values { node.values() } else { None };
+        let values = if self.values_listed < self.most_values {
+            node.values()
+        } else {
+            None
+        };
         if let Some(values) = values {
             self.values_listed += values.len();
             if values.len() > MAX_DICE_SHOWN {
@@ -131,6 +171,10 @@ impl<W: Write> Printer<'_, W> {
 /// Whether there is one operand, which has at most one of its own, and so on for some `levels`.
 fn fits_one_line(operands: &[Node], levels: u8) -> bool {
     let [only] = operands else { return false };
-    let inner = if levels == 0 { Vec::new() } else { only.children() };
+    let inner = if levels == 0 {
+        Vec::new()
+    } else {
+        only.children()
+    };
     inner.is_empty() || fits_one_line(&inner, levels - 1)
 }

@@ -12,7 +12,8 @@ impl Series {
         match totals {
             Totals::Ranges(ranges) => ranges.clone(),
             Totals::Words(words) => {
-                let numbers: std::collections::BTreeSet<_> = words.iter().filter_map(|it| self.total_of(it)).collect();
+                let numbers: std::collections::BTreeSet<_> =
+                    words.iter().filter_map(|it| self.total_of(it)).collect();
                 numbers.into_iter().map(|number| number..=number).collect()
             }
         }
@@ -23,7 +24,10 @@ impl Series {
         match &self.source {
             SeriesSource::Exact(odds) if odds.is_complete() && weight == 0.0 => Chance::Impossible,
             SeriesSource::Exact(odds) if odds.is_complete() && is_alone => Chance::Certain,
-            SeriesSource::Exact(_) => Chance::Possible { listed: weight, unlisted: self.unlisted.max(MAX_UNDERFLOW) },
+            SeriesSource::Exact(_) => Chance::Possible {
+                listed: weight,
+                unlisted: self.unlisted.max(MAX_UNDERFLOW),
+            },
             SeriesSource::Simulated(run) => Chance::counted(run.estimate(weight as u64)),
         }
     }
@@ -33,9 +37,10 @@ impl Series {
         match &self.source {
             SeriesSource::Exact(odds) => self.exact_chance_of_any(odds, &ranges),
             SeriesSource::Simulated(run) => match run.within_any(&ranges) {
-                estimate if estimate.is_coarse => {
-                    Chance::Binned(ChanceInterval { low: estimate.low, high: estimate.high })
-                }
+                estimate if estimate.is_coarse => Chance::Binned(ChanceInterval {
+                    low: estimate.low,
+                    high: estimate.high,
+                }),
                 estimate => Chance::counted(estimate),
             },
         }
@@ -44,25 +49,46 @@ impl Series {
     /// The same as a fraction, such as `7/432`, if fractions were asked for.
     pub fn fraction(&self, totals: &Totals) -> Option<String> {
         let fractions = self.fractions.as_ref()?;
-        let parts: Vec<_> = self.ranges(totals).into_iter().map(|range| fractions.within(range)).collect();
+        let parts: Vec<_> = self
+            .ranges(totals)
+            .into_iter()
+            .map(|range| fractions.within(range))
+            .collect();
         Some(parts.iter().sum::<Fraction>().to_string())
     }
 
     /// Whether a total in `row` is possible or, in a simulation, may have been rolled.
     pub fn may_give(&self, row: &Row) -> bool {
         let chance = self.chance(&row.clone().into());
-        self.size() > 0 && !matches!(chance, Chance::Impossible | Chance::Simulated { share: 0.0, interval: _ })
+        self.size() > 0
+            && !matches!(
+                chance,
+                Chance::Impossible
+                    | Chance::Simulated {
+                        share: 0.0,
+                        interval: _
+                    }
+            )
     }
 
     fn exact_chance_of_any(&self, odds: &Distribution, ranges: &[Row]) -> Chance {
         let listed = |totals: &Row| odds.listed_within(&odds.scale().keys(totals.clone()));
         let chance = |totals: &Row| self.exact_chance(totals, listed(totals));
-        let are_impossible = |ranges: &[Row]| ranges.iter().all(|totals| chance(totals) == Chance::Impossible);
+        let are_impossible = |ranges: &[Row]| {
+            ranges
+                .iter()
+                .all(|totals| chance(totals) == Chance::Impossible)
+        };
         match ranges {
             [only] => chance(only),
             _ if are_impossible(ranges) => Chance::Impossible,
-            _ if are_impossible(&without(&self.span(), ranges, self.has_whole_totals())) => Chance::Certain,
-            _ => Chance::Possible { listed: ranges.iter().map(listed).sum(), unlisted: self.unlisted },
+            _ if are_impossible(&without(&self.span(), ranges, self.has_whole_totals())) => {
+                Chance::Certain
+            }
+            _ => Chance::Possible {
+                listed: ranges.iter().map(listed).sum(),
+                unlisted: self.unlisted,
+            },
         }
     }
 
@@ -79,16 +105,25 @@ impl Series {
         } else if listed == 0.0 && (self.unlisted == 0.0 || is_outside || is_gap()) {
             Chance::Impossible
         } else {
-            Chance::Possible { listed, unlisted: self.unlisted }
+            Chance::Possible {
+                listed,
+                unlisted: self.unlisted,
+            }
         }
     }
 
     /// Each listed total or bin, with its chances of exactly, at least and at most, in linear time.
     pub fn every_row(&self) -> impl Iterator<Item = (Total, [Chance; 3])> {
         let weights: Vec<(Total, f64)> = match (&self.source, &self.fractions) {
-            (_, Some(fractions)) => fractions.totals().map(|(total, chance)| (total, chance.to_f64())).collect(),
+            (_, Some(fractions)) => fractions
+                .totals()
+                .map(|(total, chance)| (total, chance.to_f64()))
+                .collect(),
             (SeriesSource::Exact(odds), None) => odds.totals().collect(),
-            (SeriesSource::Simulated(run), None) => run.totals().map(|(total, count)| (total, count as f64)).collect(),
+            (SeriesSource::Simulated(run), None) => run
+                .totals()
+                .map(|(total, count)| (total, count as f64))
+                .collect(),
         };
         let running_sum = |sum: &mut f64, &(_, weight): &(Total, f64)| {
             *sum += weight;
@@ -102,10 +137,13 @@ impl Series {
             SeriesSource::Exact(_) => self.exact_chance(&totals, weight),
             SeriesSource::Simulated(run) => Chance::counted(run.estimate(weight as u64)),
         };
-        weights.into_iter().enumerate().map(move |(index, (total, weight))| {
-            let at_least = chance(total..=Total::MAX, from_top[index]);
-            let at_most = chance(Total::MIN..=total, from_bottom[index]);
-            (total, [chance(total..=total, weight), at_least, at_most])
-        })
+        weights
+            .into_iter()
+            .enumerate()
+            .map(move |(index, (total, weight))| {
+                let at_least = chance(total..=Total::MAX, from_top[index]);
+                let at_most = chance(Total::MIN..=total, from_bottom[index]);
+                (total, [chance(total..=total, weight), at_least, at_most])
+            })
     }
 }

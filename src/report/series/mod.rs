@@ -15,7 +15,9 @@ use super::metadata::Metadata;
 use super::rows::Row;
 use crate::shape::ResultShape;
 use crate::total::Scale;
-use crate::{Compiler, Distribution, Fraction, Fractions, Outcome, Program, SimulationResult, Total};
+use crate::{
+    Compiler, Distribution, Fraction, Fractions, Outcome, Program, SimulationResult, Total,
+};
 
 pub const PERCENTILES: [u8; 7] = [1, 5, 25, 50, 75, 95, 99];
 /// Exact odds drop chances under 1e-300, and no budget has room to drop this much in all.
@@ -75,7 +77,12 @@ pub struct Weighted<'a> {
 }
 
 impl Series {
-    pub fn new(position: Position, name: Option<String>, source: SeriesSource, metadata: Arc<Metadata>) -> Self {
+    pub fn new(
+        position: Position,
+        name: Option<String>,
+        source: SeriesSource,
+        metadata: Arc<Metadata>,
+    ) -> Self {
         let mut series = Self {
             position,
             name,
@@ -96,18 +103,34 @@ impl Series {
         };
         match &series.source {
             SeriesSource::Exact(odds) => {
-                series.unlisted = if lists_every_total(odds) { 0.0 } else { odds.tail().max(MAX_UNDERFLOW) };
+                series.unlisted = if lists_every_total(odds) {
+                    0.0
+                } else {
+                    odds.tail().max(MAX_UNDERFLOW)
+                };
                 if let Some(program) = odds.program() {
                     series.expr = program.source().to_owned();
-                    series.params = program.params().map(|(name, value)| (name.into(), value)).collect();
-                    series.text_params = program.text_params().map(|(name, text)| (name.into(), text.into())).collect();
+                    series.params = program
+                        .params()
+                        .map(|(name, value)| (name.into(), value))
+                        .collect();
+                    series.text_params = program
+                        .text_params()
+                        .map(|(name, text)| (name.into(), text.into()))
+                        .collect();
                     series.shape = ResultShape::of(program);
                 }
             }
             SeriesSource::Simulated(run) => {
                 series.expr = run.source().to_owned();
-                series.params = run.params().map(|(name, value)| (name.into(), value)).collect();
-                series.text_params = run.text_params().map(|(name, text)| (name.into(), text.into())).collect();
+                series.params = run
+                    .params()
+                    .map(|(name, value)| (name.into(), value))
+                    .collect();
+                series.text_params = run
+                    .text_params()
+                    .map(|(name, text)| (name.into(), text.into()))
+                    .collect();
                 series.shape = run.shape().clone();
             }
         }
@@ -115,20 +138,31 @@ impl Series {
     }
 
     pub fn simulated(position: Position, run: SimulationResult, metadata: Arc<Metadata>) -> Self {
-        Self::new(position, run.name().map(str::to_owned), SeriesSource::Simulated(Box::new(run)), metadata)
+        Self::new(
+            position,
+            run.name().map(str::to_owned),
+            SeriesSource::Simulated(Box::new(run)),
+            metadata,
+        )
     }
 
     /// About the memory that it holds. Exact odds keep their program, with a node for each sign.
     pub fn bytes(&self) -> usize {
         let beside_totals = match &self.source {
-            SeriesSource::Exact(odds) => 128 * odds.program().map_or(0, size_of_program) + odds.bytes_of_rows(),
+            SeriesSource::Exact(odds) => {
+                128 * odds.program().map_or(0, size_of_program) + odds.bytes_of_rows()
+            }
             SeriesSource::Simulated(run) => 2 * self.expr.len() + run.extra_bytes(),
         };
-        self.size() * size_of::<(i64, f64)>() + beside_totals + self.fractions.as_deref().map_or(0, Fractions::bytes)
+        self.size() * size_of::<(i64, f64)>()
+            + beside_totals
+            + self.fractions.as_deref().map_or(0, Fractions::bytes)
     }
 
     pub fn params_used(&self) -> impl Iterator<Item = (&String, &i64)> {
-        self.params.iter().filter(|(name, _)| !self.metadata.unused.contains(name))
+        self.params
+            .iter()
+            .filter(|(name, _)| !self.metadata.unused.contains(name))
     }
 
     /// Whether the whole result is a comparison or the like, whose 1 is yes and whose 0 is no.
@@ -143,7 +177,9 @@ impl Series {
 
     pub fn word_of(&self, total: Total) -> Option<&str> {
         match self.meaning {
-            Meaning::Answer => ["no", "yes"].get(usize::try_from(total.whole()?).ok()?).copied(),
+            Meaning::Answer => ["no", "yes"]
+                .get(usize::try_from(total.whole()?).ok()?)
+                .copied(),
             _ if self.has_words() => self.metadata.words.get(&total.whole()?).map(String::as_str),
             _ => None,
         }
@@ -152,8 +188,15 @@ impl Series {
     pub fn total_of(&self, word: &str) -> Option<Total> {
         let word = word.to_ascii_lowercase();
         match self.meaning {
-            Meaning::Answer => ["no", "yes"].iter().position(|known| *known == word).map(|it| (it as i64).into()),
-            _ if self.has_words() => self.metadata.numbers.get(&word).map(|&number| number.into()),
+            Meaning::Answer => ["no", "yes"]
+                .iter()
+                .position(|known| *known == word)
+                .map(|it| (it as i64).into()),
+            _ if self.has_words() => self
+                .metadata
+                .numbers
+                .get(&word)
+                .map(|&number| number.into()),
             _ => None,
         }
     }
@@ -167,10 +210,11 @@ impl Series {
     /// another field's, whose chance is not 0.
     pub fn knows_word(&self, word: &str) -> bool {
         let may_be_anothers = self.metadata.meanings.len() > 1 && self.meaning == Meaning::Plain;
-        self.total_of(word).is_some_and(|total| match &self.meaning {
-            Meaning::Ranked(numbers) => numbers.contains(&total.floor()),
-            _ => !may_be_anothers || self.totals().any(|(listed, _)| listed == total),
-        })
+        self.total_of(word)
+            .is_some_and(|total| match &self.meaning {
+                Meaning::Ranked(numbers) => numbers.contains(&total.floor()),
+                _ => !may_be_anothers || self.totals().any(|(listed, _)| listed == total),
+            })
     }
 
     /// Its words from lowest to highest, or none if its text gives them no order.
@@ -180,7 +224,11 @@ impl Series {
             Meaning::Ranked(numbers) => &numbers[..],
             Meaning::Bit | Meaning::Plain => &[],
         };
-        numbers.iter().filter_map(|&number| self.word_of(number.into())).map(str::to_owned).collect()
+        numbers
+            .iter()
+            .filter_map(|&number| self.word_of(number.into()))
+            .map(str::to_owned)
+            .collect()
     }
 
     pub fn run(&self) -> Option<&SimulationResult> {
@@ -198,7 +246,11 @@ impl Series {
     }
 
     pub fn method(&self) -> &'static str {
-        if self.run().is_some() { "simulated" } else { "exact" }
+        if self.run().is_some() {
+            "simulated"
+        } else {
+            "exact"
+        }
     }
 
     fn scale(&self) -> Scale {
@@ -227,7 +279,10 @@ impl Series {
             SeriesSource::Exact(odds) => Box::new(odds.totals()),
             SeriesSource::Simulated(run) => {
                 let rolls = run.count() as f64;
-                Box::new(run.totals().map(move |(total, count)| (total, count as f64 / rolls)))
+                Box::new(
+                    run.totals()
+                        .map(move |(total, count)| (total, count as f64 / rolls)),
+                )
             }
         }
     }
@@ -236,18 +291,41 @@ impl Series {
     pub fn bins(&self) -> impl Iterator<Item = (Row, f64)> {
         let scale = self.scale();
         let width = self.bin_width();
-        let last =
-            move |first: Total| scale.total(scale.keys(first..=first).start().saturating_add_unsigned(width - 1));
-        self.totals().map(move |(total, chance)| (total..=if width == 1 { total } else { last(total) }, chance))
+        let last = move |first: Total| {
+            scale.total(
+                scale
+                    .keys(first..=first)
+                    .start()
+                    .saturating_add_unsigned(width - 1),
+            )
+        };
+        self.totals().map(move |(total, chance)| {
+            (total..=if width == 1 { total } else { last(total) }, chance)
+        })
     }
 
     /// Each whole outcome. It is `None` if a simulation had too many to keep.
     pub fn outcomes(&self) -> Option<Box<dyn Iterator<Item = Weighted<'_>> + '_>> {
-        let plain = |(total, outcome, weight)| Weighted { total, outcome, weight, fraction: None };
+        let plain = |(total, outcome, weight)| Weighted {
+            total,
+            outcome,
+            weight,
+            fraction: None,
+        };
         let of_row = |odds: &Distribution, row: &[i64], weight| {
-            let word = self.word_of(row[0].into()).filter(|_| self.field.is_some() && !self.is_yes_or_no());
-            let outcome = word.map_or_else(|| odds.outcome_of(row), |word| Outcome::Word(word.to_owned()));
-            Weighted { total: odds.scale().total(row[0]), outcome, weight, fraction: None }
+            let word = self
+                .word_of(row[0].into())
+                .filter(|_| self.field.is_some() && !self.is_yes_or_no());
+            let outcome = word.map_or_else(
+                || odds.outcome_of(row),
+                |word| Outcome::Word(word.to_owned()),
+            );
+            Weighted {
+                total: odds.scale().total(row[0]),
+                outcome,
+                weight,
+                fraction: None,
+            }
         };
         Some(match (&self.lists, &self.source, &self.fractions) {
             (Some(lists), ..) => Box::new(lists.iter().cloned().map(plain)),
@@ -261,13 +339,15 @@ impl Series {
             (None, SeriesSource::Exact(odds), None) => {
                 Box::new(odds.rows().map(move |(row, it)| of_row(odds, row, it)))
             }
-            (None, SeriesSource::Simulated(run), _) => {
-                Box::new(run.outcomes_with_totals()?.map(move |(key, outcome, rolls)| {
-                    let word = self.word_of(key.into()).filter(|_| self.field.is_some() && !self.is_yes_or_no());
+            (None, SeriesSource::Simulated(run), _) => Box::new(run.outcomes_with_totals()?.map(
+                move |(key, outcome, rolls)| {
+                    let word = self
+                        .word_of(key.into())
+                        .filter(|_| self.field.is_some() && !self.is_yes_or_no());
                     let outcome = word.map_or(outcome, |word| Outcome::Word(word.to_owned()));
                     plain((run.scale().total(key), outcome, rolls as f64))
-                }))
-            }
+                },
+            )),
         })
     }
 
@@ -303,11 +383,13 @@ impl Series {
 
     /// The lowest total that there is, or that was rolled. `None` is no bound, or no roll.
     pub fn lowest(&self) -> Option<Total> {
-        self.odds().map_or_else(|| self.run()?.lowest(), |odds| odds.bounds().lowest)
+        self.odds()
+            .map_or_else(|| self.run()?.lowest(), |odds| odds.bounds().lowest)
     }
 
     pub fn highest(&self) -> Option<Total> {
-        self.odds().map_or_else(|| self.run()?.highest(), |odds| odds.bounds().highest)
+        self.odds()
+            .map_or_else(|| self.run()?.highest(), |odds| odds.bounds().highest)
     }
 
     /// The range between those two, which runs to the end of the numbers where there is no bound.
@@ -332,5 +414,8 @@ fn lists_every_total(odds: &Distribution) -> bool {
 
 /// In bytes of text. Definitions can make a program much larger than its own text.
 pub fn size_of_program(program: &Program) -> usize {
-    program.source().len().max(program.code().instructions().len())
+    program
+        .source()
+        .len()
+        .max(program.code().instructions().len())
 }

@@ -23,8 +23,14 @@ impl Series {
         let own = one_line(self.name.as_ref().unwrap_or(&self.expr));
         match &self.variant {
             None => own,
-            Some(Variant { texts, has_company: true }) => format!("{own}, {texts}"),
-            Some(Variant { texts, has_company: false }) => texts.clone(),
+            Some(Variant {
+                texts,
+                has_company: true,
+            }) => format!("{own}, {texts}"),
+            Some(Variant {
+                texts,
+                has_company: false,
+            }) => texts.clone(),
         }
     }
 
@@ -36,7 +42,10 @@ impl Series {
 
 /// Users' text on one line, with single spaces, and with no control characters.
 pub fn one_line(text: &str) -> String {
-    printable(text).split_whitespace().collect::<Vec<_>>().join(" ")
+    printable(text)
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Marks the series whose expression is there several times, with other texts for its parameters.
@@ -45,14 +54,26 @@ pub fn tell_apart(all: &mut [Series]) {
     let has_company = all.chunk_by(are_copies).nth(1).is_some();
     for copies in all.chunk_by_mut(are_copies) {
         let mut varied = copies[0].text_params.clone();
-        varied.retain(|name, text| copies.iter().any(|series| series.text_params.get(name) != Some(text)));
+        varied.retain(|name, text| {
+            copies
+                .iter()
+                .any(|series| series.text_params.get(name) != Some(text))
+        });
         if varied.is_empty() {
             continue;
         }
         for series in copies {
-            let texts = series.text_params.iter().filter(|(name, _)| varied.contains_key(*name));
-            let texts: Vec<_> = texts.map(|(name, text)| format!("@{name}={}", text.trim())).collect();
-            series.variant = Some(Variant { texts: one_line(&texts.join(", ")), has_company });
+            let texts = series
+                .text_params
+                .iter()
+                .filter(|(name, _)| varied.contains_key(*name));
+            let texts: Vec<_> = texts
+                .map(|(name, text)| format!("@{name}={}", text.trim()))
+                .collect();
+            series.variant = Some(Variant {
+                texts: one_line(&texts.join(", ")),
+                has_company,
+            });
         }
     }
 }

@@ -18,7 +18,11 @@ pub type Sheet = Vec<(usize, usize)>;
 
 /// With the rules and the spaces between the columns.
 pub fn table_width(widths: impl IntoIterator<Item = usize>) -> usize {
-    widths.into_iter().map(|width| width + "|  ".len()).sum::<usize>() + "|".len()
+    widths
+        .into_iter()
+        .map(|width| width + "|  ".len())
+        .sum::<usize>()
+        + "|".len()
 }
 
 pub fn sheets(rooms: &[Room], keys: usize, page_width: usize) -> Vec<Sheet> {
@@ -46,10 +50,14 @@ pub fn sheets(rooms: &[Room], keys: usize, page_width: usize) -> Vec<Sheet> {
 
 /// Takes room from the column that has most to spare, and then from the widest, until they fit.
 fn narrowed(columns: impl Iterator<Item = usize>, rooms: &[Room], page_width: usize) -> Sheet {
-    let mut sheet: Sheet = columns.map(|index| (index, rooms[index].wanted.min(page_width))).collect();
+    let mut sheet: Sheet = columns
+        .map(|index| (index, rooms[index].wanted.min(page_width)))
+        .collect();
     for _ in page_width..table_width(sheet.iter().map(|&(_, width)| width)) {
         let can_give = sheet.iter_mut().filter(|(_, width)| *width > NARROWEST);
-        match can_give.max_by_key(|(index, width)| (width.saturating_sub(rooms[*index].needed), *width)) {
+        match can_give
+            .max_by_key(|(index, width)| (width.saturating_sub(rooms[*index].needed), *width))
+        {
             Some((_, width)) => *width -= 1,
             None => break,
         }

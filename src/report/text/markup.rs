@@ -11,7 +11,8 @@ pub fn inert(text: &str) -> String {
         let after = &text[at + character.len_utf8()..];
         let needs_backslash = match character {
             '<' => {
-                let may_be_tag = after.starts_with(|next: char| next.is_ascii_alphabetic() || "/!?".contains(next));
+                let may_be_tag = after
+                    .starts_with(|next: char| next.is_ascii_alphabetic() || "/!?".contains(next));
                 may_be_tag && (at == line_start || last_closing > Some(at))
             }
             '(' => text[..at].ends_with(']'),

@@ -22,7 +22,9 @@ pub fn write(blocks: Vec<Block>, width: usize, out: &mut dyn Write) -> io::Resul
             writeln!(out)?;
         }
         match block {
-            Block::Paragraph(text) | Block::Line(text) => write_line(&markup::inert(&text), width, out)?,
+            Block::Paragraph(text) | Block::Line(text) => {
+                write_line(&markup::inert(&text), width, out)?
+            }
             Block::Table(table) => table::write(table, width, out)?,
         }
     }
@@ -30,7 +32,9 @@ pub fn write(blocks: Vec<Block>, width: usize, out: &mut dyn Write) -> io::Resul
 }
 
 fn write_line(text: &str, width: usize, out: &mut dyn Write) -> io::Result<()> {
-    wrapped(text, width).iter().try_for_each(|line| writeln!(out, "{line}"))
+    wrapped(text, width)
+        .iter()
+        .try_for_each(|line| writeln!(out, "{line}"))
 }
 
 /// The lines that `text` takes. They break at spaces, where there are any.
@@ -38,5 +42,8 @@ fn wrapped(text: &str, width: usize) -> Vec<Cow<'_, str>> {
     if text.width() <= width {
         return vec![text.into()];
     }
-    textwrap::wrap(text.trim(), textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation))
+    textwrap::wrap(
+        text.trim(),
+        textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation),
+    )
 }

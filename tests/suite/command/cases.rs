@@ -48,13 +48,32 @@ fn check(cases: &str) {
             Some(None) => 1..=2,
             Some(Some(status)) => status..=status,
         };
-        assert!(statuses.contains(&run.status.into()), "{id}: {}{}", run.out, run.err);
-        assert!(run.out.contains(&expect.stdout_has) && run.err.contains(&expect.stderr_has), "{id}");
-        assert!(expect.stdout_lacks.is_none_or(|text| !run.out.contains(&text)), "{id}: {}", run.out);
+        assert!(
+            statuses.contains(&run.status.into()),
+            "{id}: {}{}",
+            run.out,
+            run.err
+        );
+        assert!(
+            run.out.contains(&expect.stdout_has) && run.err.contains(&expect.stderr_has),
+            "{id}"
+        );
+        assert!(
+            expect
+                .stdout_lacks
+                .is_none_or(|text| !run.out.contains(&text)),
+            "{id}: {}",
+            run.out
+        );
         for (path, value) in expect.json {
-            let found = run.json()[0].pointer(&format!("/{}", path.replace('.', "/"))).cloned().unwrap_or_default();
-            let is_close =
-                found.as_f64().zip(value.as_f64()).is_some_and(|(found, value)| (found - value).abs() < 1e-9);
+            let found = run.json()[0]
+                .pointer(&format!("/{}", path.replace('.', "/")))
+                .cloned()
+                .unwrap_or_default();
+            let is_close = found
+                .as_f64()
+                .zip(value.as_f64())
+                .is_some_and(|(found, value)| (found - value).abs() < 1e-9);
             assert!(found == value || is_close, "{id}: {found}");
         }
     }

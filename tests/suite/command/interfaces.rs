@@ -30,16 +30,36 @@ struct Case {
 }
 
 fn by_library(case: &Case) -> String {
-    let compiler = Compiler::new().dialect(case.dialect.as_deref().unwrap_or("standard").parse().unwrap());
-    let mut request = case.series.iter().fold(Request::new(compiler), Request::expression).order(&case.order);
-    request = case.sheet.iter().fold(request, |request, text| request.sheet("sheet", text));
-    request = case.sweep.iter().fold(request, |request, (name, values)| request.sweep(name, values.clone()));
-    request = case.at_least.iter().fold(request, |request, target| match target.as_str() {
-        Some(word) => request.word(View::AtLeast, word),
-        None => request.at_least(Total::deserialize(target).unwrap()),
+    let compiler = Compiler::new().dialect(
+        case.dialect
+            .as_deref()
+            .unwrap_or("standard")
+            .parse()
+            .unwrap(),
+    );
+    let mut request = case
+        .series
+        .iter()
+        .fold(Request::new(compiler), Request::expression)
+        .order(&case.order);
+    request = case
+        .sheet
+        .iter()
+        .fold(request, |request, text| request.sheet("sheet", text));
+    request = case.sweep.iter().fold(request, |request, (name, values)| {
+        request.sweep(name, values.clone())
     });
+    request = case
+        .at_least
+        .iter()
+        .fold(request, |request, target| match target.as_str() {
+            Some(word) => request.word(View::AtLeast, word),
+            None => request.at_least(Total::deserialize(target).unwrap()),
+        });
     request = case.field.iter().fold(request, Request::field);
-    request = case.reach.iter().fold(request, |request, goal| request.reach(goal.parse().unwrap()));
+    request = case.reach.iter().fold(request, |request, goal| {
+        request.reach(goal.parse().unwrap())
+    });
     request = case.best.into_iter().fold(request, Request::best);
     request = case.against.iter().fold(request, Request::against);
     request = case.title.iter().fold(request, Request::title);
@@ -49,13 +69,20 @@ fn by_library(case: &Case) -> String {
     };
     let report = report.unwrap();
     let mut written = Vec::new();
-    report.write_text(&mut written).and_then(|()| report.write_csv(&mut written)).unwrap();
+    report
+        .write_text(&mut written)
+        .and_then(|()| report.write_csv(&mut written))
+        .unwrap();
     String::from_utf8(written).unwrap()
 }
 
 fn by_command(case: &Case) -> String {
     let mut arguments = match case.rolls {
-        Some(rolls) => vec!["sim".to_owned(), format!("--count={rolls}"), format!("--seed={}", case.seed)],
+        Some(rolls) => vec![
+            "sim".to_owned(),
+            format!("--count={rolls}"),
+            format!("--seed={}", case.seed),
+        ],
         None => vec!["dist".to_owned()],
     };
     let best = case.best.map(|best| format!("{best:?}"));
@@ -69,15 +96,30 @@ fn by_command(case: &Case) -> String {
         ("against", &case.against),
         ("title", &case.title),
     ];
-    arguments.extend(flags.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?))));
-    arguments.extend(case.at_least.iter().map(|target| format!("--at-least={target}")));
+    arguments.extend(
+        flags
+            .into_iter()
+            .filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?))),
+    );
+    arguments.extend(
+        case.at_least
+            .iter()
+            .map(|target| format!("--at-least={target}")),
+    );
     for (name, values) in &case.sweep {
-        arguments.push(format!("--param={name}={}", String::from_iter(values.iter().map(|value| format!("{value},")))));
+        arguments.push(format!(
+            "--param={name}={}",
+            String::from_iter(values.iter().map(|value| format!("{value},")))
+        ));
     }
     arguments.extend(case.series.iter().cloned());
     let written = |format| {
         let mut command = assert_cmd::Command::new(BINARY);
-        command.args(&arguments).arg(format).env_remove("COLUMNS").write_stdin(case.sheet.clone().unwrap_or_default());
+        command
+            .args(&arguments)
+            .arg(format)
+            .env_remove("COLUMNS")
+            .write_stdin(case.sheet.clone().unwrap_or_default());
         finish(&mut command).out
     };
     written("--format=text") + &written("--format=csv")

@@ -27,7 +27,10 @@ pub struct Run {
 
 impl Run {
     pub fn json(&self) -> Vec<Value> {
-        self.out.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|_| panic!("not JSON: {line}"))).collect()
+        self.out
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap_or_else(|_| panic!("not JSON: {line}")))
+            .collect()
     }
 }
 
@@ -45,7 +48,9 @@ pub fn finish(command: &mut Command) -> Run {
 /// The binary with these arguments, split as a shell would.
 pub fn command(arguments: &str) -> Command {
     let mut command = Command::new(BINARY);
-    command.args(shlex::split(arguments).unwrap()).env_remove("COLUMNS");
+    command
+        .args(shlex::split(arguments).unwrap())
+        .env_remove("COLUMNS");
     command
 }
 

@@ -19,10 +19,30 @@ impl Terminal {
     fn start(folder: &Folder, flags: &str) -> Self {
         // The timeout only keeps a failure from hanging the tests.
         let mut script = Command::new("timeout");
-        script.args(["60", "script", "-qec", &format!("\"$DICEVM\" {flags}"), "/dev/null"]).current_dir(folder.path());
-        script.envs([("DICEVM", BINARY), ("DICEVM_HISTORY", ""), ("TERM", "xterm"), ("NO_COLOR", "1")]);
-        let mut child = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut terminal = Self { screen: BufReader::new(child.stdout.take().unwrap()), child };
+        script
+            .args([
+                "60",
+                "script",
+                "-qec",
+                &format!("\"$DICEVM\" {flags}"),
+                "/dev/null",
+            ])
+            .current_dir(folder.path());
+        script.envs([
+            ("DICEVM", BINARY),
+            ("DICEVM_HISTORY", ""),
+            ("TERM", "xterm"),
+            ("NO_COLOR", "1"),
+        ]);
+        let mut child = script
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut terminal = Self {
+            screen: BufReader::new(child.stdout.take().unwrap()),
+            child,
+        };
         terminal.read_to(&[FIRST]);
         terminal
     }
@@ -31,7 +51,11 @@ impl Terminal {
         let mut shown = Vec::new();
         while !ends.iter().any(|end| shown.ends_with(end.as_bytes())) {
             let byte = self.screen.fill_buf().unwrap().first().copied();
-            shown.push(byte.unwrap_or_else(|| panic!("no {ends:?} in {:?}", String::from_utf8_lossy(&shown))));
+            shown.push(
+                byte.unwrap_or_else(|| {
+                    panic!("no {ends:?} in {:?}", String::from_utf8_lossy(&shown))
+                }),
+            );
             self.screen.consume(1);
         }
         String::from_utf8(shown).unwrap()
@@ -39,7 +63,12 @@ impl Terminal {
 
     /// Presses keys, of which the last ends a line. Gives all that is then shown, through the next prompt.
     fn press(&mut self, keys: &str) -> String {
-        self.child.stdin.as_mut().unwrap().write_all(keys.as_bytes()).unwrap();
+        self.child
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(keys.as_bytes())
+            .unwrap();
         // The editor turns bracketed paste off as it hands the line over.
         self.read_to(&["\x1b[?2004l"]);
         self.read_to(&[FIRST, MORE])
@@ -49,8 +78,15 @@ impl Terminal {
     fn expect(&mut self, dialogue: &[(&str, &str)]) {
         for (line, expected) in dialogue {
             let answer = self.press(&format!("{line}\r"));
-            assert!(answer.contains(expected), "{line}: {expected} in {answer:?}");
-            assert_eq!(answer.contains("error: "), expected.starts_with("error: "), "{line}: {answer:?}");
+            assert!(
+                answer.contains(expected),
+                "{line}: {expected} in {answer:?}"
+            );
+            assert_eq!(
+                answer.contains("error: "),
+                expected.starts_with("error: "),
+                "{line}: {answer:?}"
+            );
         }
     }
 }
@@ -80,7 +116,10 @@ fn definitions_are_kept_and_a_later_one_hides_an_earlier() {
         ("@bonus == 3", "= 1\r"),
         ("params", "@bonus = 3d1"),
         ("defs", "twice("),
-        ("dist if a > 0 then \"hit\" else \"miss\" --format json", "\"pmf\":[[0,1.0]]"),
+        (
+            "dist if a > 0 then \"hit\" else \"miss\" --format json",
+            "\"pmf\":[[0,1.0]]",
+        ),
     ]);
 }
 
@@ -120,7 +159,10 @@ fn files_are_loaded_and_names_are_completed() {
         ("load none.dice", "error: cannot read none.dice"),
         ("load my rules.dice", FIRST),
         ("if sneak > 2 th\t 5 el\t 6", "= 5\r"),
-        ("\x1b[200~# pasted\ndef one = 1\ndef two =\n\tone + one\n\x1b[201~", FIRST),
+        (
+            "\x1b[200~# pasted\ndef one = 1\ndef two =\n\tone + one\n\x1b[201~",
+            FIRST,
+        ),
         ("roll two --format json", "\"total\":2"),
     ]);
 }

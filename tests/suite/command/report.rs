@@ -23,7 +23,12 @@ fn json_has_the_distribution_and_null_for_no_bound() {
     assert!(unbounded["max"].is_null() && unbounded["tail"].as_f64() > Some(0.0));
     let roll = json("-a -r '1d6!'");
     assert_eq!(
-        (&roll["min"], &roll["max"], &roll["range_exact"], &roll["average_exact"]),
+        (
+            &roll["min"],
+            &roll["max"],
+            &roll["range_exact"],
+            &roll["average_exact"]
+        ),
         (&json!(1), &json!(null), &json!(true), &json!(true))
     );
 }
@@ -31,21 +36,37 @@ fn json_has_the_distribution_and_null_for_no_bound() {
 #[test]
 fn expressions_side_by_side_have_their_chances_against_each_other() {
     let lines = run("dist 1d2 1d4 --format json").json();
-    assert_eq!(lines[0]["against"], json!([{ "expr": "1d4", "beats": 0.125, "ties": 0.25, "loses": 0.625 }]));
+    assert_eq!(
+        lines[0]["against"],
+        json!([{ "expr": "1d4", "beats": 0.125, "ties": 0.25, "loses": 0.625 }])
+    );
     assert_eq!(lines[1]["against"][0]["beats"], 0.625);
 }
 
 #[test]
 fn a_sweep_goes_on_past_a_value_that_fails() {
     let run = run("dist '6/@n + @m' -p n=-1..1 -p m=0..1 --format json");
-    let means: Vec<_> = run.json().iter().map(|line| line["mean"].as_f64()).collect();
-    assert_eq!((run.status, means), (1, vec![Some(-6.0), Some(-5.0), None, None, Some(6.0), Some(7.0)]));
+    let means: Vec<_> = run
+        .json()
+        .iter()
+        .map(|line| line["mean"].as_f64())
+        .collect();
+    assert_eq!(
+        (run.status, means),
+        (
+            1,
+            vec![Some(-6.0), Some(-5.0), None, None, Some(6.0), Some(7.0)]
+        )
+    );
     assert!(run.err.contains("= with @n=0 @m=1"));
 }
 
 #[test]
 fn the_library_gives_the_commands_report_whatever_order_its_jobs_end_in() {
-    let request = Request::new(Compiler::new()).expression("1d6/@n").expression("1d4+@n").sweep("@N", -1..=1);
+    let request = Request::new(Compiler::new())
+        .expression("1d6/@n")
+        .expression("1d4+@n")
+        .sweep("@N", -1..=1);
     let mut draft = request.at_least(2).draft().unwrap();
     let jobs: Vec<_> = std::iter::from_fn(|| draft.next_job()).collect();
     for job in jobs.into_iter().rev() {
@@ -53,7 +74,9 @@ fn the_library_gives_the_commands_report_whatever_order_its_jobs_end_in() {
         draft.add(job, result).unwrap();
     }
     let report = draft.finish();
-    let [Notice::Failure(failure)] = report.notices() else { panic!("{:?}", report.notices()) };
+    let [Notice::Failure(failure)] = report.notices() else {
+        panic!("{:?}", report.notices())
+    };
     assert_eq!(failure.error().kind(), ErrorKind::DivisionByZero);
     let mut lines = Vec::new();
     report.write_json(&mut lines).unwrap();
@@ -70,7 +93,14 @@ fn a_request_may_be_empty_but_not_endless() {
         report.write_text(&mut text).unwrap();
         assert!(text.is_empty() && report.svg().is_none() && report.notices().is_empty());
     }
-    assert_eq!(request().expression("1d@n").sweep("n", 1..).exact().unwrap_err(), Refusal::TooManyValues);
+    assert_eq!(
+        request()
+            .expression("1d@n")
+            .sweep("n", 1..)
+            .exact()
+            .unwrap_err(),
+        Refusal::TooManyValues
+    );
 }
 
 #[test]
@@ -79,25 +109,48 @@ fn huge_sweeps_are_refused() {
     assert_eq!(run("sim '@a+@b' -p a=1..101 -p b=1..100").status, 2);
     let costly = run("dist '(@n)d100' -p n=1..10000 --max-work 1e7");
     assert!(
-        costly.status == 1 && costly.err.matches("`sim` can estimate").count() == 1 && costly.out.contains("|   1 |")
+        costly.status == 1
+            && costly.err.matches("`sim` can estimate").count() == 1
+            && costly.out.contains("|   1 |")
     );
     assert!(!costly.err.contains("64 budgets"), "{}", costly.err);
-    assert!(run("dist '60d100+@n' -p n=1..10000 --max-work 1e7").err.contains("64 budgets"));
+    assert!(
+        run("dist '60d100+@n' -p n=1..10000 --max-work 1e7")
+            .err
+            .contains("64 budgets")
+    );
 }
 
 #[test]
 fn a_grid_of_100_by_100_fits_the_default_budget() {
     let attacks = "'repeat(2, attack_with(advantage, @bonus, @ac, 2d6ro<=2, 4))' --rules examples/rules/5e.dice";
-    assert_eq!(out(&format!("dist {attacks} -p bonus=1..100 -p ac=1..100 --format csv")).lines().count(), 1 + 10_000);
+    assert_eq!(
+        out(&format!(
+            "dist {attacks} -p bonus=1..100 -p ac=1..100 --format csv"
+        ))
+        .lines()
+        .count(),
+        1 + 10_000
+    );
 }
 
 #[test]
 fn a_report_of_too_many_expressions_is_refused() {
     for name in ["dist --format csv", "sim -n 1 --format csv"] {
-        for (most, sweep, limit) in [(1_000, "", "1000 expressions"), (5, "-p a=1..10000", "50000 results")] {
-            assert_eq!(run(&format!("{name} {sweep} {}", "1d1 ".repeat(most))).status, 0);
+        for (most, sweep, limit) in [
+            (1_000, "", "1000 expressions"),
+            (5, "-p a=1..10000", "50000 results"),
+        ] {
+            assert_eq!(
+                run(&format!("{name} {sweep} {}", "1d1 ".repeat(most))).status,
+                0
+            );
             let refused = run(&format!("{name} {sweep} {}", "1d1 ".repeat(most + 1)));
-            assert!(refused.status == 2 && refused.err.contains(limit), "{}", refused.err);
+            assert!(
+                refused.status == 2 && refused.err.contains(limit),
+                "{}",
+                refused.err
+            );
         }
     }
 }
@@ -106,17 +159,29 @@ fn a_report_of_too_many_expressions_is_refused() {
 fn a_report_of_long_expressions_is_refused_before_it_fills_memory() {
     let long = format!("'@a [{}]' ", "x".repeat(9_000));
     let refused = run(&format!("dist -p a=1..200 {long}"));
-    assert!(refused.status == 1 && refused.err.contains("--max-memory"), "{}", refused.err);
+    assert!(
+        refused.status == 1 && refused.err.contains("--max-memory"),
+        "{}",
+        refused.err
+    );
 }
 
 #[test]
 fn the_results_of_a_report_share_the_budget_of_memory() {
     for name in ["dist", "sim -n 1e5 --seed 1"] {
-        let with = |bytes: &str| run(&format!("{name} 1d1000+@a -p a=1..100 --format json --max-memory {bytes}"));
+        let with = |bytes: &str| {
+            run(&format!(
+                "{name} 1d1000+@a -p a=1..100 --format json --max-memory {bytes}"
+            ))
+        };
         let whole = with("2M");
         let refused = with("1M");
         assert_eq!((whole.status, whole.json().len()), (0, 100));
-        assert!(refused.status == 1 && refused.err.contains("budget"), "{}", refused.err);
+        assert!(
+            refused.status == 1 && refused.err.contains("budget"),
+            "{}",
+            refused.err
+        );
     }
 }
 
@@ -131,10 +196,21 @@ fn the_table_fits_a_screen_and_covers_every_total() {
         "sim 1d6 -n 1",
     ] {
         let report = out(arguments);
-        let chance =
-            |line: &str| line.split('|').nth(2)?.split('%').next()?.trim().trim_start_matches('<').parse::<f64>().ok();
+        let chance = |line: &str| {
+            line.split('|')
+                .nth(2)?
+                .split('%')
+                .next()?
+                .trim()
+                .trim_start_matches('<')
+                .parse::<f64>()
+                .ok()
+        };
         let sum: f64 = report.lines().filter_map(chance).sum();
-        assert!(report.lines().count() < 50 && (sum - 100.0).abs() < 0.2, "{report}");
+        assert!(
+            report.lines().count() < 50 && (sum - 100.0).abs() < 0.2,
+            "{report}"
+        );
     }
 }
 
@@ -171,7 +247,9 @@ fn charts_are_drawn_for_every_shape_of_report_and_escape_their_text() {
         assert!(
             chart.starts_with("<svg")
                 && chart.contains("<polyline")
-                && !["<script", "<b>", "NaN"].iter().any(|bad| chart.contains(bad)),
+                && !["<script", "<b>", "NaN"]
+                    .iter()
+                    .any(|bad| chart.contains(bad)),
             "{arguments}"
         );
     }
@@ -179,10 +257,17 @@ fn charts_are_drawn_for_every_shape_of_report_and_escape_their_text() {
 
 #[test]
 fn completions_and_the_manual_know_every_command() {
-    for arguments in ["completions bash", "completions zsh", "completions fish", "man"] {
+    for arguments in [
+        "completions bash",
+        "completions zsh",
+        "completions fish",
+        "man",
+    ] {
         let text = out(arguments).replace("\\-", "-");
         assert!(
-            ["at-least", "shard", "allow-partial", "faces", "max-dice"].iter().all(|flag| text.contains(flag)),
+            ["at-least", "shard", "allow-partial", "faces", "max-dice"]
+                .iter()
+                .all(|flag| text.contains(flag)),
             "{arguments}"
         );
     }

@@ -52,13 +52,22 @@ fn a_run_that_is_killed_twice_and_resumed_is_one_that_never_stopped() {
             let folder = Folder::new();
             let run = format!("sim {run} -n {count} -s 7");
             let is_unfinished = kill_past(&folder, &format!("{run} -j 3 -o a.json"), 0)
-                && kill_past(&folder, "sim --resume a.json -j 1", rolls(&saved(&folder, "a.json")));
+                && kill_past(
+                    &folder,
+                    "sim --resume a.json -j 1",
+                    rolls(&saved(&folder, "a.json")),
+                );
             is_unfinished.then_some((folder, run))
         };
         let (folder, run) = rising_counts().find_map(killed_twice).unwrap();
         let resumed = folder.run("sim --resume a.json -j 2 --at-least 12");
         let unbroken = folder.run(&format!("{run} -o whole.json --at-least 12"));
-        assert_eq!((resumed.status, resumed.out), (0, unbroken.out), "{run}: {}", resumed.err);
+        assert_eq!(
+            (resumed.status, resumed.out),
+            (0, unbroken.out),
+            "{run}: {}",
+            resumed.err
+        );
         assert_eq!(folder.read("a.json"), folder.read("whole.json"), "{run}");
     }
 }
@@ -66,10 +75,25 @@ fn a_run_that_is_killed_twice_and_resumed_is_one_that_never_stopped() {
 #[test]
 fn a_checkpoint_has_the_results_that_have_not_begun() {
     let folder = Folder::new();
-    assert!(kill_past(&folder, "sim 3d6 '(@n)d4' -p n=1..2 -n 1e15 -j 1 -o a.json", 0));
+    assert!(kill_past(
+        &folder,
+        "sim 3d6 '(@n)d4' -p n=1..2 -n 1e15 -j 1 -o a.json",
+        0
+    ));
     let results = saved(&folder, "a.json");
-    let begun: Vec<_> = results.iter().map(|result| (result.source(), result.count() > 0)).collect();
-    assert_eq!(begun, [("3d6", true), ("3d6", false), ("(@n)d4", false), ("(@n)d4", false)]);
+    let begun: Vec<_> = results
+        .iter()
+        .map(|result| (result.source(), result.count() > 0))
+        .collect();
+    assert_eq!(
+        begun,
+        [
+            ("3d6", true),
+            ("3d6", false),
+            ("(@n)d4", false),
+            ("(@n)d4", false)
+        ]
+    );
 }
 
 #[test]
@@ -85,8 +109,16 @@ fn checkpoints_go_to_one_file_beside_a_whole_result_until_the_run_is_whole() {
     assert_eq!((folder.read("a.json"), folder.names().len()), (whole, 2));
 
     let finished = folder.run("sim 1d4 1d6 1d8 -n 10 -o a.json --force --checkpoint-every 1e-9");
-    assert_eq!(finished.err.matches("saved in a.json.partial-2").count(), 1, "{}", finished.err);
-    assert_eq!((rolls(&saved(&folder, "a.json")), folder.names().len()), (30, 2));
+    assert_eq!(
+        finished.err.matches("saved in a.json.partial-2").count(),
+        1,
+        "{}",
+        finished.err
+    );
+    assert_eq!(
+        (rolls(&saved(&folder, "a.json")), folder.names().len()),
+        (30, 2)
+    );
 }
 
 #[test]
@@ -104,11 +136,17 @@ fn a_file_is_resumed_in_its_place_however_it_is_laid_out_and_then_only_reported(
     assert_eq!(folder.run("sim --resume a.json -o b.json").out, report);
     assert!(folder.read("a.json").contains("\"partial\":true"));
     assert_eq!(folder.run("sim --resume a.json").out, report);
-    assert_eq!([folder.read("a.json"), folder.read("b.json")], [folder.read("whole.json"), folder.read("whole.json")]);
+    assert_eq!(
+        [folder.read("a.json"), folder.read("b.json")],
+        [folder.read("whole.json"), folder.read("whole.json")]
+    );
 
     let whole = laid_out(folder.read("whole.json"));
     folder.write("a.json", &whole);
-    assert_eq!((folder.run("sim --resume a.json").out, folder.read("a.json")), (report, whole));
+    assert_eq!(
+        (folder.run("sim --resume a.json").out, folder.read("a.json")),
+        (report, whole)
+    );
 }
 
 #[test]
@@ -128,7 +166,11 @@ fn resuming_refuses_whatever_would_change_the_run() {
         "--max-steps 9",
     ] {
         let run = folder.run(&format!("sim --resume a.json {flags}"));
-        assert!(run.status == 2 && run.err.contains("cannot be used with"), "{flags}: {}", run.err);
+        assert!(
+            run.status == 2 && run.err.contains("cannot be used with"),
+            "{flags}: {}",
+            run.err
+        );
     }
     assert_eq!(folder.run("-p a=2 sim --resume a.json").status, 2);
     for (flags, cause) in [
@@ -138,12 +180,24 @@ fn resuming_refuses_whatever_would_change_the_run() {
         ("1d4", "this run has 2"),
     ] {
         let run = folder.run(&format!("{SHORT} -o a.json --continue {flags}"));
-        assert!(run.status == 1 && run.err.contains("continue a.json") && run.err.contains(cause), "{}", run.err);
+        assert!(
+            run.status == 1 && run.err.contains("continue a.json") && run.err.contains(cause),
+            "{}",
+            run.err
+        );
     }
     assert_eq!(folder.read("a.json"), part);
-    assert!(folder.run("sim --resume b.json").err.starts_with("error: cannot resume b.json"));
+    assert!(
+        folder
+            .run("sim --resume b.json")
+            .err
+            .starts_with("error: cannot resume b.json")
+    );
 
-    let continued = folder.run(&format!("{} -o a.json --continue", SHORT.replace(" -s 7", "")));
+    let continued = folder.run(&format!(
+        "{} -o a.json --continue",
+        SHORT.replace(" -s 7", "")
+    ));
     assert_eq!(continued.out, folder.run(SHORT).out);
 }
 
@@ -154,17 +208,28 @@ fn results_of_stream_1_merge_with_each_other_but_never_with_new_rolls() {
         folder.write(&format!("{index}.json"), line);
     }
     let whole = folder.run("merge 0.json 1.json -o whole.json");
-    assert!(whole.status == 0 && whole.out.contains("100,000 rolls"), "{}", whole.err);
+    assert!(
+        whole.status == 0 && whole.out.contains("100,000 rolls"),
+        "{}",
+        whole.err
+    );
     assert_eq!(folder.run("sim --resume whole.json").out, whole.out);
 
     let run = "sim 2d4+@mod -p mod=1 -n 100000 -s 18446744073709551615";
     folder.run(&format!("{run} --shard 2/2 -o new.json"));
     folder.run("merge 0.json --allow-partial -o a.json");
     let part = folder.read("a.json");
-    for arguments in ["merge a.json new.json -o a.json", "sim --resume a.json", &format!("{run} -o a.json --continue")]
-    {
+    for arguments in [
+        "merge a.json new.json -o a.json",
+        "sim --resume a.json",
+        &format!("{run} -o a.json --continue"),
+    ] {
         let refused = folder.run(arguments);
-        assert!(refused.status == 1 && refused.out.is_empty() && refused.err.contains("stream"), "{}", refused.err);
+        assert!(
+            refused.status == 1 && refused.out.is_empty() && refused.err.contains("stream"),
+            "{}",
+            refused.err
+        );
         assert_eq!(folder.read("a.json"), part);
     }
 }
@@ -173,13 +238,20 @@ fn results_of_stream_1_merge_with_each_other_but_never_with_new_rolls() {
 #[test]
 fn the_slurm_recipe_survives_a_time_limit_and_a_requeue() {
     let manual = include_str!("../../../docs/simulation.md");
-    let recipe = manual.split("```sh").find_map(|block| block.split("```").next().filter(|it| it.contains("#SBATCH")));
-    let slurm =
-        "SLURM_ARRAY_JOB_ID=99 SLURM_ARRAY_TASK_ID=7 SLURM_CPUS_PER_TASK=1; scontrol() { echo \"$@\" >> asked; }";
+    let recipe = manual.split("```sh").find_map(|block| {
+        block
+            .split("```")
+            .next()
+            .filter(|it| it.contains("#SBATCH"))
+    });
+    let slurm = "SLURM_ARRAY_JOB_ID=99 SLURM_ARRAY_TASK_ID=7 SLURM_CPUS_PER_TASK=1; scontrol() { echo \"$@\" >> asked; }";
     let stopped_at_the_limit = |count: u64| {
         let folder = Folder::new();
         let count = (16 * count).to_string();
-        let job = recipe.unwrap().replace("1e12", &count).replace("dicevm sim", &format!("\"$0\" sim {OFTEN}"));
+        let job = recipe
+            .unwrap()
+            .replace("1e12", &count)
+            .replace("dicevm sim", &format!("\"$0\" sim {OFTEN}"));
         let job = format!("{slurm}{job}");
         let mut running = Running::script(&folder, &job);
         if running.wait_for(&folder, "part7.json", |results| rolls(results) > 0) {
@@ -191,7 +263,9 @@ fn the_slurm_recipe_survives_a_time_limit_and_a_requeue() {
     let (folder, job, count) = rising_counts().find_map(stopped_at_the_limit).unwrap();
     assert_eq!(folder.read("asked"), "requeue 99_7\n");
 
-    folder.run(&format!("sim '8d6!' -n {count} -s 7 --shard 7/16 -o whole.json"));
+    folder.run(&format!(
+        "sim '8d6!' -n {count} -s 7 --shard 7/16 -o whole.json"
+    ));
     // The second time, it has nothing left to do.
     for _ in 0..2 {
         assert!(Running::script(&folder, &job).output().status.success());

@@ -25,8 +25,17 @@ impl Running {
     /// Starts a shell script, in which `$0` is `dicevm`.
     pub fn script(folder: &Folder, script: &str) -> Self {
         let mut shell = Command::new("sh");
-        shell.args(["-c", script, BINARY]).current_dir(folder.path());
-        Self(Some(shell.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
+        shell
+            .args(["-c", script, BINARY])
+            .current_dir(folder.path());
+        Self(Some(
+            shell
+                .stdin(Stdio::null())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped())
+                .spawn()
+                .unwrap(),
+        ))
     }
 
     pub fn child(&mut self) -> &mut Child {
@@ -34,15 +43,30 @@ impl Running {
     }
 
     pub fn read(&mut self, bytes: usize) {
-        self.child().stdout.as_mut().unwrap().read_exact(&mut vec![0; bytes]).unwrap();
+        self.child()
+            .stdout
+            .as_mut()
+            .unwrap()
+            .read_exact(&mut vec![0; bytes])
+            .unwrap();
     }
 
     pub fn wait_for_a_message(&mut self) {
-        self.child().stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        self.child()
+            .stderr
+            .as_mut()
+            .unwrap()
+            .read_exact(&mut [0])
+            .unwrap();
     }
 
     /// Waits until the results in a file are as `wanted`, and says so, or until the command ends.
-    pub fn wait_for(&mut self, folder: &Folder, name: &str, wanted: impl Fn(&[SimulationResult]) -> bool) -> bool {
+    pub fn wait_for(
+        &mut self,
+        folder: &Folder,
+        name: &str,
+        wanted: impl Fn(&[SimulationResult]) -> bool,
+    ) -> bool {
         while self.child().try_wait().unwrap().is_none() {
             if folder.path().join(name).exists() && wanted(&saved(folder, name)) {
                 return true;
@@ -54,8 +78,17 @@ impl Running {
 
     /// Its id stays its own until it is waited for.
     pub fn signal(&mut self, names: &str) {
-        let script = format!("for name in {names}; do kill -$name {}; done", self.child().id());
-        assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+        let script = format!(
+            "for name in {names}; do kill -$name {}; done",
+            self.child().id()
+        );
+        assert!(
+            Command::new("sh")
+                .args(["-c", &script])
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     pub fn output(mut self) -> Output {

@@ -36,20 +36,41 @@ impl Folder {
     }
 
     pub fn names(&self) -> Vec<String> {
-        fs::read_dir(&self.0).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+        fs::read_dir(&self.0)
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect()
     }
 
     /// Starts an endless run that saves to `out.json`, and waits until it is rolling.
     fn start_rolling(&self, output: &str) -> Child {
         let mut command = Command::new(BINARY);
-        command.args(["sim", "3d6", "-n", "1e15", "-s", "1", "--raw", "--force", "-o", output]).current_dir(&self.0);
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        child.stdout.as_mut().unwrap().read_exact(&mut [0; 1]).unwrap();
+        command
+            .args([
+                "sim", "3d6", "-n", "1e15", "-s", "1", "--raw", "--force", "-o", output,
+            ])
+            .current_dir(&self.0);
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child
+            .stdout
+            .as_mut()
+            .unwrap()
+            .read_exact(&mut [0; 1])
+            .unwrap();
         child
     }
 
     pub fn shell(&self, script: &str) -> Run {
-        finish(assert_cmd::Command::new("sh").args(["-c", script]).env("DICEVM", BINARY).current_dir(&self.0))
+        finish(
+            assert_cmd::Command::new("sh")
+                .args(["-c", script])
+                .env("DICEVM", BINARY)
+                .current_dir(&self.0),
+        )
     }
 }
 
@@ -57,14 +78,23 @@ impl Folder {
 fn the_result_is_the_same_at_every_simd_level() {
     for engine in ["batch", "table"] {
         let arguments = format!("{RUN} --engine {engine} --format json");
-        assert_eq!(finish(command(&arguments).env("DICEVM_SIMD", "baseline")).out, out(&arguments));
+        assert_eq!(
+            finish(command(&arguments).env("DICEVM_SIMD", "baseline")).out,
+            out(&arguments)
+        );
     }
 }
 
 #[test]
 fn the_seed_that_was_chosen_is_printed_and_repeats_the_run() {
     let first = out("sim 3d6 -n 1000");
-    let seed = first.lines().next().unwrap().rsplit("seed ").next().unwrap();
+    let seed = first
+        .lines()
+        .next()
+        .unwrap()
+        .rsplit("seed ")
+        .next()
+        .unwrap();
     assert_eq!(out(&format!("sim 3d6 -n 1000 -s {seed}")), first);
 }
 
@@ -74,20 +104,44 @@ fn raw_totals_are_those_of_the_report_and_of_the_shards_in_order() {
     let whole = raw("-j 2");
     assert!(whole == raw("--shard 1/2") + &raw("--shard 2/2"));
     let fives = whole.lines().filter(|total| *total == "5").count();
-    assert_eq!(json("sim 2d4 -n 200001 -s 3")["histogram"][3], serde_json::json!([5, fives]));
+    assert_eq!(
+        json("sim 2d4 -n 200001 -s 3")["histogram"][3],
+        serde_json::json!([5, fives])
+    );
 }
 
 #[test]
 fn merged_shards_give_the_report_of_the_whole_run() {
-    for (run, report) in [(RUN, "--at-least 40"), ("sim '(@n)d6' 1d20 -p n=1..2 -n 200001 -s 1", "--format json")] {
+    for (run, report) in [
+        (RUN, "--at-least 40"),
+        (
+            "sim '(@n)d6' 1d20 -p n=1..2 -n 200001 -s 1",
+            "--format json",
+        ),
+    ] {
         let folder = Folder::new();
         for shard in 1..=3 {
-            assert_eq!(folder.run(&format!("{run} --shard {shard}/3 -o {shard}.json")).status, 0);
+            assert_eq!(
+                folder
+                    .run(&format!("{run} --shard {shard}/3 -o {shard}.json"))
+                    .status,
+                0
+            );
         }
         folder.write("3.json", &folder.read("3.json").replace(",\"", ",\n  \""));
-        folder.write("2.json", &format!("\u{feff}{}\r\n", folder.read("2.json").replace('\n', "\r\n")));
+        folder.write(
+            "2.json",
+            &format!(
+                "\u{feff}{}\r\n",
+                folder.read("2.json").replace('\n', "\r\n")
+            ),
+        );
         assert_eq!(
-            folder.run(&format!("merge 3.json 1.json 2.json -o merged.json {report}")).out,
+            folder
+                .run(&format!(
+                    "merge 3.json 1.json 2.json -o merged.json {report}"
+                ))
+                .out,
             folder.run(&format!("{run} -o whole.json {report}")).out
         );
         assert_eq!(folder.read("merged.json"), folder.read("whole.json"));
@@ -134,10 +188,25 @@ fn merge_names_the_file_and_the_cause_of_each_refusal() {
     let refusals = files.iter().map(|file| {
         folder.write("second.json", file);
         let run = folder.run("merge first.json second.json");
-        assert!(run.status == 1 && run.out.is_empty() && run.err.contains("second.json"), "{}", run.err);
-        run.err.split(" at line").next().unwrap().trim_end().to_owned() + "\n"
+        assert!(
+            run.status == 1 && run.out.is_empty() && run.err.contains("second.json"),
+            "{}",
+            run.err
+        );
+        run.err
+            .split(" at line")
+            .next()
+            .unwrap()
+            .trim_end()
+            .to_owned()
+            + "\n"
     });
-    crate::messages::assert_snapshot("merge", refusals.chain([folder.run("merge first.json").err]).collect());
+    crate::messages::assert_snapshot(
+        "merge",
+        refusals
+            .chain([folder.run("merge first.json").err])
+            .collect(),
+    );
 }
 
 #[test]
@@ -147,7 +216,10 @@ fn merge_goes_on_without_missing_shards_only_when_told_to() {
     folder.run(&format!("{RUN} --shard 4/4 -o 4.json"));
     let refused = folder.run("merge 2.json 4.json");
     let allowed = folder.run("merge 2.json 4.json --allow-partial -o even.json");
-    assert!([&refused, &allowed].iter().all(|run| run.err.contains("shard 1/4 is missing; shard 3/4 is missing")));
+    assert!([&refused, &allowed].iter().all(|run| {
+        run.err
+            .contains("shard 1/4 is missing; shard 3/4 is missing")
+    }));
     assert!(refused.status == 1 && allowed.status == 0 && allowed.out.contains("PARTIAL"));
     folder.run(&format!("{RUN} --shard 1/4 -o 1.json"));
     folder.run(&format!("{RUN} --shard 3/4 -o 3.json"));
@@ -159,7 +231,11 @@ fn an_unwritable_path_is_reported_before_any_rolling() {
     let folder = Folder::new();
     for flags in ["-o missing/out.json", "-o .", "--plot missing/chart.svg"] {
         let run = folder.run(&format!("sim 3d6 -n 1e18 {flags}"));
-        assert!(run.status == 1 && run.out.is_empty() && run.err.starts_with("error: cannot write "), "{}", run.err);
+        assert!(
+            run.status == 1 && run.out.is_empty() && run.err.starts_with("error: cannot write "),
+            "{}",
+            run.err
+        );
     }
     assert!(folder.names().is_empty());
 }
@@ -171,8 +247,16 @@ fn a_run_that_is_killed_or_fails_leaves_an_older_file_whole() {
     let mut child = folder.start_rolling("out.json");
     child.kill().unwrap();
     child.wait().unwrap();
-    assert_eq!(folder.run("sim 3d6 '1/(1d6-1)' -n 1000 --force -o out.json").status, 1);
-    assert_eq!((folder.read("out.json"), folder.names().len()), (OLDER.to_owned(), 1));
+    assert_eq!(
+        folder
+            .run("sim 3d6 '1/(1d6-1)' -n 1000 --force -o out.json")
+            .status,
+        1
+    );
+    assert_eq!(
+        (folder.read("out.json"), folder.names().len()),
+        (OLDER.to_owned(), 1)
+    );
 }
 
 #[cfg(unix)]
@@ -183,7 +267,13 @@ mod unix {
     use crate::command::running::SIGINT;
 
     fn interrupt(child: Child) -> std::process::Output {
-        assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -INT {}", child.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
         child.wait_with_output().unwrap()
     }
 
@@ -192,13 +282,19 @@ mod unix {
     fn a_full_disk_leaves_an_older_file_whole_and_still_prints_the_report() {
         let folder = Folder::new();
         folder.write("out.json", OLDER);
-        let run = folder.shell("ulimit -f 2; exec \"$DICEVM\" sim 1d1000 -n 1e5 --force -o out.json");
+        let run =
+            folder.shell("ulimit -f 2; exec \"$DICEVM\" sim 1d1000 -n 1e5 --force -o out.json");
         assert!(
-            run.status == 1 && run.err.contains("cannot write out.json") && run.out.contains("mean"),
+            run.status == 1
+                && run.err.contains("cannot write out.json")
+                && run.out.contains("mean"),
             "{}",
             run.err
         );
-        assert_eq!((folder.read("out.json"), folder.names().len()), (OLDER.to_owned(), 1));
+        assert_eq!(
+            (folder.read("out.json"), folder.names().len()),
+            (OLDER.to_owned(), 1)
+        );
     }
 
     #[test]
@@ -208,7 +304,11 @@ mod unix {
         folder.write("here/out.json", OLDER);
         let child = folder.start_rolling("here/out.json");
         fs::rename(folder.0.path().join("here"), folder.0.path().join("gone")).unwrap();
-        assert!(String::from_utf8(interrupt(child).stderr).unwrap().contains("cannot write here/out.json"));
+        assert!(
+            String::from_utf8(interrupt(child).stderr)
+                .unwrap()
+                .contains("cannot write here/out.json")
+        );
         assert_eq!(folder.read("gone/out.json"), OLDER);
     }
 
@@ -217,9 +317,20 @@ mod unix {
         let folder = Folder::new();
         let output = interrupt(folder.start_rolling("out.json"));
         let saved: Value = serde_json::from_str(&folder.read("out.json")).unwrap();
-        assert_eq!((output.status.signal(), &saved["partial"]), (Some(SIGINT), &true.into()));
-        assert_eq!(saved["count"], output.stdout.iter().filter(|&&byte| byte == b'\n').count());
-        assert!(folder.run("merge out.json").err.contains("out.json is partial"));
+        assert_eq!(
+            (output.status.signal(), &saved["partial"]),
+            (Some(SIGINT), &true.into())
+        );
+        assert_eq!(
+            saved["count"],
+            output.stdout.iter().filter(|&&byte| byte == b'\n').count()
+        );
+        assert!(
+            folder
+                .run("merge out.json")
+                .err
+                .contains("out.json is partial")
+        );
     }
 
     #[test]
@@ -244,19 +355,31 @@ mod unix {
         let run = |script: &str| {
             folder.shell(&format!(
                 "set -e; export PATH=\"{path}:$PATH\" PARALLEL=--will-cite\n{}",
-                script.replace("1e12", "2000003").replace("node1,node2", ":")
+                script
+                    .replace("1e12", "2000003")
+                    .replace("node1,node2", ":")
             ))
         };
-        let recipes: Vec<_> = manual.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap()).collect();
+        let recipes: Vec<_> = manual
+            .split("```sh\n")
+            .skip(1)
+            .map(|block| block.split("```").next().unwrap())
+            .collect();
         let whole = out("sim '8d6!' -n 2000003 --seed 7 --at-least 100");
-        let [local, remote, slurm] = recipes[..] else { panic!("the manual has three recipes") };
+        let [local, remote, slurm] = recipes[..] else {
+            panic!("the manual has three recipes")
+        };
         let array = format!(
             "for SLURM_ARRAY_TASK_ID in $(seq 16); do SLURM_ARRAY_TASK_COUNT=16 SLURM_CPUS_PER_TASK=1\n{slurm}\ndone >/dev/null\n{}",
             local.lines().last().unwrap()
         );
         for script in [local, remote, &array] {
             let run = run(&format!("rm -f part*\n{script}"));
-            assert!(run.status == 0 && run.out.ends_with(&whole), "{script}\n{}", run.err);
+            assert!(
+                run.status == 0 && run.out.ends_with(&whole),
+                "{script}\n{}",
+                run.err
+            );
         }
     }
 
@@ -264,21 +387,34 @@ mod unix {
     #[cfg(target_os = "linux")]
     #[test]
     fn hostile_input_is_answered_or_refused_within_a_gigabyte() {
-        for line in include_str!("../../hostile.txt").lines().filter(|line| !line.starts_with('#')) {
+        for line in include_str!("../../hostile.txt")
+            .lines()
+            .filter(|line| !line.starts_with('#'))
+        {
             let (expected, pattern) = line.split_once(' ').unwrap();
             // `«text×N»` stands for N copies of the text.
             let expand = |(index, part): (usize, &str)| {
                 part.rsplit_once('×')
                     .filter(|_| index % 2 == 1)
-                    .map_or(part.to_owned(), |(text, times)| text.repeat(times.parse().unwrap()))
+                    .map_or(part.to_owned(), |(text, times)| {
+                        text.repeat(times.parse().unwrap())
+                    })
             };
             let text: String = pattern.split(['«', '»']).enumerate().map(expand).collect();
-            for (command, expected) in ["roll", "sim -n 20", "dist"].into_iter().zip(expected.chars()) {
+            for (command, expected) in ["roll", "sim -n 20", "dist"]
+                .into_iter()
+                .zip(expected.chars())
+            {
                 let script = format!("ulimit -v 1000000; exec \"$0\" {command} -- \"$1\"");
-                let run = finish(assert_cmd::Command::new("sh").args(["-c", &script, BINARY, &text]));
+                let run =
+                    finish(assert_cmd::Command::new("sh").args(["-c", &script, BINARY, &text]));
                 assert_eq!(
                     (run.status, run.err.contains("error: ")),
-                    if expected == 'y' { (0, false) } else { (1, true) },
+                    if expected == 'y' {
+                        (0, false)
+                    } else {
+                        (1, true)
+                    },
                     "{command} on {pattern}: {}",
                     run.err
                 );

@@ -6,7 +6,8 @@ use super::{command, finish, out};
 use crate::messages::assert_snapshot;
 
 const MOVE: &str = r#"match(2d6+@stat, ..6: "miss", 7..9: "weak", else: "strong")"#;
-const BUILDS: &str = "'Plain: if 1d20+7 >= @ac then 2d6+4 else 0' 'Power: if 1d20+2 >= @ac then 2d6+14 else 0'";
+const BUILDS: &str =
+    "'Plain: if 1d20+7 >= @ac then 2d6+4 else 0' 'Power: if 1d20+2 >= @ac then 2d6+14 else 0'";
 
 fn single_results() -> Vec<String> {
     [
@@ -35,7 +36,11 @@ fn several_results() -> Vec<String> {
         "dist 2d2 1d4 --names ..2=low",
         "dist '1d20 >= 11' '2d20kh1 >= 11'",
         "dist @die+1 -p die=1d4,2d2",
-        &format!("dist 'Sharp: {}' 'Dull: {}'", MOVE.replace("@stat", "5"), MOVE.replace("@stat", "0")),
+        &format!(
+            "dist 'Sharp: {}' 'Dull: {}'",
+            MOVE.replace("@stat", "5"),
+            MOVE.replace("@stat", "0")
+        ),
         "sim 'Sword: 2d2' 'Axe: 1d4' -n 1000 -s 1",
     ]
     .map(str::to_owned)
@@ -70,7 +75,10 @@ fn within(columns: usize, arguments: &str) -> String {
 pub fn snapshot(name: &str, commands: &[String], output: impl Fn(&str) -> String) {
     assert_snapshot(
         name,
-        commands.iter().map(|command| format!("$ dicevm {command}\n{}\n", output(command))).collect(),
+        commands
+            .iter()
+            .map(|command| format!("$ dicevm {command}\n{}\n", output(command)))
+            .collect(),
     );
 }
 
@@ -88,19 +96,32 @@ fn a_narrow_page_shrinks_bars_wraps_text_and_splits_tables() {
         "dist '1d20+@m >= @ac' -p m=1..2 -p ac=11..18".to_owned(),
         format!("dist {BUILDS} -p ac=15 --at-least 10"),
     ];
-    snapshot("tables_within_56_columns", &commands, |command| within(56, command));
+    snapshot("tables_within_56_columns", &commands, |command| {
+        within(56, command)
+    });
 }
 
 #[test]
 fn no_line_is_too_wide_and_no_chance_is_lost() {
-    let long = format!("dist '{}: 1d2' '1d2 [{}]'", "長い名前".repeat(30), "x".repeat(200));
+    let long = format!(
+        "dist '{}: 1d2' '1d2 [{}]'",
+        "長い名前".repeat(30),
+        "x".repeat(200)
+    );
     for arguments in [single_results(), several_results(), sweeps(), vec![long]].concat() {
         let chances = |text: &str| text.matches('%').count();
         let unlimited = out(&arguments);
         for columns in [20, 41, 80] {
             let text = within(columns, &arguments);
-            assert!(text.lines().all(|line| line.width() <= columns), "{columns} columns:\n{text}");
-            assert_eq!(chances(&text), chances(&unlimited), "{columns} columns:\n{text}");
+            assert!(
+                text.lines().all(|line| line.width() <= columns),
+                "{columns} columns:\n{text}"
+            );
+            assert_eq!(
+                chances(&text),
+                chances(&unlimited),
+                "{columns} columns:\n{text}"
+            );
         }
     }
     assert_eq!(within(1, "dist 2d6"), within(20, "dist 2d6"));
@@ -110,11 +131,22 @@ fn no_line_is_too_wide_and_no_chance_is_lost() {
 #[test]
 fn only_what_answers_a_question_is_shown_as_yes_and_no() {
     let is_answer = |text: &str| out(&format!("dist '{text}'")).contains("\nyes: ");
-    for text in ["1d20>=11", "2d20kh1>=11", "not 1d2 == 1", "def hit = 1d6 > 0; hit", "if 1d2 == 1 then 0 else 1d4 > 1"]
-    {
+    for text in [
+        "1d20>=11",
+        "2d20kh1>=11",
+        "not 1d2 == 1",
+        "def hit = 1d6 > 0; hit",
+        "if 1d2 == 1 then 0 else 1d4 > 1",
+    ] {
         assert!(is_answer(text), "{text}");
     }
-    for text in ["1d2-1", "2d20>=11", "(1d6 > 3) + (1d6 > 3)", "if 1d2 == 1 then 2 else 1d4 > 1", "1"] {
+    for text in [
+        "1d2-1",
+        "2d20>=11",
+        "(1d6 > 3) + (1d6 > 3)",
+        "if 1d2 == 1 then 2 else 1d4 > 1",
+        "1",
+    ] {
         assert!(!is_answer(text), "{text}");
     }
     // An amount has no chance of yes to stand beside that of an answer.

@@ -7,16 +7,34 @@ use dicevm::{Compiler, Roller};
 use crate::cases;
 
 /// After the first of these, whatever a message quotes is a suggestion.
-const CUES: [&str; 6] = ["write `", "as in `", "written `", "use `", "with `", "parentheses: `"];
+const CUES: [&str; 6] = [
+    "write `",
+    "as in `",
+    "written `",
+    "use `",
+    "with `",
+    "parentheses: `",
+];
 
 /// What a message about `text` at `span` suggests.
 fn suggestions(message: &str) -> Vec<&str> {
-    let Some(start) = CUES.iter().filter_map(|cue| Some(message.find(cue)? + cue.len() - 1)).min() else {
+    let Some(start) = CUES
+        .iter()
+        .filter_map(|cue| Some(message.find(cue)? + cue.len() - 1))
+        .min()
+    else {
         return Vec::new();
     };
     // What follows these is the user's own text, or the name of a dialect.
-    let end = [", but ", " (by way of ", "the dialect"].iter().filter_map(|cue| message[start..].find(cue)).min();
-    message[start..end.map_or(message.len(), |end| start + end)].split('`').skip(1).step_by(2).collect()
+    let end = [", but ", " (by way of ", "the dialect"]
+        .iter()
+        .filter_map(|cue| message[start..].find(cue))
+        .min();
+    message[start..end.map_or(message.len(), |end| start + end)]
+        .split('`')
+        .skip(1)
+        .step_by(2)
+        .collect()
 }
 
 /// A suggestion is a whole expression, or stands in the place of what is marked, or is a modifier
@@ -29,12 +47,24 @@ fn compiles(suggestion: &str, text: &str, span: Range<usize>, compiler: &Compile
         .replace("name", "n")
         .replace("a**b", "2**3");
     let in_place = format!("{}{filled}{}", &text[..span.start], &text[span.end..]);
-    let on_dice = [format!("4d6{filled}"), format!("4d6>3{filled}"), format!("4d6{filled}3"), format!("4d20{filled}")];
-    let compiler = compiler.clone().param(filled.trim_start_matches('@'), 1).param("mod", 1);
+    let on_dice = [
+        format!("4d6{filled}"),
+        format!("4d6>3{filled}"),
+        format!("4d6{filled}3"),
+        format!("4d20{filled}"),
+    ];
+    let compiler = compiler
+        .clone()
+        .param(filled.trim_start_matches('@'), 1)
+        .param("mod", 1);
     let is_valid = |text: &String| compiler.compile(text).is_ok();
     // A suggestion may use the names that the text binds.
-    let bound = text.rfind(" in ").map(|at| format!("{} in {filled}", &text[..at]));
-    let defined = text.rfind(';').map(|at| format!("{}; let a = 1 in let b = 1 in {filled}", &text[..at]));
+    let bound = text
+        .rfind(" in ")
+        .map(|at| format!("{} in {filled}", &text[..at]));
+    let defined = text
+        .rfind(';')
+        .map(|at| format!("{}; let a = 1 in let b = 1 in {filled}", &text[..at]));
     let in_a_form = [
         format!("{filled}(4d6)"),
         format!("{filled} 1 then 1 else 1"),
@@ -84,30 +114,63 @@ fn every_suggested_spelling_compiles() {
         include_str!("../../messages/anydice.txt"),
     ];
     let inputs = files.into_iter().flat_map(str::lines);
-    let mut all: Vec<_> = inputs.flat_map(|line| advice(line.split(" <- ").next().unwrap(), &standard)).collect();
-    all.extend(cases::load(&cases::ROLLS).iter().flat_map(|case| advice(&case.expr, &case.compiler().literal())));
-    let broken: Vec<_> = all.iter().filter(|(_, compiles)| !compiles).map(|(advice, _)| advice.as_str()).collect();
+    let mut all: Vec<_> = inputs
+        .flat_map(|line| advice(line.split(" <- ").next().unwrap(), &standard))
+        .collect();
+    all.extend(
+        cases::load(&cases::ROLLS)
+            .iter()
+            .flat_map(|case| advice(&case.expr, &case.compiler().literal())),
+    );
+    let broken: Vec<_> = all
+        .iter()
+        .filter(|(_, compiles)| !compiles)
+        .map(|(advice, _)| advice.as_str())
+        .collect();
     assert!(broken.is_empty(), "{}", broken.join("\n"));
     assert!(all.len() > 200, "{}", all.len());
 }
 
 #[test]
 fn a_spelling_that_does_not_compile_is_noticed() {
-    assert_eq!(suggestions("`a` is wrong: write `1d6<(min)` or `dl1`"), ["1d6<(min)", "dl1"]);
-    assert!(!compiles("1d6<(min)", "1d6<min(5,9)", 3..4, &Compiler::new()));
+    assert_eq!(
+        suggestions("`a` is wrong: write `1d6<(min)` or `dl1`"),
+        ["1d6<(min)", "dl1"]
+    );
+    assert!(!compiles(
+        "1d6<(min)",
+        "1d6<min(5,9)",
+        3..4,
+        &Compiler::new()
+    ));
     assert!(compiles("dl1", "4d6pl1", 3..6, &Compiler::new()));
 }
 
 #[test]
 fn suggested_spellings_mean_what_the_message_says() {
     let cases: [(&str, &str, &[i64], i64); 14] = [
-        ("output 2d6 + [highest 1 of 2d20] - 1 named \"hit\"", "2d6 + 2d20kh1 - 1", &[1, 2, 7, 15], 17),
+        (
+            "output 2d6 + [highest 1 of 2d20] - 1 named \"hit\"",
+            "2d6 + 2d20kh1 - 1",
+            &[1, 2, 7, 15],
+            17,
+        ),
         ("[highest 3 of 4d6]", "4d6kh3", &[1, 2, 3, 4], 9),
         ("[lowest 1 of 2d20]", "2d20kl1", &[7, 15], 7),
         ("[lowest of 1d6 and 4]", "min(1d6, 4)", &[6], 4),
         ("2d[explode d6]", "2d6!", &[6, 1, 2], 9),
-        ("[count {5, 6} in 4d6]", "count(for x in 4d6 where x == 5 or x == 6)", &[5, 4, 6, 6], 3),
-        ("[count {2..4} in 4d6]", "count(for x in 4d6 where x >= 2 and x <= 4)", &[1, 2, 4, 5], 2),
+        (
+            "[count {5, 6} in 4d6]",
+            "count(for x in 4d6 where x == 5 or x == 6)",
+            &[5, 4, 6, 6],
+            3,
+        ),
+        (
+            "[count {2..4} in 4d6]",
+            "count(for x in 4d6 where x >= 2 and x <= 4)",
+            &[1, 2, 4, 5],
+            2,
+        ),
         ("[count 6 in 4d6]", "count(4d6 == 6)", &[1, 6, 6, 5], 2),
         ("1@4d6", "nth(4d6, 1)", &[1, 2, 5, 4], 5),
         ("output 2@3d6", "nth(3d6, 2)", &[1, 5, 4], 4),
@@ -119,11 +182,16 @@ fn suggested_spellings_mean_what_the_message_says() {
     let compiler = Compiler::new().param("hp", 45);
     for (text, suggestion, faces, total) in cases {
         assert!(
-            advice(text, &compiler).iter().any(|(advice, _)| advice.starts_with(&format!("{suggestion} "))),
+            advice(text, &compiler)
+                .iter()
+                .any(|(advice, _)| advice.starts_with(&format!("{suggestion} "))),
             "{text}"
         );
         assert_eq!(
-            Roller::seeded(1).trace_faces(&compiler.compile(suggestion).unwrap(), faces).unwrap().total(),
+            Roller::seeded(1)
+                .trace_faces(&compiler.compile(suggestion).unwrap(), faces)
+                .unwrap()
+                .total(),
             total
         );
     }

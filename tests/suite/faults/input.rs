@@ -11,14 +11,20 @@ use crate::command::{BINARY, Run, command, finish};
 fn from_file_and_pipe(flags: &str, bytes: &[u8]) -> [Run; 2] {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
-    [finish(command(flags).arg("-f").arg(file.path())), finish(command(flags).write_stdin(bytes))]
+    [
+        finish(command(flags).arg("-f").arg(file.path())),
+        finish(command(flags).write_stdin(bytes)),
+    ]
 }
 
 #[test]
 fn a_long_file_is_read_and_numbered_alike_with_any_line_ends() {
     let too_long = "火".repeat(20_000);
     for end in ["\r", "\n", "\r\n"] {
-        let text = format!("{}{end}{too_long}{end}2d6+{end}3d1", format!("1d1 + 100{end}").repeat(6_000));
+        let text = format!(
+            "{}{end}{too_long}{end}2d6+{end}3d1",
+            format!("1d1 + 100{end}").repeat(6_000)
+        );
         for run in from_file_and_pipe("-q", text.as_bytes()) {
             assert_eq!(run.out, "101\n".repeat(6_000) + "3\n", "{end:?}");
             assert_eq!(run.err.matches("error: ").count(), 2, "{}", run.err);
@@ -37,12 +43,19 @@ fn a_line_that_is_not_utf8_is_refused_and_the_others_still_roll() {
         let bytes = [b"1d1\n", line, b"\n# skipped: \xe9\n3d1\n"].concat();
         for run in from_file_and_pipe("-q", &bytes) {
             assert_eq!((run.status, run.out.as_str()), (1, "1\n3\n"));
-            assert!(run.err.starts_with("error: this line is not UTF-8") && run.err.contains(":2:6"), "{}", run.err);
+            assert!(
+                run.err.starts_with("error: this line is not UTF-8") && run.err.contains(":2:6"),
+                "{}",
+                run.err
+            );
             assert_eq!(run.err.matches("error: ").count(), 1);
         }
         for run in from_file_and_pipe("--format json", &bytes) {
             let refusal = &run.json()[1];
-            assert!(refusal["line"] == 2 && refusal["error"]["start"] == 5, "{refusal}");
+            assert!(
+                refusal["line"] == 2 && refusal["error"]["start"] == 5,
+                "{refusal}"
+            );
         }
     }
 }
@@ -50,7 +63,12 @@ fn a_line_that_is_not_utf8_is_refused_and_the_others_still_roll() {
 #[test]
 fn a_piped_line_is_answered_before_more_arrives() {
     for line in ["7\n", "7\r", "7\r\n", "７\n", "\u{feff}7\n"] {
-        let mut child = Command::new(BINARY).arg("-q").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = Command::new(BINARY)
+            .arg("-q")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut input = child.stdin.take().unwrap();
         let output = child.stdout.take().unwrap();
         let (sender, answers) = mpsc::channel();
@@ -71,18 +89,36 @@ fn the_prompt_outlives_a_line_that_is_not_utf8() {
     for term in ["xterm", "dumb"] {
         let mut script = Command::new("timeout");
         script.args(["60", "script", "-qec", "\"$DICEVM\"", "/dev/null"]);
-        script.envs([("DICEVM", BINARY), ("DICEVM_HISTORY", ""), ("TERM", term), ("NO_COLOR", "1")]);
-        let mut child = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        script.envs([
+            ("DICEVM", BINARY),
+            ("DICEVM_HISTORY", ""),
+            ("TERM", term),
+            ("NO_COLOR", "1"),
+        ]);
+        let mut child = script
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut keys = child.stdin.take().unwrap();
         let mut screen = BufReader::new(child.stdout.take().unwrap());
         let mut wait_for = |text: &str| {
             let mut shown = Vec::new();
             while !shown.ends_with(text.as_bytes()) {
-                let read = screen.read_until(*text.as_bytes().last().unwrap(), &mut shown).unwrap();
-                assert!(read > 0, "{term}: no `{text}` in {:?}", String::from_utf8_lossy(&shown));
+                let read = screen
+                    .read_until(*text.as_bytes().last().unwrap(), &mut shown)
+                    .unwrap();
+                assert!(
+                    read > 0,
+                    "{term}: no `{text}` in {:?}",
+                    String::from_utf8_lossy(&shown)
+                );
             }
         };
-        for (typed, answer) in [(&b"2d1 [\xe9p\xe9e]\n"[..], "not UTF-8"), (b"40+2\n", "= 42")] {
+        for (typed, answer) in [
+            (&b"2d1 [\xe9p\xe9e]\n"[..], "not UTF-8"),
+            (b"40+2\n", "= 42"),
+        ] {
             wait_for("dice> ");
             keys.write_all(typed).unwrap();
             wait_for(answer);

@@ -24,11 +24,18 @@ pub const LARGEST_POOL: &str = "1100";
 
 /// A compiler that knows the parameters of the programs.
 pub fn compiler(dialect: Dialect) -> Compiler {
-    let compiler = Compiler::new().literal().dialect(dialect).param("one", 1).param("two", 2).param("minus", -2);
-    tree::parameters().into_iter().fold(compiler, |compiler, (name, value)| match value {
-        Expr::Number(number) => compiler.param(name, number),
-        dice => compiler.param_text(name, dice.to_string()),
-    })
+    let compiler = Compiler::new()
+        .literal()
+        .dialect(dialect)
+        .param("one", 1)
+        .param("two", 2)
+        .param("minus", -2);
+    tree::parameters()
+        .into_iter()
+        .fold(compiler, |compiler, (name, value)| match value {
+            Expr::Number(number) => compiler.param(name, number),
+            dice => compiler.param_text(name, dice.to_string()),
+        })
 }
 
 /// The part of the language that a program is drawn from.
@@ -63,7 +70,9 @@ impl Sample {
         if self.rules.is_empty() {
             return compiler;
         }
-        compiler.rules(&self.rules).unwrap_or_else(|error| panic!("{self}: {error}"))
+        compiler
+            .rules(&self.rules)
+            .unwrap_or_else(|error| panic!("{self}: {error}"))
     }
 }
 
@@ -84,7 +93,11 @@ pub fn sample(choices: &[u8], family: Family, is_large: bool) -> Sample {
         definitions: Vec::new(),
     };
     let (dialect, tree) = chooser.whole_program();
-    let definitions: Vec<_> = chooser.definitions.iter().map(|(definition, _)| definition.clone()).collect();
+    let definitions: Vec<_> = chooser
+        .definitions
+        .iter()
+        .map(|(definition, _)| definition.clone())
+        .collect();
     let mut lines: Vec<_> = definitions.iter().map(ToString::to_string).collect();
     if !lines.is_empty() && chooser.below(3) == 2 {
         // A later definition hides this one, so its word has no place.
@@ -96,8 +109,18 @@ pub fn sample(choices: &[u8], family: Family, is_large: bool) -> Sample {
         Expr::Notation(text, _) => text.clone(),
         tree => tree.to_string(),
     };
-    let text = in_text.iter().map(|line| format!("{line};\n")).chain([text]).collect();
-    Sample { dialect, rules, text, tree, definitions }
+    let text = in_text
+        .iter()
+        .map(|line| format!("{line};\n"))
+        .chain([text])
+        .collect();
+    Sample {
+        dialect,
+        rules,
+        text,
+        tree,
+        definitions,
+    }
 }
 
 /// When the choices run out, every pick is the first and simplest.
@@ -134,7 +157,9 @@ impl Chooser<'_> {
     }
 
     fn below(&mut self, limit: usize) -> usize {
-        self.choices.next().map_or(0, |&choice| usize::from(choice) % limit)
+        self.choices
+            .next()
+            .map_or(0, |&choice| usize::from(choice) % limit)
     }
 
     fn one_of<T: Clone>(&mut self, options: &[T]) -> T {
@@ -143,11 +168,16 @@ impl Chooser<'_> {
 
     /// One of some words, where `_` is the empty one.
     fn pick(&mut self, options: &str) -> String {
-        self.one_of(&options.split(' ').collect::<Vec<_>>()).replace('_', "")
+        self.one_of(&options.split(' ').collect::<Vec<_>>())
+            .replace('_', "")
     }
 
     fn sized(&mut self, small: &str, large: &str) -> String {
-        if self.is_large && self.below(3) == 2 { self.pick(large) } else { self.pick(small) }
+        if self.is_large && self.below(3) == 2 {
+            self.pick(large)
+        } else {
+            self.pick(small)
+        }
     }
 
     /// Whether a mixed program goes over to its other half here, as it does once in so many `times`.

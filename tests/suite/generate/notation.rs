@@ -27,11 +27,18 @@ impl Chooser<'_> {
     }
 
     fn optional_point(&mut self) -> String {
-        if self.below(2) == 0 { String::new() } else { self.point() }
+        if self.below(2) == 0 {
+            String::new()
+        } else {
+            self.point()
+        }
     }
 
     fn dice(&mut self) -> String {
-        let count = self.sized("2 1 3 0 (1d2) (1d3-1) 2 3 (@two)", &format!("4 7 12 40 (3d6) {LARGEST_POOL}"));
+        let count = self.sized(
+            "2 1 3 0 (1d2) (1d3-1) 2 3 (@two)",
+            &format!("4 7 12 40 (3d6) {LARGEST_POOL}"),
+        );
         let die = self.sized(
             "d3 d2 d4 dF d{1,1,3} u1 w3 d(1d2+1) dF.1 d{-2,0,5} d3 d4",
             "d6 d10 d20 d100 d1000 d40000 w6 d{1,2,4,8,16,32,64,128,256,512,513,515,519,527,543,575,639,767,1023}",
@@ -46,10 +53,16 @@ impl Chooser<'_> {
             if self.below(6) == 5 {
                 text += &match row {
                     0 => format!("{}{}", self.pick("min max"), self.amount()),
-                    1 => format!("{}{}", self.pick("! !! !p !!p"), self.optional_point().replace("==", "=")),
+                    1 => format!(
+                        "{}{}",
+                        self.pick("! !! !p !!p"),
+                        self.optional_point().replace("==", "=")
+                    ),
                     2 if self.below(3) == 2 => format!("rr{}", self.amount()),
                     2 => format!("{}{}", self.pick("r ro"), self.optional_point()),
-                    3 if self.below(2) == 1 => format!("{}{}", self.pick("u uo"), self.optional_point()),
+                    3 if self.below(2) == 1 => {
+                        format!("{}{}", self.pick("u uo"), self.optional_point())
+                    }
                     3 => String::new(),
                     _ => format!(" a{}", self.amount()),
                 };
@@ -62,7 +75,13 @@ impl Chooser<'_> {
         match self.below(8) {
             0..=2 => String::new(),
             3..=5 => format!(" {}{}", self.pick("kh kl dl dh h l m h- m-"), self.amount()),
-            6 => format!(" {}{} {}{}", self.pick("kh dl"), self.amount(), self.pick("kl dh h"), self.amount()),
+            6 => format!(
+                " {}{} {}{}",
+                self.pick("kh dl"),
+                self.amount(),
+                self.pick("kl dh h"),
+                self.amount()
+            ),
             _ => format!(" kh{}{}", self.amount(), self.pick("s sd cs=2 cf=1 h m")),
         }
     }
@@ -81,7 +100,10 @@ impl Chooser<'_> {
             2 => self.pick("kh2 kl3 m2 ro>=2"),
             _ => format!("{}{}", self.rules(), self.selection()),
         };
-        format!("{count}{die}{modifiers}{}", self.sized("_ *1000", "*100000"))
+        format!(
+            "{count}{die}{modifiers}{}",
+            self.sized("_ *1000", "*100000")
+        )
     }
 
     /// A few dice, with each step in parentheses of its own, so that it applies as it is written.
@@ -101,8 +123,15 @@ impl Chooser<'_> {
 
     fn binding(&mut self, depth: u32, body: fn(&mut Self, u32) -> String) -> String {
         let is_pool = self.below(2) == 0;
-        let value = if is_pool { self.pool(depth) } else { self.number(depth) };
-        self.scope.push((format!("n{}", self.scope.len()), if is_pool { Kind::Pool } else { Kind::Number }));
+        let value = if is_pool {
+            self.pool(depth)
+        } else {
+            self.number(depth)
+        };
+        self.scope.push((
+            format!("n{}", self.scope.len()),
+            if is_pool { Kind::Pool } else { Kind::Number },
+        ));
         let body = body(self, depth + 1);
         self.scope.pop();
         format!("(let n{} = {value} in {body})", self.scope.len())
@@ -117,7 +146,9 @@ impl Chooser<'_> {
         {
             return name;
         }
-        let Some(depth) = depth.checked_sub(1) else { return self.term() };
+        let Some(depth) = depth.checked_sub(1) else {
+            return self.term();
+        };
         match self.below(14) {
             0..=3 => self.term(),
             4 => format!("({}, {})", self.number(depth), self.number(depth)),
@@ -125,16 +156,36 @@ impl Chooser<'_> {
             6 => format!("({}){}", self.pool(depth), self.selection()),
             7 => format!("({}){}", self.pool(depth), self.rules()),
             8 => format!("({}({}))", self.pick("- +-"), self.pool(depth)),
-            9 => format!("(({}) {} {})", self.pool(depth), self.pick(".+ .-"), self.amount()),
+            9 => format!(
+                "(({}) {} {})",
+                self.pool(depth),
+                self.pick(".+ .-"),
+                self.amount()
+            ),
             10 => format!("repeat({}, {})", self.amount(), self.number(depth)),
-            11 => format!("(if {} then {} else {})", self.condition(depth), self.pool(depth), self.pool(depth)),
-            12 => format!("{{{}, {}}}{}", self.number(depth), self.number(depth), self.selection()),
+            11 => format!(
+                "(if {} then {} else {})",
+                self.condition(depth),
+                self.pool(depth),
+                self.pool(depth)
+            ),
+            12 => format!(
+                "{{{}, {}}}{}",
+                self.number(depth),
+                self.number(depth),
+                self.selection()
+            ),
             _ => self.binding(depth.saturating_sub(1), Self::pool),
         }
     }
 
     fn condition(&mut self, depth: u32) -> String {
-        format!("({}) {} {}", self.number(depth), self.pick("> < >= <= == !="), self.constant())
+        format!(
+            "({}) {} {}",
+            self.number(depth),
+            self.pick("> < >= <= == !="),
+            self.constant()
+        )
     }
 
     pub(super) fn number(&mut self, depth: u32) -> String {
@@ -150,10 +201,25 @@ impl Chooser<'_> {
         };
         let inner = match self.below(20) {
             0..=2 => self.pool(depth + 1),
-            3..=5 => format!("({}) {} ({})", self.number(depth), self.pick("+ - * / % + - and or"), self.number(depth)),
-            6 => format!("({}) {} {}", self.number(depth), self.pick("+ - * / % **"), self.constant()),
+            3..=5 => format!(
+                "({}) {} ({})",
+                self.number(depth),
+                self.pick("+ - * / % + - and or"),
+                self.number(depth)
+            ),
+            6 => format!(
+                "({}) {} {}",
+                self.number(depth),
+                self.pick("+ - * / % **"),
+                self.constant()
+            ),
             7 => format!("{}({})", self.pick("- +- not abs"), self.number(depth)),
-            8 => format!("{}({}, {})", self.pick("min max"), self.number(depth), self.number(depth)),
+            8 => format!(
+                "{}({}, {})",
+                self.pick("min max"),
+                self.number(depth),
+                self.number(depth)
+            ),
             9 => format!(
                 "{}(({}) / {} {} ({}) * 0.5)",
                 self.pick("floor ceil round"),
@@ -162,12 +228,32 @@ impl Chooser<'_> {
                 self.pick("+ - *"),
                 self.number(0)
             ),
-            10 => format!("{}cs=1{}{}", self.term(), self.point(), self.pick("_ f=1 f<2")),
-            11 => format!("({}){}{}", self.pool(depth), self.pick("e f"), self.amount()),
-            12 => format!("count(({}) {} ({}))", self.pool(depth), self.pick("> < >= <= == !="), self.number(0)),
+            10 => format!(
+                "{}cs=1{}{}",
+                self.term(),
+                self.point(),
+                self.pick("_ f=1 f<2")
+            ),
+            11 => format!(
+                "({}){}{}",
+                self.pool(depth),
+                self.pick("e f"),
+                self.amount()
+            ),
+            12 => format!(
+                "count(({}) {} ({}))",
+                self.pool(depth),
+                self.pick("> < >= <= == !="),
+                self.number(0)
+            ),
             13 => format!("{}({})", self.pick("count commonest"), self.pool(depth)),
             14 => format!("nth({}, {})", self.pool(depth), self.amount()),
-            15 => format!("if {} then {} else {}", self.condition(depth), self.number(depth), self.number(depth)),
+            15 => format!(
+                "if {} then {} else {}",
+                self.condition(depth),
+                self.number(depth),
+                self.number(depth)
+            ),
             16 => format!(
                 "{{{}{} {} {} + 1}}{}{}",
                 self.dice(),
@@ -177,7 +263,12 @@ impl Chooser<'_> {
                 self.pick("kh kl dl dh"),
                 self.amount()
             ),
-            17 => format!("({}) {} ({})", self.number(depth), self.pick("> < >= <= == !="), self.number(depth)),
+            17 => format!(
+                "({}) {} ({})",
+                self.number(depth),
+                self.pick("> < >= <= == !="),
+                self.number(depth)
+            ),
             _ => self.binding(depth.min(1), Self::number),
         };
         format!("({inner})")
@@ -186,13 +277,23 @@ impl Chooser<'_> {
     pub(super) fn pydice(&mut self) -> String {
         let mut text = self.pick("2d3 3d2 2w3 1w4 2u1 (1d2)d3");
         for _ in 0..self.below(4) {
-            text = format!("({text}){}", self.pick("x x3 r r2 rr rr2 h l m h1 a a2 s e2 f2 .+1 |1d2"));
+            text = format!(
+                "({text}){}",
+                self.pick("x x3 r r2 rr rr2 h l m h1 a a2 s e2 f2 .+1 |1d2")
+            );
         }
         text
     }
 
     pub(super) fn dicexp(&mut self, depth: u32) -> String {
-        let Some(depth) = depth.checked_sub(1) else { return self.pick("1d3 2d2 2 -1d4 5") };
-        format!("{}{}({})", self.dicexp(0), self.pick("+ - x / _"), self.dicexp(depth))
+        let Some(depth) = depth.checked_sub(1) else {
+            return self.pick("1d3 2d2 2 -1d4 5");
+        };
+        format!(
+            "{}{}({})",
+            self.dicexp(0),
+            self.pick("+ - x / _"),
+            self.dicexp(depth)
+        )
     }
 }

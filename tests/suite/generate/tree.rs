@@ -96,16 +96,24 @@ fn listed<T>(items: &[T], show: impl Fn(&T) -> String) -> String {
 }
 
 fn record(fields: &Fields<Expr>) -> String {
-    format!("({})", listed(fields, |(name, value)| format!("{name}: {value}")))
+    format!(
+        "({})",
+        listed(fields, |(name, value)| format!("{name}: {value}"))
+    )
 }
 
 fn clause(keyword: &str, part: &Option<Box<Expr>>) -> String {
-    part.as_ref().map_or(String::new(), |part| format!(" {keyword} {part}"))
+    part.as_ref()
+        .map_or(String::new(), |part| format!(" {keyword} {part}"))
 }
 
 /// Before a die or after a modifier, anything but a literal needs parentheses.
 fn amount(number: &Expr) -> String {
-    if let Expr::Number(0..) = number { number.to_string() } else { format!("({number})") }
+    if let Expr::Number(0..) = number {
+        number.to_string()
+    } else {
+        format!("({number})")
+    }
 }
 
 impl fmt::Display for Expr {
@@ -117,29 +125,71 @@ impl fmt::Display for Expr {
             Self::Parameter(name, _) => write!(f, "@{name}"),
             Self::Notation(text, _) => write!(f, "({text})"),
             Self::Dice(count, sides) => write!(f, "{}d{sides}", amount(count)),
-            Self::SymbolDice(count, faces) => write!(f, "{}d{{{}}}", amount(count), listed(faces, Self::to_string)),
+            Self::SymbolDice(count, faces) => write!(
+                f,
+                "{}d{{{}}}",
+                amount(count),
+                listed(faces, Self::to_string)
+            ),
             Self::Keep(pool, end, count) => write!(f, "(({pool}){end}{})", amount(count)),
             Self::Count(pool, sign, number) => write!(f, "count(({pool}) {sign} ({number}))"),
             // Bare dice beside a comparison would be ambiguous.
-            Self::Operator(left, sign, right) if COMPARISONS.contains(sign) => write!(f, "(({left}) {sign} {right})"),
+            Self::Operator(left, sign, right) if COMPARISONS.contains(sign) => {
+                write!(f, "(({left}) {sign} {right})")
+            }
             Self::Operator(left, sign, right) => write!(f, "({left} {sign} {right})"),
-            Self::Function(name, arguments) => write!(f, "{name}({})", listed(arguments, Self::to_string)),
+            Self::Function(name, arguments) => {
+                write!(f, "{name}({})", listed(arguments, Self::to_string))
+            }
             Self::Record(fields) => write!(f, "{}", record(fields)),
             Self::Field(record, field) => write!(f, "{record}.{field}"),
-            Self::If(test, then, otherwise) => write!(f, "(if {test} then {then} else {otherwise})"),
+            Self::If(test, then, otherwise) => {
+                write!(f, "(if {test} then {then} else {otherwise})")
+            }
             Self::Match(subject, arms) => {
-                write!(f, "match({subject}, {})", listed(arms, |(arm, value)| format!("{arm}: {value}")))
+                write!(
+                    f,
+                    "match({subject}, {})",
+                    listed(arms, |(arm, value)| format!("{arm}: {value}"))
+                )
             }
             Self::Let(name, value, body) => write!(f, "(let {name} = {value} in {body})"),
-            Self::For { name, pool, test, value } => {
-                write!(f, "(for {name} in {pool}{}{})", clause("where", test), clause("give", value))
+            Self::For {
+                name,
+                pool,
+                test,
+                value,
+            } => {
+                write!(
+                    f,
+                    "(for {name} in {pool}{}{})",
+                    clause("where", test),
+                    clause("give", value)
+                )
             }
-            Self::Loop { state, test, next, result } => {
-                write!(f, "(loop {} while {test} do {next}{})", record(state), clause("give", result))
+            Self::Loop {
+                state,
+                test,
+                next,
+                result,
+            } => {
+                write!(
+                    f,
+                    "(loop {} while {test} do {next}{})",
+                    record(state),
+                    clause("give", result)
+                )
             }
-            Self::Call(definition, arguments) if arguments.is_empty() => write!(f, "{}", definition.name),
+            Self::Call(definition, arguments) if arguments.is_empty() => {
+                write!(f, "{}", definition.name)
+            }
             Self::Call(definition, arguments) => {
-                write!(f, "{}({})", definition.name, listed(arguments, Self::to_string))
+                write!(
+                    f,
+                    "{}({})",
+                    definition.name,
+                    listed(arguments, Self::to_string)
+                )
             }
         }
     }
@@ -160,11 +210,26 @@ impl fmt::Display for Arm {
 
 impl fmt::Display for Definition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { name, arguments, body } = self;
+        let Self {
+            name,
+            arguments,
+            body,
+        } = self;
         if arguments.is_empty() {
             return write!(f, "def {name} = {body}");
         }
-        let mark = |argument: &Argument| if argument.is_rolled_afresh { "roll " } else { "" };
-        write!(f, "def {name}({}) = {body}", listed(arguments, |argument| mark(argument).to_owned() + argument.name))
+        let mark = |argument: &Argument| {
+            if argument.is_rolled_afresh {
+                "roll "
+            } else {
+                ""
+            }
+        };
+        write!(
+            f,
+            "def {name}({}) = {body}",
+            listed(arguments, |argument| mark(argument).to_owned()
+                + argument.name)
+        )
     }
 }

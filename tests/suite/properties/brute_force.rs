@@ -11,10 +11,17 @@ use crate::generate::Family::{Mixed, Notation, Rules, Tabletop};
 const MAX_TRIES: usize = 4_000;
 
 /// The exact chance of each result is that of its sequences, and at most all the `unexplored` ones more.
-fn assert_same<T: Ord + std::fmt::Display>(exact: &BTreeMap<T, f64>, brute: &BTreeMap<T, f64>, unexplored: f64) {
+fn assert_same<T: Ord + std::fmt::Display>(
+    exact: &BTreeMap<T, f64>,
+    brute: &BTreeMap<T, f64>,
+    unexplored: f64,
+) {
     for result in exact.keys().chain(brute.keys()) {
         let surplus = exact.get(result).unwrap_or(&0.0) - brute.get(result).unwrap_or(&0.0);
-        assert!((-2e-12..=unexplored + 1e-12).contains(&surplus), "the chance of {result} is off by {surplus}");
+        assert!(
+            (-2e-12..=unexplored + 1e-12).contains(&surplus),
+            "the chance of {result} is off by {surplus}"
+        );
     }
 }
 
@@ -35,19 +42,32 @@ pub fn has_the_odds_of_brute_force(program: &Program) -> bool {
         Err(error) if error.kind() == ErrorKind::Budget => return false,
         Err(error) => {
             // The sequence that fails may be among those that were not followed.
-            assert!(brute.failing + unexplored > 0.0, "only the odds fail: {error}");
+            assert!(
+                brute.failing + unexplored > 0.0,
+                "only the odds fail: {error}"
+            );
             return brute.failing > 0.0;
         }
     };
     assert!(brute.failing <= odds.tail(), "the odds pass over an error");
     if !program.may_end_on_fraction() {
-        assert_same(&odds.pmf().iter().copied().collect(), &brute.totals, unexplored);
+        assert_same(
+            &odds.pmf().iter().copied().collect(),
+            &brute.totals,
+            unexplored,
+        );
     }
     let bounds = program.bounds();
     for outcome in brute.outcomes.keys() {
         if let Outcome::Fraction(total) = *outcome {
-            assert!(bounds.lowest.is_none_or(|lowest| lowest <= total), "{total} is under {bounds:?}");
-            assert!(bounds.highest.is_none_or(|highest| total <= highest), "{total} is over {bounds:?}");
+            assert!(
+                bounds.lowest.is_none_or(|lowest| lowest <= total),
+                "{total} is under {bounds:?}"
+            );
+            assert!(
+                bounds.highest.is_none_or(|highest| total <= highest),
+                "{total} is over {bounds:?}"
+            );
         }
     }
     assert_same(&odds.outcomes().collect(), &brute.outcomes, unexplored);
@@ -57,12 +77,20 @@ pub fn has_the_odds_of_brute_force(program: &Program) -> bool {
 
 #[test]
 fn the_exact_engine_agrees_with_brute_force_on_every_instruction_and_step() {
-    let mut coverage = for_programs(&[Batch::small(Notation, 2_500)], 0.7, has_the_odds_of_brute_force);
+    let mut coverage = for_programs(
+        &[Batch::small(Notation, 2_500)],
+        0.7,
+        has_the_odds_of_brute_force,
+    );
     coverage.merge(for_programs(
         &[Batch::small(Rules, 800), Batch::small(Mixed, 400)],
         0.5,
         has_the_odds_of_brute_force,
     ));
-    coverage.merge(for_programs(&[Batch::small(Tabletop, 1_500)], 0.6, has_the_odds_of_brute_force));
+    coverage.merge(for_programs(
+        &[Batch::small(Tabletop, 1_500)],
+        0.6,
+        has_the_odds_of_brute_force,
+    ));
     assert_eq!(coverage.missing_forms(), [""; 0]);
 }

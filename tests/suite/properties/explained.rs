@@ -10,7 +10,10 @@ use super::{Batch, for_programs};
 use crate::generate::Family::{Mixed, Notation, Rules, Tabletop};
 
 fn assert_adds_up(roll: &Roll) {
-    let shares = roll.totals_by_label().into_iter().map(|(_, share)| i128::from(share));
+    let shares = roll
+        .totals_by_label()
+        .into_iter()
+        .map(|(_, share)| i128::from(share));
     assert_eq!(shares.sum::<i128>(), roll.total().into(), "{roll}");
 }
 
@@ -30,7 +33,10 @@ fn any_roll_replays_from_its_faces() {
         }
         for roll in rolls.iter().flatten() {
             let again = roller.trace_faces(program, &roll.faces()).unwrap();
-            assert_eq!(serde_json::to_value(&again).unwrap(), serde_json::to_value(roll).unwrap());
+            assert_eq!(
+                serde_json::to_value(&again).unwrap(),
+                serde_json::to_value(roll).unwrap()
+            );
             assert_eq!(again.markdown(), roll.markdown());
             assert_adds_up(roll);
         }
@@ -45,12 +51,23 @@ fn labels_on_any_parentheses_add_up_to_the_total() {
     for family in [Notation, Rules, Mixed] {
         Batch::large(family, 1_500).run(|sample, _| {
             let mut labels = ["[a]", "", "[b]", "", "[c]"].into_iter().cycle();
-            let labelled =
-                |piece: &str| piece.to_owned() + if piece.ends_with(')') { labels.next().unwrap() } else { "" };
+            let labelled = |piece: &str| {
+                piece.to_owned()
+                    + if piece.ends_with(')') {
+                        labels.next().unwrap()
+                    } else {
+                        ""
+                    }
+            };
             let text: String = sample.text.split_inclusive(')').map(labelled).collect();
-            if let Ok(roll) = sample.compiler().compile(&text).and_then(|program| Roller::seeded(1).trace(&program)) {
+            if let Ok(roll) = sample
+                .compiler()
+                .compile(&text)
+                .and_then(|program| Roller::seeded(1).trace(&program))
+            {
                 assert_adds_up(&roll);
-                shared_out.update(|count| count + usize::from(roll.totals_by_label()[0].0.is_some()));
+                shared_out
+                    .update(|count| count + usize::from(roll.totals_by_label()[0].0.is_some()));
             }
         });
     }
@@ -68,7 +85,10 @@ fn weighted_sum(rng: &mut StdRng, depth: u32) -> (String, [i64; 3]) {
             let (left, ours) = weighted_sum(rng, depth - 1);
             let (right, theirs) = weighted_sum(rng, depth - 1);
             let (symbol, sign) = [("+", 1), ("-", -1)][kind - 2];
-            (format!("({left} {symbol} {right})"), std::array::from_fn(|label| ours[label] + sign * theirs[label]))
+            (
+                format!("({left} {symbol} {right})"),
+                std::array::from_fn(|label| ours[label] + sign * theirs[label]),
+            )
         }
         _ => {
             let (inner, shares) = weighted_sum(rng, depth - 1);
@@ -89,7 +109,12 @@ fn each_label_of_a_weighted_sum_has_its_own_share() {
         let (text, expected) = weighted_sum(&mut rng, 4);
         let roll = Roller::seeded(1).trace(&compile(&text).unwrap()).unwrap();
         let totals = roll.totals_by_label();
-        let share = |label| totals.iter().find(|total| total.0 == label).map_or(0, |total| total.1);
+        let share = |label| {
+            totals
+                .iter()
+                .find(|total| total.0 == label)
+                .map_or(0, |total| total.1)
+        };
         assert_eq!([Some("a"), Some("b"), None].map(share), expected, "{text}");
     }
 }

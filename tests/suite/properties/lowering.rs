@@ -16,8 +16,9 @@ fn compiled_rules_give_the_outcome_that_the_manual_does() {
     for batch in [Batch::small(Rules, 4_000), Batch::large(Rules, 1_000)] {
         batch.run(|sample, compiled| {
             let mut rng = Pcg64Mcg::seed_from_u64(1);
-            let is_checked =
-                (0..8).all(|_| meaning::check(sample, &compiled, &mut |sides| rng.random_range(1..=sides)));
+            let is_checked = (0..8).all(|_| {
+                meaning::check(sample, &compiled, &mut |sides| rng.random_range(1..=sides))
+            });
             tried.update(|count| count + 1);
             if is_checked && compiled.is_ok() {
                 checked.update(|count| count + 1);

@@ -38,11 +38,19 @@ struct Batch {
 
 impl Batch {
     fn small(family: Family, cases: u32) -> Self {
-        Self { family, cases, is_large: false }
+        Self {
+            family,
+            cases,
+            is_large: false,
+        }
     }
 
     fn large(family: Family, cases: u32) -> Self {
-        Self { family, cases, is_large: true }
+        Self {
+            family,
+            cases,
+            is_large: true,
+        }
     }
 
     /// A failure is shrunk, and shown with its program.
@@ -57,15 +65,27 @@ impl Batch {
             ..Config::default()
         });
         let sample = |choices: &[u8]| generate::sample(choices, self.family, self.is_large);
-        let most_choices = if self.family == Family::Notation { 70 } else { 140 };
-        let result = runner.run(&prop::collection::vec(any::<u8>(), 0..most_choices), |choices| {
-            let sample = sample(&choices);
-            check(&sample, sample.compiler().limits(limits).compile(&sample.text));
-            Ok(())
-        });
+        let most_choices = if self.family == Family::Notation {
+            70
+        } else {
+            140
+        };
+        let result = runner.run(
+            &prop::collection::vec(any::<u8>(), 0..most_choices),
+            |choices| {
+                let sample = sample(&choices);
+                check(
+                    &sample,
+                    sample.compiler().limits(limits).compile(&sample.text),
+                );
+                Ok(())
+            },
+        );
         match result {
             Ok(()) => {}
-            Err(TestError::Fail(reason, choices)) => panic!("{self:?}: {reason}\nin: {}", sample(&choices)),
+            Err(TestError::Fail(reason, choices)) => {
+                panic!("{self:?}: {reason}\nin: {}", sample(&choices))
+            }
             Err(TestError::Abort(reason)) => panic!("{reason}"),
         }
     }
@@ -87,14 +107,24 @@ fn for_programs(batches: &[Batch], share: f64, check: impl Fn(&Program) -> bool)
             Ok(_) => unchecked.update(|count| count + 1),
             // It is sure to fail, as `1d3!>0` is.
             Err(error) => {
-                assert!(!matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Unbound), "{error}");
+                assert!(
+                    !matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Unbound),
+                    "{error}"
+                );
                 refused.update(|count| count + 1);
             }
         });
     }
-    let [refused, unchecked, checked] = [refused, unchecked, checked].map(|count| f64::from(count.get()));
+    let [refused, unchecked, checked] =
+        [refused, unchecked, checked].map(|count| f64::from(count.get()));
     println!("{batches:?}: {refused} refused, {unchecked} not checked, {checked} checked");
-    assert!(refused <= 0.15 * (refused + unchecked + checked), "too few compiled");
-    assert!(checked >= share * (unchecked + checked), "too few were checked");
+    assert!(
+        refused <= 0.15 * (refused + unchecked + checked),
+        "too few compiled"
+    );
+    assert!(
+        checked >= share * (unchecked + checked),
+        "too few were checked"
+    );
     coverage.into_inner()
 }

@@ -65,9 +65,26 @@ const POOLS: &[&str] = &[
     "(if N C K then P else P)",
     "(min(P)..min(max(P), 4))",
 ];
-const POOLS_WITH_DICE: &[&str] = &["(for x in (P)kh2 give if x C K then 1d2 else x)", "deal(1, P | 0)", "(P | 1d2)"];
-const OF_X: &[&str] = &["(x * N)", "(x C N)", "(max(x, N) - x)", "count(P C x)", "(if x C K then N else x)"];
-const RESULTS: &[&str] = &["N", "N", "N + N", "(a: N, b: N)", "each(P)", r#"if N C N then "a" else "b""#];
+const POOLS_WITH_DICE: &[&str] = &[
+    "(for x in (P)kh2 give if x C K then 1d2 else x)",
+    "deal(1, P | 0)",
+    "(P | 1d2)",
+];
+const OF_X: &[&str] = &[
+    "(x * N)",
+    "(x C N)",
+    "(max(x, N) - x)",
+    "count(P C x)",
+    "(if x C K then N else x)",
+];
+const RESULTS: &[&str] = &[
+    "N",
+    "N",
+    "N + N",
+    "(a: N, b: N)",
+    "each(P)",
+    r#"if N C N then "a" else "b""#,
+];
 
 /// Few enough ways to fall for brute force.
 pub const SMALL_POOLS: &[&str] = &[
@@ -84,7 +101,15 @@ pub const SMALL_POOLS: &[&str] = &[
     "repeat(2, 2d2)",
 ];
 /// Too many to list, for any two of them.
-pub const LARGE_POOLS: &[&str] = &["8d10", "9d8", "12d6", "7d12kh6", "6d20u", "deal(8, 1..13 | 1..13)", "(5d8 | 4d10)"];
+pub const LARGE_POOLS: &[&str] = &[
+    "8d10",
+    "9d8",
+    "12d6",
+    "7d12kh6",
+    "6d20u",
+    "deal(8, 1..13 | 1..13)",
+    "(5d8 | 4d10)",
+];
 
 pub struct Readings {
     random: Pcg64Mcg,
@@ -94,29 +119,43 @@ pub struct Readings {
 
 impl Readings {
     pub fn new(seed: u64, has_dice: bool) -> Self {
-        Self { random: Pcg64Mcg::seed_from_u64(seed), has_dice }
+        Self {
+            random: Pcg64Mcg::seed_from_u64(seed),
+            has_dice,
+        }
     }
 
     /// A program that binds two of the `pools`, and reads them to this `depth`.
     pub fn program(&mut self, pools: &[&str], depth: u32) -> String {
         let [p, q] = [(); 2].map(|()| *pools.choose(&mut self.random).unwrap());
-        format!("let p = {p} in let q = {q} in {}", self.fill_in(RESULTS, depth))
+        format!(
+            "let p = {p} in let q = {q} in {}",
+            self.fill_in(RESULTS, depth)
+        )
     }
 
     /// One of the `forms`, with its blanks filled.
     fn fill_in(&mut self, forms: &[&str], depth: u32) -> String {
         let form = forms.choose(&mut self.random).unwrap();
-        form.chars().map(|letter| self.blank(letter, depth)).collect()
+        form.chars()
+            .map(|letter| self.blank(letter, depth))
+            .collect()
     }
 
     fn blank(&mut self, letter: char, depth: u32) -> String {
         let depth = self.random.random_range(depth.saturating_sub(1)..=depth);
         let has_dice = self.has_dice && self.random.random_ratio(1, 12);
         match (letter, depth.checked_sub(1)) {
-            ('N', None) => self.fill_in(&["K", "max(P)", "nth(P, K)", "count(P C K)", "(P + 0)"], 0),
-            ('N', Some(depth)) => self.fill_in(if has_dice { NUMBERS_WITH_DICE } else { NUMBERS }, depth),
+            ('N', None) => {
+                self.fill_in(&["K", "max(P)", "nth(P, K)", "count(P C K)", "(P + 0)"], 0)
+            }
+            ('N', Some(depth)) => {
+                self.fill_in(if has_dice { NUMBERS_WITH_DICE } else { NUMBERS }, depth)
+            }
             ('P', None) => self.fill_in(&["p", "q"], 0),
-            ('P', Some(depth)) => self.fill_in(if has_dice { POOLS_WITH_DICE } else { POOLS }, depth),
+            ('P', Some(depth)) => {
+                self.fill_in(if has_dice { POOLS_WITH_DICE } else { POOLS }, depth)
+            }
             ('X', _) => self.fill_in(OF_X, depth.saturating_sub(1)),
             ('C', _) => self.fill_in(&["==", "<>", "<", "<=", ">", ">="], 0),
             ('K', _) => self.random.random_range(1..=3).to_string(),

@@ -12,7 +12,10 @@ fn holds_to_the_odds(program: &Program, odds: &Distribution) {
     if !program.has_plain_total() || program.may_end_on_fraction() {
         for engine in [Engine::Scalar, Engine::Batch, Engine::Table] {
             let seen = simulated(program, engine, 3_001).unwrap();
-            assert!(fit_counts(seen, &odds.outcomes().collect()) > UNLIKELY, "the outcomes of {engine:?}");
+            assert!(
+                fit_counts(seen, &odds.outcomes().collect()) > UNLIKELY,
+                "the outcomes of {engine:?}"
+            );
         }
     }
     if program.may_end_on_fraction() {
@@ -22,9 +25,11 @@ fn holds_to_the_odds(program: &Program, odds: &Distribution) {
     let roller = &mut Roller::seeded(1);
     let mut sampled = vec![0; 20_000];
     odds.sampler().unwrap().fill(roller, &mut sampled);
-    for (engine, totals) in
-        [("roll", rolled(roller, program, 3_000)), ("fill", filled(roller, program, 10_001)), ("the table", sampled)]
-    {
+    for (engine, totals) in [
+        ("roll", rolled(roller, program, 3_000)),
+        ("fill", filled(roller, program, 10_001)),
+        ("the table", sampled),
+    ] {
         assert!(fit(&totals, &pmf) > UNLIKELY, "{engine} on {program}");
     }
 }
@@ -34,13 +39,16 @@ fn has_true_bounds_and_average(program: &Program, odds: &Distribution) {
     let lowest = odds.total_at(0.0);
     let highest = odds.total_at(100.0);
     assert!(
-        bounds.lowest.is_none_or(|min| min <= lowest) && bounds.highest.is_none_or(|max| max >= highest),
+        bounds.lowest.is_none_or(|min| min <= lowest)
+            && bounds.highest.is_none_or(|max| max >= highest),
         "{program}: {bounds:?}"
     );
     let may_underflow = program.source().contains(generate::LARGEST_POOL);
-    let is_complete = odds.tail() == 0.0 && odds.totals().all(|(_, chance)| chance > 1e-30) && !may_underflow;
+    let is_complete =
+        odds.tail() == 0.0 && odds.totals().all(|(_, chance)| chance > 1e-30) && !may_underflow;
     assert!(
-        !is_complete || (bounds.lowest, bounds.highest, bounds.exact) == (Some(lowest), Some(highest), true),
+        !is_complete
+            || (bounds.lowest, bounds.highest, bounds.exact) == (Some(lowest), Some(highest), true),
         "{program}: {bounds:?}"
     );
     if program.dialect() != dicevm::Dialect::Dicexp {
@@ -48,24 +56,34 @@ fn has_true_bounds_and_average(program: &Program, odds: &Distribution) {
         let scale = 1.0 + odds.mean().abs() + odds.deviation();
         // A tail that was cut may hide a failure, or weigh on the mean.
         assert!(average.exact || odds.tail() > 0.0, "{program}: {average:?}");
-        assert!((average.value - odds.mean()).abs() < 1e-6 * scale, "{program}: {average:?}");
+        assert!(
+            (average.value - odds.mean()).abs() < 1e-6 * scale,
+            "{program}: {average:?}"
+        );
     }
 }
 
 /// Whether both could roll it.
 fn engines_agree(program: &Program) -> bool {
     const ROLLS: u64 = 2_001;
-    let (scalar, batch) = match [Engine::Scalar, Engine::Batch].map(|engine| simulated(program, engine, ROLLS)) {
-        [Ok(scalar), Ok(batch)] => (scalar, batch),
-        [Err(_), Err(_)] => return false,
-        [Err(error), Ok(_)] | [Ok(_), Err(error)] => {
-            // The error is a rare one, so both must meet it in many more rolls.
-            let meets_it = |engine| simulated(program, engine, 1_000 * ROLLS).is_err();
-            assert!(meets_it(Engine::Scalar) && meets_it(Engine::Batch), "only one engine fails: {error}");
-            return false;
-        }
-    };
-    assert!(fit_each_other(&scalar, &batch) > UNLIKELY, "`roll` and `fill` differ");
+    let (scalar, batch) =
+        match [Engine::Scalar, Engine::Batch].map(|engine| simulated(program, engine, ROLLS)) {
+            [Ok(scalar), Ok(batch)] => (scalar, batch),
+            [Err(_), Err(_)] => return false,
+            [Err(error), Ok(_)] | [Ok(_), Err(error)] => {
+                // The error is a rare one, so both must meet it in many more rolls.
+                let meets_it = |engine| simulated(program, engine, 1_000 * ROLLS).is_err();
+                assert!(
+                    meets_it(Engine::Scalar) && meets_it(Engine::Batch),
+                    "only one engine fails: {error}"
+                );
+                return false;
+            }
+        };
+    assert!(
+        fit_each_other(&scalar, &batch) > UNLIKELY,
+        "`roll` and `fill` differ"
+    );
     true
 }
 
@@ -76,15 +94,21 @@ fn agrees_with_the_odds(program: &Program) -> bool {
             has_true_bounds_and_average(program, &odds);
             true
         }
-        Err(error) => matches!(error.kind(), ErrorKind::Budget | ErrorKind::Limit) && engines_agree(program),
+        Err(error) => {
+            matches!(error.kind(), ErrorKind::Budget | ErrorKind::Limit) && engines_agree(program)
+        }
     }
 }
 
 #[test]
 fn the_rolling_engines_and_the_formulas_agree_with_the_exact_engine() {
     let notation = [Batch::small(Notation, 1_500), Batch::large(Notation, 1_200)];
-    let rules =
-        [Batch::small(Rules, 400), Batch::large(Rules, 400), Batch::small(Mixed, 200), Batch::large(Mixed, 100)];
+    let rules = [
+        Batch::small(Rules, 400),
+        Batch::large(Rules, 400),
+        Batch::small(Mixed, 200),
+        Batch::large(Mixed, 100),
+    ];
     let mut coverage = for_programs(&notation, 0.85, agrees_with_the_odds);
     coverage.merge(for_programs(&rules, 0.7, agrees_with_the_odds));
     coverage.merge(for_programs(

@@ -62,9 +62,17 @@ pub fn brute_force<C: Chance>(program: &Program, most_tries: usize) -> BruteForc
     let mut found = BruteForce::<C>::default();
     let mut waiting = VecDeque::from([(Vec::new(), C::one())]);
     for _ in 0..most_tries {
-        let Some((sequence, chance)) = waiting.pop_front() else { break };
-        let mut script = Prefix { faces: sequence.iter(), wanted: None };
-        match (machine.trace(prepared.code(), Source::Scripted(&mut script), &mut record), script.wanted) {
+        let Some((sequence, chance)) = waiting.pop_front() else {
+            break;
+        };
+        let mut script = Prefix {
+            faces: sequence.iter(),
+            wanted: None,
+        };
+        match (
+            machine.trace(prepared.code(), Source::Scripted(&mut script), &mut record),
+            script.wanted,
+        ) {
             (Ok(total), _) => {
                 let outcome = if program.has_plain_total() && !program.may_end_on_fraction() {
                     Outcome::Number(total)
@@ -78,7 +86,10 @@ pub fn brute_force<C: Chance>(program: &Program, most_tries: usize) -> BruteForc
             (Err(_), Some(faces)) => {
                 for face in (faces.low()..=faces.high()).filter(|&face| faces.has(face)) {
                     let ways = faces.passing(Test::new(Compare::Equal, face));
-                    waiting.push_back(([&sequence[..], &[face]].concat(), chance.then(ways, faces.size())));
+                    waiting.push_back((
+                        [&sequence[..], &[face]].concat(),
+                        chance.then(ways, faces.size()),
+                    ));
                 }
             }
         }

@@ -41,7 +41,11 @@ fn most_readings_of_pools_too_large_to_list_take_little_work_and_fit_their_rolls
     let mut limits = Limits::default();
     limits.odds_work /= 50;
     let check = |text: &str| {
-        let program = Compiler::new().literal().limits(limits).compile(text).unwrap();
+        let program = Compiler::new()
+            .literal()
+            .limits(limits)
+            .compile(text)
+            .unwrap();
         match program.distribution() {
             Ok(odds) => {
                 let seen = simulated(&program, Engine::Batch, 20_000).unwrap();

@@ -28,11 +28,20 @@ impl RulesFile {
         let path = format!("examples/rules/{name}");
         let text = std::fs::read_to_string(&path).unwrap();
         let compiler = Compiler::new().rules(&text).unwrap();
-        let mut file = Self { unasked: compiler.definitions().map(|(name, _)| name.to_owned()).collect(), path };
+        let mut file = Self {
+            unasked: compiler
+                .definitions()
+                .map(|(name, _)| name.to_owned())
+                .collect(),
+            path,
+        };
         ask(&mut file);
         assert!(file.unasked.is_empty(), "not tested: {:?}", file.unasked);
 
-        let heading = text.lines().find_map(|line| line.strip_prefix("#   dicevm ")).unwrap();
+        let heading = text
+            .lines()
+            .find_map(|line| line.strip_prefix("#   dicevm "))
+            .unwrap();
         let run = run(&heading.replace(name, &file.path));
         assert_eq!((run.status, &*run.err), (0, ""), "{heading}");
     }
@@ -42,16 +51,25 @@ impl RulesFile {
         for name in question.split(|c: char| !c.is_alphanumeric() && c != '_') {
             self.unasked.remove(name);
         }
-        let run = run(&format!("dist --format json --rules {} '{question}'", self.path));
+        let run = run(&format!(
+            "dist --format json --rules {} '{question}'",
+            self.path
+        ));
         assert_eq!((run.status, &*run.err), (0, ""), "{question}");
         let report = &run.json()[0];
         let found = report.get("outcomes").unwrap_or(&report["pmf"]).clone();
-        let mut gaps: HashMap<Value, f64> = serde_json::from_value::<Vec<_>>(found).unwrap().into_iter().collect();
+        let mut gaps: HashMap<Value, f64> = serde_json::from_value::<Vec<_>>(found)
+            .unwrap()
+            .into_iter()
+            .collect();
         for (outcome, chance) in expected.0 {
             *gaps.entry(json!(outcome)).or_default() -= chance;
         }
         for (outcome, gap) in gaps {
-            assert!(gap.abs() < 1e-10, "{question}: the chance of {outcome} is out by {gap}");
+            assert!(
+                gap.abs() < 1e-10,
+                "{question}: the chance of {outcome} is out by {gap}"
+            );
         }
     }
 }

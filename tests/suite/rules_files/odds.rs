@@ -18,13 +18,19 @@ impl<T: Ord> FromIterator<(T, f64)> for Odds<T> {
 
 impl<T: Ord + Clone> Odds<T> {
     pub fn map<U: Ord>(&self, read: impl Fn(T) -> U) -> Odds<U> {
-        self.0.iter().map(|(outcome, &chance)| (read(outcome.clone()), chance)).collect()
+        self.0
+            .iter()
+            .map(|(outcome, &chance)| (read(outcome.clone()), chance))
+            .collect()
     }
 
     /// A second roll that depends on this one.
     pub fn then<U: Ord>(&self, next: impl Fn(T) -> Odds<U>) -> Odds<U> {
         let after = |(outcome, &first): (&T, &f64)| {
-            next(outcome.clone()).0.into_iter().map(move |(outcome, second)| (outcome, first * second))
+            next(outcome.clone())
+                .0
+                .into_iter()
+                .map(move |(outcome, second)| (outcome, first * second))
         };
         self.0.iter().flat_map(after).collect()
     }
@@ -43,7 +49,10 @@ pub fn sure<T: Ord>(outcome: T) -> Odds<T> {
 /// Outcomes that have these weights.
 pub fn weighted<T: Ord, const N: usize>(weights: [(T, u32); N]) -> Odds<T> {
     let sum: u32 = weights.iter().map(|(_, weight)| weight).sum();
-    weights.into_iter().map(|(outcome, weight)| (outcome, f64::from(weight) / f64::from(sum))).collect()
+    weights
+        .into_iter()
+        .map(|(outcome, weight)| (outcome, f64::from(weight) / f64::from(sum)))
+        .collect()
 }
 
 pub fn die(sides: i64) -> Odds<i64> {
@@ -56,7 +65,9 @@ pub fn faces(count: i64, sides: i64) -> Odds<Vec<i64>> {
         let (higher, lower) = faces.split_at(faces.partition_point(|&other| other > face));
         [higher, &[face], lower].concat()
     };
-    (0..count).fold(sure(Vec::new()), |odds, _| odds.then(|faces| die(sides).map(|face| insert(&faces, face))))
+    (0..count).fold(sure(Vec::new()), |odds, _| {
+        odds.then(|faces| die(sides).map(|face| insert(&faces, face)))
+    })
 }
 
 pub fn total(count: i64, sides: i64) -> Odds<i64> {

@@ -67,7 +67,10 @@ fn settings_survive_every_format() {
 
 #[test]
 fn a_config_gives_only_the_limits_that_it_changes() {
-    assert_eq!(toml::from_str::<Limits>("dice = 50").unwrap(), Limits::default().with_dice(50));
+    assert_eq!(
+        toml::from_str::<Limits>("dice = 50").unwrap(),
+        Limits::default().with_dice(50)
+    );
 }
 
 #[test]
@@ -81,10 +84,25 @@ fn a_mistaken_setting_is_named() {
 #[cfg(feature = "cli")]
 #[test]
 fn an_error_serialises_as_the_command_writes_it() {
-    for text in ["２d６ + 1/0", "1d6 +", "@missing", "2000000d6", "1d6/(1d1-1)"] {
-        let error = dicevm::compile(text).and_then(|program| dicevm::Roller::seeded(1).trace(&program)).unwrap_err();
-        let output = assert_cmd::cargo_bin_cmd!("dicevm").args(["roll", "--format", "json", text]).output().unwrap();
+    for text in [
+        "２d６ + 1/0",
+        "1d6 +",
+        "@missing",
+        "2000000d6",
+        "1d6/(1d1-1)",
+    ] {
+        let error = dicevm::compile(text)
+            .and_then(|program| dicevm::Roller::seeded(1).trace(&program))
+            .unwrap_err();
+        let output = assert_cmd::cargo_bin_cmd!("dicevm")
+            .args(["roll", "--format", "json", text])
+            .output()
+            .unwrap();
         let line: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-        assert_eq!(serde_json::to_value(&error).unwrap(), line["error"], "{text}");
+        assert_eq!(
+            serde_json::to_value(&error).unwrap(),
+            line["error"],
+            "{text}"
+        );
     }
 }

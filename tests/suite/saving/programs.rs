@@ -2,7 +2,9 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use dicevm::{Advantage, Compiler, Dialect, Error, ErrorKind, Limits, Program, Roller, SavedProgram, compile};
+use dicevm::{
+    Advantage, Compiler, Dialect, Error, ErrorKind, Limits, Program, Roller, SavedProgram, compile,
+};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use serde_json::{Value, from_value, json, to_value};
@@ -27,13 +29,25 @@ fn assert_rolls_alike(copy: &Program, program: &Program) {
 /// Those of `tests/formats/programs.jsonl`, in order.
 fn one_of_each_kind() -> Vec<Program> {
     let rules = Compiler::new().rules("def hit(n) = 1d20+n+@luck").unwrap();
-    let rules = rules.rules_from("more.dice", "def twice(n) = hit(n)+hit(n)").unwrap();
+    let rules = rules
+        .rules_from("more.dice", "def twice(n) = hit(n)+hit(n)")
+        .unwrap();
     [
         compile("1d8+2 # \"sharp\""),
         Compiler::new().dialect(Dialect::Pydice).compile("6d6x5"),
-        Compiler::new().param("STR", -1).param("idle", 9).param_text("weapon", "1d8").compile("@weapon*2+@str"),
-        Compiler::new().param("low", i64::MIN).param("odd", (1 << 53) + 1).compile("@low+@odd+1d6"),
-        Compiler::new().advantage(Advantage::Against).critical(true).compile("d20+2d6"),
+        Compiler::new()
+            .param("STR", -1)
+            .param("idle", 9)
+            .param_text("weapon", "1d8")
+            .compile("@weapon*2+@str"),
+        Compiler::new()
+            .param("low", i64::MIN)
+            .param("odd", (1 << 53) + 1)
+            .compile("@low+@odd+1d6"),
+        Compiler::new()
+            .advantage(Advantage::Against)
+            .critical(true)
+            .compile("d20+2d6"),
         rules.param("luck", 2).compile("twice(3)"),
     ]
     .map(Result::unwrap)
@@ -43,7 +57,9 @@ fn one_of_each_kind() -> Vec<Program> {
 #[test]
 fn every_setting_survives_every_format() {
     for program in one_of_each_kind() {
-        copies(&program).iter().for_each(|copy| assert_rolls_alike(copy, &program));
+        copies(&program)
+            .iter()
+            .for_each(|copy| assert_rolls_alike(copy, &program));
     }
     assert_survives(&from_value::<SavedProgram>(json!("1d8+@str")).unwrap());
 }
@@ -55,7 +71,10 @@ fn stored_programs_still_load_and_are_written_alike() {
     for (line, program) in lines.lines().zip(one_of_each_kind()) {
         assert_rolls_alike(&serde_json::from_str(line).unwrap(), &program);
         assert_eq!(serde_json::to_string(&program).unwrap(), line);
-        assert_eq!(postcard::to_allocvec(&program).unwrap(), postcard::to_allocvec(line.as_bytes()).unwrap());
+        assert_eq!(
+            postcard::to_allocvec(&program).unwrap(),
+            postcard::to_allocvec(line.as_bytes()).unwrap()
+        );
     }
 }
 
@@ -68,8 +87,13 @@ fn random_programs_roll_the_same_once_loaded() {
             let mut choices = [0; 100];
             rng.fill_bytes(&mut choices);
             let sample = generate::sample(&choices, family, false);
-            let Ok(program) = sample.compiler().compile(&sample.text) else { continue };
-            let copy = load(&Compiler::new().literal().limits(program.limits()), to_value(&program).unwrap());
+            let Ok(program) = sample.compiler().compile(&sample.text) else {
+                continue;
+            };
+            let copy = load(
+                &Compiler::new().literal().limits(program.limits()),
+                to_value(&program).unwrap(),
+            );
             assert_rolls_alike(&copy.unwrap(), &program);
             compiled += 1;
         }
@@ -83,9 +107,22 @@ fn a_config_may_be_brief() {
     assert_eq!(read(json!("1d8+2")), compile("1d8+2").unwrap());
     assert_eq!(read(json!(5)), compile("5").unwrap());
     assert_eq!(read(json!(-5)), compile("-5").unwrap());
-    assert_eq!(read(json!({"expr": "@Str", "params": {"@STR": 3}})).bounds().max, Some(3));
-    assert_eq!(read(json!({"expr": "f(2)", "rules": "def f(n) = n*1d6"})).bounds().max, Some(12));
-    assert_eq!(to_value(from_value::<SavedProgram>(json!("1d8")).unwrap()).unwrap(), "1d8");
+    assert_eq!(
+        read(json!({"expr": "@Str", "params": {"@STR": 3}}))
+            .bounds()
+            .max,
+        Some(3)
+    );
+    assert_eq!(
+        read(json!({"expr": "f(2)", "rules": "def f(n) = n*1d6"}))
+            .bounds()
+            .max,
+        Some(12)
+    );
+    assert_eq!(
+        to_value(from_value::<SavedProgram>(json!("1d8")).unwrap()).unwrap(),
+        "1d8"
+    );
 }
 
 #[test]
@@ -97,16 +134,28 @@ fn a_mistake_in_a_config_is_named() {
         (json!(2.5), "expected dice such as"),
         (json!(["1d6"]), "expected dice such as"),
         (json!({"dialect": "pydice"}), "missing field `expr`"),
-        (json!({"expr": "1d6", "critcal": true}), "unknown field `critcal`"),
-        (json!({"expr": "1d6", "advantage": "yes"}), "expected `with` or `against`"),
+        (
+            json!({"expr": "1d6", "critcal": true}),
+            "unknown field `critcal`",
+        ),
+        (
+            json!({"expr": "1d6", "advantage": "yes"}),
+            "expected `with` or `against`",
+        ),
         (json!({"expr": "@n", "params": {"n": 1.5}}), "whole number"),
         (json!({"expr": "@n", "params": {"n": u64::MAX}}), "64 bits"),
         (json!({"expr": "@n", "params": {"n": "@n"}}), "`@n`"),
         (json!({"expr": "1d6", "rules": 3}), "`rules` must be"),
-        (json!({"expr": "1d6", "rules": [{"name": "a.dice", "text": "\ndef f( = 1"}]}), "in a.dice, line 2"),
+        (
+            json!({"expr": "1d6", "rules": [{"name": "a.dice", "text": "\ndef f( = 1"}]}),
+            "in a.dice, line 2",
+        ),
     ] {
         let message = refusal::<Program>(file);
-        assert!(message.contains(cause) && !message.contains('\u{1b}'), "{message}");
+        assert!(
+            message.contains(cause) && !message.contains('\u{1b}'),
+            "{message}"
+        );
     }
 }
 
@@ -121,20 +170,35 @@ fn a_cut_binary_file_is_an_error() {
 #[test]
 fn the_limits_are_the_hosts() {
     let generous = Limits::default().with_dice(1 << 40);
-    let large = Compiler::new().limits(generous).compile("2000000d6").unwrap();
+    let large = Compiler::new()
+        .limits(generous)
+        .compile("2000000d6")
+        .unwrap();
     assert!(refusal::<Program>(to_value(&large).unwrap()).contains("dice limit"));
-    assert!(refusal::<Program>(json!({"expr": "2000000d6", "limits": generous})).contains("dice limit"));
-    assert_eq!(Compiler::new().limits(generous).load(&(&large).into()), Ok(large));
+    assert!(
+        refusal::<Program>(json!({"expr": "2000000d6", "limits": generous})).contains("dice limit")
+    );
+    assert_eq!(
+        Compiler::new().limits(generous).load(&(&large).into()),
+        Ok(large)
+    );
 
     let bot = Compiler::new().limits(Limits::public_bot());
-    assert_eq!(load(&bot, json!({"expr": "1d6", "limits": generous})).unwrap().limits(), Limits::public_bot());
+    assert_eq!(
+        load(&bot, json!({"expr": "1d6", "limits": generous}))
+            .unwrap()
+            .limits(),
+        Limits::public_bot()
+    );
 }
 
 #[test]
 fn no_part_of_a_file_escapes_the_limits() {
     let bot = Compiler::new().limits(Limits::public_bot());
     let many: serde_json::Map<_, _> = (0..501).map(|n| (format!("p{n}"), json!(n))).collect();
-    let doubling: String = (1..40).map(|n| format!("def f{n}x = f{0}x + f{0}x\n", n - 1)).collect();
+    let doubling: String = (1..40)
+        .map(|n| format!("def f{n}x = f{0}x + f{0}x\n", n - 1))
+        .collect();
     for file in [
         json!("1+".repeat(300) + "1"),
         json!({"expr": "1", "params": many}),
@@ -151,23 +215,45 @@ fn no_part_of_a_file_escapes_the_limits() {
 
 #[test]
 fn a_file_goes_on_top_of_the_hosts_settings() {
-    let host = Compiler::new().param("a", 1).param("b", 2).rules("def f(n) = n\ndef g(n) = n").unwrap();
-    let file = json!({"expr": "f(@a) + g(@b)", "params": {"B": 20}, "rules": "def g(n) = f(n) * 10"});
+    let host = Compiler::new()
+        .param("a", 1)
+        .param("b", 2)
+        .rules("def f(n) = n\ndef g(n) = n")
+        .unwrap();
+    let file =
+        json!({"expr": "f(@a) + g(@b)", "params": {"B": 20}, "rules": "def g(n) = f(n) * 10"});
     assert_eq!(load(&host, file).unwrap().bounds().max, Some(201));
 
     let host = Compiler::new().dialect(Dialect::Pydice);
-    assert_eq!(load(&host, json!("1d6")).unwrap().dialect(), Dialect::Pydice);
-    assert_eq!(host.load(&(&compile("1d6").unwrap()).into()).unwrap().dialect(), Dialect::Standard);
+    assert_eq!(
+        load(&host, json!("1d6")).unwrap().dialect(),
+        Dialect::Pydice
+    );
+    assert_eq!(
+        host.load(&(&compile("1d6").unwrap()).into())
+            .unwrap()
+            .dialect(),
+        Dialect::Standard
+    );
 
     let host = Compiler::new().critical(true);
     assert_eq!(load(&host, json!("1d6")).unwrap().bounds().max, Some(12));
-    assert_eq!(load(&host, json!({"expr": "1d6", "critical": false})).unwrap().bounds().max, Some(6));
+    assert_eq!(
+        load(&host, json!({"expr": "1d6", "critical": false}))
+            .unwrap()
+            .bounds()
+            .max,
+        Some(6)
+    );
 }
 
 #[test]
 fn a_host_loads_what_it_saved_however_long_its_rules() {
     let rules = "def f(n) = n + 1d6\n".repeat(1_000);
-    let host = Compiler::new().limits(Limits::public_bot()).rules(&rules).unwrap();
+    let host = Compiler::new()
+        .limits(Limits::public_bot())
+        .rules(&rules)
+        .unwrap();
     let program = host.compile("f(1)").unwrap();
     assert_rolls_alike(&host.load(&(&program).into()).unwrap(), &program);
 }
@@ -179,7 +265,10 @@ fn programs_are_equal_just_where_all_that_they_use_is() {
     let program = compile(base.clone());
     let same = compile(base.clone().param("idle", 2));
     let hasher = RandomState::new();
-    assert_eq!((&program, hasher.hash_one(&program)), (&same, hasher.hash_one(&same)));
+    assert_eq!(
+        (&program, hasher.hash_one(&program)),
+        (&same, hasher.hash_one(&same))
+    );
     for other in [
         base.clone().param("n", 2),
         base.clone().param_text("n", "1d4"),

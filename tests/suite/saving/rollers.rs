@@ -9,12 +9,21 @@ use super::{copies, refusal};
 /// Rolls in every way, with fills that end in the middle of a block.
 fn play(roller: &mut Roller) -> Vec<i64> {
     let mut seen = Vec::new();
-    for (text, rolls) in [("1d20", 1), ("4d6kh3", 300), ("8d6!", 1_000), ("4d6!uo", 7), ("2000d6kh5", 3)] {
+    for (text, rolls) in [
+        ("1d20", 1),
+        ("4d6kh3", 300),
+        ("8d6!", 1_000),
+        ("4d6!uo", 7),
+        ("2000d6kh5", 3),
+    ] {
         let program = compile(text).unwrap();
         let mut totals = vec![0; rolls];
         roller.fill(&program, &mut totals).unwrap();
         seen.extend(totals);
-        seen.extend([roller.roll(&program).unwrap(), roller.trace(&program).unwrap().total()]);
+        seen.extend([
+            roller.roll(&program).unwrap(),
+            roller.trace(&program).unwrap().total(),
+        ]);
     }
     seen
 }
@@ -31,7 +40,10 @@ fn copies_go_on_alike(mut roller: Roller) {
     let mut last = Vec::new();
     for _ in 0..3 {
         let mut others = Vec::from(copies(&roller));
-        others.extend([roller.clone(), Roller::from_state(roller.state().to_string().parse().unwrap())]);
+        others.extend([
+            roller.clone(),
+            Roller::from_state(roller.state().to_string().parse().unwrap()),
+        ]);
         let expected = play(&mut roller);
         assert_ne!(expected, last);
         for mut other in others {
@@ -92,7 +104,11 @@ fn changes_are_refused(state: &str) {
         assert!(state[..at].parse::<RollerState>().is_err());
         for character in "0123456789abcdef-+é".chars() {
             let changed = format!("{}{character}{}", &state[..at], &state[at + 1..]);
-            assert_eq!(changed.parse::<RollerState>().is_ok(), changed == state, "{changed}");
+            assert_eq!(
+                changed.parse::<RollerState>().is_ok(),
+                changed == state,
+                "{changed}"
+            );
         }
     }
 }
@@ -112,5 +128,8 @@ fn a_refusal_says_why() {
 #[test]
 fn a_state_may_be_pasted_untidily() {
     let state = Roller::seeded(1).state();
-    assert_eq!(format!("\u{feff} {}\r\n", state.to_string().to_uppercase()).parse(), Ok(state));
+    assert_eq!(
+        format!("\u{feff} {}\r\n", state.to_string().to_uppercase()).parse(),
+        Ok(state)
+    );
 }

@@ -68,11 +68,18 @@ impl Path {
     pub fn or(self, earlier: Option<Self>) -> Self {
         let Some(earlier) = earlier else { return self };
         // The marks that remain all come from paths that are taken.
-        Self { value: earlier.marked_if_taken().either(&self.marked_if_taken()), is_taken: true }
+        Self {
+            value: earlier.marked_if_taken().either(&self.marked_if_taken()),
+            is_taken: true,
+        }
     }
 
     fn marked_if_taken(self) -> AbstractRecord {
-        if self.is_taken { self.value } else { self.value.loose() }
+        if self.is_taken {
+            self.value
+        } else {
+            self.value.loose()
+        }
     }
 }
 
@@ -85,14 +92,25 @@ impl Interpreter<'_, '_> {
     }
 
     fn start_block(&mut self) -> BlockStart {
-        BlockStart { numbers: self.numbers.len(), pools: self.pools.len(), cost: std::mem::take(&mut self.found.cost) }
+        BlockStart {
+            numbers: self.numbers.len(),
+            pools: self.pools.len(),
+            cost: std::mem::take(&mut self.found.cost),
+        }
     }
 
     fn end_block(&mut self, start: BlockStart) -> BlockResult {
-        let value = self.pop_record(self.numbers.len() - start.numbers, self.pools.len() - start.pools);
+        let value = self.pop_record(
+            self.numbers.len() - start.numbers,
+            self.pools.len() - start.pools,
+        );
         // Moving a field is about as much work as an instruction.
-        self.found.work += WORK_PER_INSTRUCTION * (value.numbers.len() + value.pools.len()).saturating_sub(1) as u64;
-        BlockResult { value, cost: std::mem::replace(&mut self.found.cost, start.cost) }
+        self.found.work += WORK_PER_INSTRUCTION
+            * (value.numbers.len() + value.pools.len()).saturating_sub(1) as u64;
+        BlockResult {
+            value,
+            cost: std::mem::replace(&mut self.found.cost, start.cost),
+        }
     }
 
     pub(super) fn charge(&mut self, cost: Cost, times: f64) {
@@ -105,7 +123,10 @@ impl Interpreter<'_, '_> {
         let pools = self.waiting.pools + record.pools.len();
         self.waiting = WaitingValues { numbers, pools };
         let most = self.found.waiting;
-        self.found.waiting = WaitingValues { numbers: most.numbers.max(numbers), pools: most.pools.max(pools) };
+        self.found.waiting = WaitingValues {
+            numbers: most.numbers.max(numbers),
+            pools: most.pools.max(pools),
+        };
     }
 
     /// A roll takes one branch, so the union covers its value and the dearer branch its cost.
@@ -116,11 +137,20 @@ impl Interpreter<'_, '_> {
         let is_zero = Test::equal_to(0);
         let waiting_outside = self.waiting;
         let mut first = None;
-        let (block, leading_there) = match (condition.passing(is_zero.opposite()), condition.passing(is_zero)) {
+        let (block, leading_there) = match (
+            condition.passing(is_zero.opposite()),
+            condition.passing(is_zero),
+        ) {
             (Some(holding), Some(failing)) => {
                 let BlockResult { value, cost } = self.block(then);
                 self.set_aside(&value);
-                first = Some((Path { value, is_taken: holding.is_reached_anywhere() }, cost));
+                first = Some((
+                    Path {
+                        value,
+                        is_taken: holding.is_reached_anywhere(),
+                    },
+                    cost,
+                ));
                 (otherwise, failing)
             }
             (Some(holding), None) => (then, holding),
@@ -128,8 +158,16 @@ impl Interpreter<'_, '_> {
             (None, None) => unreachable!("a condition is 0 or it is not"),
         };
         let is_taken = leading_there.is_reached_anywhere();
-        let open = OpenBranch { start: self.start_block(), is_taken, first, waiting_outside };
-        LastBlock { block, closing: Closing::Branch(Box::new(open)) }
+        let open = OpenBranch {
+            start: self.start_block(),
+            is_taken,
+            first,
+            waiting_outside,
+        };
+        LastBlock {
+            block,
+            closing: Closing::Branch(Box::new(open)),
+        }
     }
 
     fn close_branch(&mut self, open: OpenBranch) {
@@ -137,7 +175,14 @@ impl Interpreter<'_, '_> {
         let (first_path, first_cost) = open.first.unzip();
         self.waiting = open.waiting_outside;
         self.charge(first_cost.unwrap_or_default().max(cost), 1.0);
-        self.push_record(Path { value, is_taken: open.is_taken }.or(first_path).value);
+        self.push_record(
+            Path {
+                value,
+                is_taken: open.is_taken,
+            }
+            .or(first_path)
+            .value,
+        );
     }
 
     /// The result of a name's body stays where it is, so a long chain of names does not move a large record again and again.
@@ -154,7 +199,10 @@ impl Interpreter<'_, '_> {
     pub(super) fn bind_pool(&mut self, at: usize) -> LastBlock {
         let pool = self.pop_pool().shared();
         self.named_pools.push(pool);
-        LastBlock { block: self.code.body(at), closing: Closing::Pool }
+        LastBlock {
+            block: self.code.body(at),
+            closing: Closing::Pool,
+        }
     }
 
     /// Leaves the body to the caller, unless it runs that itself for each case of the number.
@@ -168,7 +216,10 @@ impl Interpreter<'_, '_> {
             return None;
         }
         self.named_numbers.push(number.shared());
-        Some(LastBlock { block: self.code.body(at), closing: Closing::Number })
+        Some(LastBlock {
+            block: self.code.body(at),
+            closing: Closing::Number,
+        })
     }
 
     #[inline(never)]
@@ -190,12 +241,22 @@ impl Interpreter<'_, '_> {
     pub(super) fn by_cases(&mut self, whole: Interval, mut run: impl FnMut(&mut Self, bool)) {
         let mut low = whole.low.value;
         while low <= whole.high.value {
-            let high = if self.is_a_case_of_its_own(low, whole) { low } else { whole.high.value };
+            let high = if self.is_a_case_of_its_own(low, whole) {
+                low
+            } else {
+                whole.high.value
+            };
             let case = Interval::outer(low, high);
             self.named_numbers.push(case.shared().into());
-            run(self, case.constant().is_some_and(|value| whole.reaches(value)));
+            run(
+                self,
+                case.constant().is_some_and(|value| whole.reaches(value)),
+            );
             self.named_numbers.pop();
-            if self.work_for_cases.is_some_and(|allowed| self.found.work > allowed) {
+            if self
+                .work_for_cases
+                .is_some_and(|allowed| self.found.work > allowed)
+            {
                 break;
             }
             low = high + 1;
@@ -215,6 +276,10 @@ impl Interpreter<'_, '_> {
         let round = cost.plus(RoundCost { dice: 1, steps }.into(), 1.0);
         self.charge(round, rounds.interval.high.value as f64);
         let results = AbstractPool::results(rounds, value.number());
-        self.push(if into_pool { results.into() } else { results.total().into() });
+        self.push(if into_pool {
+            results.into()
+        } else {
+            results.total().into()
+        });
     }
 }

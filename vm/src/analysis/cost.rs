@@ -18,7 +18,11 @@ pub(crate) struct Cost {
 
 impl From<RoundCost> for Cost {
     fn from(round: RoundCost) -> Self {
-        Self { dice: round.dice as f64, steps: round.steps as f64, bits: 0.0 }
+        Self {
+            dice: round.dice as f64,
+            steps: round.steps as f64,
+            bits: 0.0,
+        }
     }
 }
 
@@ -36,7 +40,11 @@ impl Cost {
     }
 
     pub fn max(self, other: Cost) -> Cost {
-        Cost { dice: self.dice.max(other.dice), steps: self.steps.max(other.steps), bits: self.bits.max(other.bits) }
+        Cost {
+            dice: self.dice.max(other.dice),
+            steps: self.steps.max(other.steps),
+            bits: self.bits.max(other.bits),
+        }
     }
 
     pub fn is_within(self, limits: &Limits) -> bool {
@@ -84,7 +92,10 @@ mod tests {
         for goes_on in [0.001_f64, 1.0 / 6.0, 0.5, 0.99] {
             let needed = NEGLIGIBLE / goes_on.ln();
             let bound = most_repeats(1.0, goes_on);
-            assert!(needed <= bound && bound < needed * 1.4 + 8.0, "{bound} for {goes_on}");
+            assert!(
+                needed <= bound && bound < needed * 1.4 + 8.0,
+                "{bound} for {goes_on}"
+            );
         }
         let mean = 200_000.0;
         let deviation = 490.0;

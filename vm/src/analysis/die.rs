@@ -53,9 +53,13 @@ impl AbstractDie {
         let Point { compare, number } = point;
         let test = match (compare, self.faces()) {
             (Compare::Less | Compare::AtMost, _) => Some(Test::new(compare, number.high.clipped())),
-            (Compare::Greater | Compare::AtLeast, _) => Some(Test::new(compare, number.low.clipped())),
+            (Compare::Greater | Compare::AtLeast, _) => {
+                Some(Test::new(compare, number.low.clipped()))
+            }
             // Consecutive faces are all as likely.
-            (Compare::Equal, Some(faces)) if faces.listed().is_none() => Some(Test::equal_to(faces.low())),
+            (Compare::Equal, Some(faces)) if faces.listed().is_none() => {
+                Some(Test::equal_to(faces.low()))
+            }
             (Compare::Equal | Compare::NotEqual, _) => None,
         };
         self.chance(test)

@@ -25,21 +25,47 @@ impl Interpreter<'_, '_> {
     pub(super) fn for_each(&mut self, each: &ForEach) {
         let elements = self.read_list(STEPS_TO_SCAN);
         let mut round = ElementEffect::default();
-        self.by_cases(elements.element(), |this, _| this.run_element(each, &mut round));
+        self.by_cases(elements.element(), |this, _| {
+            this.run_element(each, &mut round)
+        });
         let len = elements.len();
-        self.charge(round.cost.plus(each.cost.into(), 1.0), len.high.value as f64);
+        self.charge(
+            round.cost.plus(each.cost.into(), 1.0),
+            len.high.value as f64,
+        );
 
-        let fewest = if round.may_be_left_out { 0 } else { len.low.value };
-        let most = if round.gives.is_some() { len.high.value } else { 0 };
+        let fewest = if round.may_be_left_out {
+            0
+        } else {
+            len.low.value
+        };
+        let most = if round.gives.is_some() {
+            len.high.value
+        } else {
+            0
+        };
         let count = AbstractNumber::from(Interval::outer(fewest, most).shared());
         // What is claimed of a value holds whatever the names are, so such values are as a `repeat`'s.
         let results = |field: usize| {
             let value = round.gives.as_ref().map(|path| path.value.numbers[field]);
             let value = value.unwrap_or(Interval::exactly(0).into());
-            AbstractPool::results(count, if round.may_be_left_out { value.interval.loose().into() } else { value })
+            AbstractPool::results(
+                count,
+                if round.may_be_left_out {
+                    value.interval.loose().into()
+                } else {
+                    value
+                },
+            )
         };
         match each.gather {
-            Gather::List => self.push(AbstractPool { rows: elements.rows, ..results(0) }.into()),
+            Gather::List => self.push(
+                AbstractPool {
+                    rows: elements.rows,
+                    ..results(0)
+                }
+                .into(),
+            ),
             // A sum on its way is no further from 0 than the whole may be.
             Gather::Total | Gather::Totals(_) => {
                 (0..each.gather.sums()).for_each(|field| self.push(results(field).total().into()))
@@ -60,7 +86,13 @@ impl Interpreter<'_, '_> {
         if passes.constant() != Some(0) {
             let BlockResult { value, cost } = self.block(each.value.clone());
             spent = spent.plus(cost, 1.0);
-            round.gives = Some(Path { value, is_taken: false }.or(round.gives.take()));
+            round.gives = Some(
+                Path {
+                    value,
+                    is_taken: false,
+                }
+                .or(round.gives.take()),
+            );
         }
         round.cost = round.cost.max(spent);
     }

@@ -17,7 +17,10 @@ use crate::limits::{STEPS_TO_RANK, STEPS_TO_SCAN};
 use crate::{Binary, BlockOp, Code, NumberOp, Op, PoolOp};
 
 /// What an instruction gives.
-#[expect(clippy::large_enum_variant, reason = "numbers are by far the commoner, and a box would allocate for each")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "numbers are by far the commoner, and a box would allocate for each"
+)]
 pub(super) enum AbstractValue {
     Number(AbstractNumber),
     Pool(Box<AbstractPool>),
@@ -95,7 +98,10 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
     /// Runs the whole program, which leaves its total lowest on the stack.
     pub fn finish(mut self) -> Analysis {
         self.run(0..self.code.ops.len());
-        Analysis { total: self.numbers[0], ..self.found }
+        Analysis {
+            total: self.numbers[0],
+            ..self.found
+        }
     }
 
     /// Branches and names can form long chains. So the last block of each is run by this loop, while the
@@ -105,7 +111,9 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
         let mut rest = block;
         loop {
             if rest.is_empty() {
-                let Some((closing, rest_outside)) = open.pop() else { return };
+                let Some((closing, rest_outside)) = open.pop() else {
+                    return;
+                };
                 self.close(closing);
                 rest = rest_outside;
                 continue;
@@ -124,9 +132,11 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
         match self.code.ops[at] {
             Op::Block(op) => return self.begin_blocks(at, op),
             Op::Record(fields) => self.make_record(fields),
-            op @ (Op::Number(_) | Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(_) | Op::Load { .. }) => {
-                self.execute(op)
-            }
+            op @ (Op::Number(_)
+            | Op::RollTotal(_)
+            | Op::RollPool(_)
+            | Op::Pool(_)
+            | Op::Load { .. }) => self.execute(op),
             Op::End(_) => unreachable!("blocks are run without their closing instruction"),
         }
         None
@@ -136,9 +146,17 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
         let code = self.code;
         match op {
             BlockOp::If { .. } => return Some(self.begin_branch(at)),
-            BlockOp::Let { pool: true, slot: _ } => return Some(self.bind_pool(at)),
-            BlockOp::Let { pool: false, slot: _ } => return self.bind_number(at),
-            BlockOp::Unpack(index) => return Some(self.unpack(&code.unpackings[index as usize], code.body(at))),
+            BlockOp::Let {
+                pool: true,
+                slot: _,
+            } => return Some(self.bind_pool(at)),
+            BlockOp::Let {
+                pool: false,
+                slot: _,
+            } => return self.bind_number(at),
+            BlockOp::Unpack(index) => {
+                return Some(self.unpack(&code.unpackings[index as usize], code.body(at)));
+            }
             BlockOp::For(index) => self.for_each(&code.fors[index as usize]),
             BlockOp::Loop(index) => self.run_loop(&code.loops[index as usize]),
             BlockOp::Repeat { pool, steps } => self.repeat(at, pool, steps),
@@ -190,7 +208,8 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
             PoolOp::Modify(modifier) => self.modify(self.code.modifiers[modifier as usize]).into(),
             PoolOp::List(len) => {
                 self.found.cost.dice += f64::from(len);
-                AbstractPool::list(&self.numbers.split_off(self.numbers.len() - len as usize)).into()
+                AbstractPool::list(&self.numbers.split_off(self.numbers.len() - len as usize))
+                    .into()
             }
             PoolOp::Join => {
                 let right = self.read_pool(STEPS_TO_SCAN);
@@ -207,7 +226,10 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
                 self.read_pool(STEPS_TO_RANK).ranked(rank).into()
             }
             // Like the highest, it is some element, or 0 if there is none.
-            PoolOp::Commonest => self.read_pool(STEPS_TO_RANK).ranked(Interval::exactly(1)).into(),
+            PoolOp::Commonest => self
+                .read_pool(STEPS_TO_RANK)
+                .ranked(Interval::exactly(1))
+                .into(),
             PoolOp::Range => self.range().into(),
             PoolOp::Regroup(regroup) => self.read_list(STEPS_TO_RANK).regrouped(regroup).into(),
             PoolOp::Without => self.without().into(),

@@ -46,14 +46,42 @@ impl Interval {
     pub fn outer(low: i128, high: i128) -> Self {
         let least = i128::from(i64::MIN);
         let most = i128::from(i64::MAX);
-        let low = if low < least { -UNBOUNDED } else { low.min(most) };
-        let high = if high > most { UNBOUNDED } else { high.max(least) };
-        Self { low: End { value: low, reached: false }, high: End { value: high, reached: false }, gapless: false }
+        let low = if low < least {
+            -UNBOUNDED
+        } else {
+            low.min(most)
+        };
+        let high = if high > most {
+            UNBOUNDED
+        } else {
+            high.max(least)
+        };
+        Self {
+            low: End {
+                value: low,
+                reached: false,
+            },
+            high: End {
+                value: high,
+                reached: false,
+            },
+            gapless: false,
+        }
     }
 
     /// Bounds that are both reached.
     fn tight(low: i64, high: i64, gapless: bool) -> Self {
-        Self { low: End { value: low.into(), reached: true }, high: End { value: high.into(), reached: true }, gapless }
+        Self {
+            low: End {
+                value: low.into(),
+                reached: true,
+            },
+            high: End {
+                value: high.into(),
+                reached: true,
+            },
+            gapless,
+        }
     }
 
     pub fn exactly(value: i64) -> Self {
@@ -62,13 +90,23 @@ impl Interval {
 
     /// 0, 1, 2 and so on.
     pub fn any_count() -> Self {
-        Self { high: End { value: UNBOUNDED, reached: true }, ..Self::exactly(0) }
+        Self {
+            high: End {
+                value: UNBOUNDED,
+                reached: true,
+            },
+            ..Self::exactly(0)
+        }
     }
 
     /// The faces that pass `test`.
     pub fn of_faces(faces: &Faces, test: Test) -> Option<Self> {
         let (low, high) = faces.ends_passing(test)?;
-        Some(Self::tight(low, high, faces.listed().is_none() && faces.passing(test) == high.abs_diff(low) + 1))
+        Some(Self::tight(
+            low,
+            high,
+            faces.listed().is_none() && faces.passing(test) == high.abs_diff(low) + 1,
+        ))
     }
 
     pub fn constant(self) -> Option<i64> {
@@ -102,12 +140,16 @@ impl Interval {
 
     /// Whether some roll is known to give `value`.
     pub fn reaches(self, value: i64) -> bool {
-        self.passing(Test::equal_to(value)).is_some_and(Self::is_reached_anywhere)
+        self.passing(Test::equal_to(value))
+            .is_some_and(Self::is_reached_anywhere)
     }
 
     pub fn union(self, other: Self) -> Self {
-        let further = |a: End, b: End, sign: i128| std::cmp::max_by_key(a, b, |end| (end.value * sign, end.reached));
-        let touching = self.low.value <= other.high.value + 1 && other.low.value <= self.high.value + 1;
+        let further = |a: End, b: End, sign: i128| {
+            std::cmp::max_by_key(a, b, |end| (end.value * sign, end.reached))
+        };
+        let touching =
+            self.low.value <= other.high.value + 1 && other.low.value <= self.high.value + 1;
         Self {
             low: further(self.low, other.low, -1),
             high: further(self.high, other.high, 1),
@@ -118,10 +160,22 @@ impl Interval {
     /// The part that passes `test`.
     pub fn passing(self, test: Test) -> Option<Self> {
         let (low, high) = test.ends_within(self.low.clipped(), self.high.clipped())?;
-        let moved =
-            |end: End, to: i64| if end.clipped() == to { end } else { End { value: to.into(), reached: self.gapless } };
+        let moved = |end: End, to: i64| {
+            if end.clipped() == to {
+                end
+            } else {
+                End {
+                    value: to.into(),
+                    reached: self.gapless,
+                }
+            }
+        };
         let has_hole = test.opposite().ends_within(low, high).is_some();
-        Some(Self { low: moved(self.low, low), high: moved(self.high, high), gapless: self.gapless && !has_hole })
+        Some(Self {
+            low: moved(self.low, low),
+            high: moved(self.high, high),
+            gapless: self.gapless && !has_hole,
+        })
     }
 
     /// Whether, as a condition, it may not hold.
@@ -140,7 +194,10 @@ impl Interval {
             Unary::NegateOdd => self.union(negated).loose(),
             Unary::Abs if self.low.value >= 0 => self,
             Unary::Abs if self.high.value <= 0 => negated,
-            Unary::Abs => self.union(negated).passing(Test::new(Compare::AtLeast, 0)).unwrap_or(self),
+            Unary::Abs => self
+                .union(negated)
+                .passing(Test::new(Compare::AtLeast, 0))
+                .unwrap_or(self),
         }
     }
 
@@ -154,19 +211,29 @@ impl Interval {
                 right.low.value < 0 || outgrows_any_horizon
             }
             // These grow as a polynomial of the dice drawn, whose chance falls faster than that.
-            Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Min | Binary::Max | Binary::Compare(_) => false,
+            Binary::Add
+            | Binary::Subtract
+            | Binary::Multiply
+            | Binary::Min
+            | Binary::Max
+            | Binary::Compare(_) => false,
         }
     }
 
     /// The bounds of `self` and `right` combined, where the two are independent.
     pub fn binary(self, operator: Binary, right: Self) -> Self {
-        let near_zero = [-1, 1]
+        let near_zero = [-1, 1].into_iter().filter(|value| {
+            operator.divides() && (right.low.value..=right.high.value).contains(value)
+        });
+        let rights = [right.low, right.high]
             .into_iter()
-            .filter(|value| operator.divides() && (right.low.value..=right.high.value).contains(value));
-        let rights =
-            [right.low, right.high].into_iter().chain(near_zero.map(|value| End { value, reached: right.gapless }));
-        let corners =
-            rights.flat_map(|right| [self.low, self.high].map(|left| corner(operator, left, right))).flatten();
+            .chain(near_zero.map(|value| End {
+                value,
+                reached: right.gapless,
+            }));
+        let corners = rights
+            .flat_map(|right| [self.low, self.high].map(|left| corner(operator, left, right)))
+            .flatten();
         let (low, high) = self.beyond_corners(operator, right).unwrap_or_else(|| {
             let values = corners.clone().map(|corner| corner.value);
             (values.clone().min().unwrap_or(0), values.max().unwrap_or(0))
@@ -178,7 +245,8 @@ impl Interval {
             result.high.reached |= corner.value == result.high.value;
         }
         let ends_are_reached = result.low.reached && result.high.reached;
-        result.gapless = moves_by_ones(operator) && self.gapless && right.gapless && ends_are_reached;
+        result.gapless =
+            moves_by_ones(operator) && self.gapless && right.gapless && ends_are_reached;
         result
     }
 
@@ -189,10 +257,15 @@ impl Interval {
         }
         match operator {
             // It has the divisor's sign, and is nearer to 0.
-            Binary::Remainder => Some(((right.low.value + 1).min(0), (right.high.value - 1).max(0))),
+            Binary::Remainder => {
+                Some(((right.low.value + 1).min(0), (right.high.value - 1).max(0)))
+            }
             // No power is further from 0 than the largest base to the highest exponent.
             Binary::Power if self.low.value < 1 || right.low.value < 0 => {
-                let base = End { value: self.magnitude().max(1), reached: false };
+                let base = End {
+                    value: self.magnitude().max(1),
+                    reached: false,
+                };
                 let largest = corner(operator, base, right.high).map_or(1, |corner| corner.value);
                 Some((if self.low.value < 0 { -largest } else { 0 }, largest))
             }
@@ -219,7 +292,11 @@ impl Interval {
 fn moves_by_ones(operator: Binary) -> bool {
     match operator {
         Binary::Add | Binary::Subtract | Binary::Min | Binary::Max => true,
-        Binary::Multiply | Binary::Divide(_) | Binary::Remainder | Binary::Power | Binary::Compare(_) => false,
+        Binary::Multiply
+        | Binary::Divide(_)
+        | Binary::Remainder
+        | Binary::Power
+        | Binary::Compare(_) => false,
     }
 }
 
@@ -242,14 +319,21 @@ fn corner(operator: Binary, left: End, right: End) -> Option<End> {
         Binary::Divide(_) | Binary::Remainder if b == 0 => return None,
         Binary::Remainder if !bounded => return None,
         Binary::Divide(_) if !left.is_finite() => a * b.signum(),
-        Binary::Divide(_) | Binary::Remainder => {
-            operator.apply(left.clipped(), right.clipped()).map_or(UNBOUNDED, i128::from)
-        }
+        Binary::Divide(_) | Binary::Remainder => operator
+            .apply(left.clipped(), right.clipped())
+            .map_or(UNBOUNDED, i128::from),
     };
     let overflows = i64::try_from(value).is_err();
-    let value = if overflows { value.signum() * UNBOUNDED } else { value };
+    let value = if overflows {
+        value.signum() * UNBOUNDED
+    } else {
+        value
+    };
     // Finite ends that overflow are a roll that fails, and not a total. Two ends with no bound that
     // come to a finite value, as in a difference, are no roll at all.
     let is_a_result = if overflows { !bounded } else { !both_unbounded };
-    Some(End { value, reached: left.reached && right.reached && is_a_result })
+    Some(End {
+        value,
+        reached: left.reached && right.reached && is_a_result,
+    })
 }

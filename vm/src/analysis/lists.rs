@@ -18,17 +18,27 @@ impl Interpreter<'_, '_> {
             self.found.needs_whole_dice = true;
             return AbstractPool::within(pool.len(), Interval::outer(-UNBOUNDED, UNBOUNDED));
         }
-        AbstractPool { known_total: Some(pool.total()), ..AbstractPool::within(pool.len(), pool.element()) }
+        AbstractPool {
+            known_total: Some(pool.total()),
+            ..AbstractPool::within(pool.len(), pool.element())
+        }
     }
 
     pub(super) fn range(&mut self) -> AbstractPool {
         let to = self.pop_number().interval;
         let from = self.pop_number().interval;
-        let len = to.binary(Binary::Subtract, from).binary(Binary::Add, Interval::exactly(1));
+        let len = to
+            .binary(Binary::Subtract, from)
+            .binary(Binary::Add, Interval::exactly(1));
         let len = len.binary(Binary::Max, Interval::exactly(0));
         self.found.cost.dice += len.high.value as f64;
-        let mut list = AbstractPool::within(len, Interval::outer(from.low.value, to.high.value.max(from.low.value)));
-        if let (Some(first), Some(last), Some(len)) = (from.constant(), to.constant(), len.constant()) {
+        let mut list = AbstractPool::within(
+            len,
+            Interval::outer(from.low.value, to.high.value.max(from.low.value)),
+        );
+        if let (Some(first), Some(last), Some(len)) =
+            (from.constant(), to.constant(), len.constant())
+        {
             let total = (i128::from(first) + i128::from(last)) * i128::from(len) / 2;
             list.known_total = Some(Interval::outer(total, total).shared().into());
         }
@@ -40,7 +50,10 @@ impl Interpreter<'_, '_> {
         let unwanted = self.read_list(STEPS_TO_RANK).len();
         let list = self.read_list(STEPS_TO_RANK);
         let fewest = (list.len().low.value - unwanted.high.value).max(0);
-        AbstractPool::within(Interval::outer(fewest, list.len().high.value), list.element())
+        AbstractPool::within(
+            Interval::outer(fewest, list.len().high.value),
+            list.element(),
+        )
     }
 
     pub(super) fn deal(&mut self) -> AbstractPool {
@@ -49,8 +62,13 @@ impl Interpreter<'_, '_> {
         let size = deck.len();
         self.found.may_fail |= cards.high.value > size.low.value;
         // A roll that asks for more than there are fails, and is left out.
-        let cards = cards.binary(Binary::Min, Interval::outer(size.high.value, size.high.value));
-        self.found.cost.draw(cards.high.value as f64, size.high.value as f64);
+        let cards = cards.binary(
+            Binary::Min,
+            Interval::outer(size.high.value, size.high.value),
+        );
+        self.found
+            .cost
+            .draw(cards.high.value as f64, size.high.value as f64);
         AbstractPool::within(cards, deck.element())
     }
 }
@@ -61,7 +79,11 @@ impl AbstractPool {
         let len = self.len();
         let element = self.element();
         let span = element.high.value - element.low.value + 1;
-        let most_values = if element.magnitude() < UNBOUNDED { len.high.value.min(span) } else { len.high.value };
+        let most_values = if element.magnitude() < UNBOUNDED {
+            len.high.value.min(span)
+        } else {
+            len.high.value
+        };
         let count = Interval::outer(len.low.value.min(1), most_values);
         match regroup {
             Regroup::Distinct => Self::within(count, element),
@@ -73,6 +95,9 @@ impl AbstractPool {
     /// So many numbers, each at least 1, that add up to `whole`.
     fn parts_of(whole: Interval, count: Interval) -> Self {
         let part = Interval::outer(1, whole.high.value.max(1));
-        Self { known_total: Some(whole.loose().into()), ..Self::within(count, part) }
+        Self {
+            known_total: Some(whole.loose().into()),
+            ..Self::within(count, part)
+        }
     }
 }

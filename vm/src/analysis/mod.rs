@@ -90,8 +90,16 @@ pub(crate) struct Analysis {
 impl Analysis {
     /// The most that a whole roll spends. Only the limits stop an open loop.
     fn most_cost(&self, limits: &Limits) -> Cost {
-        let at_the_limits = Cost { dice: limits.dice as f64, steps: limits.steps as f64, ..self.cost };
-        if self.open_loops.is_some() { at_the_limits } else { self.cost }
+        let at_the_limits = Cost {
+            dice: limits.dice as f64,
+            steps: limits.steps as f64,
+            ..self.cost
+        };
+        if self.open_loops.is_some() {
+            at_the_limits
+        } else {
+            self.cost
+        }
     }
 }
 
@@ -138,7 +146,10 @@ pub(crate) fn needs_of_terms(code: &Code) -> Vec<TermNeeds> {
 pub fn outer_bounds(code: &Code, work_left: &mut u64) -> [Bound; 2] {
     let total = analyse_by_cases(code, work_left).total.interval;
     let is_constant = total.constant().is_some();
-    [total.low, total.high].map(|end| Bound { value: i64::try_from(end.value).ok(), exact: end.reached || is_constant })
+    [total.low, total.high].map(|end| Bound {
+        value: i64::try_from(end.value).ok(),
+        exact: end.reached || is_constant,
+    })
 }
 
 /// Whether some roll may be an error, for any cause but the dice and step limits.
@@ -159,7 +170,9 @@ pub(crate) fn may_fail(code: &Code, work_left: &mut u64) -> bool {
 pub fn may_pass_limits(code: &Code) -> bool {
     let found = analyse(code, Horizon::Practical, None);
     // Joining copies of a pool draws no dice, but no pool may be longer than the dice limit.
-    found.open_loops.is_some() || !found.cost.is_within(&code.limits) || found.rows > code.limits.dice as f64
+    found.open_loops.is_some()
+        || !found.cost.is_within(&code.limits)
+        || found.rows > code.limits.dice as f64
 }
 
 /// Whether some loop may go on until it passes a limit, so that only rolls or exact odds can tell what it costs.
@@ -170,6 +183,11 @@ pub fn has_open_loop(code: &Code) -> bool {
 /// About the most dice, steps and instructions that one roll takes.
 pub fn most_work(code: &Code) -> u64 {
     let cost = analyse(code, Horizon::Practical, None).most_cost(&code.limits);
-    let steps_in_terms = code.terms.iter().map(|term| term.steps.len()).max().unwrap_or(0);
+    let steps_in_terms = code
+        .terms
+        .iter()
+        .map(|term| term.steps.len())
+        .max()
+        .unwrap_or(0);
     (cost.dice * (1 + steps_in_terms.min(4)) as f64 + cost.steps + code.ops.len() as f64) as u64
 }

@@ -55,7 +55,10 @@ pub(super) fn union(a: Option<Interval>, b: Option<Interval>) -> Option<Interval
 impl AbstractPool {
     pub fn dice(count: Interval, die: AbstractDie) -> Self {
         let face = die.interval();
-        Self { die, ..Self::copies(count, face) }
+        Self {
+            die,
+            ..Self::copies(count, face)
+        }
     }
 
     /// So many independent numbers, which are not dice.
@@ -78,22 +81,35 @@ impl AbstractPool {
     /// The results of so many independent `rounds`, which are all alike.
     pub fn results(rounds: AbstractNumber, each: AbstractNumber) -> Self {
         let total = rounds.binary(Binary::Multiply, each);
-        Self { known_total: Some(total), ..Self::copies(rounds.interval, each.interval) }
+        Self {
+            known_total: Some(total),
+            ..Self::copies(rounds.interval, each.interval)
+        }
     }
 
     /// So many numbers that may depend on one another.
     pub fn within(count: Interval, element: Interval) -> Self {
-        Self { is_independent: false, ..Self::copies(count.loose(), element.loose()) }
+        Self {
+            is_independent: false,
+            ..Self::copies(count.loose(), element.loose())
+        }
     }
 
     pub fn list(items: &[AbstractNumber]) -> Self {
-        let any_item = items.iter().map(|item| item.interval).reduce(Interval::union).unwrap_or(Interval::exactly(0));
+        let any_item = items
+            .iter()
+            .map(|item| item.interval)
+            .reduce(Interval::union)
+            .unwrap_or(Interval::exactly(0));
         let mut element = any_item.loose();
         // The one mark that is kept: if an item passes any value, so does the highest of the list.
         element.high.reached = any_item.grows_without_bound();
         Self {
             is_independent: false,
-            known_total: items.iter().copied().reduce(|sum, item| sum.binary(Binary::Add, item)),
+            known_total: items
+                .iter()
+                .copied()
+                .reduce(|sum, item| sum.binary(Binary::Add, item)),
             ..Self::copies(Interval::exactly(items.len() as i64), element)
         }
     }
@@ -101,13 +117,23 @@ impl AbstractPool {
     /// The elements of both pools.
     pub fn join(&self, other: &Self) -> Self {
         let count = self.len().binary(Binary::Add, other.len());
-        self.mixed(other, count, self.rows + other.rows, self.total().binary(Binary::Add, other.total()))
+        self.mixed(
+            other,
+            count,
+            self.rows + other.rows,
+            self.total().binary(Binary::Add, other.total()),
+        )
     }
 
     /// A pool that is one or the other.
     pub fn either(&self, other: &Self) -> Self {
         let total = self.total().interval.union(other.total().interval).loose();
-        self.mixed(other, self.len().union(other.len()).loose(), self.rows.max(other.rows), total.into())
+        self.mixed(
+            other,
+            self.len().union(other.len()).loose(),
+            self.rows.max(other.rows),
+            total.into(),
+        )
     }
 
     /// `count` elements, each from one pool or the other.
@@ -135,39 +161,55 @@ impl AbstractPool {
 
     /// How many elements are kept. A group has two at most, beside its middle dice.
     pub fn len(&self) -> Interval {
-        let Some(chain) = self.chain else { return self.count };
+        let Some(chain) = self.chain else {
+            return self.count;
+        };
         let most = 2 * self.count.high.value + chain.middles.high.value;
         Interval::outer(self.count.low.value, most)
     }
 
     /// Any kept element.
     pub fn element(&self) -> Interval {
-        let in_chain = self.chain.map(|chain| chain.first.union(chain.middle).union(chain.last));
+        let in_chain = self
+            .chain
+            .map(|chain| chain.first.union(chain.middle).union(chain.last));
         union(self.single, in_chain).unwrap_or(Interval::exactly(0))
     }
 
     /// The element of some rank from 1, which is 0 if the pool is too short to have it.
     pub fn ranked(&self, rank: Interval) -> Interval {
         let is_always_there = rank.low.value >= 1 && rank.high.value <= self.len().low.value;
-        if is_always_there { self.element().loose() } else { self.element().union(Interval::exactly(0)).loose() }
+        if is_always_there {
+            self.element().loose()
+        } else {
+            self.element().union(Interval::exactly(0)).loose()
+        }
     }
 
     pub fn total(&self) -> AbstractNumber {
-        self.known_total.unwrap_or_else(|| self.sum_of(self.count).into())
+        self.known_total
+            .unwrap_or_else(|| self.sum_of(self.count).into())
     }
 
     /// The sum of `count` groups: each without its middle dice, and then all the middle dice.
     ///
     /// A sum of n numbers within an interval is within n times the interval, though they differ.
     pub fn sum_of(&self, count: Interval) -> Interval {
-        let group = union(self.single, self.chain.map(|chain| chain.first.binary(Binary::Add, chain.last)));
+        let group = union(
+            self.single,
+            self.chain
+                .map(|chain| chain.first.binary(Binary::Add, chain.last)),
+        );
         let sum = count.binary(Binary::Multiply, group.unwrap_or(Interval::exactly(0)));
         let Some(chain) = self.chain else { return sum };
         if count.high.value <= 0 {
             return sum;
         }
         // Middle dice either add nothing to an end, or carry it past any bound. For that, some roll must have a die.
-        let sum = sum.binary(Binary::Add, chain.middles.binary(Binary::Multiply, chain.middle));
+        let sum = sum.binary(
+            Binary::Add,
+            chain.middles.binary(Binary::Multiply, chain.middle),
+        );
         sum.loose_unless(count.high.reached)
     }
 
@@ -187,11 +229,18 @@ impl AbstractPool {
         let is_independent = self.is_independent;
         let change = |element| change(element).loose_unless(is_independent);
         self.single = self.single.map(change);
-        self.chain = self.chain.map(|ExplosionChain { first, middle, last, middles }| ExplosionChain {
-            first: change(first),
-            middle: change(middle),
-            last: change(last),
-            middles,
-        });
+        self.chain = self.chain.map(
+            |ExplosionChain {
+                 first,
+                 middle,
+                 last,
+                 middles,
+             }| ExplosionChain {
+                first: change(first),
+                middle: change(middle),
+                last: change(last),
+                middles,
+            },
+        );
     }
 }

@@ -26,15 +26,28 @@ impl AbstractRecord {
 
     /// The same bounds, of which no end is known to be reached.
     pub fn loose(mut self) -> Self {
-        self.numbers.iter_mut().for_each(|number| *number = number.loose());
+        self.numbers
+            .iter_mut()
+            .for_each(|number| *number = number.loose());
         self
     }
 
     /// A record that is one or the other.
     pub fn either(&self, other: &Self) -> Self {
-        let numbers = self.numbers.iter().zip(&other.numbers).map(|(a, &b)| a.either(b));
-        let pools = self.pools.iter().zip(&other.pools).map(|(a, b)| a.either(b));
-        Self { numbers: numbers.collect(), pools: pools.collect() }
+        let numbers = self
+            .numbers
+            .iter()
+            .zip(&other.numbers)
+            .map(|(a, &b)| a.either(b));
+        let pools = self
+            .pools
+            .iter()
+            .zip(&other.pools)
+            .map(|(a, b)| a.either(b));
+        Self {
+            numbers: numbers.collect(),
+            pools: pools.collect(),
+        }
     }
 }
 
@@ -48,26 +61,42 @@ impl Interpreter<'_, '_> {
     }
 
     pub(super) fn push_record(&mut self, record: AbstractRecord) {
-        record.numbers.into_iter().for_each(|number| self.push(number.into()));
-        record.pools.into_iter().for_each(|pool| self.push(pool.into()));
+        record
+            .numbers
+            .into_iter()
+            .for_each(|number| self.push(number.into()));
+        record
+            .pools
+            .into_iter()
+            .for_each(|pool| self.push(pool.into()));
     }
 
     /// Makes each pool a plain list. The numbers stay as they are.
     pub(super) fn make_record(&mut self, fields: Fields) {
-        let lists: Vec<_> = (0..fields.pools).map(|_| self.read_list(STEPS_TO_SCAN)).collect();
-        lists.into_iter().rev().for_each(|list| self.push(list.into()));
+        let lists: Vec<_> = (0..fields.pools)
+            .map(|_| self.read_list(STEPS_TO_SCAN))
+            .collect();
+        lists
+            .into_iter()
+            .rev()
+            .for_each(|list| self.push(list.into()));
     }
 
     pub(super) fn unpack(&mut self, slots: &Slots, body: Range<usize>) -> LastBlock {
         let record = self.pop_record(slots.numbers.len(), slots.pools.len());
         self.bind(&record);
-        LastBlock { block: body, closing: Closing::Unpack(slots.clone()) }
+        LastBlock {
+            block: body,
+            closing: Closing::Unpack(slots.clone()),
+        }
     }
 
     /// Names each field, in the next free slots.
     pub(super) fn bind(&mut self, record: &AbstractRecord) {
-        self.named_numbers.extend(record.numbers.iter().map(|number| number.shared()));
-        self.named_pools.extend(record.pools.iter().cloned().map(AbstractPool::shared));
+        self.named_numbers
+            .extend(record.numbers.iter().map(|number| number.shared()));
+        self.named_pools
+            .extend(record.pools.iter().cloned().map(AbstractPool::shared));
     }
 
     /// Frees these slots, and any after them.

@@ -30,14 +30,26 @@ impl TailWeight {
 }
 
 /// The weight of any rolls that do not fail and whose chance is at most `tail`, measured from the total `centre`.
-pub(crate) fn weight_by_shells(code: &Code, tail: f64, centre: i64, work_left: &mut u64) -> TailWeight {
-    let mut weight = TailWeight { mean: 0.0, variance: 0.0 };
+pub(crate) fn weight_by_shells(
+    code: &Code,
+    tail: f64,
+    centre: i64,
+    work_left: &mut u64,
+) -> TailWeight {
+    let mut weight = TailWeight {
+        mean: 0.0,
+        variance: 0.0,
+    };
     let mut chance = tail;
     for horizon in SHELLS {
         let found = analyse_and_charge(code, horizon, work_left);
         let low = found.total.interval.low.value;
         let high = found.total.interval.high.value;
-        weight.add(chance, low.abs_diff(centre.into()).max(high.abs_diff(centre.into())) as f64);
+        weight.add(
+            chance,
+            low.abs_diff(centre.into())
+                .max(high.abs_diff(centre.into())) as f64,
+        );
         // A roll has fewer runs of extra dice than it has dice, and any one of them may pass the horizon.
         chance = chance.min(found.most_cost(&code.limits).dice * horizon.chance());
     }

@@ -22,12 +22,18 @@ struct TermDie {
 impl Interpreter<'_, '_> {
     pub(super) fn roll(&mut self, index: usize) -> AbstractPool {
         let term = &self.code.terms[index];
-        let TermDie { die, smallest, mean_face } = match &term.sides {
+        let TermDie {
+            die,
+            smallest,
+            mean_face,
+        } = match &term.sides {
             Sides::Fixed(faces) => self.fixed_die(faces),
             Sides::Rolled(numbering) => self.rolled_die(*numbering),
         };
         let count = self.count(term.count);
-        self.found.cost.draw(count.interval.high.value as f64, die.size());
+        self.found
+            .cost
+            .draw(count.interval.high.value as f64, die.size());
         self.measure(Interval::outer(0, die.size() as i128));
         let mut pool = AbstractPool::dice(count.interval, die);
         pool.smallest_die = smallest;
@@ -42,12 +48,19 @@ impl Interpreter<'_, '_> {
             self.apply(&mut pool, step);
         }
         if let Some(needs) = self.term_needs.get_mut(index) {
-            *needs = TermNeeds { rows: pool.rows, whole_dice };
+            *needs = TermNeeds {
+                rows: pool.rows,
+                whole_dice,
+            };
         }
         self.measure_pool(&pool);
         let total = pool.total().interval;
         let mean = self.mean_total(term, count, mean_face, total);
-        pool.known_total = Some(AbstractNumber { interval: total, mean, growth: None });
+        pool.known_total = Some(AbstractNumber {
+            interval: total,
+            mean,
+            growth: None,
+        });
         pool
     }
 
@@ -58,7 +71,11 @@ impl Interpreter<'_, '_> {
         let listed = faces.listed().unwrap_or(&ends);
         let sum = listed.iter().map(|&face| i128::from(face)).sum();
         let mean_face = Some(Mean::exactly(sum).divided_by(listed.len()));
-        TermDie { die: AbstractDie::Known(faces.clone()), smallest: None, mean_face }
+        TermDie {
+            die: AbstractDie::Known(faces.clone()),
+            smallest: None,
+            mean_face,
+        }
     }
 
     /// Pops the sides. The die with the most has every face that the others have.
@@ -68,13 +85,26 @@ impl Interpreter<'_, '_> {
         let top = sides.interval.high.value.max(1);
         let (low, mean_face) = match numbering {
             Numbering::Signed => (-top, Some(Mean::exactly(0))),
-            Numbering::FromOne => (1, sides.mean.map(|sides| sides.plus(Mean::exactly(1)).divided_by(2))),
+            Numbering::FromOne => (
+                1,
+                sides
+                    .mean
+                    .map(|sides| sides.plus(Mean::exactly(1)).divided_by(2)),
+            ),
         };
-        let die = match sides.interval.constant().and_then(|sides| numbering.faces(sides).ok()) {
+        let die = match sides
+            .interval
+            .constant()
+            .and_then(|sides| numbering.faces(sides).ok())
+        {
             Some(faces) => AbstractDie::Known(faces),
             None => AbstractDie::Within(Interval::outer(low, top)),
         };
-        TermDie { die, smallest: numbering.faces(sides.interval.low.clipped()).ok(), mean_face }
+        TermDie {
+            die,
+            smallest: numbering.faces(sides.interval.low.clipped()).ok(),
+            mean_face,
+        }
     }
 
     /// Where each die adds to the total apart from the others, the mean is the mean count times the
@@ -95,7 +125,10 @@ impl Interpreter<'_, '_> {
             Sides::Rolled(_) => return None,
         };
         let largest = total.magnitude() as f64;
-        if steps.iter().all(|(step, _)| step.properties().treats_dice_apart) {
+        if steps
+            .iter()
+            .all(|(step, _)| step.properties().treats_dice_apart)
+        {
             Some(count.mean?.times(term_mean(term, 1, largest)?))
         } else {
             term_mean(term, count.interval.constant()?, largest)
@@ -104,7 +137,11 @@ impl Interpreter<'_, '_> {
 
     pub(super) fn modify(&mut self, modifier: Modifier) -> AbstractPool {
         let first_rolled = self.numbers.len() - modifier.rolled();
-        let rolled: Vec<_> = self.numbers.drain(first_rolled..).map(|number| number.interval).collect();
+        let rolled: Vec<_> = self
+            .numbers
+            .drain(first_rolled..)
+            .map(|number| number.interval)
+            .collect();
         let step = modifier.filled(&rolled, Interval::exactly);
         for number in step.numbers() {
             self.measure(number);
@@ -122,7 +159,11 @@ impl Interpreter<'_, '_> {
     }
 
     fn apply(&mut self, pool: &mut AbstractPool, step: Step<Interval>) {
-        self.found.work += if step.properties().draws { WORK_PER_DRAW } else { WORK_PER_STEP };
+        self.found.work += if step.properties().draws {
+            WORK_PER_DRAW
+        } else {
+            WORK_PER_STEP
+        };
         self.found.work += WORK_PER_LISTED_FACE * pool.die.listed_len() as u64;
         self.found.may_fail |= pool.may_refuse(step);
         pool.apply(step, self.horizon, &mut self.found.cost);

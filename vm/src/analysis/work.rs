@@ -55,26 +55,45 @@ mod tests {
             builder.total(true, site);
             blocks.push(builder.open_let(false, site).unwrap().0);
         }
-        builder.push(Op::Load { pool: false, slot: 0 }, site);
-        blocks.into_iter().rev().for_each(|block| builder.close(block));
+        builder.push(
+            Op::Load {
+                pool: false,
+                slot: 0,
+            },
+            site,
+        );
+        blocks
+            .into_iter()
+            .rev()
+            .for_each(|block| builder.close(block));
         *builder.finish()
     }
 
     #[test]
     fn planning_visits_each_instruction_once() {
         let code = nested_names(20);
-        assert_eq!(analyse(&code, Horizon::Practical, None).work, WORK_PER_INSTRUCTION * code.ops.len() as u64);
+        assert_eq!(
+            analyse(&code, Horizon::Practical, None).work,
+            WORK_PER_INSTRUCTION * code.ops.len() as u64
+        );
     }
 
     #[test]
     fn cases_stop_at_their_share_of_the_budget_and_leave_true_bounds() {
         let code = nested_names(20);
         let one_pass = analyse(&code, Horizon::Possible, None).work;
-        for (budget, share) in [(1_000_000, 250_000), (20_000_000, 5_000_000), (u64::MAX, MAX_WORK_ON_CASES)] {
+        for (budget, share) in [
+            (1_000_000, 250_000),
+            (20_000_000, 5_000_000),
+            (u64::MAX, MAX_WORK_ON_CASES),
+        ] {
             let mut work_left = budget;
             let total = analyse_by_cases(&code, &mut work_left).total.interval;
             let spent = budget - work_left;
-            assert!(share < spent && spent <= share + 2 * one_pass, "{spent} of {budget}");
+            assert!(
+                share < spent && spent <= share + 2 * one_pass,
+                "{spent} of {budget}"
+            );
             assert_eq!((total.low.value, total.high.value), (1, 40));
         }
     }

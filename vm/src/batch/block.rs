@@ -63,7 +63,10 @@ impl<L: Lane> ColumnStacks<L> {
             block.number_top = code.numbers.slots;
             block.pool_top = code.pools.slots;
             block.loops.start_block(plan);
-            block.run(0..code.ops.len() - usize::from(plan.bonus.is_some()), &active)?;
+            block.run(
+                0..code.ops.len() - usize::from(plan.bonus.is_some()),
+                &active,
+            )?;
             let results = BlockResults {
                 numbers: &block.numbers[code.numbers.slots..block.number_top],
                 pools: &mut block.pools[code.pools.slots..block.pool_top],
@@ -113,8 +116,10 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
 
     #[cold]
     fn grow(&mut self, numbers: usize, pools: usize) {
-        self.numbers.resize(numbers.max(self.numbers.len()), Column::zero());
-        self.pools.resize_with(pools.max(self.pools.len()), Rows::default);
+        self.numbers
+            .resize(numbers.max(self.numbers.len()), Column::zero());
+        self.pools
+            .resize_with(pools.max(self.pools.len()), Rows::default);
         self.dice.resize_with(self.pools.len(), PoolDie::none);
     }
 
@@ -142,7 +147,10 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
     #[inline(always)]
     pub fn pop_pool_onto_number(&mut self) -> (&mut Rows<L>, &mut Column<L>) {
         self.pool_top -= 1;
-        (&mut self.pools[self.pool_top], &mut self.numbers[self.number_top - 1])
+        (
+            &mut self.pools[self.pool_top],
+            &mut self.numbers[self.number_top - 1],
+        )
     }
 
     /// Pops a pool, and lends it with a number that is pushed for its result.
@@ -164,7 +172,8 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
     #[inline(always)]
     pub fn bind_number(&mut self, slot: u16) {
         self.number_top -= 1;
-        self.numbers.copy_within(self.number_top..=self.number_top, slot.into());
+        self.numbers
+            .copy_within(self.number_top..=self.number_top, slot.into());
     }
 
     /// Pops a pool into `slot`.
@@ -179,7 +188,15 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
 
     /// Pops a record into `slots`, in every lane.
     pub fn bind(&mut self, slots: &Slots) {
-        slots.numbers.clone().rev().for_each(|slot| self.bind_number(slot));
-        slots.pools.clone().rev().for_each(|slot| self.bind_pool(slot));
+        slots
+            .numbers
+            .clone()
+            .rev()
+            .for_each(|slot| self.bind_number(slot));
+        slots
+            .pools
+            .clone()
+            .rev()
+            .for_each(|slot| self.bind_pool(slot));
     }
 }

@@ -63,7 +63,9 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
                 self.make_room();
             }
             if let Some(lookup) = self.code.lookup(at) {
-                let Some(last_block) = self.run_looked_up_arms(lookup, &mut undecided)? else { break };
+                let Some(last_block) = self.run_looked_up_arms(lookup, &mut undecided)? else {
+                    break;
+                };
                 otherwise = last_block;
             }
             let Some(next_if) = self.code.closing_if(otherwise.clone()) else {
@@ -82,14 +84,22 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
     /// Notes that what is pushed next is the result of an arm in these `lanes`.
     #[inline(always)]
     fn wait_with(&mut self, lanes: &Column<L>) {
-        let arm = WaitingArm { lanes: *lanes, first_number: self.number_top, first_pool: self.pool_top };
+        let arm = WaitingArm {
+            lanes: *lanes,
+            first_number: self.number_top,
+            first_pool: self.pool_top,
+        };
         self.branches.waiting.push(arm);
     }
 
     /// Merges the results of the latest arm that waits with those on top of them, which are of the later arms.
     #[inline(always)]
     fn merge_waiting_arm(&mut self) {
-        let WaitingArm { lanes, first_number, first_pool } = self.branches.waiting.last().expect("an arm waits");
+        let WaitingArm {
+            lanes,
+            first_number,
+            first_pool,
+        } = self.branches.waiting.last().expect("an arm waits");
         let numbers = (self.number_top - first_number) / 2;
         let pools = (self.pool_top - first_pool) / 2;
         for (own, later) in pairs(&mut self.numbers[*first_number..], numbers) {
@@ -111,7 +121,11 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
     /// Runs the blocks that a `lookup` gives for these `lanes`, but for the last. It returns that one, and leaves
     /// just its lanes set. If every block is a constant, it pushes the result and returns nothing.
     #[inline(never)]
-    fn run_looked_up_arms(&mut self, lookup: &Lookup, lanes: &mut Column<L>) -> Fallible<Option<Range<usize>>> {
+    fn run_looked_up_arms(
+        &mut self,
+        lookup: &Lookup,
+        lanes: &mut Column<L>,
+    ) -> Fallible<Option<Range<usize>>> {
         let sent_outside = self.branches.sent.len();
         self.send_lanes(lookup, lanes);
         if self.branches.sent.len() == sent_outside {
@@ -144,7 +158,8 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
                 self.branches.sent.push(SentLane { block, lane });
             }
         }
-        self.branches.sent[sent_outside..].sort_unstable_by_key(|sent| std::cmp::Reverse(sent.block.start));
+        self.branches.sent[sent_outside..]
+            .sort_unstable_by_key(|sent| std::cmp::Reverse(sent.block.start));
         if with_constant.any() {
             if self.branches.sent.len() > sent_outside {
                 self.wait_with(&with_constant);

@@ -11,12 +11,19 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
     pub(super) fn pop_condition(&mut self, lanes: &Column<L>) -> Column<L> {
         self.number_top -= 1;
         let mut holding = *lanes;
-        holding.merge(&self.numbers[self.number_top], |lane, condition| lane & L::mask(condition != L::ZERO));
+        holding.merge(&self.numbers[self.number_top], |lane, condition| {
+            lane & L::mask(condition != L::ZERO)
+        });
         holding
     }
 
     #[inline(always)]
-    pub(super) fn repeat(&mut self, at: usize, into_pool: bool, active: &Column<L>) -> Fallible<()> {
+    pub(super) fn repeat(
+        &mut self,
+        at: usize,
+        into_pool: bool,
+        active: &Column<L>,
+    ) -> Fallible<()> {
         let (rounds, most) = self.pop_counts("rounds", active)?;
         let mut total = Column::zero();
         if into_pool {
@@ -31,9 +38,13 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
             if into_pool {
                 self.pools[self.pool_top - 1]
                     .grow()
-                    .merge_two(result, &live, |_, result, live| live.choose(result, L::ABSENT));
+                    .merge_two(result, &live, |_, result, live| {
+                        live.choose(result, L::ABSENT)
+                    });
             } else {
-                total.merge_two(result, &live, |total, result, live| total.plus(result & live));
+                total.merge_two(result, &live, |total, result, live| {
+                    total.plus(result & live)
+                });
             }
         }
         if !into_pool {
@@ -56,8 +67,9 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
             let live = self.give_value(each, pool, row, active)?;
             if each.gather == Gather::List {
                 let values = &self.numbers[first_sum];
-                self.pools[pool].all_mut()[row]
-                    .merge_two(values, &live, |_, value, live| live.choose(value, L::ABSENT));
+                self.pools[pool].all_mut()[row].merge_two(values, &live, |_, value, live| {
+                    live.choose(value, L::ABSENT)
+                });
                 self.pools[pool].has_holes |= live.any_active(active, |live| live == L::ZERO);
             }
             for (sum, value) in pairs(&mut self.numbers[first_sum..], each.gather.sums()) {
@@ -71,11 +83,18 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
 
     /// Pushes the value for one row of elements, and gives the lanes that have one. If none has, it pushes nothing.
     #[inline(always)]
-    fn give_value(&mut self, each: &ForEach, pool: usize, row: usize, active: &Column<L>) -> Fallible<Column<L>> {
+    fn give_value(
+        &mut self,
+        each: &ForEach,
+        pool: usize,
+        row: usize,
+        active: &Column<L>,
+    ) -> Fallible<Column<L>> {
         let elements = &self.pools[pool].all()[row];
         let mut live = *active;
         live.merge(elements, |active, element| active & element.present());
-        self.numbers[usize::from(each.slot)].merge(elements, |_, element| element & element.present());
+        self.numbers[usize::from(each.slot)]
+            .merge(elements, |_, element| element & element.present());
         if let Some(test) = &each.test
             && live.any()
         {

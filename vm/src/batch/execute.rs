@@ -23,7 +23,13 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
             let done = if let Op::RollTotal(term) = op {
                 self.roll_total(term as usize, active)
             } else if let Op::Number(NumberOp::BinaryWith(operator, right)) = op {
-                binary_with(operator, &mut self.numbers[self.number_top - 1], L::wrap(right), active, simd)
+                binary_with(
+                    operator,
+                    &mut self.numbers[self.number_top - 1],
+                    L::wrap(right),
+                    active,
+                    simd,
+                )
             } else if let Op::Block(BlockOp::If { .. }) = op {
                 next = code.after(at);
                 self.run_chain(at, active)
@@ -50,40 +56,55 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
         match code.ops[at] {
             Op::Number(NumberOp::Constant(value)) => self.push_constant(value),
             Op::Number(NumberOp::Unary(operator)) => {
-                vectorized!(simd, self.numbers[self.number_top - 1].update(|value| unary(operator, value)))
+                vectorized!(
+                    simd,
+                    self.numbers[self.number_top - 1].update(|value| unary(operator, value))
+                )
             }
             Op::Number(NumberOp::Binary(operator)) => {
                 let (left, right) = top_two(self.numbers, self.number_top);
                 self.number_top -= 1;
                 binary(operator, left, right, active, simd)?;
             }
-            Op::Number(NumberOp::Expect { is_word }) => vectorized!(simd, self.expect(is_word, active))?,
+            Op::Number(NumberOp::Expect { is_word }) => {
+                vectorized!(simd, self.expect(is_word, active))?
+            }
             Op::RollPool(term) => self.roll_pool(term as usize, active)?,
             Op::Pool(op) => self.execute_on_pools(op, active)?,
-            Op::Record(fields) => {
-                (self.pool_top - usize::from(fields.pools)..self.pool_top).for_each(|pool| self.make_list(pool, active))
-            }
+            Op::Record(fields) => (self.pool_top - usize::from(fields.pools)..self.pool_top)
+                .for_each(|pool| self.make_list(pool, active)),
             Op::Block(op) => match op {
                 BlockOp::Unpack(index) => self.bind(&code.unpackings[index as usize]),
-                BlockOp::For(index) => {
-                    with_stack(|| vectorized!(simd, self.for_each(&code.fors[index as usize], active)))?
+                BlockOp::For(index) => with_stack(|| {
+                    vectorized!(simd, self.for_each(&code.fors[index as usize], active))
+                })?,
+                BlockOp::Loop(index) => {
+                    with_stack(|| vectorized!(simd, self.run_loop(index as usize, active)))?
                 }
-                BlockOp::Loop(index) => with_stack(|| vectorized!(simd, self.run_loop(index as usize, active)))?,
-                BlockOp::Repeat { pool, .. } => with_stack(|| vectorized!(simd, self.repeat(at, pool, active)))?,
+                BlockOp::Repeat { pool, .. } => {
+                    with_stack(|| vectorized!(simd, self.repeat(at, pool, active)))?
+                }
                 BlockOp::Let { pool: true, slot } => self.bind_pool(slot),
                 BlockOp::Let { pool: false, slot } => self.bind_number(slot),
                 BlockOp::If { .. } => unreachable!("the caller runs it"),
             },
-            Op::Load { pool: false, slot } => vectorized!(simd, *self.push_number() = self.numbers[usize::from(slot)]),
+            Op::Load { pool: false, slot } => {
+                vectorized!(simd, *self.push_number() = self.numbers[usize::from(slot)])
+            }
             Op::Load { pool: true, slot } => vectorized!(simd, {
                 self.push_pool();
                 let (below, copy) = self.pools.split_at_mut(self.pool_top - 1);
-                copy[0].extend(below[usize::from(slot)].all(), below[usize::from(slot)].has_holes);
+                copy[0].extend(
+                    below[usize::from(slot)].all(),
+                    below[usize::from(slot)].has_holes,
+                );
                 if self.plan.tracks_dice {
                     self.dice[self.pool_top - 1] = self.dice[usize::from(slot)].clone();
                 }
             }),
-            Op::RollTotal(_) | Op::Number(NumberOp::BinaryWith(..)) => unreachable!("the caller runs these"),
+            Op::RollTotal(_) | Op::Number(NumberOp::BinaryWith(..)) => {
+                unreachable!("the caller runs these")
+            }
             Op::End(_) => unreachable!("blocks are run without their closing instruction"),
         }
         Ok(())
@@ -99,13 +120,21 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
                 let rolled = &self.numbers[self.number_top..][..modifier.rolled()];
                 let rows = &mut self.pools[self.pool_top - 1];
                 let die = &mut self.dice[self.pool_top - 1];
-                *self.kernels_run |=
-                    PoolStep { rows, die, modifier, rolled, active, sampler: &mut self.sampler }.apply()?;
+                *self.kernels_run |= PoolStep {
+                    rows,
+                    die,
+                    modifier,
+                    rolled,
+                    active,
+                    sampler: &mut self.sampler,
+                }
+                .apply()?;
             }
             PoolOp::List(len) => vectorized!(simd, {
                 self.push_pool();
                 self.number_top -= len as usize;
-                self.pools[self.pool_top - 1].extend(&self.numbers[self.number_top..][..len as usize], false);
+                self.pools[self.pool_top - 1]
+                    .extend(&self.numbers[self.number_top..][..len as usize], false);
             }),
             PoolOp::Join => vectorized!(simd, {
                 if self.plan.tracks_dice {
@@ -154,6 +183,9 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
     }
 
     fn push_constant(&mut self, value: i64) {
-        vectorized!(self.sampler.simd, *self.push_number() = Column::splat(L::wrap(value)));
+        vectorized!(
+            self.sampler.simd,
+            *self.push_number() = Column::splat(L::wrap(value))
+        );
     }
 }

@@ -43,7 +43,9 @@ impl Prepared {
         rolls: usize,
         rows: &mut Vec<i64>,
     ) -> Fallible<()> {
-        self.for_each_row(batch, machine, generator, rolls, &mut |row| rows.extend(row))
+        self.for_each_row(batch, machine, generator, rolls, &mut |row| {
+            rows.extend(row)
+        })
     }
 
     /// Hands `take` those rows one at a time, since each may have a million elements.
@@ -55,7 +57,10 @@ impl Prepared {
         rolls: usize,
         take: &mut dyn FnMut(&[i64]),
     ) -> Fallible<()> {
-        let mut output = RowsOfResults { row: Vec::new(), take };
+        let mut output = RowsOfResults {
+            row: Vec::new(),
+            take,
+        };
         let done = self.fill_in_columns(batch, generator, rolls, &mut output)?;
         let RowsOfResults { mut row, take } = output;
         for _ in done..rolls {
@@ -74,8 +79,12 @@ impl Prepared {
         rolls: usize,
         output: &mut impl Output,
     ) -> Fallible<usize> {
-        let Some((columns, rolls)) = self.batch_plan().columns_for(rolls) else { return Ok(0) };
-        batch.fill(self.code(), columns, generator, rolls, output).map(|()| rolls)
+        let Some((columns, rolls)) = self.batch_plan().columns_for(rolls) else {
+            return Ok(0);
+        };
+        batch
+            .fill(self.code(), columns, generator, rolls, output)
+            .map(|()| rolls)
     }
 
     /// The same program, with the counts of some terms left open, if it is a plain sum that allows that.
@@ -90,6 +99,7 @@ impl Prepared {
     }
 
     fn batch_plan(&self) -> &BatchPlan {
-        self.batch.get_or_init(|| Box::new(BatchPlan::new(self.code())))
+        self.batch
+            .get_or_init(|| Box::new(BatchPlan::new(self.code())))
     }
 }

@@ -61,19 +61,26 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
             let mut too_few = cards;
             too_few.merge(&sizes, |cards, size| L::mask(cards > size));
             if too_few.any() {
-                too_few.nonzero_lanes().try_for_each(|at| check_deal(cards.0[at].into(), sizes.0[at].into() as u64))?;
+                too_few
+                    .nonzero_lanes()
+                    .try_for_each(|at| check_deal(cards.0[at].into(), sizes.0[at].into() as u64))?;
             }
             let mut places = Column::zero();
             for dealt in 0..most {
                 // A lane that wants no more cards has one choice, which moves nothing.
                 let mut left = sizes;
                 let done = L::wrap(dealt);
-                left.merge(&cards, |size, cards| L::mask(cards > done).choose(size.minus(done), L::ONE));
+                left.merge(&cards, |size, cards| {
+                    L::mask(cards > done).choose(size.minus(done), L::ONE)
+                });
                 Uniform::new(left).draw(self.sampler.generator, &mut places);
                 let undealt = &mut deck.all_mut()[dealt as usize..];
                 for lane in 0..LANES {
                     let top = undealt[0].0[lane];
-                    undealt[0].0[lane] = std::mem::replace(&mut undealt[places.0[lane].into() as usize].0[lane], top);
+                    undealt[0].0[lane] = std::mem::replace(
+                        &mut undealt[places.0[lane].into() as usize].0[lane],
+                        top,
+                    );
                 }
             }
             deck.cut_to(&cards, active);
@@ -87,7 +94,9 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
         unmatched.merge(active, |held, active| active & !held);
         let subject = &mut self.numbers[self.number_top - 1];
         if unmatched.any() {
-            unmatched.nonzero_lanes().try_for_each(|lane| Err(no_arm_holds(subject.0[lane].into(), is_word)))?;
+            unmatched
+                .nonzero_lanes()
+                .try_for_each(|lane| Err(no_arm_holds(subject.0[lane].into(), is_word)))?;
         }
         *subject = Column::zero();
         Ok(())

@@ -66,9 +66,19 @@ impl Batch {
         output: &mut impl Output,
     ) -> Fallible<()> {
         self.buffers.clone_from(&plan.buffers);
-        let mut streams = generator.seeds_streams().then(|| Xoshiro::seeded_from(generator, self.simd));
-        let generator: &mut dyn Generator = if let Some(streams) = &mut streams { streams } else { generator };
-        let sampler = ColumnSampler { buffers: &mut self.buffers, generator, simd: self.simd };
+        let mut streams = generator
+            .seeds_streams()
+            .then(|| Xoshiro::seeded_from(generator, self.simd));
+        let generator: &mut dyn Generator = if let Some(streams) = &mut streams {
+            streams
+        } else {
+            generator
+        };
+        let sampler = ColumnSampler {
+            buffers: &mut self.buffers,
+            generator,
+            simd: self.simd,
+        };
         match plan.width {
             Width::Bits16 => self.narrow.fill(code, plan, sampler, rolls, output),
             Width::Bits32 => self.middle.fill(code, plan, sampler, rolls, output),

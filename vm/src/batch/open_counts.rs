@@ -24,15 +24,40 @@ impl CountedColumns {
     pub fn of(terms: &[(Recipe, Count, i64)], mut dice_left: u64) -> Option<Self> {
         let mut buffers = WordBuffers::default();
         let plan = |(recipe, count, scale): &(Recipe, Count, i64)| {
-            let most = if let Count::Known(count) = *count { count } else { MAX_OPEN_COUNT };
-            let is_bounded = |step: &Step| matches!(step, Step::Draw(Draw::Reroll(Reroll { when: _, once: true })));
-            let largest = recipe.faces.low().unsigned_abs().max(recipe.faces.high().unsigned_abs());
-            dice_left = dice_left.checked_sub(most.checked_mul(1 + recipe.making().count() as u64)?)?;
-            let fits = largest.checked_mul(most.max(2))? < i16::MAX as u64 && most <= MAX_OPEN_COUNT;
+            let most = if let Count::Known(count) = *count {
+                count
+            } else {
+                MAX_OPEN_COUNT
+            };
+            let is_bounded = |step: &Step| {
+                matches!(
+                    step,
+                    Step::Draw(Draw::Reroll(Reroll {
+                        when: _,
+                        once: true
+                    }))
+                )
+            };
+            let largest = recipe
+                .faces
+                .low()
+                .unsigned_abs()
+                .max(recipe.faces.high().unsigned_abs());
+            dice_left =
+                dice_left.checked_sub(most.checked_mul(1 + recipe.making().count() as u64)?)?;
+            let fits =
+                largest.checked_mul(most.max(2))? < i16::MAX as u64 && most <= MAX_OPEN_COUNT;
             (fits && recipe.making().all(is_bounded)).then_some(())?;
-            Some((ColumnTerm::choose(recipe, &mut buffers)?, *count, i16::try_from(*scale).ok()?.into()))
+            Some((
+                ColumnTerm::choose(recipe, &mut buffers)?,
+                *count,
+                i16::try_from(*scale).ok()?.into(),
+            ))
         };
-        Some(Self { terms: terms.iter().map(plan).collect::<Option<_>>()?, buffers: buffers.into_vec() })
+        Some(Self {
+            terms: terms.iter().map(plan).collect::<Option<_>>()?,
+            buffers: buffers.into_vec(),
+        })
     }
 
     /// Fills `totals` with the sums plus `offset`. It gives up at a count that is negative or large.
@@ -46,9 +71,19 @@ impl CountedColumns {
     ) -> Option<()> {
         let simd = batch.simd;
         batch.buffers.clone_from(&self.buffers);
-        let mut streams = generator.seeds_streams().then(|| Xoshiro::seeded_from(generator, simd));
-        let generator: &mut dyn Generator = if let Some(streams) = &mut streams { streams } else { generator };
-        let mut sampler = ColumnSampler { buffers: &mut batch.buffers, generator, simd };
+        let mut streams = generator
+            .seeds_streams()
+            .then(|| Xoshiro::seeded_from(generator, simd));
+        let generator: &mut dyn Generator = if let Some(streams) = &mut streams {
+            streams
+        } else {
+            generator
+        };
+        let mut sampler = ColumnSampler {
+            buffers: &mut batch.buffers,
+            generator,
+            simd,
+        };
         let mut rows = Rows::default();
         let mut narrow_rows = Rows::default();
         let active = Column::splat(!0);
@@ -58,14 +93,28 @@ impl CountedColumns {
             vectorized!(simd, totals.fill(offset));
             for (kernel, count, scale) in &self.terms {
                 let counts = match *count {
-                    Count::Known(count) => DiceCounts { most: count as i64, each: None },
+                    Count::Known(count) => DiceCounts {
+                        most: count as i64,
+                        each: None,
+                    },
                     Count::Open(place) => {
-                        let most = vectorized!(simd, narrow(&columns[place][first..][..totals.len()], &mut each))?;
-                        DiceCounts { most, each: Some(&each) }
+                        let most = vectorized!(
+                            simd,
+                            narrow(&columns[place][first..][..totals.len()], &mut each)
+                        )?;
+                        DiceCounts {
+                            most,
+                            each: Some(&each),
+                        }
                     }
                 };
-                let scratch = ScratchRows { rows: &mut rows, narrow_rows: &mut narrow_rows };
-                kernel.total(counts, &active, &mut sampler, scratch, &mut rolled).ok()?;
+                let scratch = ScratchRows {
+                    rows: &mut rows,
+                    narrow_rows: &mut narrow_rows,
+                };
+                kernel
+                    .total(counts, &active, &mut sampler, scratch, &mut rolled)
+                    .ok()?;
                 vectorized!(simd, {
                     for (total, &rolled) in totals.iter_mut().zip(&rolled.0) {
                         *total += i64::from(scale * i32::from(rolled));

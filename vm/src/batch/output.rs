@@ -18,7 +18,9 @@ impl<L: Lane> BlockResults<'_, L> {
     #[inline(always)]
     fn totals(&self) -> impl Iterator<Item = i64> {
         let bonus = self.bonus;
-        self.numbers[0].0[..self.lanes].iter().map(move |total| total.plus(bonus).into())
+        self.numbers[0].0[..self.lanes]
+            .iter()
+            .map(move |total| total.plus(bonus).into())
     }
 }
 
@@ -65,7 +67,8 @@ impl Output for RolledTotals {
     #[inline(always)]
     fn put<L: Lane>(&mut self, results: BlockResults<L>, _: Simd) {
         if size_of::<L>() <= size_of::<i16>() {
-            self.narrow.extend(results.totals().map(|total| total as i16));
+            self.narrow
+                .extend(results.totals().map(|total| total as i16));
         } else {
             self.wide.extend(results.totals());
         }
@@ -88,7 +91,11 @@ impl Output for RowsOfResults<'_> {
         for (lane, total) in results.totals().enumerate() {
             result.clear();
             result.push(total);
-            result.extend(results.numbers[1..].iter().map(|numbers| numbers.0[lane].into()));
+            result.extend(
+                results.numbers[1..]
+                    .iter()
+                    .map(|numbers| numbers.0[lane].into()),
+            );
             for pool in &*results.pools {
                 let len = pool.all().partition_point(|row| row.0[lane] != L::ABSENT);
                 result.push(len as i64);

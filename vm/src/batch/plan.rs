@@ -67,21 +67,35 @@ impl ColumnPlan {
         let found = analyse(code, Horizon::Practical, None);
         let width = choose_width(code, &found)?;
         let tracks_dice = code.modifiers.iter().copied().any(reads_die);
-        let loops =
-            (!code.loops.is_empty()).then(|| LoopPlan::new(code, &found, tracks_dice).map(Box::new)).transpose()?;
+        let loops = (!code.loops.is_empty())
+            .then(|| LoopPlan::new(code, &found, tracks_dice).map(Box::new))
+            .transpose()?;
         let mut buffers = WordBuffers::default();
         let needs = LazyCell::new(|| needs_of_terms(code));
         let plan_term = |(index, term): (usize, &DiceTerm)| {
-            if let Some(kernel) = Recipe::of(code, term).and_then(|recipe| ColumnTerm::choose(&recipe, &mut buffers)) {
+            if let Some(kernel) =
+                Recipe::of(code, term).and_then(|recipe| ColumnTerm::choose(&recipe, &mut buffers))
+            {
                 return TermPlan::Kernel(Box::new(kernel));
             }
             let TermNeeds { rows, whole_dice } = needs[index];
             // Plain dice are summed as they are drawn, or else are on the stack, which is known to fit.
             let fits = term.steps.is_empty() || columns_fit(code, rows, found.waiting, width);
-            if fits && !whole_dice { TermPlan::StepByStep } else { TermPlan::LaneByLane }
+            if fits && !whole_dice {
+                TermPlan::StepByStep
+            } else {
+                TermPlan::LaneByLane
+            }
         };
         let terms = code.terms.iter().enumerate().map(plan_term).collect();
-        Ok(Self { width, terms, tracks_dice, bonus: final_bonus(code), loops, buffers: buffers.into_vec() })
+        Ok(Self {
+            width,
+            terms,
+            tracks_dice,
+            bonus: final_bonus(code),
+            loops,
+            buffers: buffers.into_vec(),
+        })
     }
 }
 
@@ -93,8 +107,16 @@ impl BatchPlan {
     /// The plan for columns, if they serve for so many rolls, and how many of the rolls they make.
     pub fn columns_for(&self, rolls: usize) -> Option<(&ColumnPlan, usize)> {
         match self {
-            Self::InColumns(plan) => (rolls >= MIN_IN_COLUMNS)
-                .then(|| (plan, rolls - plan.loops.as_ref().map_or(0, |loops| loops.rolls_made_singly()))),
+            Self::InColumns(plan) => (rolls >= MIN_IN_COLUMNS).then(|| {
+                (
+                    plan,
+                    rolls
+                        - plan
+                            .loops
+                            .as_ref()
+                            .map_or(0, |loops| loops.rolls_made_singly()),
+                )
+            }),
             Self::RollByRoll { reason: _ } => None,
         }
     }
@@ -137,7 +159,8 @@ fn columns_fit(code: &Code, rows: f64, waiting: WaitingValues, width: Width) -> 
     let numbers = code.numbers.stack + code.numbers.slots + waiting.numbers;
     let pools = code.pools.stack + code.pools.slots + waiting.pools + 1;
     // Even an empty pool has two columns for its die, and room for four rows.
-    (numbers as f64 + pools as f64 * (rows + 6.0)) * (LANES * width as usize / 8) as f64 <= MAX_POOL_BYTES
+    (numbers as f64 + pools as f64 * (rows + 6.0)) * (LANES * width as usize / 8) as f64
+        <= MAX_POOL_BYTES
 }
 
 impl fmt::Display for BatchPlan {
@@ -147,7 +170,12 @@ impl fmt::Display for BatchPlan {
             Self::RollByRoll { reason } => return write!(f, "roll by roll, because {reason}"),
         };
         write!(f, "in columns of {}-bit lanes", plan.width as u32)?;
-        match plan.terms.iter().filter(|term| matches!(term, TermPlan::LaneByLane)).count() {
+        match plan
+            .terms
+            .iter()
+            .filter(|term| matches!(term, TermPlan::LaneByLane))
+            .count()
+        {
             0 => Ok(()),
             terms => write!(f, ", with {terms} of its terms rolled lane by lane"),
         }

@@ -16,7 +16,11 @@ use crate::{Fallible, Sides, Source, count_of, total};
 impl<L: Lane> BlockMachine<'_, '_, L> {
     /// Pops a count of dice or rounds, which is 0 in the lanes that are not active.
     #[inline(always)]
-    pub(super) fn pop_counts(&mut self, what: &'static str, active: &Column<L>) -> Fallible<(Column<L>, i64)> {
+    pub(super) fn pop_counts(
+        &mut self,
+        what: &'static str,
+        active: &Column<L>,
+    ) -> Fallible<(Column<L>, i64)> {
         let mut counts = self.pop_number();
         counts.merge(active, |count, active| count & active);
         count_of(what, counts.fold(L::ZERO, L::min).into())?;
@@ -32,9 +36,16 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
         rolled: &'c mut Option<Column<L>>,
     ) -> Fallible<DiceCounts<'c, L>> {
         let counts = match term.count {
-            Some(count) => count_of("dice", count).map(|_| DiceCounts { most: count, each: None }),
-            None => vectorized!(self.sampler.simd, self.pop_counts("dice", active))
-                .map(|(each, most)| DiceCounts { most, each: Some(&*rolled.insert(each)) }),
+            Some(count) => count_of("dice", count).map(|_| DiceCounts {
+                most: count,
+                each: None,
+            }),
+            None => vectorized!(self.sampler.simd, self.pop_counts("dice", active)).map(
+                |(each, most)| DiceCounts {
+                    most,
+                    each: Some(&*rolled.insert(each)),
+                },
+            ),
         };
         counts.map_err(|problem| problem.at(term.site.span))
     }
@@ -51,7 +62,10 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
         let counts = self.counts(term, active, &mut rolled)?;
         self.number_top += 1;
         let total = &mut self.numbers[self.number_top - 1];
-        let scratch = ScratchRows { rows: &mut self.pools[self.pool_top], narrow_rows: self.narrow };
+        let scratch = ScratchRows {
+            rows: &mut self.pools[self.pool_top],
+            narrow_rows: self.narrow,
+        };
         *self.kernels_run |= kernel.total(counts, active, &mut self.sampler, scratch, total)?;
         Ok(())
     }
@@ -69,7 +83,11 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
         let mut rolled = None;
         let counts = self.counts(term, active, &mut rolled)?;
         self.pool_top += 1;
-        *self.kernels_run |= kernel.pool(counts, &mut self.sampler, &mut self.pools[self.pool_top - 1])?;
+        *self.kernels_run |= kernel.pool(
+            counts,
+            &mut self.sampler,
+            &mut self.pools[self.pool_top - 1],
+        )?;
         Ok(())
     }
 
@@ -86,7 +104,12 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
     }
 
     #[inline(never)]
-    fn roll_step_by_step(&mut self, term: &DiceTerm, into_pool: bool, active: &Column<L>) -> Fallible<()> {
+    fn roll_step_by_step(
+        &mut self,
+        term: &DiceTerm,
+        into_pool: bool,
+        active: &Column<L>,
+    ) -> Fallible<()> {
         self.pop_die(term, active)?;
         let mut rolled = None;
         let in_steps = TermInSteps {
@@ -106,13 +129,26 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
     }
 
     #[inline(never)]
-    fn roll_lane_by_lane(&mut self, term: &DiceTerm, into_pool: bool, active: &Column<L>) -> Fallible<()> {
+    fn roll_lane_by_lane(
+        &mut self,
+        term: &DiceTerm,
+        into_pool: bool,
+        active: &Column<L>,
+    ) -> Fallible<()> {
         *self.kernels_run |= BatchKernels::LANE_BY_LANE;
-        let sides = matches!(term.sides, Sides::Rolled(_)).then(|| self.numbers[self.number_top - 1]);
+        let sides =
+            matches!(term.sides, Sides::Rolled(_)).then(|| self.numbers[self.number_top - 1]);
         self.pop_die(term, active)?;
-        let counts = term.count.map_or_else(|| self.pop_number(), |count| Column::splat(L::wrap(count)));
+        let counts = term
+            .count
+            .map_or_else(|| self.pop_number(), |count| Column::splat(L::wrap(count)));
         if into_pool {
-            if self.code.steps_of(term).iter().any(|(step, _)| !step.properties().keeps_faces) {
+            if self
+                .code
+                .steps_of(term)
+                .iter()
+                .any(|(step, _)| !step.properties().keeps_faces)
+            {
                 self.dice[self.pool_top] = PoolDie::none();
             }
             self.pools[self.pool_top].clear();
@@ -121,7 +157,9 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
             self.push_number();
         }
         let narrow = |value: i64| {
-            Some(L::wrap(value)).filter(|&lane| lane.into() == value && lane != L::ABSENT).ok_or_else(not_random)
+            Some(L::wrap(value))
+                .filter(|&lane| lane.into() == value && lane != L::ABSENT)
+                .ok_or_else(not_random)
         };
         let mut pool = Pool::default();
         for lane in active.nonzero_lanes() {
@@ -132,7 +170,10 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
             roll_term(
                 self.code,
                 term,
-                (counts.0[lane].into(), sides.as_ref().map(|sides| sides.0[lane].into())),
+                (
+                    counts.0[lane].into(),
+                    sides.as_ref().map(|sides| sides.0[lane].into()),
+                ),
                 &mut pool,
                 &mut context,
                 None,

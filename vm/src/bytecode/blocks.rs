@@ -31,7 +31,10 @@ pub struct Slots {
 impl Slots {
     /// How many there are.
     pub fn fields(&self) -> Fields {
-        Fields { numbers: self.numbers.end - self.numbers.start, pools: self.pools.end - self.pools.start }
+        Fields {
+            numbers: self.numbers.end - self.numbers.start,
+            pools: self.pools.end - self.pools.start,
+        }
     }
 }
 

@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 use super::DiceTerm;
 use super::blocks::{Fields, ForEach, Gather, Loop, RoundCost, Slots};
 use super::tree::{Expression, ValueType};
-use crate::{BlockOp, Code, EndOp, ErrorKind, Fallible, Limits, Modifier, NumberOp, Op, PoolOp, Problem};
+use crate::{
+    BlockOp, Code, EndOp, ErrorKind, Fallible, Limits, Modifier, NumberOp, Op, PoolOp, Problem,
+};
 use crate::{Sides, Site, Span, Step};
 
 /// Code under construction.
@@ -55,7 +57,14 @@ impl Builder {
         code.expressions.reserve_exact(instructions);
         code.terms.reserve_exact(terms);
         let bound = Fields::default();
-        Self { code, values: SmallVec::new(), number_depth: 0, pool_depth: 0, bound, fields_copied: 0 }
+        Self {
+            code,
+            values: SmallVec::new(),
+            number_depth: 0,
+            pool_depth: 0,
+            bound,
+            fields_copied: 0,
+        }
     }
 
     /// Appends an instruction that has no blocks.
@@ -79,16 +88,28 @@ impl Builder {
             Op::RollTotal(term) => (self.code.terms[term as usize].rolled(), ValueType::Number),
             Op::RollPool(term) => (self.code.terms[term as usize].rolled(), ValueType::Pool),
             Op::Pool(op) => match op {
-                PoolOp::Modify(modifier) => (1 + self.code.modifiers[modifier as usize].rolled(), ValueType::Pool),
+                PoolOp::Modify(modifier) => (
+                    1 + self.code.modifiers[modifier as usize].rolled(),
+                    ValueType::Pool,
+                ),
                 PoolOp::List(len) => (len as usize, ValueType::Pool),
                 PoolOp::Total | PoolOp::Length | PoolOp::Commonest => (1, ValueType::Number),
                 PoolOp::Count(_) | PoolOp::Nth => (2, ValueType::Number),
                 PoolOp::Regroup(_) => (1, ValueType::Pool),
-                PoolOp::Join | PoolOp::Range | PoolOp::Without | PoolOp::Deal => (2, ValueType::Pool),
+                PoolOp::Join | PoolOp::Range | PoolOp::Without | PoolOp::Deal => {
+                    (2, ValueType::Pool)
+                }
             },
-            Op::Record(fields) => (usize::from(fields.numbers) + usize::from(fields.pools), ValueType::Record(fields)),
+            Op::Record(fields) => (
+                usize::from(fields.numbers) + usize::from(fields.pools),
+                ValueType::Record(fields),
+            ),
             Op::Load { pool, slot } => {
-                let bound = if pool { self.bound.pools } else { self.bound.numbers };
+                let bound = if pool {
+                    self.bound.pools
+                } else {
+                    self.bound.numbers
+                };
                 assert!(slot < bound, "only bound slots are loaded");
                 (0, ValueType::number_or_pool(pool))
             }
@@ -100,7 +121,11 @@ impl Builder {
     #[inline]
     fn append(&mut self, op: Op, operands: usize, gives: ValueType, site: Site) {
         let at = self.here() as u32;
-        let first_value = self.values.len().checked_sub(operands).expect("operands are pushed before they are used");
+        let first_value = self
+            .values
+            .len()
+            .checked_sub(operands)
+            .expect("operands are pushed before they are used");
         let first_operand = self.code.operands.len() as u32;
         let mut start = at;
         for index in first_value..self.values.len() {
@@ -146,18 +171,33 @@ impl Builder {
     /// Rolls dice into a pool. A `count` of `None` is taken from the stack.
     pub fn roll(&mut self, count: Option<i64>, sides: Sides, site: Site) {
         let steps = self.code.steps.len()..self.code.steps.len();
-        self.code.terms.push(DiceTerm { count, sides, steps, site, is_checked: true });
-        self.push(Op::RollPool(self.code.terms.len() as u32 - 1), Site { note: None, ..site });
+        self.code.terms.push(DiceTerm {
+            count,
+            sides,
+            steps,
+            site,
+            is_checked: true,
+        });
+        self.push(
+            Op::RollPool(self.code.terms.len() as u32 - 1),
+            Site { note: None, ..site },
+        );
     }
 
     /// Applies a modifier to the top pool. `to_last_roll` says that the pool is that of the last
     /// `roll` and not, say, a branch that ends in it. A step with known numbers then joins the term.
     pub fn modify(&mut self, modifier: Modifier, to_last_roll: bool, site: Site) {
-        match (modifier.try_map(|number| number), self.last_term(to_last_roll)) {
+        match (
+            modifier.try_map(|number| number),
+            self.last_term(to_last_roll),
+        ) {
             (Some(step), Some(term)) => self.extend_term(term, step, site),
             _ => {
                 self.code.modifiers.push(modifier);
-                self.push(PoolOp::Modify(self.code.modifiers.len() as u32 - 1).into(), site);
+                self.push(
+                    PoolOp::Modify(self.code.modifiers.len() as u32 - 1).into(),
+                    site,
+                );
             }
         }
     }
@@ -198,40 +238,82 @@ impl Builder {
     }
 
     /// Appends an instruction that has blocks, and binds the next slots for the `names` that it gives them.
-    fn open(&mut self, op: BlockOp, names: Fields, scratch: Fields, site: Site) -> Fallible<OpenBlock> {
+    fn open(
+        &mut self,
+        op: BlockOp,
+        names: Fields,
+        scratch: Fields,
+        site: Site,
+    ) -> Fallible<OpenBlock> {
         let at = self.here();
         let bound_outside = self.bound;
         // What it gives is known only when it closes.
         self.append(Op::Block(op), 1, ValueType::Number, site);
         self.grow_stacks(scratch);
         let slots = self.next_slots(names, site)?;
-        self.bound = Fields { numbers: slots.numbers.end, pools: slots.pools.end };
+        self.bound = Fields {
+            numbers: slots.numbers.end,
+            pools: slots.pools.end,
+        };
         self.code.numbers.slots = self.code.numbers.slots.max(slots.numbers.end.into());
         self.code.pools.slots = self.code.pools.slots.max(slots.pools.end.into());
         let fields_copied_before = self.fields_copied;
-        Ok(OpenBlock { at, before_block: at, scratch, bound_outside, fields_copied_before, body: site.span })
+        Ok(OpenBlock {
+            at,
+            before_block: at,
+            scratch,
+            bound_outside,
+            fields_copied_before,
+            body: site.span,
+        })
     }
 
     /// The slots that so many more `names` would take.
     fn next_slots(&self, names: Fields, site: Site) -> Fallible<Slots> {
         let following = |bound: u16, count: u16| -> Fallible<Range<u16>> {
-            let too_many = || Problem::new(ErrorKind::Limit, "this needs more than the limit of 65535 names at once");
-            Ok(bound..bound.checked_add(count).ok_or_else(|| too_many().at(site.span))?)
+            let too_many = || {
+                Problem::new(
+                    ErrorKind::Limit,
+                    "this needs more than the limit of 65535 names at once",
+                )
+            };
+            Ok(bound
+                ..bound
+                    .checked_add(count)
+                    .ok_or_else(|| too_many().at(site.span))?)
         };
         let numbers = following(self.bound.numbers, names.numbers)?;
-        Ok(Slots { numbers, pools: following(self.bound.pools, names.pools)? })
+        Ok(Slots {
+            numbers,
+            pools: following(self.bound.pools, names.pools)?,
+        })
     }
 
     /// Opens the first branch of an `if`, whose condition is on the stack. [`end_part`](Self::end_part) ends it.
     pub fn open_if(&mut self, site: Site) -> Fallible<OpenBlock> {
-        self.open(BlockOp::If { len: 0, has_lookup: false }, Fields::default(), Fields::default(), site)
+        self.open(
+            BlockOp::If {
+                len: 0,
+                has_lookup: false,
+            },
+            Fields::default(),
+            Fields::default(),
+            site,
+        )
     }
 
     /// Binds the top number or `pool`, and returns its slot.
     pub fn open_let(&mut self, pool: bool, site: Site) -> Fallible<(OpenBlock, u16)> {
-        let slot = if pool { self.bound.pools } else { self.bound.numbers };
+        let slot = if pool {
+            self.bound.pools
+        } else {
+            self.bound.numbers
+        };
         let name = ValueType::number_or_pool(pool).fields();
-        Ok((self.open(BlockOp::Let { pool, slot }, name, Fields::default(), site)?, slot))
+        Ok((
+            self.open(BlockOp::Let { pool, slot }, name, Fields::default(), site)?,
+            slot,
+        ))
     }
 
     /// Binds the fields of the record on top, and returns their slots.
@@ -239,42 +321,112 @@ impl Builder {
         let slots = self.next_slots(fields, site)?;
         let index = self.code.unpackings.len() as u32;
         self.code.unpackings.push(slots.clone());
-        Ok((self.open(BlockOp::Unpack(index), fields, Fields::default(), site)?, slots))
+        Ok((
+            self.open(BlockOp::Unpack(index), fields, Fields::default(), site)?,
+            slots,
+        ))
     }
 
     /// Opens the `body` of a `repeat`, whose number of rounds is on the stack. Each round is charged `steps`.
-    pub fn open_repeat(&mut self, pool: bool, steps: u64, site: Site, body: Span) -> Fallible<OpenBlock> {
+    pub fn open_repeat(
+        &mut self,
+        pool: bool,
+        steps: u64,
+        site: Site,
+        body: Span,
+    ) -> Fallible<OpenBlock> {
         // A roll keeps the rounds that are left, and the results so far.
-        let scratch = if pool { Fields { numbers: 1, pools: 1 } } else { Fields { numbers: 2, pools: 0 } };
-        Ok(OpenBlock { body, ..self.open(BlockOp::Repeat { pool, steps }, Fields::default(), scratch, site)? })
+        let scratch = if pool {
+            Fields {
+                numbers: 1,
+                pools: 1,
+            }
+        } else {
+            Fields {
+                numbers: 2,
+                pools: 0,
+            }
+        };
+        Ok(OpenBlock {
+            body,
+            ..self.open(
+                BlockOp::Repeat { pool, steps },
+                Fields::default(),
+                scratch,
+                site,
+            )?
+        })
     }
 
     /// Goes through the top pool, and returns the slot of its element. Any test comes next, and
     /// [`end_part`](Self::end_part) after it. Then comes the value.
-    pub fn open_for(&mut self, gather: Gather, cost: RoundCost, site: Site) -> Fallible<(OpenBlock, u16)> {
+    pub fn open_for(
+        &mut self,
+        gather: Gather,
+        cost: RoundCost,
+        site: Site,
+    ) -> Fallible<(OpenBlock, u16)> {
         let slot = self.bound.numbers;
         let start = self.here() + 1;
         let index = self.code.fors.len() as u32;
-        self.code.fors.push(ForEach { slot, test: None, value: start..start, gather, cost });
+        self.code.fors.push(ForEach {
+            slot,
+            test: None,
+            value: start..start,
+            gather,
+            cost,
+        });
         // A roll keeps the elements that are left, and what it has gathered.
         let gathered = gather.gives().fields();
-        let scratch = Fields { pools: gathered.pools + 1, ..gathered };
-        Ok((self.open(BlockOp::For(index), ValueType::Number.fields(), scratch, site)?, slot))
+        let scratch = Fields {
+            pools: gathered.pools + 1,
+            ..gathered
+        };
+        Ok((
+            self.open(
+                BlockOp::For(index),
+                ValueType::Number.fields(),
+                scratch,
+                site,
+            )?,
+            slot,
+        ))
     }
 
     /// Starts a loop from the record on top, and returns the slots of its state and of its rounds.
     /// Its test and its next state each end with [`end_part`](Self::end_part). Then comes its result.
-    pub fn open_loop(&mut self, fields: Fields, cost: RoundCost, site: Site) -> Fallible<(OpenBlock, Slots, u16)> {
+    pub fn open_loop(
+        &mut self,
+        fields: Fields,
+        cost: RoundCost,
+        site: Site,
+    ) -> Fallible<(OpenBlock, Slots, u16)> {
         let state = self.next_slots(fields, site)?;
         let rounds = state.numbers.end;
         let index = self.code.loops.len() as u32;
-        self.code.loops.push(Loop { state: state.clone(), rounds, test: 0..0, next: 0..0, result: 0..0, cost });
-        let names = Fields { numbers: fields.numbers.saturating_add(1), ..fields };
-        Ok((self.open(BlockOp::Loop(index), names, Fields::default(), site)?, state, rounds))
+        self.code.loops.push(Loop {
+            state: state.clone(),
+            rounds,
+            test: 0..0,
+            next: 0..0,
+            result: 0..0,
+            cost,
+        });
+        let names = Fields {
+            numbers: fields.numbers.saturating_add(1),
+            ..fields
+        };
+        Ok((
+            self.open(BlockOp::Loop(index), names, Fields::default(), site)?,
+            state,
+            rounds,
+        ))
     }
 
     fn opener(&self, block: &OpenBlock) -> BlockOp {
-        let Op::Block(op) = self.code.ops[block.at] else { unreachable!("a block starts with its opener") };
+        let Op::Block(op) = self.code.ops[block.at] else {
+            unreachable!("a block starts with its opener")
+        };
         op
     }
 
@@ -282,7 +434,11 @@ impl Builder {
     fn take_result(&mut self, block: &OpenBlock) -> (Range<usize>, ValueType) {
         let result = self.values.pop().expect("a block gives a value");
         let inside = block.before_block + 1..self.here();
-        assert_eq!(self.code.extent(result as usize), inside, "a block is one expression");
+        assert_eq!(
+            self.code.extent(result as usize),
+            inside,
+            "a block is one expression"
+        );
         self.code.expressions[block.before_block].next_block = result;
         let gives = self.code.type_of(result as usize);
         self.shrink_stacks(gives.fields());
@@ -295,7 +451,10 @@ impl Builder {
         let mut site = self.code.sites[block.at];
         let end = match self.opener(block) {
             BlockOp::If { len: _, has_lookup } => {
-                self.code.ops[block.at] = Op::Block(BlockOp::If { len: inside.len() as u32 + 1, has_lookup });
+                self.code.ops[block.at] = Op::Block(BlockOp::If {
+                    len: inside.len() as u32 + 1,
+                    has_lookup,
+                });
                 site.note = None;
                 EndOp::Else { len: 0 }
             }
@@ -315,7 +474,9 @@ impl Builder {
                 the_loop.cost.steps += self.fields_copied - block.fields_copied_before;
                 EndOp::NextRound(index)
             }
-            BlockOp::Let { .. } | BlockOp::Repeat { .. } | BlockOp::Unpack(_) => unreachable!("it has one block"),
+            BlockOp::Let { .. } | BlockOp::Repeat { .. } | BlockOp::Unpack(_) => {
+                unreachable!("it has one block")
+            }
         };
         block.before_block = self.here();
         self.append_end(end, site);
@@ -331,11 +492,27 @@ impl Builder {
         let site = self.code.sites[block.at];
         let fields_copied = self.fields_copied - block.fields_copied_before;
         match self.opener(&block) {
-            BlockOp::If { .. } => self.code.ops[block.before_block] = Op::End(EndOp::Else { len: inside.len() as u32 }),
+            BlockOp::If { .. } => {
+                self.code.ops[block.before_block] = Op::End(EndOp::Else {
+                    len: inside.len() as u32,
+                })
+            }
             BlockOp::Let { .. } | BlockOp::Unpack(_) => {}
             BlockOp::Repeat { pool, steps } => {
-                self.code.ops[block.at] = Op::Block(BlockOp::Repeat { pool, steps: steps + fields_copied });
-                self.append_end(EndOp::Next { pool, len: inside.len() as u32 + 1 }, Site { span: block.body, ..site });
+                self.code.ops[block.at] = Op::Block(BlockOp::Repeat {
+                    pool,
+                    steps: steps + fields_copied,
+                });
+                self.append_end(
+                    EndOp::Next {
+                        pool,
+                        len: inside.len() as u32 + 1,
+                    },
+                    Site {
+                        span: block.body,
+                        ..site
+                    },
+                );
                 gives = ValueType::number_or_pool(pool);
             }
             BlockOp::For(index) => {
@@ -357,7 +534,9 @@ impl Builder {
     /// The finished program.
     #[inline]
     pub fn finish(mut self) -> Box<Code> {
-        let [result] = self.values[..] else { panic!("a program leaves just its result") };
+        let [result] = self.values[..] else {
+            panic!("a program leaves just its result")
+        };
         self.code.result = result as usize;
         self.code.record = match self.code.type_of(self.code.result) {
             ValueType::Number => None,

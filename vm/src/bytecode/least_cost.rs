@@ -16,7 +16,10 @@ impl RoundCost {
     }
 
     fn least(self, other: Self) -> Self {
-        Self { dice: self.dice.min(other.dice), steps: self.steps.min(other.steps) }
+        Self {
+            dice: self.dice.min(other.dice),
+            steps: self.steps.min(other.steps),
+        }
     }
 }
 
@@ -39,7 +42,14 @@ impl Code {
         let mut sum = RoundCost::NOTHING;
         loop {
             if rest.is_empty() {
-                let Some(PendingBlock { rest_outside, sum_outside, other_branch }) = open.pop() else { return sum };
+                let Some(PendingBlock {
+                    rest_outside,
+                    sum_outside,
+                    other_branch,
+                }) = open.pop()
+                else {
+                    return sum;
+                };
                 sum = sum_outside.plus(other_branch.map_or(sum, |other| sum.least(other)), 1);
                 rest = rest_outside;
                 continue;
@@ -50,7 +60,11 @@ impl Code {
             let mut enter = |inner: Range<usize>, other_branch| {
                 let rest_outside = std::mem::replace(&mut rest, inner);
                 let sum_outside = std::mem::replace(&mut sum, RoundCost::NOTHING);
-                open.push(PendingBlock { rest_outside, sum_outside, other_branch });
+                open.push(PendingBlock {
+                    rest_outside,
+                    sum_outside,
+                    other_branch,
+                });
                 RoundCost::NOTHING
             };
             let cost = match op {
@@ -74,7 +88,9 @@ impl Code {
                 }
                 // The pool of a `for` may be empty.
                 Op::Block(BlockOp::For(_)) => RoundCost::NOTHING,
-                Op::Number(_) | Op::Pool(_) | Op::Record(_) | Op::Load { .. } | Op::End(_) => RoundCost::NOTHING,
+                Op::Number(_) | Op::Pool(_) | Op::Record(_) | Op::Load { .. } | Op::End(_) => {
+                    RoundCost::NOTHING
+                }
             };
             sum = sum.plus(cost, 1);
         }
@@ -82,6 +98,9 @@ impl Code {
 
     /// The least that a round of a loop spends, with the test that follows it.
     pub(crate) fn least_round_cost(&self, the_loop: &Loop) -> RoundCost {
-        the_loop.cost.plus(self.least_cost(the_loop.next.clone()), 1).plus(self.least_cost(the_loop.test.clone()), 1)
+        the_loop
+            .cost
+            .plus(self.least_cost(the_loop.next.clone()), 1)
+            .plus(self.least_cost(the_loop.test.clone()), 1)
     }
 }

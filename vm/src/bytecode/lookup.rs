@@ -49,7 +49,13 @@ impl Code {
     /// The lookup of the `If` at `at`, if it has one.
     #[inline]
     pub(crate) fn lookup(&self, at: usize) -> Option<&Lookup> {
-        let Op::Block(BlockOp::If { len: _, has_lookup: true }) = self.ops[at] else { return None };
+        let Op::Block(BlockOp::If {
+            len: _,
+            has_lookup: true,
+        }) = self.ops[at]
+        else {
+            return None;
+        };
         Some(&self.lookups[self.lookups.partition_point(|lookup| lookup.at < at)])
     }
 
@@ -74,7 +80,9 @@ impl Code {
         }
         let mut skipped_ifs = BTreeSet::new();
         for at in 0..self.ops.len() {
-            let Op::Block(BlockOp::If { len, has_lookup: _ }) = self.ops[at] else { continue };
+            let Op::Block(BlockOp::If { len, has_lookup: _ }) = self.ops[at] else {
+                continue;
+            };
             if skipped_ifs.remove(&at) {
                 continue;
             }
@@ -82,7 +90,10 @@ impl Code {
             if links.len() >= MIN_TESTS {
                 skipped_ifs.extend(links.iter().map(|link| link.at));
                 self.lookups.push(self.lookup_of(at, &links));
-                self.ops[at] = Op::Block(BlockOp::If { len, has_lookup: true });
+                self.ops[at] = Op::Block(BlockOp::If {
+                    len,
+                    has_lookup: true,
+                });
             }
         }
     }
@@ -107,13 +118,20 @@ impl Code {
         for at in otherwise.clone().take(LONGEST_TEST) {
             let op = self.ops[at];
             if matches!(op, Op::Block(BlockOp::If { .. })) && self.after(at) == otherwise.end {
-                return Some(Link { at, test: otherwise.start..at, slot: name?, constants });
+                return Some(Link {
+                    at,
+                    test: otherwise.start..at,
+                    slot: name?,
+                    constants,
+                });
             }
             if let Op::Load { pool: false, slot } = op {
                 if *name.get_or_insert(slot) != slot {
                     return None;
                 }
-                let Some(&Op::Number(NumberOp::BinaryWith(Binary::Compare(_), constant))) = self.ops.get(at + 1) else {
+                let Some(&Op::Number(NumberOp::BinaryWith(Binary::Compare(_), constant))) =
+                    self.ops.get(at + 1)
+                else {
                     return None;
                 };
                 constants.push(constant);
@@ -139,12 +157,22 @@ impl Code {
             starts.dedup();
             for (index, &start) in starts.iter().enumerate() {
                 if self.test_holds(link.test.clone(), start) {
-                    overwrite(&mut runs, start, starts.get(index + 1).copied(), arm.clone());
+                    overwrite(
+                        &mut runs,
+                        start,
+                        starts.get(index + 1).copied(),
+                        arm.clone(),
+                    );
                 }
             }
         }
         let (starts, blocks) = runs.into_iter().unzip();
-        Lookup { at, slot: links[0].slot, starts, blocks }
+        Lookup {
+            at,
+            slot: links[0].slot,
+            starts,
+            blocks,
+        }
     }
 
     /// Runs the `test` of a link, with this `value` for its name.
@@ -173,7 +201,9 @@ impl Code {
                     }
                 }
                 Op::End(EndOp::Else { len }) => next += len as usize,
-                Op::Number(_) | Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(_) => unreachable!("{CHECKED}"),
+                Op::Number(_) | Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(_) => {
+                    unreachable!("{CHECKED}")
+                }
                 Op::Record(_) | Op::Block(_) | Op::End(_) => unreachable!("{CHECKED}"),
             }
         }
@@ -186,13 +216,26 @@ fn is_logic(op: Op) -> bool {
     if let Op::Number(NumberOp::Binary(operator) | NumberOp::BinaryWith(operator, _)) = op {
         return matches!(operator, Binary::Compare(_) | Binary::Min | Binary::Max);
     }
-    matches!(op, Op::Number(NumberOp::Constant(_)) | Op::Block(BlockOp::If { .. }) | Op::End(EndOp::Else { .. }))
+    matches!(
+        op,
+        Op::Number(NumberOp::Constant(_))
+            | Op::Block(BlockOp::If { .. })
+            | Op::End(EndOp::Else { .. })
+    )
 }
 
 /// Has the values from `start` lead to `block`, up to but not including any `end`.
-fn overwrite(runs: &mut BTreeMap<i64, Range<usize>>, start: i64, end: Option<i64>, block: Range<usize>) {
+fn overwrite(
+    runs: &mut BTreeMap<i64, Range<usize>>,
+    start: i64,
+    end: Option<i64>,
+    block: Range<usize>,
+) {
     if let Some(end) = end {
-        let (_, at_end) = runs.range(..=end).next_back().expect("the first run starts at the lowest number");
+        let (_, at_end) = runs
+            .range(..=end)
+            .next_back()
+            .expect("the first run starts at the lowest number");
         runs.insert(end, at_end.clone());
     }
     while let Some((&inside, _)) = runs.range(start..).next()

@@ -143,7 +143,10 @@ impl Code {
 
     /// Every step of a term, and then every modifier that is an instruction of its own.
     pub fn all_steps(&self) -> impl Iterator<Item = Modifier> {
-        self.steps.iter().map(|(step, _)| step.map(Some)).chain(self.modifiers.iter().copied())
+        self.steps
+            .iter()
+            .map(|(step, _)| step.map(Some))
+            .chain(self.modifiers.iter().copied())
     }
 
     /// What each `For` makes of its values.
@@ -157,7 +160,9 @@ impl Code {
 
     /// The slots of the pools that a loop's rounds read, and that are named outside it.
     pub(crate) fn outer_pools(&self, the_loop: &Loop) -> Vec<u16> {
-        let read = self.free_slots(the_loop.test.start..the_loop.next.end).pools;
+        let read = self
+            .free_slots(the_loop.test.start..the_loop.next.end)
+            .pools;
         read.range(..the_loop.state.pools.start).copied().collect()
     }
 }

@@ -28,8 +28,14 @@ impl ValueType {
     #[inline]
     pub fn fields(self) -> Fields {
         match self {
-            Self::Number => Fields { numbers: 1, pools: 0 },
-            Self::Pool => Fields { numbers: 0, pools: 1 },
+            Self::Number => Fields {
+                numbers: 1,
+                pools: 0,
+            },
+            Self::Pool => Fields {
+                numbers: 0,
+                pools: 1,
+            },
             Self::Record(fields) => fields,
         }
     }
@@ -72,13 +78,20 @@ impl Code {
     /// The same as [`after`](Self::after), but it goes on into the body of a name, which every roll runs just once.
     #[inline]
     pub(crate) fn next_or_body(&self, at: usize) -> usize {
-        let binds_names = matches!(self.ops[at], Op::Block(BlockOp::Let { .. } | BlockOp::Unpack(_)));
+        let binds_names = matches!(
+            self.ops[at],
+            Op::Block(BlockOp::Let { .. } | BlockOp::Unpack(_))
+        );
         if binds_names { at + 1 } else { self.after(at) }
     }
 
     /// The value of the expression at `at`, if it is a constant.
     pub(crate) fn constant_at(&self, at: usize) -> Option<i64> {
-        if let Op::Number(NumberOp::Constant(value)) = self.ops[at] { Some(value) } else { None }
+        if let Op::Number(NumberOp::Constant(value)) = self.ops[at] {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn type_of(&self, at: usize) -> ValueType {
@@ -88,8 +101,12 @@ impl Code {
     /// The expressions that give the operands of the one at `at`: numbers in order, and then pools or a record.
     pub(crate) fn operands(&self, at: usize) -> impl Iterator<Item = usize> + Clone {
         let range = &self.expressions[at].operands;
-        let as_rolled = self.operands[range.start as usize..range.end as usize].iter().map(|&operand| operand as usize);
-        let numbers = as_rolled.clone().filter(|&operand| self.type_of(operand) == ValueType::Number);
+        let as_rolled = self.operands[range.start as usize..range.end as usize]
+            .iter()
+            .map(|&operand| operand as usize);
+        let numbers = as_rolled
+            .clone()
+            .filter(|&operand| self.type_of(operand) == ValueType::Number);
         numbers.chain(as_rolled.filter(|&operand| self.type_of(operand) != ValueType::Number))
     }
 
@@ -105,17 +122,25 @@ impl Code {
 
     /// The blocks of the instruction at `at`, without the instructions that end them.
     pub(crate) fn blocks(&self, at: usize) -> SmallVec<[Range<usize>; 3]> {
-        let Op::Block(op) = self.ops[at] else { return SmallVec::new() };
+        let Op::Block(op) = self.ops[at] else {
+            return SmallVec::new();
+        };
         match op {
             BlockOp::If { .. } => self.branches(at).into_iter().collect(),
-            BlockOp::Let { .. } | BlockOp::Repeat { .. } | BlockOp::Unpack(_) => smallvec![self.body(at)],
+            BlockOp::Let { .. } | BlockOp::Repeat { .. } | BlockOp::Unpack(_) => {
+                smallvec![self.body(at)]
+            }
             BlockOp::For(index) => {
                 let each = &self.fors[index as usize];
                 each.test.iter().chain([&each.value]).cloned().collect()
             }
             BlockOp::Loop(index) => {
                 let the_loop = &self.loops[index as usize];
-                smallvec![the_loop.test.clone(), the_loop.next.clone(), the_loop.result.clone()]
+                smallvec![
+                    the_loop.test.clone(),
+                    the_loop.next.clone(),
+                    the_loop.result.clone()
+                ]
             }
         }
     }
@@ -137,9 +162,14 @@ impl Code {
     /// left out.
     pub(crate) fn free_slots(&self, ops: Range<usize>) -> FreeSlots {
         let bound = self.expressions[ops.start].bound;
-        let mut free = FreeSlots { numbers: BTreeSet::new(), pools: BTreeSet::new() };
+        let mut free = FreeSlots {
+            numbers: BTreeSet::new(),
+            pools: BTreeSet::new(),
+        };
         for &op in &self.ops[ops] {
-            let Op::Load { pool, slot } = op else { continue };
+            let Op::Load { pool, slot } = op else {
+                continue;
+            };
             if pool && slot < bound.pools {
                 free.pools.insert(slot);
             } else if !pool && slot < bound.numbers {

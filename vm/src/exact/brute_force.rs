@@ -26,11 +26,15 @@ pub(super) fn odds_of<'b, C: Chance>(
 ) -> Fallible<ValueDist<'b, C>> {
     let ValueType::Record(fields) = code.type_of(root) else {
         let mut totals = Mixture::new(budget);
-        totals.tail = for_each_roll(code, root, numbers, budget, |row, chance| totals.add_value(row[0], chance))?;
+        totals.tail = for_each_roll(code, root, numbers, budget, |row, chance| {
+            totals.add_value(row[0], chance)
+        })?;
         return Ok(totals.finish()?.into());
     };
     let mut rows = RecordMixture::with_tail(0.0, budget);
-    rows.tail = for_each_roll(code, root, numbers, budget, |row, chance| rows.add_row(tallied(row, fields), chance))?;
+    rows.tail = for_each_roll(code, root, numbers, budget, |row, chance| {
+        rows.add_row(tallied(row, fields), chance)
+    })?;
     Ok(rows.finish()?.into())
 }
 
@@ -41,8 +45,14 @@ fn tallied(row: &[i64], fields: Fields) -> Row {
     while let [len, rest @ ..] = pools {
         let (elements, later) = rest.split_at(*len as usize);
         let ascending = elements.chunk_by(i64::eq).rev();
-        tallied
-            .extend(row_of_pool(&ascending.map(|set| ValueCount { value: set[0], count: set.len() as u64 }).collect()));
+        tallied.extend(row_of_pool(
+            &ascending
+                .map(|set| ValueCount {
+                    value: set[0],
+                    count: set.len() as u64,
+                })
+                .collect(),
+        ));
         pools = later;
     }
     tallied
@@ -62,7 +72,12 @@ fn for_each_roll<C: Chance>(
     let mut tail = 0.0;
     // Fractions can lose no sequence, so they give up only on one that looks endless.
     let rarest = if C::IS_EXACT { FAINTEST } else { RAREST };
-    let mut odometer = Odometer { wheels: Vec::new(), drawn: 0, chance: 1.0, rarest };
+    let mut odometer = Odometer {
+        wheels: Vec::new(),
+        drawn: 0,
+        chance: 1.0,
+        rarest,
+    };
     loop {
         row.clear();
         let mut work = 20;
@@ -75,7 +90,9 @@ fn for_each_roll<C: Chance>(
                 take(&row, odometer.sequence_chance())?;
             }
             Err(problem) if problem.kind() == ErrorKind::Faces && C::IS_EXACT => {
-                let endless = no_fractions("the order of these dice matters, and they can be drawn again and again");
+                let endless = no_fractions(
+                    "the order of these dice matters, and they can be drawn again and again",
+                );
                 return Err(problem.span().into_iter().fold(endless, Problem::at));
             }
             Err(problem) if problem.kind() == ErrorKind::Faces => tail += odometer.chance,
@@ -107,7 +124,11 @@ struct Wheel {
 
 impl Odometer {
     fn sequence_chance<C: Chance>(&self) -> C {
-        self.wheels[..self.drawn].iter().fold(C::ONE, |chance, wheel| chance.over(&C::ratio(wheel.size, 1)))
+        self.wheels[..self.drawn]
+            .iter()
+            .fold(C::ONE, |chance, wheel| {
+                chance.over(&C::ratio(wheel.size, 1))
+            })
     }
 
     /// Turns to the start of the next sequence, and says whether there is one.
@@ -128,10 +149,16 @@ impl Odometer {
 impl Script for Odometer {
     fn face(&mut self, faces: &Faces) -> Fallible<i64> {
         if self.chance < self.rarest {
-            return Err(Problem::new(ErrorKind::Faces, "the sequence has no more faces"));
+            return Err(Problem::new(
+                ErrorKind::Faces,
+                "the sequence has no more faces",
+            ));
         }
         if self.drawn == self.wheels.len() {
-            self.wheels.push(Wheel { position: 0, size: faces.size() });
+            self.wheels.push(Wheel {
+                position: 0,
+                size: faces.size(),
+            });
         }
         let face = faces.nth(self.wheels[self.drawn].position);
         self.chance /= faces.size() as f64;

@@ -67,14 +67,19 @@ impl Budget {
     /// The same budget, for work in fractions. A thread can have only one such at a time.
     pub fn metered(self) -> Self {
         meter::start(self.work_left.get(), self.limits.odds_memory);
-        Self { is_metered: true, ..self }
+        Self {
+            is_metered: true,
+            ..self
+        }
     }
 
     /// Pays for the arithmetic on fractions since the last charge. If this fails, its results are not to be used.
     #[inline(never)]
     pub fn charge_meter(&self) -> Fallible<()> {
         let spare_bytes = self.limits.odds_memory - self.bytes_reserved.get();
-        self.work_left.set(meter::charge_meter(self.work_left.get(), spare_bytes).map_err(Resource::exhausted)?);
+        self.work_left.set(
+            meter::charge_meter(self.work_left.get(), spare_bytes).map_err(Resource::exhausted)?,
+        );
         Ok(())
     }
 
@@ -85,18 +90,31 @@ impl Budget {
     #[inline]
     pub fn charge(&self, items: impl TryInto<u64>, price: u64) -> Fallible<()> {
         let work = items.try_into().unwrap_or(u64::MAX).saturating_mul(price);
-        let Some(left) = self.work_left.get().checked_sub(work) else { return Err(self.refuse(Resource::Work, work)) };
+        let Some(left) = self.work_left.get().checked_sub(work) else {
+            return Err(self.refuse(Resource::Work, work));
+        };
         if self.cancel_flag.as_ref().is_some_and(CancelFlag::is_raised) {
             return Err(self.refuse(Resource::Work, work));
         }
         self.work_left.set(left);
-        if self.is_metered { self.charge_meter() } else { Ok(()) }
+        if self.is_metered {
+            self.charge_meter()
+        } else {
+            Ok(())
+        }
     }
 
     /// Refuses now what would be refused part of the way through. It charges nothing.
     pub fn check_work(&self, items: u128, price: u64) -> Fallible<()> {
-        let work = items.saturating_mul(price.into()).try_into().unwrap_or(u64::MAX);
-        if work > self.work_left.get() { Err(self.refuse(Resource::Work, work)) } else { Ok(()) }
+        let work = items
+            .saturating_mul(price.into())
+            .try_into()
+            .unwrap_or(u64::MAX);
+        if work > self.work_left.get() {
+            Err(self.refuse(Resource::Work, work))
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]
@@ -115,7 +133,11 @@ impl Budget {
         self.reserve(items, bytes_each).map(drop)
     }
 
-    pub fn reserve(&self, items: impl TryInto<u64>, bytes_each: usize) -> Fallible<Reservation<'_>> {
+    pub fn reserve(
+        &self,
+        items: impl TryInto<u64>,
+        bytes_each: usize,
+    ) -> Fallible<Reservation<'_>> {
         let mut memory = Reservation::empty(self);
         memory.grow(items, bytes_each)?;
         Ok(memory)
@@ -123,7 +145,11 @@ impl Budget {
 
     /// Whether memory can be spared for results that may be asked for again.
     pub fn has_spare_memory(&self) -> bool {
-        let in_fractions = if self.is_metered { meter::bytes_held() } else { 0 };
+        let in_fractions = if self.is_metered {
+            meter::bytes_held()
+        } else {
+            0
+        };
         self.bytes_reserved.get() + in_fractions < self.limits.odds_memory / 4
     }
 }
@@ -140,7 +166,10 @@ impl<'b> Reservation<'b> {
     }
 
     pub fn grow(&mut self, items: impl TryInto<u64>, bytes_each: usize) -> Fallible<()> {
-        let bytes = items.try_into().unwrap_or(u64::MAX).saturating_mul(bytes_each as u64);
+        let bytes = items
+            .try_into()
+            .unwrap_or(u64::MAX)
+            .saturating_mul(bytes_each as u64);
         let reserved = self.budget.bytes_reserved.get();
         if bytes > self.budget.limits.odds_memory - reserved {
             return Err(self.budget.refuse(Resource::Memory, bytes));
@@ -153,7 +182,9 @@ impl<'b> Reservation<'b> {
 
 impl Drop for Reservation<'_> {
     fn drop(&mut self) {
-        self.budget.bytes_reserved.set(self.budget.bytes_reserved.get() - self.bytes);
+        self.budget
+            .bytes_reserved
+            .set(self.budget.bytes_reserved.get() - self.bytes);
     }
 }
 
@@ -170,6 +201,9 @@ impl Resource {
             Self::Work => "work",
             Self::Memory => "memory",
         };
-        Problem::new(ErrorKind::Budget, format!("the exact odds of this would pass the budget's limit on {name}"))
+        Problem::new(
+            ErrorKind::Budget,
+            format!("the exact odds of this would pass the budget's limit on {name}"),
+        )
     }
 }

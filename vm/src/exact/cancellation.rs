@@ -34,7 +34,11 @@ impl CancelFlag {
     pub fn obeyed_by<T>(&self, work: impl FnOnce() -> T) -> Fallible<T> {
         let _restore = RestoreOnDrop(OBEYED.replace(Some(self.clone())));
         let result = work();
-        if self.is_raised() { Err(cancelled()) } else { Ok(result) }
+        if self.is_raised() {
+            Err(cancelled())
+        } else {
+            Ok(result)
+        }
     }
 
     /// The flag that this thread obeys, if there is one.

@@ -51,7 +51,10 @@ pub(super) trait Chance: Clone + Default + PartialEq + 'static {
 /// The refusal of what would need a tail.
 #[cold]
 pub(super) fn no_fractions(cause: &str) -> Problem {
-    Problem::new(ErrorKind::Endless, format!("{cause}, so there are endlessly many rolls and no exact fractions"))
+    Problem::new(
+        ErrorKind::Endless,
+        format!("{cause}, so there are endlessly many rolls and no exact fractions"),
+    )
 }
 
 impl Chance for f64 {
@@ -106,7 +109,11 @@ impl Chance for f64 {
             return 1.0;
         }
         let half = self.power(exponent / 2);
-        if exponent % 2 == 1 { half * half * self } else { half * half }
+        if exponent % 2 == 1 {
+            half * half * self
+        } else {
+            half * half
+        }
     }
 
     #[inline]

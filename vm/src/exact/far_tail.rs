@@ -19,16 +19,23 @@ const SLIGHT: f64 = 1e-10;
 /// It is `None` if a roll may fail, or a moment may not exist. The work is taken from `work_left`.
 pub fn tail_weight(code: &Code, tail: f64, centre: i64, work_left: &mut u64) -> Option<TailWeight> {
     if code.loops.is_empty() {
-        return (!may_fail(code, work_left)).then(|| weight_by_shells(code, tail, centre, work_left));
+        return (!may_fail(code, work_left))
+            .then(|| weight_by_shells(code, tail, centre, work_left));
     }
     let weight = weight_by_shells(code, tail, centre, work_left);
     if tail < UNSEEN || weight.mean.max(weight.variance) < SLIGHT && !may_fail(code, work_left) {
         return Some(weight);
     }
-    weight_by_far_odds(code, tail, centre, work_left).or_else(|| (!may_fail(code, work_left)).then_some(weight))
+    weight_by_far_odds(code, tail, centre, work_left)
+        .or_else(|| (!may_fail(code, work_left)).then_some(weight))
 }
 
-fn weight_by_far_odds(code: &Code, tail: f64, centre: i64, work_left: &mut u64) -> Option<TailWeight> {
+fn weight_by_far_odds(
+    code: &Code,
+    tail: f64,
+    centre: i64,
+    work_left: &mut u64,
+) -> Option<TailWeight> {
     let mut budget = budget_for(code, &analyse(code, Horizon::Practical, None), *work_left);
     budget.largest_tail = UNSEEN;
     budget.largest_cut *= UNSEEN / LARGEST_TAIL;
@@ -37,7 +44,10 @@ fn weight_by_far_odds(code: &Code, tail: f64, centre: i64, work_left: &mut u64) 
     let (total, _) = result.ok()?;
 
     // At worst, the rolls that were left out are the furthest from the centre that there are.
-    let mut outcomes: Vec<_> = total.outcomes().map(|(value, chance)| (value.abs_diff(centre), chance)).collect();
+    let mut outcomes: Vec<_> = total
+        .outcomes()
+        .map(|(value, chance)| (value.abs_diff(centre), chance))
+        .collect();
     outcomes.sort_by_key(|&(distance, _)| std::cmp::Reverse(distance));
     let mut weight = weight_by_shells(code, total.tail(), centre, work_left);
     let mut left = tail;

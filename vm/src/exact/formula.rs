@@ -25,13 +25,18 @@ pub fn mean_by_formula(code: &Code, work_left: &mut u64) -> Option<f64> {
     }
     let budget = budget_for(code, &analyse(code, Horizon::Practical, None), *work_left);
     let mut term_mean = |term: &DiceTerm, count: i64, largest: f64| {
-        let Sides::Fixed(faces) = &term.sides else { return None };
+        let Sides::Fixed(faces) = &term.sides else {
+            return None;
+        };
         let total = term_total(code, term, faces, &Dist::Certain(count), &budget).ok()?;
         Some(mean_of(&total, largest))
     };
-    let mean = analyse(code, Horizon::FARTHEST, Some(&mut term_mean)).total.mean;
+    let mean = analyse(code, Horizon::FARTHEST, Some(&mut term_mean))
+        .total
+        .mean;
     *work_left -= budget.work_done();
-    mean.filter(|mean| is_true_mean(mean.value, mean.error)).map(|mean| mean.value)
+    mean.filter(|mean| is_true_mean(mean.value, mean.error))
+        .map(|mean| mean.value)
 }
 
 /// The mean of `total`, which is no further from 0 than `largest` even where it was cut off.

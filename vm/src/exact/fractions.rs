@@ -28,30 +28,55 @@ pub struct FractionOdds {
 pub fn fraction_odds(code: &Code) -> Fallible<FractionOdds> {
     let budget = budget_for(code, &analysed(code)?, code.limits.odds_work).metered();
     // The refusal of a tail is no failure of a roll, and explains itself.
-    in_lowest_terms(code, &budget)
-        .map_err(|problem| if problem.kind() == ErrorKind::Endless { problem } else { explained(problem) })
+    in_lowest_terms(code, &budget).map_err(|problem| {
+        if problem.kind() == ErrorKind::Endless {
+            problem
+        } else {
+            explained(problem)
+        }
+    })
 }
 
 fn in_lowest_terms(code: &Code, budget: &Budget) -> Fallible<FractionOdds> {
     let (total, record) = result_of::<Rational>(code, budget)?;
-    let common_denominator = paid_for(Rational::common_denominator(total.outcomes().map(|(_, it)| it)), budget)?;
+    let common_denominator = paid_for(
+        Rational::common_denominator(total.outcomes().map(|(_, it)| it)),
+        budget,
+    )?;
     // The budget also pays for what the caller will do: write each fraction out, add some up and reduce the sum.
     budget.charge(cost::gcd(common_denominator.bits()), 1)?;
     let mut memory = Reservation::empty(budget);
     let mut reduce = |chance: Rational| -> Fallible<LowestTerms> {
         let (numerator, denominator) = paid_for(chance.lowest_terms(), budget)?;
         let size = words(&denominator);
-        budget.charge(cost::quotient(size, size.max(words(&common_denominator))), 2)?;
-        memory.grow(size_of::<(i64, LowestTerms)>() as u64 + 8 * (words(&numerator) + size), 2)?;
+        budget.charge(
+            cost::quotient(size, size.max(words(&common_denominator))),
+            2,
+        )?;
+        memory.grow(
+            size_of::<(i64, LowestTerms)>() as u64 + 8 * (words(&numerator) + size),
+            2,
+        )?;
         Ok((numerator, denominator))
     };
-    let outcomes = total.outcomes().map(|(value, chance)| Ok((value, reduce(chance)?))).collect::<Fallible<_>>()?;
+    let outcomes = total
+        .outcomes()
+        .map(|(value, chance)| Ok((value, reduce(chance)?)))
+        .collect::<Fallible<_>>()?;
     let rows = record
         .map(|record| {
-            record.outcomes().map(|(row, chance)| Ok((row[..].into(), reduce(chance)?))).collect::<Fallible<_>>()
+            record
+                .outcomes()
+                .map(|(row, chance)| Ok((row[..].into(), reduce(chance)?)))
+                .collect::<Fallible<_>>()
         })
         .transpose()?;
-    Ok(FractionOdds { outcomes, rows, common_denominator, work: budget.work_done() })
+    Ok(FractionOdds {
+        outcomes,
+        rows,
+        common_denominator,
+        work: budget.work_done(),
+    })
 }
 
 fn paid_for<T>(result: Option<T>, budget: &Budget) -> Fallible<T> {

@@ -14,7 +14,9 @@ impl Halt {
     /// out says nothing of the cause, so that is left to `engine/blame.rs`.
     pub fn at(self, span: Span) -> Self {
         match self {
-            Self::Failed(problem) if problem.kind() != ErrorKind::Budget => Self::Failed(problem.at(span)),
+            Self::Failed(problem) if problem.kind() != ErrorKind::Budget => {
+                Self::Failed(problem.at(span))
+            }
             Self::Failed(_) | Self::NeedsOrder => self,
         }
     }

@@ -88,8 +88,16 @@ pub fn odds(code: &Code) -> Fallible<Odds> {
     // Rounding errors multiply through long sums. Their common part is taken out here.
     let scale = (1.0 - total.tail()) / total.outcomes().map(|(_, chance)| chance).sum::<f64>();
     Ok(Odds {
-        outcomes: total.outcomes().map(|(value, chance)| (value, chance * scale)).collect(),
-        rows: record.map(|record| record.outcomes().map(|(row, chance)| (row[..].into(), chance * scale)).collect()),
+        outcomes: total
+            .outcomes()
+            .map(|(value, chance)| (value, chance * scale))
+            .collect(),
+        rows: record.map(|record| {
+            record
+                .outcomes()
+                .map(|(row, chance)| (row[..].into(), chance * scale))
+                .collect()
+        }),
         tail: total.tail(),
         is_complete: total.tail() == 0.0 && found.cost.bits < SAFE_BITS,
         work: budget.work_done(),
@@ -100,20 +108,41 @@ pub fn odds(code: &Code) -> Fallible<Odds> {
 fn analysed(code: &Code) -> Fallible<Analysis> {
     let found = analyse(code, Horizon::Practical, None);
     // An open loop's state is bounded only by the limits, so what follows it may seem to cost far more than it does.
-    let dice =
-        if found.open_loops.is_some() { code.least_cost(0..code.ops.len()).dice as f64 } else { found.cost.dice };
-    if dice > code.limits.dice as f64 { Err(explained(code.limits.too_many_dice())) } else { Ok(found) }
+    let dice = if found.open_loops.is_some() {
+        code.least_cost(0..code.ops.len()).dice as f64
+    } else {
+        found.cost.dice
+    };
+    if dice > code.limits.dice as f64 {
+        Err(explained(code.limits.too_many_dice()))
+    } else {
+        Ok(found)
+    }
 }
 
 fn budget_for(code: &Code, found: &Analysis, work: u64) -> Budget {
     // Each die and each instruction may make a cut. Only the limit bounds the dice of an open loop.
-    let dice = if found.open_loops.is_some() { f64::INFINITY } else { found.cost.dice };
+    let dice = if found.open_loops.is_some() {
+        f64::INFINITY
+    } else {
+        found.cost.dice
+    };
     let cuts = dice.min(code.limits.dice as f64) + code.ops.len() as f64;
-    Budget::new(Limits { odds_work: work, ..code.limits }, LARGEST_TAIL / 100.0 / cuts, found.open_loops.is_some())
+    Budget::new(
+        Limits {
+            odds_work: work,
+            ..code.limits
+        },
+        LARGEST_TAIL / 100.0 / cuts,
+        found.open_loops.is_some(),
+    )
 }
 
 /// The total, and the record if the program leaves one.
-fn result_of<'b, C: Chance>(code: &'b Code, budget: &'b Budget) -> Fallible<(Dist<'b, C>, Option<RecordDist<'b, C>>)> {
+fn result_of<'b, C: Chance>(
+    code: &'b Code,
+    budget: &'b Budget,
+) -> Fallible<(Dist<'b, C>, Option<RecordDist<'b, C>>)> {
     let result = match Evaluator::new(code, budget).result() {
         Ok(result) => result,
         // No smaller expression could be rolled alone.
@@ -136,7 +165,11 @@ fn checked<'b, C: Chance>(total: Dist<'b, C>, budget: &Budget) -> Fallible<Dist<
     budget.charge(outcomes, WORK_PER_OUTCOME)?;
     budget.check_memory(outcomes, size_of::<(i64, C)>())?;
     // A smaller tail would take finer cuts, and so more work than was planned for.
-    if total.tail() < budget.largest_tail { Ok(total) } else { Err(Resource::Work.exhausted()) }
+    if total.tail() < budget.largest_tail {
+        Ok(total)
+    } else {
+        Err(Resource::Work.exhausted())
+    }
 }
 
 /// Says of a roll's own error why it stops the odds.

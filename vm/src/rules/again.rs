@@ -15,7 +15,9 @@ pub struct Again<N = i64> {
 impl<N> Again<N> {
     pub(super) fn map<M>(self, convert: impl FnMut(N) -> M) -> Again<M> {
         let Self { face } = self;
-        Again { face: face.map(convert) }
+        Again {
+            face: face.map(convert),
+        }
     }
 }
 
@@ -23,7 +25,8 @@ impl Again {
     /// The values that stand twice. A list has no top face, so it needs `face`.
     pub fn trigger(&self, faces: Option<&Faces>) -> Test {
         let Self { face } = *self;
-        face.or(faces.map(Faces::high)).map_or(Test::NEVER, Test::equal_to)
+        face.or(faces.map(Faces::high))
+            .map_or(Test::NEVER, Test::equal_to)
     }
 
     pub(super) fn apply(&self, pool: &mut Pool, context: &mut Context) -> Fallible<()> {
@@ -33,7 +36,10 @@ impl Again {
         for die in std::mem::take(&mut pool.dice) {
             pool.dice.push(die);
             if die.is_kept() && trigger.passes(die.value) {
-                pool.dice.push(Die { flags: Flags::AGAIN, ..Die::new(die.value) });
+                pool.dice.push(Die {
+                    flags: Flags::AGAIN,
+                    ..Die::new(die.value)
+                });
             }
         }
         Ok(())

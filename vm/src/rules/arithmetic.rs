@@ -72,7 +72,11 @@ impl Unary {
             Self::NegateOdd => value & 1 == 1,
             Self::Abs => value < 0,
         };
-        if negate { value.checked_neg().ok_or_else(Problem::overflow) } else { Ok(value) }
+        if negate {
+            value.checked_neg().ok_or_else(Problem::overflow)
+        } else {
+            Ok(value)
+        }
     }
 }
 
@@ -133,9 +137,13 @@ impl Binary {
     pub fn divides(self) -> bool {
         match self {
             Self::Divide(_) | Self::Remainder => true,
-            Self::Add | Self::Subtract | Self::Multiply | Self::Power | Self::Min | Self::Max | Self::Compare(_) => {
-                false
-            }
+            Self::Add
+            | Self::Subtract
+            | Self::Multiply
+            | Self::Power
+            | Self::Min
+            | Self::Max
+            | Self::Compare(_) => false,
         }
     }
 }
@@ -144,7 +152,9 @@ fn divide(dividend: i64, divisor: i64, rounding: Rounding) -> Fallible<i64> {
     if divisor == 0 {
         return Err(division_by_zero());
     }
-    let truncated = dividend.checked_div(divisor).ok_or_else(Problem::overflow)?;
+    let truncated = dividend
+        .checked_div(divisor)
+        .ok_or_else(Problem::overflow)?;
     let rest = dividend % divisor;
     // The sign of the fraction that was dropped, or 0 if there was none.
     let sign = rest.signum() * divisor.signum();
@@ -154,7 +164,11 @@ fn divide(dividend: i64, divisor: i64, rounding: Rounding) -> Fallible<i64> {
         Rounding::TowardZero => truncated,
         Rounding::Nearest => {
             let is_half_or_more = 2 * rest.unsigned_abs() >= divisor.unsigned_abs();
-            if is_half_or_more { truncated + sign } else { truncated }
+            if is_half_or_more {
+                truncated + sign
+            } else {
+                truncated
+            }
         }
     })
 }
@@ -165,7 +179,11 @@ fn remainder(dividend: i64, divisor: i64) -> Fallible<i64> {
     }
     // Only `i64::MIN % -1` wraps, and it gives the right 0.
     let rest = dividend.wrapping_rem(divisor);
-    Ok(if rest.signum() == -divisor.signum() { rest + divisor } else { rest })
+    Ok(if rest.signum() == -divisor.signum() {
+        rest + divisor
+    } else {
+        rest
+    })
 }
 
 #[cold]
@@ -182,7 +200,8 @@ fn power(base: i64, exponent: i64) -> Fallible<i64> {
     }
     // Past 64, only the exponent's parity matters: any base but -1, 0 and 1 overflows.
     let exponent = exponent.min(64 + exponent % 2);
-    base.checked_pow(exponent as u32).ok_or_else(Problem::overflow)
+    base.checked_pow(exponent as u32)
+        .ok_or_else(Problem::overflow)
 }
 
 /// Checks the number of dice in a term, or of rounds in a `repeat`.
@@ -193,5 +212,8 @@ pub fn count_of(what: &'static str, count: i64) -> Fallible<u64> {
 
 #[cold]
 fn negative_count(what: &str, count: i64) -> Problem {
-    Problem::new(ErrorKind::Invalid, format!("the number of {what} must be 0 or more, but it is {count}"))
+    Problem::new(
+        ErrorKind::Invalid,
+        format!("the number of {what} must be 0 or more, but it is {count}"),
+    )
 }

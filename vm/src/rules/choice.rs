@@ -28,8 +28,12 @@ pub struct Choice {
 impl Choice {
     /// The dice that meet one point, or else those on their top face.
     pub fn of(when: Option<Point>) -> Fallible<Self> {
-        let mut choice = Self { has_top_face: when.is_none(), ..Self::default() };
-        when.into_iter().try_for_each(|when| choice.points.push(when))?;
+        let mut choice = Self {
+            has_top_face: when.is_none(),
+            ..Self::default()
+        };
+        when.into_iter()
+            .try_for_each(|when| choice.points.push(when))?;
         Ok(choice)
     }
 
@@ -46,7 +50,9 @@ impl Choice {
             None if compare.holds(0, number) => Test::ALWAYS,
             None => Test::NEVER,
         };
-        let top_face = faces.filter(|_| self.has_top_face).map(|faces| Test::equal_to(faces.high()));
+        let top_face = faces
+            .filter(|_| self.has_top_face)
+            .map(|faces| Test::equal_to(faces.high()));
         self.points.iter().map(test).chain(top_face).collect()
     }
 
@@ -80,8 +86,16 @@ pub struct Filter<N = i64> {
 
 impl<N> Filter<N> {
     pub(super) fn map<M>(self, convert: impl FnMut(N) -> M) -> Filter<M> {
-        let Self { choice, keeps, scale } = self;
-        Filter { choice, keeps, scale: scale.map(convert) }
+        let Self {
+            choice,
+            keeps,
+            scale,
+        } = self;
+        Filter {
+            choice,
+            keeps,
+            scale: scale.map(convert),
+        }
     }
 }
 
@@ -91,7 +105,11 @@ impl Filter {
     }
 
     pub(super) fn apply(&self, dice: &mut [Die]) {
-        let mut picked = self.choice.pick(&self.values(), dice).into_iter().peekable();
+        let mut picked = self
+            .choice
+            .pick(&self.values(), dice)
+            .into_iter()
+            .peekable();
         for (at, die) in dice.iter_mut().enumerate() {
             if picked.next_if_eq(&at).is_some() != self.keeps {
                 die.flags |= Flags::DROPPED;

@@ -30,8 +30,16 @@ pub enum Extras {
 
 impl<N> Explode<N> {
     pub(super) fn map<M>(self, convert: impl FnMut(N) -> M) -> Explode<M> {
-        let Self { when, extras, penetrates } = self;
-        Explode { when: when.map(|when| when.map(convert)), extras, penetrates }
+        let Self {
+            when,
+            extras,
+            penetrates,
+        } = self;
+        Explode {
+            when: when.map(|when| when.map(convert)),
+            extras,
+            penetrates,
+        }
     }
 }
 
@@ -43,17 +51,34 @@ impl Explode {
     }
 
     pub(super) fn check(&self, faces: &Faces) -> Fallible<()> {
-        let Self { when: _, extras: _, penetrates: _ } = self;
+        let Self {
+            when: _,
+            extras: _,
+            penetrates: _,
+        } = self;
         faces.check_some_face_stops(self.trigger(faces), "explodes")
     }
 
     #[inline]
-    pub(super) fn apply(&self, dice: &mut Dice, faces: &Faces, context: &mut Context) -> Fallible<()> {
-        let Self { when: _, extras, penetrates } = *self;
+    pub(super) fn apply(
+        &self,
+        dice: &mut Dice,
+        faces: &Faces,
+        context: &mut Context,
+    ) -> Fallible<()> {
+        let Self {
+            when: _,
+            extras,
+            penetrates,
+        } = *self;
         let mut explosion = Explosion {
             trigger: self.trigger(faces),
             penalty: penetrates.into(),
-            flags: if penetrates { Flags::PENETRATED } else { Flags::empty() },
+            flags: if penetrates {
+                Flags::PENETRATED
+            } else {
+                Flags::empty()
+            },
             sampler: DieSampler::of(faces),
         };
         match extras {
@@ -82,7 +107,10 @@ impl Explosion<'_> {
             let mut die = dice[at];
             let mut face = die.value;
             while die.is_kept() && self.trigger.passes(face) {
-                dice.push(Die { flags: die.flags | Flags::EXPLODED | self.flags, ..die });
+                dice.push(Die {
+                    flags: die.flags | Flags::EXPLODED | self.flags,
+                    ..die
+                });
                 face = context.draw_extra(&mut self.sampler)?;
                 die = context.new_die(Binary::Subtract.apply(face, self.penalty)?);
             }
@@ -97,7 +125,11 @@ impl Explosion<'_> {
         let base_dice = dice.len();
         let mut next = 0;
         while let Some(die) = dice.get_mut(next) {
-            let face = if next < base_dice { die.value } else { die.value + self.penalty };
+            let face = if next < base_dice {
+                die.value
+            } else {
+                die.value + self.penalty
+            };
             if die.is_kept() && self.trigger.passes(face) {
                 die.flags |= Flags::EXPLODED | self.flags;
                 let extra = context.draw_extra(&mut self.sampler)?;
@@ -113,7 +145,8 @@ impl Explosion<'_> {
             let mut face = die.value;
             while self.trigger.passes(face) {
                 face = context.draw_extra(&mut self.sampler)?;
-                die.value = Binary::Add.apply(die.value, Binary::Subtract.apply(face, self.penalty)?)?;
+                die.value =
+                    Binary::Add.apply(die.value, Binary::Subtract.apply(face, self.penalty)?)?;
                 die.flags |= Flags::COMPOUNDED | self.flags;
             }
         }

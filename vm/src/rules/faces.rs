@@ -18,14 +18,20 @@ pub struct Point<N = i64> {
 impl<N> Point<N> {
     /// Converts its number.
     pub fn map<M>(self, convert: impl FnOnce(N) -> M) -> Point<M> {
-        Point { compare: self.compare, number: convert(self.number) }
+        Point {
+            compare: self.compare,
+            number: convert(self.number),
+        }
     }
 }
 
 impl Point {
     /// The one that only `number` meets.
     pub const fn equal_to(number: i64) -> Self {
-        Self { compare: Compare::Equal, number }
+        Self {
+            compare: Compare::Equal,
+            number,
+        }
     }
 
     /// The values that meet it.
@@ -45,7 +51,11 @@ pub struct Test {
 
 impl Test {
     /// Passes every value.
-    pub const ALWAYS: Test = Test { low: i64::MIN, high: i64::MAX, inverted: false };
+    pub const ALWAYS: Test = Test {
+        low: i64::MIN,
+        high: i64::MAX,
+        inverted: false,
+    };
     /// Passes no value.
     pub const NEVER: Test = Test::ALWAYS.opposite();
 
@@ -59,7 +69,11 @@ impl Test {
             Compare::AtLeast => (number, i64::MAX, false),
             Compare::Less => (number, i64::MAX, true),
         };
-        Self { low, high, inverted }
+        Self {
+            low,
+            high,
+            inverted,
+        }
     }
 
     /// Passes `value` alone.
@@ -70,23 +84,36 @@ impl Test {
 
     /// Passes what this one fails.
     pub const fn opposite(self) -> Self {
-        Self { inverted: !self.inverted, ..self }
+        Self {
+            inverted: !self.inverted,
+            ..self
+        }
     }
 
     /// Whether `value` is in the set.
     #[inline(always)]
     pub fn passes(self, value: i64) -> bool {
         // A value under `low` wraps round to a large one, so one comparison tests both ends.
-        (value.wrapping_sub(self.low) as u64 <= self.high.wrapping_sub(self.low) as u64) != self.inverted
+        (value.wrapping_sub(self.low) as u64 <= self.high.wrapping_sub(self.low) as u64)
+            != self.inverted
     }
 
     /// The lowest and highest values of `low..=high` that pass.
     pub fn ends_within(self, low: i64, high: i64) -> Option<(i64, i64)> {
         if !self.inverted {
-            return Some((low.max(self.low), high.min(self.high))).filter(|(low, high)| low <= high);
+            return Some((low.max(self.low), high.min(self.high)))
+                .filter(|(low, high)| low <= high);
         }
-        let first = if self.passes(low) { low } else { self.high.checked_add(1)? };
-        let last = if self.passes(high) { high } else { self.low.checked_sub(1)? };
+        let first = if self.passes(low) {
+            low
+        } else {
+            self.high.checked_add(1)?
+        };
+        let last = if self.passes(high) {
+            high
+        } else {
+            self.low.checked_sub(1)?
+        };
         (first <= last).then_some((first, last))
     }
 }
@@ -127,7 +154,11 @@ pub struct Faces {
 
 impl Faces {
     pub(crate) fn run(low: i64, high: i64) -> Self {
-        Self { low, high, listed: None }
+        Self {
+            low,
+            high,
+            listed: None,
+        }
     }
 
     /// A die with these faces, or `None` if there are none.
@@ -135,8 +166,14 @@ impl Faces {
         faces.sort_unstable();
         let low = *faces.first()?;
         let high = *faces.last()?;
-        let is_run = faces.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
-        Some(Self { low, high, listed: (!is_run).then(|| faces.into()) })
+        let is_run = faces
+            .windows(2)
+            .all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+        Some(Self {
+            low,
+            high,
+            listed: (!is_run).then(|| faces.into()),
+        })
     }
 
     /// The lowest face.
@@ -158,7 +195,8 @@ impl Faces {
     /// How many faces there are.
     #[inline]
     pub fn size(&self) -> u64 {
-        self.listed().map_or(self.high.abs_diff(self.low) + 1, |faces| faces.len() as u64)
+        self.listed()
+            .map_or(self.high.abs_diff(self.low) + 1, |faces| faces.len() as u64)
     }
 
     /// The face with `index` faces below it.
@@ -181,9 +219,16 @@ impl Faces {
 
     /// How many faces pass `test`.
     pub fn passing(&self, test: Test) -> u64 {
-        let up_to = test.high.checked_add(1).map_or(self.size(), |next| self.below(next));
+        let up_to = test
+            .high
+            .checked_add(1)
+            .map_or(self.size(), |next| self.below(next));
         let inside = up_to - self.below(test.low);
-        if test.inverted { self.size() - inside } else { inside }
+        if test.inverted {
+            self.size() - inside
+        } else {
+            inside
+        }
     }
 
     /// Refuses a rule that goes on while a face passes `goes_on`, if every face does.
@@ -200,7 +245,10 @@ impl Faces {
             return test.ends_within(self.low, self.high);
         };
         let passes = |face: &i64| test.passes(*face);
-        Some((faces.iter().copied().find(passes)?, faces.iter().copied().rfind(passes)?))
+        Some((
+            faces.iter().copied().find(passes)?,
+            faces.iter().copied().rfind(passes)?,
+        ))
     }
 
     /// Whether `value` is a face.
@@ -210,7 +258,8 @@ impl Faces {
 
     /// How many different values the faces show.
     pub fn distinct(&self) -> u64 {
-        self.listed().map_or(self.size(), |faces| faces.chunk_by(i64::eq).count() as u64)
+        self.listed()
+            .map_or(self.size(), |faces| faces.chunk_by(i64::eq).count() as u64)
     }
 
     /// The die made of the faces above `threshold`, or else of the top face.
@@ -220,7 +269,11 @@ impl Faces {
         }
         let skipped = self.below(threshold + 1);
         let listed = self.listed().map(|faces| faces[skipped as usize..].into());
-        Faces { low: self.nth(skipped), high: self.high, listed }
+        Faces {
+            low: self.nth(skipped),
+            high: self.high,
+            listed,
+        }
     }
 
     /// The steps that a pass over the list of faces costs.
@@ -231,7 +284,10 @@ impl Faces {
 
 #[cold]
 pub(super) fn endless(faces: &Faces, verb: &str) -> Problem {
-    Problem::new(ErrorKind::Endless, format!("every face of a {faces} {verb}, so this would never end"))
+    Problem::new(
+        ErrorKind::Endless,
+        format!("every face of a {faces} {verb}, so this would never end"),
+    )
 }
 
 impl fmt::Display for Faces {

@@ -39,12 +39,26 @@ impl Landing {
 
     /// Each reroll, and whether it replaces a die only once.
     pub fn rerolls(&self) -> impl Iterator<Item = (Point, bool)> {
-        self.rerolls.iter().enumerate().map(|(at, when)| (when, self.once >> at & 1 == 1))
+        self.rerolls
+            .iter()
+            .enumerate()
+            .map(|(at, when)| (when, self.once >> at & 1 == 1))
     }
 
     /// Sets the explosion. Extra dice that are not compounded stand right after their die.
-    pub fn set_explosion(&mut self, Explode { when, extras, penetrates }: Explode) -> Fallible<()> {
-        self.explode = Some(Explode { when: when.map(narrowed).transpose()?, extras, penetrates });
+    pub fn set_explosion(
+        &mut self,
+        Explode {
+            when,
+            extras,
+            penetrates,
+        }: Explode,
+    ) -> Fallible<()> {
+        self.explode = Some(Explode {
+            when: when.map(narrowed).transpose()?,
+            extras,
+            penetrates,
+        });
         Ok(())
     }
 
@@ -55,13 +69,31 @@ impl Landing {
 
     /// The same rule, with each chain added into its die.
     pub(crate) fn compounded(self) -> Self {
-        Self { explode: self.explode.map(|explode| Explode { extras: Extras::Compounded, ..explode }), ..self }
+        Self {
+            explode: self.explode.map(|explode| Explode {
+                extras: Extras::Compounded,
+                ..explode
+            }),
+            ..self
+        }
     }
 
     pub(crate) fn on<'a>(&self, faces: &'a Faces) -> LandingDie<'a> {
-        let tests = |wanted| self.rerolls().filter(|&(_, once)| once == wanted).map(|(when, _)| when.test()).collect();
-        let explodes = self.explosion().map_or(Test::NEVER, |explode| explode.trigger(faces));
-        LandingDie { faces, refused: tests(false), refused_once: tests(true), explodes }
+        let tests = |wanted| {
+            self.rerolls()
+                .filter(|&(_, once)| once == wanted)
+                .map(|(when, _)| when.test())
+                .collect()
+        };
+        let explodes = self
+            .explosion()
+            .map_or(Test::NEVER, |explode| explode.trigger(faces));
+        LandingDie {
+            faces,
+            refused: tests(false),
+            refused_once: tests(true),
+            explodes,
+        }
     }
 
     pub(super) fn check(&self, faces: &Faces) -> Fallible<()> {
@@ -75,15 +107,31 @@ impl Landing {
         }
     }
 
-    pub(super) fn apply(&self, dice: &mut Dice, faces: &Faces, context: &mut Context) -> Fallible<()> {
+    pub(super) fn apply(
+        &self,
+        dice: &mut Dice,
+        faces: &Faces,
+        context: &mut Context,
+    ) -> Fallible<()> {
         let rule = self.on(faces);
         let mut sampler = DieSampler::of(faces);
         // A forced roll shows the furthest face that can stand, or it would never end.
-        let forced_face = context.forced().and_then(|extreme| Some(extreme.pick(rule.standing(Test::ALWAYS).ends?)));
-        let (compounds, penetrates) = self.explode.map_or((false, false), |Explode { when: _, extras, penetrates }| {
-            (extras == Extras::Compounded, penetrates)
-        });
-        let flags = if penetrates { Flags::PENETRATED } else { Flags::empty() };
+        let forced_face = context
+            .forced()
+            .and_then(|extreme| Some(extreme.pick(rule.standing(Test::ALWAYS).ends?)));
+        let (compounds, penetrates) = self.explode.map_or(
+            (false, false),
+            |Explode {
+                 when: _,
+                 extras,
+                 penetrates,
+             }| { (extras == Extras::Compounded, penetrates) },
+        );
+        let flags = if penetrates {
+            Flags::PENETRATED
+        } else {
+            Flags::empty()
+        };
         // The new order is built after the old one, which is then dropped.
         let len = dice.len();
         for at in 0..len {
@@ -102,7 +150,10 @@ impl Landing {
                     die.value = Binary::Add.apply(die.value, extra.value)?;
                     die.flags |= Flags::COMPOUNDED | flags;
                 } else {
-                    dice.push(Die { flags: die.flags | Flags::EXPLODED | flags, ..die });
+                    dice.push(Die {
+                        flags: die.flags | Flags::EXPLODED | flags,
+                        ..die
+                    });
                     die = extra;
                 }
             }
@@ -116,15 +167,25 @@ impl Landing {
 impl LandingDie<'_> {
     /// The faces that can stand and that pass `test`.
     pub fn standing(&self, test: Test) -> SomeFaces {
-        self.faces.among(self.refused.tests().chain([test]), |face| !self.refused.passes(face) && test.passes(face))
+        self.faces
+            .among(self.refused.tests().chain([test]), |face| {
+                !self.refused.passes(face) && test.passes(face)
+            })
     }
 
     /// The chance that a fresh die explodes once it stands.
     pub fn chance_of_exploding(&self) -> f64 {
         let count = |is_once: bool, test: Test| {
-            let tests = self.refused.tests().chain(self.refused_once.tests()).chain([test]);
-            let holds =
-                |face| !self.refused.passes(face) && self.refused_once.passes(face) == is_once && test.passes(face);
+            let tests = self
+                .refused
+                .tests()
+                .chain(self.refused_once.tests())
+                .chain([test]);
+            let holds = |face| {
+                !self.refused.passes(face)
+                    && self.refused_once.passes(face) == is_once
+                    && test.passes(face)
+            };
             self.faces.among(tests, holds).count as f64
         };
         let standing = self.standing(Test::ALWAYS).count.max(1) as f64;
@@ -150,7 +211,11 @@ impl LandingDie<'_> {
             } else {
                 return Ok(());
             }
-            let drawn = if forced_face.is_some() { context.draw(sampler) } else { context.draw_extra(sampler) }?;
+            let drawn = if forced_face.is_some() {
+                context.draw(sampler)
+            } else {
+                context.draw_extra(sampler)
+            }?;
             context.replace_face(die, forced_face.unwrap_or(drawn));
         }
     }

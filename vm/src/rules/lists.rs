@@ -32,10 +32,16 @@ impl Regroup {
         values.sort_unstable();
         let mut regrouped: Values = match self {
             Self::Distinct => values.chunk_by(i64::eq).map(|set| set[0]).collect(),
-            Self::Sets => values.chunk_by(i64::eq).map(|set| set.len() as i64).collect(),
+            Self::Sets => values
+                .chunk_by(i64::eq)
+                .map(|set| set.len() as i64)
+                .collect(),
             Self::Runs => {
                 values.dedup();
-                values.chunk_by(|lower, higher| lower + 1 == *higher).map(|run| run.len() as i64).collect()
+                values
+                    .chunk_by(|lower, higher| lower + 1 == *higher)
+                    .map(|run| run.len() as i64)
+                    .collect()
             }
         };
         regrouped.sort_unstable_by_key(|&value| Reverse(value));
@@ -46,7 +52,10 @@ impl Regroup {
 /// How many elements `from..to` has. It is an error if that is past the dice limit.
 pub fn range_len(from: i64, to: i64, limits: &Limits) -> Fallible<u64> {
     let len = (i128::from(to) - i128::from(from) + 1).max(0);
-    u64::try_from(len).ok().filter(|&len| len <= limits.dice).ok_or_else(|| limits.too_many_dice())
+    u64::try_from(len)
+        .ok()
+        .filter(|&len| len <= limits.dice)
+        .ok_or_else(|| limits.too_many_dice())
 }
 
 /// Takes one equal element out of `pool` for each of `unwanted`, the leftmost first.
@@ -71,7 +80,10 @@ pub fn check_deal(cards: i64, deck: u64) -> Fallible<()> {
     if count_of("cards", cards)? <= deck {
         return Ok(());
     }
-    Err(Problem::new(ErrorKind::Invalid, format!("`deal` needs {cards} cards, but the deck has only {deck}")))
+    Err(Problem::new(
+        ErrorKind::Invalid,
+        format!("`deal` needs {cards} cards, but the deck has only {deck}"),
+    ))
 }
 
 /// Replaces a deck with so many of its `cards`, in the order drawn.
@@ -102,7 +114,11 @@ fn lowest_bit(number: usize) -> usize {
 
 impl Undealt {
     fn all(cards: usize) -> Self {
-        Self((0..=cards.next_power_of_two()).map(|entry| lowest_bit(entry) as u32).collect())
+        Self(
+            (0..=cards.next_power_of_two())
+                .map(|entry| lowest_bit(entry) as u32)
+                .collect(),
+        )
     }
 
     /// Takes the card at this `place` among those left, from 1, and returns its index in the whole deck.
@@ -126,8 +142,15 @@ impl Undealt {
 /// The error of a `match` none of whose arms holds its `subject`.
 #[cold]
 pub fn no_arm_holds(subject: i64, is_word: bool) -> Problem {
-    let subject = if is_word { "this word".to_owned() } else { subject.to_string() };
-    Problem::new(ErrorKind::Invalid, format!("no arm of this `match` holds {subject}; add one, or end with `else: …`"))
+    let subject = if is_word {
+        "this word".to_owned()
+    } else {
+        subject.to_string()
+    };
+    Problem::new(
+        ErrorKind::Invalid,
+        format!("no arm of this `match` holds {subject}; add one, or end with `else: …`"),
+    )
 }
 
 #[cfg(test)]

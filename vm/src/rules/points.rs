@@ -18,7 +18,11 @@ pub struct Points {
 
 impl Default for Points {
     fn default() -> Self {
-        Self { len: 0, compares: [Compare::Equal; MAX_POINTS], numbers: [0; MAX_POINTS] }
+        Self {
+            len: 0,
+            compares: [Compare::Equal; MAX_POINTS],
+            numbers: [0; MAX_POINTS],
+        }
     }
 }
 
@@ -27,7 +31,9 @@ impl Points {
     pub fn push(&mut self, point: Point) -> Fallible<()> {
         let at = usize::from(self.len);
         if at == MAX_POINTS {
-            let message = format!("at most {MAX_POINTS} compare points can be in force together, which is the limit");
+            let message = format!(
+                "at most {MAX_POINTS} compare points can be in force together, which is the limit"
+            );
             return Err(Problem::new(ErrorKind::Limit, message));
         }
         let Point { compare, number } = narrowed(point)?;
@@ -40,14 +46,27 @@ impl Points {
     /// In the order in which they were added.
     pub fn iter(&self) -> impl Iterator<Item = Point> {
         let all = self.compares.iter().zip(self.numbers).take(self.len.into());
-        all.map(|(&compare, number)| Point { compare, number: number.into() })
+        all.map(|(&compare, number)| Point {
+            compare,
+            number: number.into(),
+        })
     }
 }
 
 /// A point as the steps that hold several have it.
 pub(super) fn narrowed(Point { compare, number }: Point) -> Fallible<Point<i32>> {
-    let message = || format!("this modifier compares with numbers up to {} either way, which is the limit", i32::MAX);
-    Ok(Point { compare, number: number.try_into().map_err(|_| Problem::new(ErrorKind::Limit, message()))? })
+    let message = || {
+        format!(
+            "this modifier compares with numbers up to {} either way, which is the limit",
+            i32::MAX
+        )
+    };
+    Ok(Point {
+        compare,
+        number: number
+            .try_into()
+            .map_err(|_| Problem::new(ErrorKind::Limit, message()))?,
+    })
 }
 
 /// The values that pass any of some tests.
@@ -89,15 +108,25 @@ impl Faces {
     /// The faces of which something `holds`, which must depend only on how they fare in these `tests`.
     ///
     /// A die may have 2^63 faces. But the ends of the tests cut them into a few stretches, and one face speaks for each.
-    pub(crate) fn among(&self, tests: impl Iterator<Item = Test>, holds: impl Fn(i64) -> bool) -> SomeFaces {
+    pub(crate) fn among(
+        &self,
+        tests: impl Iterator<Item = Test>,
+        holds: impl Fn(i64) -> bool,
+    ) -> SomeFaces {
         let cuts = tests.flat_map(|test| [test.low, test.high.saturating_add(1)]);
-        let mut starts: SmallVec<[i64; 16]> = cuts.filter(|&cut| self.low() < cut && cut <= self.high()).collect();
+        let mut starts: SmallVec<[i64; 16]> = cuts
+            .filter(|&cut| self.low() < cut && cut <= self.high())
+            .collect();
         starts.push(self.low());
         starts.sort_unstable();
         starts.dedup();
         let mut found = SomeFaces::default();
         for (at, &low) in starts.iter().enumerate().filter(|&(_, &low)| holds(low)) {
-            let stretch = Test { low, high: starts.get(at + 1).map_or(self.high(), |next| next - 1), inverted: false };
+            let stretch = Test {
+                low,
+                high: starts.get(at + 1).map_or(self.high(), |next| next - 1),
+                inverted: false,
+            };
             if let Some((first, last)) = self.ends_passing(stretch) {
                 found.count += self.passing(stretch);
                 found.ends = Some((found.ends.map_or(first, |(lowest, _)| lowest), last));

@@ -69,7 +69,11 @@ pub struct Die {
 impl Die {
     /// A die to which nothing has happened.
     pub fn new(value: i64) -> Self {
-        Self { value, flags: Flags::empty(), place: 0 }
+        Self {
+            value,
+            flags: Flags::empty(),
+            place: 0,
+        }
     }
 
     /// In a [`Replay`](crate::Replay), which of its history is the face that this die stands on.
@@ -155,14 +159,20 @@ impl Pool {
     pub fn list(&mut self, values: impl IntoIterator<Item = i64>) {
         self.faces = None;
         self.dice.clear();
-        self.dice.extend((0..).zip(values).map(|(place, value)| Die { place, ..Die::new(value) }));
+        self.dice
+            .extend((0..).zip(values).map(|(place, value)| Die {
+                place,
+                ..Die::new(value)
+            }));
     }
 
     /// Makes the pool the list of its kept values.
     pub fn make_plain(&mut self) {
         self.faces = None;
         self.dice.retain(|die| die.is_kept());
-        self.dice.iter_mut().for_each(|die| *die = Die::new(die.value));
+        self.dice
+            .iter_mut()
+            .for_each(|die| *die = Die::new(die.value));
     }
 
     /// Gives back the memory of an unusually large pool that is no longer needed.
@@ -175,7 +185,10 @@ impl Pool {
     }
 
     pub fn kept(&self) -> impl Iterator<Item = i64> {
-        self.dice.iter().filter(|die| die.is_kept()).map(|die| die.value)
+        self.dice
+            .iter()
+            .filter(|die| die.is_kept())
+            .map(|die| die.value)
     }
 
     pub fn join(&mut self, other: &Pool) {
@@ -200,6 +213,9 @@ impl Pool {
     pub fn commonest(&self) -> i64 {
         let mut values: SmallVec<[i64; 64]> = self.kept().collect();
         values.sort_unstable();
-        values.chunk_by(i64::eq).max_by_key(|run| run.len()).map_or(0, |run| run[0])
+        values
+            .chunk_by(i64::eq)
+            .max_by_key(|run| run.len())
+            .map_or(0, |run| run[0])
     }
 }

@@ -20,8 +20,9 @@ pub(super) fn drop_outside(dice: &mut [Die], window: Range<u64>) {
     if dice.len() <= MAX_COMPARED && dice.iter().all(Die::is_kept) {
         return by_pairs(dice, window);
     }
-    let (low, high) =
-        dice.iter().fold((i64::MAX, i64::MIN), |(low, high), die| (low.min(die.value), high.max(die.value)));
+    let (low, high) = dice.iter().fold((i64::MAX, i64::MIN), |(low, high), die| {
+        (low.min(die.value), high.max(die.value))
+    });
     if high.abs_diff(low) < MAX_TALLIED as u64 {
         by_tally(dice, low..=high, window);
     } else {
@@ -37,7 +38,9 @@ fn by_pairs(dice: &mut [Die], window: Range<u64>) {
         let (before, after) = dice.split_at(at);
         let rank = before.iter().filter(|die| die.value <= value).count()
             + after.iter().filter(|die| die.value < value).count();
-        dice[at].flags.set(Flags::DROPPED, !window.contains(&(rank as u64)));
+        dice[at]
+            .flags
+            .set(Flags::DROPPED, !window.contains(&(rank as u64)));
     }
 }
 
@@ -63,8 +66,12 @@ fn by_tally(dice: &mut [Die], values: RangeInclusive<i64>, window: Range<u64>) {
 fn by_partition(dice: &mut [Die], window: Range<u64>) {
     // A key is a value, and under it the position.
     let mut ranking: SmallVec<[i128; 64]> = SmallVec::with_capacity(dice.len());
-    ranking
-        .extend((0..).zip(&*dice).filter(|(_, die)| die.is_kept()).map(|(at, die)| i128::from(die.value) << 64 | at));
+    ranking.extend(
+        (0..)
+            .zip(&*dice)
+            .filter(|(_, die)| die.is_kept())
+            .map(|(at, die)| i128::from(die.value) << 64 | at),
+    );
     let kept = gather(&mut ranking, window);
     for &key in ranking[..kept.start].iter().chain(&ranking[kept.end..]) {
         dice[key as usize].flags |= Flags::DROPPED;
@@ -91,10 +98,18 @@ mod tests {
 
     #[test]
     fn every_method_drops_what_a_stable_sort_would() {
-        for (len, spread, dropped) in
-            [(0, 1, 0), (4, 3, 9), (4, 3, 1), (8, 90, 9), (20, 6, 3), (40, 32, 7), (40, 33, 7)]
-        {
-            let mut pool: Vec<_> = (0..len).map(|at| Die::new(at * 1_009 / 2 % spread - 2)).collect();
+        for (len, spread, dropped) in [
+            (0, 1, 0),
+            (4, 3, 9),
+            (4, 3, 1),
+            (8, 90, 9),
+            (20, 6, 3),
+            (40, 32, 7),
+            (40, 33, 7),
+        ] {
+            let mut pool: Vec<_> = (0..len)
+                .map(|at| Die::new(at * 1_009 / 2 % spread - 2))
+                .collect();
             if let Some(die) = pool.get_mut(dropped) {
                 die.flags = Flags::DROPPED;
             }

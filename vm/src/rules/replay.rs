@@ -64,7 +64,11 @@ pub struct Replay {
 impl Replay {
     /// It must be given the code that the roll was of.
     pub fn new(origin: FaceOrigin, inputs: Vec<i64>) -> Self {
-        Self { origin, inputs: inputs.into_iter(), history: Vec::new() }
+        Self {
+            origin,
+            inputs: inputs.into_iter(),
+            history: Vec::new(),
+        }
     }
 
     pub(super) fn forced(&self) -> Option<Extreme> {
@@ -80,12 +84,18 @@ impl Replay {
     }
 
     pub(super) fn write_down(&mut self, face: i64, faces: &Faces) {
-        self.history.push(Drawn { face, top: faces.high(), replaces: None });
+        self.history.push(Drawn {
+            face,
+            top: faces.high(),
+            replaces: None,
+        });
     }
 }
 
 impl Generator for Replay {
     fn next_word(&mut self) -> u64 {
-        self.inputs.next().expect("the same roll takes the same inputs") as u64
+        self.inputs
+            .next()
+            .expect("the same roll takes the same inputs") as u64
     }
 }

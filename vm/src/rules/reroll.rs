@@ -36,7 +36,10 @@ pub(crate) struct Replacement {
 impl<N> Reroll<N> {
     pub(super) fn map<M>(self, convert: impl FnMut(N) -> M) -> Reroll<M> {
         let Self { when, once } = self;
-        Reroll { when: when.map(|when| when.map(convert)), once }
+        Reroll {
+            when: when.map(|when| when.map(convert)),
+            once,
+        }
     }
 }
 
@@ -49,7 +52,11 @@ impl Reroll {
 
     pub(super) fn check(&self, faces: &Faces) -> Fallible<()> {
         let Self { when: _, once } = *self;
-        if once { Ok(()) } else { faces.check_some_face_stops(self.trigger(faces), "is rerolled") }
+        if once {
+            Ok(())
+        } else {
+            faces.check_some_face_stops(self.trigger(faces), "is rerolled")
+        }
     }
 
     #[inline]
@@ -58,9 +65,19 @@ impl Reroll {
         let trigger = self.trigger(faces);
         let faces = faces.clone();
         if once {
-            Replacement { trigger, faces, refused: Test::NEVER, flag: Flags::REROLLED_ONCE }
+            Replacement {
+                trigger,
+                faces,
+                refused: Test::NEVER,
+                flag: Flags::REROLLED_ONCE,
+            }
         } else {
-            Replacement { trigger, faces, refused: trigger, flag: Flags::REROLLED }
+            Replacement {
+                trigger,
+                faces,
+                refused: trigger,
+                flag: Flags::REROLLED,
+            }
         }
     }
 }
@@ -68,7 +85,9 @@ impl Reroll {
 impl<N> RerollAbove<N> {
     pub(super) fn map<M>(self, convert: impl FnMut(N) -> M) -> RerollAbove<M> {
         let Self { face } = self;
-        RerollAbove { face: face.map(convert) }
+        RerollAbove {
+            face: face.map(convert),
+        }
     }
 }
 

@@ -44,36 +44,56 @@ impl Scoring {
 
 impl<N> Score<N> {
     pub(super) fn map<M>(self, mut convert: impl FnMut(N) -> M) -> Score<M> {
-        let Self { success, failure, must_be_possible } = self;
+        let Self {
+            success,
+            failure,
+            must_be_possible,
+        } = self;
         let success = success.map(&mut convert);
         let failure = match failure {
             FailureRule::Never => FailureRule::Never,
             FailureRule::LowestFace => FailureRule::LowestFace,
             FailureRule::When(when) => FailureRule::When(when.map(convert)),
         };
-        Score { success, failure, must_be_possible }
+        Score {
+            success,
+            failure,
+            must_be_possible,
+        }
     }
 }
 
 impl Score {
     pub(super) fn check(&self, faces: Option<&Faces>) -> Fallible<()> {
-        let Self { success, failure: _, must_be_possible } = *self;
+        let Self {
+            success,
+            failure: _,
+            must_be_possible,
+        } = *self;
         match faces {
-            Some(faces) if must_be_possible && success.number > faces.high() => {
-                Err(Problem::new(ErrorKind::Invalid, format!("no {faces} can reach {}", success.number)))
-            }
+            Some(faces) if must_be_possible && success.number > faces.high() => Err(Problem::new(
+                ErrorKind::Invalid,
+                format!("no {faces} can reach {}", success.number),
+            )),
             _ => Ok(()),
         }
     }
 
     pub(crate) fn on(&self, faces: Option<&Faces>) -> Scoring {
-        let Self { success, failure, must_be_possible: _ } = *self;
+        let Self {
+            success,
+            failure,
+            must_be_possible: _,
+        } = *self;
         let failure = match failure {
             FailureRule::Never => Test::NEVER,
             FailureRule::LowestFace => Test::new(Compare::AtMost, faces.map_or(1, Faces::low)),
             FailureRule::When(when) => when.test(),
         };
-        Scoring { success: success.test(), failure }
+        Scoring {
+            success: success.test(),
+            failure,
+        }
     }
 
     pub(super) fn apply(&self, pool: &mut Pool) {

@@ -30,7 +30,10 @@ pub struct Sort {
 impl<N> Mark<N> {
     pub(super) fn map<M>(self, convert: impl FnMut(N) -> M) -> Mark<M> {
         let Self { when, success } = self;
-        Mark { when: when.map(|when| when.map(convert)), success }
+        Mark {
+            when: when.map(|when| when.map(convert)),
+            success,
+        }
     }
 }
 
@@ -47,7 +50,11 @@ impl Mark {
 
     pub(super) fn apply(&self, pool: &mut Pool) {
         let trigger = self.trigger(pool.faces.as_ref());
-        let flag = if self.success { Flags::CRITICAL_SUCCESS } else { Flags::CRITICAL_FAILURE };
+        let flag = if self.success {
+            Flags::CRITICAL_SUCCESS
+        } else {
+            Flags::CRITICAL_FAILURE
+        };
         for die in pool.dice.iter_mut().filter(|die| trigger.passes(die.value)) {
             die.flags |= flag;
         }

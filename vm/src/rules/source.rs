@@ -32,7 +32,10 @@ impl<'a> Listed<'a> {
         if used == given {
             return Ok(());
         }
-        Err(Problem::new(ErrorKind::Faces, format!("too many faces: {given} given, but the roll drew {used}")))
+        Err(Problem::new(
+            ErrorKind::Faces,
+            format!("too many faces: {given} given, but the roll drew {used}"),
+        ))
     }
 }
 
@@ -43,8 +46,14 @@ impl Script for Listed<'_> {
                 self.used += 1;
                 return Ok(face);
             }
-            Some(face) => format!("a {faces} cannot show {face}, which is face number {}", self.used + 1),
-            None => format!("too few faces: {} given, and a {faces} is still to be drawn", self.used),
+            Some(face) => format!(
+                "a {faces} cannot show {face}, which is face number {}",
+                self.used + 1
+            ),
+            None => format!(
+                "too few faces: {} given, and a {faces} is still to be drawn",
+                self.used
+            ),
         };
         Err(Problem::new(ErrorKind::Faces, message))
     }
@@ -106,7 +115,11 @@ pub(super) struct DieSampler<'a> {
 impl<'a> DieSampler<'a> {
     #[inline]
     pub fn of(faces: &'a Faces) -> Self {
-        Self { faces, packing: Packing::new(faces.size()), word: PartialWord::EMPTY }
+        Self {
+            faces,
+            packing: Packing::new(faces.size()),
+            word: PartialWord::EMPTY,
+        }
     }
 
     #[inline(always)]
@@ -149,7 +162,11 @@ impl Context<'_, '_> {
     #[inline(always)]
     pub(super) fn new_die(&self, value: i64) -> Die {
         match &self.source {
-            Source::Replayed(replay) => Die { value, flags: Flags::REPLAYED, place: replay.history.len() as u32 - 1 },
+            Source::Replayed(replay) => Die {
+                value,
+                flags: Flags::REPLAYED,
+                place: replay.history.len() as u32 - 1,
+            },
             Source::Random(_) | Source::Scripted(_) | Source::Forced(..) => Die::new(value),
         }
     }
@@ -174,10 +191,12 @@ impl Context<'_, '_> {
         if let (Source::Random(generator), None) = (&mut self.source, faces.listed()) {
             let low = faces.low();
             let mut at = 0;
-            sampler.packing.each(dice.len() as u64, *generator, |index| {
-                dice[at] = Die::new(low.wrapping_add_unsigned(index));
-                at += 1;
-            });
+            sampler
+                .packing
+                .each(dice.len() as u64, *generator, |index| {
+                    dice[at] = Die::new(low.wrapping_add_unsigned(index));
+                    at += 1;
+                });
             return Ok(());
         }
         for die in dice {
@@ -189,7 +208,9 @@ impl Context<'_, '_> {
 
     #[inline]
     fn face(&mut self, sampler: &mut DieSampler) -> Fallible<i64> {
-        let Some(extreme) = self.forced() else { return self.unforced_face(sampler) };
+        let Some(extreme) = self.forced() else {
+            return self.unforced_face(sampler);
+        };
         let face = extreme.pick((sampler.faces.low(), sampler.faces.high()));
         if let Source::Replayed(replay) = &mut self.source {
             replay.write_down(face, sampler.faces);
@@ -201,7 +222,9 @@ impl Context<'_, '_> {
     fn unforced_face(&mut self, sampler: &mut DieSampler) -> Fallible<i64> {
         match &mut self.source {
             Source::Scripted(script) => script.face(sampler.faces),
-            Source::Random(generator) | Source::Forced(_, generator) => Ok(sampler.next(*generator)),
+            Source::Random(generator) | Source::Forced(_, generator) => {
+                Ok(sampler.next(*generator))
+            }
             Source::Replayed(replay) => Ok(sampler.replayed(replay)),
         }
     }

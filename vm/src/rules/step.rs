@@ -93,7 +93,11 @@ impl Properties {
         adds_dice: false,
         steps_per_die: STEPS_TO_SCAN,
     };
-    const DRAWS: Self = Self { draws: true, needs_faces: true, ..Self::SCANS };
+    const DRAWS: Self = Self {
+        draws: true,
+        needs_faces: true,
+        ..Self::SCANS
+    };
 }
 
 impl<N> Step<N> {
@@ -103,45 +107,92 @@ impl<N> Step<N> {
         let scans = Properties::SCANS;
         let draws = Properties::DRAWS;
         match self {
-            Self::Draw(Draw::Wild(Wild { explodes })) => {
-                Properties { treats_dice_apart: false, adds_dice: *explodes, ..draws }
-            }
-            Self::Draw(Draw::Explode(Explode { when: _, extras, penetrates: _ })) => match extras {
-                Extras::Chained | Extras::Waves => Properties { adds_dice: true, ..draws },
+            Self::Draw(Draw::Wild(Wild { explodes })) => Properties {
+                treats_dice_apart: false,
+                adds_dice: *explodes,
+                ..draws
+            },
+            Self::Draw(Draw::Explode(Explode {
+                when: _,
+                extras,
+                penetrates: _,
+            })) => match extras {
+                Extras::Chained | Extras::Waves => Properties {
+                    adds_dice: true,
+                    ..draws
+                },
                 Extras::Compounded => draws,
             },
-            Self::Draw(Draw::Reroll(Reroll { when: _, once: _ }) | Draw::RerollAbove(RerollAbove { face: _ })) => draws,
-            Self::Draw(Draw::Unique(Unique { when: _, once: _ })) => {
-                Properties { treats_dice_apart: false, steps_per_die: STEPS_TO_RANK, ..draws }
-            }
-            Self::Draw(Draw::Landing(landing)) => {
-                Properties { adds_dice: landing.explosion().is_some_and(|it| it.extras != Extras::Compounded), ..draws }
-            }
+            Self::Draw(
+                Draw::Reroll(Reroll { when: _, once: _ })
+                | Draw::RerollAbove(RerollAbove { face: _ }),
+            ) => draws,
+            Self::Draw(Draw::Unique(Unique { when: _, once: _ })) => Properties {
+                treats_dice_apart: false,
+                steps_per_die: STEPS_TO_RANK,
+                ..draws
+            },
+            Self::Draw(Draw::Landing(landing)) => Properties {
+                adds_dice: landing
+                    .explosion()
+                    .is_some_and(|it| it.extras != Extras::Compounded),
+                ..draws
+            },
             Self::Draw(Draw::Wave(wave @ Wave { choice, effect })) => Properties {
                 treats_dice_apart: !choice.has_ranks() && wave.cap().is_none(),
                 adds_dice: matches!(effect, Effect::Add { repeats: _, cap: _ }),
                 steps_per_die: STEPS_TO_RANK,
                 ..draws
             },
-            Self::Filter(Filter { choice, keeps: _, scale: _ }) => {
-                Properties { treats_dice_apart: !choice.has_ranks(), steps_per_die: STEPS_TO_RANK, ..scans }
-            }
-            Self::Value(Valuation { counted, deduction: _ }) => {
-                Properties { needs_faces: *counted == Some(Counted::TopFace), ..scans }
-            }
+            Self::Filter(Filter {
+                choice,
+                keeps: _,
+                scale: _,
+            }) => Properties {
+                treats_dice_apart: !choice.has_ranks(),
+                steps_per_die: STEPS_TO_RANK,
+                ..scans
+            },
+            Self::Value(Valuation {
+                counted,
+                deduction: _,
+            }) => Properties {
+                needs_faces: *counted == Some(Counted::TopFace),
+                ..scans
+            },
             Self::Map(Map::AtLeast(_) | Map::AtMost(_) | Map::Unary(Unary::NegateOdd)) => scans,
             Self::Map(Map::Add(_) | Map::Subtract(_) | Map::Unary(Unary::Negate | Unary::Abs)) => {
-                Properties { keeps_faces: false, ..scans }
+                Properties {
+                    keeps_faces: false,
+                    ..scans
+                }
             }
-            Self::Again(Again { face }) => Properties { needs_faces: face.is_none(), adds_dice: true, ..scans },
-            Self::Select(_) => Properties { treats_dice_apart: false, steps_per_die: STEPS_TO_RANK, ..scans },
-            Self::Score(Score { success: _, failure: _, must_be_possible: _ }) | Self::Subtracted => scans,
-            Self::Show(Show::Mark(Mark { when, success: _ })) => {
-                Properties { needs_faces: when.is_none(), is_cosmetic: true, ..scans }
-            }
-            Self::Show(Show::Sort(Sort { descending: _ })) => {
-                Properties { is_cosmetic: true, steps_per_die: STEPS_TO_RANK, ..scans }
-            }
+            Self::Again(Again { face }) => Properties {
+                needs_faces: face.is_none(),
+                adds_dice: true,
+                ..scans
+            },
+            Self::Select(_) => Properties {
+                treats_dice_apart: false,
+                steps_per_die: STEPS_TO_RANK,
+                ..scans
+            },
+            Self::Score(Score {
+                success: _,
+                failure: _,
+                must_be_possible: _,
+            })
+            | Self::Subtracted => scans,
+            Self::Show(Show::Mark(Mark { when, success: _ })) => Properties {
+                needs_faces: when.is_none(),
+                is_cosmetic: true,
+                ..scans
+            },
+            Self::Show(Show::Sort(Sort { descending: _ })) => Properties {
+                is_cosmetic: true,
+                steps_per_die: STEPS_TO_RANK,
+                ..scans
+            },
         }
     }
 }
@@ -201,9 +252,12 @@ impl Step {
             Self::Draw(draw) => draw.check(faces.ok_or_else(needs_one_kind)?),
             Self::Select(selection) => selection.check(),
             Self::Score(score) => score.check(faces),
-            Self::Map(_) | Self::Again(_) | Self::Filter(_) | Self::Value(_) | Self::Show(_) | Self::Subtracted => {
-                Ok(())
-            }
+            Self::Map(_)
+            | Self::Again(_)
+            | Self::Filter(_)
+            | Self::Value(_)
+            | Self::Show(_)
+            | Self::Subtracted => Ok(()),
         }
     }
 
@@ -224,7 +278,10 @@ impl Step {
             Self::Value(valuation) => valuation.apply(pool),
             Self::Show(Show::Mark(mark)) => mark.apply(pool),
             Self::Show(Show::Sort(sort)) => sort.apply(&mut pool.dice),
-            Self::Subtracted => pool.dice.iter_mut().for_each(|die| die.flags |= Flags::SUBTRACTED),
+            Self::Subtracted => pool
+                .dice
+                .iter_mut()
+                .for_each(|die| die.flags |= Flags::SUBTRACTED),
         }
         Ok(())
     }
@@ -291,5 +348,8 @@ into_step! {
 /// The error for a modifier that needs to know the die, on a list or a mix of dice.
 #[cold]
 pub fn needs_one_kind() -> Problem {
-    Problem::new(ErrorKind::Invalid, "this modifier needs dice of one kind, not a list or a mix of dice")
+    Problem::new(
+        ErrorKind::Invalid,
+        "this modifier needs dice of one kind, not a list or a mix of dice",
+    )
 }

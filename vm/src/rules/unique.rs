@@ -21,7 +21,10 @@ pub struct Unique<N = i64> {
 impl<N> Unique<N> {
     pub(super) fn map<M>(self, convert: impl FnMut(N) -> M) -> Unique<M> {
         let Self { when, once } = self;
-        Unique { when: when.map(|when| when.map(convert)), once }
+        Unique {
+            when: when.map(|when| when.map(convert)),
+            once,
+        }
     }
 }
 
@@ -32,7 +35,12 @@ impl Unique {
         self.when.map_or(Test::ALWAYS, Point::test)
     }
 
-    pub(super) fn apply(&self, dice: &mut Dice, faces: &Faces, context: &mut Context) -> Fallible<()> {
+    pub(super) fn apply(
+        &self,
+        dice: &mut Dice,
+        faces: &Faces,
+        context: &mut Context,
+    ) -> Fallible<()> {
         let Self { when: _, once } = *self;
         let trigger = self.trigger();
         let mut sampler = DieSampler::of(faces);
@@ -45,7 +53,11 @@ impl Unique {
                 if free_faces == 0 && !once {
                     return Err(too_few_faces(faces));
                 }
-                die.flags |= if once { Flags::UNIQUE_ONCE } else { Flags::UNIQUE };
+                die.flags |= if once {
+                    Flags::UNIQUE_ONCE
+                } else {
+                    Flags::UNIQUE
+                };
                 let mut face = context.draw(&mut sampler)?;
                 if let Some(extreme) = context.forced().filter(|_| !once) {
                     face = faces.nth(extreme.pick((tried, faces.size() - 1 - tried)));

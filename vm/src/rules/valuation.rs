@@ -36,8 +36,17 @@ impl Valuation {
     /// The flags that give a die of this `value` its worth.
     fn flags(&self, value: i64, faces: Option<&Faces>) -> Flags {
         let Self { counted, deduction } = *self;
-        if let Some(Deduction { when: _, is_of_value }) = deduction.filter(|it| it.when.test().passes(value)) {
-            return Flags::FAILURE | if is_of_value { Flags::NEGATED } else { Flags::SCORED };
+        if let Some(Deduction {
+            when: _,
+            is_of_value,
+        }) = deduction.filter(|it| it.when.test().passes(value))
+        {
+            return Flags::FAILURE
+                | if is_of_value {
+                    Flags::NEGATED
+                } else {
+                    Flags::SCORED
+                };
         }
         let counts = match counted {
             None => return Flags::empty(),
@@ -46,12 +55,19 @@ impl Valuation {
             Some(Counted::Even) => value & 1 == 0,
             Some(Counted::Odd) => value & 1 == 1,
         };
-        if counts { Flags::SCORED | Flags::SUCCESS } else { Flags::SCORED }
+        if counts {
+            Flags::SCORED | Flags::SUCCESS
+        } else {
+            Flags::SCORED
+        }
     }
 
     /// What a die of this `value` is worth.
     pub(crate) fn worth(&self, value: i64, faces: Option<&Faces>) -> Fallible<i64> {
-        total(&[Die { flags: self.flags(value, faces), ..Die::new(value) }])
+        total(&[Die {
+            flags: self.flags(value, faces),
+            ..Die::new(value)
+        }])
     }
 
     pub(super) fn apply(&self, pool: &mut Pool) {

@@ -44,7 +44,14 @@ impl Wave {
 
     /// Whether it goes on for as long as dice are picked.
     pub(crate) fn is_open_ended(&self) -> bool {
-        matches!(self.effect, Effect::ReplaceUntilNone | Effect::Add { repeats: true, cap: None })
+        matches!(
+            self.effect,
+            Effect::ReplaceUntilNone
+                | Effect::Add {
+                    repeats: true,
+                    cap: None
+                }
+        )
     }
 
     pub(crate) fn values(&self, faces: &Faces) -> AnyOf {
@@ -61,15 +68,26 @@ impl Wave {
     pub(crate) fn check_end(&self, faces: &Faces) -> Fallible<()> {
         let replaces = self.effect == Effect::ReplaceUntilNone;
         if replaces && self.choice.has_ranks() {
-            Err(Problem::new(ErrorKind::Endless, "some die is always the highest or lowest, so this would never end"))
+            Err(Problem::new(
+                ErrorKind::Endless,
+                "some die is always the highest or lowest, so this would never end",
+            ))
         } else if self.is_open_ended() && self.unpicked(faces).count == 0 {
-            Err(endless(faces, if replaces { "is rerolled" } else { "explodes" }))
+            Err(endless(
+                faces,
+                if replaces { "is rerolled" } else { "explodes" },
+            ))
         } else {
             Ok(())
         }
     }
 
-    pub(super) fn apply(&self, dice: &mut Dice, faces: &Faces, context: &mut Context) -> Fallible<()> {
+    pub(super) fn apply(
+        &self,
+        dice: &mut Dice,
+        faces: &Faces,
+        context: &mut Context,
+    ) -> Fallible<()> {
         let values = self.values(faces);
         let mut sampler = DieSampler::of(faces);
         let mut picked = self.choice.pick(&values, dice);
@@ -82,17 +100,33 @@ impl Wave {
             picked.truncate(left);
             left -= picked.len();
             let first_new = dice.len();
-            picked.iter().try_for_each(|&at| self.draw_for(at, dice, faces, &mut sampler, context))?;
+            picked
+                .iter()
+                .try_for_each(|&at| self.draw_for(at, dice, faces, &mut sampler, context))?;
             let is_picked = |at: &usize| values.passes(dice[*at].value);
             picked = match self.effect {
-                Effect::ReplaceOnce { cap: _ } | Effect::Add { repeats: false, cap: _ } => Places::new(),
+                Effect::ReplaceOnce { cap: _ }
+                | Effect::Add {
+                    repeats: false,
+                    cap: _,
+                } => Places::new(),
                 Effect::ReplaceUntilNone => picked.into_iter().filter(is_picked).collect(),
-                Effect::Add { repeats: true, cap: _ } if self.choice.has_ranks() => {
+                Effect::Add {
+                    repeats: true,
+                    cap: _,
+                } if self.choice.has_ranks() => {
                     context.allowance.spend_steps(dice.len(), STEPS_TO_RANK)?;
                     have_earned.extend(picked);
-                    self.choice.pick(&values, dice).into_iter().filter(|at| !have_earned.contains(at)).collect()
+                    self.choice
+                        .pick(&values, dice)
+                        .into_iter()
+                        .filter(|at| !have_earned.contains(at))
+                        .collect()
                 }
-                Effect::Add { repeats: true, cap: _ } => (first_new..dice.len()).filter(is_picked).collect(),
+                Effect::Add {
+                    repeats: true,
+                    cap: _,
+                } => (first_new..dice.len()).filter(is_picked).collect(),
             };
         }
         Ok(())
@@ -114,7 +148,9 @@ impl Wave {
             }
             Effect::ReplaceUntilNone => {
                 // A forced roll shows the furthest face that can stand, or it would never end.
-                let forced_face = context.forced().and_then(|extreme| Some(extreme.pick(self.unpicked(faces).ends?)));
+                let forced_face = context
+                    .forced()
+                    .and_then(|extreme| Some(extreme.pick(self.unpicked(faces).ends?)));
                 let drawn = context.draw(sampler)?;
                 context.replace_face(&mut dice[at], forced_face.unwrap_or(drawn));
                 dice[at].flags |= Flags::REROLLED;

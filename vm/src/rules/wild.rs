@@ -20,10 +20,17 @@ pub struct Wild {
 }
 
 impl Wild {
-    pub(super) fn apply(self, dice: &mut Dice, faces: &Faces, context: &mut Context) -> Fallible<()> {
+    pub(super) fn apply(
+        self,
+        dice: &mut Dice,
+        faces: &Faces,
+        context: &mut Context,
+    ) -> Fallible<()> {
         let Self { explodes } = self;
         let top = faces.high();
-        let Some((wild, others)) = dice.split_last_mut() else { return Ok(()) };
+        let Some((wild, others)) = dice.split_last_mut() else {
+            return Ok(());
+        };
         if top == 1 || context.forced().is_some() {
             return Ok(());
         }

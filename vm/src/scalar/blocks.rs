@@ -11,7 +11,9 @@ impl Frame<'_, '_, '_> {
     /// Pays for so many `rounds` of a block whose text is at `body`.
     fn charge(&mut self, rounds: u64, cost: RoundCost, body: Site) -> Fallible<()> {
         self.context.allowance.spend(cost, rounds)?;
-        self.record.as_mut().map_or(Ok(()), |record| record.reserve_text(body, rounds, cost.steps, &self.code.limits))
+        self.record.as_mut().map_or(Ok(()), |record| {
+            record.reserve_text(body, rounds, cost.steps, &self.code.limits)
+        })
     }
 
     fn note_runs(&mut self, runs: u64) {
@@ -22,7 +24,9 @@ impl Frame<'_, '_, '_> {
 
     /// Notes each number of the record on top, and then each of its pools.
     fn note_fields(&mut self, fields: Fields) -> Fallible<()> {
-        let Some(record) = &mut self.record else { return Ok(()) };
+        let Some(record) = &mut self.record else {
+            return Ok(());
+        };
         for &number in &*self.numbers.spread(fields.numbers.into()) {
             record.number(self.site, number, &self.code.limits)?;
         }
@@ -34,7 +38,9 @@ impl Frame<'_, '_, '_> {
 
     pub(super) fn make_record(&mut self, fields: Fields) -> Fallible<()> {
         for pool in &mut self.stack[*self.depth - usize::from(fields.pools)..*self.depth] {
-            self.context.allowance.spend_steps(pool.dice.len(), STEPS_TO_SCAN)?;
+            self.context
+                .allowance
+                .spend_steps(pool.dice.len(), STEPS_TO_SCAN)?;
             pool.make_plain();
         }
         self.note_fields(fields)
@@ -76,12 +82,21 @@ impl Frame<'_, '_, '_> {
     }
 
     /// Returns the start of the `body` if a round is left, or else what comes `after` it.
-    pub(super) fn repeat_again(&mut self, pool: bool, body: usize, after: usize) -> Fallible<usize> {
+    pub(super) fn repeat_again(
+        &mut self,
+        pool: bool,
+        body: usize,
+        after: usize,
+    ) -> Fallible<usize> {
         if self.numbers.top > 0 {
             return Ok(body);
         }
         self.numbers.pop();
-        if pool { self.note_pool(self.site) } else { self.note_number() }?;
+        if pool {
+            self.note_pool(self.site)
+        } else {
+            self.note_number()
+        }?;
         Ok(after)
     }
 
@@ -89,7 +104,9 @@ impl Frame<'_, '_, '_> {
     /// above them what has been gathered.
     pub(super) fn start_for(&mut self, each: &ForEach) -> Fallible<usize> {
         let elements = &mut self.stack[*self.depth - 1];
-        self.context.allowance.spend_steps(elements.dice.len(), STEPS_TO_SCAN)?;
+        self.context
+            .allowance
+            .spend_steps(elements.dice.len(), STEPS_TO_SCAN)?;
         elements.make_plain();
         elements.dice.reverse();
         let len = elements.dice.len() as u64;
@@ -106,12 +123,18 @@ impl Frame<'_, '_, '_> {
     pub(super) fn filter_element(&mut self, each: &ForEach) -> Fallible<usize> {
         let passes = self.numbers.pop() != 0;
         self.note_runs(passes.into());
-        if passes { Ok(each.value.start) } else { self.next_element(each) }
+        if passes {
+            Ok(each.value.start)
+        } else {
+            self.next_element(each)
+        }
     }
 
     pub(super) fn gather_element(&mut self, each: &ForEach) -> Fallible<usize> {
         match each.gather {
-            Gather::List => self.stack[*self.depth - 1].dice.push(Die::new(self.numbers.pop())),
+            Gather::List => self.stack[*self.depth - 1]
+                .dice
+                .push(Die::new(self.numbers.pop())),
             Gather::Total => self.add_to_sums(1)?,
             Gather::Totals(sums) => self.add_to_sums(sums.into())?,
         }

@@ -7,7 +7,10 @@ use super::record::Recorder;
 use crate::bytecode::DiceTerm;
 use crate::limits::Allowance;
 use crate::random::{Packing, PartialWord};
-use crate::{Binary, Code, Die, Draw, Explode, Extras, Faces, Fallible, Flags, Generator, Problem, Site, Step};
+use crate::{
+    Binary, Code, Die, Draw, Explode, Extras, Faces, Fallible, Flags, Generator, Problem, Site,
+    Step,
+};
 
 /// A term that can be drawn straight into the record.
 pub(super) struct DirectTerm<'a> {
@@ -31,14 +34,29 @@ impl<'a> DirectTerm<'a> {
             // Every base die is drawn before the first extra one, so they must all be in one word.
             [
                 (
-                    Step::Draw(Draw::Explode(explode @ Explode { when: _, extras: Extras::Chained, penetrates: _ })),
+                    Step::Draw(Draw::Explode(
+                        explode @ Explode {
+                            when: _,
+                            extras: Extras::Chained,
+                            penetrates: _,
+                        },
+                    )),
                     site,
                 ),
-            ] if term.is_checked && term.site.note.is_none() && packing.fits_one_word(count) => (Some(explode), site),
+            ] if term.is_checked && term.site.note.is_none() && packing.fits_one_word(count) => {
+                (Some(explode), site)
+            }
             _ => return None,
         };
         let suits = site.note.is_some() && faces.listed().is_none();
-        suits.then_some(Self { faces, packing, count, explode, base: &term.site, site })
+        suits.then_some(Self {
+            faces,
+            packing,
+            count,
+            explode,
+            base: &term.site,
+            site,
+        })
     }
 
     /// Rolls and notes the term, and returns its total.
@@ -49,7 +67,9 @@ impl<'a> DirectTerm<'a> {
         allowance: &mut Allowance,
         record: &mut Recorder,
     ) -> Fallible<i64> {
-        allowance.spend_dice(self.count).map_err(|problem| problem.at(self.base.span))?;
+        allowance
+            .spend_dice(self.count)
+            .map_err(|problem| problem.at(self.base.span))?;
         let total = match self.explode {
             None => self.plain(generator, record.open_pool()),
             Some(explode) => self
@@ -76,7 +96,10 @@ impl<'a> DirectTerm<'a> {
             |index| {
                 let face = low.wrapping_add_unsigned(index);
                 total += i128::from(face);
-                unwritten.next().into_iter().for_each(|die| die.value = face);
+                unwritten
+                    .next()
+                    .into_iter()
+                    .for_each(|die| die.value = face);
             },
         );
         total
@@ -92,7 +115,11 @@ impl<'a> DirectTerm<'a> {
     ) -> Fallible<i128> {
         let low = self.faces.low();
         let trigger = explode.trigger(self.faces);
-        let flags = if explode.penetrates { Flags::EXPLODED | Flags::PENETRATED } else { Flags::EXPLODED };
+        let flags = if explode.penetrates {
+            Flags::EXPLODED | Flags::PENETRATED
+        } else {
+            Flags::EXPLODED
+        };
         let mut base = PartialWord::EMPTY;
         let mut extra = PartialWord::EMPTY;
         let mut total = 0;
@@ -101,7 +128,10 @@ impl<'a> DirectTerm<'a> {
             let mut value = face;
             while trigger.passes(face) {
                 total += i128::from(value);
-                dice.push(Die { flags, ..Die::new(value) });
+                dice.push(Die {
+                    flags,
+                    ..Die::new(value)
+                });
                 allowance.spend_dice(1)?;
                 face = low.wrapping_add_unsigned(extra.next_die(&self.packing, generator));
                 value = Binary::Subtract.apply(face, explode.penetrates.into())?;

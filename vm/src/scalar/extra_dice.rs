@@ -28,7 +28,11 @@ impl ExtraDice {
         let expected = owed / share(faces, goes_on.opposite());
         // One stride is then enough for most rolls. It changes the speed and never the dice.
         let stride = ((2.0 * expected + 1.0) as u64).clamp(1, LONGEST_STRIDE);
-        Self { die: RangeDie::of(faces), goes_on, stride }
+        Self {
+            die: RangeDie::of(faces),
+            goes_on,
+            stride,
+        }
     }
 
     /// Draws until `owed` faces have stopped, and hands each to `take`.
@@ -52,7 +56,11 @@ impl ExtraDice {
                 let stops = is_drawn & !self.goes_on.passes(face);
                 drawn += u64::from(is_drawn);
                 owed -= u64::from(stops);
-                take(Extra { face, is_drawn, stops });
+                take(Extra {
+                    face,
+                    is_drawn,
+                    stops,
+                });
             }
             *dice_left = dice_left.checked_sub(drawn)?;
         }
@@ -95,8 +103,9 @@ impl OneRule {
                 owed += u64::from(self.trigger.passes(face));
                 total += face;
             });
-            self.extras
-                .pay(owed, generator, dice_left, |extra| total += (extra.face - penalty) * i64::from(extra.is_drawn))?;
+            self.extras.pay(owed, generator, dice_left, |extra| {
+                total += (extra.face - penalty) * i64::from(extra.is_drawn)
+            })?;
         } else {
             die.packing.each(count, generator, |index| {
                 let face = die.low + index as i64;
@@ -104,7 +113,9 @@ impl OneRule {
                 owed += u64::from(is_replaced);
                 total += face * i64::from(!is_replaced);
             });
-            self.extras.pay(owed, generator, dice_left, |extra| total += extra.face * i64::from(extra.stops))?;
+            self.extras.pay(owed, generator, dice_left, |extra| {
+                total += extra.face * i64::from(extra.stops)
+            })?;
         }
         Some(total)
     }

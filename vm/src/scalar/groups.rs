@@ -63,8 +63,15 @@ impl Groups {
         while number < MAX_OUTCOMES {
             let rest = table.digits[number / sides];
             let last = (number % sides) as u8;
-            let highest = if last > rest.highest { last } else { rest.highest };
-            table.digits[number] = Digits { sum: rest.sum + last, highest };
+            let highest = if last > rest.highest {
+                last
+            } else {
+                rest.highest
+            };
+            table.digits[number] = Digits {
+                sum: rest.sum + last,
+                highest,
+            };
             number += 1;
         }
         table
@@ -91,7 +98,10 @@ impl Groups {
                     sum += u64::from(self.digits_of(extract(&mut word, full)).sum);
                     dice -= self.group;
                 }
-                sum += u64::from(self.digits_of(extract(&mut word, self.outcomes_of(dice))).sum);
+                sum += u64::from(
+                    self.digits_of(extract(&mut word, self.outcomes_of(dice)))
+                        .sum,
+                );
             },
         );
         sum
@@ -99,7 +109,12 @@ impl Groups {
 
     /// The same for a few dice, with no branch on how many, since a count that varies is hard to predict.
     #[inline(always)]
-    pub fn short_sum<G: Generator>(&self, packing: &Packing, count: u64, generator: &mut G) -> Option<u64> {
+    pub fn short_sum<G: Generator>(
+        &self,
+        packing: &Packing,
+        count: u64,
+        generator: &mut G,
+    ) -> Option<u64> {
         // So many groups always fit one word.
         const GROUPS: u64 = 4;
         (1..=GROUPS * self.group).contains(&count).then(
@@ -110,7 +125,10 @@ impl Groups {
                 let mut sum = 0;
                 for _ in 0..GROUPS {
                     let dice = left.min(self.group);
-                    sum += u64::from(self.digits_of(extract(&mut word, self.outcomes_of(dice))).sum);
+                    sum += u64::from(
+                        self.digits_of(extract(&mut word, self.outcomes_of(dice)))
+                            .sum,
+                    );
                     left -= dice;
                 }
                 sum

@@ -105,7 +105,12 @@ impl Kernel {
         let shape = if let Some(one_word) = OneWord::choose(recipe) {
             KernelKind::OneWord(one_word)
         } else if recipe.has_plain_dice() && recipe.selections.is_empty() {
-            KernelKind::Plain(die, recipe.scoring.map_or(Plain::Sum(Groups::of(faces.size())), Plain::Score))
+            KernelKind::Plain(
+                die,
+                recipe
+                    .scoring
+                    .map_or(Plain::Sum(Groups::of(faces.size())), Plain::Score),
+            )
         } else if let Some(end_die) = recipe.end_die() {
             KernelKind::Plain(die, Plain::EndDie(end_die))
         } else {
@@ -116,7 +121,11 @@ impl Kernel {
             }
             KernelKind::PerDie(die, Box::new(per_die))
         };
-        let largest = values.start().unsigned_abs().max(values.end().unsigned_abs()).checked_mul(most_dice.max(1))?;
+        let largest = values
+            .start()
+            .unsigned_abs()
+            .max(values.end().unsigned_abs())
+            .checked_mul(most_dice.max(1))?;
         // No sum can overflow, so the kernels need not check.
         (largest < 1 << 61).then(|| Self { shape, largest })
     }
@@ -134,16 +143,20 @@ impl Kernel {
 
     #[inline(always)]
     pub(super) fn one_word(&self) -> Option<&OneWord> {
-        if let KernelKind::OneWord(one_word) = &self.shape { Some(one_word) } else { None }
+        if let KernelKind::OneWord(one_word) = &self.shape {
+            Some(one_word)
+        } else {
+            None
+        }
     }
 
     /// The total of `count` dice, if they are few and plain, and so need no call.
     #[inline(always)]
     pub(super) fn quick_total<G: Generator>(&self, count: u64, generator: &mut G) -> Option<i64> {
         match &self.shape {
-            KernelKind::Plain(die, Plain::Sum(Some(groups))) => {
-                Some(groups.short_sum(&die.packing, count, generator)? as i64 + die.low * count as i64)
-            }
+            KernelKind::Plain(die, Plain::Sum(Some(groups))) => Some(
+                groups.short_sum(&die.packing, count, generator)? as i64 + die.low * count as i64,
+            ),
             KernelKind::OneWord(one_word) => Some(one_word.total(generator)),
             KernelKind::Plain(..) | KernelKind::PerDie(..) => None,
         }
@@ -152,13 +165,22 @@ impl Kernel {
     /// The total of `count` dice that have been paid for, or `None` if the extra dice are more than
     /// are left.
     #[inline(always)]
-    pub(super) fn total<G: Generator>(&self, count: u64, generator: &mut G, scratch: &mut Scratch) -> Option<i64> {
+    pub(super) fn total<G: Generator>(
+        &self,
+        count: u64,
+        generator: &mut G,
+        scratch: &mut Scratch,
+    ) -> Option<i64> {
         Some(match &self.shape {
             KernelKind::OneWord(one_word) => one_word.total(generator),
-            KernelKind::Plain(die, Plain::Sum(Some(groups))) => die.grouped_sum(groups, count, generator),
+            KernelKind::Plain(die, Plain::Sum(Some(groups))) => {
+                die.grouped_sum(groups, count, generator)
+            }
             KernelKind::Plain(die, Plain::Sum(None)) => die.sum(count, generator),
             KernelKind::Plain(die, Plain::Score(scoring)) => die.score(scoring, count, generator),
-            KernelKind::Plain(die, Plain::EndDie(end_die)) => die.end_die(*end_die, count, generator),
+            KernelKind::Plain(die, Plain::EndDie(end_die)) => {
+                die.end_die(*end_die, count, generator)
+            }
             KernelKind::PerDie(die, per_die) => per_die.total(die, count, generator, scratch)?,
         })
     }
@@ -166,13 +188,17 @@ impl Kernel {
 
 impl RangeDie {
     pub fn of(faces: &Faces) -> Self {
-        Self { packing: Packing::new(faces.size()), low: faces.low() }
+        Self {
+            packing: Packing::new(faces.size()),
+            low: faces.low(),
+        }
     }
 
     #[inline(never)]
     fn sum<G: Generator>(&self, count: u64, generator: &mut G) -> i64 {
         let mut sum = self.low * count as i64;
-        self.packing.each(count, generator, |index| sum += index as i64);
+        self.packing
+            .each(count, generator, |index| sum += index as i64);
         sum
     }
 
@@ -182,7 +208,12 @@ impl RangeDie {
     }
 
     #[inline(never)]
-    fn end_die<G: Generator>(&self, EndDie { end, is_kept }: EndDie, count: u64, generator: &mut G) -> i64 {
+    fn end_die<G: Generator>(
+        &self,
+        EndDie { end, is_kept }: EndDie,
+        count: u64,
+        generator: &mut G,
+    ) -> i64 {
         // Flipping the bits reverses the order, so one loop finds either end.
         let flip = match end {
             Extreme::Highest => 0,
@@ -203,13 +234,20 @@ impl RangeDie {
         let mut score = 0;
         if scoring.failure == Test::NEVER {
             // Inverting once, at the end, leaves one comparison for each die.
-            let inside = Test { inverted: false, ..scoring.success };
-            self.packing.each(count, generator, |index| score += i64::from(inside.passes(self.low + index as i64)));
+            let inside = Test {
+                inverted: false,
+                ..scoring.success
+            };
+            self.packing.each(count, generator, |index| {
+                score += i64::from(inside.passes(self.low + index as i64))
+            });
             if scoring.success.inverted {
                 score = count as i64 - score;
             }
         } else {
-            self.packing.each(count, generator, |index| score += scoring.worth(self.low + index as i64));
+            self.packing.each(count, generator, |index| {
+                score += scoring.worth(self.low + index as i64)
+            });
         }
         score
     }

@@ -31,7 +31,9 @@ use self::plan::{Linear, ScaledTerm};
 use self::pools::Pools;
 use self::record::Recorder;
 use crate::limits::Allowance;
-use crate::{BlockOp, Code, EndOp, Fallible, Fields, Generator, NumberOp, Op, Source, no_arm_holds};
+use crate::{
+    BlockOp, Code, EndOp, Fallible, Fields, Generator, NumberOp, Op, Source, no_arm_holds,
+};
 
 /// The stacks of the scalar VM. They are kept between rolls, so a roll allocates nothing.
 #[derive(Debug)]
@@ -46,7 +48,11 @@ pub struct Machine {
 impl Default for Machine {
     #[inline]
     fn default() -> Self {
-        Self { numbers: SmallVec::from_buf([0; 32]), pools: Pools::default(), ranked: SmallVec::new() }
+        Self {
+            numbers: SmallVec::from_buf([0; 32]),
+            pools: Pools::default(),
+            ranked: SmallVec::new(),
+        }
     }
 }
 
@@ -87,7 +93,12 @@ impl Numbers<'_> {
 impl Machine {
     /// Rolls for the total alone.
     #[inline(always)]
-    pub(crate) fn roll<G: Generator>(&mut self, code: &Code, plan: &ScalarPlan, generator: &mut G) -> Fallible<i64> {
+    pub(crate) fn roll<G: Generator>(
+        &mut self,
+        code: &Code,
+        plan: &ScalarPlan,
+        generator: &mut G,
+    ) -> Fallible<i64> {
         match plan {
             ScalarPlan::OneTerm(linear) => linear.roll(code, generator, &mut self.ranked),
             ScalarPlan::Linear(linear) => self.add_terms(code, linear, generator),
@@ -107,7 +118,12 @@ impl Machine {
     }
 
     #[inline(never)]
-    fn interpret<G: Generator>(&mut self, code: &Code, kernels: &[Option<Kernel>], generator: &mut G) -> Fallible<i64> {
+    fn interpret<G: Generator>(
+        &mut self,
+        code: &Code,
+        kernels: &[Option<Kernel>],
+        generator: &mut G,
+    ) -> Fallible<i64> {
         self.run(code, &mut TotalOnly { generator, kernels })
     }
 
@@ -127,8 +143,17 @@ impl Machine {
             && let Some(shortcut) = mode.shortcut(code, term as usize)
         {
             self.pools.reset();
-            let memory = Memory { pools: &mut self.pools, ranked: &mut self.ranked };
-            let total = mode.total(shortcut, code, count, &mut Allowance::new(&code.limits), memory);
+            let memory = Memory {
+                pools: &mut self.pools,
+                ranked: &mut self.ranked,
+            };
+            let total = mode.total(
+                shortcut,
+                code,
+                count,
+                &mut Allowance::new(&code.limits),
+                memory,
+            );
             return total.map_err(|problem| problem.at(code.sites[0].span));
         }
         self.interpret_traced(code, generator, record)
@@ -145,9 +170,20 @@ impl Machine {
     }
 
     /// The same as [`trace_random`](Self::trace_random), with the faces of any source.
-    pub fn trace(&mut self, code: &Code, mut source: Source, record: &mut Recorder) -> Fallible<i64> {
+    pub fn trace(
+        &mut self,
+        code: &Code,
+        mut source: Source,
+        record: &mut Recorder,
+    ) -> Fallible<i64> {
         record.clear();
-        self.run(code, &mut Directed { source: source.reborrow(), record })
+        self.run(
+            code,
+            &mut Directed {
+                source: source.reborrow(),
+                record,
+            },
+        )
     }
 
     /// Rolls just the expression at `root`, whose named `numbers` have these values, and adds what that took to
@@ -165,9 +201,18 @@ impl Machine {
         self.make_room(code);
         self.numbers[..numbers.len()].copy_from_slice(numbers);
         let mut left = Allowance::new(&code.limits);
-        let top =
-            self.run_block(code, code.extent(root), &mut Directed { source: source.reborrow(), record }, &mut left);
-        *work += 3 * (code.limits.dice - left.dice) + (code.limits.steps - left.steps) + code.extent(root).len() as u64;
+        let top = self.run_block(
+            code,
+            code.extent(root),
+            &mut Directed {
+                source: source.reborrow(),
+                record,
+            },
+            &mut left,
+        );
+        *work += 3 * (code.limits.dice - left.dice)
+            + (code.limits.steps - left.steps)
+            + code.extent(root).len() as u64;
         self.numbers[code.numbers.slots + usize::from(code.type_of(root).fields().numbers)] = top?;
         Ok(())
     }
@@ -178,9 +223,16 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn run_within(&mut self, code: &Code, mode: &mut impl Mode, allowance: &mut Allowance) -> Fallible<i64> {
+    fn run_within(
+        &mut self,
+        code: &Code,
+        mode: &mut impl Mode,
+        allowance: &mut Allowance,
+    ) -> Fallible<i64> {
         let top = self.run_block(code, 0..code.ops.len(), mode, allowance)?;
-        let Some(fields) = code.record else { return Ok(top) };
+        let Some(fields) = code.record else {
+            return Ok(top);
+        };
         self.numbers[code.numbers.slots + usize::from(fields.numbers)] = top;
         if let (_, Some(record)) = mode.parts() {
             let mut row = Vec::new();
@@ -200,7 +252,11 @@ impl Machine {
         allowance: &mut Allowance,
     ) -> Fallible<i64> {
         self.make_room(code);
-        let mut numbers = Numbers { top: 0, below: &mut self.numbers, len: code.numbers.slots };
+        let mut numbers = Numbers {
+            top: 0,
+            below: &mut self.numbers,
+            len: code.numbers.slots,
+        };
         self.pools.reset();
         let ops = &code.ops[..block.end];
         let mut next = block.start;
@@ -211,14 +267,21 @@ impl Machine {
             if let Op::RollTotal(term) = op
                 && let Some(shortcut) = mode.shortcut(code, term as usize)
             {
-                let count = code.terms[term as usize].count.unwrap_or_else(|| numbers.pop());
-                let memory = Memory { pools: &mut self.pools, ranked: &mut self.ranked };
+                let count = code.terms[term as usize]
+                    .count
+                    .unwrap_or_else(|| numbers.pop());
+                let memory = Memory {
+                    pools: &mut self.pools,
+                    ranked: &mut self.ranked,
+                };
                 let total = mode.total(shortcut, code, count, allowance, memory);
                 numbers.push(total.map_err(|problem| problem.at(code.sites[at].span))?);
                 continue;
             }
             let result = match op {
-                Op::Number(NumberOp::BinaryWith(operator, right)) => operator.apply(numbers.top, right),
+                Op::Number(NumberOp::BinaryWith(operator, right)) => {
+                    operator.apply(numbers.top, right)
+                }
                 Op::Number(NumberOp::Binary(operator)) => {
                     let right = numbers.pop();
                     operator.apply(numbers.top, right)
@@ -232,7 +295,9 @@ impl Machine {
                     numbers.push(0);
                     Ok(numbers.below[usize::from(slot)])
                 }
-                Op::Block(BlockOp::Let { pool: false, slot, .. }) => {
+                Op::Block(BlockOp::Let {
+                    pool: false, slot, ..
+                }) => {
                     numbers.below[usize::from(slot)] = numbers.pop();
                     continue;
                 }
@@ -252,7 +317,11 @@ impl Machine {
                 }
                 Op::Number(NumberOp::Expect { is_word }) => {
                     let holds = numbers.pop() != 0;
-                    if holds { Ok(0) } else { Err(no_arm_holds(numbers.top, is_word)) }
+                    if holds {
+                        Ok(0)
+                    } else {
+                        Err(no_arm_holds(numbers.top, is_word))
+                    }
                 }
                 Op::RollTotal(_)
                 | Op::RollPool(_)
@@ -262,9 +331,15 @@ impl Machine {
                 | Op::Block(_)
                 | Op::End(_) => {
                     // A copy, so that the call does not force the original out of its registers.
-                    let mut lent = Numbers { top: numbers.top, below: numbers.below, len: numbers.len };
+                    let mut lent = Numbers {
+                        top: numbers.top,
+                        below: numbers.below,
+                        len: numbers.len,
+                    };
                     let (source, record) = mode.parts();
-                    next = self.pools.execute(code, at, &mut lent, source, allowance, record)?;
+                    next = self
+                        .pools
+                        .execute(code, at, &mut lent, source, allowance, record)?;
                     numbers.top = lent.top;
                     numbers.len = lent.len;
                     continue;
@@ -305,6 +380,8 @@ impl Machine {
 /// Where to go on from the `If` at `at`, whose test has failed, given the `slots` of the names.
 #[inline(never)]
 fn looked_up_arm(code: &Code, at: usize, slots: &[i64]) -> usize {
-    let lookup = code.lookup(at).expect("the instruction says that it has one");
+    let lookup = code
+        .lookup(at)
+        .expect("the instruction says that it has one");
     lookup.block_for(slots[usize::from(lookup.slot)]).start
 }

@@ -81,8 +81,13 @@ impl<'a, G: Generator> Mode for TotalOnly<'a, G> {
     ) -> Fallible<i64> {
         let count = count_of("dice", count)?;
         allowance.spend_dice(count)?;
-        let mut scratch = Scratch { dice_left: allowance.dice, values: memory.ranked };
-        let total = kernel.total(count, self.generator, &mut scratch).ok_or_else(|| code.limits.too_many_dice());
+        let mut scratch = Scratch {
+            dice_left: allowance.dice,
+            values: memory.ranked,
+        };
+        let total = kernel
+            .total(count, self.generator, &mut scratch)
+            .ok_or_else(|| code.limits.too_many_dice());
         allowance.dice = scratch.dice_left;
         total
     }
@@ -124,8 +129,13 @@ impl<G: Generator> Mode for Traced<'_, G> {
         if let Some(direct) = DirectTerm::of(code, term, faces, count) {
             return direct.trace(self.generator, allowance, self.record);
         }
-        let mut context = Context { source: Source::Random(self.generator), allowance };
-        memory.pools.trace_total(code, term, count, &mut context, self.record)
+        let mut context = Context {
+            source: Source::Random(self.generator),
+            allowance,
+        };
+        memory
+            .pools
+            .trace_total(code, term, count, &mut context, self.record)
     }
 
     #[inline(always)]
@@ -147,7 +157,14 @@ impl Mode for Directed<'_> {
         None
     }
 
-    fn total(&mut self, shortcut: Infallible, _: &Code, _: i64, _: &mut Allowance, _: Memory) -> Fallible<i64> {
+    fn total(
+        &mut self,
+        shortcut: Infallible,
+        _: &Code,
+        _: i64,
+        _: &mut Allowance,
+        _: Memory,
+    ) -> Fallible<i64> {
         match shortcut {}
     }
 

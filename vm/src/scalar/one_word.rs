@@ -41,17 +41,36 @@ impl OneWord {
         let count = recipe.count.filter(|&count| count > 0)?;
         let two_groups = || {
             let table = Groups::of(faces.size())?;
-            Some(TwoGroups { table, outcomes: table.pair(count as u64)? })
+            Some(TwoGroups {
+                table,
+                outcomes: table.pair(count as u64)?,
+            })
         };
         let (form, face, dice) = if recipe.has_plain_dice() && recipe.sums_every_die() {
-            (if count == 1 { OneWordKind::Single } else { OneWordKind::Sum(two_groups()?) }, faces.low(), count)
+            (
+                if count == 1 {
+                    OneWordKind::Single
+                } else {
+                    OneWordKind::Sum(two_groups()?)
+                },
+                faces.low(),
+                count,
+            )
         } else {
             let end_die = recipe.end_die()?;
             // The lowest die is the one furthest from the top face.
             let face = end_die.end.pick((faces.high(), faces.low()));
-            (OneWordKind::EndDie(two_groups()?, end_die), face, if end_die.is_kept { 1 } else { count - 1 })
+            (
+                OneWordKind::EndDie(two_groups()?, end_die),
+                face,
+                if end_die.is_kept { 1 } else { count - 1 },
+            )
         };
-        Some(Self { packing: Packing::new(faces.size()), origin: face.checked_mul(dice)?, form })
+        Some(Self {
+            packing: Packing::new(faces.size()),
+            origin: face.checked_mul(dice)?,
+            form,
+        })
     }
 
     pub fn name(&self) -> ScalarKernels {
@@ -67,18 +86,29 @@ impl OneWord {
         let mut word = self.packing.fair_word(generator);
         let from_origin = match &self.form {
             OneWordKind::Single => self.packing.extract(&mut word) as i64,
-            OneWordKind::Sum(TwoGroups { table, outcomes: [first, second] }) => {
+            OneWordKind::Sum(TwoGroups {
+                table,
+                outcomes: [first, second],
+            }) => {
                 let first = table.digits_of(extract(&mut word, *first));
                 let second = table.digits_of(extract(&mut word, *second));
                 i64::from(first.sum) + i64::from(second.sum)
             }
-            OneWordKind::EndDie(groups, EndDie { end: Extreme::Highest, is_kept }) => {
-                groups.furthest(word, *is_kept, |number, _| number)
-            }
+            OneWordKind::EndDie(
+                groups,
+                EndDie {
+                    end: Extreme::Highest,
+                    is_kept,
+                },
+            ) => groups.furthest(word, *is_kept, |number, _| number),
             // Counting a group's number down from its last outcome turns each of its dice over.
-            OneWordKind::EndDie(groups, EndDie { end: Extreme::Lowest, is_kept }) => {
-                -groups.furthest(word, *is_kept, |number, outcomes| outcomes - 1 - number)
-            }
+            OneWordKind::EndDie(
+                groups,
+                EndDie {
+                    end: Extreme::Lowest,
+                    is_kept,
+                },
+            ) => -groups.furthest(word, *is_kept, |number, outcomes| outcomes - 1 - number),
         };
         self.origin + from_origin
     }
@@ -89,9 +119,17 @@ impl TwoGroups {
     #[inline(always)]
     fn furthest(&self, mut word: u64, is_kept: bool, renumber: impl Fn(u64, u64) -> u64) -> i64 {
         let [first, second] = self.outcomes;
-        let first = self.table.digits_of(renumber(extract(&mut word, first), first));
-        let second = self.table.digits_of(renumber(extract(&mut word, second), second));
+        let first = self
+            .table
+            .digits_of(renumber(extract(&mut word, first), first));
+        let second = self
+            .table
+            .digits_of(renumber(extract(&mut word, second), second));
         let highest = i64::from(first.highest.max(second.highest));
-        if is_kept { highest } else { i64::from(first.sum) + i64::from(second.sum) - highest }
+        if is_kept {
+            highest
+        } else {
+            i64::from(first.sum) + i64::from(second.sum) - highest
+        }
     }
 }

@@ -67,12 +67,26 @@ impl OpenCounts {
             };
             let kernel = Kernel::choose(&recipe, code.limits.dice)?;
             largest = largest.saturating_add(kernel.largest.saturating_mul(scale.unsigned_abs()));
-            terms.push(CountedTerm { kernel, count, scale, span });
+            terms.push(CountedTerm {
+                kernel,
+                count,
+                scale,
+                span,
+            });
             recipes.push((recipe, count, scale));
         }
-        let has_all = terms.iter().filter(|term| matches!(term.count, Count::Open(_))).count() == open.len();
+        let has_all = terms
+            .iter()
+            .filter(|term| matches!(term.count, Count::Open(_)))
+            .count()
+            == open.len();
         let in_columns = CountedColumns::of(&recipes, code.limits.dice);
-        (has_all && largest < 1 << 62).then_some(Self { offset, terms, limits: code.limits, in_columns })
+        (has_all && largest < 1 << 62).then_some(Self {
+            offset,
+            terms,
+            limits: code.limits,
+            in_columns,
+        })
     }
 
     /// Fills `totals` with a roll for each row of the `columns`, if the dice are of a kind and a number that suit that.
@@ -83,7 +97,9 @@ impl OpenCounts {
         columns: &[&[i64]],
         totals: &mut [i64],
     ) -> Option<()> {
-        self.in_columns.as_ref()?.fill(batch, generator, columns, self.offset, totals)
+        self.in_columns
+            .as_ref()?
+            .fill(batch, generator, columns, self.offset, totals)
     }
 
     /// Rolls once, for a total within 2^62 of 0. It is `None`, and draws nothing, if the counts are negative or too many.
@@ -112,9 +128,13 @@ impl OpenCounts {
         generator: &mut G,
     ) -> Option<Fallible<i64>> {
         let dice_left = self.terms.iter().try_fold(self.limits.dice, |left, term| {
-            left.checked_sub(term.count.given(values)).filter(|_| term.count.given(values) <= i64::MAX as u64)
+            left.checked_sub(term.count.given(values))
+                .filter(|_| term.count.given(values) <= i64::MAX as u64)
         })?;
-        let mut scratch = Scratch { dice_left, values: &mut machine.ranked };
+        let mut scratch = Scratch {
+            dice_left,
+            values: &mut machine.ranked,
+        };
         let mut total = self.offset;
         for term in &self.terms {
             let count = term.count.given(values);

@@ -61,14 +61,21 @@ struct Redraw {
 
 impl ScalarExplosion {
     fn new(recipe: &Recipe, trigger: Test, penalty: i64) -> Self {
-        Self { trigger, extras: ExtraDice::new(recipe, trigger, recipe.faces, trigger), penalty }
+        Self {
+            trigger,
+            extras: ExtraDice::new(recipe, trigger, recipe.faces, trigger),
+            penalty,
+        }
     }
 }
 
 impl Redraw {
     fn new(recipe: &Recipe, replacement: Replacement) -> Self {
         let trigger = replacement.trigger;
-        Self { trigger, extras: ExtraDice::new(recipe, trigger, &replacement.faces, replacement.refused) }
+        Self {
+            trigger,
+            extras: ExtraDice::new(recipe, trigger, &replacement.faces, replacement.refused),
+        }
     }
 }
 
@@ -90,16 +97,36 @@ impl PerDie {
                     let (low, high) = clamp.unwrap_or((faces.low(), faces.high()));
                     clamp = Some((map.change(low).ok()?, map.change(high).ok()?));
                 }
-                Step::Draw(Draw::Explode(explode @ Explode { when: _, extras, penetrates })) if explosion.is_none() => {
-                    explosion = Some(ScalarExplosion::new(recipe, explode.trigger(faces), penetrates.into()));
+                Step::Draw(Draw::Explode(
+                    explode @ Explode {
+                        when: _,
+                        extras,
+                        penetrates,
+                    },
+                )) if explosion.is_none() => {
+                    explosion = Some(ScalarExplosion::new(
+                        recipe,
+                        explode.trigger(faces),
+                        penetrates.into(),
+                    ));
                     compounds = match extras {
                         Extras::Compounded => true,
                         Extras::Chained | Extras::Waves => false,
                     };
                 }
-                Step::Draw(Draw::Reroll(rule)) => reroll = Some(Redraw::new(recipe, rule.on(faces))),
-                Step::Draw(Draw::RerollAbove(rule)) => reroll = Some(Redraw::new(recipe, rule.on(faces))),
-                Step::Draw(Draw::Explode(_) | Draw::Wild(_) | Draw::Unique(_) | Draw::Landing(_) | Draw::Wave(_))
+                Step::Draw(Draw::Reroll(rule)) => {
+                    reroll = Some(Redraw::new(recipe, rule.on(faces)))
+                }
+                Step::Draw(Draw::RerollAbove(rule)) => {
+                    reroll = Some(Redraw::new(recipe, rule.on(faces)))
+                }
+                Step::Draw(
+                    Draw::Explode(_)
+                    | Draw::Wild(_)
+                    | Draw::Unique(_)
+                    | Draw::Landing(_)
+                    | Draw::Wave(_),
+                )
                 | Step::Filter(_)
                 | Step::Value(_)
                 | Step::Map(_)
@@ -112,7 +139,9 @@ impl PerDie {
         }
 
         let (clamp_low, clamp_high) = clamp.unwrap_or((faces.low(), faces.high()));
-        let lowest_face = faces.low().checked_sub(explosion.map_or(0, |explosion| explosion.penalty))?;
+        let lowest_face = faces
+            .low()
+            .checked_sub(explosion.map_or(0, |explosion| explosion.penalty))?;
         let values = lowest_face.min(clamp_low)..=faces.high().max(clamp_high);
         let needs_chains = compounds && (reroll.is_some() || !recipe.sums_every_die());
         let method = if needs_chains {
@@ -126,15 +155,38 @@ impl PerDie {
         };
         let one_rule = match (explosion, reroll) {
             _ if clamp.is_some() || !recipe.sums_every_die() => None,
-            (Some(ScalarExplosion { trigger, extras, penalty }), None) => {
-                Some(OneRule { trigger, extras, penalty: Some(penalty) })
-            }
-            (None, Some(Redraw { trigger, extras })) => Some(OneRule { trigger, extras, penalty: None }),
+            (
+                Some(ScalarExplosion {
+                    trigger,
+                    extras,
+                    penalty,
+                }),
+                None,
+            ) => Some(OneRule {
+                trigger,
+                extras,
+                penalty: Some(penalty),
+            }),
+            (None, Some(Redraw { trigger, extras })) => Some(OneRule {
+                trigger,
+                extras,
+                penalty: None,
+            }),
             (Some(_), Some(_)) | (None, None) => None,
         };
         let selections = recipe.selections.clone();
         let scoring = recipe.scoring;
-        Some(Self { clamp, explosion, needs_chains, reroll, selections, scoring, values, method, one_rule })
+        Some(Self {
+            clamp,
+            explosion,
+            needs_chains,
+            reroll,
+            selections,
+            scoring,
+            values,
+            method,
+            one_rule,
+        })
     }
 
     pub fn values(&self) -> RangeInclusive<i64> {
@@ -166,7 +218,9 @@ impl PerDie {
             return rule.total(die, count, generator, &mut scratch.dice_left);
         }
         match (self.method, &self.scoring) {
-            (TotalMethod::RunningTotal, None) => self.running_total(die, count, generator, scratch, |value| value),
+            (TotalMethod::RunningTotal, None) => {
+                self.running_total(die, count, generator, scratch, |value| value)
+            }
             (TotalMethod::RunningTotal, Some(scoring)) => {
                 self.running_total(die, count, generator, scratch, |value| scoring.worth(value))
             }
@@ -177,7 +231,9 @@ impl PerDie {
 
     #[inline(always)]
     fn worth(&self, value: i64) -> i64 {
-        self.scoring.as_ref().map_or(value, |scoring| scoring.worth(value))
+        self.scoring
+            .as_ref()
+            .map_or(value, |scoring| scoring.worth(value))
     }
 
     #[inline(never)]
@@ -190,9 +246,13 @@ impl PerDie {
         worth: impl Fn(i64) -> i64,
     ) -> Option<i64> {
         let mut total = 0;
-        self.draw(die, count, generator, &mut scratch.dice_left, |value, stands| {
-            total += worth(value) * i64::from(stands)
-        })?;
+        self.draw(
+            die,
+            count,
+            generator,
+            &mut scratch.dice_left,
+            |value, stands| total += worth(value) * i64::from(stands),
+        )?;
         Some(total)
     }
 
@@ -207,15 +267,23 @@ impl PerDie {
         let low = *self.values.start();
         let mut tally = [0_u64; MAX_TALLIED];
         let mut len = 0;
-        self.draw(die, count, generator, &mut scratch.dice_left, |value, stands| {
-            tally[(value - low) as usize % MAX_TALLIED] += u64::from(stands);
-            len += u64::from(stands);
-        })?;
+        self.draw(
+            die,
+            count,
+            generator,
+            &mut scratch.dice_left,
+            |value, stands| {
+                tally[(value - low) as usize % MAX_TALLIED] += u64::from(stands);
+                len += u64::from(stands);
+            },
+        )?;
         let kept = self.selections.window(len);
         let mut total = 0;
         let mut below = 0;
         for (value, &dice) in (low..).zip(&tally[..=(self.values.end() - low) as usize]) {
-            let kept_dice = (below + dice).min(kept.end).saturating_sub(below.max(kept.start));
+            let kept_dice = (below + dice)
+                .min(kept.end)
+                .saturating_sub(below.max(kept.start));
             total += kept_dice as i64 * self.worth(value);
             below += dice;
         }
@@ -233,7 +301,12 @@ impl PerDie {
         self.list(die, count, generator, scratch)?;
         let kept = self.selections.window(scratch.values.len() as u64);
         let kept = gather(scratch.values, kept);
-        Some(scratch.values[kept].iter().map(|&value| self.worth(value)).sum())
+        Some(
+            scratch.values[kept]
+                .iter()
+                .map(|&value| self.worth(value))
+                .sum(),
+        )
     }
 
     /// Hands `take` every value, with whether it stands. That saves a branch on a random face.
@@ -262,7 +335,9 @@ impl PerDie {
                 take(value, is_drawn & !replaced);
             },
         )?;
-        reroll.extras.pay(owed, generator, dice_left, |extra| take(extra.face, extra.stops))
+        reroll.extras.pay(owed, generator, dice_left, |extra| {
+            take(extra.face, extra.stops)
+        })
     }
 
     #[inline(always)]
@@ -274,7 +349,12 @@ impl PerDie {
         dice_left: &mut u64,
         mut take: impl FnMut(i64, bool),
     ) -> Option<()> {
-        let Some(ScalarExplosion { trigger, extras, penalty }) = &self.explosion else {
+        let Some(ScalarExplosion {
+            trigger,
+            extras,
+            penalty,
+        }) = &self.explosion
+        else {
             self.base(die, count, generator, |value| take(value, true));
             return Some(());
         };
@@ -283,25 +363,46 @@ impl PerDie {
             owed += u64::from(trigger.passes(value));
             take(value, true);
         });
-        extras.pay(owed, generator, dice_left, |extra| take(extra.face - penalty, extra.is_drawn))
+        extras.pay(owed, generator, dice_left, |extra| {
+            take(extra.face - penalty, extra.is_drawn)
+        })
     }
 
     #[inline(always)]
-    fn base<G: Generator>(&self, die: &RangeDie, count: u64, generator: &mut G, mut take: impl FnMut(i64)) {
+    fn base<G: Generator>(
+        &self,
+        die: &RangeDie,
+        count: u64,
+        generator: &mut G,
+        mut take: impl FnMut(i64),
+    ) {
         match self.clamp {
-            None => die.packing.each(count, generator, |index| take(die.low + index as i64)),
-            Some((low, high)) => {
-                die.packing.each(count, generator, |index| take((die.low + index as i64).max(low).min(high)))
-            }
+            None => die
+                .packing
+                .each(count, generator, |index| take(die.low + index as i64)),
+            Some((low, high)) => die.packing.each(count, generator, |index| {
+                take((die.low + index as i64).max(low).min(high))
+            }),
         }
     }
 
     /// Lists the values that stand.
     #[inline(never)]
-    fn list<G: Generator>(&self, die: &RangeDie, count: u64, generator: &mut G, scratch: &mut Scratch) -> Option<()> {
+    fn list<G: Generator>(
+        &self,
+        die: &RangeDie,
+        count: u64,
+        generator: &mut G,
+        scratch: &mut Scratch,
+    ) -> Option<()> {
         let Scratch { values, dice_left } = scratch;
         values.clear();
-        let Some(ScalarExplosion { trigger, extras, penalty }) = self.explosion.filter(|_| self.needs_chains) else {
+        let Some(ScalarExplosion {
+            trigger,
+            extras,
+            penalty,
+        }) = self.explosion.filter(|_| self.needs_chains)
+        else {
             return self.draw(die, count, generator, dice_left, |value, stands| {
                 if stands {
                     values.push(value);
@@ -309,7 +410,10 @@ impl PerDie {
             });
         };
         self.base(die, count, generator, |value| values.push(value));
-        let owed = values.iter().filter(|&&value| trigger.passes(value)).count();
+        let owed = values
+            .iter()
+            .filter(|&&value| trigger.passes(value))
+            .count();
         let mut exploded = values.iter_mut().filter(|value| trigger.passes(**value));
         let mut chain = 0;
         extras.pay(owed as u64, generator, dice_left, |extra| {
@@ -320,13 +424,20 @@ impl PerDie {
                 *value += std::mem::take(&mut chain);
             }
         })?;
-        let Some(reroll) = &self.reroll else { return Some(()) };
+        let Some(reroll) = &self.reroll else {
+            return Some(());
+        };
         let before = values.len();
         values.retain(|value| !reroll.trigger.passes(*value));
-        reroll.extras.pay((before - values.len()) as u64, generator, dice_left, |extra| {
-            if extra.stops {
-                values.push(extra.face);
-            }
-        })
+        reroll.extras.pay(
+            (before - values.len()) as u64,
+            generator,
+            dice_left,
+            |extra| {
+                if extra.stops {
+                    values.push(extra.face);
+                }
+            },
+        )
     }
 }

@@ -43,10 +43,23 @@ pub(crate) struct ScaledTerm {
 impl ScalarPlan {
     #[inline]
     pub fn new(code: &Code) -> Self {
-        if let Some(Linear { offset, terms, dice_left }) = Linear::find(code) {
+        if let Some(Linear {
+            offset,
+            terms,
+            dice_left,
+        }) = Linear::find(code)
+        {
             return match terms.into_inner() {
-                Ok(terms) => Self::OneTerm(Linear { offset, terms, dice_left }),
-                Err(terms) => Self::Linear(Linear { offset, terms: terms.into_vec(), dice_left }),
+                Ok(terms) => Self::OneTerm(Linear {
+                    offset,
+                    terms,
+                    dice_left,
+                }),
+                Err(terms) => Self::Linear(Linear {
+                    offset,
+                    terms: terms.into_vec(),
+                    dice_left,
+                }),
             };
         }
         let mut kernels = vec![None; code.terms.len()];
@@ -82,20 +95,33 @@ impl ScalarPlan {
         match self {
             Self::OneTerm(linear) => linear.kernels(),
             Self::Linear(linear) => linear.kernels(),
-            Self::Interpreted(kernels) => {
-                kernels.iter().map(|kernel| kernel.as_ref().map_or(ScalarKernels::PLAIN_RULES, Kernel::name)).collect()
-            }
+            Self::Interpreted(kernels) => kernels
+                .iter()
+                .map(|kernel| {
+                    kernel
+                        .as_ref()
+                        .map_or(ScalarKernels::PLAIN_RULES, Kernel::name)
+                })
+                .collect(),
         }
     }
 }
 
 fn kernel_of(code: &Code, term: u32) -> Option<Kernel> {
-    Kernel::choose(&Recipe::of(code, &code.terms[term as usize])?, code.limits.dice)
+    Kernel::choose(
+        &Recipe::of(code, &code.terms[term as usize])?,
+        code.limits.dice,
+    )
 }
 
 impl<Terms: AsRef<[ScaledTerm]>> Linear<Terms> {
     #[inline(always)]
-    pub(super) fn roll<G: Generator>(&self, code: &Code, generator: &mut G, values: &mut Values) -> Fallible<i64> {
+    pub(super) fn roll<G: Generator>(
+        &self,
+        code: &Code,
+        generator: &mut G,
+        values: &mut Values,
+    ) -> Fallible<i64> {
         let mut total = self.offset;
         let mut terms = self.terms.as_ref();
         // This loop makes no calls, so the generator stays in registers from term to term.
@@ -105,16 +131,25 @@ impl<Terms: AsRef<[ScaledTerm]>> Linear<Terms> {
             total += term.scale * one_word.total(generator);
             terms = rest;
         }
-        let mut scratch = Scratch { dice_left: self.dice_left, values };
+        let mut scratch = Scratch {
+            dice_left: self.dice_left,
+            values,
+        };
         for term in terms {
             let rolled = term.kernel.total(term.count, generator, &mut scratch);
-            total += term.scale * rolled.ok_or_else(|| code.limits.too_many_dice().at(term.span))?;
+            total +=
+                term.scale * rolled.ok_or_else(|| code.limits.too_many_dice().at(term.span))?;
         }
         Ok(total)
     }
 
     fn kernels(&self) -> ScalarKernels {
-        self.terms.as_ref().iter().map(|term| term.kernel.name()).chain([ScalarKernels::LINEAR]).collect()
+        self.terms
+            .as_ref()
+            .iter()
+            .map(|term| term.kernel.name())
+            .chain([ScalarKernels::LINEAR])
+            .collect()
     }
 }
 
@@ -145,7 +180,9 @@ impl Linear<SmallVec<[ScaledTerm; 1]>> {
                 }
                 Op::Number(NumberOp::Unary(Unary::Negate)) => scales.push(scale.checked_neg()?),
                 Op::Number(NumberOp::Binary(Binary::Add)) => scales.extend([scale, scale]),
-                Op::Number(NumberOp::Binary(Binary::Subtract)) => scales.extend([scale, scale.checked_neg()?]),
+                Op::Number(NumberOp::Binary(Binary::Subtract)) => {
+                    scales.extend([scale, scale.checked_neg()?])
+                }
                 Op::Number(_) | Op::RollPool(_) | Op::Pool(_) | Op::Record(_) => return None,
                 Op::Load { .. } | Op::Block(_) | Op::End(_) => return None,
             }
@@ -154,14 +191,23 @@ impl Linear<SmallVec<[ScaledTerm; 1]>> {
             offset = offset.checked_add(scaled)?;
         }
 
-        let mut linear =
-            Self { offset, terms: SmallVec::with_capacity(term_scales.len()), dice_left: code.limits.dice };
+        let mut linear = Self {
+            offset,
+            terms: SmallVec::with_capacity(term_scales.len()),
+            dice_left: code.limits.dice,
+        };
         for &(term, scale) in term_scales.iter().rev() {
             let count = code.terms[term as usize].count?.try_into().ok()?;
             let kernel = kernel_of(code, term)?;
-            largest = largest.saturating_add(kernel.largest.max(1).saturating_mul(scale.unsigned_abs()));
+            largest =
+                largest.saturating_add(kernel.largest.max(1).saturating_mul(scale.unsigned_abs()));
             linear.dice_left = linear.dice_left.checked_sub(count)?;
-            linear.terms.push(ScaledTerm { kernel, count, scale, span: code.terms[term as usize].site.span });
+            linear.terms.push(ScaledTerm {
+                kernel,
+                count,
+                scale,
+                span: code.terms[term as usize].site.span,
+            });
         }
         (largest < 1 << 62).then_some(linear)
     }

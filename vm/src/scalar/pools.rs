@@ -32,10 +32,23 @@ impl Pools {
     ) -> Fallible<usize> {
         self.make_room(code);
         let (slots, stack) = self.pools.split_at_mut(code.pools.slots);
-        let context = Context { source: source.reborrow(), allowance };
-        let mut frame =
-            Frame { code, site: code.sites[at], numbers, slots, stack, depth: &mut self.depth, context, record };
-        frame.execute(at).map_err(|problem| problem.at(code.sites[at].span))
+        let context = Context {
+            source: source.reborrow(),
+            allowance,
+        };
+        let mut frame = Frame {
+            code,
+            site: code.sites[at],
+            numbers,
+            slots,
+            stack,
+            depth: &mut self.depth,
+            context,
+            record,
+        };
+        frame
+            .execute(at)
+            .map_err(|problem| problem.at(code.sites[at].span))
     }
 
     /// Rolls and notes a term that is only totalled, and whose sides are not rolled.
@@ -72,7 +85,9 @@ impl Pools {
 
     /// The pools that are on the stack, the lowest first.
     pub fn stack(&self, code: &Code) -> &[Pool] {
-        self.pools.get(code.pools.slots..code.pools.slots + self.depth).unwrap_or_default()
+        self.pools
+            .get(code.pools.slots..code.pools.slots + self.depth)
+            .unwrap_or_default()
     }
 
     /// Forgets what a failed roll left on the stack.
@@ -120,7 +135,9 @@ impl Frame<'_, '_, '_> {
             },
             Op::End(op) => match op {
                 EndOp::Where(index) => return self.filter_element(&code.fors[index as usize]),
-                EndOp::NextElement(index) => return self.gather_element(&code.fors[index as usize]),
+                EndOp::NextElement(index) => {
+                    return self.gather_element(&code.fors[index as usize]);
+                }
                 EndOp::While(index) => return self.test_loop(&code.loops[index as usize]),
                 EndOp::NextRound(index) => return Ok(self.next_round(&code.loops[index as usize])),
                 EndOp::Next { pool, len } => {
@@ -144,7 +161,9 @@ impl Frame<'_, '_, '_> {
                 let step = modifier.filled(self.numbers.spread(rolled), |known| known);
                 self.numbers.drop_spread(rolled);
                 let pool = &mut self.stack[*self.depth - 1];
-                self.context.allowance.spend_steps(pool.dice.len(), step.properties().steps_per_die)?;
+                self.context
+                    .allowance
+                    .spend_steps(pool.dice.len(), step.properties().steps_per_die)?;
                 step.check(pool.faces.as_ref())?;
                 step.apply(pool, &mut self.context)?;
                 self.note_pool(self.site)?;
@@ -162,7 +181,10 @@ impl Frame<'_, '_, '_> {
             PoolOp::Count(compare) => {
                 let number = self.numbers.pop();
                 self.reduce(STEPS_TO_SCAN, |pool| {
-                    Ok(pool.kept().filter(|&value| compare.holds(value, number)).count() as i64)
+                    Ok(pool
+                        .kept()
+                        .filter(|&value| compare.holds(value, number))
+                        .count() as i64)
                 })?;
             }
             PoolOp::Nth => {
@@ -173,7 +195,9 @@ impl Frame<'_, '_, '_> {
             PoolOp::Range => {
                 let to = self.numbers.pop();
                 let from = self.numbers.pop();
-                self.context.allowance.spend_dice(range_len(from, to, &code.limits)?)?;
+                self.context
+                    .allowance
+                    .spend_dice(range_len(from, to, &code.limits)?)?;
                 self.push_pool().list(from..=to);
                 self.note_pool(self.site)?;
             }
@@ -191,7 +215,11 @@ impl Frame<'_, '_, '_> {
             }
             PoolOp::Deal => {
                 self.pay_to_rank(1)?;
-                deal(self.numbers.pop(), &mut self.stack[*self.depth - 1], &mut self.context)?;
+                deal(
+                    self.numbers.pop(),
+                    &mut self.stack[*self.depth - 1],
+                    &mut self.context,
+                )?;
                 self.note_pool(self.site)?;
             }
         }
@@ -201,7 +229,9 @@ impl Frame<'_, '_, '_> {
     fn load_pool(&mut self, slot: u16) -> Fallible<()> {
         let bound = &self.slots[usize::from(slot)];
         let copy = &mut self.stack[*self.depth];
-        self.context.allowance.spend_steps(bound.dice.len(), STEPS_TO_RANK)?;
+        self.context
+            .allowance
+            .spend_steps(bound.dice.len(), STEPS_TO_RANK)?;
         copy.faces.clone_from(&bound.faces);
         copy.dice.clear();
         copy.dice.extend_from_slice(&bound.dice);
@@ -214,7 +244,14 @@ impl Frame<'_, '_, '_> {
         let count = term.count.unwrap_or_else(|| self.numbers.pop());
         *self.depth += 1;
         let pool = &mut self.stack[*self.depth - 1];
-        let site = roll_term(self.code, term, (count, sides), pool, &mut self.context, self.record.as_deref_mut())?;
+        let site = roll_term(
+            self.code,
+            term,
+            (count, sides),
+            pool,
+            &mut self.context,
+            self.record.as_deref_mut(),
+        )?;
         self.note_pool(site)
     }
 
@@ -234,9 +271,15 @@ impl Frame<'_, '_, '_> {
 
     /// Replaces the top pool with a number.
     #[inline]
-    fn reduce(&mut self, steps_per_die: u64, reduce: impl FnOnce(&Pool) -> Fallible<i64>) -> Fallible<()> {
+    fn reduce(
+        &mut self,
+        steps_per_die: u64,
+        reduce: impl FnOnce(&Pool) -> Fallible<i64>,
+    ) -> Fallible<()> {
         let pool = &self.stack[*self.depth - 1];
-        self.context.allowance.spend_steps(pool.dice.len(), steps_per_die)?;
+        self.context
+            .allowance
+            .spend_steps(pool.dice.len(), steps_per_die)?;
         self.numbers.push(reduce(pool)?);
         self.pop();
         self.note_number()
@@ -255,26 +298,34 @@ impl Frame<'_, '_, '_> {
 
     /// Pops the top pool into `slot`.
     pub fn bind_pool(&mut self, slot: u16) {
-        std::mem::swap(&mut self.slots[usize::from(slot)], &mut self.stack[*self.depth - 1]);
+        std::mem::swap(
+            &mut self.slots[usize::from(slot)],
+            &mut self.stack[*self.depth - 1],
+        );
         self.pop();
     }
 
     /// Pays for ranking so many `pools` from the top.
     fn pay_to_rank(&mut self, pools: usize) -> Fallible<()> {
-        let elements = self.stack[*self.depth - pools..*self.depth].iter().map(|pool| pool.dice.len()).sum();
+        let elements = self.stack[*self.depth - pools..*self.depth]
+            .iter()
+            .map(|pool| pool.dice.len())
+            .sum();
         self.context.allowance.spend_steps(elements, STEPS_TO_RANK)
     }
 
     #[inline]
     pub fn note_number(&mut self) -> Fallible<()> {
-        self.record.as_mut().map_or(Ok(()), |record| record.number(self.site, self.numbers.top, &self.code.limits))
+        self.record.as_mut().map_or(Ok(()), |record| {
+            record.number(self.site, self.numbers.top, &self.code.limits)
+        })
     }
 
     #[inline]
     pub fn note_pool(&mut self, site: Site) -> Fallible<()> {
-        self.record
-            .as_mut()
-            .map_or(Ok(()), |record| record.pool(site, &self.stack[*self.depth - 1].dice, &self.code.limits))
+        self.record.as_mut().map_or(Ok(()), |record| {
+            record.pool(site, &self.stack[*self.depth - 1].dice, &self.code.limits)
+        })
     }
 }
 
@@ -292,7 +343,9 @@ pub(crate) fn roll_term(
     count_of("dice", count)
         .and_then(|count| match &term.sides {
             Sides::Fixed(faces) => pool.roll(count, faces, context),
-            Sides::Rolled(numbering) => pool.roll(count, &numbering.faces(sides.unwrap_or(0))?, context),
+            Sides::Rolled(numbering) => {
+                pool.roll(count, &numbering.faces(sides.unwrap_or(0))?, context)
+            }
         })
         .map_err(|problem| problem.at(term.site.span))?;
     let mut last = term.site;
@@ -305,7 +358,9 @@ pub(crate) fn roll_term(
                 step.check(pool.faces.as_ref())?;
             }
             if !term.is_ordinary() {
-                context.allowance.spend_steps(pool.dice.len(), step.properties().steps_per_die)?;
+                context
+                    .allowance
+                    .spend_steps(pool.dice.len(), step.properties().steps_per_die)?;
             }
             step.apply(pool, context)
         };

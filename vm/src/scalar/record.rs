@@ -61,21 +61,28 @@ impl TraceLog {
     }
 
     fn values_flagged(&self, flags: Flags) -> Vec<i64> {
-        self.0.iter().filter(|entry| entry.flags == flags).map(|entry| entry.value).collect()
+        self.0
+            .iter()
+            .filter(|entry| entry.flags == flags)
+            .map(|entry| entry.value)
+            .collect()
     }
 
     /// Each result with the name that it was noted under.
     pub fn notes(&self) -> impl Iterator<Item = (u32, Noted)> {
         let mut start = 0;
-        (0..).zip(&self.0).filter(|(_, entry)| entry.flags.intersects(RUNS | NUMBER | POOL)).map(move |(at, entry)| {
-            let dice = std::mem::replace(&mut start, at + 1)..at;
-            let noted = match entry.flags {
-                NUMBER => Noted::Number(entry.value),
-                RUNS => Noted::Runs(entry.value as u64),
-                _ => Noted::Pool(dice),
-            };
-            (entry.place, noted)
-        })
+        (0..)
+            .zip(&self.0)
+            .filter(|(_, entry)| entry.flags.intersects(RUNS | NUMBER | POOL))
+            .map(move |(at, entry)| {
+                let dice = std::mem::replace(&mut start, at + 1)..at;
+                let noted = match entry.flags {
+                    NUMBER => Noted::Number(entry.value),
+                    RUNS => Noted::Runs(entry.value as u64),
+                    _ => Noted::Pool(dice),
+                };
+                (entry.place, noted)
+            })
     }
 }
 
@@ -91,10 +98,17 @@ impl Recorder {
     /// memory serves again.
     #[inline(always)]
     pub fn finish(&mut self, inputs: &[i64]) -> TraceLog {
-        let input = |&value: &i64| Die { value, flags: INPUT, place: 0 };
+        let input = |&value: &i64| Die {
+            value,
+            flags: INPUT,
+            place: 0,
+        };
         if let ([only], len @ ..=5) = (inputs, self.entries.len()) {
             let entry = |at| self.entries.get(at).copied().unwrap_or(input(only));
-            return TraceLog(SmallVec::from_buf_and_len(std::array::from_fn(entry), len + 1));
+            return TraceLog(SmallVec::from_buf_and_len(
+                std::array::from_fn(entry),
+                len + 1,
+            ));
         }
         self.entries.extend(inputs.iter().map(input));
         TraceLog(match self.entries.len() {
@@ -109,13 +123,21 @@ impl Recorder {
     }
 
     pub(super) fn row(&mut self, row: &[i64]) {
-        self.entries.extend(row.iter().map(|&value| Die { value, flags: ROW, place: 0 }));
+        self.entries.extend(row.iter().map(|&value| Die {
+            value,
+            flags: ROW,
+            place: 0,
+        }));
     }
 
     #[inline]
     pub(super) fn runs(&mut self, site: Site, runs: u64) {
         if let Some(place) = site.note {
-            self.entries.push(Die { value: runs as i64, flags: RUNS, place });
+            self.entries.push(Die {
+                value: runs as i64,
+                flags: RUNS,
+                place,
+            });
             self.blocks += 1;
         }
     }
@@ -134,7 +156,12 @@ impl Recorder {
     /// Notes a pool that is no longer needed. A large one gives up its memory, since a copy would
     /// push it out of the cache.
     #[inline(always)]
-    pub(super) fn spent_pool(&mut self, site: Site, dice: &mut Dice, limits: &Limits) -> Fallible<()> {
+    pub(super) fn spent_pool(
+        &mut self,
+        site: Site,
+        dice: &mut Dice,
+        limits: &Limits,
+    ) -> Fallible<()> {
         if dice.len() > MAX_COPIED && self.entries.is_empty() && site.note.is_some() {
             self.entries = std::mem::take(dice).into_vec();
         }
@@ -142,18 +169,37 @@ impl Recorder {
     }
 
     #[inline(always)]
-    fn write(&mut self, site: Site, dice: &[Die], value: i64, flags: Flags, limits: &Limits) -> Fallible<()> {
-        let Some(place) = site.note else { return Ok(()) };
+    fn write(
+        &mut self,
+        site: Site,
+        dice: &[Die],
+        value: i64,
+        flags: Flags,
+        limits: &Limits,
+    ) -> Fallible<()> {
+        let Some(place) = site.note else {
+            return Ok(());
+        };
         self.check_room(dice.len() as u64 + 1, site, limits)?;
         // Growing once spares a large pool a second copy for its last entry.
         self.entries.reserve(dice.len() + 1);
         self.entries.extend_from_slice(dice);
-        self.entries.push(Die { value, flags, place });
+        self.entries.push(Die {
+            value,
+            flags,
+            place,
+        });
         Ok(())
     }
 
     /// Each round repeats the text of its body, which grows with what the rounds `cost`.
-    pub(super) fn reserve_text(&mut self, site: Site, rounds: u64, cost: u64, limits: &Limits) -> Fallible<()> {
+    pub(super) fn reserve_text(
+        &mut self,
+        site: Site,
+        rounds: u64,
+        cost: u64,
+        limits: &Limits,
+    ) -> Fallible<()> {
         let room = rounds.saturating_mul(cost / 2);
         self.check_room(room, site, limits)?;
         self.reserved += room;
@@ -163,7 +209,11 @@ impl Recorder {
     #[inline]
     fn check_room(&self, wanted: u64, site: Site, limits: &Limits) -> Fallible<()> {
         let most = limits.dice.saturating_mul(4).saturating_add(1 << 16);
-        if wanted.saturating_add(self.reserved).saturating_add(self.entries.len() as u64 - self.blocks) > most {
+        if wanted
+            .saturating_add(self.reserved)
+            .saturating_add(self.entries.len() as u64 - self.blocks)
+            > most
+        {
             return Err(too_long(most).at(site.span));
         }
         Ok(())

@@ -37,9 +37,15 @@ impl Tally {
             let left_over = if counts.len() <= MAX_COMPARED {
                 vectorized!(simd, compare::count(totals, low, counts))
             } else if counts.len() <= MAX_PAIRED {
-                vectorized!(simd, tables::count_in_pairs(totals, low, counts, &mut self.scratch))
+                vectorized!(
+                    simd,
+                    tables::count_in_pairs(totals, low, counts, &mut self.scratch)
+                )
             } else if counts.len() <= MAX_IN_COPIES {
-                vectorized!(simd, tables::count_in_copies(totals, low, counts, &mut self.scratch))
+                vectorized!(
+                    simd,
+                    tables::count_in_copies(totals, low, counts, &mut self.scratch)
+                )
             } else {
                 totals
             };
@@ -51,7 +57,10 @@ impl Tally {
 
     /// Empties it, and gives each total that has come up with its count, in ascending order.
     pub fn take_counts(&mut self) -> Vec<(i64, u64)> {
-        (i64::from(self.first)..).zip(take(&mut self.counts)).filter(|&(_, count)| count > 0).collect()
+        (i64::from(self.first)..)
+            .zip(take(&mut self.counts))
+            .filter(|&(_, count)| count > 0)
+            .collect()
     }
 
     /// Makes room for the counts of `low..=high`.
@@ -59,10 +68,12 @@ impl Tally {
         if self.counts.is_empty() {
             self.first = low;
         } else if low < self.first {
-            self.counts.splice(..0, repeat_n(0, place_of(self.first, low)));
+            self.counts
+                .splice(..0, repeat_n(0, place_of(self.first, low)));
             self.first = low;
         }
-        self.counts.resize(self.counts.len().max(place_of(high, self.first) + 1), 0);
+        self.counts
+            .resize(self.counts.len().max(place_of(high, self.first) + 1), 0);
     }
 }
 
@@ -91,25 +102,44 @@ mod tests {
 
     fn assert_counts(batches: &[Vec<i16>]) {
         let mut plain = BTreeMap::new();
-        batches.iter().flatten().for_each(|&total| *plain.entry(i64::from(total)).or_insert(0) += 1);
+        batches
+            .iter()
+            .flatten()
+            .for_each(|&total| *plain.entry(i64::from(total)).or_insert(0) += 1);
         for simd in Simd::available() {
             let mut tally = Tally::default();
             batches.iter().for_each(|totals| tally.add(totals, simd));
-            assert!(tally.take_counts().into_iter().eq(plain.clone()), "with {}", simd.name());
+            assert!(
+                tally.take_counts().into_iter().eq(plain.clone()),
+                "with {}",
+                simd.name()
+            );
             assert_eq!(tally.take_counts(), []);
         }
     }
 
     /// The spans on both sides of each change of way.
     fn spans() -> impl Iterator<Item = usize> {
-        [1, 8, 16, 24, MAX_COMPARED, MAX_PAIRED, MAX_IN_COPIES, 65_535].into_iter().flat_map(|span| [span, span + 1])
+        [
+            1,
+            8,
+            16,
+            24,
+            MAX_COMPARED,
+            MAX_PAIRED,
+            MAX_IN_COPIES,
+            65_535,
+        ]
+        .into_iter()
+        .flat_map(|span| [span, span + 1])
     }
 
     #[test]
     fn every_way_counts_exactly_wherever_the_totals_lie() {
         for span in spans() {
             let scattered = |low: i32, len: u64| {
-                let places = (0..len).map(|index| (index.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) % span as u64);
+                let places = (0..len)
+                    .map(|index| (index.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) % span as u64);
                 places.map(|place| (low + place as i32) as i16).collect()
             };
             let span = span as i32;
@@ -129,7 +159,9 @@ mod tests {
             let low = i16::MIN;
             let high = i16::MIN.wrapping_add((span - 1) as i16);
             for (common, rare) in [(low, high), (high, low)] {
-                assert_counts(&[(0..200_000).map(|index| if index % 65_536 == 9 { rare } else { common }).collect()]);
+                assert_counts(&[(0..200_000)
+                    .map(|index| if index % 65_536 == 9 { rare } else { common })
+                    .collect()]);
             }
         }
     }

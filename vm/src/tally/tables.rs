@@ -20,7 +20,8 @@ pub(super) struct ScratchCounts(Option<Box<Table>>);
 
 impl ScratchCounts {
     fn table(&mut self) -> &mut Table {
-        self.0.get_or_insert_with(|| vec![0; 1 << 16].try_into().expect("it has this length"))
+        self.0
+            .get_or_insert_with(|| vec![0; 1 << 16].try_into().expect("it has this length"))
     }
 }
 
@@ -39,7 +40,8 @@ pub(super) fn count_in_pairs<'a>(
     for group in groups {
         let mut cells = [0; GROUP];
         for pair in 0..GROUP {
-            cells[pair] = (place_of(group[pair], low) * span + place_of(group[GROUP + pair], low)) as u16;
+            cells[pair] =
+                (place_of(group[pair], low) * span + place_of(group[GROUP + pair], low)) as u16;
         }
         increment(table, &cells);
     }

@@ -11,9 +11,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Err("usage: glue MODULE FOLDER".into());
     };
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-    bindgen.input_path(module).out_name("native").web(true)?.typescript(true);
-    bindgen.omit_default_module_path(true).reset_state_function(true).generate(folder)?;
+    bindgen
+        .input_path(module)
+        .out_name("native")
+        .web(true)?
+        .typescript(true);
+    bindgen
+        .omit_default_module_path(true)
+        .reset_state_function(true)
+        .generate(folder)?;
 
     let module = Path::new(folder).join("native_bg.wasm");
-    Ok(fs::write(&module, order::sort_functions(&fs::read(&module)?)?)?)
+    Ok(fs::write(
+        &module,
+        order::sort_functions(&fs::read(&module)?)?,
+    )?)
 }

@@ -46,14 +46,22 @@ impl Order {
         let mut old_numbers: Vec<_> = (imported..imported + own).collect();
         old_numbers.sort_by_key(|number| names.get(number));
         Ok(Self {
-            old_places: old_numbers.iter().map(|number| (number - imported) as usize).collect(),
+            old_places: old_numbers
+                .iter()
+                .map(|number| (number - imported) as usize)
+                .collect(),
             new_numbers: old_numbers.into_iter().zip(imported..).collect(),
         })
     }
 }
 
-fn read_names<'a>(section: &CustomSectionReader<'a>, names: &mut HashMap<u32, &'a str>) -> Fallible<()> {
-    let KnownCustom::Name(lists) = section.as_known() else { return Ok(()) };
+fn read_names<'a>(
+    section: &CustomSectionReader<'a>,
+    names: &mut HashMap<u32, &'a str>,
+) -> Fallible<()> {
+    let KnownCustom::Name(lists) = section.as_known() else {
+        return Ok(());
+    };
     for list in lists {
         if let Name::Function(functions) = list? {
             for function in functions {
@@ -72,7 +80,11 @@ impl Reencode for Order {
         Ok(self.new_numbers.get(&old).copied().unwrap_or(old))
     }
 
-    fn parse_function_section(&mut self, out: &mut FunctionSection, section: FunctionSectionReader) -> Fallible<()> {
+    fn parse_function_section(
+        &mut self,
+        out: &mut FunctionSection,
+        section: FunctionSectionReader,
+    ) -> Fallible<()> {
         let types = section.into_iter().collect::<Result<Vec<_>, _>>()?;
         for &place in &self.old_places {
             out.function(types[place]);
@@ -80,9 +92,16 @@ impl Reencode for Order {
         Ok(())
     }
 
-    fn parse_code_section(&mut self, out: &mut CodeSection, section: CodeSectionReader) -> Fallible<()> {
+    fn parse_code_section(
+        &mut self,
+        out: &mut CodeSection,
+        section: CodeSectionReader,
+    ) -> Fallible<()> {
         let bodies = section.into_iter().collect::<Result<Vec<_>, _>>()?;
-        self.old_places.clone().into_iter().try_for_each(|place| self.parse_function_body(out, bodies[place].clone()))
+        self.old_places
+            .clone()
+            .into_iter()
+            .try_for_each(|place| self.parse_function_body(out, bodies[place].clone()))
     }
 
     fn parse_custom_section(&mut self, _: &mut Module, _: CustomSectionReader) -> Fallible<()> {

@@ -49,12 +49,18 @@ struct Fields<Weight> {
 
 #[wasm_bindgen]
 pub fn bounds(id: u32) -> Fallible<String> {
-    Ok(json::write(&with_program(id, |program| Ok(program.bounds()))?))
+    Ok(json::write(&with_program(id, |program| {
+        Ok(program.bounds())
+    })?))
 }
 
 #[wasm_bindgen]
 pub fn average(id: u32) -> Fallible<String> {
-    let average = with_program(id, |program| (!program.total_is_a_word()).then(|| program.average()).transpose())?;
+    let average = with_program(id, |program| {
+        (!program.total_is_a_word())
+            .then(|| program.average())
+            .transpose()
+    })?;
     Ok(json::write(&average))
 }
 
@@ -72,7 +78,11 @@ pub fn odds(id: u32, key: u32) -> Fallible<String> {
             "warnings": warnings(program, program.warnings()),
         });
         let outcomes = (!program.has_plain_total()).then(|| odds.outcomes().collect());
-        let fields = json::write(&Fields { summary, totals: odds.totals().collect(), outcomes });
+        let fields = json::write(&Fields {
+            summary,
+            totals: odds.totals().collect(),
+            outcomes,
+        });
         keep(key, Kept::Odds(Box::new(odds)));
         Ok(fields)
     })
@@ -81,7 +91,9 @@ pub fn odds(id: u32, key: u32) -> Fallible<String> {
 #[wasm_bindgen]
 pub fn fractions(id: u32) -> Fallible<String> {
     let fractions = with_program(id, |program| program.fractions())?;
-    let each = fractions.outcomes().map(|(outcome, chance)| (outcome, chance.numerator(), chance.denominator()));
+    let each = fractions
+        .outcomes()
+        .map(|(outcome, chance)| (outcome, chance.numerator(), chance.denominator()));
     Ok(json::write(&each.collect::<Vec<_>>()))
 }
 
@@ -104,9 +116,17 @@ pub fn simulate(id: u32, rolls: u64, seed: Option<u64>, shard: &[u32]) -> Fallib
 pub fn merge(parts: Vec<String>, allows_partial: bool) -> Fallible<String> {
     let mut merger = Merger::new();
     for (index, part) in parts.iter().enumerate() {
-        merger.add(&format!("parts[{index}]"), SimulationResult::from_json(part)?)?;
+        merger.add(
+            &format!("parts[{index}]"),
+            SimulationResult::from_json(part)?,
+        )?;
     }
-    Ok(if allows_partial { merger.finish_partial() } else { merger.finish() }?.to_json())
+    Ok(if allows_partial {
+        merger.finish_partial()
+    } else {
+        merger.finish()
+    }?
+    .to_json())
 }
 
 /// Keeps a `saved` simulation as `key`, and gives its fields.
@@ -122,10 +142,18 @@ pub fn load_simulation(saved: &str, key: u32) -> Fallible<String> {
         "deviation": has_amounts.then(|| run.deviation()),
         "binWidth": run.bin_width(),
     });
-    let is_more_than_a_total =
-        |(outcome, _): &(Outcome, u64)| !matches!(outcome, Outcome::Number(_) | Outcome::Fraction(_));
-    let outcomes = run.outcomes().map(Vec::from_iter).filter(|all| all.first().is_some_and(is_more_than_a_total));
-    let fields = json::write(&Fields { summary, totals: run.totals().collect(), outcomes });
+    let is_more_than_a_total = |(outcome, _): &(Outcome, u64)| {
+        !matches!(outcome, Outcome::Number(_) | Outcome::Fraction(_))
+    };
+    let outcomes = run
+        .outcomes()
+        .map(Vec::from_iter)
+        .filter(|all| all.first().is_some_and(is_more_than_a_total));
+    let fields = json::write(&Fields {
+        summary,
+        totals: run.totals().collect(),
+        outcomes,
+    });
     keep(key, Kept::Run(Box::new(run)));
     Ok(fields)
 }
@@ -145,23 +173,43 @@ enum Query {
 #[wasm_bindgen]
 pub fn ask(query: &str) -> Fallible<String> {
     let total = |text: &str| {
-        text.parse().map_or_else(|_| text.parse::<f64>().unwrap_or_default().into(), |it: i64| Total::from(it))
+        text.parse().map_or_else(
+            |_| text.parse::<f64>().unwrap_or_default().into(),
+            |it: i64| Total::from(it),
+        )
     };
     let query = json::read(query)?;
     KEPT.with_borrow(|kept| {
         Ok(match (&kept[0].1, query) {
-            (Kept::Odds(odds), Query::Between(low, high)) => json::write(&odds.within(total(&low)..=total(&high))),
-            (Kept::Run(run), Query::Between(low, high)) => json::write(&run.within(total(&low)..=total(&high))),
-            (Kept::Odds(odds), Query::Chance(wanted)) => json::write(&odds.chance(&outcome(wanted)?)?),
+            (Kept::Odds(odds), Query::Between(low, high)) => {
+                json::write(&odds.within(total(&low)..=total(&high)))
+            }
+            (Kept::Run(run), Query::Between(low, high)) => {
+                json::write(&run.within(total(&low)..=total(&high)))
+            }
+            (Kept::Odds(odds), Query::Chance(wanted)) => {
+                json::write(&odds.chance(&outcome(wanted)?)?)
+            }
             (Kept::Run(run), Query::Chance(wanted)) => json::write(&run.chance(&outcome(wanted)?)?),
             (Kept::Odds(odds), Query::Percentile(percent)) => json::write(&odds.total_at(percent)),
-            (Kept::Run(run), Query::Percentile(percent)) => {
-                json::write(&run.percentile_range(percent).filter(|it| it.start() == it.end()).map(|it| *it.start()))
+            (Kept::Run(run), Query::Percentile(percent)) => json::write(
+                &run.percentile_range(percent)
+                    .filter(|it| it.start() == it.end())
+                    .map(|it| *it.start()),
+            ),
+            (ours, Query::Against(key)) => {
+                match (ours, kept.iter().find(|(known, _)| *known == key)) {
+                    (Kept::Odds(ours), Some((_, Kept::Odds(theirs)))) => {
+                        json::write(&ours.against(theirs))
+                    }
+                    _ => {
+                        return Err(Thrown::new(
+                            "invalid",
+                            "a contest is between two exact odds",
+                        ));
+                    }
+                }
             }
-            (ours, Query::Against(key)) => match (ours, kept.iter().find(|(known, _)| *known == key)) {
-                (Kept::Odds(ours), Some((_, Kept::Odds(theirs)))) => json::write(&ours.against(theirs)),
-                _ => return Err(Thrown::new("invalid", "a contest is between two exact odds")),
-            },
         })
     })
 }

@@ -24,7 +24,11 @@ impl serde_json::ser::Formatter for Exact {
     }
 
     fn write_u64<W: Write + ?Sized>(&mut self, out: &mut W, number: u64) -> io::Result<()> {
-        if number <= MAX_SAFE { write!(out, "{number}") } else { write!(out, r#"{{"$big":"{number}"}}"#) }
+        if number <= MAX_SAFE {
+            write!(out, "{number}")
+        } else {
+            write!(out, r#"{{"$big":"{number}"}}"#)
+        }
     }
 }
 
@@ -42,7 +46,13 @@ pub fn read<T: DeserializeOwned>(json: &str) -> Fallible<T> {
     serde_json::from_str(json).map_err(|error| {
         // The place would be in JSON that the caller never saw.
         let message = error.to_string();
-        Thrown::new("invalid", &format!("bad options: {}", message.split(" at line ").next().unwrap_or_default()))
+        Thrown::new(
+            "invalid",
+            &format!(
+                "bad options: {}",
+                message.split(" at line ").next().unwrap_or_default()
+            ),
+        )
     })
 }
 

@@ -35,23 +35,39 @@ thread_local! {
 }
 
 pub fn compiler(settings: &str) -> Fallible<Compiler> {
-    let Settings { dialect, rules, limits, advantage, critical, params } = json::read(settings)?;
+    let Settings {
+        dialect,
+        rules,
+        limits,
+        advantage,
+        critical,
+        params,
+    } = json::read(settings)?;
     let dialect = dialect.map_or(Ok(Dialect::Standard), |name| name.parse());
     let dialect = dialect.map_err(|error| Thrown::new("invalid", &error.to_string()))?;
-    let compiler = with_rules(rules, limits)?.dialect(dialect).advantage(advantage).critical(critical);
-    Ok(params.into_iter().fold(compiler, |compiler, (name, text)| match text.parse() {
-        Ok(number) => compiler.param(name, number),
-        Err(_) => compiler.param_text(name, text),
-    }))
+    let compiler = with_rules(rules, limits)?
+        .dialect(dialect)
+        .advantage(advantage)
+        .critical(critical);
+    Ok(params
+        .into_iter()
+        .fold(compiler, |compiler, (name, text)| match text.parse() {
+            Ok(number) => compiler.param(name, number),
+            Err(_) => compiler.param_text(name, text),
+        }))
 }
 
 fn with_rules(rules: Vec<String>, limits: Limits) -> Fallible<Compiler> {
     GAME.with_borrow_mut(|game| {
         if (&game.0, game.1) != (&rules, limits) {
-            let compiler =
-                rules.iter().enumerate().try_fold(Compiler::new().limits(limits), |compiler, (index, text)| {
-                    compiler.rules(text).map_err(|error| Thrown::of(&error, text).in_rules(index))
-                })?;
+            let compiler = rules.iter().enumerate().try_fold(
+                Compiler::new().limits(limits),
+                |compiler, (index, text)| {
+                    compiler
+                        .rules(text)
+                        .map_err(|error| Thrown::of(&error, text).in_rules(index))
+                },
+            )?;
             *game = (rules, limits, compiler);
         }
         Ok(game.2.clone())
@@ -111,7 +127,9 @@ pub fn describe(id: u32) -> String {
             "warnings": warnings(program, program.warnings()),
             "hasPlainTotal": program.has_plain_total(),
         }),
-        Compiled::Open(template, _) => json!({"openParams": template.params().collect::<Vec<_>>(), "warnings": []}),
+        Compiled::Open(template, _) => {
+            json!({"openParams": template.params().collect::<Vec<_>>(), "warnings": []})
+        }
     }))
 }
 

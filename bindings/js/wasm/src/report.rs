@@ -8,7 +8,12 @@ use wasm_bindgen::prelude::*;
 use crate::json::{self, Fallible, Thrown, text_of};
 use crate::programs::compiler;
 
-fn answer(request: &str, settings: &str, rolls: Option<u64>, seed: Option<u64>) -> Fallible<Report> {
+fn answer(
+    request: &str,
+    settings: &str,
+    rolls: Option<u64>,
+    seed: Option<u64>,
+) -> Fallible<Report> {
     let request = Request::from_json(compiler(settings)?, request)?;
     let report = match rolls {
         None => request.exact(),
@@ -24,7 +29,12 @@ fn answer(request: &str, settings: &str, rolls: Option<u64>, seed: Option<u64>) 
 
 /// It throws the first failure if there are no results at all, and any question that has no answer.
 #[wasm_bindgen]
-pub fn report(request: &str, settings: &str, rolls: Option<u64>, seed: Option<u64>) -> Fallible<String> {
+pub fn report(
+    request: &str,
+    settings: &str,
+    rolls: Option<u64>,
+    seed: Option<u64>,
+) -> Fallible<String> {
     let report = answer(request, settings, rolls, seed)?;
     for notice in report.notices() {
         match notice {
@@ -46,7 +56,12 @@ pub fn report(request: &str, settings: &str, rolls: Option<u64>, seed: Option<u6
 
 /// The same report as data for a page, with its failures.
 #[wasm_bindgen]
-pub fn tables(request: &str, settings: &str, rolls: Option<u64>, seed: Option<u64>) -> Fallible<String> {
+pub fn tables(
+    request: &str,
+    settings: &str,
+    rolls: Option<u64>,
+    seed: Option<u64>,
+) -> Fallible<String> {
     let report = answer(request, settings, rolls, seed)?;
     let mut failures = Vec::new();
     let mut notes = Vec::new();
@@ -73,10 +88,14 @@ pub fn tables(request: &str, settings: &str, rolls: Option<u64>, seed: Option<u6
 
 #[wasm_bindgen]
 pub fn read_sheet(text: &str, settings: &str) -> Fallible<String> {
-    let Sheet { definitions, rolls, .. } = Sheet::read(text, &compiler(settings)?);
+    let Sheet {
+        definitions, rolls, ..
+    } = Sheet::read(text, &compiler(settings)?);
     let roll = |roll: &dicevm::SheetRoll| {
         let start = text[..roll.start].encode_utf16().count();
         json!({"name": roll.name, "text": roll.text, "start": start, "fault": roll.fault})
     };
-    Ok(json::write(&json!({"definitions": definitions, "rolls": rolls.iter().map(roll).collect::<Vec<_>>()})))
+    Ok(json::write(
+        &json!({"definitions": definitions, "rolls": rolls.iter().map(roll).collect::<Vec<_>>()}),
+    ))
 }

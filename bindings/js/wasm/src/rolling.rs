@@ -25,12 +25,16 @@ pub fn with_roller<T>(work: impl FnOnce(&mut Roller) -> T) -> T {
 
 #[wasm_bindgen]
 pub fn first_state(seed: Option<u64>) -> String {
-    seed.map_or_else(Roller::new, Roller::seeded).state().to_string()
+    seed.map_or_else(Roller::new, Roller::seeded)
+        .state()
+        .to_string()
 }
 
 #[wasm_bindgen]
 pub fn state_of_key(key: &[u8]) -> Fallible<String> {
-    let key = key.try_into().map_err(|_| Thrown::new("invalid", "a key has 32 bytes"))?;
+    let key = key
+        .try_into()
+        .map_err(|_| Thrown::new("invalid", "a key has 32 bytes"))?;
     Ok(Roller::from_key(key).state().to_string())
 }
 
@@ -49,8 +53,12 @@ pub fn set_state(state: &str) -> Fallible<()> {
 /// A `bigint` if the total is whole, and otherwise a number.
 #[wasm_bindgen]
 pub fn total(id: u32) -> Fallible<JsValue> {
-    let total = with_program(id, |program| with_roller(|roller| roller.roll_total(program)))?;
-    Ok(total.whole().map_or_else(|| total.to_f64().into(), JsValue::from))
+    let total = with_program(id, |program| {
+        with_roller(|roller| roller.roll_total(program))
+    })?;
+    Ok(total
+        .whole()
+        .map_or_else(|| total.to_f64().into(), JsValue::from))
 }
 
 /// `how` is `random`, `min`, `max`, or a list of faces.
@@ -59,7 +67,10 @@ fn trace(roller: &mut Roller, program: &Program, how: &str) -> Result<Roll, Erro
         "random" => roller.trace(program),
         "min" => roller.trace_min(program),
         "max" => roller.trace_max(program),
-        faces => roller.trace_faces(program, &faces.split(',').flat_map(str::parse).collect::<Vec<_>>()),
+        faces => roller.trace_faces(
+            program,
+            &faces.split(',').flat_map(str::parse).collect::<Vec<_>>(),
+        ),
     }
 }
 
@@ -67,7 +78,9 @@ fn trace(roller: &mut Roller, program: &Program, how: &str) -> Result<Roll, Erro
 #[wasm_bindgen]
 pub fn roll(id: u32, how: &str) -> Fallible<String> {
     let before = STATE.get();
-    let roll = with_program(id, |program| with_roller(|roller| trace(roller, program, how)))?;
+    let roll = with_program(id, |program| {
+        with_roller(|roller| trace(roller, program, how))
+    })?;
     Ok(format!("{before}\n{}\n{roll}", roll.true_total()))
 }
 
@@ -108,7 +121,13 @@ fn parts(roll: &Roll) -> Vec<Part> {
 
 /// One view of the roll that `state` and `how` gave.
 #[wasm_bindgen]
-pub fn detail(id: u32, state: &str, how: &str, view: &str, limit: Option<usize>) -> Fallible<String> {
+pub fn detail(
+    id: u32,
+    state: &str,
+    how: &str,
+    view: &str,
+    limit: Option<usize>,
+) -> Fallible<String> {
     let mut roller = Roller::from_state(state.parse()?);
     let roll = with_program(id, |program| trace(&mut roller, program, how))?;
     Ok(match view {

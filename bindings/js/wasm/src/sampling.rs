@@ -17,17 +17,23 @@ pub fn fill(id: u32, out: &JsValue, size: usize) -> Fallible<()> {
     let mut totals = vec![0; size.min(SLICE)];
     let mut numbers = vec![0.0; size.min(SLICE)];
     // An array of `bigint` cannot hold a fraction, so there `fill` refuses one.
-    let has_fractions =
-        with_program(id, |program| Ok(program.may_end_on_fraction()))? && out.has_type::<Float64Array>();
+    let has_fractions = with_program(id, |program| Ok(program.may_end_on_fraction()))?
+        && out.has_type::<Float64Array>();
     (0..size).step_by(SLICE).try_for_each(|first| {
         if has_fractions {
             let values = &mut numbers[..SLICE.min(size - first)];
-            with_program(id, |program| with_roller(|roller| roller.fill_values(program, values)))?;
-            out.unchecked_ref::<Float64Array>().subarray(first as u32, (first + values.len()) as u32).copy_from(values);
+            with_program(id, |program| {
+                with_roller(|roller| roller.fill_values(program, values))
+            })?;
+            out.unchecked_ref::<Float64Array>()
+                .subarray(first as u32, (first + values.len()) as u32)
+                .copy_from(values);
             return Ok(());
         }
         let totals = &mut totals[..SLICE.min(size - first)];
-        with_program(id, |program| with_roller(|roller| roller.fill(program, totals)))?;
+        with_program(id, |program| {
+            with_roller(|roller| roller.fill(program, totals))
+        })?;
         copy_out(totals, &mut numbers[..totals.len()], out, first as u32)
     })
 }
@@ -47,7 +53,8 @@ pub fn fill_with(id: u32, out: &JsValue, size: usize, values: &[f64]) -> Fallibl
         match with_roller(|roller| roller.fill_with(template, &columns, &mut totals)) {
             Ok(()) => copy_out(&totals, &mut numbers, out, 0),
             Err(error) if error.kind() == ErrorKind::Fraction && out.has_type::<Float64Array>() => {
-                with_roller(|roller| roller.fill_values_with(template, &columns, &mut numbers)).map_err(thrown)?;
+                with_roller(|roller| roller.fill_values_with(template, &columns, &mut numbers))
+                    .map_err(thrown)?;
                 out.unchecked_ref::<Float64Array>().copy_from(&numbers);
                 Ok(())
             }
@@ -75,17 +82,37 @@ fn copy_out(totals: &[i64], numbers: &mut [f64], out: &JsValue, first: u32) -> F
                 &format!("a number cannot hold {total} exactly; ask for `bigint: true`"),
             ));
         }
-        numbers.iter_mut().zip(totals).for_each(|(number, &total)| *number = total as f64);
+        numbers
+            .iter_mut()
+            .zip(totals)
+            .for_each(|(number, &total)| *number = total as f64);
     }
-    out.unchecked_ref::<Float64Array>().subarray(first, end).copy_from(numbers);
+    out.unchecked_ref::<Float64Array>()
+        .subarray(first, end)
+        .copy_from(numbers);
     Ok(())
 }
 
 /// The name of each field, and its value in each of a few rolls.
 #[wasm_bindgen]
 pub fn columns(id: u32, size: usize) -> Fallible<String> {
-    let columns = with_program(id, |program| with_roller(|roller| roller.columns(program, size)))?;
-    let values =
-        |it: dicevm::Column| (it.name, it.numbers.into_iter().map(Outcome::Number).chain(it.outcomes).collect());
-    Ok(json::write(&columns.into_iter().map(values).collect::<Vec<(_, Vec<_>)>>()))
+    let columns = with_program(id, |program| {
+        with_roller(|roller| roller.columns(program, size))
+    })?;
+    let values = |it: dicevm::Column| {
+        (
+            it.name,
+            it.numbers
+                .into_iter()
+                .map(Outcome::Number)
+                .chain(it.outcomes)
+                .collect(),
+        )
+    };
+    Ok(json::write(
+        &columns
+            .into_iter()
+            .map(values)
+            .collect::<Vec<(_, Vec<_>)>>(),
+    ))
 }

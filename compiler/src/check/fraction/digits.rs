@@ -19,11 +19,20 @@ const PLAIN_DENOMINATOR: i64 = 1_000_000;
 impl Rewriter<'_, '_> {
     /// A decimal literal.
     pub(super) fn decimal(&mut self, numerator: i64, denominator: i64) -> RationalExpr {
-        let is_float = self.checker.dialect.exact.is_some() && numerator.max(denominator) >= FLOAT_DENOMINATOR;
-        let plain = if is_float { simplest(numerator.into(), denominator.into()) } else { None };
-        let plain = plain.filter(|&(_, plain)| plain <= PLAIN_DENOMINATOR && denominator > PLAIN_DENOMINATOR);
+        let is_float =
+            self.checker.dialect.exact.is_some() && numerator.max(denominator) >= FLOAT_DENOMINATOR;
+        let plain = if is_float {
+            simplest(numerator.into(), denominator.into())
+        } else {
+            None
+        };
+        let plain = plain
+            .filter(|&(_, plain)| plain <= PLAIN_DENOMINATOR && denominator > PLAIN_DENOMINATOR);
         let (numerator, denominator) = plain.unwrap_or((numerator, denominator));
-        RationalExpr { numerator: self.constant(numerator), denominator: self.constant(denominator) }
+        RationalExpr {
+            numerator: self.constant(numerator),
+            denominator: self.constant(denominator),
+        }
     }
 
     /// The product, if its constant factor has too many digits.
@@ -33,17 +42,27 @@ impl Rewriter<'_, '_> {
         right: RationalExpr,
     ) -> Option<RationalExpr> {
         self.checker.dialect.exact.as_ref()?;
-        let denominator = i128::from(self.value(left.denominator)?) * i128::from(self.value(right.denominator)?);
+        let denominator =
+            i128::from(self.value(left.denominator)?) * i128::from(self.value(right.denominator)?);
         if denominator <= FLOAT_DENOMINATOR.into() {
             return None;
         }
         let (left_rolled, left_factor) = self.rolled_and_factor(left.numerator);
         let (right_rolled, right_factor) = self.rolled_and_factor(right.numerator);
-        let (factor, denominator) = simplest(i128::from(left_factor) * i128::from(right_factor), denominator)?;
+        let (factor, denominator) = simplest(
+            i128::from(left_factor) * i128::from(right_factor),
+            denominator,
+        )?;
         let factor = self.constant(factor);
-        let rolled = left_rolled.into_iter().chain(right_rolled).reduce(|left, right| self.times(left, right));
+        let rolled = left_rolled
+            .into_iter()
+            .chain(right_rolled)
+            .reduce(|left, right| self.times(left, right));
         let numerator = rolled.map_or(factor, |rolled| self.times(rolled, factor));
-        Some(RationalExpr { numerator, denominator: self.constant(denominator) })
+        Some(RationalExpr {
+            numerator,
+            denominator: self.constant(denominator),
+        })
     }
 
     /// A numerator as what is rolled in it, and the constant that multiplies that.
@@ -68,8 +87,9 @@ impl Rewriter<'_, '_> {
 /// The simplest fraction that a float cannot tell from this one, if that fits in 64 bits.
 fn simplest(numerator: i128, denominator: i128) -> Option<(i64, i64)> {
     let value = numerator as f64 / denominator as f64;
-    let is_same_float =
-        |&(above, below): &(i128, i128)| (above as f64 / below as f64 - value).abs() * FLOAT_PRECISION <= value.abs();
+    let is_same_float = |&(above, below): &(i128, i128)| {
+        (above as f64 / below as f64 - value).abs() * FLOAT_PRECISION <= value.abs()
+    };
     let (above, below) = convergents(numerator, denominator).find(is_same_float)?;
     above.try_into().ok().zip(below.try_into().ok())
 }
@@ -83,7 +103,10 @@ pub fn convergents(numerator: i128, denominator: i128) -> impl Iterator<Item = (
     std::iter::from_fn(move || {
         let quotient = dividend.checked_div(divisor)?;
         (dividend, divisor) = (divisor, dividend % divisor);
-        let next = (quotient * latest.0 + before.0, quotient * latest.1 + before.1);
+        let next = (
+            quotient * latest.0 + before.0,
+            quotient * latest.1 + before.1,
+        );
         before = std::mem::replace(&mut latest, next);
         Some((numerator.signum() * latest.0, latest.1))
     })

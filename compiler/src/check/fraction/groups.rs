@@ -20,11 +20,20 @@ pub(super) struct EachDie {
 
 impl Checker<'_> {
     /// The group `id`, as in `{3d6+1}>5`: a `for` over the dice of its `member`, which scores what each comes to.
-    pub(in crate::check) fn each_die(&mut self, id: NodeId, member: NodeId, score: Score<NodeId>) -> ExprId {
+    pub(in crate::check) fn each_die(
+        &mut self,
+        id: NodeId,
+        member: NodeId,
+        score: Score<NodeId>,
+    ) -> ExprId {
         let site = self.site(id);
         let term = self.syntax.terms_in_arithmetic(member)[0];
         let element = self.new_holder(NodeType::Number, site.span);
-        let each_die = Some(EachDie { term, element, rolled: Vec::new() });
+        let each_die = Some(EachDie {
+            term,
+            element,
+            rolled: Vec::new(),
+        });
         let mut rewriter = Rewriter {
             checker: self,
             site,
@@ -33,18 +42,34 @@ impl Checker<'_> {
             each_die,
             clears_divisors: false,
         };
-        let Ok(worth) = rewriter.worth(member, score) else { unreachable!("it has names from the start") };
+        let Ok(worth) = rewriter.worth(member, score) else {
+            unreachable!("it has names from the start")
+        };
         let value = rewriter.with_names(worth);
         let mut rolled = rewriter.each_die.map_or(Vec::new(), |it| it.rolled);
 
         let dice = self.expr(term);
-        let pool = rolled.pop_if(|last| *last == dice).unwrap_or_else(|| self.ir.load(dice, site.span));
-        let cost = RoundCost { dice: 1, steps: self.cost_of(id) };
-        let each = Expr::For(Box::new(ForExpr { pool, element, test: None, value, sums: 0, cost }));
+        let pool = rolled
+            .pop_if(|last| *last == dice)
+            .unwrap_or_else(|| self.ir.load(dice, site.span));
+        let cost = RoundCost {
+            dice: 1,
+            steps: self.cost_of(id),
+        };
+        let each = Expr::For(Box::new(ForExpr {
+            pool,
+            element,
+            test: None,
+            value,
+            sums: 0,
+            cost,
+        }));
         let each = self.ir.add(each, unnoted(site.span));
         // Adding 0 gives the group an instruction, for a trace to note.
         let total = self.ir.binary_with(Binary::Add, each, 0, site);
-        rolled.into_iter().rfold(total, |body, value| self.ir.binding(value, body, site.span))
+        rolled
+            .into_iter()
+            .rfold(total, |body, value| self.ir.binding(value, body, site.span))
     }
 }
 
@@ -52,7 +77,9 @@ impl Rewriter<'_, '_> {
     /// What the `member` is worth against a target: 1, -1 or 0.
     fn worth(&mut self, member: NodeId, score: Score<NodeId>) -> Rewritten<ExprId> {
         let mut value = self.exactly(member)?;
-        let FailureRule::When(failure) = score.failure else { return self.meets(value, score.success) };
+        let FailureRule::When(failure) = score.failure else {
+            return self.meets(value, score.success);
+        };
         value.numerator = self.share(value.numerator)?;
         let succeeds = self.meets(value, score.success)?;
         let fails = self.meets(value, failure)?;
@@ -65,11 +92,17 @@ impl Rewriter<'_, '_> {
 
     fn meets(&mut self, value: RationalExpr, point: Point<NodeId>) -> Rewritten<ExprId> {
         let number = self.exactly(point.number)?;
-        Ok(self.combine(Binary::Compare(point.compare), value, number)?.numerator)
+        Ok(self
+            .combine(Binary::Compare(point.compare), value, number)?
+            .numerator)
     }
 
     /// A group, as the list of its members' numerators over one denominator.
-    pub(super) fn group(&mut self, id: NodeId, members: &[RationalExpr]) -> Rewritten<RationalExpr> {
+    pub(super) fn group(
+        &mut self,
+        id: NodeId,
+        members: &[RationalExpr],
+    ) -> Rewritten<RationalExpr> {
         let mut denominator = self.constant(1);
         for member in members {
             let factor = match self.value(denominator).zip(self.value(member.denominator)) {
@@ -84,7 +117,10 @@ impl Rewriter<'_, '_> {
             self.times(member.numerator, factor)
         };
         let numerators: Vec<_> = members.iter().map(&mut scaled).collect();
-        Ok(RationalExpr { numerator: self.checker.ir.list(numerators, self.checker.site(id)), denominator })
+        Ok(RationalExpr {
+            numerator: self.checker.ir.list(numerators, self.checker.site(id)),
+            denominator,
+        })
     }
 
     /// Such a `pool` after some `modifiers`, whose whole `numbers` are scaled to match it.
@@ -101,18 +137,33 @@ impl Rewriter<'_, '_> {
             let is_amount = matches!(modifier.step, Step::Select(_));
             let mut step = modifier.step.map(|_| {
                 let number = numbers.next().expect("each number is an operand");
-                if is_amount { number } else { self.times(number, scale) }
+                if is_amount {
+                    number
+                } else {
+                    self.times(number, scale)
+                }
             });
             if let Step::Filter(filter) = &mut step {
                 filter.scale = Some(scale);
             } else if let Step::Score(score) = &mut step {
                 if score.failure == FailureRule::LowestFace {
-                    score.failure = FailureRule::When(Point { compare: Compare::AtMost, number: scale });
+                    score.failure = FailureRule::When(Point {
+                        compare: Compare::AtMost,
+                        number: scale,
+                    });
                 }
                 pool.denominator = self.constant(1);
             }
-            let site = Site { note: (index + 1 == modifiers.len()).then_some(id), ..self.checker.site(id) };
-            let modify = Expr::Modify { pool: pool.numerator, step, written: modifier.written, extends_term: false };
+            let site = Site {
+                note: (index + 1 == modifiers.len()).then_some(id),
+                ..self.checker.site(id)
+            };
+            let modify = Expr::Modify {
+                pool: pool.numerator,
+                step,
+                written: modifier.written,
+                extends_term: false,
+            };
             pool.numerator = self.checker.ir.add(modify, site);
         }
         pool

@@ -64,12 +64,16 @@ impl<'b> Checker<'b> {
         if how == Whole::Scaled {
             return self.scaled(id, site);
         }
-        self.rewrite(site, RationalExtent::AllFractions, |rewriter| rewriter.whole_node(id, how))
+        self.rewrite(site, RationalExtent::AllFractions, |rewriter| {
+            rewriter.whole_node(id, how)
+        })
     }
 
     /// A product or quotient with a decimal, worked out exactly and rounded down.
     pub(super) fn scaled_by_decimal(&mut self, id: NodeId) -> ExprId {
-        self.rewrite(self.site(id), RationalExtent::Decimals, |rewriter| rewriter.whole_node(id, DOWN))
+        self.rewrite(self.site(id), RationalExtent::Decimals, |rewriter| {
+            rewriter.whole_node(id, DOWN)
+        })
     }
 
     /// `left // right`.
@@ -100,26 +104,44 @@ impl<'b> Checker<'b> {
 
 impl<'a, 'b> Rewriter<'a, 'b> {
     fn new(checker: &'a mut Checker<'b>, site: Site, reach: RationalExtent) -> Self {
-        Self { checker, site, reach, bound: None, each_die: None, clears_divisors: false }
+        Self {
+            checker,
+            site,
+            reach,
+            bound: None,
+            each_die: None,
+            clears_divisors: false,
+        }
     }
 
     /// `result`, after the values that it shares have been bound.
     fn with_names(&mut self, result: ExprId) -> ExprId {
         let bound = self.bound.take().into_iter().flatten();
-        bound.rfold(result, |body, value| self.checker.ir.binding(value, body, self.site.span))
+        bound.rfold(result, |body, value| {
+            self.checker.ir.binding(value, body, self.site.span)
+        })
     }
 
     /// A quotient whose denominator may be used only once, and may have either sign.
     fn crosswise(&mut self, left: RationalExpr, right: RationalExpr) -> RationalExpr {
         let numerator = self.times(left.numerator, right.denominator);
         let denominator = self.times(right.numerator, left.denominator);
-        RationalExpr { numerator, denominator: self.placed(denominator, self.span(right.numerator)) }
+        RationalExpr {
+            numerator,
+            denominator: self.placed(denominator, self.span(right.numerator)),
+        }
     }
 
     /// What is divided and rounded in the end. This one denominator is used once, and may have
     /// either sign, so a rolled divisor here needs no name.
     fn last_division(&mut self, id: NodeId) -> Rewritten<RationalExpr> {
-        let Kind::Infix { operator: Infix::Apply(operator), left, right, .. } = self.checker.syntax[id].kind else {
+        let Kind::Infix {
+            operator: Infix::Apply(operator),
+            left,
+            right,
+            ..
+        } = self.checker.syntax[id].kind
+        else {
             return self.exactly(id);
         };
         if operator != DIVIDE && self.reach == RationalExtent::AllFractions {
@@ -149,8 +171,18 @@ impl<'a, 'b> Rewriter<'a, 'b> {
             match visit {
                 RationalTask::Enter(id) if self.is_exact_step(id) => {
                     self.mark_as_exact(id);
-                    visits.push(RationalTask::Leave { id, first_operand: results.len() });
-                    visits.extend(self.checker.syntax.operands(id).into_iter().rev().map(RationalTask::Enter));
+                    visits.push(RationalTask::Leave {
+                        id,
+                        first_operand: results.len(),
+                    });
+                    visits.extend(
+                        self.checker
+                            .syntax
+                            .operands(id)
+                            .into_iter()
+                            .rev()
+                            .map(RationalTask::Enter),
+                    );
                 }
                 RationalTask::Enter(id) => results.push(self.whole_operand(id)?),
                 RationalTask::Leave { id, first_operand } => {
@@ -186,8 +218,11 @@ impl<'a, 'b> Rewriter<'a, 'b> {
         let total = self.checker.total_as_written(id);
         let numerator = match &mut self.each_die {
             Some(each) => {
-                let (rolled, read) =
-                    if id == each.term { (self.checker.expr(id), each.element) } else { (total, total) };
+                let (rolled, read) = if id == each.term {
+                    (self.checker.expr(id), each.element)
+                } else {
+                    (total, total)
+                };
                 if self.checker.ir.value(rolled).is_none() {
                     each.rolled.push(rolled);
                 }
@@ -196,19 +231,34 @@ impl<'a, 'b> Rewriter<'a, 'b> {
             None if self.bound.is_some() => self.share(total)?,
             None => total,
         };
-        Ok(RationalExpr { numerator, denominator: self.constant(1) })
+        Ok(RationalExpr {
+            numerator,
+            denominator: self.constant(1),
+        })
     }
 
     fn step(&mut self, id: NodeId, operands: &[RationalExpr]) -> Rewritten<RationalExpr> {
         let syntax = self.checker.syntax;
         match syntax[id].kind {
-            Kind::Decimal { numerator, denominator } => Ok(self.decimal(numerator, denominator)),
+            Kind::Decimal {
+                numerator,
+                denominator,
+            } => Ok(self.decimal(numerator, denominator)),
             Kind::Group { .. } => self.group(id, operands),
-            Kind::Modified { modifiers, .. } => Ok(self.modified(id, operands[0], &syntax[modifiers], &operands[1..])),
+            Kind::Modified { modifiers, .. } => {
+                Ok(self.modified(id, operands[0], &syntax[modifiers], &operands[1..]))
+            }
             Kind::Call(function, _) => self.call(function, operands),
-            Kind::Prefix(Prefix::Minus, _) => Ok(self.with_sign_changed(Unary::Negate, operands[0])),
-            Kind::Infix { operator: Infix::Apply(operator), .. } => self.combine(operator, operands[0], operands[1]),
-            Kind::Parentheses(_) | Kind::Prefix(..) | Kind::Total { .. } | Kind::Use { .. } => Ok(operands[0]),
+            Kind::Prefix(Prefix::Minus, _) => {
+                Ok(self.with_sign_changed(Unary::Negate, operands[0]))
+            }
+            Kind::Infix {
+                operator: Infix::Apply(operator),
+                ..
+            } => self.combine(operator, operands[0], operands[1]),
+            Kind::Parentheses(_) | Kind::Prefix(..) | Kind::Total { .. } | Kind::Use { .. } => {
+                Ok(operands[0])
+            }
             Kind::Number(_)
             | Kind::Parameter(_)
             | Kind::Word(_)
@@ -234,35 +284,68 @@ impl<'a, 'b> Rewriter<'a, 'b> {
         let first = operands[0];
         if let Some(how) = Whole::of(function, self.checker.dialect.round()) {
             let numerator = self.whole(first, how, unnoted(self.site.span));
-            return Ok(RationalExpr { numerator, denominator: self.constant(1) });
+            return Ok(RationalExpr {
+                numerator,
+                denominator: self.constant(1),
+            });
         }
         if function == Function::Abs {
             return Ok(self.with_sign_changed(Unary::Abs, first));
         }
-        let operators = [(Function::Pow, Binary::Power), (Function::Min, Binary::Min), (Function::Max, Binary::Max)];
-        let (_, operator) = operators.into_iter().find(|(known, _)| *known == function).expect("it keeps fractions");
-        operands[1..].iter().try_fold(first, |result, &next| self.combine(operator, result, next))
+        let operators = [
+            (Function::Pow, Binary::Power),
+            (Function::Min, Binary::Min),
+            (Function::Max, Binary::Max),
+        ];
+        let (_, operator) = operators
+            .into_iter()
+            .find(|(known, _)| *known == function)
+            .expect("it keeps fractions");
+        operands[1..]
+            .iter()
+            .try_fold(first, |result, &next| self.combine(operator, result, next))
     }
 
     fn with_sign_changed(&mut self, operator: Unary, operand: RationalExpr) -> RationalExpr {
-        RationalExpr { numerator: self.change(operator, operand.numerator), ..operand }
+        RationalExpr {
+            numerator: self.change(operator, operand.numerator),
+            ..operand
+        }
     }
 
-    fn combine(&mut self, operator: Binary, left: RationalExpr, right: RationalExpr) -> Rewritten<RationalExpr> {
-        let RationalExpr { numerator, denominator } = match operator {
-            Binary::Multiply if let Some(product) = self.product_with_fewer_digits(left, right) => product,
+    fn combine(
+        &mut self,
+        operator: Binary,
+        left: RationalExpr,
+        right: RationalExpr,
+    ) -> Rewritten<RationalExpr> {
+        let RationalExpr {
+            numerator,
+            denominator,
+        } = match operator {
+            Binary::Multiply if let Some(product) = self.product_with_fewer_digits(left, right) => {
+                product
+            }
             Binary::Multiply => RationalExpr {
                 numerator: self.times(left.numerator, right.numerator),
                 denominator: self.times(left.denominator, right.denominator),
             },
-            Binary::Divide(_) if let Some(quotient) = self.quotient_by_small_roll(left, right) => quotient,
+            Binary::Divide(_) if let Some(quotient) = self.quotient_by_small_roll(left, right) => {
+                quotient
+            }
             Binary::Divide(_) => self.quotient(left, right)?,
             Binary::Power => self.power(left, right)?,
-            Binary::Add | Binary::Subtract | Binary::Remainder | Binary::Min | Binary::Max | Binary::Compare(_) => {
-                self.over_common_denominator(operator, left, right)
-            }
+            Binary::Add
+            | Binary::Subtract
+            | Binary::Remainder
+            | Binary::Min
+            | Binary::Max
+            | Binary::Compare(_) => self.over_common_denominator(operator, left, right),
         };
-        Ok(RationalExpr { numerator, denominator: self.share(denominator)? })
+        Ok(RationalExpr {
+            numerator,
+            denominator: self.share(denominator)?,
+        })
     }
 
     fn quotient(&mut self, left: RationalExpr, right: RationalExpr) -> Rewritten<RationalExpr> {
@@ -272,16 +355,31 @@ impl<'a, 'b> Rewriter<'a, 'b> {
         let sign = self.apply(DIVIDE, divisor, size);
         let factor = self.times(sign, right.denominator);
         // With a divisor of 0 the numerator fails, and the denominator must stay above 0.
-        let size = if self.value(size) == Some(0) { self.constant(1) } else { size };
+        let size = if self.value(size) == Some(0) {
+            self.constant(1)
+        } else {
+            size
+        };
         Ok(RationalExpr {
             numerator: self.times(left.numerator, factor),
             denominator: self.times(left.denominator, size),
         })
     }
 
-    fn power(&mut self, mut base: RationalExpr, mut exponent: RationalExpr) -> Rewritten<RationalExpr> {
-        if self.checker.dialect.exact.is_some() && self.value(exponent.numerator).is_some_and(|exponent| exponent < 0) {
-            let one = RationalExpr { numerator: self.constant(1), denominator: self.constant(1) };
+    fn power(
+        &mut self,
+        mut base: RationalExpr,
+        mut exponent: RationalExpr,
+    ) -> Rewritten<RationalExpr> {
+        if self.checker.dialect.exact.is_some()
+            && self
+                .value(exponent.numerator)
+                .is_some_and(|exponent| exponent < 0)
+        {
+            let one = RationalExpr {
+                numerator: self.constant(1),
+                denominator: self.constant(1),
+            };
             base = self.combine(DIVIDE, one, base)?;
             exponent.numerator = self.change(Unary::Negate, exponent.numerator);
         }
@@ -289,7 +387,10 @@ impl<'a, 'b> Rewriter<'a, 'b> {
             exponent.numerator
         } else {
             let reason = "an exponent must be a whole number; round it first with `floor`";
-            let refused = self.checker.ir.add(Expr::Refused(reason), unnoted(self.site.span));
+            let refused = self
+                .checker
+                .ir
+                .add(Expr::Refused(reason), unnoted(self.site.span));
             self.share(refused)?
         };
         let mut denominator = base.denominator;
@@ -297,12 +398,26 @@ impl<'a, 'b> Rewriter<'a, 'b> {
             exponent = self.share(exponent)?;
             denominator = self.apply(Binary::Power, denominator, exponent);
         }
-        Ok(RationalExpr { numerator: self.apply(Binary::Power, base.numerator, exponent), denominator })
+        Ok(RationalExpr {
+            numerator: self.apply(Binary::Power, base.numerator, exponent),
+            denominator,
+        })
     }
 
-    fn over_common_denominator(&mut self, operator: Binary, left: RationalExpr, right: RationalExpr) -> RationalExpr {
-        let (left_scale, right_scale) = match self.value(left.denominator).zip(self.value(right.denominator)) {
-            Some((left, right)) => (self.constant(right / left.gcd(&right)), self.constant(left / left.gcd(&right))),
+    fn over_common_denominator(
+        &mut self,
+        operator: Binary,
+        left: RationalExpr,
+        right: RationalExpr,
+    ) -> RationalExpr {
+        let (left_scale, right_scale) = match self
+            .value(left.denominator)
+            .zip(self.value(right.denominator))
+        {
+            Some((left, right)) => (
+                self.constant(right / left.gcd(&right)),
+                self.constant(left / left.gcd(&right)),
+            ),
             None => (right.denominator, left.denominator),
         };
         let scaled_left = self.times(left.numerator, left_scale);
@@ -310,27 +425,40 @@ impl<'a, 'b> Rewriter<'a, 'b> {
         let is_whole = matches!(operator, Binary::Compare(_));
         RationalExpr {
             numerator: self.apply(operator, scaled_left, scaled_right),
-            denominator: if is_whole { self.constant(1) } else { self.times(left.denominator, left_scale) },
+            denominator: if is_whole {
+                self.constant(1)
+            } else {
+                self.times(left.denominator, left_scale)
+            },
         }
     }
 
     fn reduced(&mut self, fraction: RationalExpr) -> RationalExpr {
-        let Some((numerator, denominator)) = self.value(fraction.numerator).zip(self.value(fraction.denominator))
+        let Some((numerator, denominator)) = self
+            .value(fraction.numerator)
+            .zip(self.value(fraction.denominator))
         else {
             return fraction;
         };
         let common = (numerator % denominator).gcd(&denominator);
-        RationalExpr { numerator: self.constant(numerator / common), denominator: self.constant(denominator / common) }
+        RationalExpr {
+            numerator: self.constant(numerator / common),
+            denominator: self.constant(denominator / common),
+        }
     }
 
     /// Gives a constant its place in the text, where an error will point if it is a divisor of 0.
     fn placed(&mut self, id: ExprId, span: Span) -> ExprId {
-        self.value(id).map_or(id, |value| self.checker.ir.constant(value, span))
+        self.value(id)
+            .map_or(id, |value| self.checker.ir.constant(value, span))
     }
 
     /// An expression for the value of `id` that may be used any number of times.
     fn share(&mut self, id: ExprId) -> Rewritten<ExprId> {
-        if matches!(self.checker.ir[id].expr, Expr::Constant(_) | Expr::Load { .. }) {
+        if matches!(
+            self.checker.ir[id].expr,
+            Expr::Constant(_) | Expr::Load { .. }
+        ) {
             return Ok(id);
         }
         self.bound.as_mut().ok_or(NeedsNames)?.push(id);
@@ -350,7 +478,9 @@ impl<'a, 'b> Rewriter<'a, 'b> {
     }
 
     fn change(&mut self, operator: Unary, operand: ExprId) -> ExprId {
-        self.checker.ir.unary(operator, operand, unnoted(self.span(operand)))
+        self.checker
+            .ir
+            .unary(operator, operand, unnoted(self.span(operand)))
     }
 
     fn apply(&mut self, operator: Binary, left: ExprId, right: ExprId) -> ExprId {

@@ -32,7 +32,8 @@ impl Whole {
             (Function::Round, round),
             (Function::Sign, Self::Sign),
         ];
-        all.into_iter().find_map(|(known, whole)| (known == function).then_some(whole))
+        all.into_iter()
+            .find_map(|(known, whole)| (known == function).then_some(whole))
     }
 }
 
@@ -46,7 +47,10 @@ impl Rewriter<'_, '_> {
     }
 
     pub(super) fn whole(&mut self, fraction: RationalExpr, how: Whole, site: Site) -> ExprId {
-        let RationalExpr { mut numerator, mut denominator } = fraction;
+        let RationalExpr {
+            mut numerator,
+            mut denominator,
+        } = fraction;
         let rounding = match how {
             Whole::Rounded(rounding) => rounding,
             Whole::HalvesUp => {
@@ -57,12 +61,21 @@ impl Rewriter<'_, '_> {
                 Rounding::Down
             }
             Whole::Sign => {
-                let at_most_one = self.checker.ir.binary_with(Binary::Min, numerator, 1, unnoted(site.span));
-                return self.checker.ir.binary_with(Binary::Max, at_most_one, -1, site);
+                let at_most_one =
+                    self.checker
+                        .ir
+                        .binary_with(Binary::Min, numerator, 1, unnoted(site.span));
+                return self
+                    .checker
+                    .ir
+                    .binary_with(Binary::Max, at_most_one, -1, site);
             }
             Whole::Already if self.value(denominator) != Some(1) => {
                 let reason = "a whole number is needed here, and this may be a fraction; round it with `floor`";
-                return self.checker.ir.add(Expr::Refused(reason), unnoted(site.span));
+                return self
+                    .checker
+                    .ir
+                    .add(Expr::Refused(reason), unnoted(site.span));
             }
             Whole::Already => Rounding::Down,
             Whole::Scaled => unreachable!("a scaled result is not divided"),
@@ -71,7 +84,9 @@ impl Rewriter<'_, '_> {
                 Rounding::Down
             }
         };
-        self.checker.ir.binary(Binary::Divide(rounding), numerator, denominator, site)
+        self.checker
+            .ir
+            .binary(Binary::Divide(rounding), numerator, denominator, site)
     }
 
     /// Has a trace note those parts of the result that are rolled, unless it is sure to be whole.
@@ -79,11 +94,25 @@ impl Rewriter<'_, '_> {
         let known = parts.map(|part| self.value(part));
         match known {
             [_, Some(1 | -1)] => return parts,
-            [Some(numerator), Some(denominator)] if numerator.checked_rem(denominator) == Some(0) => return parts,
+            [Some(numerator), Some(denominator)]
+                if numerator.checked_rem(denominator) == Some(0) =>
+            {
+                return parts;
+            }
             _ => self.checker.facts.fraction = Some(known),
         }
         let note = Some(self.checker.syntax.size() as NodeId);
         // Adding 0 gives each an instruction of its own.
-        parts.map(|part| self.checker.ir.binary_with(Binary::Add, part, 0, Site { span: self.span(part), note }))
+        parts.map(|part| {
+            self.checker.ir.binary_with(
+                Binary::Add,
+                part,
+                0,
+                Site {
+                    span: self.span(part),
+                    note,
+                },
+            )
+        })
     }
 }

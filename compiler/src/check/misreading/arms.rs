@@ -15,11 +15,15 @@ impl Review<'_> {
             if let Pattern::Equal(value) = arm.pattern {
                 self.refuse_arm_as_arithmetic(value)?;
             }
-            let Some((from, to)) = self.written_ends(arm.pattern) else { continue };
+            let Some((from, to)) = self.written_ends(arm.pattern) else {
+                continue;
+            };
             // An `else` after arms that hold everything is only a precaution.
             if arm.pattern != Pattern::Else && covered.holds_all(&(from..=to)) {
                 let message = if from > to {
-                    format!("this arm is never taken, since a range goes upward: write `{to}..{from}`")
+                    format!(
+                        "this arm is never taken, since a range goes upward: write `{to}..{from}`"
+                    )
                 } else {
                     "this arm is never taken, since earlier arms hold all that it does; put it before them".to_owned()
                 };
@@ -39,7 +43,9 @@ impl Review<'_> {
         match pattern {
             Pattern::Else => Some((i64::MIN, i64::MAX)),
             Pattern::Equal(value) => end(value).map(|value| (value, value)),
-            Pattern::Between(from, to) => from.map_or(Some(i64::MIN), end).zip(to.map_or(Some(i64::MAX), end)),
+            Pattern::Between(from, to) => from
+                .map_or(Some(i64::MIN), end)
+                .zip(to.map_or(Some(i64::MAX), end)),
         }
     }
 
@@ -49,11 +55,18 @@ impl Review<'_> {
         let message = if let Some((from, to)) = self.dashed_range(inner) {
             // Tables for a d100 write 100 as `00`.
             let to = if to == 0 && from > 0 { 100 } else { to };
-            format!("`{}` would subtract: write `{}..{}` for a range", self.quote(inner), from.min(to), from.max(to))
+            format!(
+                "`{}` would subtract: write `{}..{}` for a range",
+                self.quote(inner),
+                from.min(to),
+                from.max(to)
+            )
         } else if matches!(
             self.syntax[inner].kind,
-            Kind::Infix { operator: Infix::And | Infix::Or | Infix::Apply(Binary::Compare(_)), .. }
-                | Kind::Prefix(Prefix::Not, _)
+            Kind::Infix {
+                operator: Infix::And | Infix::Or | Infix::Apply(Binary::Compare(_)),
+                ..
+            } | Kind::Prefix(Prefix::Not, _)
         ) {
             format!(
                 "`{}` is a test, so this arm would hold only 1 or 0; give each value an arm of its own, as in `match(2d6, 7: 1, 11: 1, else: 0)`",

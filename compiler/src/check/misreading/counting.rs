@@ -13,18 +13,34 @@ impl Review<'_> {
         let test = self.syntax.unwrapped(argument);
         let origin = self.outlines[test].origin;
         let is_test = match self.syntax[origin].kind {
-            Kind::Infix { operator: Infix::Apply(Binary::Compare(_)), left, right, .. } if origin == test => {
-                if self.facts[left].shape == NodeType::Pool || self.facts[right].shape == NodeType::Pool {
+            Kind::Infix {
+                operator: Infix::Apply(Binary::Compare(_)),
+                left,
+                right,
+                ..
+            } if origin == test => {
+                if self.facts[left].shape == NodeType::Pool
+                    || self.facts[right].shape == NodeType::Pool
+                {
                     return Ok(());
                 }
                 // A comparison of two numbers is counted rightly, as 1 or 0.
-                return self.summed_pool(test).map_or(Ok(()), |pool| self.refuse_as_counted(test, Some(pool)));
+                return self
+                    .summed_pool(test)
+                    .map_or(Ok(()), |pool| self.refuse_as_counted(test, Some(pool)));
             }
-            Kind::Infix { operator: Infix::Apply(Binary::Compare(_)) | Infix::And | Infix::Or, .. }
+            Kind::Infix {
+                operator: Infix::Apply(Binary::Compare(_)) | Infix::And | Infix::Or,
+                ..
+            }
             | Kind::Prefix(Prefix::Not, _) => true,
             _ => false,
         };
-        let summed_pool = if self.facts[test].shape == NodeType::Number { self.summed_pool(test) } else { None };
+        let summed_pool = if self.facts[test].shape == NodeType::Number {
+            self.summed_pool(test)
+        } else {
+            None
+        };
         // A sum of pools has a message of its own.
         let is_sum = self.outlines[test].pools_in_arithmetic > 1;
         if is_test || summed_pool.is_some() && !is_sum {
@@ -58,13 +74,24 @@ impl Review<'_> {
                 return Some(if is_in_sight { id } else { origin });
             }
             match self.syntax[id].kind {
-                Kind::Use { arguments, body, .. } if !self.syntax[arguments].is_empty() => waiting.push(body),
-                Kind::Call(Function::Min | Function::Max, arguments) if self.syntax[arguments].len() == 1 => {}
+                Kind::Use {
+                    arguments, body, ..
+                } if !self.syntax[arguments].is_empty() => waiting.push(body),
+                Kind::Call(Function::Min | Function::Max, arguments)
+                    if self.syntax[arguments].len() == 1 => {}
                 Kind::Parentheses(_)
                 | Kind::Prefix(..)
-                | Kind::Infix { operator: Infix::Apply(_) | Infix::And | Infix::Or, .. }
+                | Kind::Infix {
+                    operator: Infix::Apply(_) | Infix::And | Infix::Or,
+                    ..
+                }
                 | Kind::Call(
-                    Function::Abs | Function::Min | Function::Max | Function::Floor | Function::Ceil | Function::Round,
+                    Function::Abs
+                    | Function::Min
+                    | Function::Max
+                    | Function::Floor
+                    | Function::Ceil
+                    | Function::Round,
                     _,
                 ) => waiting.extend(self.syntax.operands(id).into_iter().rev()),
                 _ => {}
@@ -76,17 +103,29 @@ impl Review<'_> {
     /// `count(4d6!>=5)`, where the comparison belongs to the explosion.
     pub(super) fn refuse_comparison_taken_by_modifier(&self, argument: NodeId) -> Fallible<()> {
         let term = self.syntax.unwrapped(argument);
-        let (Kind::Dice { modifiers, .. } | Kind::Modified { modifiers, .. }) = self.syntax[term].kind else {
+        let (Kind::Dice { modifiers, .. } | Kind::Modified { modifiers, .. }) =
+            self.syntax[term].kind
+        else {
             return Ok(());
         };
         let span = self.span(term);
-        let last = self.syntax[modifiers].iter().find(|modifier| modifier.written.end == span.end);
+        let last = self.syntax[modifiers]
+            .iter()
+            .find(|modifier| modifier.written.end == span.end);
         // A modifier with a doubt has a bare number, as `r1` has, and so no comparison.
-        let Some(last) = last.filter(|last| last.doubt.is_none()) else { return Ok(()) };
+        let Some(last) = last.filter(|last| last.doubt.is_none()) else {
+            return Ok(());
+        };
         let Step::Draw(
-            Draw::Explode(Explode { when: Some(point), .. })
-            | Draw::Reroll(Reroll { when: Some(point), .. })
-            | Draw::Unique(Unique { when: Some(point), .. }),
+            Draw::Explode(Explode {
+                when: Some(point), ..
+            })
+            | Draw::Reroll(Reroll {
+                when: Some(point), ..
+            })
+            | Draw::Unique(Unique {
+                when: Some(point), ..
+            }),
         ) = last.step
         else {
             return Ok(());
@@ -94,7 +133,10 @@ impl Review<'_> {
         if self.facts[term].shape != NodeType::Pool {
             return Ok(());
         }
-        let before_number = self.plain(Span { end: self.span(point.number).start, ..span });
+        let before_number = self.plain(Span {
+            end: self.span(point.number).start,
+            ..span
+        });
         let dice = before_number.trim_end_matches(['<', '>', '=', ' ']);
         let message = format!(
             "`{}` is all one modifier, so this would count every die: write `count({dice} {} {})` to count those that compare so, or `let p = {} in count(p)` to count them all",
@@ -111,7 +153,12 @@ impl Review<'_> {
     pub(super) fn refuse_indexes(&self) -> Fallible<()> {
         for &(operand, label) in &self.syntax.labels {
             let is_pool = matches!(self.facts[operand].shape, NodeType::Pool | NodeType::Shown);
-            if !is_pool || matches!(self.syntax[self.syntax.unwrapped(operand)].kind, Kind::Dice { .. }) {
+            if !is_pool
+                || matches!(
+                    self.syntax[self.syntax.unwrapped(operand)].kind,
+                    Kind::Dice { .. }
+                )
+            {
                 continue;
             }
             let index = self.plain(label).trim().to_owned();
@@ -131,8 +178,11 @@ impl Review<'_> {
 
     /// Whether a `label` with this text reads as a number that is worked out. `fire[fire]` only labels a name by itself.
     fn is_computed_index(&self, operand: NodeId, label: Span, text: &str) -> bool {
-        let is_names_and_numbers =
-            self.syntax.labels_of_names.binary_search_by_key(&label.start, |known| known.start).is_ok();
+        let is_names_and_numbers = self
+            .syntax
+            .labels_of_names
+            .binary_search_by_key(&label.start, |known| known.start)
+            .is_ok();
         is_names_and_numbers && text != self.plain(self.span(operand))
     }
 }

@@ -32,8 +32,14 @@ impl Review<'_> {
         let is_values = match self.syntax[origin].kind {
             Kind::Call(Function::Sets | Function::Runs, _) => return Some(ListSource::Sizes),
             Kind::Call(Function::Distinct, _) => return Some(ListSource::Distinct),
-            Kind::Infix { operator: Infix::Range, .. } => true,
-            Kind::Infix { operator: Infix::Join, .. } => is_constant,
+            Kind::Infix {
+                operator: Infix::Range,
+                ..
+            } => true,
+            Kind::Infix {
+                operator: Infix::Join,
+                ..
+            } => is_constant,
             Kind::List(items) | Kind::Group { members: items, .. } => {
                 self.syntax[items].len() > 1 && (is_constant || is_written_here)
             }
@@ -45,7 +51,11 @@ impl Review<'_> {
     /// The text of a list as one argument of a function. Only a list with commas needs its parentheses there.
     fn quote_as_argument(&self, id: NodeId) -> String {
         let inner = self.syntax.unwrapped(id);
-        self.quote(if matches!(self.syntax[inner].kind, Kind::List(_)) { id } else { inner })
+        self.quote(if matches!(self.syntax[inner].kind, Kind::List(_)) {
+            id
+        } else {
+            inner
+        })
     }
 
     /// `1d(1..6)` and `4d6r=(1, 2)`. The `purpose` is what the one number is for.
@@ -112,7 +122,8 @@ impl Review<'_> {
             return self.refuse_summed_side(right, compare.mirrored(), left, true);
         }
         // Where all is written out, as in `1..3 == 6`, nobody is asking about membership.
-        let is_all_written = self.outlines[left].is_constant_list && self.outlines[left].has_written_size;
+        let is_all_written =
+            self.outlines[left].is_constant_list && self.outlines[left].has_written_size;
         if is_all_written && self.is_literal(right) {
             return Ok(());
         }
@@ -121,20 +132,40 @@ impl Review<'_> {
     }
 
     /// Refuses a `side` that is a list, whose total would `compare` so with the `other` side.
-    fn refuse_summed_side(&self, side: NodeId, compare: Compare, other: NodeId, counts_other: bool) -> Fallible<()> {
-        let Some(listing) = self.listing(side) else { return Ok(()) };
+    fn refuse_summed_side(
+        &self,
+        side: NodeId,
+        compare: Compare,
+        other: NodeId,
+        counts_other: bool,
+    ) -> Fallible<()> {
+        let Some(listing) = self.listing(side) else {
+            return Ok(());
+        };
         let list = self.quote_as_argument(side);
         let other = self.quote(other);
         let sign = compare.symbol();
         // "Not equal to a list" means equal to none of its values.
         let any_value = |value: &str| match compare {
             Compare::NotEqual => format!("count({list} == {value}) == 0"),
-            _ => format!("count({list} {} {value}) > 0", if compare == Compare::Equal { "==" } else { sign }),
+            _ => format!(
+                "count({list} {} {value}) > 0",
+                if compare == Compare::Equal {
+                    "=="
+                } else {
+                    sign
+                }
+            ),
         };
         let likely = match listing {
-            _ if counts_other => format!("`count(for x in {other} where {})` to test each value", any_value("x")),
+            _ if counts_other => format!(
+                "`count(for x in {other} where {})` to test each value",
+                any_value("x")
+            ),
             ListSource::Values => format!("`{}` to test each value", any_value(&other)),
-            ListSource::Sizes => format!("`max({list})` for the largest size, `count({list})` for how many there are"),
+            ListSource::Sizes => format!(
+                "`max({list})` for the largest size, `count({list})` for how many there are"
+            ),
             ListSource::Distinct => format!("`count({list})` for how many values there are"),
         };
         let message = format!(
@@ -148,7 +179,9 @@ impl Review<'_> {
         if !self.is_literal(operand) && self.listing(operand) != Some(ListSource::Values) {
             return Ok(());
         }
-        let Kind::Infix { written, .. } = self.syntax[whole].kind else { return Ok(()) };
+        let Kind::Infix { written, .. } = self.syntax[whole].kind else {
+            return Ok(());
+        };
         let message = format!(
             "`{}` joins two tests, and `{}` alone is not one; repeat the comparison, as in `let x = 1d6 in x == 1 or x == 6`",
             self.plain(written),
@@ -164,9 +197,15 @@ impl Review<'_> {
         left: NodeId,
         right: NodeId,
     ) -> Fallible<()> {
-        let is_comparison =
-            matches!(self.syntax[left].kind, Kind::Infix { operator: Infix::Apply(Binary::Compare(_)), .. });
-        let is_target = self.facts[left].shape == NodeType::Scored && self.outlines[join].is_counted;
+        let is_comparison = matches!(
+            self.syntax[left].kind,
+            Kind::Infix {
+                operator: Infix::Apply(Binary::Compare(_)),
+                ..
+            }
+        );
+        let is_target =
+            self.facts[left].shape == NodeType::Scored && self.outlines[join].is_counted;
         if !(is_comparison || is_target) || !self.is_literal(right) {
             return Ok(());
         }
@@ -180,7 +219,13 @@ impl Review<'_> {
     /// The two numbers of `7-9`, which is how rulebooks write a range.
     #[inline]
     pub(super) fn dashed_range(&self, id: NodeId) -> Option<(i64, i64)> {
-        let Kind::Infix { operator: Infix::Apply(Binary::Subtract), left, right, .. } = self.syntax[id].kind else {
+        let Kind::Infix {
+            operator: Infix::Apply(Binary::Subtract),
+            left,
+            right,
+            ..
+        } = self.syntax[id].kind
+        else {
             return None;
         };
         self.literal(left).zip(self.literal(right))
@@ -246,14 +291,19 @@ impl Review<'_> {
 
     fn refuse_arithmetic_as_pool(&self, argument: NodeId, min_pools: u8) -> Fallible<()> {
         let outline = self.outlines[argument];
-        if self.facts[argument].shape != NodeType::Number || outline.pools_in_arithmetic < min_pools {
+        if self.facts[argument].shape != NodeType::Number || outline.pools_in_arithmetic < min_pools
+        {
             return Ok(());
         }
         let summands = self.syntax.summands(outline.origin);
-        let is_sum_of_pools =
-            summands.iter().all(|summand| !summand.is_subtracted && self.facts[summand.node].shape == NodeType::Pool);
+        let is_sum_of_pools = summands.iter().all(|summand| {
+            !summand.is_subtracted && self.facts[summand.node].shape == NodeType::Pool
+        });
         let likely = if is_sum_of_pools && summands.len() <= 4 {
-            let pools: Vec<_> = summands.iter().map(|summand| self.quote(summand.node)).collect();
+            let pools: Vec<_> = summands
+                .iter()
+                .map(|summand| self.quote(summand.node))
+                .collect();
             format!("write `{}` for all the dice", pools.join(" | "))
         } else {
             "join pools or change each die, as in `2d6 | 1d8` and `4d6 .+ 1`".to_owned()

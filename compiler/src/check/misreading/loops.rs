@@ -16,11 +16,23 @@ impl Review<'_> {
     pub(super) fn refuse_fields_reset_by_a_name(&self) -> Fallible<()> {
         let mut reads_state = None;
         for id in 0..=self.syntax.root() {
-            let Kind::Loop { next, .. } = self.syntax[id].kind else { continue };
+            let Kind::Loop { next, .. } = self.syntax[id].kind else {
+                continue;
+            };
             for (name, value) in self.names_given_as(next) {
-                let NodeType::Record(record) = self.facts[value].shape else { continue };
-                let Some(field) = self.facts.fields(record).iter().find(|field| field.is_partial) else { continue };
-                if reads_state.get_or_insert_with(|| self.nodes_that_read_a_state())[value as usize] {
+                let NodeType::Record(record) = self.facts[value].shape else {
+                    continue;
+                };
+                let Some(field) = self
+                    .facts
+                    .fields(record)
+                    .iter()
+                    .find(|field| field.is_partial)
+                else {
+                    continue;
+                };
+                if reads_state.get_or_insert_with(|| self.nodes_that_read_a_state())[value as usize]
+                {
                     let message = format!(
                         "a branch of `{}` has no `{}`, and a named record would make that 0, not leave it unchanged; put the branches straight after `do`, or give the field in every branch",
                         self.quote(name),
@@ -40,11 +52,17 @@ impl Review<'_> {
         while let Some(id) = waiting.pop() {
             match self.syntax[id].kind {
                 Kind::Name { value } => names.push((id, self.outlines[value].origin)),
-                Kind::Parentheses(inner) | Kind::Let { body: inner, .. } | Kind::Use { body: inner, .. } => {
+                Kind::Parentheses(inner)
+                | Kind::Let { body: inner, .. }
+                | Kind::Use { body: inner, .. } => {
                     waiting.push(inner);
                 }
-                Kind::If { then, otherwise, .. } => waiting.extend([otherwise, then]),
-                Kind::Match { arms, .. } => waiting.extend(self.syntax[arms].iter().rev().map(|arm| arm.value)),
+                Kind::If {
+                    then, otherwise, ..
+                } => waiting.extend([otherwise, then]),
+                Kind::Match { arms, .. } => {
+                    waiting.extend(self.syntax[arms].iter().rev().map(|arm| arm.value))
+                }
                 _ => {}
             }
         }
@@ -58,7 +76,11 @@ impl Review<'_> {
             reads_state.push(match self.syntax[id].kind {
                 Kind::Bound { like } => like.is_some(),
                 Kind::Name { value } => reads_state[value as usize],
-                _ => self.syntax.operands(id).iter().any(|&operand| reads_state[operand as usize]),
+                _ => self
+                    .syntax
+                    .operands(id)
+                    .iter()
+                    .any(|&operand| reads_state[operand as usize]),
             });
         }
         reads_state

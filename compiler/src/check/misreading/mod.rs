@@ -7,7 +7,10 @@
 //!   passes through `4d6>=(@t)` with `t` = 7 still rolls.
 //! - A warning stands only beside a result that is right, as that of `3d6kh4` is.
 
-#![expect(clippy::wildcard_enum_match_arm, reason = "to a check, every form that it does not look for is alike")]
+#![expect(
+    clippy::wildcard_enum_match_arm,
+    reason = "to a check, every form that it does not look for is alike"
+)]
 
 mod arms;
 mod counting;
@@ -38,7 +41,14 @@ pub(super) fn refuse(
     text: Sources,
     warnings: &mut Warnings,
 ) -> Fallible<()> {
-    let mut review = Review { syntax, facts, ir, text, outlines: Outlines::of(syntax, facts), warnings };
+    let mut review = Review {
+        syntax,
+        facts,
+        ir,
+        text,
+        outlines: Outlines::of(syntax, facts),
+        warnings,
+    };
     for id in 0..=syntax.root() {
         review.node(id)?;
     }
@@ -69,18 +79,39 @@ impl Review<'_> {
     fn node(&mut self, id: NodeId) -> Fallible<()> {
         let syntax = self.syntax;
         match syntax[id].kind {
-            Kind::Dice { count, die, modifiers, .. } => self.dice(id, count, die, &syntax[modifiers]),
+            Kind::Dice {
+                count,
+                die,
+                modifiers,
+                ..
+            } => self.dice(id, count, die, &syntax[modifiers]),
             Kind::Modified { pool, modifiers } => {
                 self.refuse_die_after_call(pool, &syntax[modifiers])?;
                 self.refuse_face_as_group_target(pool, &syntax[modifiers])?;
                 let has_written_size = self.outlines[pool].has_written_size;
-                self.modifiers(id, ModifiedPool { facts: self.facts[pool].pool, has_written_size }, &syntax[modifiers])
+                self.modifiers(
+                    id,
+                    ModifiedPool {
+                        facts: self.facts[pool].pool,
+                        has_written_size,
+                    },
+                    &syntax[modifiers],
+                )
             }
-            Kind::Group { members, ranking } if !syntax[ranking].is_empty() => {
-                self.modifiers(id, self.dice_of_member(syntax[members][0]), &syntax[ranking])
+            Kind::Group { members, ranking } if !syntax[ranking].is_empty() => self.modifiers(
+                id,
+                self.dice_of_member(syntax[members][0]),
+                &syntax[ranking],
+            ),
+            Kind::Group { members: items, .. } | Kind::List(items) => {
+                self.refuse_dashed_items(&syntax[items])
             }
-            Kind::Group { members: items, .. } | Kind::List(items) => self.refuse_dashed_items(&syntax[items]),
-            Kind::Infix { operator, left, right, .. } => self.infix(id, operator, left, right),
+            Kind::Infix {
+                operator,
+                left,
+                right,
+                ..
+            } => self.infix(id, operator, left, right),
             Kind::Call(function, arguments) => self.call(function, &syntax[arguments]),
             Kind::For { pool, .. } => self.refuse_sum_of_pools(pool),
             Kind::Match { subject, arms } => {
@@ -107,12 +138,20 @@ impl Review<'_> {
     }
 
     #[inline]
-    fn dice(&mut self, id: NodeId, count: Option<NodeId>, die: WrittenDie, modifiers: &[Modifier]) -> Fallible<()> {
+    fn dice(
+        &mut self,
+        id: NodeId,
+        count: Option<NodeId>,
+        die: WrittenDie,
+        modifiers: &[Modifier],
+    ) -> Fallible<()> {
         if let Some(count) = count {
             self.refuse_list_as_number(count, "the number of dice")?;
         }
         match die {
-            WrittenDie::Sides(sides, _) => self.refuse_list_as_number(sides, "the number of sides")?,
+            WrittenDie::Sides(sides, _) => {
+                self.refuse_list_as_number(sides, "the number of sides")?
+            }
             WrittenDie::Custom(faces) => self.refuse_dashed_faces(&self.syntax[faces])?,
             WrittenDie::Fate { .. } => {}
         }
@@ -121,7 +160,11 @@ impl Review<'_> {
         }
         let size = count.map_or(Some(1), |count| self.facts[count].value);
         let base_dice = ModifiedPool {
-            facts: PoolInfo { is_dice: true, term: self.facts[id].pool.term, ..PoolInfo::list(size) },
+            facts: PoolInfo {
+                is_dice: true,
+                term: self.facts[id].pool.term,
+                ..PoolInfo::list(size)
+            },
             has_written_size: count.is_none_or(|count| self.is_literal(count)),
         };
         self.modifiers(id, base_dice, modifiers)?;
@@ -129,7 +172,12 @@ impl Review<'_> {
     }
 
     /// Goes through the `modifiers` of the node `id` in the order in which they run.
-    fn modifiers(&mut self, id: NodeId, mut pool: ModifiedPool, modifiers: &[Modifier]) -> Fallible<()> {
+    fn modifiers(
+        &mut self,
+        id: NodeId,
+        mut pool: ModifiedPool,
+        modifiers: &[Modifier],
+    ) -> Fallible<()> {
         for modifier in modifiers {
             for number in modifier.step.numbers() {
                 self.refuse_list_as_number(number, "the number of a modifier")?;
@@ -146,7 +194,10 @@ impl Review<'_> {
 
     /// The dice that a group of one `member` ranks together.
     fn dice_of_member(&self, member: NodeId) -> ModifiedPool {
-        let mut pool = ModifiedPool { facts: PoolInfo::list(Some(0)), has_written_size: true };
+        let mut pool = ModifiedPool {
+            facts: PoolInfo::list(Some(0)),
+            has_written_size: true,
+        };
         for summand in self.syntax.summands(member) {
             if matches!(self.syntax[summand.node].kind, Kind::Dice { .. }) {
                 pool.facts = pool.facts.joined(self.facts[summand.node].pool);
@@ -205,9 +256,9 @@ impl Review<'_> {
                 self.refuse_number_as_deck(arguments[1])?;
                 self.refuse_sum_as_pool(arguments[1])
             }
-            Function::Min | Function::Max if arguments.len() > 1 => {
-                arguments.iter().try_for_each(|&argument| self.refuse_summed_sizes(argument))
-            }
+            Function::Min | Function::Max if arguments.len() > 1 => arguments
+                .iter()
+                .try_for_each(|&argument| self.refuse_summed_sizes(argument)),
             Function::Min
             | Function::Max
             | Function::Commonest
@@ -250,11 +301,18 @@ impl Review<'_> {
     /// The value of a literal, which may have a sign.
     #[inline]
     fn literal(&self, id: NodeId) -> Option<i64> {
-        if self.is_literal(id) { self.facts[id].value } else { None }
+        if self.is_literal(id) {
+            self.facts[id].value
+        } else {
+            None
+        }
     }
 
     fn has_only_literals(&self, modifier: &Modifier) -> bool {
-        modifier.step.numbers().all(|number| self.is_literal(number))
+        modifier
+            .step
+            .numbers()
+            .all(|number| self.is_literal(number))
     }
 
     /// A modifier's step with its numbers, if none of them is rolled.
@@ -265,15 +323,23 @@ impl Review<'_> {
 
     /// The faces of the term that a pool is, if the text alone gives them.
     fn written_faces(&self, pool: PoolInfo) -> Option<&Faces> {
-        let Kind::Dice { die, .. } = self.syntax[pool.term?.node].kind else { return None };
-        if self.is_written_die(die) { pool.faces(self.ir) } else { None }
+        let Kind::Dice { die, .. } = self.syntax[pool.term?.node].kind else {
+            return None;
+        };
+        if self.is_written_die(die) {
+            pool.faces(self.ir)
+        } else {
+            None
+        }
     }
 
     fn is_written_die(&self, die: WrittenDie) -> bool {
         match die {
             WrittenDie::Sides(sides, _) => self.is_literal(sides),
             WrittenDie::Fate { .. } => true,
-            WrittenDie::Custom(faces) => self.syntax[faces].iter().all(|&face| self.is_literal(face)),
+            WrittenDie::Custom(faces) => {
+                self.syntax[faces].iter().all(|&face| self.is_literal(face))
+            }
         }
     }
 }

@@ -50,7 +50,10 @@ impl Index<NodeId> for Outlines {
 impl Outlines {
     #[inline]
     pub fn of(syntax: &Syntax, facts: &TypeTable) -> Self {
-        let mut outlines = Self { nodes: SmallVec::with_capacity(syntax.size()), has_target: false };
+        let mut outlines = Self {
+            nodes: SmallVec::with_capacity(syntax.size()),
+            has_target: false,
+        };
         for id in 0..=syntax.root() {
             let outline = outlines.outline(syntax, facts, id);
             outlines.nodes.push(outline);
@@ -80,41 +83,71 @@ impl Outlines {
         };
         match syntax[id].kind {
             Kind::Number(_) | Kind::Decimal { .. } => outline.is_literal_arithmetic = true,
-            Kind::Parentheses(inner) | Kind::Prefix(Prefix::Plus, inner) => return self.passed_on(inner),
-            Kind::Name { value: inner } | Kind::Use { body: inner, .. } | Kind::Let { body: inner, .. } => {
+            Kind::Parentheses(inner) | Kind::Prefix(Prefix::Plus, inner) => {
+                return self.passed_on(inner);
+            }
+            Kind::Name { value: inner }
+            | Kind::Use { body: inner, .. }
+            | Kind::Let { body: inner, .. } => {
                 // A name takes any value, as a parameter does.
-                return Outline { is_literal_arithmetic: false, has_written_size: false, ..self.passed_on(inner) };
+                return Outline {
+                    is_literal_arithmetic: false,
+                    has_written_size: false,
+                    ..self.passed_on(inner)
+                };
             }
             Kind::Prefix(Prefix::Minus | Prefix::PlusMinus, inner) => {
-                return Outline { origin: id, ..self.passed_on(inner) };
+                return Outline {
+                    origin: id,
+                    ..self.passed_on(inner)
+                };
             }
-            Kind::Dice { count, modifiers, .. } => {
-                outline.has_written_size =
-                    count.is_none_or(|count| syntax.is_literal(count)) && keeps_by_literals(syntax, modifiers);
+            Kind::Dice {
+                count, modifiers, ..
+            } => {
+                outline.has_written_size = count.is_none_or(|count| syntax.is_literal(count))
+                    && keeps_by_literals(syntax, modifiers);
             }
             Kind::Modified { pool, modifiers } => {
-                outline.has_written_size = self[pool].has_written_size && keeps_by_literals(syntax, modifiers);
+                outline.has_written_size =
+                    self[pool].has_written_size && keeps_by_literals(syntax, modifiers);
             }
             Kind::List(items) | Kind::Group { members: items, .. } => {
                 outline.has_written_size = true;
-                outline.is_constant_list = syntax[items].iter().all(|&item| facts[item].value.is_some());
+                outline.is_constant_list = syntax[items]
+                    .iter()
+                    .all(|&item| facts[item].value.is_some());
             }
-            Kind::Infix { operator, left, right, .. } => {
-                self.infix(&mut outline, syntax, facts, operator, [left, right])
-            }
+            Kind::Infix {
+                operator,
+                left,
+                right,
+                ..
+            } => self.infix(&mut outline, syntax, facts, operator, [left, right]),
             Kind::Call(Function::Count, arguments) => {
                 self.nodes[syntax.unwrapped(syntax[arguments][0]) as usize].is_counted = true;
             }
-            Kind::Call(Function::Deal, arguments) => outline.has_written_size = syntax.is_literal(syntax[arguments][0]),
+            Kind::Call(Function::Deal, arguments) => {
+                outline.has_written_size = syntax.is_literal(syntax[arguments][0])
+            }
             Kind::Call(Function::Repeat, arguments) => {
                 outline.has_written_size = syntax.is_literal(syntax[arguments][0]);
                 outline.rounding = self[syntax[arguments][1]].rounding;
             }
-            Kind::Call(Function::Abs | Function::Min | Function::Max | Function::Sum, arguments) => {
-                outline.rounding = syntax[arguments].iter().find_map(|&argument| self[argument].rounding);
+            Kind::Call(
+                Function::Abs | Function::Min | Function::Max | Function::Sum,
+                arguments,
+            ) => {
+                outline.rounding = syntax[arguments]
+                    .iter()
+                    .find_map(|&argument| self[argument].rounding);
             }
-            Kind::If { then, otherwise, .. } => outline.rounding = self[then].rounding.or(self[otherwise].rounding),
-            Kind::Match { arms, .. } => outline.rounding = syntax[arms].iter().find_map(|arm| self[arm.value].rounding),
+            Kind::If {
+                then, otherwise, ..
+            } => outline.rounding = self[then].rounding.or(self[otherwise].rounding),
+            Kind::Match { arms, .. } => {
+                outline.rounding = syntax[arms].iter().find_map(|arm| self[arm.value].rounding)
+            }
             Kind::For { value, .. } => outline.rounding = self[value].rounding,
             Kind::Parameter(_)
             | Kind::Prefix(Prefix::Not, _)
@@ -133,7 +166,11 @@ impl Outlines {
     /// The outline of a node that only passes on what `inner` gives.
     #[inline]
     fn passed_on(&self, inner: NodeId) -> Outline {
-        Outline { is_counted: false, is_start_of_sum: false, ..self[inner] }
+        Outline {
+            is_counted: false,
+            is_start_of_sum: false,
+            ..self[inner]
+        }
     }
 
     #[inline]
@@ -149,10 +186,13 @@ impl Outlines {
         match operator {
             Infix::Apply(Binary::Compare(_)) | Infix::And | Infix::Or | Infix::FloorDivide => {}
             Infix::Apply(binary) => {
-                self.nodes[left as usize].is_start_of_sum = matches!(binary, Binary::Add | Binary::Subtract);
-                outline.is_literal_arithmetic = self[left].is_literal_arithmetic && self[right].is_literal_arithmetic;
-                outline.pools_in_arithmetic =
-                    self[left].pools_in_arithmetic.saturating_add(self[right].pools_in_arithmetic);
+                self.nodes[left as usize].is_start_of_sum =
+                    matches!(binary, Binary::Add | Binary::Subtract);
+                outline.is_literal_arithmetic =
+                    self[left].is_literal_arithmetic && self[right].is_literal_arithmetic;
+                outline.pools_in_arithmetic = self[left]
+                    .pools_in_arithmetic
+                    .saturating_add(self[right].pools_in_arithmetic);
                 outline.rounding = if rounds_down(facts, outline, binary, sides) {
                     Some(outline.origin)
                 } else {
@@ -164,20 +204,28 @@ impl Outlines {
                 outline.is_constant_list = sides.iter().all(|&end| facts[end].value.is_some());
             }
             Infix::Join => {
-                let has_written_size =
-                    |side: NodeId| facts[side].shape != NodeType::Pool || self[side].has_written_size;
-                let is_constant = |side: NodeId| facts[side].value.is_some() || self[side].is_constant_list;
+                let has_written_size = |side: NodeId| {
+                    facts[side].shape != NodeType::Pool || self[side].has_written_size
+                };
+                let is_constant =
+                    |side: NodeId| facts[side].value.is_some() || self[side].is_constant_list;
                 outline.has_written_size = sides.into_iter().all(has_written_size);
                 outline.is_constant_list = sides.into_iter().all(is_constant);
             }
-            Infix::AddToEach | Infix::SubtractFromEach => outline.has_written_size = self[left].has_written_size,
+            Infix::AddToEach | Infix::SubtractFromEach => {
+                outline.has_written_size = self[left].has_written_size
+            }
         }
     }
 }
 
 fn keeps_by_literals(syntax: &Syntax, modifiers: Modifiers) -> bool {
-    let selections = syntax[modifiers].iter().filter(|modifier| matches!(modifier.step, Step::Select(_)));
-    selections.flat_map(|modifier| modifier.step.numbers()).all(|number| syntax.is_literal(number))
+    let selections = syntax[modifiers]
+        .iter()
+        .filter(|modifier| matches!(modifier.step, Step::Select(_)));
+    selections
+        .flat_map(|modifier| modifier.step.numbers())
+        .all(|number| syntax.is_literal(number))
 }
 
 /// Whether the operator with this `outline` may lose a fraction. A quotient of literals such as `10/2` does not, and
@@ -188,12 +236,16 @@ fn rounds_down(facts: &TypeTable, outline: &Outline, operator: Binary, sides: [N
         return false;
     }
     if operator == Binary::Multiply {
-        return sides.iter().any(|&side| facts[side].fractions == Fractional::Decimal);
+        return sides
+            .iter()
+            .any(|&side| facts[side].fractions == Fractional::Decimal);
     }
     if !matches!(operator, Binary::Divide(_)) {
         return false;
     }
     let [dividend, divisor] = sides.map(|side| facts[side].value);
-    let remainder = dividend.zip(divisor).and_then(|(dividend, divisor)| dividend.checked_rem(divisor));
+    let remainder = dividend
+        .zip(divisor)
+        .and_then(|(dividend, divisor)| dividend.checked_rem(divisor));
     !(outline.is_literal_arithmetic && remainder == Some(0))
 }

@@ -31,26 +31,43 @@ impl Review<'_> {
         }
         let tests = self.word_tests();
         let tested_nodes: BTreeSet<_> = tests.iter().map(|test| test.word).collect();
-        let is_given = |id: &NodeId| matches!(self.syntax[*id].kind, Kind::Word(_)) && !tested_nodes.contains(id);
-        let given: BTreeSet<_> = (0..=self.syntax.root()).filter(is_given).map(|id| self.word(id)).collect();
+        let is_given = |id: &NodeId| {
+            matches!(self.syntax[*id].kind, Kind::Word(_)) && !tested_nodes.contains(id)
+        };
+        let given: BTreeSet<_> = (0..=self.syntax.root())
+            .filter(is_given)
+            .map(|id| self.word(id))
+            .collect();
         let tested: BTreeSet<_> = tested_nodes.iter().map(|&id| self.word(id)).collect();
 
-        let never_given = tests.iter().filter(|test| !given.contains(self.word(test.word)));
+        let never_given = tests
+            .iter()
+            .filter(|test| !given.contains(self.word(test.word)));
         for (index, test) in never_given.enumerate() {
             let word = self.word(test.word);
             let meant = if index < MAX_SPELLING_CHECKS {
-                given.difference(&tested).find(|other| is_misspelling(word, other))
+                given
+                    .difference(&tested)
+                    .find(|other| is_misspelling(word, other))
             } else {
                 None
             };
-            let is_in_rules_file = self.text.map.place_of(self.span(test.word)).document.is_some();
+            let is_in_rules_file = self
+                .text
+                .map
+                .place_of(self.span(test.word))
+                .document
+                .is_some();
             let is_rolled = self.facts[test.subject].value.is_none();
             let advice = match meant {
                 Some(meant) => format!("did you mean `\"{meant}\"`?"),
                 None if test.asks_for_equal && is_rolled && !is_in_rules_file => listed(&given),
                 None => continue,
             };
-            let message = format!("no part of this roll can give `{}`; {advice}", self.quote(test.word));
+            let message = format!(
+                "no part of this roll can give `{}`; {advice}",
+                self.quote(test.word)
+            );
             return Err(ambiguous(self.span(test.word), message));
         }
         Ok(())
@@ -58,7 +75,10 @@ impl Review<'_> {
 
     /// The spelling of a node that is a word.
     fn word(&self, id: NodeId) -> &str {
-        self.facts[id].value.and_then(|number| self.syntax.vocabulary.word(number)).unwrap_or_default()
+        self.facts[id]
+            .value
+            .and_then(|number| self.syntax.vocabulary.word(number))
+            .unwrap_or_default()
     }
 
     fn word_tests(&self) -> Vec<WordTest> {
@@ -66,12 +86,21 @@ impl Review<'_> {
         let mut add = |word: NodeId, subject: NodeId, asks_for_equal: bool| {
             let word = self.syntax.unwrapped(word);
             if matches!(self.syntax[word].kind, Kind::Word(_)) {
-                tests.push(WordTest { word, subject, asks_for_equal });
+                tests.push(WordTest {
+                    word,
+                    subject,
+                    asks_for_equal,
+                });
             }
         };
         for id in 0..=self.syntax.root() {
             match self.syntax[id].kind {
-                Kind::Infix { operator: Infix::Apply(Binary::Compare(compare)), left, right, .. } => {
+                Kind::Infix {
+                    operator: Infix::Apply(Binary::Compare(compare)),
+                    left,
+                    right,
+                    ..
+                } => {
                     add(left, right, compare == Compare::Equal);
                     add(right, left, compare == Compare::Equal);
                 }
@@ -100,7 +129,15 @@ fn is_misspelling(word: &str, other: &str) -> bool {
 /// The end of a message, which lists the first of the words that are `given`.
 fn listed(given: &BTreeSet<&str>) -> String {
     const MAX_LISTED: usize = 8;
-    let words: Vec<_> = given.iter().take(MAX_LISTED).map(|word| format!("\"{}\"", crate::shortened(word))).collect();
-    let more = if given.len() > MAX_LISTED { ", …" } else { "" };
+    let words: Vec<_> = given
+        .iter()
+        .take(MAX_LISTED)
+        .map(|word| format!("\"{}\"", crate::shortened(word)))
+        .collect();
+    let more = if given.len() > MAX_LISTED {
+        ", …"
+    } else {
+        ""
+    };
     format!("its words are {}{more}", words.join(", "))
 }

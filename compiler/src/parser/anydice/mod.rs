@@ -20,28 +20,50 @@ struct Pointer {
 }
 
 fn point(start: usize, len: usize, message: impl Into<String>) -> Option<Pointer> {
-    Some(Pointer { start, len, message: message.into() })
+    Some(Pointer {
+        start,
+        len,
+        message: message.into(),
+    })
 }
 
 impl Parser<'_> {
     /// `problem`, or a better one if the parser stopped at a piece of AnyDice.
     #[cold]
     pub(super) fn point_from_anydice(&self, problem: Problem) -> Problem {
-        if !self.dialect.gives_advice || !matches!(problem.kind(), ErrorKind::Syntax | ErrorKind::Unbound) {
+        if !self.dialect.gives_advice
+            || !matches!(problem.kind(), ErrorKind::Syntax | ErrorKind::Unbound)
+        {
             return problem;
         }
-        match self.anydice_statement().or_else(|| self.anydice_call()).or_else(|| self.anydice_sign()) {
-            Some(Pointer { start, len, message }) => {
-                Problem::new(problem.kind(), message).at(self.text.span(start, start + len))
-            }
+        match self
+            .anydice_statement()
+            .or_else(|| self.anydice_call())
+            .or_else(|| self.anydice_sign())
+        {
+            Some(Pointer {
+                start,
+                len,
+                message,
+            }) => Problem::new(problem.kind(), message).at(self.text.span(start, start + len)),
             None => problem,
         }
     }
 
     /// `d{1..6}`, which parses, but is never valid.
     pub(super) fn refuse_range_of_faces(&self, faces: &[NodeId]) -> Fallible<()> {
-        let is_range = |node: &&SyntaxNode| matches!(node.kind, Kind::Infix { operator: Infix::Range, .. });
-        let Some(range) = faces.iter().map(|&face| &self.tree[face]).find(is_range) else { return Ok(()) };
+        let is_range = |node: &&SyntaxNode| {
+            matches!(
+                node.kind,
+                Kind::Infix {
+                    operator: Infix::Range,
+                    ..
+                }
+            )
+        };
+        let Some(range) = faces.iter().map(|&face| &self.tree[face]).find(is_range) else {
+            return Ok(());
+        };
         let message = "a range cannot stand for faces: write `d6` for 1 to 6, `d{2, 3, 4}` for a few, or `deal(1, 5..30)` for any range";
         Err(self.syntax(range.span, message))
     }
@@ -52,9 +74,16 @@ impl Parser<'_> {
         [self.next.start, last].into_iter().find_map(|start| {
             let before = &self.plain[..start];
             let word = lexer::word(&self.plain[start..]);
-            let after = self.plain[start + word.len()..].lines().next().unwrap_or_default().trim();
+            let after = self.plain[start + word.len()..]
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .trim();
             // A line in parentheses may be a field or an arm.
-            let stands_alone = before.rsplit('\n').next().is_some_and(|line| line.trim().is_empty())
+            let stands_alone = before
+                .rsplit('\n')
+                .next()
+                .is_some_and(|line| line.trim().is_empty())
                 && before.matches('(').count() <= before.matches(')').count();
             if start != self.next.start && !stands_alone && word != "loop" {
                 return None;
@@ -71,7 +100,9 @@ impl Parser<'_> {
         }
         let start = self.next.start - gap.len();
         let call = bracketed(&self.plain[start..])?;
-        let dice = self.plain[..start].trim_end_matches(lexer::is_word_character).len();
+        let dice = self.plain[..start]
+            .trim_end_matches(lexer::is_word_character)
+            .len();
         if let Some(ours) = term(&self.plain[dice..start + call.len()]) {
             return point(dice, start + call.len() - dice, translated(&ours, call));
         }
@@ -99,7 +130,9 @@ impl Parser<'_> {
         point(
             start,
             call.len(),
-            format!("square brackets hold a label here, not a call; this one is written as in `{example}`"),
+            format!(
+                "square brackets hold a label here, not a call; this one is written as in `{example}`"
+            ),
         )
     }
 
@@ -107,28 +140,45 @@ impl Parser<'_> {
         let start = self.next.start;
         let rest = self.rest();
         let before = &self.plain[..self.last_end];
-        let follows_operand = before
-            .ends_with(|last| lexer::is_word_character(last) || matches!(last, ')' | '}' | '!' | '"'))
-            && !lexer::KEYWORDS.contains(&last_word(before));
+        let follows_operand = before.ends_with(|last| {
+            lexer::is_word_character(last) || matches!(last, ')' | '}' | '!' | '"')
+        }) && !lexer::KEYWORDS.contains(&last_word(before));
         match rest.as_bytes() {
             [b'&', b'&', ..] => point(start, 2, "`&&` is written `and`"),
             [b'&', ..] => point(start, 1, "`&` is written `and`"),
-            [b'|', ..] if before.ends_with('|') && !self.spaced() => point(start - 1, 2, "`||` is written `or`"),
-            [b'!', next, ..] if !follows_operand && *next != b'=' => {
-                point(start, 1, "`!` explodes the dice before it; to negate a test, write `not …`")
+            [b'|', ..] if before.ends_with('|') && !self.spaced() => {
+                point(start - 1, 2, "`||` is written `or`")
             }
+            [b'!', next, ..] if !follows_operand && *next != b'=' => point(
+                start,
+                1,
+                "`!` explodes the dice before it; to negate a test, write `not …`",
+            ),
             [b'\\', ..] => {
                 let len = rest[1..].find('\\').map_or(1, |end| end + 2);
-                point(start, len, "a comment runs to the end of its line here: write `# …`")
+                point(
+                    start,
+                    len,
+                    "a comment runs to the end of its line here: write `# …`",
+                )
             }
             [b'@', ..] if before.ends_with(|last: char| last.is_ascii_digit() || last == '}') => {
                 self.anydice_position()
             }
-            [b'{', ..] if follows_operand && is_in_condition(before) => {
-                point(start, 1, "an `if` has no braces, and always has an `else`: write `if … then … else …`")
-            }
-            [b':', ..] if before.rfind("d{") > before.rfind('}') && before.rfind("d{") > before.rfind('(') => {
-                point(start, 1, "a face is listed as many times as it comes up, as in `d{0, 0, 0, 1}`")
+            [b'{', ..] if follows_operand && is_in_condition(before) => point(
+                start,
+                1,
+                "an `if` has no braces, and always has an `else`: write `if … then … else …`",
+            ),
+            [b':', ..]
+                if before.rfind("d{") > before.rfind('}')
+                    && before.rfind("d{") > before.rfind('(') =>
+            {
+                point(
+                    start,
+                    1,
+                    "a face is listed as many times as it comes up, as in `d{0, 0, 0, 1}`",
+                )
             }
             _ => None,
         }
@@ -151,7 +201,9 @@ impl Parser<'_> {
             return point(
                 start,
                 end - start,
-                format!("`@` starts a parameter here; for the die of a rank, write `nth({pool}, {rank})`"),
+                format!(
+                    "`@` starts a parameter here; for the die of a rank, write `nth({pool}, {rank})`"
+                ),
             );
         }
         point(
@@ -164,7 +216,12 @@ impl Parser<'_> {
 
 /// What to say of a `word` and what comes `after` it on its line, if they are a statement.
 fn statement(word: &str, after: &str, stands_alone: bool) -> Option<String> {
-    let is_loop_over = || after.split_whitespace().nth(1).is_some_and(|second| lexer::word(second) == "over");
+    let is_loop_over = || {
+        after
+            .split_whitespace()
+            .nth(1)
+            .is_some_and(|second| lexer::word(second) == "over")
+    };
     Some(match word {
         "output" if !after.starts_with(['=', ':']) => {
             let (expression, name) = after.split_once(" named").map_or((after, None), |(left, right)| (left, Some(right)));
@@ -194,7 +251,11 @@ fn statement(word: &str, after: &str, stands_alone: bool) -> Option<String> {
 }
 
 fn translated(ours: &str, call: &str) -> String {
-    let caveat = if call.starts_with("[explode") { ", which has no limit of depth" } else { "" };
+    let caveat = if call.starts_with("[explode") {
+        ", which has no limit of depth"
+    } else {
+        ""
+    };
     format!("square brackets hold a label here, not a call: write `{ours}`{caveat}")
 }
 
@@ -218,5 +279,6 @@ fn is_in_condition(text: &str) -> bool {
 }
 
 fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    text.split(|character| !lexer::is_word_character(character)).filter(|word| !word.is_empty())
+    text.split(|character| !lexer::is_word_character(character))
+        .filter(|word| !word.is_empty())
 }

@@ -29,9 +29,21 @@ type Operator = (&'static str, Infix, TabletopPrecedence);
 const USUAL_OPERATORS: [Operator; 5] = [
     ("+", Infix::Apply(Binary::Add), TabletopPrecedence::Sum),
     ("-", Infix::Apply(Binary::Subtract), TabletopPrecedence::Sum),
-    ("*", Infix::Apply(Binary::Multiply), TabletopPrecedence::Product),
-    ("/", Infix::Apply(Binary::Divide(Rounding::Down)), TabletopPrecedence::Product),
-    ("%", Infix::Apply(Binary::Remainder), TabletopPrecedence::Product),
+    (
+        "*",
+        Infix::Apply(Binary::Multiply),
+        TabletopPrecedence::Product,
+    ),
+    (
+        "/",
+        Infix::Apply(Binary::Divide(Rounding::Down)),
+        TabletopPrecedence::Product,
+    ),
+    (
+        "%",
+        Infix::Apply(Binary::Remainder),
+        TabletopPrecedence::Product,
+    ),
 ];
 
 /// The arithmetic of one dialect.
@@ -63,7 +75,11 @@ impl Parser<'_> {
         let mut stack = Vec::new();
         loop {
             while let Token::Plus | Token::Minus = self.next.token {
-                let sign = if self.next.token == Token::Plus { Prefix::Plus } else { Prefix::Minus };
+                let sign = if self.next.token == Token::Plus {
+                    Prefix::Plus
+                } else {
+                    Prefix::Minus
+                };
                 stack.push(PendingTabletopOperator {
                     operation: TabletopOperation::Sign(sign),
                     written: self.bump()?,
@@ -72,22 +88,43 @@ impl Parser<'_> {
             }
             let leading_labels = std::mem::take(&mut self.labels);
             let mut operand = (grammar.operand)(self)?;
-            self.tree.labels.extend(leading_labels.into_iter().chain(self.labels.drain(..)).map(|it| (operand, it)));
+            self.tree.labels.extend(
+                leading_labels
+                    .into_iter()
+                    .chain(self.labels.drain(..))
+                    .map(|it| (operand, it)),
+            );
 
             let mut operators = grammar.operators.iter().chain(&USUAL_OPERATORS);
-            let next = operators.find(|it| self.rest().starts_with(it.0)).filter(|_| !(grammar.starts_comment)(self));
+            let next = operators
+                .find(|it| self.rest().starts_with(it.0))
+                .filter(|_| !(grammar.starts_comment)(self));
             let is_complete = |last: &mut PendingTabletopOperator| {
-                next.is_none_or(|&(.., level)| level <= last.level && level < TabletopPrecedence::Power)
+                next.is_none_or(|&(.., level)| {
+                    level <= last.level && level < TabletopPrecedence::Power
+                })
             };
-            while let Some(PendingTabletopOperator { operation, written, .. }) = stack.pop_if(is_complete) {
+            while let Some(PendingTabletopOperator {
+                operation, written, ..
+            }) = stack.pop_if(is_complete)
+            {
                 operand = match operation {
                     TabletopOperation::Sign(sign) => self.add_prefix(sign, written, operand),
-                    TabletopOperation::Infix(left, operator) => self.add_infix(left, operator, written, operand),
+                    TabletopOperation::Infix(left, operator) => {
+                        self.add_infix(left, operator, written, operand)
+                    }
                 };
             }
-            let Some(&(symbol, operator, level)) = next else { return Ok(operand) };
-            if !grammar.has_usual_powers && stack.last().is_some_and(|last| last.level >= TabletopPrecedence::Sign) {
-                let message = "it is not known which of these operators goes first there; add parentheses";
+            let Some(&(symbol, operator, level)) = next else {
+                return Ok(operand);
+            };
+            if !grammar.has_usual_powers
+                && stack
+                    .last()
+                    .is_some_and(|last| last.level >= TabletopPrecedence::Sign)
+            {
+                let message =
+                    "it is not known which of these operators goes first there; add parentheses";
                 return Err(ambiguous(self.next_span(), message));
             }
             stack.push(PendingTabletopOperator {
@@ -100,7 +137,11 @@ impl Parser<'_> {
 
     /// Reads the first of these `spellings` that touches what came before, and gives what it means.
     fn touching<T: Copy>(&mut self, spellings: &[(&str, T)]) -> Fallible<Option<T>> {
-        match spellings.iter().find(|(spelling, _)| self.rest().starts_with(spelling)).filter(|_| !self.spaced()) {
+        match spellings
+            .iter()
+            .find(|(spelling, _)| self.rest().starts_with(spelling))
+            .filter(|_| !self.spaced())
+        {
             Some(&(spelling, meaning)) => self.take(spelling.len()).map(|_| Some(meaning)),
             None => Ok(None),
         }
@@ -118,7 +159,9 @@ impl Parser<'_> {
 
     /// The same as a node.
     fn touching_literal(&mut self) -> Fallible<Option<NodeId>> {
-        Ok(self.touching_digits()?.map(|(number, span)| self.tree.add(Kind::Number(number), span)))
+        Ok(self
+            .touching_digits()?
+            .map(|(number, span)| self.tree.add(Kind::Number(number), span)))
     }
 
     /// Reads the number, the parenthesis or the call of one of these `functions` that is next.
@@ -135,7 +178,10 @@ impl Parser<'_> {
     fn call_of(&mut self, functions: &[Function]) -> Fallible<NodeId> {
         let start = self.next.start;
         let word = lexer::word(self.rest());
-        let function = functions.iter().copied().find(|function| function.name() == word);
+        let function = functions
+            .iter()
+            .copied()
+            .find(|function| function.name() == word);
         let is_call = self.token_after(word.len()) == Token::Open;
         let Some(function) = function.filter(|_| is_call) else {
             if !is_call || functions.is_empty() {
@@ -145,21 +191,24 @@ impl Parser<'_> {
             let names: Vec<_> = functions.iter().map(|function| function.name()).collect();
             let found = self.text.quote(span);
             let names = names.join(", ");
-            return Err(
-                self.syntax(span, format!("there is no function `{found}`; those with exact results are {names}"))
-            );
+            return Err(self.syntax(
+                span,
+                format!("there is no function `{found}`; those with exact results are {names}"),
+            ));
         };
         self.take(word.len())?;
         let arguments = self.members(Token::Close, false)?;
         let arguments = self.tree.add_items(&arguments);
-        Ok(self.tree.add(Kind::Call(function, arguments), self.since(start)))
+        Ok(self
+            .tree
+            .add(Kind::Call(function, arguments), self.since(start)))
     }
 
     /// Whether a `d` is next that starts a die and not a word. Some `letters` after it name dice too.
     fn die_is_next(&self, letters: &[char]) -> bool {
-        self.rest()
-            .strip_prefix('d')
-            .is_some_and(|after| after.starts_with(letters) || !after.starts_with(char::is_alphabetic))
+        self.rest().strip_prefix('d').is_some_and(|after| {
+            after.starts_with(letters) || !after.starts_with(char::is_alphabetic)
+        })
     }
 
     /// The die with these `sides`. No dice of no sides are worth 0, and are how a formula leaves a term out.
@@ -167,14 +216,20 @@ impl Parser<'_> {
         let is_zero = |node: NodeId| matches!(self.tree[node].kind, Kind::Number(0));
         let is_empty = count.is_some_and(is_zero) && is_zero(sides);
         WrittenDie::Sides(
-            if is_empty { self.tree.add(Kind::Number(1), self.tree[sides].span) } else { sides },
+            if is_empty {
+                self.tree.add(Kind::Number(1), self.tree[sides].span)
+            } else {
+                sides
+            },
             Numbering::FromOne,
         )
     }
 
     /// A die with these `faces`, whose text is `span`.
     fn listed_die(&mut self, faces: impl Iterator<Item = i64>, span: Span) -> WrittenDie {
-        let faces: Vec<_> = faces.map(|face| self.tree.add(Kind::Number(face), span)).collect();
+        let faces: Vec<_> = faces
+            .map(|face| self.tree.add(Kind::Number(face), span))
+            .collect();
         WrittenDie::Custom(self.tree.add_items(&faces))
     }
 
@@ -192,13 +247,27 @@ impl Parser<'_> {
         start: usize,
     ) -> NodeId {
         let modifiers = self.tree.add_modifiers(modifiers);
-        self.tree.add(Kind::Dice { count, die, bare, modifiers }, self.since(start))
+        self.tree.add(
+            Kind::Dice {
+                count,
+                die,
+                bare,
+                modifiers,
+            },
+            self.since(start),
+        )
     }
 
     /// Adds a group of these `members`, whose text is `bare`, and the `modifiers` for their totals.
     fn add_group(&mut self, members: &[NodeId], bare: Span, modifiers: Vec<Modifier>) -> NodeId {
         let members = self.tree.add_items(members);
-        let group = self.tree.add(Kind::Group { members, ranking: Modifiers::EMPTY }, bare);
+        let group = self.tree.add(
+            Kind::Group {
+                members,
+                ranking: Modifiers::EMPTY,
+            },
+            bare,
+        );
         self.add_after(group, modifiers)
     }
 
@@ -235,8 +304,15 @@ enum Rank {
 impl Rank {
     fn of(self, amount: NodeId) -> Step<NodeId> {
         let [keep_high, keep_low, drop_low, drop_high] =
-            [Self::KeepHigh, Self::KeepLow, Self::DropLow, Self::DropHigh].map(|rank| (rank == self).then_some(amount));
-        Selection::Ranks { keep_high, keep_low, drop_low, drop_high }.into()
+            [Self::KeepHigh, Self::KeepLow, Self::DropLow, Self::DropHigh]
+                .map(|rank| (rank == self).then_some(amount));
+        Selection::Ranks {
+            keep_high,
+            keep_low,
+            drop_low,
+            drop_high,
+        }
+        .into()
     }
 }
 

@@ -22,7 +22,12 @@ static GRAMMAR: Grammar = Grammar {
     has_usual_powers: false,
 };
 
-const FUNCTIONS: [Function; 4] = [Function::Abs, Function::Ceil, Function::Floor, Function::Round];
+const FUNCTIONS: [Function; 4] = [
+    Function::Abs,
+    Function::Ceil,
+    Function::Floor,
+    Function::Round,
+];
 
 impl Parser<'_> {
     pub(crate) fn roll20(&mut self) -> Fallible<NodeId> {
@@ -55,11 +60,17 @@ impl Parser<'_> {
         if self.next.token == Token::OpenBrace {
             return self.roll20_group();
         }
-        let count = if self.die_is_next(&['f']) { None } else { Some(self.roll20_amount()?) };
+        let count = if self.die_is_next(&['f']) {
+            None
+        } else {
+            Some(self.roll20_amount()?)
+        };
         if let Some(operand) = count.filter(|_| self.spaced() || !self.die_is_next(&['f'])) {
             if !self.spaced() && self.rest().starts_with("t[") {
-                return Err(self
-                    .syntax(self.next_span(), "a rollable table is stored in its game, so it cannot be rolled here"));
+                return Err(self.syntax(
+                    self.next_span(),
+                    "a rollable table is stored in its game, so it cannot be rolled here",
+                ));
             }
             return Ok(operand);
         }
@@ -67,8 +78,11 @@ impl Parser<'_> {
         let die = if self.touching(&[("f", ())])?.is_some() {
             WrittenDie::Fate { blanks: 1 }
         } else {
-            let sides =
-                self.sides(start, |parser| !parser.spaced() && parser.roll20_amount_follows(), Self::roll20_amount)?;
+            let sides = self.sides(
+                start,
+                |parser| !parser.spaced() && parser.roll20_amount_follows(),
+                Self::roll20_amount,
+            )?;
             self.die_of(count, sides)
         };
         let bare = self.since(start);
@@ -77,17 +91,27 @@ impl Parser<'_> {
         let end = self.since(start);
         let dice = self.add_dice(count, die, bare, stages.in_order(), start);
         Ok(matches.map_or(dice, |(compare, least, bound)| {
-            let arguments = self.tree.add_items(&[dice, least].into_iter().chain(bound).collect::<Vec<_>>());
-            self.tree.add(Kind::Call(Function::Matches(compare), arguments), end)
+            let arguments = self
+                .tree
+                .add_items(&[dice, least].into_iter().chain(bound).collect::<Vec<_>>());
+            self.tree
+                .add(Kind::Call(Function::Matches(compare), arguments), end)
         }))
     }
 
     pub(super) fn roll20_amount_follows(&self) -> bool {
-        matches!(self.next.token, Token::Number | Token::Decimal | Token::Open) || self.inline_roll_follows()
+        matches!(
+            self.next.token,
+            Token::Number | Token::Decimal | Token::Open
+        ) || self.inline_roll_follows()
     }
 
     pub(super) fn roll20_amount(&mut self) -> Fallible<NodeId> {
-        if self.inline_roll_follows() { self.inline_roll() } else { self.plain_operand(&FUNCTIONS) }
+        if self.inline_roll_follows() {
+            self.inline_roll()
+        } else {
+            self.plain_operand(&FUNCTIONS)
+        }
     }
 
     /// It is a parenthesis whose dice no modifier can see.
@@ -101,7 +125,8 @@ impl Parser<'_> {
                 return Err(parser.cut_short(opener, "this `[[` is never closed; add a `]]`"));
             };
             // A label at the end of a comment has a bracket of its own.
-            let has_label = parser.rest()[..len].contains('[') && parser.rest()[len..].starts_with("]]]");
+            let has_label =
+                parser.rest()[..len].contains('[') && parser.rest()[len..].starts_with("]]]");
             if len > 0 {
                 parser.roll20_comment(parser.next.start + len + usize::from(has_label))?;
             }
@@ -112,20 +137,44 @@ impl Parser<'_> {
         }
         let span = self.since(start);
         let inner = self.tree.add(Kind::Parentheses(inner), span);
-        Ok(self.tree.add(Kind::Total { inner, written: span, takes_number: true }, span))
+        Ok(self.tree.add(
+            Kind::Total {
+                inner,
+                written: span,
+                takes_number: true,
+            },
+            span,
+        ))
     }
 
     fn roll20_group(&mut self) -> Fallible<NodeId> {
         let start = self.next.start;
         let members = self.members(Token::CloseBrace, false)?;
         let bare = self.since(start);
-        let Stages { landing, keeps, target, shown, matches } = self.roll20_modifiers()?;
-        if !landing.is_empty() || matches.is_some() || shown.iter().any(|it| it.step.properties().needs_faces) {
+        let Stages {
+            landing,
+            keeps,
+            target,
+            shown,
+            matches,
+        } = self.roll20_modifiers()?;
+        if !landing.is_empty()
+            || matches.is_some()
+            || shown.iter().any(|it| it.step.properties().needs_faces)
+        {
             let message = "a group takes only keeps, drops and a target; put other modifiers on the dice inside it";
-            return Err(invalid(Span { start: bare.end, ..self.since(start) }, message));
+            return Err(invalid(
+                Span {
+                    start: bare.end,
+                    ..self.since(start)
+                },
+                message,
+            ));
         }
         match members[..] {
-            [member] if !keeps.is_empty() || target.is_some() => self.lone_member(member, bare, keeps, target),
+            [member] if !keeps.is_empty() || target.is_some() => {
+                self.lone_member(member, bare, keeps, target)
+            }
             _ => Ok(self.add_group(&members, bare, keeps.into_iter().chain(target).collect())),
         }
     }
@@ -168,7 +217,9 @@ fn find_macro(comment: &str) -> Option<usize> {
     let mut marks = comment.match_indices(['#', '%']).map(|(at, _)| at);
     marks.find(|&at| {
         let (before, from_mark) = comment.split_at(at);
-        let names_macro = from_mark.strip_prefix('#').is_some_and(|name| name.starts_with(char::is_alphabetic));
+        let names_macro = from_mark
+            .strip_prefix('#')
+            .is_some_and(|name| name.starts_with(char::is_alphabetic));
         from_mark.starts_with("%{") || names_macro && !before.ends_with(char::is_alphanumeric)
     })
 }

@@ -1,6 +1,8 @@
 //! The modifiers of Roll20, which run in stages however they are written.
 
-use dicevm_vm::{Compare, Draw, Explode, Extras, FailureRule, Fallible, Mark, Point, Reroll, Score, Sort, Step};
+use dicevm_vm::{
+    Compare, Draw, Explode, Extras, FailureRule, Fallible, Mark, Point, Reroll, Score, Sort, Step,
+};
 
 use super::{EQUAL_TO_ONE, Rank};
 use crate::lexer::Token;
@@ -32,10 +34,34 @@ const NAMES: [(&str, Roll20Modifier); 19] = [
     ("sd", Roll20Modifier::Sort { descending: true }),
     ("sa", Roll20Modifier::Sort { descending: false }),
     ("s", Roll20Modifier::Sort { descending: false }),
-    ("!!p", Roll20Modifier::Explode { extras: Extras::Compounded, penetrates: true }),
-    ("!!", Roll20Modifier::Explode { extras: Extras::Compounded, penetrates: false }),
-    ("!p", Roll20Modifier::Explode { extras: Extras::Chained, penetrates: true }),
-    ("!", Roll20Modifier::Explode { extras: Extras::Chained, penetrates: false }),
+    (
+        "!!p",
+        Roll20Modifier::Explode {
+            extras: Extras::Compounded,
+            penetrates: true,
+        },
+    ),
+    (
+        "!!",
+        Roll20Modifier::Explode {
+            extras: Extras::Compounded,
+            penetrates: false,
+        },
+    ),
+    (
+        "!p",
+        Roll20Modifier::Explode {
+            extras: Extras::Chained,
+            penetrates: true,
+        },
+    ),
+    (
+        "!",
+        Roll20Modifier::Explode {
+            extras: Extras::Chained,
+            penetrates: false,
+        },
+    ),
     ("ro", Roll20Modifier::Reroll { once: true }),
     ("r", Roll20Modifier::Reroll { once: false }),
     ("kl", Roll20Modifier::Rank(Rank::KeepLow)),
@@ -64,8 +90,17 @@ pub(super) struct Stages {
 
 impl Stages {
     pub fn in_order(mut self) -> Vec<Modifier> {
-        self.landing.iter_mut().skip(1).for_each(|modifier| modifier.manner = Manner::WithPrevious);
-        [self.landing, self.keeps, self.target.into_iter().collect(), self.shown].concat()
+        self.landing
+            .iter_mut()
+            .skip(1)
+            .for_each(|modifier| modifier.manner = Manner::WithPrevious);
+        [
+            self.landing,
+            self.keeps,
+            self.target.into_iter().collect(),
+            self.shown,
+        ]
+        .concat()
     }
 }
 
@@ -79,20 +114,34 @@ impl Parser<'_> {
         loop {
             let start = self.next.start;
             // In `4d6sd1`, the `d` drops a die.
-            let sorts_and_drops = self
-                .rest()
-                .strip_prefix("sd")
-                .is_some_and(|after| after.starts_with(|it: char| it.is_ascii_digit() || "hl".contains(it)));
-            let is_second = if let Some(name) = self.touching(&NAMES[usize::from(sorts_and_drops)..])? {
+            let sorts_and_drops = self.rest().strip_prefix("sd").is_some_and(|after| {
+                after.starts_with(|it: char| it.is_ascii_digit() || "hl".contains(it))
+            });
+            let is_second = if let Some(name) =
+                self.touching(&NAMES[usize::from(sorts_and_drops)..])?
+            {
                 self.roll20_modifier(name, start, &mut stages)?
             } else if let Some(success) = self.signed_point(start)? {
-                let score = Score { success, failure: FailureRule::Never, must_be_possible: false };
-                stages.target.replace(Modifier::new(score.into(), self.since(start))).is_some()
+                let score = Score {
+                    success,
+                    failure: FailureRule::Never,
+                    must_be_possible: false,
+                };
+                stages
+                    .target
+                    .replace(Modifier::new(score.into(), self.since(start)))
+                    .is_some()
                     || stages.matches.is_some()
-            } else if let Some(Modifier { step: Step::Score(score), written, .. }) = &mut stages.target
+            } else if let Some(Modifier {
+                step: Step::Score(score),
+                written,
+                ..
+            }) = &mut stages.target
                 && self.touching(&[("f", ())])?.is_some()
             {
-                let when = self.roll20_point(start)?.ok_or_else(|| self.lacks(start, "a compare point", "1"))?;
+                let when = self
+                    .roll20_point(start)?
+                    .ok_or_else(|| self.lacks(start, "a compare point", "1"))?;
                 *written = written.to(self.since(start));
                 std::mem::replace(&mut score.failure, FailureRule::When(when)) != FailureRule::Never
             } else {
@@ -100,40 +149,76 @@ impl Parser<'_> {
             };
             if is_second {
                 let written = self.text.quote(self.since(start));
-                return Err(invalid(self.since(start), format!("`{written}` is a second modifier of its kind")));
+                return Err(invalid(
+                    self.since(start),
+                    format!("`{written}` is a second modifier of its kind"),
+                ));
             }
         }
     }
 
     /// Reads the rest of a modifier into its stage. Returns whether that already had the one of its kind.
-    fn roll20_modifier(&mut self, name: Roll20Modifier, start: usize, stages: &mut Stages) -> Fallible<bool> {
+    fn roll20_modifier(
+        &mut self,
+        name: Roll20Modifier,
+        start: usize,
+        stages: &mut Stages,
+    ) -> Fallible<bool> {
         let (stage, step) = match name {
-            Roll20Modifier::Explode { extras, penetrates } => {
-                (&mut stages.landing, Explode { when: self.roll20_point(start)?, extras, penetrates }.into())
-            }
+            Roll20Modifier::Explode { extras, penetrates } => (
+                &mut stages.landing,
+                Explode {
+                    when: self.roll20_point(start)?,
+                    extras,
+                    penetrates,
+                }
+                .into(),
+            ),
             Roll20Modifier::Reroll { once } => {
-                let when = self.roll20_point(start)?.unwrap_or_else(|| self.add_point(EQUAL_TO_ONE, self.since(start)));
-                (&mut stages.landing, Reroll { when: Some(when), once }.into())
+                let when = self
+                    .roll20_point(start)?
+                    .unwrap_or_else(|| self.add_point(EQUAL_TO_ONE, self.since(start)));
+                (
+                    &mut stages.landing,
+                    Reroll {
+                        when: Some(when),
+                        once,
+                    }
+                    .into(),
+                )
             }
             Roll20Modifier::Rank(rank) => (&mut stages.keeps, rank.of(self.amount_or(1, start)?)),
-            Roll20Modifier::Mark { success } => {
-                (&mut stages.shown, Mark { when: self.roll20_point(start)?, success }.into())
-            }
+            Roll20Modifier::Mark { success } => (
+                &mut stages.shown,
+                Mark {
+                    when: self.roll20_point(start)?,
+                    success,
+                }
+                .into(),
+            ),
             Roll20Modifier::Sort { descending } => (&mut stages.shown, Sort { descending }.into()),
             Roll20Modifier::Match { counts } => {
                 let least = self.amount_or(2, start)?;
                 let point = self.signed_point(start)?;
-                let matches = (point.map_or(Compare::Equal, |it| it.compare), least, point.map(|it| it.number));
+                let matches = (
+                    point.map_or(Compare::Equal, |it| it.compare),
+                    least,
+                    point.map(|it| it.number),
+                );
                 // Plain `m` only highlights there.
-                return Ok(counts && (stages.matches.replace(matches).is_some() || stages.target.is_some()));
+                return Ok(counts
+                    && (stages.matches.replace(matches).is_some() || stages.target.is_some()));
             }
         };
         stage.push(Modifier::new(step, self.since(start)));
-        Ok(matches!(name, Roll20Modifier::Explode { .. }) && stage.iter().filter(|it| is_explosion(it)).count() > 1)
+        Ok(matches!(name, Roll20Modifier::Explode { .. })
+            && stage.iter().filter(|it| is_explosion(it)).count() > 1)
     }
 
     fn amount_or(&mut self, default: i64, start: usize) -> Fallible<NodeId> {
-        Ok(self.bare_amount()?.unwrap_or_else(|| self.tree.add(Kind::Number(default), self.since(start))))
+        Ok(self
+            .bare_amount()?
+            .unwrap_or_else(|| self.tree.add(Kind::Number(default), self.since(start))))
     }
 
     /// Reads the number or inline roll that touches a modifier, if one does.
@@ -147,19 +232,33 @@ impl Parser<'_> {
 
     fn roll20_point(&mut self, start: usize) -> Fallible<Option<Point<NodeId>>> {
         match self.bare_amount()? {
-            Some(number) => Ok(Some(Point { compare: Compare::Equal, number })),
+            Some(number) => Ok(Some(Point {
+                compare: Compare::Equal,
+                number,
+            })),
             None => self.signed_point(start),
         }
     }
 
     /// Reads a compare point that has its sign, if one is next.
     fn signed_point(&mut self, start: usize) -> Fallible<Option<Point<NodeId>>> {
-        let Some(compare) = self.touching(&COMPARISONS)? else { return Ok(None) };
-        let minus = if self.next.token == Token::Minus { Some(self.bump()?) } else { None };
+        let Some(compare) = self.touching(&COMPARISONS)? else {
+            return Ok(None);
+        };
+        let minus = if self.next.token == Token::Minus {
+            Some(self.bump()?)
+        } else {
+            None
+        };
         if !self.roll20_amount_follows() {
             return Err(self.lacks(start, "a number", "3"));
         }
         let number = self.roll20_amount()?;
-        Ok(Some(Point { compare, number: minus.map_or(number, |minus| self.add_prefix(Prefix::Minus, minus, number)) }))
+        Ok(Some(Point {
+            compare,
+            number: minus.map_or(number, |minus| {
+                self.add_prefix(Prefix::Minus, minus, number)
+            }),
+        }))
     }
 }

@@ -8,7 +8,8 @@ use crate::parser::Parser;
 use crate::warnings::ambiguous;
 
 /// The letters of the modifiers of any dialect that take a number.
-const MODIFIERS: &str = "k kh kl d dl dh p ph pl r ro rr ra e x xo mi ma min max cs cf df sf f mt ms ! !! !p";
+const MODIFIERS: &str =
+    "k kh kl d dl dh p ph pl r ro rr ra e x xo mi ma min max cs cf df sf f mt ms ! !! !p";
 
 /// The modifiers that need no number, and are not words.
 const BARE_MODIFIERS: [&str; 7] = ["kh", "kl", "dl", "dh", "!", "!!", "!p"];
@@ -23,15 +24,23 @@ impl Parser<'_> {
         let text = self.plain[start..end].trim_ascii_end();
         let span = self.text.span(start, start + text.len());
         let touches = self.next.start == self.last_end.max(self.last_label_end);
-        let is_marked = mark_len > 0 || text.starts_with('#') && !(touches && starts_with_amount(&text[1..]));
+        let is_marked =
+            mark_len > 0 || text.starts_with('#') && !(touches && starts_with_amount(&text[1..]));
         if !is_marked {
             if let Some(advice) = lost_notation(text, touches) {
-                let message = format!("`{}` would only be a comment: {advice}", self.text.quote(span));
+                let message = format!(
+                    "`{}` would only be a comment: {advice}",
+                    self.text.quote(span)
+                );
                 return Err(ambiguous(span, message));
             }
             let touches_with_bracket = touches && text.starts_with([')', ']', '}']);
             if has_dice(text) || touches_with_bracket {
-                let doubt = if touches_with_bracket { "its bracket closes nothing" } else { "its dice are not rolled" };
+                let doubt = if touches_with_bracket {
+                    "its bracket closes nothing"
+                } else {
+                    "its dice are not rolled"
+                };
                 let message = format!("`{}` is only a comment: {doubt}", self.text.quote(span));
                 self.warnings.add_in_any_dialect(span, message);
             }
@@ -46,13 +55,19 @@ impl Parser<'_> {
 /// What to write instead of a `comment` that was meant as part of the roll, which it `touches` or not.
 fn lost_notation(comment: &str, touches: bool) -> Option<&'static str> {
     if touches && goes_on_as_notation(comment) {
-        Some("it touches the roll, but is not notation in this dialect; for a comment, put a space before it")
+        Some(
+            "it touches the roll, but is not notation in this dialect; for a comment, put a space before it",
+        )
     } else if starts_with_modifier(comment) {
-        Some("a modifier must touch its dice, and be one of this dialect's; for a label, put it in `[…]`")
+        Some(
+            "a modifier must touch its dice, and be one of this dialect's; for a label, put it in `[…]`",
+        )
     } else if starts_with_dice(comment) {
         Some("to add those dice, put `+` before them; for a label, put them in `[…]`")
     } else if adds_an_amount(comment) {
-        Some("to add or subtract what it has, put the words between in a label, as in `1d8 [fire] + 3`")
+        Some(
+            "to add or subtract what it has, put the words between in a label, as in `1d8 [fire] + 3`",
+        )
     } else {
         None
     }
@@ -64,16 +79,26 @@ fn goes_on_as_notation(text: &str) -> bool {
     match characters.next() {
         Some('.') => starts_with_amount(characters.as_str()),
         Some(first) if first.is_ascii_alphanumeric() || "!<>=^*/%(@".contains(first) => true,
-        Some(first) if first.is_ascii_punctuation() => starts_with_amount(characters.as_str().trim_ascii_start()),
+        Some(first) if first.is_ascii_punctuation() => {
+            starts_with_amount(characters.as_str().trim_ascii_start())
+        }
         Some(_) | None => false,
     }
 }
 
 fn starts_with_modifier(text: &str) -> bool {
-    let first_word = text.split(|next: char| next.is_whitespace() || "+-".contains(next)).next().unwrap_or_default();
-    let mut after_letters = MODIFIERS.split(' ').filter_map(|letters| text.strip_prefix(letters));
+    let first_word = text
+        .split(|next: char| next.is_whitespace() || "+-".contains(next))
+        .next()
+        .unwrap_or_default();
+    let mut after_letters = MODIFIERS
+        .split(' ')
+        .filter_map(|letters| text.strip_prefix(letters));
     BARE_MODIFIERS.contains(&first_word)
-        || after_letters.any(|rest| rest.trim_start_matches(['<', '>', '=', 'h', 'l']).starts_with(is_digit))
+        || after_letters.any(|rest| {
+            rest.trim_start_matches(['<', '>', '=', 'h', 'l'])
+                .starts_with(is_digit)
+        })
 }
 
 /// Whether `comment` has a sign with a number or dice after it, outside any label.
@@ -97,8 +122,15 @@ fn starts_with_signed_amount(text: &str, before: &str) -> bool {
     if is_in_word {
         return false;
     }
-    let after_word = |word: &str| text.strip_prefix(word)?.strip_prefix(' ').map(str::trim_ascii_start);
-    SIGN_WORDS.into_iter().filter_map(after_word).any(starts_with_amount)
+    let after_word = |word: &str| {
+        text.strip_prefix(word)?
+            .strip_prefix(' ')
+            .map(str::trim_ascii_start)
+    };
+    SIGN_WORDS
+        .into_iter()
+        .filter_map(after_word)
+        .any(starts_with_amount)
         || after_word("and").is_some_and(starts_with_dice)
 }
 
@@ -106,8 +138,8 @@ fn starts_with_signed_amount(text: &str, before: &str) -> bool {
 fn starts_with_amount(text: &str) -> bool {
     let text = text.trim_start_matches(['(', '[']);
     let after_digits = text.trim_start_matches(is_digit);
-    let is_number =
-        after_digits.len() < text.len() && !after_digits.starts_with(|next: char| next.is_alphabetic() || next == '/');
+    let is_number = after_digits.len() < text.len()
+        && !after_digits.starts_with(|next: char| next.is_alphabetic() || next == '/');
     is_number || starts_with_dice(text)
 }
 
@@ -115,13 +147,17 @@ fn starts_with_dice(text: &str) -> bool {
     let after_count = text.trim_start_matches(is_digit);
     let has_count = after_count.len() < text.len();
     after_count.strip_prefix('d').is_some_and(|sides| {
-        let is_fate = has_count && sides.strip_prefix('f').is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
+        let is_fate = has_count
+            && sides
+                .strip_prefix('f')
+                .is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
         is_fate || sides.starts_with(is_digit) || sides.starts_with('%')
     })
 }
 
 fn has_dice(text: &str) -> bool {
-    text.split(|character: char| !character.is_alphanumeric() && character != '%').any(starts_with_dice)
+    text.split(|character: char| !character.is_alphanumeric() && character != '%')
+        .any(starts_with_dice)
 }
 
 fn is_digit(character: char) -> bool {

@@ -17,9 +17,15 @@ pub fn place(picture: &mut Picture, section: &Section, frame: ChartFrame) -> i32
         Legend::Heat(scale) => return heat_map::place_colour_scale(picture, scale, frame) + 8,
         Legend::Names(names) | Legend::Ordered(names) => names,
     };
-    let mut entries: Vec<_> = named(names).iter().map(|name| (LABEL.shortened(name, NAME_WIDTH), INK)).collect();
+    let mut entries: Vec<_> = named(names)
+        .iter()
+        .map(|name| (LABEL.shortened(name, NAME_WIDTH), INK))
+        .collect();
     if entries.len() < names.len() {
-        entries.push((format!("{} others", grouped((names.len() - entries.len()) as u64)), MUTED));
+        entries.push((
+            format!("{} others", grouped((names.len() - entries.len()) as u64)),
+            MUTED,
+        ));
     }
     let has_lines = section.panels.iter().any(
         |panel| matches!(&panel.body, Body::Plot(plot) if ![ChartForm::Columns, ChartForm::Stack].contains(&plot.form)),
@@ -29,7 +35,11 @@ pub fn place(picture: &mut Picture, section: &Section, frame: ChartFrame) -> i32
     // On several rows, the entries line up in columns.
     let width = |text: &str| sample + 6 + LABEL.width(text) + 18;
     let is_one_row = entries.iter().map(|(text, _)| width(text)).sum::<i32>() <= frame.width();
-    let column = entries.iter().map(|(text, _)| width(text)).max().unwrap_or(0);
+    let column = entries
+        .iter()
+        .map(|(text, _)| width(text))
+        .max()
+        .unwrap_or(0);
     let mut x = frame.left;
     let mut y = frame.top + ROW / 2;
     for (series, (text, ink)) in entries.into_iter().enumerate() {
@@ -43,7 +53,15 @@ pub fn place(picture: &mut Picture, section: &Section, frame: ChartFrame) -> i32
             pen.line(picture, vec![(x, y), (x + sample, y)]);
             pen.marker(picture, (x + sample / 2, y));
         } else {
-            picture.fill(Area { left: x, right: x + sample, top: y - 6, bottom: y + 6 }, pen.colour);
+            picture.fill(
+                Area {
+                    left: x,
+                    right: x + sample,
+                    top: y - 6,
+                    bottom: y + 6,
+                },
+                pen.colour,
+            );
         }
         picture.write(text, (x + sample + 6, y), Anchor::Start, LABEL, ink);
         x += room;

@@ -33,7 +33,20 @@ const MARKERS: [&[Spot]; 6] = [
     &[(0, -5), (5, 4), (-5, 4)],
     &[(0, -5), (5, 0), (0, 5), (-5, 0)],
     &[(0, 5), (5, -4), (-5, -4)],
-    &[(-5, -3), (-3, -5), (0, -2), (3, -5), (5, -3), (2, 0), (5, 3), (3, 5), (0, 2), (-3, 5), (-5, 3), (-2, 0)],
+    &[
+        (-5, -3),
+        (-3, -5),
+        (0, -2),
+        (3, -5),
+        (5, -3),
+        (2, 0),
+        (5, 3),
+        (3, 5),
+        (0, 2),
+        (-3, 5),
+        (-5, 3),
+        (-2, 0),
+    ],
 ];
 
 /// A legend with more names than this has only the first few, and the other series are grey.
@@ -50,12 +63,24 @@ impl Pen {
     pub fn of(series: usize, legend: &Legend) -> Self {
         let marker = Some(MARKERS[series % MARKERS.len()]);
         match legend {
-            Legend::None | Legend::Heat(_) => Self { colour: COLOURS[0], marker: Some(MARKERS[0]) },
-            Legend::Names(names) if series >= named(names).len() => Self { colour: UNNAMED, marker: None },
-            Legend::Names(_) => Self { colour: COLOURS[series % COLOURS.len()], marker },
+            Legend::None | Legend::Heat(_) => Self {
+                colour: COLOURS[0],
+                marker: Some(MARKERS[0]),
+            },
+            Legend::Names(names) if series >= named(names).len() => Self {
+                colour: UNNAMED,
+                marker: None,
+            },
+            Legend::Names(_) => Self {
+                colour: COLOURS[series % COLOURS.len()],
+                marker,
+            },
             Legend::Ordered(names) => {
                 // The end of the ramp is too faint for a line.
-                Self { colour: ramp(0.86 * series as f64 / (names.len() - 1).max(1) as f64), marker }
+                Self {
+                    colour: ramp(0.86 * series as f64 / (names.len() - 1).max(1) as f64),
+                    marker,
+                }
             }
         }
     }
@@ -75,8 +100,16 @@ impl Pen {
     pub fn marker(self, picture: &mut Picture, (x, y): Spot) {
         let colour = self.colour;
         picture.marks.push(match self.marker {
-            None => PictureMark::Dot { centre: (x, y), radius: 2, colour },
-            Some([]) => PictureMark::Dot { centre: (x, y), radius: 4, colour },
+            None => PictureMark::Dot {
+                centre: (x, y),
+                radius: 2,
+                colour,
+            },
+            Some([]) => PictureMark::Dot {
+                centre: (x, y),
+                radius: 4,
+                colour,
+            },
             Some(corners) => PictureMark::Polygon {
                 spots: corners.iter().map(|(dx, dy)| (x + dx, y + dy)).collect(),
                 colour,
@@ -88,7 +121,11 @@ impl Pen {
 
 /// Those of `names` that get a pen of their own.
 pub fn named(names: &[String]) -> &[String] {
-    if names.len() <= MAX_NAMES { names } else { &names[..COLOURS.len()] }
+    if names.len() <= MAX_NAMES {
+        names
+    } else {
+        &names[..COLOURS.len()]
+    }
 }
 
 /// From dark at 0 to light at 1, so the order survives colour blindness and grey print.

@@ -30,10 +30,19 @@ impl Ruler {
         // The slack keeps a rounding error from adding a step.
         let least_step = (high - low) / f64::from(most) * (1.0 - 1e-9);
         let power = 10_f64.powi(least_step.log10().floor() as i32);
-        let step = [1.0, 2.0, 5.0].into_iter().find(|digit| digit * power >= least_step).unwrap_or(10.0) * power;
+        let step = [1.0, 2.0, 5.0]
+            .into_iter()
+            .find(|digit| digit * power >= least_step)
+            .unwrap_or(10.0)
+            * power;
         let first = (low / step + 1e-9).floor() as i64;
         let last = (high / step - 1e-9).ceil() as i64;
-        Self { unit: scale.unit, step, first, last }
+        Self {
+            unit: scale.unit,
+            step,
+            first,
+            last,
+        }
     }
 
     /// How far along it `number` is, from 0 to 1.
@@ -52,7 +61,14 @@ impl Ruler {
             let number = index as f64 * self.step;
             let shown = rounded(number * factor, 10);
             let is_plain = index == 0 || (1e-3..1e7).contains(&largest);
-            (number, if is_plain { format!("{shown}{sign}") } else { format!("{shown:e}{sign}") })
+            (
+                number,
+                if is_plain {
+                    format!("{shown}{sign}")
+                } else {
+                    format!("{shown:e}{sign}")
+                },
+            )
         };
         (self.first..=self.last).map(tick).collect()
     }

@@ -26,22 +26,42 @@ pub enum Stop {
 
 /// Rolls a sample of the family `Rules` with `die`, which shows a face from 1 to its argument, and
 /// holds what was `compiled` from it to the result. Returns whether it could.
-pub fn check(sample: &Sample, compiled: &Result<Program, Error>, die: &mut dyn FnMut(i64) -> i64) -> bool {
-    let mut roll = Roll { die, faces: Vec::new(), steps_left: 5_000 };
+pub fn check(
+    sample: &Sample,
+    compiled: &Result<Program, Error>,
+    die: &mut dyn FnMut(i64) -> i64,
+) -> bool {
+    let mut roll = Roll {
+        die,
+        faces: Vec::new(),
+        steps_left: 5_000,
+    };
     let expected = roll.value(&sample.tree, &Names::default());
     let faces = roll.faces;
-    let traced = compiled.clone().and_then(|program| Roller::seeded(0).trace_faces(&program, &faces));
+    let traced = compiled
+        .clone()
+        .and_then(|program| Roller::seeded(0).trace_faces(&program, &faces));
     match (expected, traced) {
         (Err(Stop::TooLarge), _) => return false,
         (Ok(value), Ok(traced)) => {
             let words = words_of(sample);
             let expected = (outcome(&value, &words), total(&value, &words));
-            assert_eq!((traced.outcome(), traced.total()), expected, "{sample} on {faces:?}");
+            assert_eq!(
+                (traced.outcome(), traced.total()),
+                expected,
+                "{sample} on {faces:?}"
+            );
         }
-        (Err(Stop::Error), Ok(traced)) => panic!("{sample} on {faces:?} must fail, but gives {}", traced.outcome()),
+        (Err(Stop::Error), Ok(traced)) => panic!(
+            "{sample} on {faces:?} must fail, but gives {}",
+            traced.outcome()
+        ),
         (expected, Err(error)) => assert!(
             expected.is_err()
-                && matches!(error.kind(), ErrorKind::Invalid | ErrorKind::DivisionByZero | ErrorKind::Overflow),
+                && matches!(
+                    error.kind(),
+                    ErrorKind::Invalid | ErrorKind::DivisionByZero | ErrorKind::Overflow
+                ),
             "{sample} on {faces:?}: {error}"
         ),
     }
@@ -50,7 +70,12 @@ pub fn check(sample: &Sample, compiled: &Result<Program, Error>, die: &mut dyn F
 
 /// Each word as it is first spelled, in order of first appearance.
 fn words_of(sample: &Sample) -> Vec<String> {
-    let text: String = sample.definitions.iter().map(ToString::to_string).chain([sample.tree.to_string()]).collect();
+    let text: String = sample
+        .definitions
+        .iter()
+        .map(ToString::to_string)
+        .chain([sample.tree.to_string()])
+        .collect();
     let mut words: Vec<String> = Vec::new();
     for word in text.split('"').skip(1).step_by(2) {
         if place(word, &words).is_none() {
@@ -61,7 +86,9 @@ fn words_of(sample: &Sample) -> Vec<String> {
 }
 
 fn place(word: &str, words: &[String]) -> Option<usize> {
-    words.iter().position(|known| known.eq_ignore_ascii_case(word))
+    words
+        .iter()
+        .position(|known| known.eq_ignore_ascii_case(word))
 }
 
 fn outcome(value: &Value, words: &[String]) -> Outcome {
@@ -69,9 +96,12 @@ fn outcome(value: &Value, words: &[String]) -> Outcome {
         Value::Number(_) | Value::Pool(_) => Outcome::Number(value.total()),
         Value::Word(word) => Outcome::Word(words[place(word, words).unwrap()].clone()),
         Value::Shown(values) => Outcome::List(values.clone()),
-        Value::Record(fields) => {
-            Outcome::Record(fields.iter().map(|(name, value)| (name.to_string(), outcome(value, words))).collect())
-        }
+        Value::Record(fields) => Outcome::Record(
+            fields
+                .iter()
+                .map(|(name, value)| (name.to_string(), outcome(value, words)))
+                .collect(),
+        ),
     }
 }
 
@@ -101,7 +131,9 @@ impl Roll<'_> {
     }
 
     fn count(&mut self, tree: &Expr, names: &Names) -> Result<usize, Stop> {
-        self.number(tree, names)?.try_into().map_err(|_| Stop::Error)
+        self.number(tree, names)?
+            .try_into()
+            .map_err(|_| Stop::Error)
     }
 
     fn holds(&mut self, test: &Expr, names: &Names) -> Result<bool, Stop> {
@@ -109,7 +141,10 @@ impl Roll<'_> {
     }
 
     fn fields(&mut self, fields: &Fields<Expr>, names: &Names) -> Result<Fields<Value>, Stop> {
-        fields.iter().map(|(name, tree)| Ok((*name, self.value(tree, names)?))).collect()
+        fields
+            .iter()
+            .map(|(name, tree)| Ok((*name, self.value(tree, names)?)))
+            .collect()
     }
 
     /// The value, as the kind that all of the tree's branches share.
@@ -130,7 +165,9 @@ impl Roll<'_> {
             },
             Expr::Parameter(_, value) => self.value(value, names),
             Expr::Notation(text, _) => unreachable!("{text} is not a tree"),
-            Expr::Dice(count, sides) => Value::pool((0..self.count(count, names)?).map(|_| self.draw(*sides))),
+            Expr::Dice(count, sides) => {
+                Value::pool((0..self.count(count, names)?).map(|_| self.draw(*sides)))
+            }
             Expr::SymbolDice(count, faces) => {
                 let mut shown = Vec::new();
                 for _ in 0..self.count(count, names)? {
@@ -142,18 +179,24 @@ impl Roll<'_> {
                     record => Value::gather(&shown, &record),
                 }
             }
-            Expr::Keep(pool, end, count) => Ok(self.value(pool, names)?.keep(end, self.count(count, names)?)),
+            Expr::Keep(pool, end, count) => Ok(self
+                .value(pool, names)?
+                .keep(end, self.count(count, names)?)),
             Expr::Count(pool, sign, number) => {
                 let pool = self.value(pool, names)?.elements();
                 let number = self.number(number, names)?;
-                Ok(Value::Number(pool.iter().filter(|&&element| compare(element, sign, number)).count() as i64))
+                Ok(Value::Number(
+                    pool.iter()
+                        .filter(|&&element| compare(element, sign, number))
+                        .count() as i64,
+                ))
             }
-            Expr::Operator(left, "and", right) => {
-                Ok(Value::Number((self.holds(left, names)? && self.holds(right, names)?).into()))
-            }
-            Expr::Operator(left, "or", right) => {
-                Ok(Value::Number((self.holds(left, names)? || self.holds(right, names)?).into()))
-            }
+            Expr::Operator(left, "and", right) => Ok(Value::Number(
+                (self.holds(left, names)? && self.holds(right, names)?).into(),
+            )),
+            Expr::Operator(left, "or", right) => Ok(Value::Number(
+                (self.holds(left, names)? || self.holds(right, names)?).into(),
+            )),
             Expr::Operator(left, sign, right) => {
                 let left = self.value(left, names)?;
                 let right = self.value(right, names)?;
@@ -163,8 +206,12 @@ impl Roll<'_> {
                 }
             }
             Expr::Function("repeat", arguments) => {
-                let rounds = (0..self.count(&arguments[0], names)?).map(|_| self.value(&arguments[1], names));
-                Value::gather(&rounds.collect::<Result<Vec<_>, _>>()?, &names.kind_of(tree))
+                let rounds = (0..self.count(&arguments[0], names)?)
+                    .map(|_| self.value(&arguments[1], names));
+                Value::gather(
+                    &rounds.collect::<Result<Vec<_>, _>>()?,
+                    &names.kind_of(tree),
+                )
             }
             Expr::Function("deal", arguments) => {
                 let cards = self.count(&arguments[0], names)?;
@@ -172,50 +219,99 @@ impl Roll<'_> {
                 if cards > deck.len() {
                     return Err(Stop::Error);
                 }
-                Value::pool((0..cards).map(|_| deck.remove(self.draw(deck.len() as i64) as usize - 1)))
+                Value::pool(
+                    (0..cards).map(|_| deck.remove(self.draw(deck.len() as i64) as usize - 1)),
+                )
             }
             Expr::Function(name, arguments) => {
                 let arguments = arguments.iter().map(|argument| self.value(argument, names));
                 Ok(function(name, &arguments.collect::<Result<Vec<_>, _>>()?))
             }
             Expr::Record(fields) => self.fields(fields, names).map(Value::Record),
-            Expr::Field(record, name) => Ok(field(self.value(record, names)?.fields(), name).unwrap().clone()),
+            Expr::Field(record, name) => Ok(field(self.value(record, names)?.fields(), name)
+                .unwrap()
+                .clone()),
             Expr::If(test, then, otherwise) => {
-                let taken = if self.holds(test, names)? { then } else { otherwise };
+                let taken = if self.holds(test, names)? {
+                    then
+                } else {
+                    otherwise
+                };
                 self.branch(taken, names)
             }
             Expr::Match(subject, arms) => {
                 let subject = self.value(subject, names)?;
-                self.branch(&arms.iter().find(|(arm, _)| arm.holds(&subject)).ok_or(Stop::Error)?.1, names)
+                self.branch(
+                    &arms
+                        .iter()
+                        .find(|(arm, _)| arm.holds(&subject))
+                        .ok_or(Stop::Error)?
+                        .1,
+                    names,
+                )
             }
             Expr::Let(name, value, body) => {
                 let value = self.value(value, names)?;
                 self.branch(body, &names.with([(*name, value)]))
             }
-            Expr::For { name, pool, test, value } => {
+            Expr::For {
+                name,
+                pool,
+                test,
+                value,
+            } => {
                 let mut given = Vec::new();
-                for element in self.value(pool, names)?.elements().into_iter().map(Value::Number) {
+                for element in self
+                    .value(pool, names)?
+                    .elements()
+                    .into_iter()
+                    .map(Value::Number)
+                {
                     let names = &names.with([(*name, element.clone())]);
-                    if test.as_ref().map_or(Ok(true), |test| self.holds(test, names))? {
-                        given.push(value.as_ref().map_or(Ok(element), |value| self.value(value, names))?);
+                    if test
+                        .as_ref()
+                        .map_or(Ok(true), |test| self.holds(test, names))?
+                    {
+                        given.push(
+                            value
+                                .as_ref()
+                                .map_or(Ok(element), |value| self.value(value, names))?,
+                        );
                     }
                 }
                 Value::gather(&given, &names.kind_of(tree))
             }
-            Expr::Loop { state, test, next, result } => {
+            Expr::Loop {
+                state,
+                test,
+                next,
+                result,
+            } => {
                 let mut state = self.fields(state, names)?;
                 let mut rounds = 0;
                 loop {
-                    let names = &names.with(state.clone()).with([("rounds", Value::Number(rounds))]);
+                    let names = &names
+                        .with(state.clone())
+                        .with([("rounds", Value::Number(rounds))]);
                     if !self.holds(test, names)? {
-                        return result.as_ref().map_or(Ok(Value::Record(state)), |result| self.value(result, names));
+                        return result
+                            .as_ref()
+                            .map_or(Ok(Value::Record(state)), |result| self.value(result, names));
                     }
                     let changes = self.branch(next, names)?;
                     for (name, value) in &mut state {
-                        let Some(given) = field(changes.fields(), name) else { continue };
-                        let is_number = |branch: &Kind| field(branch.fields(), name) == Some(&Kind::Number);
+                        let Some(given) = field(changes.fields(), name) else {
+                            continue;
+                        };
+                        let is_number =
+                            |branch: &Kind| field(branch.fields(), name) == Some(&Kind::Number);
                         let is_total = names.branches(next).iter().any(is_number);
-                        *value = if is_total { given.to(&Kind::Number) } else { given.clone() }.to(&value.kind());
+                        *value = if is_total {
+                            given.to(&Kind::Number)
+                        } else {
+                            given.clone()
+                        }
+                        .to(&value.kind());
                     }
                     rounds += 1;
                 }
@@ -243,7 +339,9 @@ impl Arm {
             Self::Between(low, high) => (low..=high).contains(&subject.total()),
             Self::From(low) => subject.total() >= low,
             Self::UpTo(high) => subject.total() <= high,
-            Self::Word(word) => matches!(subject, Value::Word(shown) if shown.eq_ignore_ascii_case(word)),
+            Self::Word(word) => {
+                matches!(subject, Value::Word(shown) if shown.eq_ignore_ascii_case(word))
+            }
             Self::Else => true,
         }
     }

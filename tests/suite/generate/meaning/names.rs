@@ -28,7 +28,11 @@ impl<'a> Names<'a> {
     }
 
     pub fn with(&self, values: impl IntoIterator<Item = (&'static str, Value)>) -> Self {
-        values.into_iter().fold(self.clone(), |names, (name, value)| names.and(name, Binding::Rolled(value)))
+        values
+            .into_iter()
+            .fold(self.clone(), |names, (name, value)| {
+                names.and(name, Binding::Rolled(value))
+            })
     }
 
     pub fn kind_of(&self, tree: &Expr) -> Kind {
@@ -37,25 +41,47 @@ impl<'a> Names<'a> {
             Binding::Afresh(tree, names) => names.kind_of(tree),
             Binding::Unrolled(kind) => kind.clone(),
         };
-        tree.kind(&self.0.iter().map(|(name, binding)| (name.to_string(), kind(binding))).collect())
+        tree.kind(
+            &self
+                .0
+                .iter()
+                .map(|(name, binding)| (name.to_string(), kind(binding)))
+                .collect(),
+        )
     }
 
     /// The kind of each branch that may give `tree` its value.
     pub fn branches(&self, tree: &'a Expr) -> Vec<Kind> {
         let unrolled = |value| Binding::Unrolled(self.kind_of(value));
         match tree {
-            Expr::If(_, then, otherwise) => [self.branches(then), self.branches(otherwise)].concat(),
-            Expr::Match(_, arms) => arms.iter().flat_map(|(_, value)| self.branches(value)).collect(),
+            Expr::If(_, then, otherwise) => {
+                [self.branches(then), self.branches(otherwise)].concat()
+            }
+            Expr::Match(_, arms) => arms
+                .iter()
+                .flat_map(|(_, value)| self.branches(value))
+                .collect(),
             Expr::Let(name, value, body) => self.clone().and(name, unrolled(value)).branches(body),
             Expr::Name(name) => match self.get(name) {
                 Binding::Afresh(tree, names) => names.branches(tree),
                 Binding::Rolled(_) | Binding::Unrolled(_) => vec![self.kind_of(tree)],
             },
             Expr::Call(definition, given) => {
-                let bindings = definition.arguments.iter().zip(given).map(|(argument, value)| {
-                    let afresh = Binding::Afresh(value, self.clone());
-                    (argument.name, if argument.is_rolled_afresh { afresh } else { unrolled(value) })
-                });
+                let bindings = definition
+                    .arguments
+                    .iter()
+                    .zip(given)
+                    .map(|(argument, value)| {
+                        let afresh = Binding::Afresh(value, self.clone());
+                        (
+                            argument.name,
+                            if argument.is_rolled_afresh {
+                                afresh
+                            } else {
+                                unrolled(value)
+                            },
+                        )
+                    });
                 Self(bindings.collect()).branches(&definition.body)
             }
             _ => vec![self.kind_of(tree)],

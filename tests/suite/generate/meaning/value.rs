@@ -35,8 +35,14 @@ impl Value {
     /// It stops far short of the limits, which are not its concern.
     pub fn pool(values: impl IntoIterator<Item = i64>) -> Result<Self, Stop> {
         let values: Vec<_> = values.into_iter().take(500).collect();
-        let size = values.iter().try_fold(0_i64, |size, value| size.checked_add(value.checked_abs()?));
-        if values.len() < 500 && size.is_some() { Ok(Self::Pool(values)) } else { Err(Stop::TooLarge) }
+        let size = values
+            .iter()
+            .try_fold(0_i64, |size, value| size.checked_add(value.checked_abs()?));
+        if values.len() < 500 && size.is_some() {
+            Ok(Self::Pool(values))
+        } else {
+            Err(Stop::TooLarge)
+        }
     }
 
     pub fn elements(&self) -> Vec<i64> {
@@ -52,7 +58,9 @@ impl Value {
     }
 
     pub fn fields(&self) -> &[(&'static str, Value)] {
-        let Self::Record(fields) = self else { unreachable!("it has no fields") };
+        let Self::Record(fields) = self else {
+            unreachable!("it has no fields")
+        };
         fields
     }
 
@@ -62,7 +70,12 @@ impl Value {
             Self::Pool(_) => Kind::Pool,
             Self::Word(_) => Kind::Word,
             Self::Shown(_) => Kind::Shown,
-            Self::Record(fields) => Kind::Record(fields.iter().map(|(name, value)| (*name, value.kind())).collect()),
+            Self::Record(fields) => Kind::Record(
+                fields
+                    .iter()
+                    .map(|(name, value)| (*name, value.kind()))
+                    .collect(),
+            ),
         }
     }
 
@@ -74,7 +87,12 @@ impl Value {
             Kind::Word | Kind::Shown => self.clone(),
             Kind::Record(kinds) => {
                 let value = |name| field(self.fields(), name).unwrap_or(&Self::Number(0));
-                Self::Record(kinds.iter().map(|(name, kind)| (*name, value(name).to(kind))).collect())
+                Self::Record(
+                    kinds
+                        .iter()
+                        .map(|(name, kind)| (*name, value(name).to(kind)))
+                        .collect(),
+                )
             }
         }
     }
@@ -84,25 +102,37 @@ impl Value {
         if *kind == Kind::Pool {
             return Self::pool(values.iter().map(Self::total));
         }
-        values.iter().try_fold(Self::Record(Vec::new()).to(kind), |sum, value| sum.operate("+", &value.to(kind)))
+        values
+            .iter()
+            .try_fold(Self::Record(Vec::new()).to(kind), |sum, value| {
+                sum.operate("+", &value.to(kind))
+            })
     }
 
     /// Two records have the same fields by now.
     pub fn operate(&self, sign: &str, other: &Self) -> Result<Self, Stop> {
         match (self, other) {
             (Self::Word(left), Self::Word(right)) => {
-                return Ok(Self::Number((left.eq_ignore_ascii_case(right) == (sign == "==")).into()));
+                return Ok(Self::Number(
+                    (left.eq_ignore_ascii_case(right) == (sign == "==")).into(),
+                ));
             }
             (Self::Record(left), Self::Record(right)) => {
-                let fields =
-                    left.iter().zip(right).map(|((name, left), (_, right))| Ok((*name, left.operate(sign, right)?)));
+                let fields = left
+                    .iter()
+                    .zip(right)
+                    .map(|((name, left), (_, right))| Ok((*name, left.operate(sign, right)?)));
                 return fields.collect::<Result<_, _>>().map(Self::Record);
             }
             _ => {}
         }
         let left = i128::from(self.total());
         let right = i128::from(other.total());
-        let quotient = || (left * right.signum()).checked_div_euclid(right.abs()).ok_or(Stop::Error);
+        let quotient = || {
+            (left * right.signum())
+                .checked_div_euclid(right.abs())
+                .ok_or(Stop::Error)
+        };
         let number = match sign {
             "|" => return Self::pool([self.elements(), other.elements()].concat()),
             "," => return Self::pool([self.total(), other.total()]),
@@ -114,15 +144,27 @@ impl Value {
             "%" => left - right * quotient()?,
             _ => compare(self.total(), sign, other.total()).into(),
         };
-        number.try_into().map(Self::Number).map_err(|_| Stop::TooLarge)
+        number
+            .try_into()
+            .map(Self::Number)
+            .map_err(|_| Stop::TooLarge)
     }
 
     /// Of equal elements, the leftmost is the lowest.
     pub fn keep(&self, end: &str, count: usize) -> Self {
         let values = self.elements();
         let ranked = || values.iter().zip(0..);
-        let ahead_of = |it| ranked().filter(|&other| if end == "kh" { other > it } else { other < it }).count();
-        Self::Pool(ranked().filter(|&it| ahead_of(it) < count).map(|(value, _)| *value).collect())
+        let ahead_of = |it| {
+            ranked()
+                .filter(|&other| if end == "kh" { other > it } else { other < it })
+                .count()
+        };
+        Self::Pool(
+            ranked()
+                .filter(|&it| ahead_of(it) < count)
+                .map(|(value, _)| *value)
+                .collect(),
+        )
     }
 }
 
@@ -131,8 +173,15 @@ pub fn function(name: &str, arguments: &[Value]) -> Value {
     let sorted = highest_first(values.clone());
     let mut distinct = sorted.clone();
     distinct.dedup();
-    let nth = |rank: i64| (1..).zip(&sorted).find(|&(at, _)| at == rank).map_or(0, |(_, value)| *value);
-    let lengths = |groups: Vec<&[i64]>| highest_first(groups.iter().map(|group| group.len() as i64).collect());
+    let nth = |rank: i64| {
+        (1..)
+            .zip(&sorted)
+            .find(|&(at, _)| at == rank)
+            .map_or(0, |(_, value)| *value)
+    };
+    let lengths = |groups: Vec<&[i64]>| {
+        highest_first(groups.iter().map(|group| group.len() as i64).collect())
+    };
     match name {
         "count" => Value::Number(values.len() as i64),
         "max" => Value::Number(nth(1)),

@@ -13,7 +13,11 @@ const NAMES: [&str; 3] = ["n", "k", "a"];
 impl Chooser<'_> {
     pub(super) fn block(&mut self, want: &Want, depth: u32) -> Expr {
         match self.below(12) {
-            0 | 1 => Expr::If(self.test(depth).into(), self.rule(want, depth).into(), self.rule(want, depth).into()),
+            0 | 1 => Expr::If(
+                self.test(depth).into(),
+                self.rule(want, depth).into(),
+                self.rule(want, depth).into(),
+            ),
             2 | 3 => self.matching(want, depth),
             4 | 5 => {
                 let bound = self.want();
@@ -39,7 +43,9 @@ impl Chooser<'_> {
 
     fn binding_of(&mut self, value: Expr, want: &Want, depth: u32) -> Expr {
         let name = self.one_of(&NAMES);
-        let body = self.within(self.scope_with(name, value.kind(&self.scope)), |inner| inner.rule(want, depth));
+        let body = self.within(self.scope_with(name, value.kind(&self.scope)), |inner| {
+            inner.rule(want, depth)
+        });
         Expr::Let(name, value.into(), body.into())
     }
 
@@ -50,7 +56,12 @@ impl Chooser<'_> {
             _ => self.shape(),
         };
         let record = self.rule(&Want::Record(shape), depth + 1);
-        match record.kind(&self.scope).fields().iter().rfind(|(_, kind)| want.is_met_by(kind)) {
+        match record
+            .kind(&self.scope)
+            .fields()
+            .iter()
+            .rfind(|(_, kind)| want.is_met_by(kind))
+        {
             Some((name, _)) => Expr::Field(record.into(), name),
             None => self.binding_of(record, want, depth),
         }
@@ -58,9 +69,17 @@ impl Chooser<'_> {
 
     fn matching(&mut self, want: &Want, depth: u32) -> Expr {
         let (subject, mut arms) = if self.below(4) == 3 {
-            (Want::Word, (0..=self.below(3)).map(|_| Arm::Word(self.one_of(&WORDS))).collect())
+            (
+                Want::Word,
+                (0..=self.below(3))
+                    .map(|_| Arm::Word(self.one_of(&WORDS)))
+                    .collect(),
+            )
         } else {
-            (Want::Number, (0..=self.below(2)).map(|_| self.arm()).collect::<Vec<_>>())
+            (
+                Want::Number,
+                (0..=self.below(2)).map(|_| self.arm()).collect::<Vec<_>>(),
+            )
         };
         match self.below(8) {
             // With these arms alone, a roll may fail.
@@ -69,13 +88,23 @@ impl Chooser<'_> {
             _ => arms.push(Arm::Else),
         }
         let subject = self.rule(&subject, depth);
-        Expr::Match(subject.into(), arms.into_iter().map(|arm| (arm, self.rule(want, depth))).collect())
+        Expr::Match(
+            subject.into(),
+            arms.into_iter()
+                .map(|arm| (arm, self.rule(want, depth)))
+                .collect(),
+        )
     }
 
     fn arm(&mut self) -> Arm {
         let number = self.literal();
         let width = self.whole("1 2 0", "5 100");
-        self.one_of(&[Arm::Number(number), Arm::Between(number, number + width), Arm::From(number), Arm::UpTo(number)])
+        self.one_of(&[
+            Arm::Number(number),
+            Arm::Between(number, number + width),
+            Arm::From(number),
+            Arm::UpTo(number),
+        ])
     }
 
     /// Each element gives a number or a record.
@@ -85,8 +114,14 @@ impl Chooser<'_> {
         self.within(self.scope_with(name, Kind::Number), |inner| {
             let test = (inner.below(2) == 1).then(|| inner.test(depth).into());
             let needs_value = test.is_none() || *each != Want::Number;
-            let value = (needs_value || inner.below(2) == 1).then(|| inner.rule(each, depth.max(1)).into());
-            Expr::For { name, pool, test, value }
+            let value =
+                (needs_value || inner.below(2) == 1).then(|| inner.rule(each, depth.max(1)).into());
+            Expr::For {
+                name,
+                pool,
+                test,
+                value,
+            }
         })
     }
 
@@ -100,7 +135,10 @@ impl Chooser<'_> {
         let wears_down = shape.optional.first() == Some(&"a") && self.below(3) == 2;
         shape.optional.retain(|&name| name != "a" || !wears_down);
         let mut state = self.fields(&shape, depth.saturating_sub(1));
-        let change = Want::Record(Shape { needed: Vec::new(), optional: state.iter().map(|field| field.0).collect() });
+        let change = Want::Record(Shape {
+            needed: Vec::new(),
+            optional: state.iter().map(|field| field.0).collect(),
+        });
         if wears_down {
             state.push(("a", self.few(0)));
         }
@@ -109,7 +147,11 @@ impl Chooser<'_> {
             let mut next = inner.rule(&change, depth + 1);
             let mut test = if wears_down {
                 let wear = Expr::Record(vec![("a", operator(name("a"), "-", dice(1, 2)))]);
-                next = Expr::If(operator(dice(1, 4), ">", Expr::Number(1)).into(), wear.into(), next.into());
+                next = Expr::If(
+                    operator(dice(1, 4), ">", Expr::Number(1)).into(),
+                    wear.into(),
+                    next.into(),
+                );
                 operator(name("a"), ">", Expr::Number(0))
             } else if inner.below(4) == 3 {
                 operator(dice(1, 4), "==", Expr::Number(1))
@@ -120,7 +162,12 @@ impl Chooser<'_> {
                 test = operator(test, "and", inner.test(depth));
             }
             let result = result.map(|want| inner.rule(&want, depth).into());
-            Expr::Loop { state, test: test.into(), next: next.into(), result }
+            Expr::Loop {
+                state,
+                test: test.into(),
+                next: next.into(),
+                result,
+            }
         })
     }
 
@@ -141,7 +188,10 @@ impl Chooser<'_> {
             });
             given.push(value);
         }
-        let scope = arguments.iter().map(|argument| (argument.name.to_owned(), argument.kind.clone())).collect();
+        let scope = arguments
+            .iter()
+            .map(|argument| (argument.name.to_owned(), argument.kind.clone()))
+            .collect();
         let named_by_caller = std::mem::take(&mut self.named);
         let body = self.within(scope, |inner| inner.rule(want, depth.max(1)));
         let named = std::mem::replace(&mut self.named, named_by_caller);
@@ -151,7 +201,11 @@ impl Chooser<'_> {
             argument.is_named = named.contains(&at);
             argument.is_rolled_afresh &= is_leaf || argument.is_named;
         }
-        let definition = Rc::new(Definition { name: format!("rule{}", self.definitions.len()), arguments, body });
+        let definition = Rc::new(Definition {
+            name: format!("rule{}", self.definitions.len()),
+            arguments,
+            body,
+        });
         self.definitions.push((definition.clone(), want.clone()));
         Expr::Call(definition, given)
     }
@@ -159,17 +213,22 @@ impl Chooser<'_> {
     /// Another use of a definition, which may give it a pool where the first gave it a number.
     fn call_again(&mut self, want: &Want, depth: u32) -> Option<Expr> {
         let is_particular = |argument: &Argument| {
-            matches!(argument.kind, Kind::Record(_)) || argument.is_rolled_afresh && !argument.is_named
+            matches!(argument.kind, Kind::Record(_))
+                || argument.is_rolled_afresh && !argument.is_named
         };
-        let fits =
-            |(known, gives): &&(Rc<Definition>, Want)| gives == want && !known.arguments.iter().any(is_particular);
+        let fits = |(known, gives): &&(Rc<Definition>, Want)| {
+            gives == want && !known.arguments.iter().any(is_particular)
+        };
         let definition = self.definitions.iter().rfind(fits)?.0.clone();
-        let given = definition.arguments.iter().map(|argument| match argument.kind {
-            Kind::Pool => self.true_pool(depth),
-            Kind::Word => self.rule(&Want::Word, depth),
-            Kind::Shown => self.rule(&Want::Shown, depth),
-            Kind::Number | Kind::Record(_) => self.rule(&Want::Number, depth),
-        });
+        let given = definition
+            .arguments
+            .iter()
+            .map(|argument| match argument.kind {
+                Kind::Pool => self.true_pool(depth),
+                Kind::Word => self.rule(&Want::Word, depth),
+                Kind::Shown => self.rule(&Want::Shown, depth),
+                Kind::Number | Kind::Record(_) => self.rule(&Want::Number, depth),
+            });
         let given = given.collect();
         Some(Expr::Call(definition, given))
     }

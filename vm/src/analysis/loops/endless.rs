@@ -30,7 +30,9 @@ fn always_run(code: &Code) -> impl Iterator<Item = usize> {
             code.loops[index as usize].result.start
         } else if matches!(
             op,
-            Op::Block(BlockOp::If { .. }) | Op::Block(BlockOp::Repeat { .. }) | Op::Block(BlockOp::For(_))
+            Op::Block(BlockOp::If { .. })
+                | Op::Block(BlockOp::Repeat { .. })
+                | Op::Block(BlockOp::For(_))
         ) {
             code.after(at)
         } else {

@@ -20,32 +20,53 @@ pub(crate) struct Growth {
 impl Growth {
     /// That of the field itself.
     pub fn none(slot: u16) -> Self {
-        Self { slot, change: Interval::outer(0, 0), reset: None }
+        Self {
+            slot,
+            change: Interval::outer(0, 0),
+            reset: None,
+        }
     }
 
-    pub fn of_binary(operator: Binary, left: AbstractNumber, right: AbstractNumber) -> Option<Self> {
+    pub fn of_binary(
+        operator: Binary,
+        left: AbstractNumber,
+        right: AbstractNumber,
+    ) -> Option<Self> {
         let moved = |growth: Self, by: Interval| Self {
             change: growth.change.binary(operator, by),
             reset: growth.reset.map(|reset| reset.binary(operator, by)),
             ..growth
         };
         match operator {
-            Binary::Add => Self::innermost(left, right).map(|(growth, other)| moved(growth, other.interval)),
+            Binary::Add => {
+                Self::innermost(left, right).map(|(growth, other)| moved(growth, other.interval))
+            }
             Binary::Subtract => left.growth.map(|growth| moved(growth, right.interval)),
             Binary::Min | Binary::Max => Self::of_either(left, right),
-            Binary::Multiply | Binary::Divide(_) | Binary::Remainder | Binary::Power | Binary::Compare(_) => None,
+            Binary::Multiply
+            | Binary::Divide(_)
+            | Binary::Remainder
+            | Binary::Power
+            | Binary::Compare(_) => None,
         }
     }
 
     /// That of a number which is one or the other.
     pub fn of_either(a: AbstractNumber, b: AbstractNumber) -> Option<Self> {
         let (growth, other) = Self::innermost(a, b)?;
-        Some(match other.growth.filter(|other| other.slot == growth.slot) {
-            Some(other) => {
-                Self { change: growth.change.union(other.change), reset: union(growth.reset, other.reset), ..growth }
-            }
-            None => Self { reset: union(growth.reset, Some(other.interval)), ..growth },
-        })
+        Some(
+            match other.growth.filter(|other| other.slot == growth.slot) {
+                Some(other) => Self {
+                    change: growth.change.union(other.change),
+                    reset: union(growth.reset, other.reset),
+                    ..growth
+                },
+                None => Self {
+                    reset: union(growth.reset, Some(other.interval)),
+                    ..growth
+                },
+            },
+        )
     }
 
     /// The growth that belongs to the innermost loop, and the other number.
@@ -58,7 +79,9 @@ impl Growth {
     /// Covers the field after any number of `rounds`: it has only moved since its `start` or its last reset.
     pub fn after(self, start: Interval, rounds: Interval) -> Interval {
         let moved = Interval::outer(0, rounds.high.value).binary(Binary::Multiply, self.change);
-        self.reset.map_or(start, |reset| start.union(reset)).binary(Binary::Add, moved)
+        self.reset
+            .map_or(start, |reset| start.union(reset))
+            .binary(Binary::Add, moved)
     }
 
     /// The most rounds, if each moves the field the same way, and begins only while it is within `going`.
@@ -68,7 +91,8 @@ impl Growth {
         } else {
             (going.low, start.high, -self.change.high.value)
         };
-        let is_a_counter = self.reset.is_none() && least_move > 0 && from.is_finite() && to.is_finite();
+        let is_a_counter =
+            self.reset.is_none() && least_move > 0 && from.is_finite() && to.is_finite();
         is_a_counter.then(|| (to.value - from.value).max(0) / least_move + 1)
     }
 }

@@ -48,18 +48,32 @@ pub(super) struct LoopNotes {
 impl Interpreter<'_, '_> {
     #[inline(never)]
     pub(super) fn run_loop(&mut self, the_loop: &Loop) {
-        let StateBounds { all, going, last, most_rounds } = self.search(the_loop);
-        let test = self.in_state(&all, |this| this.block(the_loop.test.clone())).cost;
+        let StateBounds {
+            all,
+            going,
+            last,
+            most_rounds,
+        } = self.search(the_loop);
+        let test = self
+            .in_state(&all, |this| this.block(the_loop.test.clone()))
+            .cost;
         self.charge(test, 1.0);
         if let Some(going) = going {
-            let next = self.in_state(&going, |this| this.block(the_loop.next.clone())).cost;
-            self.charge_rounds(the_loop, next.plus(test, 1.0).plus(the_loop.cost.into(), 1.0), most_rounds);
+            let next = self
+                .in_state(&going, |this| this.block(the_loop.next.clone()))
+                .cost;
+            self.charge_rounds(
+                the_loop,
+                next.plus(test, 1.0).plus(the_loop.cost.into(), 1.0),
+                most_rounds,
+            );
         }
         if last.is_none() && !self.loops.is_searching {
             self.loops.endless.push(the_loop.test.start);
         }
-        let BlockResult { value, cost } =
-            self.in_state(last.as_ref().unwrap_or(&all), |this| this.block(the_loop.result.clone()));
+        let BlockResult { value, cost } = self.in_state(last.as_ref().unwrap_or(&all), |this| {
+            this.block(the_loop.result.clone())
+        });
         self.charge(cost, 1.0);
         // No roll is known to get this far.
         self.push_record(value.loose());
@@ -74,21 +88,38 @@ impl Interpreter<'_, '_> {
         let term_mean = self.term_mean.take();
         let work_for_cases = self.work_for_cases.take();
         let is_inner = std::mem::replace(&mut self.loops.is_searching, true);
-        let states = Search { interpreter: self, the_loop, first, rounds_allowed, is_inner }.run();
+        let states = Search {
+            interpreter: self,
+            the_loop,
+            first,
+            rounds_allowed,
+            is_inner,
+        }
+        .run();
         self.loops.is_searching = is_inner;
         self.term_mean = term_mean;
         self.work_for_cases = work_for_cases;
-        self.found = Analysis { work: self.found.work, ..found };
+        self.found = Analysis {
+            work: self.found.work,
+            ..found
+        };
         states
     }
 
     fn rounds_allowed(&self, the_loop: &Loop) -> i128 {
         let limits = self.code.limits;
         let round = the_loop.cost;
-        let allowed = [limits.dice.checked_div(round.dice), limits.steps.checked_div(round.steps)];
+        let allowed = [
+            limits.dice.checked_div(round.dice),
+            limits.steps.checked_div(round.steps),
+        ];
         match self.horizon {
             Horizon::Possible => UNBOUNDED,
-            Horizon::Practical | Horizon::Rarer(_) => allowed.into_iter().flatten().min().map_or(UNBOUNDED, i128::from),
+            Horizon::Practical | Horizon::Rarer(_) => allowed
+                .into_iter()
+                .flatten()
+                .min()
+                .map_or(UNBOUNDED, i128::from),
         }
     }
 

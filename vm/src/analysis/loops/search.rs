@@ -64,8 +64,14 @@ impl Search<'_, '_, '_> {
         if let Some(last) = last.as_mut().filter(|_| !self.is_inner) {
             self.follow_rounds(&mut all, last, &mut most_rounds);
         }
-        let most_rounds = Some(most_rounds).filter(|&rounds| rounds <= self.rounds_allowed && rounds < UNBOUNDED);
-        StateBounds { going: self.narrowed(&all, true), all, last, most_rounds }
+        let most_rounds =
+            Some(most_rounds).filter(|&rounds| rounds <= self.rounds_allowed && rounds < UNBOUNDED);
+        StateBounds {
+            going: self.narrowed(&all, true),
+            all,
+            last,
+            most_rounds,
+        }
     }
 
     fn has_work_left(&self) -> bool {
@@ -77,7 +83,9 @@ impl Search<'_, '_, '_> {
         all.parts[all.rounds_part] = Interval::outer(0, UNBOUNDED);
         let mut passes = 0;
         while self.has_work_left() {
-            let Some(going) = self.narrowed(&all, true) else { return all };
+            let Some(going) = self.narrowed(&all, true) else {
+                return all;
+            };
             let mut wider = all.or(&self.round(&going, None).0);
             if wider == all {
                 return all;
@@ -106,7 +114,11 @@ impl Search<'_, '_, '_> {
         let mut growths = vec![];
         let fields = self.the_loop.state.numbers.clone();
         // A state of only pools gets one pass too.
-        for field in fields.clone().map(Some).chain(fields.is_empty().then_some(None)) {
+        for field in fields
+            .clone()
+            .map(Some)
+            .chain(fields.is_empty().then_some(None))
+        {
             let (next, growth) = self.round(&going, field);
             all.tighten_all(&self.first.or(&next));
             growths.push(growth);
@@ -114,18 +126,32 @@ impl Search<'_, '_, '_> {
                 break;
             }
         }
-        let growths = || growths.iter().enumerate().filter_map(|(part, growth)| Some((part, (*growth)?)));
-        let counted =
-            growths().filter_map(|(part, growth)| growth.most_rounds(self.first.parts[part], going.parts[part]));
+        let growths = || {
+            growths
+                .iter()
+                .enumerate()
+                .filter_map(|(part, growth)| Some((part, (*growth)?)))
+        };
+        let counted = growths().filter_map(|(part, growth)| {
+            growth.most_rounds(self.first.parts[part], going.parts[part])
+        });
         *most_rounds = counted.fold(*most_rounds, i128::min);
-        all.tighten(all.rounds_part, Interval::outer(0, self.rounds_allowed.min(*most_rounds)));
+        all.tighten(
+            all.rounds_part,
+            Interval::outer(0, self.rounds_allowed.min(*most_rounds)),
+        );
         for (part, growth) in growths() {
             all.tighten(part, growth.after(self.first.parts[part], all.rounds()));
         }
     }
 
     /// Goes to the end of a short loop, and in any other as far as the first round that may be its last.
-    fn follow_rounds(&mut self, all: &mut AbstractState, last: &mut AbstractState, most_rounds: &mut i128) {
+    fn follow_rounds(
+        &mut self,
+        all: &mut AbstractState,
+        last: &mut AbstractState,
+        most_rounds: &mut i128,
+    ) {
         let mut state = self.first.clone();
         let mut seen = self.first.clone();
         let mut ends = None::<AbstractState>;
@@ -136,7 +162,10 @@ impl Search<'_, '_, '_> {
             if ends.is_none() {
                 last.tighten(last.rounds_part, Interval::outer(round, UNBOUNDED));
             }
-            ends = ends.into_iter().chain(self.narrowed(&state, false)).reduce(|a, b| a.or(&b));
+            ends = ends
+                .into_iter()
+                .chain(self.narrowed(&state, false))
+                .reduce(|a, b| a.or(&b));
             let Some(going) = self.narrowed(&state, true).filter(|_| round < *most_rounds) else {
                 *most_rounds = round;
                 all.tighten_all(&seen);
@@ -151,7 +180,11 @@ impl Search<'_, '_, '_> {
     }
 
     /// The state after one round, and the growth of the field in the slot that is `followed`.
-    fn round(&mut self, going: &AbstractState, followed: Option<u16>) -> (AbstractState, Option<Growth>) {
+    fn round(
+        &mut self,
+        going: &AbstractState,
+        followed: Option<u16>,
+    ) -> (AbstractState, Option<Growth>) {
         let the_loop = self.the_loop;
         let next = self.interpreter.in_state(going, |interpreter| {
             if let Some(slot) = followed {
@@ -160,9 +193,17 @@ impl Search<'_, '_, '_> {
             interpreter.block(the_loop.next.clone()).value
         });
         let growth = followed.and_then(|slot| {
-            next.numbers[usize::from(slot - the_loop.state.numbers.start)].growth.filter(|growth| growth.slot == slot)
+            next.numbers[usize::from(slot - the_loop.state.numbers.start)]
+                .growth
+                .filter(|growth| growth.slot == slot)
         });
-        (AbstractState::new(&next, going.rounds().binary(Binary::Add, Interval::exactly(1))), growth)
+        (
+            AbstractState::new(
+                &next,
+                going.rounds().binary(Binary::Add, Interval::exactly(1)),
+            ),
+            growth,
+        )
     }
 
     /// Whether the test may give this answer in a state.
@@ -171,9 +212,16 @@ impl Search<'_, '_, '_> {
             return true;
         }
         let test = self.the_loop.test.clone();
-        let answer = self.interpreter.in_state(state, |interpreter| interpreter.block(test)).value.number().interval;
+        let answer = self
+            .interpreter
+            .in_state(state, |interpreter| interpreter.block(test))
+            .value
+            .number()
+            .interval;
         let is_zero = Test::equal_to(0);
-        answer.passing(if holds { is_zero.opposite() } else { is_zero }).is_some()
+        answer
+            .passing(if holds { is_zero.opposite() } else { is_zero })
+            .is_some()
     }
 
     /// Covers those of the states in which the test gives this answer, if there can be any.
@@ -192,7 +240,8 @@ impl Search<'_, '_, '_> {
 
     /// Cuts off as much of a part as cannot give the answer: from its low end, or with a `sign` of -1 its high end.
     fn cut_end(&mut self, states: &mut AbstractState, part: usize, sign: i128, holds: bool) {
-        let between = |a: i128, b: i128| Interval::outer((a * sign).min(b * sign), (a * sign).max(b * sign));
+        let between =
+            |a: i128, b: i128| Interval::outer((a * sign).min(b * sign), (a * sign).max(b * sign));
         let mut ends = [states.parts[part].low, states.parts[part].high];
         ends.sort_by_key(|end| end.value * sign);
         let [near, far] = ends.map(|end| end.value * sign);
@@ -216,7 +265,9 @@ fn last_that_holds(from: i128, to: i128, mut holds: impl FnMut(i128) -> bool) ->
     let mut bad = to + 1;
     while bad - good > 1 {
         let middle = good.midpoint(bad);
-        let probe = middle.clamp(2 * bad.min(1) - 2, 2 * good.max(-1) + 2).clamp(good + 1, bad - 1);
+        let probe = middle
+            .clamp(2 * bad.min(1) - 2, 2 * good.max(-1) + 2)
+            .clamp(good + 1, bad - 1);
         *(if holds(probe) { &mut good } else { &mut bad }) = probe;
     }
     Some(good)
@@ -236,7 +287,10 @@ mod tests {
                 probe <= threshold
             });
             assert_eq!(found, Some(threshold));
-            assert!(probes <= 5 + 2 * (threshold.abs() + 1).ilog2(), "{probes} probes for {threshold}");
+            assert!(
+                probes <= 5 + 2 * (threshold.abs() + 1).ilog2(),
+                "{probes} probes for {threshold}"
+            );
         }
         assert_eq!(last_that_holds(3, 9, |_| false), None);
     }

@@ -14,9 +14,20 @@ pub(super) struct AbstractState {
 
 impl AbstractState {
     pub fn new(record: &AbstractRecord, rounds: Interval) -> Self {
-        let of_pools = record.pools.iter().flat_map(|pool| [pool.len(), pool.element()]);
-        let parts = record.numbers.iter().map(|number| number.interval).chain([rounds]).chain(of_pools);
-        Self { parts: parts.map(Interval::loose).collect(), rounds_part: record.numbers.len() }
+        let of_pools = record
+            .pools
+            .iter()
+            .flat_map(|pool| [pool.len(), pool.element()]);
+        let parts = record
+            .numbers
+            .iter()
+            .map(|number| number.interval)
+            .chain([rounds])
+            .chain(of_pools);
+        Self {
+            parts: parts.map(Interval::loose).collect(),
+            rounds_part: record.numbers.len(),
+        }
     }
 
     pub fn rounds(&self) -> Interval {
@@ -28,18 +39,30 @@ impl AbstractState {
         let (numbers, pools) = self.parts.split_at(self.rounds_part + 1);
         AbstractRecord {
             numbers: numbers.iter().map(|&number| number.into()).collect(),
-            pools: pools.as_chunks().0.iter().map(|&[len, element]| AbstractPool::within(len, element)).collect(),
+            pools: pools
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&[len, element]| AbstractPool::within(len, element))
+                .collect(),
         }
     }
 
     pub fn is_bounded(&self) -> bool {
-        self.parts.iter().all(|part| part.low.is_finite() && part.high.is_finite())
+        self.parts
+            .iter()
+            .all(|part| part.low.is_finite() && part.high.is_finite())
     }
 
     /// Covers every state.
     pub fn anything(&self) -> Self {
-        let parts = (0..self.parts.len()).map(|part| Interval::outer(self.floor(part), UNBOUNDED)).collect();
-        Self { parts, rounds_part: self.rounds_part }
+        let parts = (0..self.parts.len())
+            .map(|part| Interval::outer(self.floor(part), UNBOUNDED))
+            .collect();
+        Self {
+            parts,
+            rounds_part: self.rounds_part,
+        }
     }
 
     /// The parts that stand for one number each. The elements of a pool may lie on both sides of a cut.
@@ -50,21 +73,44 @@ impl AbstractState {
     /// The least that a part can be. Rounds and lengths are counts.
     fn floor(&self, part: usize) -> i128 {
         let is_a_length = part > self.rounds_part && (part - self.rounds_part) % 2 == 1;
-        if part == self.rounds_part || is_a_length { 0 } else { -UNBOUNDED }
+        if part == self.rounds_part || is_a_length {
+            0
+        } else {
+            -UNBOUNDED
+        }
     }
 
     /// Covers both.
     pub fn or(&self, other: &Self) -> Self {
-        let parts = self.parts.iter().zip(&other.parts).map(|(a, &b)| a.union(b)).collect();
-        Self { parts, rounds_part: self.rounds_part }
+        let parts = self
+            .parts
+            .iter()
+            .zip(&other.parts)
+            .map(|(a, &b)| a.union(b))
+            .collect();
+        Self {
+            parts,
+            rounds_part: self.rounds_part,
+        }
     }
 
     /// Gives up each bound that is not where it was `before`.
     pub fn widen(&mut self, before: &Self) {
         for (part, before) in before.parts.iter().enumerate() {
             let Interval { low, high, .. } = self.parts[part];
-            let low = if low == before.low { low.value } else { self.floor(part) };
-            self.parts[part] = Interval::outer(low, if high == before.high { high.value } else { UNBOUNDED });
+            let low = if low == before.low {
+                low.value
+            } else {
+                self.floor(part)
+            };
+            self.parts[part] = Interval::outer(
+                low,
+                if high == before.high {
+                    high.value
+                } else {
+                    UNBOUNDED
+                },
+            );
         }
     }
 
@@ -80,6 +126,10 @@ impl AbstractState {
     }
 
     pub fn tighten_all(&mut self, bounds: &Self) {
-        bounds.parts.iter().enumerate().for_each(|(part, &bounds)| self.tighten(part, bounds));
+        bounds
+            .parts
+            .iter()
+            .enumerate()
+            .for_each(|(part, &bounds)| self.tighten(part, bounds));
     }
 }

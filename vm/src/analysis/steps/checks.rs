@@ -4,8 +4,8 @@ use crate::analysis::interval::Interval;
 use crate::analysis::pool::AbstractPool;
 use crate::stream::MAX_UNIQUE_DICE;
 use crate::{
-    Again, Draw, Effect, Explode, Extras, Faces, FailureRule, Filter, Mark, Reroll, RerollAbove, Score, Show, Sort,
-    Step, Unique, Wave, Wild,
+    Again, Draw, Effect, Explode, Extras, Faces, FailureRule, Filter, Mark, Reroll, RerollAbove,
+    Score, Show, Sort, Step, Unique, Wave, Wild,
 };
 
 impl AbstractPool {
@@ -21,8 +21,14 @@ impl AbstractPool {
             return true;
         }
         match lowest {
-            Step::Draw(draw) => faces.is_none_or(|faces| self.may_never_end(draw, faces, lowest != highest)),
-            Step::Score(Score { success: _, failure: _, must_be_possible }) => must_be_possible && faces.is_none(),
+            Step::Draw(draw) => {
+                faces.is_none_or(|faces| self.may_never_end(draw, faces, lowest != highest))
+            }
+            Step::Score(Score {
+                success: _,
+                failure: _,
+                must_be_possible,
+            }) => must_be_possible && faces.is_none(),
             Step::Map(_)
             | Step::Again(_)
             | Step::Select(_)
@@ -35,15 +41,28 @@ impl AbstractPool {
 
     fn may_never_end(&self, draw: Draw, faces: &Faces, has_rolled_number: bool) -> bool {
         match draw {
-            Draw::Unique(unique @ Unique { when: _, once: false }) => {
-                let takes_every_face = has_rolled_number || faces.passing(unique.trigger()) == faces.size();
+            Draw::Unique(
+                unique @ Unique {
+                    when: _,
+                    once: false,
+                },
+            ) => {
+                let takes_every_face =
+                    has_rolled_number || faces.passing(unique.trigger()) == faces.size();
                 takes_every_face && self.len().high.value > faces.distinct().into()
             }
             Draw::Landing(_) => false,
             Draw::Wave(wave) => wave.check_end(faces).is_err(),
-            Draw::Unique(Unique { when: _, once: true })
+            Draw::Unique(Unique {
+                when: _,
+                once: true,
+            })
             | Draw::Wild(Wild { explodes: _ })
-            | Draw::Explode(Explode { when: _, extras: _, penetrates: _ })
+            | Draw::Explode(Explode {
+                when: _,
+                extras: _,
+                penetrates: _,
+            })
             | Draw::Reroll(Reroll { when: _, once: _ })
             | Draw::RerollAbove(RerollAbove { face: _ }) => {
                 // On these dice, a number between the ends can match every face though neither end does.
@@ -56,21 +75,39 @@ impl AbstractPool {
     pub fn needs_whole_dice(&self, step: Step<Interval>) -> bool {
         // The column of a weighted die holds what it counts as, and no longer its face.
         let needs_more = match step {
-            Step::Score(Score { success: _, failure, must_be_possible }) => {
+            Step::Score(Score {
+                success: _,
+                failure,
+                must_be_possible,
+            }) => {
                 let reads_die = must_be_possible || failure == FailureRule::LowestFace;
                 self.is_weighted || reads_die && self.has_varying_list
             }
             Step::Draw(Draw::Unique(Unique { when: _, once })) => {
-                self.is_weighted || once && !self.is_in_order || self.len().high.value > MAX_UNIQUE_DICE.into()
+                self.is_weighted
+                    || once && !self.is_in_order
+                    || self.len().high.value > MAX_UNIQUE_DICE.into()
             }
             Step::Draw(Draw::Landing(_)) => self.is_weighted || self.die.faces().is_none(),
             Step::Draw(Draw::Wave(wave @ Wave { choice, effect })) => {
                 let needs_order = matches!(effect, Effect::ReplaceOnce { cap: Some(_) });
-                let may_fail = self.die.faces().is_none_or(|faces| wave.check_end(faces).is_err());
-                self.is_weighted || choice.has_ranks() || may_fail || needs_order && !self.is_in_order
+                let may_fail = self
+                    .die
+                    .faces()
+                    .is_none_or(|faces| wave.check_end(faces).is_err());
+                self.is_weighted
+                    || choice.has_ranks()
+                    || may_fail
+                    || needs_order && !self.is_in_order
             }
-            Step::Filter(Filter { choice, keeps: _, scale }) => {
-                self.is_weighted || choice.has_ranks() || scale.is_some_and(|scale| scale.constant().is_none())
+            Step::Filter(Filter {
+                choice,
+                keeps: _,
+                scale,
+            }) => {
+                self.is_weighted
+                    || choice.has_ranks()
+                    || scale.is_some_and(|scale| scale.constant().is_none())
             }
             Step::Draw(Draw::Wild(Wild { explodes: _ })) => self.is_weighted || !self.is_in_order,
             Step::Draw(Draw::Explode(_) | Draw::Reroll(_) | Draw::RerollAbove(_))
@@ -78,7 +115,13 @@ impl AbstractPool {
             | Step::Again(Again { face: _ })
             | Step::Select(_)
             | Step::Value(_) => self.is_weighted,
-            Step::Show(Show::Mark(Mark { when: _, success: _ }) | Show::Sort(Sort { descending: _ }))
+            Step::Show(
+                Show::Mark(Mark {
+                    when: _,
+                    success: _,
+                })
+                | Show::Sort(Sort { descending: _ }),
+            )
             | Step::Subtracted => false,
         };
         needs_more || self.has_varying_list && step.properties().needs_faces
@@ -88,7 +131,11 @@ impl AbstractPool {
 /// Whether columns leave the dice in the order that the plain rule does.
 pub(super) fn keeps_order(step: Step<Interval>) -> bool {
     match step {
-        Step::Draw(Draw::Explode(Explode { when: _, extras, penetrates: _ })) => match extras {
+        Step::Draw(Draw::Explode(Explode {
+            when: _,
+            extras,
+            penetrates: _,
+        })) => match extras {
             Extras::Waves | Extras::Compounded => true,
             Extras::Chained => false,
         },
@@ -100,6 +147,9 @@ pub(super) fn keeps_order(step: Step<Interval>) -> bool {
         | Step::Score(_)
         | Step::Show(Show::Mark(_))
         | Step::Subtracted => true,
-        Step::Draw(Draw::Wild(_)) | Step::Again(_) | Step::Select(_) | Step::Show(Show::Sort(_)) => false,
+        Step::Draw(Draw::Wild(_))
+        | Step::Again(_)
+        | Step::Select(_)
+        | Step::Show(Show::Sort(_)) => false,
     }
 }

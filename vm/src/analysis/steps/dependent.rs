@@ -20,7 +20,11 @@ impl AbstractPool {
             return;
         }
         // A die whose sides are rolled may have only two.
-        let goes_on = if self.die.faces().is_some() { 1.0 / size } else { 0.5 };
+        let goes_on = if self.die.faces().is_some() {
+            1.0 / size
+        } else {
+            0.5
+        };
         let added = 1.0 + horizon.most_repeats(1.0, goes_on);
         cost.draw(added, size);
         self.add_elements(added);
@@ -38,8 +42,15 @@ impl AbstractPool {
         cost.draw(dice, size);
         if !once {
             // In a run each other die takes one face. In a list, it may take all but one.
-            let is_run = self.die.faces().is_some_and(|faces| faces.listed().is_none());
-            let taken = if is_run { (dice - 1.0).min(size - 1.0) } else { size - 1.0 };
+            let is_run = self
+                .die
+                .faces()
+                .is_some_and(|faces| faces.listed().is_none());
+            let taken = if is_run {
+                (dice - 1.0).min(size - 1.0)
+            } else {
+                size - 1.0
+            };
             cost.dice += most_repeats(dice, taken / size);
         }
         self.admit(self.die.interval());
@@ -61,7 +72,10 @@ impl AbstractPool {
 
     /// Lets a widened pool have up to so many more elements.
     pub(super) fn add_elements(&mut self, most: f64) {
-        self.count = Interval::outer(self.count.low.value, self.count.high.value.saturating_add(most as i128));
+        self.count = Interval::outer(
+            self.count.low.value,
+            self.count.high.value.saturating_add(most as i128),
+        );
         self.rows += most;
     }
 }

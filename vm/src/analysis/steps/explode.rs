@@ -23,11 +23,27 @@ pub(super) struct AbstractExtraDie<'a> {
 }
 
 impl AbstractPool {
-    pub(super) fn explode(&mut self, explode: Explode<Interval>, horizon: Horizon, cost: &mut Cost) {
-        let Explode { when, extras, penetrates } = explode;
+    pub(super) fn explode(
+        &mut self,
+        explode: Explode<Interval>,
+        horizon: Horizon,
+        cost: &mut Cost,
+    ) {
+        let Explode {
+            when,
+            extras,
+            penetrates,
+        } = explode;
         let trigger = unless_rolled(when, constant_point)
             .zip(self.die.faces())
-            .map(|(when, faces)| Explode { when, extras, penetrates }.trigger(faces));
+            .map(|(when, faces)| {
+                Explode {
+                    when,
+                    extras,
+                    penetrates,
+                }
+                .trigger(faces)
+            });
         let goes_on = match (trigger, when) {
             (Some(_), _) => self.die.chance(trigger),
             (None, Some(point)) => self.die.chance_of_meeting(point),
@@ -37,7 +53,11 @@ impl AbstractPool {
         };
         let die = self.die.clone();
         self.add_chains(
-            AbstractExtraDie { trigger, goes_on, passing: &|test| die.passing(test) },
+            AbstractExtraDie {
+                trigger,
+                goes_on,
+                passing: &|test| die.passing(test),
+            },
             extras,
             penetrates,
             horizon,
@@ -54,7 +74,11 @@ impl AbstractPool {
         horizon: Horizon,
         cost: &mut Cost,
     ) -> f64 {
-        let AbstractExtraDie { trigger, goes_on, passing } = extra;
+        let AbstractExtraDie {
+            trigger,
+            goes_on,
+            passing,
+        } = extra;
         let stop = trigger.map(Test::opposite);
         // Every die of an earlier chain may start one of its own.
         if self.chain.is_some() {
@@ -64,8 +88,12 @@ impl AbstractPool {
         let penalty = Interval::exactly(penetrates.into());
         let extra_die = |test| passing(test).map(|face| face.binary(Binary::Subtract, penalty));
         // If no die can explode, nothing changes. If no face can stop, the roll is refused.
-        let Some(first) = element.passing(trigger.unwrap_or(Test::ALWAYS)) else { return 0.0 };
-        let Some(last) = extra_die(stop) else { return 0.0 };
+        let Some(first) = element.passing(trigger.unwrap_or(Test::ALWAYS)) else {
+            return 0.0;
+        };
+        let Some(last) = extra_die(stop) else {
+            return 0.0;
+        };
         let middle = extra_die(trigger);
         let middles_of = |chains: f64| match (middle, horizon) {
             (None, _) => Interval::exactly(0),
@@ -76,7 +104,12 @@ impl AbstractPool {
         };
 
         let chains = self.count.high.value as f64;
-        let chain = ExplosionChain { first, middle: middle.unwrap_or(last), last, middles: middles_of(chains) };
+        let chain = ExplosionChain {
+            first,
+            middle: middle.unwrap_or(last),
+            last,
+            middles: middles_of(chains),
+        };
         let extra_dice = chains + most_repeats(chains, goes_on);
         cost.draw(extra_dice, self.die.size());
         self.single = element.passing(stop.unwrap_or(Test::ALWAYS));
@@ -84,7 +117,10 @@ impl AbstractPool {
         match extras {
             // They differ only in the order of the dice, which bounds do not depend on.
             Extras::Chained | Extras::Waves => self.rows += extra_dice,
-            Extras::Compounded => self.compound(ExplosionChain { middles: middles_of(1.0), ..chain }),
+            Extras::Compounded => self.compound(ExplosionChain {
+                middles: middles_of(1.0),
+                ..chain
+            }),
         }
         if !self.is_independent {
             self.widen();
@@ -95,7 +131,11 @@ impl AbstractPool {
     /// Makes each chain one element, given the bounds of a chain on its own.
     fn compound(&mut self, one_chain: ExplosionChain) {
         // The total is taken first: all the chains together are far shorter than each at its longest.
-        self.known_total = Some(self.sum_of(self.count).loose_unless(self.is_independent).into());
+        self.known_total = Some(
+            self.sum_of(self.count)
+                .loose_unless(self.is_independent)
+                .into(),
+        );
         self.chain = Some(one_chain);
         self.single = Some(self.sum_of(Interval::exactly(1)));
         self.chain = None;

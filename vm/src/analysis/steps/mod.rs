@@ -47,7 +47,13 @@ impl AbstractPool {
             Step::Again(again) => self.again(again, cost),
             Step::Select(selection) => self.select(selection),
             Step::Score(score) => self.score(score),
-            Step::Show(Show::Mark(Mark { when: _, success: _ }) | Show::Sort(Sort { descending: _ })) => {}
+            Step::Show(
+                Show::Mark(Mark {
+                    when: _,
+                    success: _,
+                })
+                | Show::Sort(Sort { descending: _ }),
+            ) => {}
             Step::Subtracted => {
                 self.map_elements(|element| element.unary(Unary::Negate));
                 self.is_weighted = true;
@@ -75,11 +81,17 @@ fn mapped(element: Interval, map: Map<Interval>) -> Interval {
 /// The compare point, unless its number is rolled.
 fn constant_point(point: Point<Interval>) -> Option<Point> {
     let Point { compare, number } = point;
-    Some(Point { compare, number: number.constant()? })
+    Some(Point {
+        compare,
+        number: number.constant()?,
+    })
 }
 
 /// An optional part of a step, unless it is there and rolled.
-fn unless_rolled<A, B>(part: Option<A>, constant: impl FnOnce(A) -> Option<B>) -> Option<Option<B>> {
+fn unless_rolled<A, B>(
+    part: Option<A>,
+    constant: impl FnOnce(A) -> Option<B>,
+) -> Option<Option<B>> {
     match part {
         Some(part) => constant(part).map(Some),
         None => Some(None),

@@ -23,7 +23,15 @@ impl AbstractPool {
         let replacement = unless_rolled(when, constant_point)
             .zip(self.die.faces())
             .map(|(when, faces)| Reroll { when, once }.on(faces));
-        self.replace(replacement, if once { Redraws::Once } else { Redraws::WhileItMatches }, cost);
+        self.replace(
+            replacement,
+            if once {
+                Redraws::Once
+            } else {
+                Redraws::WhileItMatches
+            },
+            cost,
+        );
     }
 
     pub(super) fn reroll_above(&mut self, reroll: RerollAbove<Interval>, cost: &mut Cost) {
@@ -40,7 +48,9 @@ impl AbstractPool {
         let may_go = trigger.unwrap_or(Test::ALWAYS);
         let may_stay = trigger.map_or(Test::ALWAYS, Test::opposite);
         let fresh = match replacement {
-            Some(replacement) => Interval::of_faces(&replacement.faces, replacement.refused.opposite()),
+            Some(replacement) => {
+                Interval::of_faces(&replacement.faces, replacement.refused.opposite())
+            }
             None => Some(self.die.interval()),
         };
         if self.element().passing(may_go).is_some() {

@@ -17,7 +17,11 @@ impl AbstractPool {
 
     /// The tests of a score, unless they depend on a roll.
     fn scoring(&self, score: Score<Interval>) -> Option<Scoring> {
-        let Score { success, failure, must_be_possible } = score;
+        let Score {
+            success,
+            failure,
+            must_be_possible,
+        } = score;
         let faces = self.die.faces();
         let failure = match failure {
             FailureRule::Never => FailureRule::Never,
@@ -25,7 +29,14 @@ impl AbstractPool {
             FailureRule::LowestFace => FailureRule::LowestFace,
             FailureRule::When(when) => FailureRule::When(constant_point(when)?),
         };
-        Some(Score { success: constant_point(success)?, failure, must_be_possible }.on(faces))
+        Some(
+            Score {
+                success: constant_point(success)?,
+                failure,
+                must_be_possible,
+            }
+            .on(faces),
+        )
     }
 }
 
@@ -35,12 +46,18 @@ fn worth(element: Interval, scoring: Scoring) -> Interval {
     let values_by_worth = [
         (1, element.passing(success)),
         (-1, missed.and_then(|missed| missed.passing(failure))),
-        (0, missed.and_then(|missed| missed.passing(failure.opposite()))),
+        (
+            0,
+            missed.and_then(|missed| missed.passing(failure.opposite())),
+        ),
     ];
     let mut worths = None;
     for (worth, values) in values_by_worth {
         if let Some(values) = values {
-            worths = union(worths, Some(Interval::exactly(worth).loose_unless(values.is_reached_anywhere())));
+            worths = union(
+                worths,
+                Some(Interval::exactly(worth).loose_unless(values.is_reached_anywhere())),
+            );
         }
     }
     worths.unwrap_or(element)

@@ -46,10 +46,23 @@ impl AbstractPool {
     fn kept_of_chains(&self, selection: Selection, chain: ExplosionChain) -> Interval {
         let any = self.element();
         let stopped = union(self.single, Some(chain.last)).unwrap_or(any);
-        let Depth { from_top, from_bottom } = depth_of(selection);
-        let is_shallow = |depth: Option<i64>| depth.is_some_and(|depth| i128::from(depth) <= self.count.low.value);
-        let low = if is_shallow(from_top) { stopped.low } else { any.low };
-        let high = if is_shallow(from_bottom) { stopped.high } else { any.high };
+        let Depth {
+            from_top,
+            from_bottom,
+        } = depth_of(selection);
+        let is_shallow = |depth: Option<i64>| {
+            depth.is_some_and(|depth| i128::from(depth) <= self.count.low.value)
+        };
+        let low = if is_shallow(from_top) {
+            stopped.low
+        } else {
+            any.low
+        };
+        let high = if is_shallow(from_bottom) {
+            stopped.high
+        } else {
+            any.high
+        };
         Interval::outer(low.value, high.value)
     }
 
@@ -61,7 +74,9 @@ impl AbstractPool {
             return adds_positive_dice && self.count.high.reached && !kept.high.is_finite();
         }
         // One element can pass any value, and the highest is always kept.
-        let keeps_top = ends_of(self.len()).into_iter().all(|len| selection.window(len).end == len);
+        let keeps_top = ends_of(self.len())
+            .into_iter()
+            .all(|len| selection.window(len).end == len);
         self.element().grows_without_bound() && keeps_top && kept.low.value > 0
     }
 }
@@ -70,13 +85,21 @@ impl AbstractPool {
 fn constant_selection(selection: Selection<Interval>) -> Option<Selection> {
     let constant = |amount| unless_rolled(amount, Interval::constant);
     Some(match selection {
-        Selection::Ranks { keep_high, keep_low, drop_low, drop_high } => Selection::Ranks {
+        Selection::Ranks {
+            keep_high,
+            keep_low,
+            drop_low,
+            drop_high,
+        } => Selection::Ranks {
             keep_high: constant(keep_high)?,
             keep_low: constant(keep_low)?,
             drop_low: constant(drop_low)?,
             drop_high: constant(drop_high)?,
         },
-        Selection::Take { part, amount } => Selection::Take { part, amount: constant(amount)? },
+        Selection::Take { part, amount } => Selection::Take {
+            part,
+            amount: constant(amount)?,
+        },
     })
 }
 
@@ -88,7 +111,12 @@ fn ends_of(len: Interval) -> [u64; 2] {
 /// How many of `len` dice stay. More dice never leave fewer, so the ends of `len` give the ends.
 fn kept_count(selection: Selection, len: Interval) -> Interval {
     // Keeping from both ends is the one exception: the two parts overlap less as the pool grows.
-    if let Selection::Ranks { keep_high: Some(high), keep_low: Some(low), drop_low: _, drop_high: _ } = selection
+    if let Selection::Ranks {
+        keep_high: Some(high),
+        keep_low: Some(low),
+        drop_low: _,
+        drop_high: _,
+    } = selection
         && len.constant().is_none()
     {
         return Interval::outer(0, high.min(low).max(0).into());
@@ -98,7 +126,10 @@ fn kept_count(selection: Selection, len: Interval) -> Interval {
         window.end - window.start
     });
     let has_bound = len.high.is_finite() || most < 1 << 62;
-    let mut kept = Interval::outer(fewest.into(), if has_bound { most.into() } else { UNBOUNDED });
+    let mut kept = Interval::outer(
+        fewest.into(),
+        if has_bound { most.into() } else { UNBOUNDED },
+    );
     kept.low.reached = len.low.reached;
     kept.high.reached = len.high.reached;
     kept
@@ -106,16 +137,31 @@ fn kept_count(selection: Selection, len: Interval) -> Interval {
 
 fn depth_of(selection: Selection) -> Depth {
     match selection {
-        Selection::Ranks { keep_high, keep_low, drop_low: _, drop_high: _ } => {
-            Depth { from_top: keep_high, from_bottom: keep_low }
-        }
+        Selection::Ranks {
+            keep_high,
+            keep_low,
+            drop_low: _,
+            drop_high: _,
+        } => Depth {
+            from_top: keep_high,
+            from_bottom: keep_low,
+        },
         Selection::Take { part, amount } => {
             // Any other amount says how many to drop.
             let kept = amount.filter(|&amount| amount >= 1);
             match part {
-                TakenPart::Highest => Depth { from_top: kept, from_bottom: None },
-                TakenPart::Lowest => Depth { from_top: None, from_bottom: kept },
-                TakenPart::Middle => Depth { from_top: None, from_bottom: None },
+                TakenPart::Highest => Depth {
+                    from_top: kept,
+                    from_bottom: None,
+                },
+                TakenPart::Lowest => Depth {
+                    from_top: None,
+                    from_bottom: kept,
+                },
+                TakenPart::Middle => Depth {
+                    from_top: None,
+                    from_bottom: None,
+                },
             }
         }
     }

@@ -11,7 +11,9 @@ use crate::{Deduction, Effect, Explode, Filter, Landing, Test, Unary, Valuation,
 
 /// From the lowest of some faces to the highest, which are both reached.
 fn ends_of(faces: SomeFaces) -> Option<Interval> {
-    faces.ends.map(|(low, high)| Interval::exactly(low).union(Interval::exactly(high)))
+    faces
+        .ends
+        .map(|(low, high)| Interval::exactly(low).union(Interval::exactly(high)))
 }
 
 impl AbstractPool {
@@ -33,11 +35,21 @@ impl AbstractPool {
             self.widen();
             self.admit(fresh);
         }
-        if let Some(Explode { when: _, extras, penetrates }) = landing.explosion() {
+        if let Some(Explode {
+            when: _,
+            extras,
+            penetrates,
+        }) = landing.explosion()
+        {
             // A face that is replaced once is still likelier than one in `size` squared.
-            let goes_on = rule.as_ref().map_or(1.0 - 1.0 / (size * size), |rule| rule.chance_of_exploding());
-            let extra =
-                AbstractExtraDie { trigger: rule.as_ref().map(|rule| rule.explodes), goes_on, passing: &standing };
+            let goes_on = rule
+                .as_ref()
+                .map_or(1.0 - 1.0 / (size * size), |rule| rule.chance_of_exploding());
+            let extra = AbstractExtraDie {
+                trigger: rule.as_ref().map(|rule| rule.explodes),
+                goes_on,
+                passing: &standing,
+            };
             dice += self.add_chains(extra, extras, penetrates, horizon, cost);
         }
         let stands = rule.map_or(1.0, |rule| rule.standing(Test::ALWAYS).count as f64) / size;
@@ -65,13 +77,18 @@ impl AbstractPool {
                 cost.draw(dice, size);
                 cost.dice += most_repeats(dice, goes_on);
             }
-            Effect::Add { repeats: false, cap: _ } => {
+            Effect::Add {
+                repeats: false,
+                cap: _,
+            } => {
                 cost.draw(capped(dice), size);
                 self.add_elements(capped(dice));
             }
             Effect::Add { repeats: true, cap } => {
                 // A new die takes a rank only by beating the one that held it, which each rank allows once for each face.
-                let chains = dice + (f64::from(wave.choice.highest) + f64::from(wave.choice.lowest)) * (size + 1.0);
+                let chains = dice
+                    + (f64::from(wave.choice.highest) + f64::from(wave.choice.lowest))
+                        * (size + 1.0);
                 let added = capped(chains + horizon.most_repeats(chains, goes_on));
                 cost.draw(added, size);
                 self.add_elements(added);
@@ -80,7 +97,8 @@ impl AbstractPool {
                 }
                 if horizon == Horizon::Possible && goes_on > 0.0 {
                     let most = cap.map_or(UNBOUNDED, |cap| dice as i128 + i128::from(cap));
-                    self.count = Interval::outer(self.count.low.value, most.max(self.count.high.value));
+                    self.count =
+                        Interval::outer(self.count.low.value, most.max(self.count.high.value));
                 }
             }
         }
@@ -88,19 +106,33 @@ impl AbstractPool {
 
     /// Any part of the pool may stay.
     pub(super) fn filter(&mut self, filter: Filter<Interval>) {
-        let Filter { choice: _, keeps: _, scale: _ } = filter;
+        let Filter {
+            choice: _,
+            keeps: _,
+            scale: _,
+        } = filter;
         self.widen();
         self.count = Interval::outer(0, self.count.high.value);
     }
 
     pub(super) fn revalue(&mut self, Valuation { counted, deduction }: Valuation) {
         self.map_elements(|element| {
-            let usual = if counted.is_some() { Interval::outer(0, 1) } else { element };
+            let usual = if counted.is_some() {
+                Interval::outer(0, 1)
+            } else {
+                element
+            };
             let deducted = deduction.and_then(|Deduction { when, is_of_value }| {
                 let values = element.passing(when.test())?;
-                Some(if is_of_value { values.unary(Unary::Negate) } else { Interval::exactly(-1) })
+                Some(if is_of_value {
+                    values.unary(Unary::Negate)
+                } else {
+                    Interval::exactly(-1)
+                })
             });
-            deducted.map_or(usual, |deducted| usual.union(deducted)).loose()
+            deducted
+                .map_or(usual, |deducted| usual.union(deducted))
+                .loose()
         });
         self.is_weighted = true;
     }

@@ -33,22 +33,39 @@ impl ColumnDie {
         let (low, high) = faces.ends_passing(refused.opposite())?;
         let uneven = match faces.listed() {
             None => Uneven::Jumps(
-                refused.ends_within(low, high).map(|(from, to)| (from - low, to - from + 1)).into_iter().collect(),
+                refused
+                    .ends_within(low, high)
+                    .map(|(from, to)| (from - low, to - from + 1))
+                    .into_iter()
+                    .collect(),
             ),
             Some(listed) => {
-                let table: Vec<_> = listed.iter().copied().filter(|&face| !refused.passes(face)).collect();
+                let table: Vec<_> = listed
+                    .iter()
+                    .copied()
+                    .filter(|&face| !refused.passes(face))
+                    .collect();
                 let jumps: Vec<_> = (1..)
                     .zip(table.windows(2))
                     .map(|(index, pair)| (index, pair[1] - pair[0] - 1))
                     .filter(|&(_, by)| by != 0)
                     .collect();
-                if jumps.len() > MAX_JUMPS { Uneven::Table(table) } else { Uneven::Jumps(jumps) }
+                if jumps.len() > MAX_JUMPS {
+                    Uneven::Table(table)
+                } else {
+                    Uneven::Jumps(jumps)
+                }
             }
         };
         let size = faces.passing(refused.opposite());
-        let is_simple =
-            LanePacking::best(size).is_some() && matches!(&uneven, Uneven::Jumps(jumps) if jumps.is_empty());
-        Some(Self { buffer: buffers.index_for(size), low, uneven, is_simple })
+        let is_simple = LanePacking::best(size).is_some()
+            && matches!(&uneven, Uneven::Jumps(jumps) if jumps.is_empty());
+        Some(Self {
+            buffer: buffers.index_for(size),
+            low,
+            uneven,
+            is_simple,
+        })
     }
 
     #[inline(always)]
@@ -59,7 +76,9 @@ impl ColumnDie {
             Uneven::Jumps(jumps) => {
                 faces.update(|index| index.plus(L::wrap(self.low)));
                 for &(from, by) in jumps {
-                    faces.merge(indices, |face, index| face.plus(L::mask(index >= L::wrap(from)) & L::wrap(by)));
+                    faces.merge(indices, |face, index| {
+                        face.plus(L::mask(index >= L::wrap(from)) & L::wrap(by))
+                    });
                 }
             }
         }

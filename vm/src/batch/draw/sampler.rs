@@ -43,7 +43,10 @@ pub(in crate::batch) struct WordBuffer {
 
 impl Clone for WordBuffer {
     fn clone(&self) -> Self {
-        Self { narrow: self.narrow.clone(), ..*self }
+        Self {
+            narrow: self.narrow.clone(),
+            ..*self
+        }
     }
 
     /// Every `fill` starts from empty buffers, whose words need no copying.
@@ -71,7 +74,12 @@ impl WordBuffer {
     /// The words that the next dice are extracted from, and how many to extract: at least 1, and up to
     /// `wanted`. The die must be narrow.
     #[inline(always)]
-    fn next(&mut self, wanted: i64, generator: &mut dyn Generator, simd: Simd) -> (WordsAndSides<'_>, i64) {
+    fn next(
+        &mut self,
+        wanted: i64,
+        generator: &mut dyn Generator,
+        simd: Simd,
+    ) -> (WordsAndSides<'_>, i64) {
         let words = self.narrow.as_mut().expect("the die is narrow");
         while self.dice_left == 0 {
             self.column = (self.column + 1) % 2;
@@ -89,7 +97,11 @@ impl WordBuffer {
 /// Stores bound these loops, so each pass extracts several dice out of a word that it holds in a register.
 /// Wide lanes are rare, and are not worth the code.
 const fn most_in_a_pass<L>() -> i64 {
-    if size_of::<L>() == size_of::<i16>() { 3 } else { 1 }
+    if size_of::<L>() == size_of::<i16>() {
+        3
+    } else {
+        1
+    }
 }
 
 /// Arguments of their own tell the compiler that the columns do not overlap.
@@ -144,11 +156,19 @@ pub(in crate::batch) struct ColumnSampler<'a> {
 impl ColumnSampler<'_> {
     /// Draws one die in every lane, and combines its face into `column`.
     #[inline(always)]
-    pub fn draw<L: Lane>(&mut self, die: &ColumnDie, column: &mut Column<L>, combine: impl Fn(L, L) -> L) {
+    pub fn draw<L: Lane>(
+        &mut self,
+        die: &ColumnDie,
+        column: &mut Column<L>,
+        combine: impl Fn(L, L) -> L,
+    ) {
         if die.is_simple {
             let low = L::wrap(die.low);
-            let (WordsAndSides(words, sides), _) = self.buffers[die.buffer].next(1, self.generator, self.simd);
-            extract_into::<L, 1>(words, sides, column, |old, index| combine(old, index.plus(low)));
+            let (WordsAndSides(words, sides), _) =
+                self.buffers[die.buffer].next(1, self.generator, self.simd);
+            extract_into::<L, 1>(words, sides, column, |old, index| {
+                combine(old, index.plus(low))
+            });
         } else {
             column.merge(&self.draw_unusual(die), combine);
         }
@@ -172,8 +192,11 @@ impl ColumnSampler<'_> {
         let low = L::wrap(die.low);
         let combine = |old, index: L| combine(old, index.plus(low));
         while dice > 0 {
-            let (WordsAndSides(words, sides), extracted) =
-                self.buffers[die.buffer].next(dice.min(most_in_a_pass::<L>()), self.generator, self.simd);
+            let (WordsAndSides(words, sides), extracted) = self.buffers[die.buffer].next(
+                dice.min(most_in_a_pass::<L>()),
+                self.generator,
+                self.simd,
+            );
             dice -= extracted;
             match extracted.min(most_in_a_pass::<L>()) {
                 3 => extract_into::<L, 3>(words, sides, column, combine),
@@ -197,14 +220,18 @@ impl ColumnSampler<'_> {
             let faces = self.draw_unusual(die);
             dice -= 1;
             for lane in 0..LANES {
-                (first.0[lane], second.0[lane]) = combine(first.0[lane], second.0[lane], faces.0[lane]);
+                (first.0[lane], second.0[lane]) =
+                    combine(first.0[lane], second.0[lane], faces.0[lane]);
             }
         }
         let low = L::wrap(die.low);
         let combine = |first, second, index: L| combine(first, second, index.plus(low));
         while dice > 0 {
-            let (WordsAndSides(words, sides), extracted) =
-                self.buffers[die.buffer].next(dice.min(most_in_a_pass::<L>()), self.generator, self.simd);
+            let (WordsAndSides(words, sides), extracted) = self.buffers[die.buffer].next(
+                dice.min(most_in_a_pass::<L>()),
+                self.generator,
+                self.simd,
+            );
             dice -= extracted;
             match extracted.min(most_in_a_pass::<L>()) {
                 3 => extract_into_two::<L, 3>(words, sides, first, second, combine),

@@ -23,7 +23,10 @@ impl<L: Lane> Uniform<L> {
         for lane in 0..LANES {
             narrow_sizes.0[lane] = u16::try_from(sizes.0[lane].into()).unwrap_or(0);
         }
-        Self { sizes, narrow_sizes }
+        Self {
+            sizes,
+            narrow_sizes,
+        }
     }
 
     #[inline(always)]
@@ -60,7 +63,9 @@ impl<L: Lane> Uniform<L> {
             let size = self.narrow_sizes.0[lane];
             if size == 0 || word.wrapping_mul(size) < size.wrapping_neg() % size {
                 let packing = Packing::new(self.sizes.0[lane].into() as u64);
-                packing.each(1, generator, |index| indices.0[lane] = L::wrap(index as i64));
+                packing.each(1, generator, |index| {
+                    indices.0[lane] = L::wrap(index as i64)
+                });
             }
         }
     }
@@ -96,13 +101,19 @@ mod tests {
             let mut indices = Column::zero();
             let mut words_of_index = vec![0; size as usize];
             for word in 0..=u16::MAX {
-                let mut generator = OneWord { word, replacements: 0 };
+                let mut generator = OneWord {
+                    word,
+                    replacements: 0,
+                };
                 uniform.draw(&mut generator, &mut indices);
                 if generator.replacements == 0 {
                     words_of_index[indices.0[77] as usize] += 1;
                 }
             }
-            assert!(words_of_index.iter().all(|&words| words == 65_536 / size), "d{size}");
+            assert!(
+                words_of_index.iter().all(|&words| words == 65_536 / size),
+                "d{size}"
+            );
         }
     }
 }

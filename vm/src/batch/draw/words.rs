@@ -33,7 +33,10 @@ pub(super) struct LanePacking {
 /// The next die, from 0, and what is left of the word.
 #[inline(always)]
 pub(super) fn extract(word: u16, sides: u16) -> (u16, u16) {
-    (((u32::from(word) * u32::from(sides)) >> 16) as u16, word.wrapping_mul(sides))
+    (
+        ((u32::from(word) * u32::from(sides)) >> 16) as u16,
+        word.wrapping_mul(sides),
+    )
 }
 
 /// The halves of a 32-bit fraction.
@@ -45,7 +48,10 @@ struct Pair {
 
 impl Pair {
     fn of(number: u32) -> Self {
-        Self { high: (number >> 16) as u16, low: number as u16 }
+        Self {
+            high: (number >> 16) as u16,
+            low: number as u16,
+        }
     }
 
     /// A word that gives the same one of so many `outcomes` as the pair does, and the fraction that is left.
@@ -56,7 +62,10 @@ impl Pair {
     fn take_word(self, outcomes: u16) -> (u16, Self) {
         let (carried, low) = extract(self.low, outcomes);
         let high = self.high.wrapping_mul(outcomes).wrapping_add(carried);
-        (self.high.wrapping_add((high < carried).into()), Self { high, low })
+        (
+            self.high.wrapping_add((high < carried).into()),
+            Self { high, low },
+        )
     }
 
     /// The two words, given the outcomes of each.
@@ -79,7 +88,12 @@ impl LanePacking {
         let fits = u64::from(sides).pow(per_word[0]) <= 1 << 16;
         fits.then(|| {
             let outcomes = u64::from(sides).pow(dice);
-            Self { sides, per_word, outcomes: outcomes as u32, threshold: ((1 << 32) % outcomes) as u32 }
+            Self {
+                sides,
+                per_word,
+                outcomes: outcomes as u32,
+                threshold: ((1 << 32) % outcomes) as u32,
+            }
         })
     }
 
@@ -90,7 +104,8 @@ impl LanePacking {
     }
 
     fn rejects(&self, pair: Pair) -> bool {
-        (u32::from(pair.high) << 16 | u32::from(pair.low)).wrapping_mul(self.outcomes) < self.threshold
+        (u32::from(pair.high) << 16 | u32::from(pair.low)).wrapping_mul(self.outcomes)
+            < self.threshold
     }
 
     fn outcomes_per_word(&self) -> [u16; 2] {
@@ -138,7 +153,10 @@ impl WordColumns {
         generator.fill_words(&mut self.bits);
         // Low bits come first on every machine.
         self.bits.iter_mut().for_each(|word| *word = word.to_le());
-        columns(&mut self.bits).as_flattened_mut().iter_mut().for_each(|word| *word = u16::from_le(*word));
+        columns(&mut self.bits)
+            .as_flattened_mut()
+            .iter_mut()
+            .for_each(|word| *word = u16::from_le(*word));
         // A power of two just takes its bits from each word.
         if self.packing.threshold > 0 {
             vectorized!(simd, {
@@ -157,7 +175,9 @@ impl WordColumns {
         let threshold = Pair::of(packing.threshold);
         // The high halves of the leftovers nearly always show that no pair is rejected.
         let leftover = |high: u16, low: u16, outcomes_low: u16| {
-            let crossed = high.wrapping_mul(outcomes_low).wrapping_add(low.wrapping_mul(outcomes.high));
+            let crossed = high
+                .wrapping_mul(outcomes_low)
+                .wrapping_add(low.wrapping_mul(outcomes.high));
             crossed.wrapping_add(extract(low, outcomes_low).0)
         };
         let mut leftovers = [0; LANES];
@@ -170,11 +190,21 @@ impl WordColumns {
             return;
         }
         for (start, group) in (0..).step_by(GROUP).zip(leftovers.as_chunks::<GROUP>().0) {
-            if group.iter().fold(u16::MAX, |least, &leftover| least.min(leftover)) > threshold.high {
+            if group
+                .iter()
+                .fold(u16::MAX, |least, &leftover| least.min(leftover))
+                > threshold.high
+            {
                 continue;
             }
-            for (lane, _) in (start..).zip(group).filter(|&(_, &leftover)| leftover <= threshold.high) {
-                let mut pair = Pair { high: highs[lane], low: lows[lane] };
+            for (lane, _) in (start..)
+                .zip(group)
+                .filter(|&(_, &leftover)| leftover <= threshold.high)
+            {
+                let mut pair = Pair {
+                    high: highs[lane],
+                    low: lows[lane],
+                };
                 while packing.rejects(pair) {
                     pair = Pair::of(generator.next_word() as u32);
                 }
@@ -189,8 +219,11 @@ impl WordColumns {
         let [highs, lows] = columns(&mut self.bits);
         let [first, second] = &self.outcomes_per_word;
         for lane in 0..LANES {
-            (highs[lane], lows[lane]) =
-                Pair { high: highs[lane], low: lows[lane] }.split(first.0[lane], second.0[lane]);
+            (highs[lane], lows[lane]) = Pair {
+                high: highs[lane],
+                low: lows[lane],
+            }
+            .split(first.0[lane], second.0[lane]);
         }
     }
 }
@@ -225,12 +258,15 @@ mod tests {
     /// consecutive, so only the first can be the surplus one.
     fn has_its_share(packing: LanePacking, outcome: u64) -> bool {
         let [first, second] = packing.outcomes_per_word();
-        let [start, end] = [outcome, outcome + 1].map(|outcome| (outcome << 32).div_ceil(outcomes(packing)));
+        let [start, end] =
+            [outcome, outcome + 1].map(|outcome| (outcome << 32).div_ceil(outcomes(packing)));
         let is_kept = |pair: u64| !packing.rejects(Pair::of(pair as u32));
-        let spells = |pair: u64| spelled(packing, Pair::of(pair as u32).split(first, second)) == outcome;
+        let spells =
+            |pair: u64| spelled(packing, Pair::of(pair as u32).split(first, second)) == outcome;
         // The largest dice have outcomes with only one pair.
-        let later =
-            [start + 1, start.midpoint(end), end - 1].into_iter().filter(|pair| (start + 1..end).contains(pair));
+        let later = [start + 1, start.midpoint(end), end - 1]
+            .into_iter()
+            .filter(|pair| (start + 1..end).contains(pair));
         end - start - u64::from(!is_kept(start)) == (1 << 32) / outcomes(packing)
             && spells(start)
             && later.into_iter().all(|pair| is_kept(pair) && spells(pair))
@@ -239,7 +275,10 @@ mod tests {
     #[test]
     fn every_outcome_of_the_usual_dice_keeps_the_same_number_of_pairs() {
         for packing in [6, 10, 12, 20, 100, 1_000].map(|sides| LanePacking::best(sides).unwrap()) {
-            assert!((0..outcomes(packing)).all(|outcome| has_its_share(packing, outcome)), "{packing:?}");
+            assert!(
+                (0..outcomes(packing)).all(|outcome| has_its_share(packing, outcome)),
+                "{packing:?}"
+            );
         }
     }
 
@@ -249,7 +288,9 @@ mod tests {
             let packing = LanePacking::best(sides).unwrap();
             let spread = (0..100).map(|index| index * 0x9e37_79b9 % outcomes(packing));
             assert!(
-                spread.chain([outcomes(packing) - 1]).all(|outcome| has_its_share(packing, outcome)),
+                spread
+                    .chain([outcomes(packing) - 1])
+                    .all(|outcome| has_its_share(packing, outcome)),
                 "{packing:?}"
             );
         }
@@ -263,7 +304,10 @@ mod tests {
             assert_eq!(packing.threshold, 0);
             for word in 0..=u16::MAX {
                 let top = |word: u16, bits: u32| u64::from(word) >> (16 - bits);
-                assert_eq!(spelled(packing, (word, !word)), top(word, first) << second | top(!word, second));
+                assert_eq!(
+                    spelled(packing, (word, !word)),
+                    top(word, first) << second | top(!word, second)
+                );
             }
         }
     }
@@ -272,17 +316,26 @@ mod tests {
     fn the_enumeration_sees_a_threshold_that_is_off_by_one() {
         let fair = LanePacking::best(1_001).unwrap();
         for threshold in [fair.threshold - 1, fair.threshold + 1] {
-            assert!(!(0..outcomes(fair)).all(|outcome| has_its_share(LanePacking { threshold, ..fair }, outcome)));
+            assert!(
+                !(0..outcomes(fair))
+                    .all(|outcome| has_its_share(LanePacking { threshold, ..fair }, outcome))
+            );
         }
     }
 
     #[test]
     fn a_refill_replaces_the_rejected_pairs_and_no_others() {
         let mut stream = (1_u64..)
-            .map(|index| index.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29).wrapping_mul(index | 1))
+            .map(|index| {
+                index
+                    .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                    .rotate_left(29)
+                    .wrapping_mul(index | 1)
+            })
             .fuse();
-        for (sides, simd) in
-            [6, 20, 100, 13_200].into_iter().flat_map(|sides| [(sides, Simd::BASELINE), (sides, Simd::chosen())])
+        for (sides, simd) in [6, 20, 100, 13_200]
+            .into_iter()
+            .flat_map(|sides| [(sides, Simd::BASELINE), (sides, Simd::chosen())])
         {
             let packing = LanePacking::best(sides).unwrap();
             let mut words = WordColumns::new(packing);
@@ -290,20 +343,33 @@ mod tests {
             for _ in 0..4_000 {
                 let mut plain = stream.clone();
                 let quarters = |word: u64| [0, 16, 32, 48].map(|shift| (word >> shift) as u16);
-                let drawn: Vec<_> = plain.by_ref().take(2 * LANES / 4).flat_map(quarters).collect();
+                let drawn: Vec<_> = plain
+                    .by_ref()
+                    .take(2 * LANES / 4)
+                    .flat_map(quarters)
+                    .collect();
                 words.refill(&mut stream, simd);
                 let [firsts, seconds] = columns(&mut words.bits);
                 for lane in 0..LANES {
-                    let mut pair = Pair { high: drawn[lane], low: drawn[LANES + lane] };
+                    let mut pair = Pair {
+                        high: drawn[lane],
+                        low: drawn[LANES + lane],
+                    };
                     while packing.rejects(pair) {
                         pair = Pair::of(plain.next_word() as u32);
                         replaced = replaced + 1;
                     }
                     let fraction = u64::from(pair.high) << 16 | u64::from(pair.low);
-                    assert_eq!(spelled(packing, (firsts[lane], seconds[lane])), (fraction * outcomes(packing)) >> 32);
+                    assert_eq!(
+                        spelled(packing, (firsts[lane], seconds[lane])),
+                        (fraction * outcomes(packing)) >> 32
+                    );
                 }
             }
-            assert!(replaced > 0 || sides == 13_200, "no pair of a d{sides} was rejected");
+            assert!(
+                replaced > 0 || sides == 13_200,
+                "no pair of a d{sides} was rejected"
+            );
         }
     }
 }

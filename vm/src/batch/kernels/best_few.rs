@@ -25,27 +25,45 @@ pub(super) struct BestFew {
 impl BestFew {
     /// The kernel for a term whose dice have no rule but, perhaps, this `explosion`.
     pub fn choose(recipe: &Recipe, explosion: Option<ColumnExplosion>) -> Option<Self> {
-        let dice = u64::try_from(recipe.count?).ok().filter(|&dice| dice <= MAX_RANKED_ROWS as u64)?;
+        let dice = u64::try_from(recipe.count?)
+            .ok()
+            .filter(|&dice| dice <= MAX_RANKED_ROWS as u64)?;
         let window = recipe.selections.window(dice);
         let kept = window.end - window.start;
-        let keeps = |end: Extreme, len: u64| recipe.selections.window(len) == end.pick((0..kept, len - kept..len));
+        let keeps = |end: Extreme, len: u64| {
+            recipe.selections.window(len) == end.pick((0..kept, len - kept..len))
+        };
         // What one selection keeps never shrinks as the pool grows, so two sizes decide those between.
-        let longest = if explosion.is_some() { u32::MAX.into() } else { dice };
-        let end =
-            [Extreme::Highest, Extreme::Lowest].into_iter().find(|&end| keeps(end, dice) && keeps(end, longest))?;
+        let longest = if explosion.is_some() {
+            u32::MAX.into()
+        } else {
+            dice
+        };
+        let end = [Extreme::Highest, Extreme::Lowest]
+            .into_iter()
+            .find(|&end| keeps(end, dice) && keeps(end, longest))?;
         let fits = recipe.selections.iter().count() == 1
             && recipe.scoring.is_none()
             && (1..=MAX_KEPT_IN_BYTES as u64).contains(&kept)
             && recipe.faces.low() >= -127
             && recipe.faces.high() <= 127
             && explosion.is_none_or(|explosion| !explosion.compounds && explosion.penalty == 0);
-        fits.then_some(Self { end, kept: kept as usize, explosion })
+        fits.then_some(Self {
+            end,
+            kept: kept as usize,
+            explosion,
+        })
     }
 }
 
 impl ColumnTerm {
     #[inline(never)]
-    pub(super) fn best_few(&self, best: &BestFew, dice: i64, sampler: &mut ColumnSampler) -> Fallible<Column<i16>> {
+    pub(super) fn best_few(
+        &self,
+        best: &BestFew,
+        dice: i64,
+        sampler: &mut ColumnSampler,
+    ) -> Fallible<Column<i16>> {
         let simd = sampler.simd;
         let low = self.faces.low() as i16;
         let high = self.faces.high() as i16;
@@ -71,10 +89,16 @@ impl ColumnTerm {
                     while drawn < dice || owed.any() {
                         drawn += 1;
                         explosion.check_rounds(drawn - dice, dice)?;
-                        sampler.draw_into_two(&self.die, 1, &mut keys, &mut owed, |_, owed, face| {
-                            let live = i16::mask(owed > 0);
-                            (key(face) & live, owed.plus(live & stops.passes(face)))
-                        });
+                        sampler.draw_into_two(
+                            &self.die,
+                            1,
+                            &mut keys,
+                            &mut owed,
+                            |_, owed, face| {
+                                let live = i16::mask(owed > 0);
+                                (key(face) & live, owed.plus(live & stops.passes(face)))
+                            },
+                        );
                         sink(&keys, &mut places[..best.kept.min(drawn as usize)], simd);
                     }
                 }
@@ -82,7 +106,8 @@ impl ColumnTerm {
             let mut total = Column::<i16>::zero();
             for place in places {
                 for lane in 0..LANES {
-                    total.0[lane] = total.0[lane].plus(i16::from(place.0[lane]).minus(shift) ^ flip);
+                    total.0[lane] =
+                        total.0[lane].plus(i16::from(place.0[lane]).minus(shift) ^ flip);
                 }
             }
             Ok(total)
@@ -108,6 +133,9 @@ fn sink(keys: &Column<i16>, places: &mut [Column<u8>], simd: Simd) {
 #[inline(always)]
 fn leave_better(place: &mut [u8; LANES], sinking: &mut [u8; LANES]) {
     for lane in 0..LANES {
-        (place[lane], sinking[lane]) = (place[lane].max(sinking[lane]), place[lane].min(sinking[lane]));
+        (place[lane], sinking[lane]) = (
+            place[lane].max(sinking[lane]),
+            place[lane].min(sinking[lane]),
+        );
     }
 }

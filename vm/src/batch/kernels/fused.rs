@@ -37,7 +37,10 @@ impl Fused {
         } else if recipe.selections.is_empty() {
             Some(recipe.scoring.map_or(Self::Sum, Self::Score))
         } else {
-            recipe.end_die().map(Self::EndDie).or_else(|| BestFew::choose(recipe, None).map(Self::BestFew))
+            recipe
+                .end_die()
+                .map(Self::EndDie)
+                .or_else(|| BestFew::choose(recipe, None).map(Self::BestFew))
         }
     }
 
@@ -47,7 +50,9 @@ impl Fused {
         } else if !recipe.sums_every_die() {
             BestFew::choose(recipe, Some(rules.explosion?)).map(Self::BestFew)
         } else if let Some(Step::Draw(Draw::Reroll(reroll))) = recipe.making().next() {
-            reroll.once.then(|| Self::RerolledSum(reroll.trigger(recipe.faces)))
+            reroll
+                .once
+                .then(|| Self::RerolledSum(reroll.trigger(recipe.faces)))
         } else {
             rules.explosion.map(Self::ExplodingSum)
         }
@@ -70,7 +75,10 @@ impl ColumnTerm {
                 BatchKernels::SUM
             }
             Fused::Score(scoring) => {
-                vectorized!(simd, self.score(dice, LaneScoring::new(*scoring), sampler, total));
+                vectorized!(
+                    simd,
+                    self.score(dice, LaneScoring::new(*scoring), sampler, total)
+                );
                 BatchKernels::SCORE
             }
             Fused::EndDie(end_die) => {
@@ -85,12 +93,19 @@ impl ColumnTerm {
                 let narrow = self.best_few(best, dice, sampler)?;
                 vectorized!(
                     simd,
-                    total.0.iter_mut().zip(&narrow.0).for_each(|(total, &sum)| *total = L::wrap(sum.into()))
+                    total
+                        .0
+                        .iter_mut()
+                        .zip(&narrow.0)
+                        .for_each(|(total, &sum)| *total = L::wrap(sum.into()))
                 );
                 BatchKernels::BEST_FEW
             }
             Fused::RerolledSum(trigger) => {
-                vectorized!(simd, self.rerolled_sum(dice, LaneTest::new(*trigger), sampler, total));
+                vectorized!(
+                    simd,
+                    self.rerolled_sum(dice, LaneTest::new(*trigger), sampler, total)
+                );
                 BatchKernels::REROLLED_SUM
             }
             Fused::ExplodingSum(explosion) => {
@@ -110,12 +125,19 @@ impl ColumnTerm {
         total: &mut Column<L>,
     ) {
         *total = Column::zero();
-        let add = |total: L, left: L, worth: L| (total.plus(worth & L::mask(left > L::ZERO)), left.minus(L::ONE));
+        let add = |total: L, left: L, worth: L| {
+            (
+                total.plus(worth & L::mask(left > L::ZERO)),
+                left.minus(L::ONE),
+            )
+        };
         match self.scoring.map(LaneScoring::new) {
             None => sampler.draw_into_two(&self.die, most, total, &mut left, add),
-            Some(scoring) => sampler.draw_into_two(&self.die, most, total, &mut left, |total, left, face| {
-                add(total, left, scoring.worth(face))
-            }),
+            Some(scoring) => {
+                sampler.draw_into_two(&self.die, most, total, &mut left, |total, left, face| {
+                    add(total, left, scoring.worth(face))
+                })
+            }
         }
     }
 
@@ -129,15 +151,29 @@ impl ColumnTerm {
         combine: impl Fn(L, L) -> L,
     ) {
         sampler.draw(&self.die, total, |_, face| worth(face));
-        sampler.draw_many(&self.die, dice - 1, total, |total, face| combine(total, worth(face)));
+        sampler.draw_many(&self.die, dice - 1, total, |total, face| {
+            combine(total, worth(face))
+        });
     }
 
     #[inline(always)]
-    fn score<L: Lane>(&self, dice: i64, scoring: LaneScoring<L>, sampler: &mut ColumnSampler, total: &mut Column<L>) {
+    fn score<L: Lane>(
+        &self,
+        dice: i64,
+        scoring: LaneScoring<L>,
+        sampler: &mut ColumnSampler,
+        total: &mut Column<L>,
+    ) {
         if scoring.has_failures {
             self.fold(dice, sampler, total, |face| scoring.worth(face), L::plus);
         } else {
-            self.fold(dice, sampler, total, |face| scoring.success.passes(face).negated(), L::plus);
+            self.fold(
+                dice,
+                sampler,
+                total,
+                |face| scoring.success.passes(face).negated(),
+                L::plus,
+            );
         }
     }
 
@@ -152,11 +188,16 @@ impl ColumnTerm {
     ) {
         let mut first = Column::zero();
         sampler.draw(&self.die, total, |_, face| face);
-        sampler.draw(&self.die, total, |first, second| rerolled.passes(first).choose(second, first));
+        sampler.draw(&self.die, total, |first, second| {
+            rerolled.passes(first).choose(second, first)
+        });
         for _ in 1..dice {
             sampler.draw(&self.die, &mut first, |_, face| face);
             sampler.draw_into_two(&self.die, 1, total, &mut first, |total, first, second| {
-                (total.plus(rerolled.passes(first).choose(second, first)), first)
+                (
+                    total.plus(rerolled.passes(first).choose(second, first)),
+                    first,
+                )
             });
         }
     }
@@ -210,10 +251,16 @@ impl ColumnTerm {
         let mut furthest = Column::zero();
         sampler.draw(&self.die, &mut furthest, |_, face| face);
         *total = Column::zero();
-        sampler.draw_into_two(&self.die, dice - 1, total, &mut furthest, |total, furthest, face| {
-            let nearer = furthest.plus(face).minus(further(furthest, face));
-            (total.plus(nearer), further(furthest, face))
-        });
+        sampler.draw_into_two(
+            &self.die,
+            dice - 1,
+            total,
+            &mut furthest,
+            |total, furthest, face| {
+                let nearer = furthest.plus(face).minus(further(furthest, face));
+                (total.plus(nearer), further(furthest, face))
+            },
+        );
         furthest
     }
 
@@ -245,7 +292,10 @@ impl ColumnTerm {
             explosion.check_rounds(rounds, dice)?;
             sampler.draw_into_two(&self.die, more, total, &mut owed, |total, owed, face| {
                 let live = L::mask(owed > L::ZERO);
-                (total.plus(face.minus(penalty) & live), owed.plus(live & stops.passes(face)))
+                (
+                    total.plus(face.minus(penalty) & live),
+                    owed.plus(live & stops.passes(face)),
+                )
             });
         }
 

@@ -15,7 +15,9 @@ use crate::problem::Fallible;
 use crate::rules::faces::Faces;
 use crate::rules::source::Extreme;
 use crate::simd::vectorized;
-use crate::stream::{LANES, LARGEST_PIECE_TOTAL, MAX_RANKED_ROWS, MIN_IN_A_PIECE, MIN_IN_A_PIECE_WITH_END_DIE};
+use crate::stream::{
+    LANES, LARGEST_PIECE_TOTAL, MAX_RANKED_ROWS, MIN_IN_A_PIECE, MIN_IN_A_PIECE_WITH_END_DIE,
+};
 
 /// How much of a term fits 16-bit lanes.
 #[derive(Clone, Copy, Debug)]
@@ -32,12 +34,19 @@ impl NarrowFit {
     pub fn of(faces: &Faces, rules: &DieRules) -> Self {
         // No drawn face counts for more than this, even after a clamp or a penalty. An index fits too.
         let (clamp_low, clamp_high) = rules.clamp.unwrap_or_default();
-        let ends = [faces.low(), faces.high(), clamp_low, clamp_high].map(|end| end.unsigned_abs() as f64 + 1.0);
+        let ends = [faces.low(), faces.high(), clamp_low, clamp_high]
+            .map(|end| end.unsigned_abs() as f64 + 1.0);
         let largest_face = ends.into_iter().fold(faces.size() as f64, f64::max);
         // The most faces that count for so many base dice. At worst each explodes, and so ends in one more.
         let most_faces = |dice: f64| {
-            let drawn = rules.explosion.map_or(dice, |explosion| 2.0 * dice + most_repeats(dice, explosion.goes_on));
-            if rules.again.is_some() { 2.0 * drawn } else { drawn }
+            let drawn = rules.explosion.map_or(dice, |explosion| {
+                2.0 * dice + most_repeats(dice, explosion.goes_on)
+            });
+            if rules.again.is_some() {
+                2.0 * drawn
+            } else {
+                drawn
+            }
         };
         // Starts from what would fit with no extra dice, and halves that until it fits with them.
         let most_dice_worth = |each: f64| {
@@ -48,7 +57,11 @@ impl NarrowFit {
             dice
         };
         let compounds = rules.explosion.is_some_and(|explosion| explosion.compounds);
-        let largest_element = if compounds { largest_face * most_faces(1.0) } else { largest_face };
+        let largest_element = if compounds {
+            largest_face * most_faces(1.0)
+        } else {
+            largest_face
+        };
         Self {
             dice_per_piece: most_dice_worth(largest_face),
             countable_dice: most_dice_worth(1.0),
@@ -59,7 +72,9 @@ impl NarrowFit {
 
 impl ColumnTerm {
     pub(super) fn fits_pieces<L>(&self, counts: DiceCounts<L>) -> bool {
-        self.selections.is_empty() && counts.each.is_none() && self.narrow.dice_per_piece >= MIN_IN_A_PIECE
+        self.selections.is_empty()
+            && counts.each.is_none()
+            && self.narrow.dice_per_piece >= MIN_IN_A_PIECE
     }
 
     pub(super) fn fits_across_narrow_lanes<L>(&self, counts: DiceCounts<L>) -> bool {
@@ -73,7 +88,8 @@ impl ColumnTerm {
     /// Whether lanes of `L` are wide, and so many dice are quicker in pieces.
     #[inline(always)]
     pub(super) fn end_die_fits_pieces<L>(&self, dice: i64) -> bool {
-        size_of::<L>() > size_of::<i16>() && dice.min(self.narrow.dice_per_piece) >= MIN_IN_A_PIECE_WITH_END_DIE
+        size_of::<L>() > size_of::<i16>()
+            && dice.min(self.narrow.dice_per_piece) >= MIN_IN_A_PIECE_WITH_END_DIE
     }
 
     #[inline(never)]
@@ -90,7 +106,13 @@ impl ColumnTerm {
         while dice > 0 {
             let most = dice.min(self.narrow.dice_per_piece);
             dice -= most;
-            self.total_in_own_lanes(DiceCounts { most, each: None }, &all_lanes, sampler, rows, &mut piece)?;
+            self.total_in_own_lanes(
+                DiceCounts { most, each: None },
+                &all_lanes,
+                sampler,
+                rows,
+                &mut piece,
+            )?;
             vectorized!(sampler.simd, {
                 for lane in 0..LANES {
                     total.0[lane] = total.0[lane].plus(L::wrap(piece.0[lane].into()));
@@ -113,7 +135,10 @@ impl ColumnTerm {
         let mut furthest = Column::<L>::zero();
         for done in (0..dice).step_by(self.narrow.dice_per_piece as usize) {
             let dice = (dice - done).min(self.narrow.dice_per_piece);
-            let piece_end = vectorized!(sampler.simd, self.all_but_end_die(dice, end, sampler, &mut piece));
+            let piece_end = vectorized!(
+                sampler.simd,
+                self.all_but_end_die(dice, end, sampler, &mut piece)
+            );
             for lane in 0..LANES {
                 let sum = L::wrap(piece.0[lane].into());
                 let new = L::wrap(piece_end.0[lane].into());
@@ -148,13 +173,19 @@ impl ColumnTerm {
             let dice = counts.each.map_or(counts.most, |each| each.0[lane].into()) as usize;
             let mut shares = Column::splat(E::wrap((dice / LANES) as i64));
             shares.0[..dice % LANES].fill(E::wrap((dice / LANES + 1) as i64));
-            let shares = DiceCounts { most: dice.div_ceil(LANES) as i64, each: Some(&shares) };
+            let shares = DiceCounts {
+                most: dice.div_ceil(LANES) as i64,
+                each: Some(&shares),
+            };
             self.make_dice(shares, sampler, rows, DiceDestination::Rows)?;
             total.0[lane] = L::wrap(match self.scoring.map(LaneScoring::new) {
                 None => rows.worth_across_lanes(&window, rows_per_sum, |value| value, sampler.simd),
-                Some(scoring) => {
-                    rows.worth_across_lanes(&window, rows_per_sum, |value| scoring.worth(value), sampler.simd)
-                }
+                Some(scoring) => rows.worth_across_lanes(
+                    &window,
+                    rows_per_sum,
+                    |value| scoring.worth(value),
+                    sampler.simd,
+                ),
             });
         }
         Ok(())

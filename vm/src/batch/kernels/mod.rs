@@ -114,7 +114,10 @@ impl ColumnTerm {
         Some(Self {
             faces: faces.clone(),
             die: ColumnDie::new(faces, Test::NEVER, buffers)?,
-            redrawn: rules.reroll.as_ref().and_then(|reroll| ColumnDie::new(&reroll.faces, reroll.refused, buffers)),
+            redrawn: rules
+                .reroll
+                .as_ref()
+                .and_then(|reroll| ColumnDie::new(&reroll.faces, reroll.refused, buffers)),
             selections: recipe.selections.clone(),
             scoring: recipe.scoring,
             fused: Fused::choose(recipe, &rules),
@@ -140,7 +143,14 @@ impl ColumnTerm {
             return Ok(BatchKernels::PIECES);
         }
         if has_wide_lanes && self.fits_across_narrow_lanes(counts) {
-            self.total_across_lanes(counts, active, sampler, scratch.narrow_rows, self.narrow.rows_per_sum, total)?;
+            self.total_across_lanes(
+                counts,
+                active,
+                sampler,
+                scratch.narrow_rows,
+                self.narrow.rows_per_sum,
+                total,
+            )?;
             return Ok(BatchKernels::ACROSS_NARROW_LANES);
         }
         self.total_in_own_lanes(counts, active, sampler, scratch.rows, total)
@@ -161,7 +171,10 @@ impl ColumnTerm {
             return self.fused_total(fused, counts.most, sampler, total);
         }
         if let Some(&each) = counts.each.filter(|_| self.adds_plain_dice) {
-            vectorized!(sampler.simd, self.counted_total(counts.most, each, sampler, total));
+            vectorized!(
+                sampler.simd,
+                self.counted_total(counts.most, each, sampler, total)
+            );
             return Ok(BatchKernels::COUNTED);
         }
         if self.selections.is_empty() {
@@ -191,7 +204,10 @@ impl ColumnTerm {
     ) -> Fallible<BatchKernels> {
         let kernel = self.kept_dice(counts, sampler, rows)?;
         if let Some(scoring) = self.scoring.map(LaneScoring::new) {
-            vectorized!(sampler.simd, rows.change(&Column::zero(), |value, _| scoring.worth(value)));
+            vectorized!(
+                sampler.simd,
+                rows.change(&Column::zero(), |value, _| scoring.worth(value))
+            );
         }
         Ok(kernel)
     }

@@ -41,7 +41,11 @@ impl ColumnTerm {
             explosion => (None, explosion.as_ref()),
         };
         let adding = adding.map(|explosion| (explosion, LaneTest::new(explosion.trigger)));
-        let reroll = rules.reroll.as_ref().map(|reroll| LaneTest::new(reroll.trigger)).zip(self.redrawn.as_ref());
+        let reroll = rules
+            .reroll
+            .as_ref()
+            .map(|reroll| LaneTest::new(reroll.trigger))
+            .zip(self.redrawn.as_ref());
         let again = rules.again.map(LaneTest::new);
         let scoring = self.scoring.map(LaneScoring::new);
         rows.clear();
@@ -56,7 +60,9 @@ impl ColumnTerm {
                         self.compound(explosion, sampler, row)?;
                     }
                     if let Some((_, explodes)) = adding {
-                        owed.merge(row, |owed, face| owed.minus(explodes.passes_if_present(face)));
+                        owed.merge(row, |owed, face| {
+                            owed.minus(explodes.passes_if_present(face))
+                        });
                     }
                 } else if let Some((explosion, explodes)) = adding
                     && owed.any()
@@ -68,13 +74,18 @@ impl ColumnTerm {
                     sampler.draw(&self.die, row, |_, face| face);
                     row.exchange(&mut owed, |face, owed| {
                         let live = L::mask(owed > L::ZERO);
-                        (live.choose(face.minus(penalty), L::ABSENT), owed.plus(live & !explodes.passes(face)))
+                        (
+                            live.choose(face.minus(penalty), L::ABSENT),
+                            owed.plus(live & !explodes.passes(face)),
+                        )
                     });
                 } else {
                     break;
                 }
                 if let (Some((trigger, redrawn)), Some(row)) = (reroll, rows.all_mut().last_mut()) {
-                    sampler.draw(redrawn, row, |old, new| trigger.passes_if_present(old).choose(new, old));
+                    sampler.draw(redrawn, row, |old, new| {
+                        trigger.passes_if_present(old).choose(new, old)
+                    });
                 }
                 if let Some(again) = again {
                     rows.double(1, &owed, |value, _| again.passes(value));
@@ -90,13 +101,21 @@ impl ColumnTerm {
 
     /// Draws base die number `die` in the lanes that have so many.
     #[inline(always)]
-    fn base_die<L: Lane>(&self, die: i64, counts: DiceCounts<L>, sampler: &mut ColumnSampler, row: &mut Column<L>) {
+    fn base_die<L: Lane>(
+        &self,
+        die: i64,
+        counts: DiceCounts<L>,
+        sampler: &mut ColumnSampler,
+        row: &mut Column<L>,
+    ) {
         sampler.draw(&self.die, row, |_, face| face);
         if let Some((low, high)) = self.rules.clamp {
             row.update(|face| face.max(L::wrap(low)).min(L::wrap(high)));
         }
         if let Some(each) = counts.each {
-            row.merge(each, |face, count| L::mask(count > L::wrap(die)).choose(face, L::ABSENT));
+            row.merge(each, |face, count| {
+                L::mask(count > L::wrap(die)).choose(face, L::ABSENT)
+            });
         }
     }
 
@@ -117,9 +136,14 @@ impl ColumnTerm {
             rounds += 1;
             explosion.check_rounds(rounds, 1)?;
             // The face in the lanes that are live, and `ABSENT` in the others.
-            sampler.draw(&self.die, &mut live, |live, face| live.choose(face, L::ABSENT));
+            sampler.draw(&self.die, &mut live, |live, face| {
+                live.choose(face, L::ABSENT)
+            });
             row.exchange(&mut live, |value, face| {
-                (value.plus(face.minus(penalty) & face.present()), explodes.passes_if_present(face))
+                (
+                    value.plus(face.minus(penalty) & face.present()),
+                    explodes.passes_if_present(face),
+                )
             });
         }
         Ok(())

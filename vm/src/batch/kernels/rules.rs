@@ -67,7 +67,8 @@ impl DieRules {
                 | Step::Show(_)
                 | Step::Subtracted => return None,
             };
-            let is_in_order = last_stage < Some(stage) || last_stage == Some(stage) && stage == Stage::Clamp;
+            let is_in_order =
+                last_stage < Some(stage) || last_stage == Some(stage) && stage == Stage::Clamp;
             if !is_in_order {
                 return None;
             }
@@ -92,7 +93,11 @@ pub(super) struct ColumnExplosion {
 
 impl ColumnExplosion {
     fn new(explode: Explode, faces: &Faces) -> Self {
-        let Explode { when: _, extras, penetrates } = explode;
+        let Explode {
+            when: _,
+            extras,
+            penetrates,
+        } = explode;
         let trigger = explode.trigger(faces);
         let goes_on = faces.passing(trigger) as f64 / faces.size() as f64;
         let compounds = match extras {
@@ -112,7 +117,11 @@ impl ColumnExplosion {
     /// chosen wide enough for that, and no wider.
     #[inline(always)]
     pub fn check_rounds(&self, rounds: i64, chains: i64) -> Fallible<()> {
-        if rounds <= self.longest_chain { Ok(()) } else { check_many_rounds(rounds, chains, self.goes_on) }
+        if rounds <= self.longest_chain {
+            Ok(())
+        } else {
+            check_many_rounds(rounds, chains, self.goes_on)
+        }
     }
 }
 
@@ -121,7 +130,11 @@ impl ColumnExplosion {
 pub(in crate::batch) fn check_many_rounds(rounds: i64, chains: i64, goes_on: f64) -> Fallible<()> {
     let beyond = (rounds - chains) as f64;
     let is_under_the_mean = beyond * (1.0 - goes_on) <= chains as f64 * goes_on;
-    if is_under_the_mean || beyond <= most_repeats(chains as f64, goes_on) { Ok(()) } else { Err(not_random()) }
+    if is_under_the_mean || beyond <= most_repeats(chains as f64, goes_on) {
+        Ok(())
+    } else {
+        Err(not_random())
+    }
 }
 
 #[cold]

@@ -29,7 +29,9 @@ impl<L: Lane> LaneCompare<L> {
     #[inline(always)]
     pub fn holds(self, left: L, right: L) -> L {
         let [less, equal, greater] = self.0;
-        (L::mask(left < right) & less) | (L::mask(left == right) & equal) | (L::mask(left > right) & greater)
+        (L::mask(left < right) & less)
+            | (L::mask(left == right) & equal)
+            | (L::mask(left > right) & greater)
     }
 }
 
@@ -54,10 +56,13 @@ pub(in crate::batch) fn binary<L: Lane>(
             }
             Binary::Power => {
                 for lane in active.nonzero_lanes() {
-                    left.0[lane] = L::wrap(operator.apply(left.0[lane].into(), right.0[lane].into())?);
+                    left.0[lane] =
+                        L::wrap(operator.apply(left.0[lane].into(), right.0[lane].into())?);
                 }
             }
-            Binary::Divide(rounding) => *left = Division::new(left, right, active)?.rounded(rounding, right),
+            Binary::Divide(rounding) => {
+                *left = Division::new(left, right, active)?.rounded(rounding, right)
+            }
             Binary::Remainder => *left = Division::new(left, right, active)?.remainder,
         }
         Ok(())
@@ -77,7 +82,12 @@ pub(in crate::batch) fn binary_with<L: Lane>(
             Binary::Add => left.update(|left| left.plus(right)),
             Binary::Subtract => left.update(|left| left.minus(right)),
             Binary::Multiply => left.update(|left| left.times(right)),
-            Binary::Divide(_) | Binary::Remainder | Binary::Power | Binary::Min | Binary::Max | Binary::Compare(_) => {
+            Binary::Divide(_)
+            | Binary::Remainder
+            | Binary::Power
+            | Binary::Min
+            | Binary::Max
+            | Binary::Compare(_) => {
                 return binary(operator, left, &Column::splat(right), active, simd);
             }
         }
@@ -114,17 +124,24 @@ impl<L: Lane> Division<L> {
 
     #[inline(always)]
     fn rounded(self, rounding: Rounding, divisor: &Column<L>) -> Column<L> {
-        let Self { mut floor, remainder } = self;
+        let Self {
+            mut floor,
+            remainder,
+        } = self;
         match rounding {
             Rounding::Down => {}
-            Rounding::Up => floor.merge(&remainder, |floor, rest| floor.minus(L::mask(rest != L::ZERO))),
-            Rounding::TowardZero => {
-                floor.merge(&remainder, |floor, rest| floor.minus(L::mask(rest != L::ZERO) & L::mask(floor < L::ZERO)))
-            }
+            Rounding::Up => floor.merge(&remainder, |floor, rest| {
+                floor.minus(L::mask(rest != L::ZERO))
+            }),
+            Rounding::TowardZero => floor.merge(&remainder, |floor, rest| {
+                floor.minus(L::mask(rest != L::ZERO) & L::mask(floor < L::ZERO))
+            }),
             Rounding::Nearest => floor.merge_two(&remainder, divisor, |floor, rest, divisor| {
                 let below = unary(Unary::Abs, rest);
                 let above = unary(Unary::Abs, divisor.minus(rest));
-                floor.minus(L::mask(below > above) | (L::mask(below == above) & L::mask(floor >= L::ZERO)))
+                floor.minus(
+                    L::mask(below > above) | (L::mask(below == above) & L::mask(floor >= L::ZERO)),
+                )
             }),
         }
         floor
@@ -142,9 +159,17 @@ mod tests {
             .into_iter()
             .flat_map(|part| (0..4).flat_map(move |less| [most / part - less, less - most / part]));
         let values: Vec<i64> = small.chain(large).collect();
-        let left = Column(std::array::from_fn(|lane| L::wrap(values[lane % values.len()])));
-        let compares =
-            [Compare::Equal, Compare::NotEqual, Compare::Less, Compare::AtMost, Compare::Greater, Compare::AtLeast];
+        let left = Column(std::array::from_fn(|lane| {
+            L::wrap(values[lane % values.len()])
+        }));
+        let compares = [
+            Compare::Equal,
+            Compare::NotEqual,
+            Compare::Less,
+            Compare::AtMost,
+            Compare::Greater,
+            Compare::AtLeast,
+        ];
         let divisions = [
             Binary::Divide(Rounding::Down),
             Binary::Divide(Rounding::Up),
@@ -155,7 +180,14 @@ mod tests {
         for operator in divisions.into_iter().chain(compares.map(Binary::Compare)) {
             for &right in values.iter().filter(|&&right| right != 0) {
                 let mut result = left;
-                binary_with(operator, &mut result, L::wrap(right), &Column::splat(!L::ZERO), Simd::chosen()).unwrap();
+                binary_with(
+                    operator,
+                    &mut result,
+                    L::wrap(right),
+                    &Column::splat(!L::ZERO),
+                    Simd::chosen(),
+                )
+                .unwrap();
                 for (left, result) in left.0.into_iter().zip(result.0) {
                     assert_eq!(
                         result.into(),

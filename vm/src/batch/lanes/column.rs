@@ -104,8 +104,14 @@ macro_rules! lane {
 
 // Adding 1.5 times 2^23 (or 2^52) leaves the nearest integer in a float's low bits.
 // Unlike `as`, which must saturate, that vectorises.
-lane!(i16, |a, b| (f32::from(a) / f32::from(b) + 12_582_912.0).to_bits() as i16);
-lane!(i32, |a, b| (f64::from(a) / f64::from(b) + 6_755_399_441_055_744.0).to_bits() as i32);
+lane!(
+    i16,
+    |a, b| (f32::from(a) / f32::from(b) + 12_582_912.0).to_bits() as i16
+);
+lane!(
+    i32,
+    |a, b| (f64::from(a) / f64::from(b) + 6_755_399_441_055_744.0).to_bits() as i32
+);
 lane!(i64, |a: i64, b| a.checked_div(b).unwrap_or(0));
 
 #[derive(Clone, Copy, Debug)]
@@ -164,7 +170,9 @@ impl<L: Lane> Column<L> {
     /// The sum of the lanes, which need not fit one.
     #[inline(always)]
     pub fn sum(&self) -> i64 {
-        self.0.iter().fold(0, |sum: i64, &value| sum.wrapping_add(value.into()))
+        self.0
+            .iter()
+            .fold(0, |sum: i64, &value| sum.wrapping_add(value.into()))
     }
 
     #[inline(always)]
@@ -175,7 +183,10 @@ impl<L: Lane> Column<L> {
     /// How many lanes are above 0.
     #[inline(always)]
     pub fn count_positive(&self) -> usize {
-        self.fold(L::ZERO, |lanes, value| lanes.minus(L::mask(value > L::ZERO))).into() as usize
+        self.fold(L::ZERO, |lanes, value| {
+            lanes.minus(L::mask(value > L::ZERO))
+        })
+        .into() as usize
     }
 
     pub fn nonzero_lanes(&self) -> impl Iterator<Item = usize> {
@@ -211,10 +222,18 @@ impl<L: Lane> Column<L> {
 #[inline(always)]
 fn nonzero_bits<L: Lane>(lanes: &[L; 64]) -> u64 {
     let mut flags = [0_u8; 64];
-    flags.iter_mut().zip(lanes).for_each(|(flag, &lane)| *flag = (lane != L::ZERO).into());
+    flags
+        .iter_mut()
+        .zip(lanes)
+        .for_each(|(flag, &lane)| *flag = (lane != L::ZERO).into());
     // The product gathers the low bit of each byte into the top byte.
-    let gather = |eight: [u8; 8]| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rfold(0, |bits, &eight| bits << 8 | gather(eight))
+    let gather =
+        |eight: [u8; 8]| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags
+        .as_chunks()
+        .0
+        .iter()
+        .rfold(0, |bits, &eight| bits << 8 | gather(eight))
 }
 
 /// A [`Test`] for lanes, as one addition and one comparison.
@@ -231,13 +250,21 @@ impl<L: Lane> LaneTest<L> {
         let least = L::ABSENT.into() + 1;
         let most = L::MAX.into() - 1;
         let Some((first, last)) = test.ends_within(least, most) else {
-            return Self { shift: L::ZERO, limit: L::ABSENT };
+            return Self {
+                shift: L::ZERO,
+                limit: L::ABSENT,
+            };
         };
         // A test with a hole passes a run that wraps round, through `ABSENT`.
-        let (first, last) =
-            test.opposite().ends_within(first, last).map_or((first, last), |(low, high)| (high + 1, low - 1));
+        let (first, last) = test
+            .opposite()
+            .ends_within(first, last)
+            .map_or((first, last), |(low, high)| (high + 1, low - 1));
         let shift = L::ABSENT.minus(L::wrap(first));
-        Self { shift, limit: L::wrap(last).plus(shift).plus(L::ONE) }
+        Self {
+            shift,
+            limit: L::wrap(last).plus(shift).plus(L::ONE),
+        }
     }
 
     /// For a value that is known to be there.

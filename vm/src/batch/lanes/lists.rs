@@ -15,10 +15,14 @@ impl<L: Lane> Rows<L> {
         self.sort(simd);
         vectorized!(simd, {
             match regroup {
-                Regroup::Distinct => self.sum_stretches(|value, next| (value & L::mask(next != value), next != value)),
+                Regroup::Distinct => self
+                    .sum_stretches(|value, next| (value & L::mask(next != value), next != value)),
                 Regroup::Sets => self.sum_stretches(|value, next| (L::ONE, next != value)),
                 Regroup::Runs => self.sum_stretches(|value, next| {
-                    (L::ONE & L::mask(next != value), (next != value) & (next != value.minus(L::ONE)))
+                    (
+                        L::ONE & L::mask(next != value),
+                        (next != value) & (next != value.minus(L::ONE)),
+                    )
                 }),
             }
         });
@@ -59,7 +63,10 @@ impl<L: Lane> Rows<L> {
                 for row in self.all_mut() {
                     row.exchange(&mut sought, |value, sought| {
                         let found = L::mask(value == sought);
-                        (found.choose(L::ABSENT, value), found.choose(L::ABSENT, sought))
+                        (
+                            found.choose(L::ABSENT, value),
+                            found.choose(L::ABSENT, sought),
+                        )
                     });
                 }
             }
@@ -74,7 +81,9 @@ impl<L: Lane> Rows<L> {
             others.list(unwanted.lane(lane));
             without(&mut list, &others);
             let mut left = list.kept().map(L::wrap);
-            self.all_mut().iter_mut().for_each(|row| row.0[lane] = left.next().unwrap_or(L::ABSENT));
+            self.all_mut()
+                .iter_mut()
+                .for_each(|row| row.0[lane] = left.next().unwrap_or(L::ABSENT));
         }
         self.has_holes = true;
     }

@@ -51,19 +51,45 @@ impl<L: Lane> Rows<L> {
         }
         let amount = |amount: i64| amount.unsigned_abs();
         match *selection {
-            Selection::Ranks { keep_high: None, keep_low: None, drop_low, drop_high } => {
-                self.drop_ends(drop_low.map_or(0, amount), drop_high.map_or(0, amount), simd)
+            Selection::Ranks {
+                keep_high: None,
+                keep_low: None,
+                drop_low,
+                drop_high,
+            } => self.drop_ends(
+                drop_low.map_or(0, amount),
+                drop_high.map_or(0, amount),
+                simd,
+            ),
+            Selection::Ranks {
+                keep_high: Some(kept),
+                keep_low: None,
+                drop_low: None,
+                drop_high: None,
             }
-            Selection::Ranks { keep_high: Some(kept), keep_low: None, drop_low: None, drop_high: None }
-            | Selection::Take { part: TakenPart::Highest, amount: Some(kept @ 1..) } => {
-                self.trim::<true>(amount(kept), Fate::Keep, simd)
+            | Selection::Take {
+                part: TakenPart::Highest,
+                amount: Some(kept @ 1..),
+            } => self.trim::<true>(amount(kept), Fate::Keep, simd),
+            Selection::Ranks {
+                keep_high: None,
+                keep_low: Some(kept),
+                drop_low: None,
+                drop_high: None,
             }
-            Selection::Ranks { keep_high: None, keep_low: Some(kept), drop_low: None, drop_high: None }
-            | Selection::Take { part: TakenPart::Lowest, amount: Some(kept @ 1..) } => {
-                self.trim::<false>(amount(kept), Fate::Keep, simd)
+            | Selection::Take {
+                part: TakenPart::Lowest,
+                amount: Some(kept @ 1..),
+            } => self.trim::<false>(amount(kept), Fate::Keep, simd),
+            Selection::Ranks {
+                keep_high: _,
+                keep_low: _,
+                drop_low: _,
+                drop_high: _,
             }
-            Selection::Ranks { keep_high: _, keep_low: _, drop_low: _, drop_high: _ }
-            | Selection::Take { part: _, amount: _ } => self.select_by_lane(&|_, len| selection.window(len), simd),
+            | Selection::Take { part: _, amount: _ } => {
+                self.select_by_lane(&|_, len| selection.window(len), simd)
+            }
         }
     }
 
@@ -99,7 +125,11 @@ impl<L: Lane> Rows<L> {
         let len = self.all().len();
         let amount = amount.min(len as u64);
         if amount > MAX_PEELED {
-            return self.trim_by_search::<HIGH>(&Column::splat(L::saturate(amount as i64)), fate, simd);
+            return self.trim_by_search::<HIGH>(
+                &Column::splat(L::saturate(amount as i64)),
+                fate,
+                simd,
+            );
         }
         let amount = amount as usize;
         vectorized!(simd, {
@@ -121,7 +151,11 @@ impl<L: Lane> Rows<L> {
                 }
             }
         });
-        self.truncate(if fate == Fate::Keep { amount } else { len - amount });
+        self.truncate(if fate == Fate::Keep {
+            amount
+        } else {
+            len - amount
+        });
     }
 
     fn trim_by_search<const HIGH: bool>(&mut self, amount: &Column<L>, fate: Fate, simd: Simd) {
@@ -134,7 +168,8 @@ impl<L: Lane> Rows<L> {
                 for lane in 0..LANES {
                     let value = row.0[lane];
                     let cut = cut.key.0[lane];
-                    let tie = L::mask(key::<L, HIGH>(value) == cut) & L::mask(ties_wanted.0[lane] > L::ZERO);
+                    let tie = L::mask(key::<L, HIGH>(value) == cut)
+                        & L::mask(ties_wanted.0[lane] > L::ZERO);
                     ties_wanted.0[lane] = ties_wanted.0[lane].plus(tie);
                     let among_best = L::mask(key::<L, HIGH>(value) > cut) | tie;
                     row.0[lane] = (among_best ^ flip).choose(value, L::ABSENT);
@@ -149,12 +184,17 @@ impl<L: Lane> Rows<L> {
     fn search<const HIGH: bool>(&self, amount: &Column<L>) -> Cut<L> {
         let (low, high) = self.extremes().unwrap_or((L::ZERO, L::ZERO));
         let spread: i64 = high.into().wrapping_sub(low.into());
-        let mut cut = Cut { key: Column::splat(key::<L, HIGH>(if HIGH { low } else { high })), better: Column::zero() };
+        let mut cut = Cut {
+            key: Column::splat(key::<L, HIGH>(if HIGH { low } else { high })),
+            better: Column::zero(),
+        };
         for bit in (0..64 - spread.leading_zeros()).rev() {
             let step = L::saturate(1 << bit.min(62));
             let mut just_under = cut.key;
             just_under.update(|key| key.saturating_plus(step).minus(L::ONE));
-            let at_least = self.count(&just_under, |value, just_under| key::<L, HIGH>(value) > just_under);
+            let at_least = self.count(&just_under, |value, just_under| {
+                key::<L, HIGH>(value) > just_under
+            });
             for lane in 0..LANES {
                 let enough = L::mask(at_least.0[lane] >= amount.0[lane]);
                 cut.key.0[lane] = enough.choose(just_under.0[lane].plus(L::ONE), cut.key.0[lane]);
@@ -166,7 +206,13 @@ impl<L: Lane> Rows<L> {
 
     /// Replaces each lane's `rank` with its die of that rank from the highest, or 0.
     pub fn nth(&mut self, rank: &mut Column<L>, simd: Simd) {
-        let (least, most) = vectorized!(simd, (rank.fold(L::MAX, L::min).into(), rank.fold(L::ABSENT, L::max).into()));
+        let (least, most) = vectorized!(
+            simd,
+            (
+                rank.fold(L::MAX, L::min).into(),
+                rank.fold(L::ABSENT, L::max).into()
+            )
+        );
         if least == most && (1..=MAX_PEELED as i64).contains(&most) {
             self.trim::<true>(most as u64, Fate::Keep, simd);
             let found = self.all().get(most as usize - 1);
@@ -191,7 +237,9 @@ impl<L: Lane> Rows<L> {
         const MAX_CANDIDATES: u64 = 200;
         vectorized!(simd, {
             *result = Column::zero();
-            let Some((low, high)) = self.extremes() else { return };
+            let Some((low, high)) = self.extremes() else {
+                return;
+            };
             let values = high.into().abs_diff(low.into()).saturating_add(1);
             let dice = self.all().len() as u64;
             if values.min(dice) > MAX_CANDIDATES {
@@ -213,9 +261,11 @@ impl<L: Lane> Rows<L> {
                 for lane in 0..LANES {
                     let value = candidate.0[lane];
                     let count = count.0[lane] & candidate.0[lane].present();
-                    let ties_higher =
-                        L::mask(count == most.0[lane]) & L::mask(count > L::ZERO) & L::mask(value > result.0[lane]);
-                    result.0[lane] = (L::mask(count > most.0[lane]) | ties_higher).choose(value, result.0[lane]);
+                    let ties_higher = L::mask(count == most.0[lane])
+                        & L::mask(count > L::ZERO)
+                        & L::mask(value > result.0[lane]);
+                    result.0[lane] =
+                        (L::mask(count > most.0[lane]) | ties_higher).choose(value, result.0[lane]);
                     most.0[lane] = most.0[lane].max(count);
                 }
             }
@@ -232,7 +282,9 @@ impl<L: Lane> Rows<L> {
         simd: Simd,
     ) -> i64 {
         vectorized!(simd, {
-            let Some((low, high)) = self.extremes() else { return 0 };
+            let Some((low, high)) = self.extremes() else {
+                return 0;
+            };
             let len = self.lengths().sum() as u64;
             let kept = window(len);
             let mut total = 0_i64;
@@ -246,14 +298,24 @@ impl<L: Lane> Rows<L> {
                 let mut better = 0;
                 for bit in (0..64 - high.into().wrapping_sub(low.into()).leading_zeros()).rev() {
                     let guess = cut.saturating_plus(L::saturate(1 << bit.min(62)));
-                    let at_least = self.count(&Column::splat(guess.minus(L::ONE)), |value, under| value > under).sum();
-                    if at_least >= amount { cut = guess } else { better = at_least }
+                    let at_least = self
+                        .count(&Column::splat(guess.minus(L::ONE)), |value, under| {
+                            value > under
+                        })
+                        .sum();
+                    if at_least >= amount {
+                        cut = guess
+                    } else {
+                        better = at_least
+                    }
                 }
                 let mut best = (amount - better).wrapping_mul(worth(cut).into());
                 for rows in self.all().chunks(rows_per_sum) {
                     let mut sum: Column<L> = Column::zero();
                     for row in rows {
-                        sum.merge(row, |sum, value| sum.plus(worth(value) & L::mask(value > cut)));
+                        sum.merge(row, |sum, value| {
+                            sum.plus(worth(value) & L::mask(value > cut))
+                        });
                     }
                     best = best.wrapping_add(sum.sum());
                 }

@@ -83,7 +83,9 @@ impl<L: Lane> Rows<L> {
     #[inline(always)]
     pub fn change(&mut self, operand: &Column<L>, change: impl Fn(L, L) -> L) {
         for row in self.all_mut() {
-            row.merge(operand, |value, operand| value.present().choose(change(value, operand), value));
+            row.merge(operand, |value, operand| {
+                value.present().choose(change(value, operand), value)
+            });
         }
     }
 
@@ -93,7 +95,9 @@ impl<L: Lane> Rows<L> {
         self.has_holes = true;
         for row in self.len - dice..self.len {
             let mut copy = self.columns[row];
-            copy.merge(operand, |value, operand| matches(value, operand).choose(value, L::ABSENT));
+            copy.merge(operand, |value, operand| {
+                matches(value, operand).choose(value, L::ABSENT)
+            });
             *self.grow() = copy;
         }
     }
@@ -104,7 +108,9 @@ impl<L: Lane> Rows<L> {
         for row in self.all() {
             match scoring {
                 None => total.merge(row, |total, value| total.plus(value & value.present())),
-                Some(scoring) => total.merge(row, |total, value| total.plus(scoring.worth(value) & value.present())),
+                Some(scoring) => total.merge(row, |total, value| {
+                    total.plus(scoring.worth(value) & value.present())
+                }),
             }
         }
     }
@@ -122,7 +128,9 @@ impl<L: Lane> Rows<L> {
             }
         }
         for row in odd {
-            count.merge_two(row, operand, |count, value, operand| count.minus(L::mask(test(value, operand))));
+            count.merge_two(row, operand, |count, value, operand| {
+                count.minus(L::mask(test(value, operand)))
+            });
         }
         count
     }
@@ -146,12 +154,17 @@ impl<L: Lane> Rows<L> {
             lowest_negated.merge(row, |best, value| best.max(value.negated()));
         }
         let highest = highest.fold(L::ABSENT, L::max);
-        (highest != L::ABSENT).then_some((lowest_negated.fold(L::ABSENT, L::max).negated(), highest))
+        (highest != L::ABSENT)
+            .then_some((lowest_negated.fold(L::ABSENT, L::max).negated(), highest))
     }
 
     /// The values of one lane.
     pub fn lane(&self, lane: usize) -> impl Iterator<Item = i64> {
-        self.all().iter().map(move |row| row.0[lane]).filter(|&value| value != L::ABSENT).map(Into::into)
+        self.all()
+            .iter()
+            .map(move |row| row.0[lane])
+            .filter(|&value| value != L::ABSENT)
+            .map(Into::into)
     }
 
     /// Sets value number `row` of one lane, in a pool that is being filled lane by lane.
@@ -184,6 +197,8 @@ impl<L: Lane> LaneScoring<L> {
 
     #[inline(always)]
     pub fn worth(&self, value: L) -> L {
-        self.success.passes(value).choose(L::ONE, self.failure.passes(value))
+        self.success
+            .passes(value)
+            .choose(L::ONE, self.failure.passes(value))
     }
 }

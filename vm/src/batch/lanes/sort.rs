@@ -20,8 +20,14 @@ impl<L: Lane> Rows<L> {
                 for merged in rows.chunks_mut(2 * run) {
                     let mut gap = run;
                     while gap > 0 {
-                        for group in merged.get_mut(gap % run..).unwrap_or_default().chunks_mut(2 * gap) {
-                            let Some((earlier, later)) = group.split_at_mut_checked(gap) else { break };
+                        for group in merged
+                            .get_mut(gap % run..)
+                            .unwrap_or_default()
+                            .chunks_mut(2 * gap)
+                        {
+                            let Some((earlier, later)) = group.split_at_mut_checked(gap) else {
+                                break;
+                            };
                             for (earlier, later) in earlier.iter_mut().zip(later) {
                                 earlier.exchange(later, |a, b| (a.max(b), a.min(b)));
                             }
@@ -67,7 +73,9 @@ impl<L: Lane> Rows<L> {
         if self.has_holes {
             for (index, row) in self.all_mut().iter_mut().enumerate() {
                 let index = L::wrap(index as i64);
-                row.merge(lengths, |value, len| L::mask(len > index).choose(value, L::ABSENT));
+                row.merge(lengths, |value, len| {
+                    L::mask(len > index).choose(value, L::ABSENT)
+                });
             }
         }
     }
@@ -95,7 +103,8 @@ mod tests {
 
     fn sorts(len: usize, value: impl Fn(usize, usize) -> i32) {
         let mut rows = Rows::default();
-        (0..len).for_each(|row| *rows.grow() = Column(std::array::from_fn(|lane| value(row, lane))));
+        (0..len)
+            .for_each(|row| *rows.grow() = Column(std::array::from_fn(|lane| value(row, lane))));
         rows.sort(Simd::chosen());
         for lane in 0..LANES {
             let mut plain: Vec<i64> = (0..len).map(|row| value(row, lane).into()).collect();
@@ -117,7 +126,9 @@ mod tests {
     #[test]
     fn the_network_sorts_long_lists() {
         for len in (15..140).chain([255, 256, 257, 1_000]) {
-            sorts(len, |row, lane| ((row + 3) * (row + lane) * 7_919 % 1_009) as i32);
+            sorts(len, |row, lane| {
+                ((row + 3) * (row + lane) * 7_919 % 1_009) as i32
+            });
         }
     }
 }

@@ -29,10 +29,13 @@ pub(super) struct LedgerPlan {
 impl LedgerPlan {
     /// It is `None` if the limits are too near for columns. A roll costs `apart` beside its open loops' rounds.
     pub fn new(code: &Code, apart: Cost, open: OpenLoops) -> Option<Self> {
-        let rounds_within =
-            |limit: u64, apart: f64, round: f64| ((limit as f64 * SHARE_OF_LIMITS_IN_COLUMNS - apart) / round) as i16;
-        let rounds_in_columns = rounds_within(code.limits.dice, apart.dice, open.dearest_round.dice)
-            .min(rounds_within(code.limits.steps, apart.steps, open.dearest_round.steps));
+        let rounds_within = |limit: u64, apart: f64, round: f64| {
+            ((limit as f64 * SHARE_OF_LIMITS_IN_COLUMNS - apart) / round) as i16
+        };
+        let rounds_in_columns =
+            rounds_within(code.limits.dice, apart.dice, open.dearest_round.dice).min(
+                rounds_within(code.limits.steps, apart.steps, open.dearest_round.steps),
+            );
         if open.may_read_dropped_dice || rounds_in_columns < MIN_ROUNDS_IN_COLUMNS {
             return None;
         }
@@ -41,8 +44,16 @@ impl LedgerPlan {
             dice: code.limits.dice.checked_sub(least.dice)?,
             steps: code.limits.steps.checked_sub(least.steps)?,
         };
-        let least_round_costs = code.loops.iter().map(|the_loop| code.least_round_cost(the_loop)).collect();
-        Some(Self { for_rounds, rounds_in_columns, least_round_costs })
+        let least_round_costs = code
+            .loops
+            .iter()
+            .map(|the_loop| code.least_round_cost(the_loop))
+            .collect();
+        Some(Self {
+            for_rounds,
+            rounds_in_columns,
+            least_round_costs,
+        })
     }
 }
 
@@ -69,7 +80,12 @@ impl RoundLedger {
     }
 
     /// Charges each lane for its `rounds` in columns.
-    pub fn charge<L: Lane>(&mut self, rounds: &Column<L>, each: RoundCost, limits: &Limits) -> Fallible<()> {
+    pub fn charge<L: Lane>(
+        &mut self,
+        rounds: &Column<L>,
+        each: RoundCost,
+        limits: &Limits,
+    ) -> Fallible<()> {
         let mut allowance = Allowance::new(limits);
         for (lane, &rounds) in rounds.0.iter().enumerate() {
             self.lend(lane, &mut allowance);
@@ -82,11 +98,17 @@ impl RoundLedger {
     /// Makes `allowance` what a lane has left.
     #[inline]
     pub fn lend(&self, lane: usize, allowance: &mut Allowance) {
-        RoundCost { dice: allowance.dice, steps: allowance.steps } = self.left[lane];
+        RoundCost {
+            dice: allowance.dice,
+            steps: allowance.steps,
+        } = self.left[lane];
     }
 
     #[inline]
     pub fn take_back(&mut self, lane: usize, allowance: &Allowance) {
-        self.left[lane] = RoundCost { dice: allowance.dice, steps: allowance.steps };
+        self.left[lane] = RoundCost {
+            dice: allowance.dice,
+            steps: allowance.steps,
+        };
     }
 }

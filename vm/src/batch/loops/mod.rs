@@ -36,16 +36,26 @@ pub(super) struct LoopPlan {
 impl LoopPlan {
     /// The plan, or why the loops cannot run in columns.
     pub fn new(code: &Code, found: &Analysis, tracks_dice: bool) -> Result<Self, &'static str> {
-        let outer_pools: Vec<_> = code.loops.iter().map(|the_loop| code.outer_pools(the_loop)).collect();
+        let outer_pools: Vec<_> = code
+            .loops
+            .iter()
+            .map(|the_loop| code.outer_pools(the_loop))
+            .collect();
         // A pool is handed over as the list of its values.
         let can_hand_over = !tracks_dice || outer_pools.iter().all(Vec::is_empty);
         let ledger = found.open_loops.map(|open| {
-            LedgerPlan::new(code, found.cost, open).filter(|_| can_hand_over).ok_or("a loop may pass a limit")
+            LedgerPlan::new(code, found.cost, open)
+                .filter(|_| can_hand_over)
+                .ok_or("a loop may pass a limit")
         });
         Ok(Self {
             scalar: scalar::ScalarPlan::new(code),
             outer_pools,
-            most_stragglers: if can_hand_over { MAX_STRAGGLERS_IN_A_LOOP } else { 0 },
+            most_stragglers: if can_hand_over {
+                MAX_STRAGGLERS_IN_A_LOOP
+            } else {
+                0
+            },
             ledger: ledger.transpose()?,
         })
     }
@@ -66,7 +76,11 @@ pub(super) struct LoopMemory {
 
 impl LoopMemory {
     pub fn start_block(&mut self, plan: &ColumnPlan) {
-        if let Some(LoopPlan { ledger: Some(ledger), .. }) = plan.loops.as_deref() {
+        if let Some(LoopPlan {
+            ledger: Some(ledger),
+            ..
+        }) = plan.loops.as_deref()
+        {
             self.ledger.open(ledger);
         }
     }
@@ -86,7 +100,9 @@ impl<'a, L: Lane> BlockMachine<'a, '_, L> {
             live = self.pop_condition(&live);
             // A mask is -1.
             let lanes = live.fold(L::ZERO, L::minus).into() as usize;
-            if lanes <= plan.most_stragglers || plan.ledger.is_some() && !self.loops.ledger.allows_a_round() {
+            if lanes <= plan.most_stragglers
+                || plan.ledger.is_some() && !self.loops.ledger.allows_a_round()
+            {
                 break lanes;
             }
             self.run(the_loop.next.clone(), &live)?;
@@ -95,7 +111,9 @@ impl<'a, L: Lane> BlockMachine<'a, '_, L> {
         };
         if let Some(ledger) = &plan.ledger {
             let rounds = &self.numbers[usize::from(the_loop.rounds)];
-            self.loops.ledger.charge(rounds, ledger.least_round_costs[index], &self.code.limits)?;
+            self.loops
+                .ledger
+                .charge(rounds, ledger.least_round_costs[index], &self.code.limits)?;
         }
         let mut lanes = [0; LANES];
         live.list_nonzero(&mut lanes);
@@ -106,7 +124,10 @@ impl<'a, L: Lane> BlockMachine<'a, '_, L> {
     }
 
     fn loop_plan(&self) -> &'a LoopPlan {
-        self.plan.loops.as_ref().expect("a program with loops has a plan for them")
+        self.plan
+            .loops
+            .as_ref()
+            .expect("a program with loops has a plan for them")
     }
 
     /// Pops the next state into the lanes that are `live`, and counts their round.
@@ -115,7 +136,8 @@ impl<'a, L: Lane> BlockMachine<'a, '_, L> {
         self.number_top -= the_loop.state.numbers.len();
         let (slots, next) = self.numbers.split_at_mut(self.number_top);
         for (slot, next) in the_loop.state.numbers.clone().zip(next) {
-            slots[usize::from(slot)].merge_two(next, live, |last, next, live| live.choose(next, last));
+            slots[usize::from(slot)]
+                .merge_two(next, live, |last, next, live| live.choose(next, last));
         }
         slots[usize::from(the_loop.rounds)].merge(live, L::minus);
 
@@ -141,7 +163,12 @@ impl<'a, L: Lane> BlockMachine<'a, '_, L> {
             *number = column.0[lane].into();
         }
         numbers[rounds_slot] = rounds;
-        for slot in plan.outer_pools[index].iter().copied().chain(the_loop.state.pools.clone()).map(usize::from) {
+        for slot in plan.outer_pools[index]
+            .iter()
+            .copied()
+            .chain(the_loop.state.pools.clone())
+            .map(usize::from)
+        {
             pools[slot].list(self.pools[slot].lane(lane));
         }
 
@@ -149,7 +176,13 @@ impl<'a, L: Lane> BlockMachine<'a, '_, L> {
         if plan.ledger.is_some() {
             ledger.lend(lane, &mut allowance);
         }
-        machine.finish_loop(code, &plan.scalar, the_loop, self.sampler.generator, &mut allowance)?;
+        machine.finish_loop(
+            code,
+            &plan.scalar,
+            the_loop,
+            self.sampler.generator,
+            &mut allowance,
+        )?;
         if plan.ledger.is_some() {
             ledger.take_back(lane, &allowance);
         }
@@ -163,7 +196,9 @@ impl<'a, L: Lane> BlockMachine<'a, '_, L> {
         for slot in the_loop.state.pools.clone().map(usize::from) {
             let rows = &mut self.pools[slot];
             rows.has_holes = true;
-            rows.all_mut().iter_mut().for_each(|row| row.0[lane] = L::ABSENT);
+            rows.all_mut()
+                .iter_mut()
+                .for_each(|row| row.0[lane] = L::ABSENT);
             for (row, value) in pools[slot].kept().enumerate() {
                 rows.set(lane, row, in_a_lane(value)?);
             }
@@ -174,5 +209,7 @@ impl<'a, L: Lane> BlockMachine<'a, '_, L> {
 
 /// A value fits unless an explosion went further than fair dice do.
 fn in_a_lane<L: Lane>(value: i64) -> Fallible<L> {
-    Some(L::wrap(value)).filter(|&lane| lane.into() == value && lane != L::ABSENT).ok_or_else(not_random)
+    Some(L::wrap(value))
+        .filter(|&lane| lane.into() == value && lane != L::ABSENT)
+        .ok_or_else(not_random)
 }

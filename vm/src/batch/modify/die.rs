@@ -24,7 +24,11 @@ pub(in crate::batch) struct PoolDie<L> {
 impl<L: Lane> PoolDie<L> {
     #[inline(always)]
     pub fn none() -> Self {
-        Self { low: Column::splat(L::ONE), high: Column::zero(), listed: None }
+        Self {
+            low: Column::splat(L::ONE),
+            high: Column::zero(),
+            listed: None,
+        }
     }
 
     #[inline(always)]
@@ -46,7 +50,11 @@ impl<L: Lane> PoolDie<L> {
             Numbering::FromOne => low.update(|_| L::ONE),
             Numbering::Signed => low.update(L::negated),
         }
-        Ok(Self { low, high, listed: None })
+        Ok(Self {
+            low,
+            high,
+            listed: None,
+        })
     }
 
     /// Becomes the die of two pools that are joined: none, in the lanes where theirs differ.
@@ -56,7 +64,9 @@ impl<L: Lane> PoolDie<L> {
         for lane in 0..LANES {
             let low = self.low.0[lane];
             let high = self.high.0[lane];
-            let agree = lists_agree & L::mask(low == other.low.0[lane]) & L::mask(high == other.high.0[lane]);
+            let agree = lists_agree
+                & L::mask(low == other.low.0[lane])
+                & L::mask(high == other.high.0[lane]);
             self.low.0[lane] = agree.choose(low, L::ONE);
             self.high.0[lane] = agree & high;
         }
@@ -65,8 +75,11 @@ impl<L: Lane> PoolDie<L> {
     /// Becomes `other` in the lanes that `kept` leaves out.
     #[inline(always)]
     pub fn keep_or(&mut self, kept: &Column<L>, other: &Self) {
-        self.low.merge_two(&other.low, kept, |own, other, kept| kept.choose(own, other));
-        self.high.merge_two(&other.high, kept, |own, other, kept| kept.choose(own, other));
+        self.low
+            .merge_two(&other.low, kept, |own, other, kept| kept.choose(own, other));
+        self.high.merge_two(&other.high, kept, |own, other, kept| {
+            kept.choose(own, other)
+        });
     }
 
     /// The die of one lane, as the plain rules know it.
@@ -82,14 +95,19 @@ impl<L: Lane> PoolDie<L> {
         let mut sizes = self.high;
         match &self.listed {
             None => sizes.merge(&self.low, |high, low| high.minus(low).plus(L::ONE)),
-            Some(faces) => sizes.merge(&self.low, |high, low| L::mask(low <= high) & L::wrap(faces.size() as i64)),
+            Some(faces) => sizes.merge(&self.low, |high, low| {
+                L::mask(low <= high) & L::wrap(faces.size() as i64)
+            }),
         }
         sizes
     }
 
     #[inline(always)]
     pub(super) fn every_face(&self) -> FaceArc<L> {
-        FaceArc { start: Column::zero(), len: self.sizes() }
+        FaceArc {
+            start: Column::zero(),
+            len: self.sizes(),
+        }
     }
 
     /// The faces that meet `point`.
@@ -129,8 +147,12 @@ impl<L: Lane> PoolDie<L> {
         let mut below = *numbers;
         let mut up_to = *numbers;
         if let Some(listed) = self.listed.as_ref().and_then(Faces::listed) {
-            below.update(|number| L::wrap(listed.partition_point(|&face| face < number.into()) as i64));
-            up_to.update(|number| L::wrap(listed.partition_point(|&face| face <= number.into()) as i64));
+            below.update(|number| {
+                L::wrap(listed.partition_point(|&face| face < number.into()) as i64)
+            });
+            up_to.update(|number| {
+                L::wrap(listed.partition_point(|&face| face <= number.into()) as i64)
+            });
         } else {
             below.merge_two(&self.low, &self.high, |number, low, high| {
                 number.min(high.plus(L::ONE)).max(low).minus(low)
@@ -171,14 +193,21 @@ impl<'a, L: Lane> ArcSampler<'a, L> {
         let FaceArc { mut start, mut len } = arc;
         start.merge(active, |start, active| start & active);
         len.merge(active, |len, active| active.choose(len, L::ONE));
-        Self { die, sizes: die.sizes(), start, uniform: Uniform::new(len) }
+        Self {
+            die,
+            sizes: die.sizes(),
+            start,
+            uniform: Uniform::new(len),
+        }
     }
 
     #[inline(never)]
     pub fn draw(&self, sampler: &mut ColumnSampler, faces: &mut Column<L>) {
         vectorized!(sampler.simd, {
             self.uniform.draw(sampler.generator, faces);
-            faces.merge_two(&self.start, &self.sizes, |steps, start, size| round_the_ring(start, steps, size));
+            faces.merge_two(&self.start, &self.sizes, |steps, start, size| {
+                round_the_ring(start, steps, size)
+            });
             match self.die.listed.as_ref().and_then(Faces::listed) {
                 None => faces.merge(&self.die.low, L::plus),
                 Some(listed) => faces.update(|index| L::wrap(listed[index.into() as usize])),

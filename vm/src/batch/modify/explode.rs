@@ -29,7 +29,12 @@ pub(super) struct Rounds {
 
 impl Rounds {
     pub fn new(chains: i64, goes_on: f64) -> Self {
-        Self { chains, goes_on, so_far: 0, chance: 1.0 }
+        Self {
+            chains,
+            goes_on,
+            so_far: 0,
+            chance: 1.0,
+        }
     }
 
     #[inline(always)]
@@ -38,14 +43,22 @@ impl Rounds {
         if self.so_far > self.chains {
             self.chance *= self.goes_on;
         }
-        if self.chance > SURELY_ALLOWED { Ok(()) } else { check_many_rounds(self.so_far, self.chains, self.goes_on) }
+        if self.chance > SURELY_ALLOWED {
+            Ok(())
+        } else {
+            check_many_rounds(self.so_far, self.chains, self.goes_on)
+        }
     }
 }
 
 impl<L: Lane> PoolStep<'_, '_, L> {
     #[inline(always)]
     pub(super) fn explode(&mut self, explode: &Explode<Column<L>>) -> Fallible<BatchKernels> {
-        let Explode { when, extras, penetrates } = explode;
+        let Explode {
+            when,
+            extras,
+            penetrates,
+        } = explode;
         let trigger = point_or_face(when, &self.die.high);
         let exploding = self.die.meeting(&trigger).len;
         let sizes = self.die.sizes();
@@ -67,7 +80,13 @@ impl<L: Lane> PoolStep<'_, '_, L> {
         let penalty = L::wrap(penetrates.into());
         match extras {
             Extras::Chained | Extras::Waves => {
-                self.add_extra_dice(self.count_matching(trigger), trigger, penalty, goes_on, rerolls)?;
+                self.add_extra_dice(
+                    self.count_matching(trigger),
+                    trigger,
+                    penalty,
+                    goes_on,
+                    rerolls,
+                )?;
                 Ok(BatchKernels::EXPLODE_STEP)
             }
             Extras::Compounded => {
@@ -98,8 +117,12 @@ impl<L: Lane> PoolStep<'_, '_, L> {
                 rerolls.reroll_until_standing(row, self.active, &faces, self.sampler);
             }
             let explodes = matching(row, trigger, self.active);
-            row.merge(&owed, |face, owed| L::mask(owed > L::ZERO).choose(face.minus(penalty), L::ABSENT));
-            owed.merge(&explodes, |owed, explodes| owed.plus(L::mask(owed > L::ZERO) & !explodes));
+            row.merge(&owed, |face, owed| {
+                L::mask(owed > L::ZERO).choose(face.minus(penalty), L::ABSENT)
+            });
+            owed.merge(&explodes, |owed, explodes| {
+                owed.plus(L::mask(owed > L::ZERO) & !explodes)
+            });
         }
         Ok(())
     }
@@ -123,7 +146,9 @@ impl<L: Lane> PoolStep<'_, '_, L> {
                 if let Some(rerolls) = rerolls {
                     rerolls.reroll_until_standing(&mut drawn, &live, &faces, self.sampler);
                 }
-                row.merge_two(&drawn, &live, |value, face, live| value.plus(face.minus(penalty) & live));
+                row.merge_two(&drawn, &live, |value, face, live| {
+                    value.plus(face.minus(penalty) & live)
+                });
                 live = matching(&drawn, trigger, &live);
             }
         }
@@ -134,13 +159,18 @@ impl<L: Lane> PoolStep<'_, '_, L> {
     #[inline(always)]
     pub(super) fn again(&mut self, again: &Again<Column<L>>) {
         let Again { face } = again;
-        let trigger = Point { compare: Compare::Equal, number: face.unwrap_or(self.die.high) };
+        let trigger = Point {
+            compare: Compare::Equal,
+            number: face.unwrap_or(self.die.high),
+        };
         let copies = self.count_matching(&trigger);
         for copy in 0..copies.fold(L::ZERO, L::max).into() {
             self.rows.has_holes = true;
-            self.rows.grow().merge_two(&trigger.number, &copies, |_, face, copies| {
-                L::mask(copies > L::wrap(copy)).choose(face, L::ABSENT)
-            });
+            self.rows
+                .grow()
+                .merge_two(&trigger.number, &copies, |_, face, copies| {
+                    L::mask(copies > L::wrap(copy)).choose(face, L::ABSENT)
+                });
         }
     }
 
@@ -156,7 +186,11 @@ impl<L: Lane> PoolStep<'_, '_, L> {
 
 /// The greatest `part / whole` of an active lane.
 #[inline(always)]
-pub(super) fn greatest_share<L: Lane>(parts: &Column<L>, wholes: &Column<L>, active: &Column<L>) -> f64 {
+pub(super) fn greatest_share<L: Lane>(
+    parts: &Column<L>,
+    wholes: &Column<L>,
+    active: &Column<L>,
+) -> f64 {
     // Floats that are not negative rank as their bits do, and a maximum of integers vectorises.
     let mut greatest = 0;
     for lane in 0..LANES {

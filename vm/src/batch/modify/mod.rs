@@ -41,7 +41,12 @@ pub(super) struct PoolStep<'a, 'sampler, L> {
 
 /// Whether a modifier depends on the die of its pool.
 pub(super) fn reads_die(modifier: Modifier) -> bool {
-    if let Step::Score(Score { success: _, failure, must_be_possible }) = modifier {
+    if let Step::Score(Score {
+        success: _,
+        failure,
+        must_be_possible,
+    }) = modifier
+    {
         return must_be_possible || failure == FailureRule::LowestFace;
     }
     modifier.properties().needs_faces
@@ -59,20 +64,34 @@ impl<L: Lane> PoolStep<'_, '_, L> {
             return Ok(BatchKernels::empty());
         }
         if properties.needs_faces {
-            vectorized!(simd, self.refuse_where(&self.die.low, &self.die.high, |low, high| low > high))?;
+            vectorized!(
+                simd,
+                self.refuse_where(&self.die.low, &self.die.high, |low, high| low > high)
+            )?;
         }
         // A known number need not fit a lane. A sum still comes out right if it wraps, and a comparison if it saturates.
         let is_added = matches!(self.modifier, Step::Map(Map::Add(_) | Map::Subtract(_)));
-        let in_lanes = |known| Column::splat(if is_added { L::wrap(known) } else { L::saturate(known) });
+        let in_lanes = |known| {
+            Column::splat(if is_added {
+                L::wrap(known)
+            } else {
+                L::saturate(known)
+            })
+        };
         match &self.modifier.filled(self.rolled, in_lanes) {
             Step::Draw(draw) => return self.draw(draw),
             Step::Select(selection) => {
                 let in_lane = |lane: usize| selection.map(|amounts| amounts.0[lane].into());
-                self.active.nonzero_lanes().try_for_each(|lane| in_lane(lane).check())?;
-                self.rows.select_by_lane(&|lane, len| in_lane(lane).window(len), simd);
+                self.active
+                    .nonzero_lanes()
+                    .try_for_each(|lane| in_lane(lane).check())?;
+                self.rows
+                    .select_by_lane(&|lane, len| in_lane(lane).window(len), simd);
             }
             Step::Map(map) => vectorized!(simd, change_values(self.rows, map)),
-            Step::Subtracted => vectorized!(simd, change_values(self.rows, &Map::Unary(Unary::Negate))),
+            Step::Subtracted => {
+                vectorized!(simd, change_values(self.rows, &Map::Unary(Unary::Negate)))
+            }
             Step::Again(again) => vectorized!(simd, self.again(again)),
             Step::Score(score) => vectorized!(simd, self.score(score))?,
             Step::Filter(filter) => vectorized!(simd, self.filter(filter)),
@@ -88,16 +107,26 @@ impl<L: Lane> PoolStep<'_, '_, L> {
     fn draw(&mut self, draw: &Draw<Column<L>>) -> Fallible<BatchKernels> {
         let simd = self.sampler.simd;
         match draw {
-            Draw::Wild(wild) => vectorized!(simd, self.wild(*wild)).map(|()| BatchKernels::WILD_STEP),
+            Draw::Wild(wild) => {
+                vectorized!(simd, self.wild(*wild)).map(|()| BatchKernels::WILD_STEP)
+            }
             Draw::Explode(explode) => vectorized!(simd, self.explode(explode)),
-            Draw::Reroll(reroll) => vectorized!(simd, self.reroll(reroll)).map(|()| BatchKernels::REROLL_STEP),
+            Draw::Reroll(reroll) => {
+                vectorized!(simd, self.reroll(reroll)).map(|()| BatchKernels::REROLL_STEP)
+            }
             Draw::RerollAbove(reroll) => {
                 vectorized!(simd, self.reroll_above(reroll));
                 Ok(BatchKernels::REROLL_ABOVE_STEP)
             }
-            Draw::Landing(landing) => vectorized!(simd, self.land(landing)).map(|()| BatchKernels::LANDING_STEP),
-            Draw::Wave(wave) => vectorized!(simd, self.wave(wave)).map(|()| BatchKernels::WAVE_STEP),
-            Draw::Unique(unique) => vectorized!(simd, self.unique(unique)).map(|()| BatchKernels::UNIQUE_STEP),
+            Draw::Landing(landing) => {
+                vectorized!(simd, self.land(landing)).map(|()| BatchKernels::LANDING_STEP)
+            }
+            Draw::Wave(wave) => {
+                vectorized!(simd, self.wave(wave)).map(|()| BatchKernels::WAVE_STEP)
+            }
+            Draw::Unique(unique) => {
+                vectorized!(simd, self.unique(unique)).map(|()| BatchKernels::UNIQUE_STEP)
+            }
         }
     }
 
@@ -106,7 +135,9 @@ impl<L: Lane> PoolStep<'_, '_, L> {
         if score.must_be_possible {
             // A list has no top face, and so refuses no target.
             let mut tops = self.die.high;
-            tops.merge(&self.die.low, |high, low| L::mask(low <= high).choose(high, L::MAX));
+            tops.merge(&self.die.low, |high, low| {
+                L::mask(low <= high).choose(high, L::MAX)
+            });
             self.refuse_where(&score.success.number, &tops, |target, top| target > top)?;
         }
         replace_by_worth(self.rows, score, &self.die.low);
@@ -115,17 +146,34 @@ impl<L: Lane> PoolStep<'_, '_, L> {
 
     /// Gives the plain rule's own error, if an active lane's two numbers show that it has one.
     #[inline(always)]
-    fn refuse_where(&self, first: &Column<L>, second: &Column<L>, is_refused: impl Fn(L, L) -> bool) -> Fallible<()> {
+    fn refuse_where(
+        &self,
+        first: &Column<L>,
+        second: &Column<L>,
+        is_refused: impl Fn(L, L) -> bool,
+    ) -> Fallible<()> {
         let mut refused = *self.active;
-        refused.merge_two(first, second, |active, first, second| active & L::mask(is_refused(first, second)));
-        if refused.any() { self.check_by_plain_rule(&refused) } else { Ok(()) }
+        refused.merge_two(first, second, |active, first, second| {
+            active & L::mask(is_refused(first, second))
+        });
+        if refused.any() {
+            self.check_by_plain_rule(&refused)
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]
     fn check_by_plain_rule(&self, lanes: &Column<L>) -> Fallible<()> {
         lanes.nonzero_lanes().try_for_each(|lane| {
-            let rolled: Vec<i64> = self.rolled.iter().map(|numbers| numbers.0[lane].into()).collect();
-            self.modifier.filled(&rolled, |known| known).check(self.die.in_lane(lane).as_ref())
+            let rolled: Vec<i64> = self
+                .rolled
+                .iter()
+                .map(|numbers| numbers.0[lane].into())
+                .collect();
+            self.modifier
+                .filled(&rolled, |known| known)
+                .check(self.die.in_lane(lane).as_ref())
         })
     }
 }
@@ -133,7 +181,10 @@ impl<L: Lane> PoolStep<'_, '_, L> {
 /// The compare point of a step, or else the one that only its default face meets.
 #[inline(always)]
 fn point_or_face<L: Lane>(when: &Option<Point<Column<L>>>, face: &Column<L>) -> Point<Column<L>> {
-    when.unwrap_or(Point { compare: Compare::Equal, number: *face })
+    when.unwrap_or(Point {
+        compare: Compare::Equal,
+        number: *face,
+    })
 }
 
 /// Those of the `lanes` in which `row` has a die that meets `point`.
@@ -141,7 +192,9 @@ fn point_or_face<L: Lane>(when: &Option<Point<Column<L>>>, face: &Column<L>) -> 
 fn matching<L: Lane>(row: &Column<L>, point: &Point<Column<L>>, lanes: &Column<L>) -> Column<L> {
     let compare = LaneCompare::new(point.compare);
     let mut found = *lanes;
-    found.merge_two(row, &point.number, |lane, value, number| lane & value.present() & compare.holds(value, number));
+    found.merge_two(row, &point.number, |lane, value, number| {
+        lane & value.present() & compare.holds(value, number)
+    });
     found
 }
 
@@ -157,9 +210,20 @@ fn change_values<L: Lane>(pool: &mut Rows<L>, map: &Map<Column<L>>) {
 }
 
 #[inline(always)]
-fn replace_by_worth<L: Lane>(pool: &mut Rows<L>, score: &Score<Column<L>>, lowest_face: &Column<L>) {
-    let on_lowest_face = Point { compare: Compare::AtMost, number: *lowest_face };
-    let Score { success, failure, must_be_possible: _ } = score;
+fn replace_by_worth<L: Lane>(
+    pool: &mut Rows<L>,
+    score: &Score<Column<L>>,
+    lowest_face: &Column<L>,
+) {
+    let on_lowest_face = Point {
+        compare: Compare::AtMost,
+        number: *lowest_face,
+    };
+    let Score {
+        success,
+        failure,
+        must_be_possible: _,
+    } = score;
     let (failure, worth_of_failure) = match failure {
         FailureRule::When(failure) => (failure, L::ONE.negated()),
         FailureRule::LowestFace => (&on_lowest_face, L::ONE.negated()),
@@ -168,9 +232,15 @@ fn replace_by_worth<L: Lane>(pool: &mut Rows<L>, score: &Score<Column<L>>, lowes
     let succeeds = LaneCompare::new(success.compare);
     let fails = LaneCompare::new(failure.compare);
     for row in pool.all_mut() {
-        row.merge_two(&success.number, &failure.number, |value, success, failure| {
-            let worth = succeeds.holds(value, success).choose(L::ONE, fails.holds(value, failure) & worth_of_failure);
-            value.present().choose(worth, value)
-        });
+        row.merge_two(
+            &success.number,
+            &failure.number,
+            |value, success, failure| {
+                let worth = succeeds
+                    .holds(value, success)
+                    .choose(L::ONE, fails.holds(value, failure) & worth_of_failure);
+                value.present().choose(worth, value)
+            },
+        );
     }
 }

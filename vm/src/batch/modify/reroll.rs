@@ -13,8 +13,14 @@ impl<L: Lane> PoolStep<'_, '_, L> {
     pub(super) fn reroll(&mut self, reroll: &Reroll<Column<L>>) -> Fallible<()> {
         let Reroll { when, once } = reroll;
         let trigger = point_or_face(when, &self.die.low);
-        let standing = if *once { self.die.every_face() } else { self.die.outside(&self.die.meeting(&trigger)) };
-        self.refuse_where(&standing.len, &self.die.low, |standing, _| standing == L::ZERO)?;
+        let standing = if *once {
+            self.die.every_face()
+        } else {
+            self.die.outside(&self.die.meeting(&trigger))
+        };
+        self.refuse_where(&standing.len, &self.die.low, |standing, _| {
+            standing == L::ZERO
+        })?;
         self.replace(&trigger, standing);
         Ok(())
     }
@@ -23,10 +29,21 @@ impl<L: Lane> PoolStep<'_, '_, L> {
     pub(super) fn reroll_above(&mut self, reroll: &RerollAbove<Column<L>>) {
         let RerollAbove { face } = reroll;
         let number = face.unwrap_or(self.die.low);
-        let mut above = self.die.meeting(&Point { compare: Compare::Greater, number });
+        let mut above = self.die.meeting(&Point {
+            compare: Compare::Greater,
+            number,
+        });
         // Where no face is above, the top face serves.
-        above.start.exchange(&mut above.len, |start, len| (start.plus(L::mask(len == L::ZERO)), len.max(L::ONE)));
-        self.replace(&Point { compare: Compare::AtMost, number }, above);
+        above.start.exchange(&mut above.len, |start, len| {
+            (start.plus(L::mask(len == L::ZERO)), len.max(L::ONE))
+        });
+        self.replace(
+            &Point {
+                compare: Compare::AtMost,
+                number,
+            },
+            above,
+        );
     }
 
     #[inline(always)]
@@ -37,7 +54,9 @@ impl<L: Lane> PoolStep<'_, '_, L> {
             let replaced = matching(row, trigger, self.active);
             if replaced.any() {
                 faces.draw(self.sampler, &mut drawn);
-                row.merge_two(&drawn, &replaced, |old, new, replaced| replaced.choose(new, old));
+                row.merge_two(&drawn, &replaced, |old, new, replaced| {
+                    replaced.choose(new, old)
+                });
             }
         }
     }

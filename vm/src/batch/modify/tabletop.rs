@@ -10,7 +10,10 @@ use crate::batch::draw::sampler::ColumnSampler;
 use crate::batch::lanes::column::{Column, Lane, LaneTest};
 use crate::rules::points::AnyOf;
 use crate::simd::vectorized;
-use crate::{Counted, Deduction, Effect, Explode, Faces, Fallible, Filter, Landing, Step, Test, Valuation, Wave};
+use crate::{
+    Counted, Deduction, Effect, Explode, Faces, Fallible, Filter, Landing, Step, Test, Valuation,
+    Wave,
+};
 
 /// An [`AnyOf`] for lanes.
 struct LaneSet<L>(SmallVec<[LaneTest<L>; 4]>);
@@ -25,7 +28,9 @@ impl<L: Lane> LaneSet<L> {
     fn matching(&self, row: &Column<L>, lanes: &Column<L>) -> Column<L> {
         let mut found = Column::zero();
         for test in &self.0 {
-            found.merge_two(row, lanes, |found: L, value, lane| found | lane & test.passes_if_present(value));
+            found.merge_two(row, lanes, |found: L, value, lane| {
+                found | lane & test.passes_if_present(value)
+            });
         }
         found
     }
@@ -60,7 +65,9 @@ impl<L: Lane> Rerolls<L> {
                     break;
                 }
                 faces.draw(sampler, &mut drawn);
-                row.merge_two(&drawn, &replaced, |old, new, replaced| replaced.choose(new, old));
+                row.merge_two(&drawn, &replaced, |old, new, replaced| {
+                    replaced.choose(new, old)
+                });
             }
         })
     }
@@ -82,25 +89,50 @@ impl<L: Lane> PoolStep<'_, '_, L> {
 
     #[inline(always)]
     pub(super) fn land(&mut self, landing: &Landing) -> Fallible<()> {
-        let Some(faces) = self.common_die() else { return Ok(()) };
+        let Some(faces) = self.common_die() else {
+            return Ok(());
+        };
         Step::from(*landing).check(Some(&faces))?;
         let rule = landing.on(&faces);
-        let rerolls = Rerolls { refused: LaneSet::new(&rule.refused), refused_once: LaneSet::new(&rule.refused_once) };
+        let rerolls = Rerolls {
+            refused: LaneSet::new(&rule.refused),
+            refused_once: LaneSet::new(&rule.refused_once),
+        };
         self.reroll_each_row(&rerolls);
-        let Some(Explode { when, extras, penetrates }) = landing.explosion() else { return Ok(()) };
-        let trigger = point_or_face(&when.map(|when| when.map(|it| Column::splat(L::saturate(it)))), &self.die.high);
-        self.add_chains(&trigger, extras, penetrates, rule.chance_of_exploding(), Some(&rerolls)).map(drop)
+        let Some(Explode {
+            when,
+            extras,
+            penetrates,
+        }) = landing.explosion()
+        else {
+            return Ok(());
+        };
+        let trigger = point_or_face(
+            &when.map(|when| when.map(|it| Column::splat(L::saturate(it)))),
+            &self.die.high,
+        );
+        self.add_chains(
+            &trigger,
+            extras,
+            penetrates,
+            rule.chance_of_exploding(),
+            Some(&rerolls),
+        )
+        .map(drop)
     }
 
     #[inline(always)]
     pub(super) fn wave(&mut self, wave: &Wave) -> Fallible<()> {
-        let Some(faces) = self.common_die() else { return Ok(()) };
+        let Some(faces) = self.common_die() else {
+            return Ok(());
+        };
         let picks = LaneSet::new(&wave.values(&faces));
         let cap = wave.cap().map_or(i64::MAX, |cap| cap as i64);
         match wave.effect {
-            Effect::ReplaceUntilNone => {
-                self.reroll_each_row(&Rerolls { refused: picks, refused_once: LaneSet(SmallVec::new()) })
-            }
+            Effect::ReplaceUntilNone => self.reroll_each_row(&Rerolls {
+                refused: picks,
+                refused_once: LaneSet(SmallVec::new()),
+            }),
             Effect::ReplaceOnce { cap: _ } => self.replace_earliest(&picks, cap),
             Effect::Add { repeats, cap: _ } => {
                 let goes_on = 1.0 - wave.unpicked(&faces).count as f64 / faces.size() as f64;
@@ -123,7 +155,9 @@ impl<L: Lane> PoolStep<'_, '_, L> {
             });
             if replaced.any() {
                 faces.draw(self.sampler, &mut drawn);
-                row.merge_two(&drawn, &replaced, |old, new, replaced| replaced.choose(new, old));
+                row.merge_two(&drawn, &replaced, |old, new, replaced| {
+                    replaced.choose(new, old)
+                });
             }
         }
     }
@@ -146,35 +180,61 @@ impl<L: Lane> PoolStep<'_, '_, L> {
             self.rows.has_holes = true;
             let row = self.rows.grow();
             faces.draw(self.sampler, row);
-            let earns = if goes_on.is_some() { picks.matching(row, self.active) } else { Column::zero() };
-            row.merge(&owed, |face, owed| L::mask(owed > L::ZERO).choose(face, L::ABSENT));
-            owed.merge(&earns, |owed, earns| owed.plus(L::mask(owed > L::ZERO) & !earns));
+            let earns = if goes_on.is_some() {
+                picks.matching(row, self.active)
+            } else {
+                Column::zero()
+            };
+            row.merge(&owed, |face, owed| {
+                L::mask(owed > L::ZERO).choose(face, L::ABSENT)
+            });
+            owed.merge(&earns, |owed, earns| {
+                owed.plus(L::mask(owed > L::ZERO) & !earns)
+            });
         }
         Ok(())
     }
 
     #[inline(always)]
     pub(super) fn filter(&mut self, filter: &Filter<Column<L>>) {
-        let Some(lane) = self.active.nonzero_lanes().next() else { return };
-        let Filter { choice, keeps, scale } = filter;
-        let picks = LaneSet::new(&choice.values(None, scale.map_or(1, |scale| scale.0[lane].into())));
+        let Some(lane) = self.active.nonzero_lanes().next() else {
+            return;
+        };
+        let Filter {
+            choice,
+            keeps,
+            scale,
+        } = filter;
+        let picks =
+            LaneSet::new(&choice.values(None, scale.map_or(1, |scale| scale.0[lane].into())));
         self.rows.has_holes = true;
         for row in self.rows.all_mut() {
             let picked = picks.matching(row, self.active);
-            row.merge(&picked, |value, picked| (picked ^ L::mask(*keeps)).choose(L::ABSENT, value));
+            row.merge(&picked, |value, picked| {
+                (picked ^ L::mask(*keeps)).choose(L::ABSENT, value)
+            });
         }
     }
 
     #[inline(always)]
     pub(super) fn revalue(&mut self, &Valuation { counted, deduction }: &Valuation) {
-        let deducted = LaneTest::new(deduction.map_or(Test::NEVER, |deduction| deduction.when.test()));
-        let is_of_value = L::mask(matches!(deduction, Some(Deduction { when: _, is_of_value: true })));
+        let deducted =
+            LaneTest::new(deduction.map_or(Test::NEVER, |deduction| deduction.when.test()));
+        let is_of_value = L::mask(matches!(
+            deduction,
+            Some(Deduction {
+                when: _,
+                is_of_value: true
+            })
+        ));
         let mut change = |usual: &dyn Fn(&mut Column<L>)| {
             for row in self.rows.all_mut() {
                 let mut worths = *row;
                 usual(&mut worths);
                 row.merge(&worths, |value, usual| {
-                    let worth = deducted.passes(value).choose(is_of_value.choose(value, L::ONE).negated(), usual);
+                    let worth = deducted
+                        .passes(value)
+                        .choose(is_of_value.choose(value, L::ONE).negated(), usual);
                     value.present().choose(worth, value)
                 });
             }
@@ -186,7 +246,9 @@ impl<L: Lane> PoolStep<'_, '_, L> {
                 let counts = LaneTest::new(point.test());
                 change(&|row| row.update(|value| counts.passes(value) & L::ONE))
             }
-            Some(Counted::TopFace) => change(&|row| row.merge(tops, |value, top| L::mask(value == top) & L::ONE)),
+            Some(Counted::TopFace) => {
+                change(&|row| row.merge(tops, |value, top| L::mask(value == top) & L::ONE))
+            }
             Some(Counted::Even) => change(&|row| row.update(|value| !value & L::ONE)),
             Some(Counted::Odd) => change(&|row| row.update(|value| value & L::ONE)),
         }

@@ -23,7 +23,13 @@ pub(in crate::batch) struct TermInSteps<'a, L> {
 impl<L: Lane> TermInSteps<'_, L> {
     #[inline(never)]
     pub fn roll(self, active: &Column<L>, sampler: &mut ColumnSampler) -> Fallible<BatchKernels> {
-        let Self { counts, steps, die, rows, mut total } = self;
+        let Self {
+            counts,
+            steps,
+            die,
+            rows,
+            mut total,
+        } = self;
         rows.clear();
         rows.has_holes = counts.each.is_some();
         vectorized!(sampler.simd, {
@@ -35,7 +41,9 @@ impl<L: Lane> TermInSteps<'_, L> {
                 let row = rows.grow();
                 faces.draw(sampler, row);
                 if let Some(each) = counts.each {
-                    row.merge(each, |face, count| L::mask(count > L::wrap(index)).choose(face, L::ABSENT));
+                    row.merge(each, |face, count| {
+                        L::mask(count > L::wrap(index)).choose(face, L::ABSENT)
+                    });
                 }
                 // Dice that are only summed take no memory.
                 if let (Some(total), []) = (&mut total, steps) {
@@ -46,7 +54,14 @@ impl<L: Lane> TermInSteps<'_, L> {
         });
         let mut kernels = BatchKernels::STEP_BY_STEP;
         for (step, site) in steps {
-            let pool_step = PoolStep { rows, die, modifier: step.map(Some), rolled: &[], active, sampler };
+            let pool_step = PoolStep {
+                rows,
+                die,
+                modifier: step.map(Some),
+                rolled: &[],
+                active,
+                sampler,
+            };
             kernels |= pool_step.apply().map_err(|problem| problem.at(site.span))?;
         }
         if let Some(total) = total {

@@ -22,7 +22,10 @@ impl<L: Lane> PoolStep<'_, '_, L> {
     #[inline(always)]
     pub(super) fn unique(&mut self, unique: &Unique<Column<L>>) -> Fallible<()> {
         let Unique { when, once } = unique;
-        let trigger = when.unwrap_or(Point { compare: Compare::Greater, number: Column::splat(L::ABSENT) });
+        let trigger = when.unwrap_or(Point {
+            compare: Compare::Greater,
+            number: Column::splat(L::ABSENT),
+        });
         let faces = ArcSampler::new(self.die, self.die.every_face(), self.active);
         let mut drawn = Column::zero();
         for placed in 1..self.rows.all().len() {
@@ -31,7 +34,9 @@ impl<L: Lane> PoolStep<'_, '_, L> {
             for round in 1_u64.. {
                 let mut repeats = Column::zero();
                 for other in earlier.iter() {
-                    repeats.merge_two(other, row, |repeats, other, value| repeats | L::mask(other == value));
+                    repeats.merge_two(other, row, |repeats, other, value| {
+                        repeats | L::mask(other == value)
+                    });
                 }
                 repeats.merge(self.active, |repeats, active| repeats & active);
                 let clashes = matching(row, &trigger, &repeats);
@@ -42,7 +47,9 @@ impl<L: Lane> PoolStep<'_, '_, L> {
                     check_can_end(self.die, earlier, &trigger, &clashes, round)?;
                 }
                 faces.draw(self.sampler, &mut drawn);
-                row.merge_two(&drawn, &clashes, |old, new, clashes| clashes.choose(new, old));
+                row.merge_two(&drawn, &clashes, |old, new, clashes| {
+                    clashes.choose(new, old)
+                });
                 if *once {
                     break;
                 }
@@ -62,14 +69,25 @@ fn check_can_end<L: Lane>(
     clashes: &Column<L>,
     round: u64,
 ) -> Fallible<()> {
-    let Some(lane) = clashes.nonzero_lanes().next() else { return Ok(()) };
+    let Some(lane) = clashes.nonzero_lanes().next() else {
+        return Ok(());
+    };
     let faces = die.in_lane(lane).ok_or_else(needs_one_kind)?;
-    let values = earlier.iter().map(|row| row.0[lane]).filter(|&value| value != L::ABSENT);
+    let values = earlier
+        .iter()
+        .map(|row| row.0[lane])
+        .filter(|&value| value != L::ABSENT);
     let taken = values.filter(|&value| trigger.compare.holds(value, trigger.number.0[lane]));
-    let taken_faces: u64 = taken.map(|value| faces.passing(Test::equal_to(value.into()))).sum();
+    let taken_faces: u64 = taken
+        .map(|value| faces.passing(Test::equal_to(value.into())))
+        .sum();
     if taken_faces == faces.size() {
         return Err(too_few_faces(&faces));
     }
     let most_rounds = 2.0 + most_repeats(1.0, taken_faces as f64 / faces.size() as f64);
-    if round as f64 > most_rounds { Err(not_random()) } else { Ok(()) }
+    if round as f64 > most_rounds {
+        Err(not_random())
+    } else {
+        Ok(())
+    }
 }

@@ -20,7 +20,9 @@ impl<L: Lane> PoolStep<'_, '_, L> {
         let mut fumbles = applies;
         let mut is_top = applies;
         fumbles.merge(&wild, |applies, wild| applies & L::mask(wild == L::ONE));
-        is_top.merge_two(&wild, &top, |applies, wild, top| applies & L::mask(wild == top));
+        is_top.merge_two(&wild, &top, |applies, wild, top| {
+            applies & L::mask(wild == top)
+        });
 
         self.overrule_best(&fumbles, &Column::zero());
         if !explodes {
@@ -30,13 +32,20 @@ impl<L: Lane> PoolStep<'_, '_, L> {
         *self.rows.grow() = wild;
 
         let mut fails = Column::zero();
-        ArcSampler::new(self.die, self.die.every_face(), self.active).draw(self.sampler, &mut fails);
-        fails.merge(&fumbles, |check, fumbles| fumbles & L::mask(check == L::ONE));
+        ArcSampler::new(self.die, self.die.every_face(), self.active)
+            .draw(self.sampler, &mut fails);
+        fails.merge(&fumbles, |check, fumbles| {
+            fumbles & L::mask(check == L::ONE)
+        });
         self.rows.change(&fails, |value, fails| value & !fails);
 
         if explodes {
-            let trigger = Point { compare: Compare::Equal, number: top };
-            let goes_on = greatest_share(&self.die.meeting(&trigger).len, &self.die.sizes(), &is_top);
+            let trigger = Point {
+                compare: Compare::Equal,
+                number: top,
+            };
+            let goes_on =
+                greatest_share(&self.die.meeting(&trigger).len, &self.die.sizes(), &is_top);
             is_top.update(L::negated);
             self.add_extra_dice(is_top, &trigger, L::ZERO, goes_on, None)?;
         }
@@ -48,7 +57,12 @@ impl<L: Lane> PoolStep<'_, '_, L> {
     fn take_last_dice(&mut self) -> Column<L> {
         let mut last = Column::splat(L::ABSENT);
         for row in self.rows.all_mut().iter_mut().rev() {
-            last.exchange(row, |last, value| (last.present().choose(last, value), last.present().choose(value, last)));
+            last.exchange(row, |last, value| {
+                (
+                    last.present().choose(last, value),
+                    last.present().choose(value, last),
+                )
+            });
         }
         // The last row is now empty. Where there is none, the row of wild dice will be.
         let len = self.rows.all().len();
@@ -67,7 +81,9 @@ impl<L: Lane> PoolStep<'_, '_, L> {
         let mut waiting = *lanes;
         for row in self.rows.all_mut() {
             let mut found = waiting;
-            found.merge_two(row, &best, |waiting, value, best| waiting & value.present() & L::mask(value == best));
+            found.merge_two(row, &best, |waiting, value, best| {
+                waiting & value.present() & L::mask(value == best)
+            });
             row.merge_two(values, &found, |old, new, found| found.choose(new, old));
             waiting.merge(&found, |waiting, found| waiting & !found);
         }

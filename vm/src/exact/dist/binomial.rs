@@ -26,23 +26,47 @@ impl<C: Chance> CountChances<C> {
         let miss = miss.to_f64();
         let peak = ((dice as f64 + 1.0) * (hit / (hit + miss))).min(dice as f64) as u64;
         let ratio_to_next = |hits: u64| (dice - hits) as f64 * hit / ((hits + 1) as f64 * miss);
-        self.fill_from_peak(peak, ratio_to_next, |hits, chance| hits < dice && chance > FAINTEST, budget)
+        self.fill_from_peak(
+            peak,
+            ratio_to_next,
+            |hits, chance| hits < dice && chance > FAINTEST,
+            budget,
+        )
     }
 
     /// Becomes the number of `hits` among so many cards `drawn` from those and the `misses`.
-    pub fn set_hypergeometric(&mut self, drawn: u64, hits: u64, misses: u64, budget: &Budget) -> Fallible<()> {
+    pub fn set_hypergeometric(
+        &mut self,
+        drawn: u64,
+        hits: u64,
+        misses: u64,
+        budget: &Budget,
+    ) -> Fallible<()> {
         if C::IS_EXACT {
             return self.set_whole_hypergeometric(drawn, hits, misses, budget);
         }
-        let peak = (u128::from(drawn + 1) * u128::from(hits + 1) / u128::from(hits + misses + 2)) as u64;
+        let peak =
+            (u128::from(drawn + 1) * u128::from(hits + 1) / u128::from(hits + misses + 2)) as u64;
         // Just under the fewest hits that are possible this is infinite, which gives that count a chance of 0.
         let ratio_to_next = |count: u64| {
-            (hits - count) as f64 * (drawn - count) as f64 / ((count + 1) as f64 * (misses + count + 1 - drawn) as f64)
+            (hits - count) as f64 * (drawn - count) as f64
+                / ((count + 1) as f64 * (misses + count + 1 - drawn) as f64)
         };
-        self.fill_from_peak(peak, ratio_to_next, |count, chance| count < drawn.min(hits) && chance > FAINTEST, budget)
+        self.fill_from_peak(
+            peak,
+            ratio_to_next,
+            |count, chance| count < drawn.min(hits) && chance > FAINTEST,
+            budget,
+        )
     }
 
-    fn set_whole_binomial(&mut self, dice: u64, hit: &C, miss: &C, budget: &Budget) -> Fallible<()> {
+    fn set_whole_binomial(
+        &mut self,
+        dice: u64,
+        hit: &C,
+        miss: &C,
+        budget: &Budget,
+    ) -> Fallible<()> {
         self.chances.clear();
         if !hit.is_possible() || !miss.is_possible() {
             self.first = if hit.is_possible() { dice } else { 0 };
@@ -65,15 +89,27 @@ impl<C: Chance> CountChances<C> {
         Ok(())
     }
 
-    fn set_whole_hypergeometric(&mut self, drawn: u64, hits: u64, misses: u64, budget: &Budget) -> Fallible<()> {
+    fn set_whole_hypergeometric(
+        &mut self,
+        drawn: u64,
+        hits: u64,
+        misses: u64,
+        budget: &Budget,
+    ) -> Fallible<()> {
         self.chances.clear();
         self.first = drawn.saturating_sub(misses);
-        let mut ways = choose::<C>(hits, self.first, budget)?.times(&choose(misses, drawn - self.first, budget)?);
+        let mut ways = choose::<C>(hits, self.first, budget)?.times(&choose(
+            misses,
+            drawn - self.first,
+            budget,
+        )?);
         let each_way = C::ONE.over(&choose(hits + misses, drawn, budget)?);
         for count in self.first..=drawn.min(hits) {
             budget.charge(1, price::OPERATION)?;
             self.chances.push(ways.times(&each_way));
-            ways = ways.times_ratio(hits - count, count + 1).times_ratio(drawn - count, misses + count + 1 - drawn);
+            ways = ways
+                .times_ratio(hits - count, count + 1)
+                .times_ratio(drawn - count, misses + count + 1 - drawn);
         }
         Ok(())
     }
@@ -110,13 +146,17 @@ impl<C: Chance> CountChances<C> {
         }
 
         let sum = C::sum(self.chances.iter().cloned());
-        self.chances.iter_mut().for_each(|chance| *chance = chance.over(&sum));
+        self.chances
+            .iter_mut()
+            .for_each(|chance| *chance = chance.over(&sum));
         Ok(())
     }
 
     /// Each possible count with its chance, in ascending order.
     pub fn outcomes(&self) -> impl Iterator<Item = (u64, C)> {
-        (self.first..).zip(self.chances.iter().cloned()).filter(|(_, chance)| chance.is_possible())
+        (self.first..)
+            .zip(self.chances.iter().cloned())
+            .filter(|(_, chance)| chance.is_possible())
     }
 }
 
@@ -124,7 +164,9 @@ impl<C: Chance> CountChances<C> {
 fn choose<C: Chance>(all: u64, some: u64, budget: &Budget) -> Fallible<C> {
     let fewer = some.min(all - some);
     budget.charge(fewer, price::OPERATION)?;
-    Ok((0..fewer).fold(C::ONE, |ways, chosen| ways.times_ratio(all - chosen, chosen + 1)))
+    Ok((0..fewer).fold(C::ONE, |ways, chosen| {
+        ways.times_ratio(all - chosen, chosen + 1)
+    }))
 }
 
 /// How many draws hit before `misses` of them have missed. It has no end, so it is cut off.
@@ -146,7 +188,11 @@ pub(in crate::exact) fn negative_binomial<'b, C: Chance>(
     // The ratios never rise. So once they are under 1, a geometric series bounds all that follows.
     let chance_beyond = |hits: u64, chance: f64| {
         let ratio = ratio_to_next(hits);
-        if ratio < 1.0 { chance * ratio / (1.0 - ratio) } else { f64::MAX }
+        if ratio < 1.0 {
+            chance * ratio / (1.0 - ratio)
+        } else {
+            f64::MAX
+        }
     };
     let peak = ((misses - 1) as f64 * hit / miss).min(1e18) as u64;
     let mut counts = CountChances::<C>::default();
@@ -156,7 +202,15 @@ pub(in crate::exact) fn negative_binomial<'b, C: Chance>(
         |hits, chance| chance_beyond(hits, chance) > budget.largest_cut,
         budget,
     )?;
-    let tail = counts.outcomes().last().map_or(0.0, |(hits, chance)| chance_beyond(hits, chance.to_f64()));
+    let tail = counts
+        .outcomes()
+        .last()
+        .map_or(0.0, |(hits, chance)| chance_beyond(hits, chance.to_f64()));
     let memory = budget.reserve(counts.chances.len(), size_of::<C>())?;
-    Ok(Dist::dense(counts.first as i64, counts.chances, tail, memory))
+    Ok(Dist::dense(
+        counts.first as i64,
+        counts.chances,
+        tail,
+        memory,
+    ))
 }

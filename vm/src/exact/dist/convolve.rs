@@ -14,13 +14,20 @@ pub(super) const fn widest_multiplied_die<C: Chance>() -> usize {
 }
 
 /// Both must be dense.
-pub(super) fn convolve<'b, C: Chance>(a: &Pmf<C>, b: &Pmf<C>, budget: &'b Budget) -> Fallible<Dist<'b, C>> {
+pub(super) fn convolve<'b, C: Chance>(
+    a: &Pmf<C>,
+    b: &Pmf<C>,
+    budget: &'b Budget,
+) -> Fallible<Dist<'b, C>> {
     // If neither end overflows, nothing between them does.
     let mut first = Binary::Add.apply(a.first, b.first)?;
     Binary::Add.apply(a.last(), b.last())?;
     let len = a.chances.len() + b.chances.len() - 1;
     let memory = budget.reserve(len, size_of::<C>())?;
-    budget.charge(len as u64 + price::ALLOCATION / price::ELEMENT, price::ELEMENT)?;
+    budget.charge(
+        len as u64 + price::ALLOCATION / price::ELEMENT,
+        price::ELEMENT,
+    )?;
 
     let mut chances = if a.is_uniform_and_wider_than(widest_multiplied_die::<C>()) {
         window_sums(&b.chances, a.chances.len(), &a.chances[0])
@@ -44,7 +51,11 @@ fn multiply_out<C: Chance>(a: &[C], b: &[C], budget: &Budget) -> Fallible<Vec<C>
         let copies = outer.iter().filter(|chance| chance.is_possible()).count() as u64;
         copies.saturating_mul(inner.len() as u64 + price::ELEMENT)
     };
-    let (outer, inner) = if work(a, b) <= work(b, a) { (a, b) } else { (b, a) };
+    let (outer, inner) = if work(a, b) <= work(b, a) {
+        (a, b)
+    } else {
+        (b, a)
+    };
     budget.charge(work(outer, inner), 1)?;
     let mut sums = vec![C::ZERO; a.len() + b.len() - 1];
     budget.simd.run(
@@ -83,7 +94,9 @@ fn window_sums<C: Chance>(chances: &[C], width: usize, scale: &C) -> Vec<C> {
 
 /// Drops at most `largest_cut` of chance from the end that is further from the peak, and returns how much.
 fn cut_longer_end<C: Chance>(chances: &mut Vec<C>, first: &mut i64, largest_cut: f64) -> f64 {
-    let peak = (0..chances.len()).max_by(|&a, &b| chances[a].to_f64().total_cmp(&chances[b].to_f64())).unwrap_or(0);
+    let peak = (0..chances.len())
+        .max_by(|&a, &b| chances[a].to_f64().total_cmp(&chances[b].to_f64()))
+        .unwrap_or(0);
     if peak <= chances.len() / 2 {
         let cut = Trimmed::from_end(chances[peak + 1..].iter().rev(), largest_cut);
         chances.truncate(chances.len() - cut.values);
@@ -104,7 +117,10 @@ struct Trimmed {
 
 impl Trimmed {
     fn from_end<'a, C: Chance>(inward: impl Iterator<Item = &'a C>, largest_cut: f64) -> Self {
-        let mut cut = Self { values: 0, chance: 0.0 };
+        let mut cut = Self {
+            values: 0,
+            chance: 0.0,
+        };
         for chance in inward.map(C::to_f64) {
             if cut.chance + chance > largest_cut {
                 break;

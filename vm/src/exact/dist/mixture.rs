@@ -36,31 +36,54 @@ impl<'b, C: Chance> Mixture<'b, C> {
 
     pub fn with_tail(tail: f64, budget: &'b Budget) -> Self {
         let memory = Reservation::empty(budget);
-        Self { budget, first: 0, dense: Vec::new(), outliers: Vec::new(), widest_span: FIRST_SPAN, tail, memory }
+        Self {
+            budget,
+            first: 0,
+            dense: Vec::new(),
+            outliers: Vec::new(),
+            widest_span: FIRST_SPAN,
+            tail,
+            memory,
+        }
     }
 
     /// Grows the array to cover `low..=high`, if that is worth it for so many `values`. Says whether
     /// it now covers them.
     pub(super) fn make_room(&mut self, low: i64, high: i64, values: u64) -> Fallible<bool> {
         let is_empty = self.dense.is_empty();
-        let (old_low, old_high) =
-            if is_empty { (low, high) } else { (self.first, self.first + (self.dense.len() as i64 - 1)) };
+        let (old_low, old_high) = if is_empty {
+            (low, high)
+        } else {
+            (self.first, self.first + (self.dense.len() as i64 - 1))
+        };
         if !is_empty && old_low <= low && high <= old_high {
             return Ok(true);
         }
-        self.widest_span = self.widest_span.saturating_add(values.saturating_mul(SPAN_PER_VALUE));
+        self.widest_span = self
+            .widest_span
+            .saturating_add(values.saturating_mul(SPAN_PER_VALUE));
         if high.max(old_high).abs_diff(low.min(old_low)) >= self.widest_span {
             return Ok(false);
         }
         // Half as much again on the side that grows, so that growing by ones stays linear.
         let spare = self.dense.len() as i64 / 2;
-        let new_low = if low < old_low { low.saturating_sub(spare) } else { old_low };
-        let new_high = if high > old_high { high.saturating_add(spare) } else { old_high };
+        let new_low = if low < old_low {
+            low.saturating_sub(spare)
+        } else {
+            old_low
+        };
+        let new_high = if high > old_high {
+            high.saturating_add(spare)
+        } else {
+            old_high
+        };
         let len = new_high.abs_diff(new_low) + 1;
         self.budget.charge(len, price::ELEMENT)?;
-        self.memory.grow(len - self.dense.len() as u64, size_of::<C>())?;
+        self.memory
+            .grow(len - self.dense.len() as u64, size_of::<C>())?;
         let mut grown = vec![C::ZERO; len as usize];
-        grown[old_low.abs_diff(new_low) as usize..][..self.dense.len()].clone_from_slice(&self.dense);
+        grown[old_low.abs_diff(new_low) as usize..][..self.dense.len()]
+            .clone_from_slice(&self.dense);
         self.first = new_low;
         self.dense = grown;
         Ok(true)
@@ -68,7 +91,10 @@ impl<'b, C: Chance> Mixture<'b, C> {
 
     #[inline]
     pub fn add_value(&mut self, value: i64, chance: C) -> Fallible<()> {
-        match usize::try_from(value.wrapping_sub(self.first)).ok().and_then(|at| self.dense.get_mut(at)) {
+        match usize::try_from(value.wrapping_sub(self.first))
+            .ok()
+            .and_then(|at| self.dense.get_mut(at))
+        {
             Some(sum) => sum.add(&chance),
             None => self.add_outside(value, chance)?,
         }
@@ -106,7 +132,8 @@ impl<'b, C: Chance> Mixture<'b, C> {
             let low = shifted(pmf.first)?;
             let high = shifted(pmf.last())?;
             if self.make_room(low, high, dist.size() as u64)? {
-                self.budget.charge(dist.size() + price::OPERATION as usize, 1)?;
+                self.budget
+                    .charge(dist.size() + price::OPERATION as usize, 1)?;
                 let sums = &mut self.dense[low.abs_diff(self.first) as usize..];
                 self.budget.simd.run(
                     #[inline(always)]
@@ -116,7 +143,8 @@ impl<'b, C: Chance> Mixture<'b, C> {
             }
         }
         self.budget.charge(dist.size(), price::ELEMENT)?;
-        dist.outcomes().try_for_each(|(value, chance)| self.add_value(shifted(value)?, chance.times(weight)))
+        dist.outcomes()
+            .try_for_each(|(value, chance)| self.add_value(shifted(value)?, chance.times(weight)))
     }
 
     /// The distribution. Its chances and its tail must add up to 1.
@@ -127,7 +155,10 @@ impl<'b, C: Chance> Mixture<'b, C> {
     /// The distribution given an event, where just that event's `chance` has been added.
     pub fn finish_given(mut self, chance: &C) -> Fallible<Dist<'b, C>> {
         let outliers = self.outliers.iter_mut().map(|(_, share)| share);
-        self.dense.iter_mut().chain(outliers).for_each(|share| *share = share.over(chance));
+        self.dense
+            .iter_mut()
+            .chain(outliers)
+            .for_each(|share| *share = share.over(chance));
         if self.tail > 0.0 {
             self.tail /= chance.to_f64();
         }
@@ -148,9 +179,19 @@ impl<'b, C: Chance> Mixture<'b, C> {
     }
 
     fn finish_with_outliers(mut self) -> Fallible<Dist<'b, C>> {
-        self.reserve_outliers(self.dense.iter().filter(|chance| chance.is_possible()).count())?;
-        let possible = self.dense.iter().enumerate().filter(|(_, chance)| chance.is_possible());
-        self.outliers.extend(possible.map(|(at, chance)| (self.first + at as i64, chance.clone())));
+        self.reserve_outliers(
+            self.dense
+                .iter()
+                .filter(|chance| chance.is_possible())
+                .count(),
+        )?;
+        let possible = self
+            .dense
+            .iter()
+            .enumerate()
+            .filter(|(_, chance)| chance.is_possible());
+        self.outliers
+            .extend(possible.map(|(at, chance)| (self.first + at as i64, chance.clone())));
         // The sort is stable, so the chances of one value are summed in the order in which they came.
         self.outliers.sort_by_key(|&(value, _)| value);
         let mut values = Vec::new();
@@ -170,7 +211,13 @@ impl<'b, C: Chance> Mixture<'b, C> {
             return dense.finish_partial();
         }
         let memory = self.budget.reserve(values.len(), size_of::<(i64, C)>())?;
-        let pmf = Pmf { first: values[0], sparse_values: Some(values), chances, tail: self.tail, _memory: memory };
+        let pmf = Pmf {
+            first: values[0],
+            sparse_values: Some(values),
+            chances,
+            tail: self.tail,
+            _memory: memory,
+        };
         Ok(Dist::Random(Rc::new(pmf)))
     }
 }

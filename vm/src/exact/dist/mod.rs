@@ -46,7 +46,10 @@ pub(super) struct Conditional<'b, C> {
 
 impl<C: Chance> Conditional<'_, C> {
     /// Stands in for an event that never happens. Its value is never weighed.
-    pub const IMPOSSIBLE: Self = Self { chance: C::ZERO, dist: Dist::Certain(0) };
+    pub const IMPOSSIBLE: Self = Self {
+        chance: C::ZERO,
+        dist: Dist::Certain(0),
+    };
 }
 
 impl<C: Chance> Pmf<'_, C> {
@@ -63,7 +66,9 @@ impl<C: Chance> Pmf<'_, C> {
 
     /// Whether it is one even stretch of more than `width` values, as a large die is.
     fn is_uniform_and_wider_than(&self, width: usize) -> bool {
-        self.is_dense() && self.chances.len() > width && self.chances.iter().all(|chance| *chance == self.chances[0])
+        self.is_dense()
+            && self.chances.len() > width
+            && self.chances.iter().all(|chance| *chance == self.chances[0])
     }
 }
 
@@ -71,13 +76,29 @@ impl<'b, C: Chance> Dist<'b, C> {
     /// The `chances` of the values from `first` on, less the faint ones at each end.
     fn dense(mut first: i64, mut chances: Vec<C>, tail: f64, memory: Reservation<'b>) -> Self {
         // If all are faint, the largest stays.
-        let floor = if C::IS_EXACT { 0.0 } else { FAINTEST.min(chances.iter().map(C::to_f64).fold(0.0, f64::max)) };
-        let stays = |chance: &C| if C::IS_EXACT { chance.is_possible() } else { chance.to_f64() >= floor };
+        let floor = if C::IS_EXACT {
+            0.0
+        } else {
+            FAINTEST.min(chances.iter().map(C::to_f64).fold(0.0, f64::max))
+        };
+        let stays = |chance: &C| {
+            if C::IS_EXACT {
+                chance.is_possible()
+            } else {
+                chance.to_f64() >= floor
+            }
+        };
         chances.truncate(chances.iter().rposition(stays).map_or(0, |last| last + 1));
         let faint = chances.iter().position(stays).unwrap_or(0);
         chances.drain(..faint);
         first += faint as i64;
-        Self::Random(Rc::new(Pmf { first, sparse_values: None, chances, tail, _memory: memory }))
+        Self::Random(Rc::new(Pmf {
+            first,
+            sparse_values: None,
+            chances,
+            tail,
+            _memory: memory,
+        }))
     }
 
     /// One fair die.
@@ -87,7 +108,9 @@ impl<'b, C: Chance> Dist<'b, C> {
         budget.charge(size, price::ELEMENT)?;
         let Some(listed) = faces.listed() else {
             let memory = budget.reserve(size, size_of::<C>())?;
-            return Ok(Self::dense(faces.low(), vec![chance; size as usize], 0.0, memory).simplified());
+            return Ok(
+                Self::dense(faces.low(), vec![chance; size as usize], 0.0, memory).simplified(),
+            );
         };
         let mut mixture = Mixture::new(budget);
         for &face in listed {
@@ -99,7 +122,9 @@ impl<'b, C: Chance> Dist<'b, C> {
     /// `Certain` if there is just one value.
     fn simplified(self) -> Self {
         match &self {
-            Self::Random(pmf) if pmf.chances.len() == 1 && pmf.tail == 0.0 => Self::Certain(pmf.first),
+            Self::Random(pmf) if pmf.chances.len() == 1 && pmf.tail == 0.0 => {
+                Self::Certain(pmf.first)
+            }
             Self::Random(_) | Self::Certain(_) => self,
         }
     }
@@ -134,8 +159,12 @@ impl<'b, C: Chance> Dist<'b, C> {
             Self::Certain(value) => (*value, None, C::CERTAINTY),
             Self::Random(pmf) => (pmf.first, pmf.sparse_values.as_deref(), &pmf.chances),
         };
-        let value_at = move |at: usize| sparse_values.map_or_else(|| first + at as i64, |values| values[at]);
-        let possible = chances.iter().enumerate().filter(|(_, chance)| chance.is_possible());
+        let value_at =
+            move |at: usize| sparse_values.map_or_else(|| first + at as i64, |values| values[at]);
+        let possible = chances
+            .iter()
+            .enumerate()
+            .filter(|(_, chance)| chance.is_possible());
         possible.map(move |(at, chance)| (value_at(at), chance.clone()))
     }
 
@@ -145,7 +174,10 @@ impl<'b, C: Chance> Dist<'b, C> {
             Self::Certain(value) => (place == 0).then_some((0, *value, C::ONE)),
             Self::Random(pmf) => {
                 let place = place + pmf.chances[place..].iter().position(C::is_possible)?;
-                let value = pmf.sparse_values.as_ref().map_or_else(|| pmf.first + place as i64, |values| values[place]);
+                let value = pmf
+                    .sparse_values
+                    .as_ref()
+                    .map_or_else(|| pmf.first + place as i64, |values| values[place]);
                 Some((place, value, pmf.chances[place].clone()))
             }
         }
@@ -153,7 +185,10 @@ impl<'b, C: Chance> Dist<'b, C> {
 
     /// The lowest possible value, and then the highest.
     pub fn ends(&self) -> impl Iterator<Item = i64> {
-        [self.outcomes().next(), self.outcomes().next_back()].into_iter().flatten().map(|(value, _)| value)
+        [self.outcomes().next(), self.outcomes().next_back()]
+            .into_iter()
+            .flatten()
+            .map(|(value, _)| value)
     }
 
     /// Whether the two have the same chances, bit for bit.
@@ -161,7 +196,10 @@ impl<'b, C: Chance> Dist<'b, C> {
         match (self, other) {
             (Self::Certain(a), Self::Certain(b)) => a == b,
             (Self::Random(a), Self::Random(b)) => {
-                Rc::ptr_eq(a, b) || (a.first == b.first && a.sparse_values == b.sparse_values && a.chances == b.chances)
+                Rc::ptr_eq(a, b)
+                    || (a.first == b.first
+                        && a.sparse_values == b.sparse_values
+                        && a.chances == b.chances)
             }
             (Self::Certain(_), Self::Random(_)) | (Self::Random(_), Self::Certain(_)) => false,
         }
@@ -174,7 +212,8 @@ impl<'b, C: Chance> Dist<'b, C> {
         }
         budget.charge(self.size(), price::OPERATION)?;
         let mut mixture = Mixture::with_tail(self.tail(), budget);
-        self.outcomes().try_for_each(|(value, chance)| mixture.add_value(change(value)?, chance))?;
+        self.outcomes()
+            .try_for_each(|(value, chance)| mixture.add_value(change(value)?, chance))?;
         mixture.finish()
     }
 
@@ -184,7 +223,11 @@ impl<'b, C: Chance> Dist<'b, C> {
     }
 
     /// The same for anything that `holds` of it.
-    pub fn given_that(&self, holds: impl Fn(i64) -> bool, budget: &'b Budget) -> Fallible<Option<Conditional<'b, C>>> {
+    pub fn given_that(
+        &self,
+        holds: impl Fn(i64) -> bool,
+        budget: &'b Budget,
+    ) -> Fallible<Option<Conditional<'b, C>>> {
         budget.charge(self.size(), price::OPERATION)?;
         let passing = self.outcomes().filter(|&(value, _)| holds(value));
         let chance = C::sum(passing.clone().map(|(_, chance)| chance));
@@ -195,7 +238,10 @@ impl<'b, C: Chance> Dist<'b, C> {
         for (value, share) in passing {
             mixture.add_value(value, share.over(&chance))?;
         }
-        Ok(Some(Conditional { chance, dist: mixture.finish()? }))
+        Ok(Some(Conditional {
+            chance,
+            dist: mixture.finish()?,
+        }))
     }
 
     /// The number, with the values that pass `test` replaced by what `replace` makes of them.
@@ -205,7 +251,9 @@ impl<'b, C: Chance> Dist<'b, C> {
         budget: &'b Budget,
         replace: impl FnOnce(Self) -> Fallible<Self>,
     ) -> Fallible<Self> {
-        let Some(passing) = self.given_that(|value| test.passes(value), budget)? else { return Ok(self.clone()) };
+        let Some(passing) = self.given_that(|value| test.passes(value), budget)? else {
+            return Ok(self.clone());
+        };
         let mut mixture = Mixture::with_tail(self.tail(), budget);
         mixture.add(&replace(passing.dist)?, &passing.chance)?;
         for (value, chance) in self.outcomes().filter(|&(value, _)| !test.passes(value)) {

@@ -34,7 +34,11 @@ pub(super) fn by_order<'b, C: Chance>(
     budget: &'b Budget,
 ) -> Fallible<Dist<'b, C>> {
     budget.charge(left.size() + right.size(), 2 * price::OPERATION)?;
-    let mut sweep = Sweep { operator, winner, results: Mixture::with_tail(left.tail() + right.tail(), budget) };
+    let mut sweep = Sweep {
+        operator,
+        winner,
+        results: Mixture::with_tail(left.tail() + right.tail(), budget),
+    };
     match winner {
         Winner::Larger => {
             sweep.add_wins(Operand::Left, left.outcomes(), right.outcomes())?;
@@ -42,7 +46,11 @@ pub(super) fn by_order<'b, C: Chance>(
         }
         Winner::Smaller => {
             sweep.add_wins(Operand::Left, left.outcomes().rev(), right.outcomes().rev())?;
-            sweep.add_wins(Operand::Right, right.outcomes().rev(), left.outcomes().rev())?;
+            sweep.add_wins(
+                Operand::Right,
+                right.outcomes().rev(),
+                left.outcomes().rev(),
+            )?;
         }
     }
     sweep.results.finish()
@@ -66,7 +74,9 @@ impl<C: Chance> Sweep<'_, C> {
         let mut last_beaten = None;
         let mut beaten_chance = C::ZERO;
         for (value, chance) in ours {
-            while let Some((other, other_chance)) = unbeaten.next_if(|&(other, _)| self.beats(value, other)) {
+            while let Some((other, other_chance)) =
+                unbeaten.next_if(|&(other, _)| self.beats(value, other))
+            {
                 last_beaten = Some(other);
                 beaten_chance.add(&other_chance);
             }
@@ -75,13 +85,15 @@ impl<C: Chance> Sweep<'_, C> {
                     Operand::Left => self.operator.apply(value, other)?,
                     Operand::Right => self.operator.apply(other, value)?,
                 };
-                self.results.add_value(result, chance.times(&beaten_chance))?;
+                self.results
+                    .add_value(result, chance.times(&beaten_chance))?;
             }
             if operand == Operand::Left
                 && let Some((other, tie_chance)) = unbeaten.peek()
                 && *other == value
             {
-                self.results.add_value(self.operator.apply(value, value)?, chance.times(tie_chance))?;
+                self.results
+                    .add_value(self.operator.apply(value, value)?, chance.times(tie_chance))?;
             }
         }
         Ok(())

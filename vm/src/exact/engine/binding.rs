@@ -72,7 +72,10 @@ impl<'b, C: Chance> Bindings<'b, C> {
     }
 
     pub fn counts(&self) -> SlotCounts {
-        SlotCounts { numbers: self.numbers.len(), pools: self.pools.len() }
+        SlotCounts {
+            numbers: self.numbers.len(),
+            pools: self.pools.len(),
+        }
     }
 
     /// Unbinds all but so many names.
@@ -83,7 +86,11 @@ impl<'b, C: Chance> Bindings<'b, C> {
 
     /// The values of the names that a block `reads`.
     pub fn key(&self, reads: &Reads) -> Vec<i64> {
-        let mut key: Vec<_> = reads.numbers.iter().map(|&slot| self.numbers[usize::from(slot)]).collect();
+        let mut key: Vec<_> = reads
+            .numbers
+            .iter()
+            .map(|&slot| self.numbers[usize::from(slot)])
+            .collect();
         for &slot in &reads.pools {
             key.extend(&self.pools[usize::from(slot)].key);
         }
@@ -101,9 +108,14 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     /// Binds these `numbers`, and so many `pools` that will not be read.
-    pub(super) fn bind_blanks(&mut self, numbers: impl Iterator<Item = i64>, pools: usize) -> Fallible<()> {
+    pub(super) fn bind_blanks(
+        &mut self,
+        numbers: impl Iterator<Item = i64>,
+        pools: usize,
+    ) -> Fallible<()> {
         self.bindings.numbers.extend(numbers);
-        (0..pools).try_for_each(|_| self.push_bound_pool(GroupedPool::default(), &Multiset::default()))
+        (0..pools)
+            .try_for_each(|_| self.push_bound_pool(GroupedPool::default(), &Multiset::default()))
     }
 
     /// Does `work` with one of a number's several values in the next slot.
@@ -125,7 +137,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         let outside = self.bindings.counts();
         let fields = RowFields::of(row, slots.fields());
         self.bindings.numbers.extend(fields.numbers);
-        fields.pools().try_for_each(|values| self.push_bound_pool(GroupedPool::list(&values), &values))?;
+        fields
+            .pools()
+            .try_for_each(|values| self.push_bound_pool(GroupedPool::list(&values), &values))?;
         let result = self.among_other_cases(work);
         self.bindings.truncate(outside);
         result
@@ -133,7 +147,10 @@ impl<'b, C: Chance> Evaluator<'b, C> {
 
     fn push_bound_pool(&mut self, case: GroupedPool<'b, C>, values: &Multiset) -> Fallible<()> {
         let key = pool_key(values, case.faces.as_ref());
-        self.bindings.pools.push(BoundPool { pool: Rc::new(PoolDist::just(case, self.budget)?), key });
+        self.bindings.pools.push(BoundPool {
+            pool: Rc::new(PoolDist::just(case, self.budget)?),
+            key,
+        });
         Ok(())
     }
 
@@ -159,20 +176,35 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         Ok(results.finish()?)
     }
 
-    fn bind_lone_pool(&mut self, at: usize, load: usize, pool: Rc<PoolDist<'b, C>>) -> Result<ValueDist<'b, C>, Halt> {
+    fn bind_lone_pool(
+        &mut self,
+        at: usize,
+        load: usize,
+        pool: Rc<PoolDist<'b, C>>,
+    ) -> Result<ValueDist<'b, C>, Halt> {
         let stand_in = self.stand_ins.for_lone_use(load, ValueDist::Pool(pool));
         self.bind_blanks(std::iter::empty(), 1)?;
-        let result = self.with_stand_ins(vec![stand_in], |evaluator| evaluator.evaluate(evaluator.code.body(at)));
+        let result = self.with_stand_ins(vec![stand_in], |evaluator| {
+            evaluator.evaluate(evaluator.code.body(at))
+        });
         self.bindings.pools.pop();
         result
     }
 
-    pub(super) fn unpack(&mut self, slots: &Slots, body: &Range<usize>) -> Result<ValueDist<'b, C>, Halt> {
+    pub(super) fn unpack(
+        &mut self,
+        slots: &Slots,
+        body: &Range<usize>,
+    ) -> Result<ValueDist<'b, C>, Halt> {
         let budget = self.budget;
         let reads = self.reads(body)?;
-        let record = self.pop_record().map(budget, |row| Ok(reads.seen_of(row, slots)))?;
+        let record = self
+            .pop_record()
+            .map(budget, |row| Ok(reads.seen_of(row, slots)))?;
         if let Some(row) = record.certain() {
-            return self.with_row(row, slots, |evaluator| evaluator.evaluate_case(body.clone()));
+            return self.with_row(row, slots, |evaluator| {
+                evaluator.evaluate_case(body.clone())
+            });
         }
 
         // In `a + b` the body starts with all of `b`, which is the same for every row of `a`.
@@ -222,6 +254,11 @@ pub(super) fn pool_key(values: &Multiset, faces: Option<&Faces>) -> Vec<i64> {
     key.extend([values.tallies().len() as i64, listed.len() as i64]);
     key.extend(faces.map_or(NO_FACES, |faces| [faces.low(), faces.high()]));
     key.extend(listed);
-    key.extend(values.tallies().iter().flat_map(|tally| [tally.value, tally.count as i64]));
+    key.extend(
+        values
+            .tallies()
+            .iter()
+            .flat_map(|tally| [tally.value, tally.count as i64]),
+    );
     key
 }

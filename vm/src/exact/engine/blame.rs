@@ -21,7 +21,10 @@ impl<C: Chance> Evaluator<'_, C> {
                     && self.budget.was_mostly_after(work) =>
             {
                 let part = self.costly_part(piece, self.code.ops[at]);
-                problem.reworded(|refusal| format!("{refusal}; most of it goes on {part}")).at(span).into()
+                problem
+                    .reworded(|refusal| format!("{refusal}; most of it goes on {part}"))
+                    .at(span)
+                    .into()
             }
             Halt::Failed(_) | Halt::NeedsOrder => halt.at(span),
         }
@@ -33,7 +36,10 @@ impl<C: Chance> Evaluator<'_, C> {
             return READING;
         }
         match op {
-            Op::Block(BlockOp::Let { pool: true, slot: _ }) => READING,
+            Op::Block(BlockOp::Let {
+                pool: true,
+                slot: _,
+            }) => READING,
             Op::Block(BlockOp::Let { .. } | BlockOp::Unpack(_)) => {
                 "this, which is worked out again for each value of a name"
             }
@@ -42,9 +48,12 @@ impl<C: Chance> Evaluator<'_, C> {
             Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(PoolOp::Modify(_)) => {
                 "these dice, which can fall in too many ways"
             }
-            Op::Number(_) | Op::Pool(_) | Op::Record(_) | Op::Load { .. } | Op::Block(_) | Op::End(_) => {
-                "this step, which has too many outcomes to combine"
-            }
+            Op::Number(_)
+            | Op::Pool(_)
+            | Op::Record(_)
+            | Op::Load { .. }
+            | Op::Block(_)
+            | Op::End(_) => "this step, which has too many outcomes to combine",
         }
     }
 }

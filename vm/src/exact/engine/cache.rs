@@ -37,7 +37,11 @@ pub(super) struct ResultCache<'b, C> {
 impl<'b, C: Chance> ResultCache<'b, C> {
     pub fn new(budget: &'b Budget) -> Self {
         let memory = Reservation::empty(budget);
-        Self { results: BTreeMap::new(), reads: BTreeMap::new(), memory }
+        Self {
+            results: BTreeMap::new(),
+            reads: BTreeMap::new(),
+            memory,
+        }
     }
 }
 
@@ -50,7 +54,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         }
         self.budget.charge(block.len(), price::OPERATION)?;
         let reads = Rc::new(Reads::of(self.code, block.clone()));
-        self.cache.memory.grow(reads.numbers.len() + reads.pools.len(), size_of::<u64>())?;
+        self.cache
+            .memory
+            .grow(reads.numbers.len() + reads.pools.len(), size_of::<u64>())?;
         self.cache.reads.insert(place, reads.clone());
         Ok(reads)
     }
@@ -62,7 +68,11 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     /// The value of `block`, which is worked out once for each value of the names that it `reads`.
-    pub(super) fn evaluate_once(&mut self, block: Range<usize>, reads: &Reads) -> Result<ValueDist<'b, C>, Halt> {
+    pub(super) fn evaluate_once(
+        &mut self,
+        block: Range<usize>,
+        reads: &Reads,
+    ) -> Result<ValueDist<'b, C>, Halt> {
         let cached = self.look_up_block(&block, reads)?;
         self.known_or(cached, |evaluator| evaluator.evaluate(block))
     }
@@ -103,7 +113,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     fn look_up(&self, block: &Range<usize>, inputs: Vec<i64>) -> Fallible<Cached<'b, C>> {
-        self.budget.charge(price::LOOK_UP + price::ELEMENT * inputs.len() as u64, 1)?;
+        self.budget
+            .charge(price::LOOK_UP + price::ELEMENT * inputs.len() as u64, 1)?;
         let key = ((block.start, block.end), inputs);
         Ok(match self.cache.results.get(&key) {
             Some(value) => Cached::Known(value.clone()),
@@ -114,7 +125,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     /// Keeps a result, if there is memory to spare.
     pub(super) fn keep(&mut self, key: CacheKey, value: &ValueDist<'b, C>) -> Fallible<()> {
         if self.budget.has_spare_memory() {
-            self.cache.memory.grow(key.1.len() + WORDS_PER_ENTRY, size_of::<i64>())?;
+            self.cache
+                .memory
+                .grow(key.1.len() + WORDS_PER_ENTRY, size_of::<i64>())?;
             self.cache.results.insert(key, value.clone());
         }
         Ok(())

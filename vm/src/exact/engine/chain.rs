@@ -35,7 +35,12 @@ pub(super) struct MarkovChain<'b, C> {
 
 impl<'b, C: Chance> MarkovChain<'b, C> {
     pub fn new(budget: &'b Budget) -> Self {
-        Self { states: Vec::new(), numbers: HashMap::new(), budget, memory: Reservation::empty(budget) }
+        Self {
+            states: Vec::new(),
+            numbers: HashMap::new(),
+            budget,
+            memory: Reservation::empty(budget),
+        }
     }
 
     /// The moves to each row of `next`, which become states if they are new.
@@ -45,20 +50,30 @@ impl<'b, C: Chance> MarkovChain<'b, C> {
         for (row, chance) in next.outcomes() {
             to.push((self.number_of(row)?, chance));
         }
-        Ok(Moves { to, tail: next.tail(), _memory: memory })
+        Ok(Moves {
+            to,
+            tail: next.tail(),
+            _memory: memory,
+        })
     }
 
     fn number_of(&mut self, row: &[i64]) -> Fallible<usize> {
-        self.budget.charge(price::ROW + price::ELEMENT * row.len() as u64, 1)?;
+        self.budget
+            .charge(price::ROW + price::ELEMENT * row.len() as u64, 1)?;
         if let Some(&number) = self.numbers.get(row) {
             return Ok(number);
         }
         self.budget.charge(1, price::LOOK_UP)?;
         // Twice its place in the list, which grows, and as much again for the map and for its chances.
-        self.memory.grow(1, 3 * size_of::<ChainState<C>>() + size_of_val(row))?;
+        self.memory
+            .grow(1, 3 * size_of::<ChainState<C>>() + size_of_val(row))?;
         let row: Rc<[i64]> = row.into();
         self.numbers.insert(row.clone(), self.states.len());
-        self.states.push(ChainState { row, test: None, moves: None });
+        self.states.push(ChainState {
+            row,
+            test: None,
+            moves: None,
+        });
         Ok(self.states.len() - 1)
     }
 
@@ -67,14 +82,20 @@ impl<'b, C: Chance> MarkovChain<'b, C> {
     pub fn has_trap(&self) -> Fallible<bool> {
         let all_moves = || self.states.iter().map(ChainState::known_moves);
         let count: usize = all_moves().map(|to| to.len()).sum();
-        self.budget.charge(count + 4 * self.states.len(), price::OPERATION)?;
-        self.budget.check_memory(count + 4 * self.states.len(), 2 * size_of::<usize>())?;
+        self.budget
+            .charge(count + 4 * self.states.len(), price::OPERATION)?;
+        self.budget
+            .check_memory(count + 4 * self.states.len(), 2 * size_of::<usize>())?;
         let mut sources = vec![Vec::new(); self.states.len()];
         for (from, to) in all_moves().enumerate() {
             to.iter().for_each(|&(to, _)| sources[to].push(from));
         }
 
-        let mut may_end: Vec<_> = self.states.iter().map(|state| !state.surely_goes_on()).collect();
+        let mut may_end: Vec<_> = self
+            .states
+            .iter()
+            .map(|state| !state.surely_goes_on())
+            .collect();
         let mut unvisited: Vec<_> = (0..may_end.len()).filter(|&state| may_end[state]).collect();
         while let Some(state) = unvisited.pop() {
             let is_new = |&&source: &&usize| !std::mem::replace(&mut may_end[source], true);
@@ -88,10 +109,16 @@ impl<'b, C: Chance> MarkovChain<'b, C> {
     pub fn has_cycle(&self) -> Fallible<bool> {
         let mut ways_in = vec![0_usize; self.states.len()];
         for state in &self.states {
-            self.budget.charge(state.known_moves().len() + 1, price::OPERATION)?;
-            state.known_moves().iter().for_each(|&(to, _)| ways_in[to] += 1);
+            self.budget
+                .charge(state.known_moves().len() + 1, price::OPERATION)?;
+            state
+                .known_moves()
+                .iter()
+                .for_each(|&(to, _)| ways_in[to] += 1);
         }
-        let mut unreached: Vec<_> = (0..ways_in.len()).filter(|&state| ways_in[state] == 0).collect();
+        let mut unreached: Vec<_> = (0..ways_in.len())
+            .filter(|&state| ways_in[state] == 0)
+            .collect();
         while let Some(state) = unreached.pop() {
             for &(to, _) in self.states[state].known_moves() {
                 ways_in[to] -= 1;
@@ -110,7 +137,11 @@ impl<C: Chance> ChainState<'_, C> {
     }
 
     fn surely_goes_on(&self) -> bool {
-        self.moves.is_some() && self.test.as_ref().is_some_and(|verdict| !verdict.fails.is_possible())
+        self.moves.is_some()
+            && self
+                .test
+                .as_ref()
+                .is_some_and(|verdict| !verdict.fails.is_possible())
     }
 
     /// Whether some outcomes of its test or of its moves were cut off.
@@ -145,6 +176,8 @@ impl<C: Chance> StateChances<C> {
 
     /// Takes each possible state with its chance. All of them must be taken.
     pub fn drain(&mut self) -> impl Iterator<Item = (usize, C)> {
-        self.possible.drain(..).map(|state| (state, std::mem::take(&mut self.chances[state])))
+        self.possible
+            .drain(..)
+            .map(|state| (state, std::mem::take(&mut self.chances[state])))
     }
 }

@@ -42,9 +42,17 @@ pub(super) struct Verdict<C> {
 
 impl<C: Chance> Verdict<C> {
     pub fn of(test: &Dist<C>) -> Self {
-        let mut verdict = Self { holds: C::ZERO, fails: C::ZERO, tail: test.tail() };
+        let mut verdict = Self {
+            holds: C::ZERO,
+            fails: C::ZERO,
+            tail: test.tail(),
+        };
         for (value, chance) in test.outcomes() {
-            let side = if value != 0 { &mut verdict.holds } else { &mut verdict.fails };
+            let side = if value != 0 {
+                &mut verdict.holds
+            } else {
+                &mut verdict.fails
+            };
             side.add(&chance);
         }
         verdict
@@ -61,10 +69,17 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         for (_, case) in pool.cases() {
             budget.charge(case.groups.len() + 1, price::ELEMENT)?;
             groups += case.groups.len();
-            is_certain &= case.groups.iter().all(|group| group.die.certain().is_some());
+            is_certain &= case
+                .groups
+                .iter()
+                .all(|group| group.die.certain().is_some());
         }
         let is_counted = self.is_counted(each);
-        let run = ForRun { each, elements_recur: groups > 1 && !is_certain, is_counted };
+        let run = ForRun {
+            each,
+            elements_recur: groups > 1 && !is_certain,
+            is_counted,
+        };
 
         let result = self.repeated(|evaluator| {
             let mut gather = |case| match each.gather {
@@ -81,22 +96,42 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             Ok(results.finish()?)
         })?;
         if is_counted {
-            return Ok(pool_of_copies(&Dist::Certain(0), &result.into_number(), None, budget)?.into());
+            return Ok(
+                pool_of_copies(&Dist::Certain(0), &result.into_number(), None, budget)?.into(),
+            );
         }
         Ok(result)
     }
 
     fn is_counted(&self, each: &ForEach) -> bool {
-        each.gather == Gather::List && self.code.ops.get(each.value.end + 1) == Some(&Op::Pool(PoolOp::Length))
+        each.gather == Gather::List
+            && self.code.ops.get(each.value.end + 1) == Some(&Op::Pool(PoolOp::Length))
     }
 
     /// The `pool` as independent dice, none of them dropped.
-    fn elements(&mut self, pool: Rc<PoolDist<'b, C>>, each: &ForEach) -> Fallible<Rc<PoolDist<'b, C>>> {
-        if !self.reads(&(each.start()..each.value.end))?.numbers.contains(&each.slot) {
+    fn elements(
+        &mut self,
+        pool: Rc<PoolDist<'b, C>>,
+        each: &ForEach,
+    ) -> Fallible<Rc<PoolDist<'b, C>>> {
+        if !self
+            .reads(&(each.start()..each.value.end))?
+            .numbers
+            .contains(&each.slot)
+        {
             let length = pool.reduce(|case| Ok(case.length()))?;
-            return Ok(Rc::new(pool_of_copies(&Dist::Certain(0), &length, None, self.budget)?));
+            return Ok(Rc::new(pool_of_copies(
+                &Dist::Certain(0),
+                &length,
+                None,
+                self.budget,
+            )?));
         }
-        if pool.cases().all(|(_, case)| case.keeps_all()) { Ok(pool) } else { Ok(Rc::new(pool.without_dropped()?)) }
+        if pool.cases().all(|(_, case)| case.keeps_all()) {
+            Ok(pool)
+        } else {
+            Ok(Rc::new(pool.without_dropped()?))
+        }
     }
 
     /// For each of the `elements`, the first of them that has just the same odds in a `for`.
@@ -105,15 +140,25 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         each: &ForEach,
         elements: impl Iterator<Item = i64>,
     ) -> Result<Vec<i64>, Halt> {
-        let run = ForRun { each, elements_recur: true, is_counted: self.is_counted(each) };
+        let run = ForRun {
+            each,
+            elements_recur: true,
+            is_counted: self.is_counted(each),
+        };
         let mut kinds = Vec::new();
         let mut firsts = Vec::new();
         for element in elements {
             let (verdict, value) = self.repeated(|it| it.try_element(element, &run))?;
             let value = value.map(|value| self.gathered(value, &run)).transpose()?;
             let odds = (verdict, value);
-            self.budget.charge(kinds.len() * odds.1.as_ref().map_or(1, ValueDist::size), price::ELEMENT)?;
-            let first = kinds.iter().find(|(_, known)| *known == odds).map_or(element, |&(first, _)| first);
+            self.budget.charge(
+                kinds.len() * odds.1.as_ref().map_or(1, ValueDist::size),
+                price::ELEMENT,
+            )?;
+            let first = kinds
+                .iter()
+                .find(|(_, known)| *known == odds)
+                .map_or(element, |&(first, _)| first);
             if first == element && kinds.len() < MAX_KINDS {
                 kinds.push((element, odds));
             }
@@ -123,7 +168,11 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     /// The verdict on one `element`, and its value if it can pass.
-    fn try_element(&mut self, element: i64, run: &ForRun) -> Result<(Verdict<C>, Option<ValueDist<'b, C>>), Halt> {
+    fn try_element(
+        &mut self,
+        element: i64,
+        run: &ForRun,
+    ) -> Result<(Verdict<C>, Option<ValueDist<'b, C>>), Halt> {
         let evaluate = |evaluator: &mut Self, block: &Range<usize>| {
             if !run.elements_recur {
                 return evaluator.evaluate_case(block.clone());
@@ -133,17 +182,30 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         };
         self.budget.charge(1, price::ROW)?;
         self.with_number(element, |evaluator| {
-            let test = run.each.test.as_ref().map(|test| evaluate(evaluator, test)).transpose()?;
+            let test = run
+                .each
+                .test
+                .as_ref()
+                .map(|test| evaluate(evaluator, test))
+                .transpose()?;
             let verdict = evaluator.verdict(test.unwrap_or(Dist::Certain(1).into()))?;
             // A value that is never rolled must raise no error.
-            let value = if verdict.holds.is_possible() { Some(evaluate(evaluator, &run.each.value)?) } else { None };
+            let value = if verdict.holds.is_possible() {
+                Some(evaluate(evaluator, &run.each.value)?)
+            } else {
+                None
+            };
             Ok((verdict, value))
         })
     }
 
     /// What an element that passes gives, if its `value` is this.
     fn gathered(&self, value: ValueDist<'b, C>, run: &ForRun) -> Fallible<ValueDist<'b, C>> {
-        Ok(if run.is_counted { value.into_number().map(self.budget, |_| Ok(1))?.into() } else { value })
+        Ok(if run.is_counted {
+            value.into_number().map(self.budget, |_| Ok(1))?.into()
+        } else {
+            value
+        })
     }
 
     pub(super) fn verdict(&self, test: ValueDist<'b, C>) -> Fallible<Verdict<C>> {
@@ -152,7 +214,11 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         Ok(Verdict::of(&test))
     }
 
-    fn list_of(&mut self, elements: &GroupedPool<'b, C>, run: &ForRun) -> Result<PoolDist<'b, C>, Halt> {
+    fn list_of(
+        &mut self,
+        elements: &GroupedPool<'b, C>,
+        run: &ForRun,
+    ) -> Result<PoolDist<'b, C>, Halt> {
         let budget = self.budget;
         // The groups that surely pass are one case, and only the others multiply the cases.
         let mut sure = GroupedPool::default();
@@ -189,25 +255,43 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     /// The verdict on one `die`, and what it gives if it passes.
-    fn passing_value(&mut self, die: &Dist<C>, run: &ForRun) -> Result<(Verdict<C>, Option<Dist<'b, C>>), Halt> {
+    fn passing_value(
+        &mut self,
+        die: &Dist<C>,
+        run: &ForRun,
+    ) -> Result<(Verdict<C>, Option<Dist<'b, C>>), Halt> {
         if let Some(element) = die.certain() {
             let (verdict, value) = self.try_element(element, run)?;
             return Ok((verdict, value.map(ValueDist::into_number)));
         }
-        let mut whole = Verdict { holds: C::ZERO, fails: C::ZERO, tail: die.tail() };
+        let mut whole = Verdict {
+            holds: C::ZERO,
+            fails: C::ZERO,
+            tail: die.tail(),
+        };
         let mut passing = Mixture::new(self.budget);
         for (element, chance) in die.outcomes() {
             let (verdict, value) = self.try_element(element, run)?;
             whole.holds.add(&chance.times(&verdict.holds));
             whole.fails.add(&chance.times(&verdict.fails));
             whole.tail += chance.weigh(verdict.tail);
-            value.map_or(Ok(()), |value| passing.add(&value.into_number(), &chance.times(&verdict.holds)))?;
+            value.map_or(Ok(()), |value| {
+                passing.add(&value.into_number(), &chance.times(&verdict.holds))
+            })?;
         }
-        let value = whole.holds.is_possible().then(|| passing.finish_given(&whole.holds)).transpose()?;
+        let value = whole
+            .holds
+            .is_possible()
+            .then(|| passing.finish_given(&whole.holds))
+            .transpose()?;
         Ok((whole, value))
     }
 
-    fn sum_of(&mut self, elements: &GroupedPool<'b, C>, run: &ForRun) -> Result<ValueDist<'b, C>, Halt> {
+    fn sum_of(
+        &mut self,
+        elements: &GroupedPool<'b, C>,
+        run: &ForRun,
+    ) -> Result<ValueDist<'b, C>, Halt> {
         let budget = self.budget;
         let zero: ValueDist<C> = match run.each.gather {
             Gather::List | Gather::Total => Dist::Certain(0).into(),
@@ -225,11 +309,18 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         if terms.len() > 1 && reach.overflow_may_depend_on_order() {
             return Err(Halt::NeedsOrder);
         }
-        Ok(terms.iter().try_fold(zero, |sum, (term, count)| sum.plus_copies(term, *count, budget))?)
+        Ok(terms.iter().try_fold(zero, |sum, (term, count)| {
+            sum.plus_copies(term, *count, budget)
+        })?)
     }
 
     /// What one `die` adds to the sum, which is `zero` where it fails the test.
-    fn term_of(&mut self, die: &Dist<C>, zero: &ValueDist<'b, C>, run: &ForRun) -> Result<ValueDist<'b, C>, Halt> {
+    fn term_of(
+        &mut self,
+        die: &Dist<C>,
+        zero: &ValueDist<'b, C>,
+        run: &ForRun,
+    ) -> Result<ValueDist<'b, C>, Halt> {
         let mut term = ValueMixture::with_tail(die.tail(), self.budget);
         for (element, chance) in die.outcomes() {
             let (verdict, value) = self.try_element(element, run)?;
@@ -241,7 +332,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
                 return Ok(value.unwrap_or_else(|| zero.clone()));
             }
             term.add_tail(chance.weigh(verdict.tail));
-            value.map_or(Ok(()), |value| term.add(&value, &chance.times(&verdict.holds)))?;
+            value.map_or(Ok(()), |value| {
+                term.add(&value, &chance.times(&verdict.holds))
+            })?;
             if verdict.fails.is_possible() {
                 term.add(zero, &chance.times(&verdict.fails))?;
             }
@@ -259,8 +352,12 @@ struct SumRange {
 
 impl SumRange {
     fn add(&mut self, [low, high]: [i64; 2], count: u64) {
-        self.low = self.low.saturating_add(i128::from(low.min(0)) * i128::from(count));
-        self.high = self.high.saturating_add(i128::from(high.max(0)) * i128::from(count));
+        self.low = self
+            .low
+            .saturating_add(i128::from(low.min(0)) * i128::from(count));
+        self.high = self
+            .high
+            .saturating_add(i128::from(high.max(0)) * i128::from(count));
     }
 
     /// A roll adds in the pool's order, so terms of both signs may overflow in one order and not in another.

@@ -98,7 +98,11 @@ impl<'b, C: Chance> LoopRun<'_, 'b, C> {
         loop {
             self.evaluator.budget.charge(1, price::ALLOCATION)?;
             self.test_states()?;
-            let is_last = if C::IS_EXACT { self.going.is_empty() } else { self.chance_going < largest_cut };
+            let is_last = if C::IS_EXACT {
+                self.going.is_empty()
+            } else {
+                self.chance_going < largest_cut
+            };
             if is_last || self.result_reads.numbers.contains(&self.parts.rounds) {
                 self.give_results()?;
             }
@@ -122,7 +126,10 @@ impl<'b, C: Chance> LoopRun<'_, 'b, C> {
     }
 
     fn still_going(&self) -> String {
-        format!("this `loop` can still go on after {} rounds, with no end in sight", self.rounds)
+        format!(
+            "this `loop` can still go on after {} rounds, with no end in sight",
+            self.rounds
+        )
     }
 
     /// Sorts the states that have arrived into those that go on and those that end.
@@ -149,18 +156,29 @@ impl<'b, C: Chance> LoopRun<'_, 'b, C> {
     }
 
     fn test_of(&mut self, state: usize) -> Result<Verdict<C>, Halt> {
-        if let Some(known) = self.chain.states[state].test.as_ref().filter(|_| !self.test_reads_rounds) {
+        if let Some(known) = self.chain.states[state]
+            .test
+            .as_ref()
+            .filter(|_| !self.test_reads_rounds)
+        {
             return Ok(known.clone());
         }
         let test = self.evaluate_part(&self.parts.test, state)?;
-        Ok(self.chain.states[state].test.insert(self.evaluator.verdict(test)?).clone())
+        Ok(self.chain.states[state]
+            .test
+            .insert(self.evaluator.verdict(test)?)
+            .clone())
     }
 
     /// Takes the states that go on through one round.
     fn move_states(&mut self) -> Result<(), Halt> {
         let mut going = std::mem::take(&mut self.going);
         for (state, chance) in going.drain() {
-            let moves = match self.chain.states[state].moves.take().filter(|_| !self.next_reads_rounds) {
+            let moves = match self.chain.states[state]
+                .moves
+                .take()
+                .filter(|_| !self.next_reads_rounds)
+            {
                 Some(known) => known,
                 None => {
                     let next = self.evaluate_part(&self.parts.next, state)?;
@@ -168,8 +186,13 @@ impl<'b, C: Chance> LoopRun<'_, 'b, C> {
                     self.chain.moves_to(&next.into_record())?
                 }
             };
-            self.evaluator.budget.charge(price::OPERATION + price::MOVE * moves.to.len() as u64, 1)?;
-            moves.to.iter().for_each(|(to, share)| self.arrived.add(*to, chance.times(share)));
+            self.evaluator
+                .budget
+                .charge(price::OPERATION + price::MOVE * moves.to.len() as u64, 1)?;
+            moves
+                .to
+                .iter()
+                .for_each(|(to, share)| self.arrived.add(*to, chance.times(share)));
             self.results.add_tail(chance.weigh(moves.tail));
             self.chain.states[state].moves = Some(moves);
         }
@@ -179,9 +202,14 @@ impl<'b, C: Chance> LoopRun<'_, 'b, C> {
     }
 
     /// The value of the test or of the next state, in one `state`.
-    fn evaluate_part(&mut self, part: &Range<usize>, state: usize) -> Result<ValueDist<'b, C>, Halt> {
+    fn evaluate_part(
+        &mut self,
+        part: &Range<usize>,
+        state: usize,
+    ) -> Result<ValueDist<'b, C>, Halt> {
         let row = &self.chain.states[state].row;
-        self.evaluator.repeated(|it| it.evaluate_in_loop(part, self.parts, row, self.rounds))
+        self.evaluator
+            .repeated(|it| it.evaluate_in_loop(part, self.parts, row, self.rounds))
     }
 
     /// Moves the states that have ended into the results. Those that the result cannot tell apart go as one.
@@ -196,7 +224,12 @@ impl<'b, C: Chance> LoopRun<'_, 'b, C> {
             endings.add_row(self.result_reads.seen_of(row, &self.parts.state), chance)?;
         }
         for (row, chance) in endings.finish()?.outcomes() {
-            let result = self.evaluator.evaluate_in_loop(&self.parts.result, self.parts, row, self.rounds)?;
+            let result = self.evaluator.evaluate_in_loop(
+                &self.parts.result,
+                self.parts,
+                row,
+                self.rounds,
+            )?;
             self.results.add(&result, &chance)?;
         }
         Ok(())
@@ -209,12 +242,18 @@ impl<'b, C: Chance> LoopRun<'_, 'b, C> {
             return Ok(());
         }
         if self.chain.has_trap()? {
-            let never = if self.chain.states.iter().any(ChainState::has_tail) { "all but never" } else { "never" };
+            let never = if self.chain.states.iter().any(ChainState::has_tail) {
+                "all but never"
+            } else {
+                "never"
+            };
             let message = format!("this `loop` can reach a state from which it {never} ends");
             return Err(Problem::new(ErrorKind::Endless, message));
         }
         if C::IS_EXACT && self.chain.has_cycle()? {
-            return Err(no_fractions("this `loop` can come back to the same state again and again"));
+            return Err(no_fractions(
+                "this `loop` can come back to the same state again and again",
+            ));
         }
         Ok(())
     }
@@ -229,6 +268,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         rounds: u64,
     ) -> Result<ValueDist<'b, C>, Halt> {
         self.budget.charge(1, price::ROW)?;
-        self.with_row(state, &parts.state, |it| it.with_number(rounds as i64, |it| it.evaluate_case(part.clone())))
+        self.with_row(state, &parts.state, |it| {
+            it.with_number(rounds as i64, |it| it.evaluate_case(part.clone()))
+        })
     }
 }

@@ -38,7 +38,9 @@ pub(super) struct Methods {
 
 impl Methods {
     pub fn of(code: &Code) -> Self {
-        if !code.ops.iter().any(|&op| matches!(op, Op::Block(_)) || lists_rolls(code, op) || may_read_order(code, op)) {
+        if !code.ops.iter().any(|&op| {
+            matches!(op, Op::Block(_)) || lists_rolls(code, op) || may_read_order(code, op)
+        }) {
             return Self::default();
         }
         let len = code.ops.len();
@@ -69,8 +71,15 @@ impl Methods {
         let op = code.ops[at];
         let draws = match op {
             Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(PoolOp::Deal) => true,
-            Op::Pool(PoolOp::Modify(modifier)) => code.modifiers[modifier as usize].properties().draws,
-            Op::Number(_) | Op::Pool(_) | Op::Record(_) | Op::Load { .. } | Op::Block(_) | Op::End(_) => false,
+            Op::Pool(PoolOp::Modify(modifier)) => {
+                code.modifiers[modifier as usize].properties().draws
+            }
+            Op::Number(_)
+            | Op::Pool(_)
+            | Op::Record(_)
+            | Op::Load { .. }
+            | Op::Block(_)
+            | Op::End(_) => false,
         };
         let has_random_operand = draws || code.operands(at).any(|operand| self.is_random[operand]);
         let mut needs = Needs {
@@ -79,10 +88,14 @@ impl Methods {
         };
 
         // Whatever takes a pool inherits its needs.
-        let inherits_walk = !matches!(op, Op::Block(BlockOp::Loop(_))) && !is_unwalkable_modifier(code, op);
+        let inherits_walk =
+            !matches!(op, Op::Block(BlockOp::Loop(_))) && !is_unwalkable_modifier(code, op);
         let blocks = code.blocks(at);
         self.is_random[at] |= draws;
-        for part in code.operands(at).chain(blocks.iter().map(|block| code.result_of(block))) {
+        for part in code
+            .operands(at)
+            .chain(blocks.iter().map(|block| code.result_of(block)))
+        {
             self.is_random[at] |= self.is_random[part];
             if code.type_of(part) == ValueType::Pool {
                 needs.walk |= inherits_walk && self.needs[part].walk;
@@ -115,8 +128,10 @@ impl Methods {
 
 /// Each part of a program whose odds are not worked out directly, with how and why in words.
 pub fn odds_methods(code: &Code) -> Vec<(Span, &'static str)> {
-    const WALK: &str = "face by face, or else by listing its rolls, because it must tell a pool's values apart";
-    const ORDER: &str = "by trying every sequence of faces, wherever the order of its dice turns out to matter";
+    const WALK: &str =
+        "face by face, or else by listing its rolls, because it must tell a pool's values apart";
+    const ORDER: &str =
+        "by trying every sequence of faces, wherever the order of its dice turns out to matter";
     const LOOP: &str = "state by state, because it is a loop";
     let methods = Methods::of(code);
     let mut parts = Vec::new();
@@ -125,7 +140,10 @@ pub fn odds_methods(code: &Code) -> Vec<(Span, &'static str)> {
         if matches!(code.ops[at], Op::Block(BlockOp::Loop(_))) {
             parts.push((span, LOOP));
         }
-        if methods.roots_from(code.extent(at).start).any(|root| root == at) {
+        if methods
+            .roots_from(code.extent(at).start)
+            .any(|root| root == at)
+        {
             parts.push((span, if methods.needs(at).walk { WALK } else { ORDER }));
         }
     }
@@ -136,7 +154,10 @@ pub fn odds_methods(code: &Code) -> Vec<(Span, &'static str)> {
 fn lists_rolls(code: &Code, op: Op) -> bool {
     match op {
         Op::Block(BlockOp::Let { pool, slot: _ }) => pool,
-        Op::Pool(op) => matches!(op, PoolOp::Commonest | PoolOp::Regroup(_) | PoolOp::Without | PoolOp::Deal),
+        Op::Pool(op) => matches!(
+            op,
+            PoolOp::Commonest | PoolOp::Regroup(_) | PoolOp::Without | PoolOp::Deal
+        ),
         Op::RollTotal(term) | Op::RollPool(term) => is_a_hand(code, &code.terms[term as usize]),
         Op::Number(_) | Op::Record(_) | Op::Load { .. } | Op::Block(_) | Op::End(_) => false,
     }
@@ -145,22 +166,43 @@ fn lists_rolls(code: &Code, op: Op) -> bool {
 fn may_read_order(code: &Code, op: Op) -> bool {
     let reads_order = |step: Modifier| {
         let Step::Draw(draw) = step else { return false };
-        matches!(draw, Draw::Unique(Unique { when: _, once: true }))
-            || matches!(draw, Draw::Wave(wave) if matches!(wave.effect, Effect::ReplaceOnce { cap: Some(_) }))
+        matches!(
+            draw,
+            Draw::Unique(Unique {
+                when: _,
+                once: true
+            })
+        ) || matches!(draw, Draw::Wave(wave) if matches!(wave.effect, Effect::ReplaceOnce { cap: Some(_) }))
             || matches!(draw, Draw::Wave(wave) if wave.choice.has_ranks())
     };
     match op {
         Op::Pool(PoolOp::Modify(modifier)) => reads_order(code.modifiers[modifier as usize]),
-        Op::RollTotal(term) | Op::RollPool(term) => {
-            code.steps_of(&code.terms[term as usize]).iter().any(|(step, _)| reads_order(step.map(Some)))
-        }
-        Op::Number(_) | Op::Pool(_) | Op::Record(_) | Op::Load { .. } | Op::Block(_) | Op::End(_) => false,
+        Op::RollTotal(term) | Op::RollPool(term) => code
+            .steps_of(&code.terms[term as usize])
+            .iter()
+            .any(|(step, _)| reads_order(step.map(Some))),
+        Op::Number(_)
+        | Op::Pool(_)
+        | Op::Record(_)
+        | Op::Load { .. }
+        | Op::Block(_)
+        | Op::End(_) => false,
     }
 }
 
 /// Whether a term starts with dice that all differ, which are cards from a deck of its faces.
 pub(super) fn is_a_hand(code: &Code, term: &DiceTerm) -> bool {
-    let [(Step::Draw(Draw::Unique(Unique { when: None, once: false })), _), later @ ..] = code.steps_of(term) else {
+    let [
+        (
+            Step::Draw(Draw::Unique(Unique {
+                when: None,
+                once: false,
+            })),
+            _,
+        ),
+        later @ ..,
+    ] = code.steps_of(term)
+    else {
         return false;
     };
     let has_even_faces = !matches!(&term.sides, Sides::Fixed(faces) if faces.listed().is_some());
@@ -168,7 +210,9 @@ pub(super) fn is_a_hand(code: &Code, term: &DiceTerm) -> bool {
 }
 
 pub(super) fn is_unwalkable_modifier(code: &Code, op: Op) -> bool {
-    let Op::Pool(PoolOp::Modify(modifier)) = op else { return false };
+    let Op::Pool(PoolOp::Modify(modifier)) = op else {
+        return false;
+    };
     let modifier = code.modifiers[modifier as usize];
     !can_follow(&modifier, modifier.rolled() == 0)
 }
@@ -180,13 +224,20 @@ fn lone_loads(code: &Code) -> BTreeMap<usize, usize> {
     // The instructions around this one that repeat their blocks.
     let mut repeaters: Vec<usize> = Vec::new();
     for (at, &op) in code.ops.iter().enumerate() {
-        while repeaters.pop_if(|repeater| code.after(*repeater) <= at).is_some() {}
+        while repeaters
+            .pop_if(|repeater| code.after(*repeater) <= at)
+            .is_some()
+        {}
         match op {
-            Op::Block(BlockOp::Repeat { .. } | BlockOp::For(_) | BlockOp::Loop(_)) => repeaters.push(at),
+            Op::Block(BlockOp::Repeat { .. } | BlockOp::For(_) | BlockOp::Loop(_)) => {
+                repeaters.push(at)
+            }
             Op::Block(BlockOp::Let { pool, slot }) => drop(binder_of_slot.insert((pool, slot), at)),
             Op::Load { pool, slot } => {
                 // Records and loops bind slots too, so the last `Let` of this slot may have ended.
-                let Some(&binder) = binder_of_slot.get(&(pool, slot)) else { continue };
+                let Some(&binder) = binder_of_slot.get(&(pool, slot)) else {
+                    continue;
+                };
                 if at < code.after(binder) {
                     let is_repeated = repeaters.last().is_some_and(|&repeater| repeater > binder);
                     let is_lone = !is_repeated && !loads.contains_key(&binder);
@@ -194,8 +245,16 @@ fn lone_loads(code: &Code) -> BTreeMap<usize, usize> {
                 }
             }
             Op::Block(BlockOp::If { .. } | BlockOp::Unpack(_)) => {}
-            Op::Number(_) | Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(_) | Op::Record(_) | Op::End(_) => {}
+            Op::Number(_)
+            | Op::RollTotal(_)
+            | Op::RollPool(_)
+            | Op::Pool(_)
+            | Op::Record(_)
+            | Op::End(_) => {}
         }
     }
-    loads.into_iter().filter_map(|(binder, load)| Some((binder, load?))).collect()
+    loads
+        .into_iter()
+        .filter_map(|(binder, load)| Some((binder, load?)))
+        .collect()
 }

@@ -43,7 +43,8 @@ use super::record::RecordDist;
 use super::steps;
 use crate::bytecode::DiceTerm;
 use crate::{
-    BlockOp, Code, Fallible, Modifier, NumberOp, Op, PoolOp, Sides, Test, check_count, no_arm_holds, with_stack,
+    BlockOp, Code, Fallible, Modifier, NumberOp, Op, PoolOp, Sides, Test, check_count,
+    no_arm_holds, with_stack,
 };
 
 /// What is wanted of some dice, or of the rounds of a `repeat`.
@@ -103,7 +104,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     /// Runs a `block` as one case of the instruction that is running.
     fn run(&mut self, block: Range<usize>) -> Result<(), Halt> {
         let splits_outside = self.splits.len();
-        self.run_with_splits(block, splits_outside).map_err(|halt| self.abandon_splits(splits_outside, halt))
+        self.run_with_splits(block, splits_outside)
+            .map_err(|halt| self.abandon_splits(splits_outside, halt))
     }
 
     /// Goes through a `block`, and through the blocks of each split that it opens on the way.
@@ -120,7 +122,10 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             let (piece, end) = self.piece_at(rest.start, rest.end);
             rest.start = end;
             if let WorkItem::Instruction(at) = piece
-                && matches!(self.code.ops[at], Op::Block(BlockOp::If { .. } | BlockOp::Let { pool: false, .. }))
+                && matches!(
+                    self.code.ops[at],
+                    Op::Block(BlockOp::If { .. } | BlockOp::Let { pool: false, .. })
+                )
             {
                 rest = self.open_split(at, rest)?;
             } else {
@@ -135,7 +140,12 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         let result = match piece {
             WorkItem::Instruction(at) => self.execute(at),
             WorkItem::Root(root) => self.evaluate_root(root),
-            WorkItem::StandIn(at) => Ok(self.stand_ins.from(at).expect("it was just found").value.clone()),
+            WorkItem::StandIn(at) => Ok(self
+                .stand_ins
+                .from(at)
+                .expect("it was just found")
+                .value
+                .clone()),
         };
         let value = result.map_err(|halt| self.placed(halt, piece, work_before))?;
         self.stacks.push(value);
@@ -187,13 +197,28 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             Op::Load { pool: false, slot } => self.bindings.number(slot),
             Op::Load { pool: true, slot } => self.bindings.pool(slot),
             Op::Block(op) => match op {
-                BlockOp::Unpack(index) => self.unpack(&code.unpackings[index as usize], &code.body(at))?,
+                BlockOp::Unpack(index) => {
+                    self.unpack(&code.unpackings[index as usize], &code.body(at))?
+                }
                 BlockOp::For(index) => self.for_each(&code.fors[index as usize])?,
                 BlockOp::Loop(index) => self.follow_loop(&code.loops[index as usize])?,
-                BlockOp::Let { pool: true, slot: _ } => self.bind_pool(at)?,
-                BlockOp::Repeat { pool: false, steps: _ } => self.repeat(at, TotalOrPool::Total)?,
-                BlockOp::Repeat { pool: true, steps: _ } => self.repeat(at, TotalOrPool::Pool)?,
-                BlockOp::If { .. } | BlockOp::Let { pool: false, slot: _ } => {
+                BlockOp::Let {
+                    pool: true,
+                    slot: _,
+                } => self.bind_pool(at)?,
+                BlockOp::Repeat {
+                    pool: false,
+                    steps: _,
+                } => self.repeat(at, TotalOrPool::Total)?,
+                BlockOp::Repeat {
+                    pool: true,
+                    steps: _,
+                } => self.repeat(at, TotalOrPool::Pool)?,
+                BlockOp::If { .. }
+                | BlockOp::Let {
+                    pool: false,
+                    slot: _,
+                } => {
                     unreachable!("the caller splits on these")
                 }
             },
@@ -205,8 +230,13 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         let budget = self.budget;
         match op {
             NumberOp::Constant(value) => Ok(Dist::Certain(value)),
-            NumberOp::Unary(operator) => self.pop_number().map(budget, |value| operator.apply(value)),
-            NumberOp::BinaryWith(operator, right) => self.pop_number().binary(operator, &Dist::Certain(right), budget),
+            NumberOp::Unary(operator) => {
+                self.pop_number().map(budget, |value| operator.apply(value))
+            }
+            NumberOp::BinaryWith(operator, right) => {
+                self.pop_number()
+                    .binary(operator, &Dist::Certain(right), budget)
+            }
             NumberOp::Binary(operator) => {
                 let right = self.pop_number();
                 self.pop_number().binary(operator, &right, budget)
@@ -225,7 +255,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             }
             PoolOp::List(len) => {
                 let items = self.pop_numbers(len as usize);
-                let list = items.iter().fold(GroupedPool::default(), |list, item| list.with(item, 1));
+                let list = items
+                    .iter()
+                    .fold(GroupedPool::default(), |list, item| list.with(item, 1));
                 PoolDist::just(list, budget)?.into()
             }
             PoolOp::Join => {
@@ -234,11 +266,13 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             }
             PoolOp::Total => self.pop_pool().reduce(|case| case.total(budget))?.into(),
             PoolOp::Length => self.pop_pool().reduce(|case| Ok(case.length()))?.into(),
-            PoolOp::Count(compare) => {
-                self.read_with_number(|case, number| case.count(Test::new(compare, number), budget))?
-            }
+            PoolOp::Count(compare) => self
+                .read_with_number(|case, number| case.count(Test::new(compare, number), budget))?,
             PoolOp::Nth => self.read_with_number(|case, rank| case.nth(rank, budget))?,
-            PoolOp::Commonest => self.pop_pool().reduce(|case| case.commonest(budget))?.into(),
+            PoolOp::Commonest => self
+                .pop_pool()
+                .reduce(|case| case.commonest(budget))?
+                .into(),
             PoolOp::Range => self.range()?,
             PoolOp::Regroup(regroup) => self.pop_pool().regrouped(regroup)?.into(),
             PoolOp::Without => {
@@ -256,7 +290,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     ) -> Result<ValueDist<'b, C>, Halt> {
         let number = self.pop_number();
         let pool = self.pop_pool();
-        condition_on(&number, self.budget, |number| Ok(pool.reduce(|case| read(case, number))?.into()))
+        condition_on(&number, self.budget, |number| {
+            Ok(pool.reduce(|case| read(case, number))?.into())
+        })
     }
 
     fn range(&mut self) -> Result<ValueDist<'b, C>, Halt> {
@@ -264,7 +300,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         let from = self.pop_number();
         let budget = self.budget;
         condition_on(&from, budget, |from| {
-            condition_on(&to, budget, |to| Ok(PoolDist::range(from, to, budget)?.into()))
+            condition_on(&to, budget, |to| {
+                Ok(PoolDist::range(from, to, budget)?.into())
+            })
         })
     }
 
@@ -279,10 +317,21 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         let subject = self.pop_number();
         // The subject is a name, so it has one value here.
         let subject = subject.ends().next().unwrap_or(0);
-        holds.map(self.budget, |holds| if holds != 0 { Ok(0) } else { Err(no_arm_holds(subject, is_word)) })
+        holds.map(self.budget, |holds| {
+            if holds != 0 {
+                Ok(0)
+            } else {
+                Err(no_arm_holds(subject, is_word))
+            }
+        })
     }
 
-    fn roll(&mut self, at: usize, term: &DiceTerm, wanted: TotalOrPool) -> Result<ValueDist<'b, C>, Halt> {
+    fn roll(
+        &mut self,
+        at: usize,
+        term: &DiceTerm,
+        wanted: TotalOrPool,
+    ) -> Result<ValueDist<'b, C>, Halt> {
         let code = self.code;
         let budget = self.budget;
         let sides = match term.sides {
@@ -324,7 +373,8 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             // A body that never runs must raise no error.
             Dist::Certain(0)
         } else {
-            self.repeated(|it| it.evaluate(it.code.body(at)))?.into_number()
+            self.repeated(|it| it.evaluate(it.code.body(at)))?
+                .into_number()
         };
         Ok(match wanted {
             TotalOrPool::Pool => pool_of_copies(&each, &rounds, None, budget)?.into(),
@@ -352,5 +402,7 @@ fn modify<'b, C: Chance>(
     let Some(next) = rolled.get(chosen.len()) else {
         return Ok(steps::apply(&modifier.filled(chosen, |known| known), pool, budget)?.into());
     };
-    condition_on(next, budget, |value| modify(pool, modifier, rolled, &[chosen, &[value]].concat(), budget))
+    condition_on(next, budget, |value| {
+        modify(pool, modifier, rolled, &[chosen, &[value]].concat(), budget)
+    })
 }

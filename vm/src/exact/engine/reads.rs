@@ -28,14 +28,23 @@ pub(super) struct Reads {
 
 impl Reads {
     pub fn of(code: &Code, block: Range<usize>) -> Self {
-        let is_quick = block.len() <= LONGEST_QUICK_BLOCK && code.ops[block.clone()].iter().all(is_arithmetic);
+        let is_quick =
+            block.len() <= LONGEST_QUICK_BLOCK && code.ops[block.clone()].iter().all(is_arithmetic);
         let FreeSlots { numbers, pools } = code.free_slots(block);
-        Self { numbers, pools, is_quick }
+        Self {
+            numbers,
+            pools,
+            is_quick,
+        }
     }
 
     /// Whether it reads any of these `slots`.
     pub fn any_of(&self, slots: &Slots) -> bool {
-        self.numbers.range(slots.numbers.clone()).chain(self.pools.range(slots.pools.clone())).next().is_some()
+        self.numbers
+            .range(slots.numbers.clone())
+            .chain(self.pools.range(slots.pools.clone()))
+            .next()
+            .is_some()
     }
 
     /// The `row` for these `slots`, with the fields that are not read made blank.

@@ -19,7 +19,10 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             let mut operands = self.code.operands(root).peekable();
             let has_known_operands = operands.peek().is_some()
                 && operands.all(|operand| self.stand_ins.makes_certain(&self.code.extent(operand)));
-            ops.end <= end && !self.open_roots.contains(&root) && !self.stand_ins.covers(&ops) && !has_known_operands
+            ops.end <= end
+                && !self.open_roots.contains(&root)
+                && !self.stand_ins.covers(&ops)
+                && !has_known_operands
         })
     }
 
@@ -34,7 +37,11 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         let ops = self.code.extent(root);
         let depths = self.stacks.depths();
         let names = self.bindings.counts();
-        let walked = if self.methods.needs(root).walk { Some(self.walk_each_case(root)) } else { None };
+        let walked = if self.methods.needs(root).walk {
+            Some(self.walk_each_case(root))
+        } else {
+            None
+        };
         let result = match walked {
             Some(Ok(value)) => Ok(value),
             Some(Err(WalkFailure::OfRoll(halt))) => Err(halt),
@@ -50,7 +57,12 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         }
         self.stacks.take_above(depths);
         self.bindings.truncate(names);
-        Ok(brute_force::odds_of(self.code, root, self.bindings.numbers(), self.budget)?)
+        Ok(brute_force::odds_of(
+            self.code,
+            root,
+            self.bindings.numbers(),
+            self.budget,
+        )?)
     }
 
     /// Whether the scalar VM has all that these instructions read. A named pool has lost its order.

@@ -53,15 +53,28 @@ enum CaseResults<'b, C> {
 impl<'b, C: Chance> Evaluator<'b, C> {
     /// Begins the instruction at `at`, after which its own block goes on from `outside`. Gives what to run next.
     #[inline(never)]
-    pub(super) fn open_split(&mut self, at: usize, outside: Range<usize>) -> Result<Range<usize>, Halt> {
+    pub(super) fn open_split(
+        &mut self,
+        at: usize,
+        outside: Range<usize>,
+    ) -> Result<Range<usize>, Halt> {
         let work_before = self.budget.work_done();
         let number = self.number_to_split_on(at);
-        let number = number.map_err(|problem| self.placed(problem.into(), WorkItem::Instruction(at), work_before))?;
+        let number = number.map_err(|problem| {
+            self.placed(problem.into(), WorkItem::Instruction(at), work_before)
+        })?;
         let lone_load = self.stand_in_for_lone_use(at, &number);
-        let number = if lone_load.is_some() { Dist::Certain(0) } else { number };
+        let number = if lone_load.is_some() {
+            Dist::Certain(0)
+        } else {
+            number
+        };
         let results = match number.certain() {
             Some(_) => CaseResults::OfCertainNumber(None),
-            None => CaseResults::Mixed(Box::new(ValueMixture::with_tail(number.tail(), self.budget))),
+            None => CaseResults::Mixed(Box::new(ValueMixture::with_tail(
+                number.tail(),
+                self.budget,
+            ))),
         };
         self.splits.push(Split {
             at,
@@ -91,7 +104,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     pub(super) fn abandon_splits(&mut self, kept: usize, mut halt: Halt) -> Halt {
         while self.splits.len() > kept {
             self.leave_case();
-            let Split { at, work_before, .. } = self.pop_split();
+            let Split {
+                at, work_before, ..
+            } = self.pop_split();
             halt = self.placed(halt, WorkItem::Instruction(at), work_before);
         }
         halt
@@ -130,7 +145,13 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         if self.is_binding(at) {
             return Ok(number);
         }
-        number.map(self.budget, |condition| Ok(if condition != 0 { FIRST_BRANCH } else { SECOND_BRANCH }))
+        number.map(self.budget, |condition| {
+            Ok(if condition != 0 {
+                FIRST_BRANCH
+            } else {
+                SECOND_BRANCH
+            })
+        })
     }
 
     /// Gives the block of the next case that is not in the cache. After the last case, it closes the split.
@@ -152,7 +173,11 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             match self.look_up_case(&body)? {
                 Cached::Known(value) => self.end_case(value)?,
                 Cached::Unknown(key) => {
-                    self.innermost_split().running.as_mut().expect("a case has begun").key = key;
+                    self.innermost_split()
+                        .running
+                        .as_mut()
+                        .expect("a case has begun")
+                        .key = key;
                     return Ok(body);
                 }
             }
@@ -165,7 +190,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         if branch == FIRST_BRANCH {
             return Ok(first);
         }
-        let Some(lookup) = self.code.lookup(at) else { return Ok(second) };
+        let Some(lookup) = self.code.lookup(at) else {
+            return Ok(second);
+        };
         // Where a walk has worked out the tests, the name that they read is blank.
         if self.stand_ins.any_certain_within(second.clone()) {
             return Ok(second);
@@ -200,7 +227,10 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     fn close_split(&mut self) -> Fallible<Range<usize>> {
-        let value = match std::mem::replace(&mut self.innermost_split().results, CaseResults::OfCertainNumber(None)) {
+        let value = match std::mem::replace(
+            &mut self.innermost_split().results,
+            CaseResults::OfCertainNumber(None),
+        ) {
             CaseResults::OfCertainNumber(only) => only.expect("its one case has run"),
             CaseResults::Mixed(mixture) => mixture.finish()?,
         };

@@ -31,7 +31,11 @@ pub(super) struct Depths {
 
 impl<'b, C: Chance> Stacks<'b, C> {
     pub fn depths(&self) -> Depths {
-        Depths { numbers: self.numbers.len(), pools: self.pools.len(), records: self.records.len() }
+        Depths {
+            numbers: self.numbers.len(),
+            pools: self.pools.len(),
+            records: self.records.len(),
+        }
     }
 
     pub fn push(&mut self, value: ValueDist<'b, C>) {
@@ -63,7 +67,10 @@ impl<'b, C: Chance> Stacks<'b, C> {
     }
 
     pub fn push_copies(&mut self, values: &Self, budget: &Budget) -> Fallible<()> {
-        budget.charge(values.numbers.len() + values.pools.len() + values.records.len(), price::OPERATION)?;
+        budget.charge(
+            values.numbers.len() + values.pools.len() + values.records.len(),
+            price::OPERATION,
+        )?;
         self.numbers.extend_from_slice(&values.numbers);
         self.pools.extend_from_slice(&values.pools);
         self.records.extend_from_slice(&values.records);
@@ -77,7 +84,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     pub(super) fn pop_numbers(&mut self, count: usize) -> Vec<Dist<'b, C>> {
-        self.stacks.numbers.split_off(self.stacks.numbers.len() - count)
+        self.stacks
+            .numbers
+            .split_off(self.stacks.numbers.len() - count)
     }
 
     pub(super) fn pop_pool(&mut self) -> Rc<PoolDist<'b, C>> {

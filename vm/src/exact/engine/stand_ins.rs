@@ -26,13 +26,21 @@ pub(super) struct StandIns<'b, C> {
 
 impl<'b, C> StandIns<'b, C> {
     pub fn none() -> Self {
-        Self { by_start: BTreeMap::new(), lone_uses: 0 }
+        Self {
+            by_start: BTreeMap::new(),
+            lone_uses: 0,
+        }
     }
 
     /// A stand-in for the `load` that is the one use of a name.
     pub fn for_lone_use(&mut self, load: usize, value: ValueDist<'b, C>) -> StandIn<'b, C> {
         self.lone_uses += 1;
-        StandIn { ops: load..load + 1, value, key: vec![self.lone_uses], is_random: true }
+        StandIn {
+            ops: load..load + 1,
+            value,
+            key: vec![self.lone_uses],
+            is_random: true,
+        }
     }
 
     /// Adds a stand-in, unless one starts at the same instruction. Says whether it did.
@@ -50,7 +58,9 @@ impl<'b, C> StandIns<'b, C> {
 
     /// Whether a walk has worked out some part of a `block`.
     pub fn any_certain_within(&self, block: Range<usize>) -> bool {
-        self.by_start.range(block).any(|(_, stand_in)| !stand_in.is_random)
+        self.by_start
+            .range(block)
+            .any(|(_, stand_in)| !stand_in.is_random)
     }
 
     #[inline]
@@ -63,18 +73,24 @@ impl<'b, C> StandIns<'b, C> {
     }
 
     pub fn covers(&self, ops: &Range<usize>) -> bool {
-        self.from(ops.start).is_some_and(|stand_in| stand_in.ops.end >= ops.end)
+        self.from(ops.start)
+            .is_some_and(|stand_in| stand_in.ops.end >= ops.end)
     }
 
     /// Whether a certain value stands in for these `ops`.
     pub fn makes_certain(&self, ops: &Range<usize>) -> bool {
-        self.from(ops.start).is_some_and(|stand_in| stand_in.ops.end >= ops.end && !stand_in.is_random)
+        self.from(ops.start)
+            .is_some_and(|stand_in| stand_in.ops.end >= ops.end && !stand_in.is_random)
     }
 
     /// Adds to a `key` of the cache all that stands in for a part of the `block`.
     pub fn extend_key(&self, key: &mut Vec<i64>, block: Range<usize>) {
-        for StandIn { ops, value: _, key: own, is_random: _ } in
-            self.by_start.range(block).map(|(_, stand_in)| stand_in)
+        for StandIn {
+            ops,
+            value: _,
+            key: own,
+            is_random: _,
+        } in self.by_start.range(block).map(|(_, stand_in)| stand_in)
         {
             key.extend([ops.start, ops.end, own.len()].map(|number| number as i64));
             key.extend(own);
@@ -84,9 +100,16 @@ impl<'b, C> StandIns<'b, C> {
 
 impl<'b, C: Chance> Evaluator<'b, C> {
     /// Does `work` with these `stand_ins`, none of which overlap.
-    pub(super) fn with_stand_ins<T>(&mut self, stand_ins: Vec<StandIn<'b, C>>, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn with_stand_ins<T>(
+        &mut self,
+        stand_ins: Vec<StandIn<'b, C>>,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let hide = |stand_in: StandIn<'b, C>| {
-            (stand_in.ops.start, self.stand_ins.by_start.insert(stand_in.ops.start, stand_in))
+            (
+                stand_in.ops.start,
+                self.stand_ins.by_start.insert(stand_in.ops.start, stand_in),
+            )
         };
         let hidden: Vec<_> = stand_ins.into_iter().map(hide).collect();
         let result = self.among_other_cases(work);

@@ -18,7 +18,10 @@ pub(super) fn pool_of_copies<'b, C: Chance>(
 ) -> Fallible<PoolDist<'b, C>> {
     let mut pool = PoolDist::with_tail(count.tail(), budget);
     for (count, chance) in count.outcomes() {
-        pool.push(chance, GroupedPool::alike(die, count as u64, faces.cloned()))?;
+        pool.push(
+            chance,
+            GroupedPool::alike(die, count as u64, faces.cloned()),
+        )?;
     }
     Ok(pool)
 }
@@ -43,27 +46,48 @@ pub(in crate::exact) fn term_total<'b, C: Chance>(
     budget: &'b Budget,
 ) -> Result<Dist<'b, C>, Halt> {
     let steps = code.steps_of(term);
-    let treats_dice_apart = steps.iter().all(|(step, _)| step.properties().treats_dice_apart);
+    let treats_dice_apart = steps
+        .iter()
+        .all(|(step, _)| step.properties().treats_dice_apart);
     if count.certain() == Some(0) || !treats_dice_apart {
         return Ok(term_pool(code, term, faces, count, budget)?.reduce(|case| case.total(budget))?);
     }
-    let last_change = steps.iter().rposition(|(step, _)| !step.properties().is_cosmetic);
-    let steps = steps
+    let last_change = steps
         .iter()
-        .enumerate()
-        .map(|(at, &(step, site))| if Some(at) == last_change { (for_total_only(step), site) } else { (step, site) });
-    let one_die = after_steps(steps, faces, &Dist::Certain(1), budget)?.reduce(|case| case.total(budget))?;
+        .rposition(|(step, _)| !step.properties().is_cosmetic);
+    let steps = steps.iter().enumerate().map(|(at, &(step, site))| {
+        if Some(at) == last_change {
+            (for_total_only(step), site)
+        } else {
+            (step, site)
+        }
+    });
+    let one_die =
+        after_steps(steps, faces, &Dist::Certain(1), budget)?.reduce(|case| case.total(budget))?;
     Ok(one_die.random_sum_of(count, budget)?)
 }
 
 /// A step that gives the same total with less work: a chain that is only summed may as well compound.
 fn for_total_only(step: Step) -> Step {
     match step {
-        Step::Draw(Draw::Explode(Explode { when, extras: _, penetrates })) => {
-            Explode { when, extras: Extras::Compounded, penetrates }.into()
+        Step::Draw(Draw::Explode(Explode {
+            when,
+            extras: _,
+            penetrates,
+        })) => Explode {
+            when,
+            extras: Extras::Compounded,
+            penetrates,
         }
+        .into(),
         Step::Draw(Draw::Landing(landing)) => landing.compounded().into(),
-        Step::Draw(Draw::Wild(_) | Draw::Reroll(_) | Draw::RerollAbove(_) | Draw::Unique(_) | Draw::Wave(_))
+        Step::Draw(
+            Draw::Wild(_)
+            | Draw::Reroll(_)
+            | Draw::RerollAbove(_)
+            | Draw::Unique(_)
+            | Draw::Wave(_),
+        )
         | Step::Filter(_)
         | Step::Value(_)
         | Step::Map(_)

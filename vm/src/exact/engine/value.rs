@@ -20,12 +20,16 @@ pub(in crate::exact) enum ValueDist<'b, C> {
 
 impl<'b, C: Chance> ValueDist<'b, C> {
     pub fn into_number(self) -> Dist<'b, C> {
-        let Self::Number(number) = self else { unreachable!("the compiler put a number here") };
+        let Self::Number(number) = self else {
+            unreachable!("the compiler put a number here")
+        };
         number
     }
 
     pub fn into_record(self) -> RecordDist<'b, C> {
-        let Self::Record(record) = self else { unreachable!("the compiler put a record here") };
+        let Self::Record(record) = self else {
+            unreachable!("the compiler put a record here")
+        };
         record
     }
 
@@ -41,8 +45,14 @@ impl<'b, C: Chance> ValueDist<'b, C> {
     /// This number or record of numbers, plus `count` independent copies of a `term` of the same kind.
     pub(super) fn plus_copies(self, term: &Self, count: u64, budget: &'b Budget) -> Fallible<Self> {
         Ok(match term {
-            Self::Number(term) => self.into_number().plus(&term.sum_of(count, budget)?, budget)?.into(),
-            Self::Record(term) => self.into_record().plus(&term.sum_of(count, budget)?, budget)?.into(),
+            Self::Number(term) => self
+                .into_number()
+                .plus(&term.sum_of(count, budget)?, budget)?
+                .into(),
+            Self::Record(term) => self
+                .into_record()
+                .plus(&term.sum_of(count, budget)?, budget)?
+                .into(),
             Self::Pool(_) => unreachable!("pools are not summed"),
         })
     }
@@ -67,7 +77,9 @@ impl<C: Chance> PartialEq for ValueDist<'_, C> {
         match (self, other) {
             (Self::Number(a), Self::Number(b)) => a.is_same(b) && a.tail() == b.tail(),
             (Self::Pool(a), Self::Pool(b)) => Rc::ptr_eq(a, b),
-            (Self::Record(a), Self::Record(b)) => a.outcomes().eq(b.outcomes()) && a.tail() == b.tail(),
+            (Self::Record(a), Self::Record(b)) => {
+                a.outcomes().eq(b.outcomes()) && a.tail() == b.tail()
+            }
             (Self::Number(_) | Self::Pool(_) | Self::Record(_), _) => false,
         }
     }
@@ -101,7 +113,12 @@ pub(super) struct ValueMixture<'b, C> {
 
 impl<'b, C: Chance> ValueMixture<'b, C> {
     pub fn with_tail(tail: f64, budget: &'b Budget) -> Self {
-        Self { numbers: Mixture::with_tail(tail, budget), pools: None, records: None, budget }
+        Self {
+            numbers: Mixture::with_tail(tail, budget),
+            pools: None,
+            records: None,
+            budget,
+        }
     }
 
     pub fn add_tail(&mut self, chance: f64) {
@@ -117,12 +134,14 @@ impl<'b, C: Chance> ValueMixture<'b, C> {
         let budget = self.budget;
         match value {
             ValueDist::Number(number) => self.numbers.add(number, weight),
-            ValueDist::Pool(pool) => {
-                self.pools.get_or_insert_with(|| PoolDist::with_tail(tail, budget)).add(pool, weight)
-            }
-            ValueDist::Record(record) => {
-                self.records.get_or_insert_with(|| RecordMixture::with_tail(tail, budget)).add(record, weight)
-            }
+            ValueDist::Pool(pool) => self
+                .pools
+                .get_or_insert_with(|| PoolDist::with_tail(tail, budget))
+                .add(pool, weight),
+            ValueDist::Record(record) => self
+                .records
+                .get_or_insert_with(|| RecordMixture::with_tail(tail, budget))
+                .add(record, weight),
         }
     }
 

@@ -45,13 +45,20 @@ impl<'b, C: Chance> PoolDist<'b, C> {
     fn add_card(&mut self, deck: &Multiset, chance: C) -> Fallible<()> {
         let mut card = Mixture::new(self.budget);
         let size = deck.size();
-        deck.tallies().iter().try_for_each(|tally| card.add_value(tally.value, C::ratio(tally.count, size)))?;
+        deck.tallies()
+            .iter()
+            .try_for_each(|tally| card.add_value(tally.value, C::ratio(tally.count, size)))?;
         self.push(chance, GroupedPool::default().with(&card.finish()?, 1))
     }
 
     /// Shares `chance` among all the hands of so many `cards`.
     fn add_hands(&mut self, deck: &Multiset, cards: u64, chance: C) -> Fallible<()> {
-        let mut unfinished = vec![PartHand { cards: Multiset::default(), chance, passed: 0, above: deck.size() }];
+        let mut unfinished = vec![PartHand {
+            cards: Multiset::default(),
+            chance,
+            passed: 0,
+            above: deck.size(),
+        }];
         let mut dealt = CountChances::<C>::default();
         let mut longest = 0;
         while let Some(hand) = unfinished.pop() {
@@ -60,19 +67,30 @@ impl<'b, C: Chance> PoolDist<'b, C> {
                 self.push(hand.chance, GroupedPool::list(&hand.cards))?;
                 continue;
             }
-            let ValueCount { value, count: in_deck } = deck.tallies()[hand.passed];
+            let ValueCount {
+                value,
+                count: in_deck,
+            } = deck.tallies()[hand.passed];
             let passed = hand.passed + 1;
             let above = hand.above - in_deck;
             dealt.set_hypergeometric(wanted, in_deck, above, self.budget)?;
             longest = longest.max(hand.cards.tallies().len() + 1);
             for (count, share) in dealt.outcomes() {
-                self.budget.charge(price::ROW + price::ELEMENT * longest as u64, 1)?;
+                self.budget
+                    .charge(price::ROW + price::ELEMENT * longest as u64, 1)?;
                 let mut cards = hand.cards.clone();
                 cards.insert(ValueCount { value, count });
-                unfinished.push(PartHand { cards, chance: hand.chance.times(&share), passed, above });
+                unfinished.push(PartHand {
+                    cards,
+                    chance: hand.chance.times(&share),
+                    passed,
+                    above,
+                });
             }
-            self.budget
-                .check_memory(unfinished.len(), 2 * (size_of::<PartHand<C>>() + longest * size_of::<ValueCount>()))?;
+            self.budget.check_memory(
+                unfinished.len(),
+                2 * (size_of::<PartHand<C>>() + longest * size_of::<ValueCount>()),
+            )?;
         }
         Ok(())
     }

@@ -24,7 +24,11 @@ pub(in crate::exact) struct Worth {
 impl Worth {
     pub fn of(self, value: i64) -> Fallible<i64> {
         let worth = self.scoring.map_or(value, |scoring| scoring.worth(value));
-        if self.subtracted { Unary::Negate.apply(worth) } else { Ok(worth) }
+        if self.subtracted {
+            Unary::Negate.apply(worth)
+        } else {
+            Ok(worth)
+        }
     }
 }
 
@@ -39,7 +43,11 @@ pub(in crate::exact) struct DiceGroup<'b, C> {
 impl<'b, C: Chance> DiceGroup<'b, C> {
     /// Dice that are worth their values.
     pub fn new(die: Dist<'b, C>, count: u64) -> Self {
-        Self { die, count, worth: Worth::default() }
+        Self {
+            die,
+            count,
+            worth: Worth::default(),
+        }
     }
 
     /// The chance, at most, that one of the dice is in its tail.
@@ -63,7 +71,12 @@ pub(in crate::exact) struct GroupedPool<'b, C> {
 impl<'b, C: Chance> GroupedPool<'b, C> {
     /// `count` independent copies of `die`.
     pub fn alike(die: &Dist<'b, C>, count: u64, faces: Option<Faces>) -> Self {
-        Self { faces, is_exchangeable: true, ..Self::default() }.with(die, count)
+        Self {
+            faces,
+            is_exchangeable: true,
+            ..Self::default()
+        }
+        .with(die, count)
     }
 
     /// A plain list of just these values.
@@ -80,8 +93,15 @@ impl<'b, C: Chance> GroupedPool<'b, C> {
     fn add(&mut self, group: DiceGroup<'b, C>) {
         self.kept.end += group.count;
         // Merging changes which of two equal values ranks lower. That is harmless only among dice of one worth.
-        let same_worth = self.groups.iter_mut().rev().take_while(|other| other.worth == group.worth);
-        if let Some(like) = same_worth.take(MAX_GROUPS_SEARCHED).find(|other| other.die.is_same(&group.die)) {
+        let same_worth = self
+            .groups
+            .iter_mut()
+            .rev()
+            .take_while(|other| other.worth == group.worth);
+        if let Some(like) = same_worth
+            .take(MAX_GROUPS_SEARCHED)
+            .find(|other| other.die.is_same(&group.die))
+        {
             like.count += group.count;
         } else if group.count > 0 {
             self.groups.push(group);
@@ -90,7 +110,10 @@ impl<'b, C: Chance> GroupedPool<'b, C> {
 
     /// The dice of both pools, all of which must be kept.
     pub(super) fn join(&self, other: &Self) -> Self {
-        let mut joined = Self { is_exchangeable: false, ..self.clone() };
+        let mut joined = Self {
+            is_exchangeable: false,
+            ..self.clone()
+        };
         if joined.faces != other.faces {
             joined.faces = None;
         }
@@ -102,20 +125,38 @@ impl<'b, C: Chance> GroupedPool<'b, C> {
 
     /// An empty pool for dice of the same kind.
     pub fn emptied(&self) -> Self {
-        Self { faces: self.faces.clone(), ..Self::default() }
+        Self {
+            faces: self.faces.clone(),
+            ..Self::default()
+        }
     }
 
     /// A pool of the same kind and worth, whose dice show just these values.
     pub fn showing(&self, values: &Multiset) -> Self {
-        let worth = self.groups.first().map_or(Worth::default(), |group| group.worth);
+        let worth = self
+            .groups
+            .first()
+            .map_or(Worth::default(), |group| group.worth);
         let tallies = values.tallies().iter();
-        let groups =
-            tallies.map(|tally| DiceGroup { die: Dist::Certain(tally.value), count: tally.count, worth }).collect();
-        Self { groups, kept: 0..values.size(), ..self.emptied() }
+        let groups = tallies
+            .map(|tally| DiceGroup {
+                die: Dist::Certain(tally.value),
+                count: tally.count,
+                worth,
+            })
+            .collect();
+        Self {
+            groups,
+            kept: 0..values.size(),
+            ..self.emptied()
+        }
     }
 
     /// The pool with `change` made to the distribution of each die.
-    pub fn map_dice(mut self, mut change: impl FnMut(&Dist<'b, C>) -> Fallible<Dist<'b, C>>) -> Fallible<Self> {
+    pub fn map_dice(
+        mut self,
+        mut change: impl FnMut(&Dist<'b, C>) -> Fallible<Dist<'b, C>>,
+    ) -> Fallible<Self> {
         for group in &mut self.groups {
             group.die = change(&group.die)?;
         }

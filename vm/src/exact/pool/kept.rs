@@ -53,13 +53,18 @@ pub(super) fn accumulate<'b, C: Chance, A: Accumulator<'b, C>>(
     // Start from the end that gets past the kept dice sooner, and count ranks from that end.
     let size = pool.size();
     let from_top = size - pool.kept.start <= pool.kept.end;
-    let kept = if from_top { size - pool.kept.end..size - pool.kept.start } else { pool.kept.clone() };
+    let kept = if from_top {
+        size - pool.kept.end..size - pool.kept.start
+    } else {
+        pool.kept.clone()
+    };
 
     let face_count: usize = pool.groups.iter().map(|group| group.die.size()).sum();
     budget.charge(face_count, price::ALLOCATION)?;
     let _faces_memory = budget.reserve(face_count, 2 * size_of::<GroupFace<C>>())?;
 
-    let mut states: Vec<(Placed, A::Closed)> = vec![(smallvec![0; pool.groups.len()], A::start(budget)?)];
+    let mut states: Vec<(Placed, A::Closed)> =
+        vec![(smallvec![0; pool.groups.len()], A::start(budget)?)];
     let mut finished = A::empty(budget);
     let mut showing = CountChances::default();
     for face in faces_in_order(pool, from_top) {
@@ -69,10 +74,18 @@ pub(super) fn accumulate<'b, C: Chance, A: Accumulator<'b, C>>(
         for (placed, so_far) in &states {
             // The dice that show this face take the next ranks.
             let rank: u64 = placed.iter().sum();
-            let kept_up_to =
-                |end| KeptDice { value: face.value, count: overlap(&(rank..end), &kept), worth: group.worth };
+            let kept_up_to = |end| KeptDice {
+                value: face.value,
+                count: overlap(&(rank..end), &kept),
+                worth: group.worth,
+            };
 
-            showing.set_binomial(group.count - placed[face.group], &face.chance, &face.chance_to_come, budget)?;
+            showing.set_binomial(
+                group.count - placed[face.group],
+                &face.chance,
+                &face.chance_to_come,
+                budget,
+            )?;
             // All counts that fill the last kept rank keep the same dice, so they finish as one.
             let mut finishing_chance = C::ZERO;
             for (shown, chance) in showing.outcomes() {
@@ -80,11 +93,16 @@ pub(super) fn accumulate<'b, C: Chance, A: Accumulator<'b, C>>(
                     finishing_chance.add(&chance);
                     continue;
                 }
-                budget.charge(price::ALLOCATION + price::OPERATION * placed.len() as u64, 1)?;
+                budget.charge(
+                    price::ALLOCATION + price::OPERATION * placed.len() as u64,
+                    1,
+                )?;
                 let mut now_placed = placed.clone();
                 now_placed[face.group] += shown;
                 let known_states = next_states.len();
-                let state = next_states.entry(now_placed).or_insert_with(|| A::empty(budget));
+                let state = next_states
+                    .entry(now_placed)
+                    .or_insert_with(|| A::empty(budget));
                 state.add_paths(so_far, kept_up_to(rank + shown), &chance)?;
                 let state_bytes = 4 * size_of::<A>() + 2 * size_of_val(placed.as_slice());
                 next_memory.grow(next_states.len() - known_states, state_bytes)?;
@@ -93,8 +111,10 @@ pub(super) fn accumulate<'b, C: Chance, A: Accumulator<'b, C>>(
                 finished.add_paths(so_far, kept_up_to(kept.end), &finishing_chance)?;
             }
         }
-        states =
-            next_states.into_iter().map(|(placed, state)| Ok((placed, state.close()?))).collect::<Fallible<_>>()?;
+        states = next_states
+            .into_iter()
+            .map(|(placed, state)| Ok((placed, state.close()?)))
+            .collect::<Fallible<_>>()?;
     }
     Ok(finished)
 }
@@ -145,8 +165,16 @@ impl<'b, C: Chance> Accumulator<'b, C> for Mixture<'b, C> {
 
     fn add_paths(&mut self, so_far: &Dist<'b, C>, dice: KeptDice, chance: &C) -> Fallible<()> {
         // A dropped die must not raise an overflow.
-        let each = if dice.count == 0 { 0 } else { dice.worth.of(dice.value)? };
-        self.add_shifted(so_far, Binary::Multiply.apply(each, dice.count as i64)?, chance)
+        let each = if dice.count == 0 {
+            0
+        } else {
+            dice.worth.of(dice.value)?
+        };
+        self.add_shifted(
+            so_far,
+            Binary::Multiply.apply(each, dice.count as i64)?,
+            chance,
+        )
     }
 
     fn close(self) -> Fallible<Dist<'b, C>> {
@@ -167,8 +195,13 @@ impl<'b, C: Chance> Accumulator<'b, C> for MultisetMixture<'b, C> {
     }
 
     fn add_paths(&mut self, so_far: &Self, dice: KeptDice, chance: &C) -> Fallible<()> {
-        let more = ValueCount { value: dice.value, count: dice.count };
-        so_far.outcomes().try_for_each(|(values, share)| self.add_extended(values, more, share.times(chance)))
+        let more = ValueCount {
+            value: dice.value,
+            count: dice.count,
+        };
+        so_far
+            .outcomes()
+            .try_for_each(|(values, share)| self.add_extended(values, more, share.times(chance)))
     }
 
     fn close(self) -> Fallible<Self> {

@@ -13,8 +13,17 @@ impl<'b, C: Chance> PoolDist<'b, C> {
         let len = range_len(from, to, &budget.limits)?;
         budget.check_work(len.into(), price::OPERATION)?;
         budget.check_memory(len, size_of::<DiceGroup<C>>())?;
-        let groups = (from..=to).map(|value| DiceGroup::new(Dist::Certain(value), 1)).collect();
-        Self::just(GroupedPool { groups, kept: 0..len, ..GroupedPool::default() }, budget)
+        let groups = (from..=to)
+            .map(|value| DiceGroup::new(Dist::Certain(value), 1))
+            .collect();
+        Self::just(
+            GroupedPool {
+                groups,
+                kept: 0..len,
+                ..GroupedPool::default()
+            },
+            budget,
+        )
     }
 
     pub fn regrouped(&self, regroup: Regroup) -> Fallible<Self> {
@@ -55,7 +64,9 @@ impl<'b, C: Chance> PoolDist<'b, C> {
 
     fn of_lists(lists: &MultisetMixture<C>, tail: f64, budget: &'b Budget) -> Fallible<Self> {
         let mut pool = Self::with_tail(tail, budget);
-        lists.outcomes().try_for_each(|(values, chance)| pool.push(chance, GroupedPool::list(values)))?;
+        lists
+            .outcomes()
+            .try_for_each(|(values, chance)| pool.push(chance, GroupedPool::list(values)))?;
         Ok(pool)
     }
 }
@@ -65,7 +76,10 @@ fn regrouped(regroup: Regroup, values: &Multiset) -> Multiset {
     let one = |value| ValueCount { value, count: 1 };
     match regroup {
         Regroup::Distinct => tallies.iter().map(|tally| one(tally.value)).collect(),
-        Regroup::Sets => tallies.iter().map(|tally| one(tally.count as i64)).collect(),
+        Regroup::Sets => tallies
+            .iter()
+            .map(|tally| one(tally.count as i64))
+            .collect(),
         Regroup::Runs => {
             let runs = tallies.chunk_by(|lower, higher| lower.value + 1 == higher.value);
             runs.map(|run| one(run.len() as i64)).collect()

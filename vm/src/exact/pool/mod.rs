@@ -31,7 +31,12 @@ pub(super) struct PoolDist<'b, C> {
 impl<'b, C: Chance> PoolDist<'b, C> {
     /// One with no cases yet.
     pub fn with_tail(tail: f64, budget: &'b Budget) -> Self {
-        Self { cases: Vec::new(), tail, budget, memory: Reservation::empty(budget) }
+        Self {
+            cases: Vec::new(),
+            tail,
+            budget,
+            memory: Reservation::empty(budget),
+        }
     }
 
     /// One with a single case.
@@ -43,7 +48,9 @@ impl<'b, C: Chance> PoolDist<'b, C> {
 
     /// Each case with its chance.
     pub fn cases(&self) -> impl Iterator<Item = (C, &GroupedPool<'b, C>)> {
-        self.cases.iter().map(|(chance, case)| (chance.clone(), case))
+        self.cases
+            .iter()
+            .map(|(chance, case)| (chance.clone(), case))
     }
 
     pub fn case_count(&self) -> usize {
@@ -58,33 +65,51 @@ impl<'b, C: Chance> PoolDist<'b, C> {
 
     /// The case, if there is only one.
     pub fn only_case(&self) -> Option<&GroupedPool<'b, C>> {
-        if let ([(_, only)], 0.0) = (&self.cases[..], self.tail) { Some(only) } else { None }
+        if let ([(_, only)], 0.0) = (&self.cases[..], self.tail) {
+            Some(only)
+        } else {
+            None
+        }
     }
 
     /// The kept values, if they are certain.
     pub fn certain(&self) -> Fallible<Option<Multiset>> {
-        let Some(only) = self.only_case() else { return Ok(None) };
+        let Some(only) = self.only_case() else {
+            return Ok(None);
+        };
         self.budget.charge(only.groups.len(), price::OPERATION)?;
         Ok(only.certain_values())
     }
 
     /// The chance, at most, that its case or one of its dice was cut off.
     pub fn whole_tail(&self) -> f64 {
-        self.tail + self.cases().map(|(chance, case)| chance.weigh(case.tail())).sum::<f64>()
+        self.tail
+            + self
+                .cases()
+                .map(|(chance, case)| chance.weigh(case.tail()))
+                .sum::<f64>()
     }
 
     /// Hands `take` each multiset that each case can keep, with its chance.
-    pub fn for_each_multiset(&self, mut take: impl FnMut(&Multiset, C) -> Fallible<()>) -> Fallible<()> {
+    pub fn for_each_multiset(
+        &self,
+        mut take: impl FnMut(&Multiset, C) -> Fallible<()>,
+    ) -> Fallible<()> {
         self.cases().try_for_each(|(chance, case)| {
             self.charge_for(case)?;
-            case.for_each_multiset(self.budget, |values, share| take(values, chance.times(&share)))
+            case.for_each_multiset(self.budget, |values, share| {
+                take(values, chance.times(&share))
+            })
         })
     }
 
     pub fn push(&mut self, chance: C, case: GroupedPool<'b, C>) -> Fallible<()> {
         self.charge_for(&case)?;
-        self.memory
-            .grow(1, 2 * size_of::<(C, GroupedPool<C>)>() + case.groups.capacity() * size_of::<DiceGroup<C>>())?;
+        self.memory.grow(
+            1,
+            2 * size_of::<(C, GroupedPool<C>)>()
+                + case.groups.capacity() * size_of::<DiceGroup<C>>(),
+        )?;
         if chance.is_possible() {
             self.cases.push((chance, case));
         }
@@ -92,17 +117,25 @@ impl<'b, C: Chance> PoolDist<'b, C> {
     }
 
     fn charge_for(&self, case: &GroupedPool<C>) -> Fallible<()> {
-        self.budget.charge(price::ALLOCATION + price::OPERATION * case.groups.len() as u64, 1)
+        self.budget.charge(
+            price::ALLOCATION + price::OPERATION * case.groups.len() as u64,
+            1,
+        )
     }
 
     /// Adds the cases of `other`, each with its chance times `weight`.
     pub fn add(&mut self, other: &Self, weight: &C) -> Fallible<()> {
         self.tail += weight.weigh(other.tail);
-        other.cases().try_for_each(|(chance, case)| self.push(chance.times(weight), case.clone()))
+        other
+            .cases()
+            .try_for_each(|(chance, case)| self.push(chance.times(weight), case.clone()))
     }
 
     /// The pool with `change` made to each case.
-    pub fn map(&self, mut change: impl FnMut(GroupedPool<'b, C>) -> Fallible<GroupedPool<'b, C>>) -> Fallible<Self> {
+    pub fn map(
+        &self,
+        mut change: impl FnMut(GroupedPool<'b, C>) -> Fallible<GroupedPool<'b, C>>,
+    ) -> Fallible<Self> {
         let mut result = Self::with_tail(self.tail, self.budget);
         for (chance, case) in self.cases() {
             result.push(chance, change(case.clone())?)?;
@@ -137,7 +170,10 @@ impl<'b, C: Chance> PoolDist<'b, C> {
     }
 
     /// The number that `read` makes of the pool.
-    pub fn reduce(&self, mut read: impl FnMut(&GroupedPool<'b, C>) -> Fallible<Dist<'b, C>>) -> Fallible<Dist<'b, C>> {
+    pub fn reduce(
+        &self,
+        mut read: impl FnMut(&GroupedPool<'b, C>) -> Fallible<Dist<'b, C>>,
+    ) -> Fallible<Dist<'b, C>> {
         if let Some(only) = self.only_case() {
             self.charge_for(only)?;
             return read(only);

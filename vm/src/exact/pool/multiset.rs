@@ -30,20 +30,32 @@ impl Multiset {
     }
 
     pub fn contains(&self, value: i64) -> bool {
-        self.0.binary_search_by_key(&value, |tally| tally.value).is_ok()
+        self.0
+            .binary_search_by_key(&value, |tally| tally.value)
+            .is_ok()
     }
 
     /// Each die's value, in ascending order.
     pub fn values(&self) -> impl DoubleEndedIterator<Item = i64> {
-        self.0.iter().flat_map(|tally| std::iter::repeat_n(tally.value, tally.count as usize))
+        self.0
+            .iter()
+            .flat_map(|tally| std::iter::repeat_n(tally.value, tally.count as usize))
     }
 
     /// These values, less one equal value for each of the `unwanted`.
     pub fn without(&self, unwanted: &Self) -> Self {
-        let owed = |value| unwanted.0.binary_search_by_key(&value, |it| it.value).map_or(0, |at| unwanted.0[at].count);
+        let owed = |value| {
+            unwanted
+                .0
+                .binary_search_by_key(&value, |it| it.value)
+                .map_or(0, |at| unwanted.0[at].count)
+        };
         self.0
             .iter()
-            .map(|&ValueCount { value, count }| ValueCount { value, count: count.saturating_sub(owed(value)) })
+            .map(|&ValueCount { value, count }| ValueCount {
+                value,
+                count: count.saturating_sub(owed(value)),
+            })
             .collect()
     }
 
@@ -55,7 +67,10 @@ impl Multiset {
         if self.0.last().is_none_or(|last| last.value < more.value) {
             return self.0.push(more);
         }
-        match self.0.binary_search_by_key(&more.value, |tally| tally.value) {
+        match self
+            .0
+            .binary_search_by_key(&more.value, |tally| tally.value)
+        {
             Ok(at) => self.0[at].count += more.count,
             Err(at) => self.0.insert(at, more),
         }
@@ -79,13 +94,21 @@ pub(in crate::exact) struct MultisetMixture<'b, C> {
 
 impl<'b, C: Chance> MultisetMixture<'b, C> {
     pub fn new(budget: &'b Budget) -> Self {
-        Self { chances: BTreeMap::new(), budget, memory: Reservation::empty(budget) }
+        Self {
+            chances: BTreeMap::new(),
+            budget,
+            memory: Reservation::empty(budget),
+        }
     }
 
     /// The empty multiset, for certain.
     pub fn of_no_dice(budget: &'b Budget) -> Fallible<Self> {
         let mut mixture = Self::new(budget);
-        mixture.add_extended(&Multiset::default(), ValueCount { value: 0, count: 0 }, C::ONE)?;
+        mixture.add_extended(
+            &Multiset::default(),
+            ValueCount { value: 0, count: 0 },
+            C::ONE,
+        )?;
         Ok(mixture)
     }
 
@@ -97,7 +120,10 @@ impl<'b, C: Chance> MultisetMixture<'b, C> {
     }
 
     pub fn add(&mut self, values: Multiset, chance: C) -> Fallible<()> {
-        self.budget.charge(price::LOOK_UP + price::OPERATION * 4 * values.0.len() as u64, 1)?;
+        self.budget.charge(
+            price::LOOK_UP + price::OPERATION * 4 * values.0.len() as u64,
+            1,
+        )?;
         let bytes = 2 * size_of::<(Multiset, C)>() + values.0.capacity() * size_of::<ValueCount>();
         let known = self.chances.len();
         self.chances.entry(values).or_default().add(&chance);
@@ -111,6 +137,8 @@ impl<'b, C: Chance> MultisetMixture<'b, C> {
 
     /// Each multiset with its chance, in an order that is the same on every machine.
     pub fn outcomes(&self) -> impl Iterator<Item = (&Multiset, C)> {
-        self.chances.iter().map(|(values, chance)| (values, chance.clone()))
+        self.chances
+            .iter()
+            .map(|(values, chance)| (values, chance.clone()))
     }
 }

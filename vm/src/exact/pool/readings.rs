@@ -19,10 +19,17 @@ impl<'b, C: Chance> GroupedPool<'b, C> {
     pub fn total(&self, budget: &'b Budget) -> Fallible<Dist<'b, C>> {
         if let Some(kept) = self.certain_dice() {
             let mut sum = 0_i128;
-            for KeptDice { value, count, worth } in kept {
+            for KeptDice {
+                value,
+                count,
+                worth,
+            } in kept
+            {
                 sum += i128::from(worth.of(value)?) * i128::from(count);
             }
-            return i64::try_from(sum).map(Dist::Certain).map_err(|_| Problem::overflow());
+            return i64::try_from(sum)
+                .map(Dist::Certain)
+                .map_err(|_| Problem::overflow());
         }
         if self.kept.is_empty() {
             return Ok(Dist::Certain(0));
@@ -51,13 +58,22 @@ impl<'b, C: Chance> GroupedPool<'b, C> {
 
     /// How many kept dice pass `test`.
     pub fn count(&self, test: Test, budget: &'b Budget) -> Fallible<Dist<'b, C>> {
-        self.clone().scored(Scoring { success: test, failure: Test::NEVER }).total(budget)
+        self.clone()
+            .scored(Scoring {
+                success: test,
+                failure: Test::NEVER,
+            })
+            .total(budget)
     }
 
     /// The `rank`-th highest kept value, or 0 if there is none.
     pub fn nth(&self, rank: i64, budget: &'b Budget) -> Fallible<Dist<'b, C>> {
         match self.kept.end.checked_sub(rank as u64) {
-            Some(at) if self.kept.contains(&at) => Self { kept: at..at + 1, ..self.clone() }.total(budget),
+            Some(at) if self.kept.contains(&at) => Self {
+                kept: at..at + 1,
+                ..self.clone()
+            }
+            .total(budget),
             Some(_) | None => Ok(Dist::Certain(0)),
         }
     }
@@ -85,19 +101,33 @@ impl<'b, C: Chance> GroupedPool<'b, C> {
             return take(&Multiset::default(), C::ONE);
         }
         let multisets: MultisetMixture<C> = accumulate(self, budget)?;
-        multisets.outcomes().try_for_each(|(values, chance)| take(values, chance))
+        multisets
+            .outcomes()
+            .try_for_each(|(values, chance)| take(values, chance))
     }
 
     /// The kept values, if no die is random.
     pub(super) fn certain_values(&self) -> Option<Multiset> {
-        Some(self.certain_dice()?.iter().map(|dice| ValueCount { value: dice.value, count: dice.count }).collect())
+        Some(
+            self.certain_dice()?
+                .iter()
+                .map(|dice| ValueCount {
+                    value: dice.value,
+                    count: dice.count,
+                })
+                .collect(),
+        )
     }
 
     /// The kept dice in ascending order, if no die is random.
     fn certain_dice(&self) -> Option<SmallVec<[KeptDice; 8]>> {
         let mut sorted = SmallVec::<[KeptDice; 8]>::new();
         for group in &self.groups {
-            sorted.push(KeptDice { value: group.die.certain()?, count: group.count, worth: group.worth });
+            sorted.push(KeptDice {
+                value: group.die.certain()?,
+                count: group.count,
+                worth: group.worth,
+            });
         }
         sorted.sort_by_key(|dice| dice.value);
         let mut below = 0;

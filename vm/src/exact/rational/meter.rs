@@ -24,7 +24,9 @@ pub(in crate::exact) mod cost {
     }
 
     pub fn product(left_words: u64, right_words: u64) -> u64 {
-        sum(left_words.saturating_add(2).saturating_mul(right_words.saturating_add(2)))
+        sum(left_words
+            .saturating_add(2)
+            .saturating_mul(right_words.saturating_add(2)))
     }
 
     /// A division, or writing a number out in decimal.
@@ -87,10 +89,17 @@ pub(in crate::exact) fn affords(work: u64, words: u64) -> bool {
         if meter.exhausted.get().is_some() {
             return false;
         }
-        meter.work_done.set(meter.work_done.get().saturating_add(work));
+        meter
+            .work_done
+            .set(meter.work_done.get().saturating_add(work));
         if meter.work_done.get() > meter.work_allowed.get() {
             meter.exhausted.set(Some(Resource::Work));
-        } else if meter.bytes_held.get().saturating_add(words.saturating_mul(8)) > meter.bytes_allowed.get() {
+        } else if meter
+            .bytes_held
+            .get()
+            .saturating_add(words.saturating_mul(8))
+            > meter.bytes_allowed.get()
+        {
             meter.exhausted.set(Some(Resource::Memory));
         }
         meter.exhausted.get().is_none()
@@ -130,7 +139,11 @@ impl Drop for Held {
 pub(super) fn product(left: &BigUint, right: &BigUint) -> Option<BigUint> {
     let left_words = words(left);
     let right_words = words(right);
-    affords(cost::product(left_words, right_words), left_words + right_words).then(|| left * right)
+    affords(
+        cost::product(left_words, right_words),
+        left_words + right_words,
+    )
+    .then(|| left * right)
 }
 
 /// The power, if the meter affords it.

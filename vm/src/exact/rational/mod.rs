@@ -42,7 +42,9 @@ pub(super) struct Scaled {
 impl PartialEq for Scaled {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
-            || meter::affords(words(&self.count), 0) && self.count == other.count && self.scale == other.scale
+            || meter::affords(words(&self.count), 0)
+                && self.count == other.count
+                && self.scale == other.scale
     }
 }
 
@@ -56,7 +58,11 @@ impl Rational {
         if count.is_zero() {
             return Self::Zero;
         }
-        Self::Scaled(Rc::new(Scaled { held: hold(&count), count, scale }))
+        Self::Scaled(Rc::new(Scaled {
+            held: hold(&count),
+            count,
+            scale,
+        }))
     }
 
     /// What `work` gives. If the meter has run out, anything above 0 will do.
@@ -97,7 +103,10 @@ impl Rational {
             *self = Self::new(count.clone(), scale.clone());
         } else if own_scale != scale {
             let unit = own_scale.common(scale)?;
-            *self = Self::new(self.count_at(&unit)? + meter::product(count, &scale.in_units_of(&unit)?)?, unit);
+            *self = Self::new(
+                self.count_at(&unit)? + meter::product(count, &scale.in_units_of(&unit)?)?,
+                unit,
+            );
         } else if let Self::Scaled(shared) = self
             && let Some(own) = Rc::get_mut(shared)
         {
@@ -112,16 +121,26 @@ impl Rational {
     /// Neighbours mostly have one scale, so the way to a common one is worked out once for each run of them.
     fn try_add_scaled(sums: &mut [Self], chances: &[Self], weight: &Self) -> Option<()> {
         let mut known: Option<Conversion> = None;
-        for (sum, chance) in sums.iter_mut().zip(chances).filter(|(_, chance)| chance.is_possible()) {
+        for (sum, chance) in sums
+            .iter_mut()
+            .zip(chances)
+            .filter(|(_, chance)| chance.is_possible())
+        {
             let (count, scale) = chance.parts();
             let conversion = match known.take() {
                 Some(known) if known.suits(sum, scale) => known,
                 Some(_) | None => Conversion::new(sum, scale, weight)?,
             };
             if sum.is_possible() && !conversion.sum_factor.is_one() {
-                *sum = Self::new(meter::product(sum.parts().0, &conversion.sum_factor)?, conversion.unit.clone());
+                *sum = Self::new(
+                    meter::product(sum.parts().0, &conversion.sum_factor)?,
+                    conversion.unit.clone(),
+                );
             }
-            sum.add_parts(&meter::product(count, &conversion.chance_factor)?, &conversion.unit)?;
+            sum.add_parts(
+                &meter::product(count, &conversion.chance_factor)?,
+                &conversion.unit,
+            )?;
             known = Some(conversion);
         }
         Some(())
@@ -137,7 +156,8 @@ impl Rational {
             // Each copy of the base cancels what it can. Once one cancels nothing, nor will the rest.
             let mut copies = exponent.unsigned_abs();
             while copies > 0 {
-                let work = 2 * cost::quotient(words(&numerator), words(base)) + cost::gcd(base.bits());
+                let work =
+                    2 * cost::quotient(words(&numerator), words(base)) + cost::gcd(base.bits());
                 meter::affords(work, 0).then_some(())?;
                 let shared = (&numerator % base).gcd(base);
                 if shared.is_one() {
@@ -154,7 +174,9 @@ impl Rational {
 
     /// A multiple of the denominators of all the `fractions`.
     pub fn common_denominator(mut fractions: impl Iterator<Item = Self>) -> Option<BigUint> {
-        let unit = fractions.try_fold(CommonDenominator::ONE, |unit, fraction| unit.common(fraction.parts().1))?;
+        let unit = fractions.try_fold(CommonDenominator::ONE, |unit, fraction| {
+            unit.common(fraction.parts().1)
+        })?;
         Self::One.count_at(&unit)
     }
 }
@@ -179,12 +201,19 @@ impl Conversion {
         let unit = from.common(&weighted)?;
         let sum_factor = from.in_units_of(&unit)?;
         let chance_factor = meter::product(weight_count, &weighted.in_units_of(&unit)?)?;
-        Some(Self { sum_scale, chance_scale: chance_scale.clone(), unit, sum_factor, chance_factor })
+        Some(Self {
+            sum_scale,
+            chance_scale: chance_scale.clone(),
+            unit,
+            sum_factor,
+            chance_factor,
+        })
     }
 
     #[inline]
     fn suits(&self, sum: &Rational, chance_scale: &CommonDenominator) -> bool {
-        self.chance_scale == *chance_scale && (!sum.is_possible() || self.sum_scale.as_ref() == Some(sum.parts().1))
+        self.chance_scale == *chance_scale
+            && (!sum.is_possible() || self.sum_scale.as_ref() == Some(sum.parts().1))
     }
 }
 
@@ -209,10 +238,15 @@ impl Chance for Rational {
 
     fn to_f64(&self) -> f64 {
         let (count, scale) = self.parts();
-        if !self.is_possible() || !meter::affords(cost::NUMBER * (1 + scale.powers().len() as u64), 0) {
+        if !self.is_possible()
+            || !meter::affords(cost::NUMBER * (1 + scale.powers().len() as u64), 0)
+        {
             return if self.is_possible() { 1.0 } else { 0.0 };
         }
-        let logs = scale.powers().iter().map(|power| log2(&power.base) * power.exponent as f64);
+        let logs = scale
+            .powers()
+            .iter()
+            .map(|power| log2(&power.base) * power.exponent as f64);
         libm::exp2(log2(count) + logs.sum::<f64>())
     }
 
@@ -234,9 +268,12 @@ impl Chance for Rational {
         match (self, factor) {
             (Self::Zero, _) | (_, Self::Zero) => Self::Zero,
             (Self::One, other) | (other, Self::One) => other.clone(),
-            (Self::Scaled(a), Self::Scaled(b)) => {
-                Self::metered(|| Some(Self::new(meter::product(&a.count, &b.count)?, a.scale.times(&b.scale)?)))
-            }
+            (Self::Scaled(a), Self::Scaled(b)) => Self::metered(|| {
+                Some(Self::new(
+                    meter::product(&a.count, &b.count)?,
+                    a.scale.times(&b.scale)?,
+                ))
+            }),
         }
     }
 
@@ -247,7 +284,8 @@ impl Chance for Rational {
         let (count, scale) = self.parts();
         Self::metered(|| {
             let scale = scale.over(&divisor.as_scale()?)?;
-            meter::affords(cost::sum(words(count)), words(count)).then(|| Self::new(count.clone(), scale))
+            meter::affords(cost::sum(words(count)), words(count))
+                .then(|| Self::new(count.clone(), scale))
         })
     }
 
@@ -260,7 +298,10 @@ impl Chance for Rational {
             Some(if remainder.is_zero() {
                 Self::new(quotient, scale.clone())
             } else {
-                Self::new(product, scale.over(&CommonDenominator::of(&denominator.into())?)?)
+                Self::new(
+                    product,
+                    scale.over(&CommonDenominator::of(&denominator.into())?)?,
+                )
             })
         })
     }
@@ -278,7 +319,10 @@ impl Chance for Rational {
     fn complement(&self) -> Self {
         Self::metered(|| {
             let unit = self.parts().1.common(&CommonDenominator::ONE)?;
-            Some(Self::new(Self::One.count_at(&unit)? - self.count_at(&unit)?, unit))
+            Some(Self::new(
+                Self::One.count_at(&unit)? - self.count_at(&unit)?,
+                unit,
+            ))
         })
     }
 
@@ -297,6 +341,10 @@ impl Chance for Rational {
 
 /// Of a `number` above 0, from its first two words.
 fn log2(number: &BigUint) -> f64 {
-    let first_words = number.iter_u64_digits().rev().take(2).fold(0.0, |high, word| high * WORD + word as f64);
+    let first_words = number
+        .iter_u64_digits()
+        .rev()
+        .take(2)
+        .fold(0.0, |high, word| high * WORD + word as f64);
     libm::log2(first_words) + 64.0 * words(number).saturating_sub(2) as f64
 }

@@ -48,7 +48,10 @@ impl CommonDenominator {
         }
         meter::affords(4 * cost::sum(words(number)), words(number)).then_some(())?;
         let Some(mut rest) = number.to_u64() else {
-            return Some(Self::new(vec![Power { base: number.clone(), exponent: 1 }]));
+            return Some(Self::new(vec![Power {
+                base: number.clone(),
+                exponent: 1,
+            }]));
         };
         let mut powers = Vec::new();
         for prime in SMALL_PRIMES {
@@ -57,9 +60,15 @@ impl CommonDenominator {
                 rest = rest / prime;
                 exponent = exponent + 1;
             }
-            powers.extend((exponent > 0).then(|| Power { base: prime.into(), exponent }));
+            powers.extend((exponent > 0).then(|| Power {
+                base: prime.into(),
+                exponent,
+            }));
         }
-        powers.extend((rest > 1).then(|| Power { base: rest.into(), exponent: 1 }));
+        powers.extend((rest > 1).then(|| Power {
+            base: rest.into(),
+            exponent: 1,
+        }));
         Some(Self::new(powers))
     }
 
@@ -82,14 +91,22 @@ impl CommonDenominator {
     }
 
     pub fn power(&self, exponent: u64) -> Option<Self> {
-        self.merge(&Self::ONE, |own, _| own.saturating_mul(exponent.try_into().unwrap_or(i64::MAX)))
+        self.merge(&Self::ONE, |own, _| {
+            own.saturating_mul(exponent.try_into().unwrap_or(i64::MAX))
+        })
     }
 
     /// The largest scale of which both are plainly whole multiples.
     pub fn common(&self, other: &Self) -> Option<Self> {
         let common = self.merge(other, i64::min)?;
         // Sharing saves memory, and makes the next comparison quick.
-        Some([self, other].into_iter().find(|&known| *known == common).cloned().unwrap_or(common))
+        Some(
+            [self, other]
+                .into_iter()
+                .find(|&known| *known == common)
+                .cloned()
+                .unwrap_or(common),
+        )
     }
 
     /// How many times `unit` goes into this. It must be [common](Self::common) to this and some other.
@@ -97,7 +114,11 @@ impl CommonDenominator {
         let mut product = BigUint::one();
         for (base, own, units) in self.beside(unit).filter(|(_, own, units)| own > units) {
             let power = meter::power(base, own.abs_diff(units))?;
-            product = if product.is_one() { power } else { meter::product(&product, &power)? };
+            product = if product.is_one() {
+                power
+            } else {
+                meter::product(&product, &power)?
+            };
         }
         Some(product)
     }
@@ -106,10 +127,23 @@ impl CommonDenominator {
     fn merge(&self, other: &Self, join: impl Fn(i64, i64) -> i64) -> Option<Self> {
         let size = size_in_words(self.powers()) + size_in_words(other.powers());
         let count = self.powers().len() + other.powers().len();
-        meter::affords(cost::NUMBER + cost::sum(size) + cost::POWER * count as u64, size).then_some(())?;
-        let joined = self.beside(other).map(|(base, own, others)| (base, join(own, others)));
+        meter::affords(
+            cost::NUMBER + cost::sum(size) + cost::POWER * count as u64,
+            size,
+        )
+        .then_some(())?;
+        let joined = self
+            .beside(other)
+            .map(|(base, own, others)| (base, join(own, others)));
         let powers = joined.filter(|&(_, exponent)| exponent != 0);
-        Some(Self::new(powers.map(|(base, exponent)| Power { base: base.clone(), exponent }).collect()))
+        Some(Self::new(
+            powers
+                .map(|(base, exponent)| Power {
+                    base: base.clone(),
+                    exponent,
+                })
+                .collect(),
+        ))
     }
 
     /// Each base of either, with its exponent in this and in the `other`.
@@ -122,8 +156,16 @@ impl CommonDenominator {
                 (Some(_), None) => Ordering::Less,
                 (None, _) => Ordering::Greater,
             };
-            let own = if order.is_le() { left.split_off_first() } else { None };
-            let others = if order.is_ge() { right.split_off_first() } else { None };
+            let own = if order.is_le() {
+                left.split_off_first()
+            } else {
+                None
+            };
+            let others = if order.is_ge() {
+                right.split_off_first()
+            } else {
+                None
+            };
             let exponent = |power: Option<&Power>| power.map_or(0, |power| power.exponent);
             Some((&own.or(others)?.base, exponent(own), exponent(others)))
         })
@@ -131,5 +173,8 @@ impl CommonDenominator {
 }
 
 fn size_in_words(powers: &[Power]) -> u64 {
-    powers.iter().map(|power| WORDS_PER_POWER + words(&power.base)).sum()
+    powers
+        .iter()
+        .map(|power| WORDS_PER_POWER + words(&power.base))
+        .sum()
 }

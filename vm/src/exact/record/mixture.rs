@@ -21,12 +21,21 @@ pub(super) struct RowChances<'b, C> {
 
 /// Its place on the list counts three times: once to stand, once to grow the list, and once to sort it.
 fn bytes_of<C>(row: &Row) -> usize {
-    3 * size_of::<(Row, C)>() + if row.spilled() { row.capacity() * size_of::<i64>() } else { 0 }
+    3 * size_of::<(Row, C)>()
+        + if row.spilled() {
+            row.capacity() * size_of::<i64>()
+        } else {
+            0
+        }
 }
 
 impl<'b, C: Chance> RowChances<'b, C> {
     pub fn new(budget: &'b Budget) -> Self {
-        Self { rows: Vec::new(), budget, memory: Reservation::empty(budget) }
+        Self {
+            rows: Vec::new(),
+            budget,
+            memory: Reservation::empty(budget),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -38,7 +47,8 @@ impl<'b, C: Chance> RowChances<'b, C> {
     }
 
     pub fn push(&mut self, row: Row, chance: C) -> Fallible<()> {
-        self.budget.charge(price::ROW + price::ELEMENT * row.len() as u64, 1)?;
+        self.budget
+            .charge(price::ROW + price::ELEMENT * row.len() as u64, 1)?;
         if chance.is_possible() {
             self.memory.grow(1, bytes_of::<C>(&row))?;
             self.rows.push((row, chance));
@@ -47,17 +57,25 @@ impl<'b, C: Chance> RowChances<'b, C> {
     }
 
     /// Gives every row one more field, which is independent of the others and has these `outcomes`.
-    pub fn append_each<F: AsRef<[i64]>>(&mut self, outcomes: impl Iterator<Item = (F, C)> + Clone) -> Fallible<()> {
+    pub fn append_each<F: AsRef<[i64]>>(
+        &mut self,
+        outcomes: impl Iterator<Item = (F, C)> + Clone,
+    ) -> Fallible<()> {
         let count = outcomes.clone().count();
         if let (1, Some((field, _))) = (count, outcomes.clone().next()) {
             // In place, so that a record of many certain fields takes linear time.
             let words = self.rows.len() * field.as_ref().len();
             self.budget.charge(words, price::ELEMENT)?;
             self.memory.grow(words, 2 * size_of::<i64>())?;
-            self.rows.iter_mut().for_each(|(row, _)| row.extend_from_slice(field.as_ref()));
+            self.rows
+                .iter_mut()
+                .for_each(|(row, _)| row.extend_from_slice(field.as_ref()));
             return Ok(());
         }
-        self.budget.check_memory(self.rows.len() as u64 * count as u64, bytes_of::<C>(&Row::new()))?;
+        self.budget.check_memory(
+            self.rows.len() as u64 * count as u64,
+            bytes_of::<C>(&Row::new()),
+        )?;
         let mut longer = Self::new(self.budget);
         for (row, chance) in self.iter() {
             for (field, share) in outcomes.clone() {
@@ -71,9 +89,14 @@ impl<'b, C: Chance> RowChances<'b, C> {
     }
 
     fn merge_equal(&mut self) -> Fallible<()> {
-        let Some(depth @ 1..) = self.rows.len().checked_ilog2() else { return Ok(()) };
+        let Some(depth @ 1..) = self.rows.len().checked_ilog2() else {
+            return Ok(());
+        };
         let words: usize = self.rows.iter().map(|(row, _)| row.len()).sum();
-        self.budget.charge(self.rows.len() as u64 * price::ELEMENT + words as u64, depth.into())?;
+        self.budget.charge(
+            self.rows.len() as u64 * price::ELEMENT + words as u64,
+            depth.into(),
+        )?;
         // The sort is stable, so the chances of one row are summed in the order in which they came.
         self.rows.sort_by(|(a, _), (b, _)| a.as_slice().cmp(b));
         self.rows.dedup_by(|(row, chance), (earlier, sum)| {
@@ -84,7 +107,13 @@ impl<'b, C: Chance> RowChances<'b, C> {
             is_same
         });
         self.memory = Reservation::empty(self.budget);
-        self.memory.grow(self.rows.iter().map(|(row, _)| bytes_of::<C>(row)).sum::<usize>(), 1)
+        self.memory.grow(
+            self.rows
+                .iter()
+                .map(|(row, _)| bytes_of::<C>(row))
+                .sum::<usize>(),
+            1,
+        )
     }
 }
 
@@ -97,7 +126,11 @@ pub(in crate::exact) struct RecordMixture<'b, C> {
 
 impl<'b, C: Chance> RecordMixture<'b, C> {
     pub fn with_tail(tail: f64, budget: &'b Budget) -> Self {
-        Self { rows: RowChances::new(budget), merged: 0, tail }
+        Self {
+            rows: RowChances::new(budget),
+            merged: 0,
+            tail,
+        }
     }
 
     pub fn add_row(&mut self, row: Row, chance: C) -> Fallible<()> {
@@ -112,7 +145,9 @@ impl<'b, C: Chance> RecordMixture<'b, C> {
     /// Adds `record`, with each of its chances times `weight`.
     pub fn add(&mut self, record: &RecordDist<C>, weight: &C) -> Fallible<()> {
         self.tail += weight.weigh(record.tail);
-        record.outcomes().try_for_each(|(row, chance)| self.add_row(Row::from_slice(row), chance.times(weight)))
+        record
+            .outcomes()
+            .try_for_each(|(row, chance)| self.add_row(Row::from_slice(row), chance.times(weight)))
     }
 
     /// The distribution, or part of one if its chances add up to less than 1.
@@ -120,6 +155,9 @@ impl<'b, C: Chance> RecordMixture<'b, C> {
         self.rows.budget.charge(1, price::ROW)?;
         self.rows.merge_equal()?;
         self.rows.rows.shrink_to_fit();
-        Ok(RecordDist { rows: Rc::new(self.rows), tail: self.tail })
+        Ok(RecordDist {
+            rows: Rc::new(self.rows),
+            tail: self.tail,
+        })
     }
 }

@@ -27,7 +27,11 @@ pub(super) struct RecordDist<'b, C> {
 
 impl<'b, C: Chance> RecordDist<'b, C> {
     /// The record of these independent fields.
-    pub fn of(numbers: &[Dist<C>], pools: &[Rc<PoolDist<'b, C>>], budget: &'b Budget) -> Fallible<Self> {
+    pub fn of(
+        numbers: &[Dist<C>],
+        pools: &[Rc<PoolDist<'b, C>>],
+        budget: &'b Budget,
+    ) -> Fallible<Self> {
         let mut rows = RowChances::new(budget);
         let mut tail = 0.0;
         rows.push(Row::new(), C::ONE)?;
@@ -43,7 +47,10 @@ impl<'b, C: Chance> RecordDist<'b, C> {
             rows.append_each(field.outcomes())?;
             tail += field.tail;
         }
-        Ok(Self { rows: Rc::new(rows), tail })
+        Ok(Self {
+            rows: Rc::new(rows),
+            tail,
+        })
     }
 
     /// A record of so many `numbers`, which are certainly 0.
@@ -54,12 +61,18 @@ impl<'b, C: Chance> RecordDist<'b, C> {
     pub fn just(row: Row, budget: &'b Budget) -> Fallible<Self> {
         let mut rows = RowChances::new(budget);
         rows.push(row, C::ONE)?;
-        Ok(Self { rows: Rc::new(rows), tail: 0.0 })
+        Ok(Self {
+            rows: Rc::new(rows),
+            tail: 0.0,
+        })
     }
 
     /// The row, if there is only one.
     pub fn certain(&self) -> Option<&Row> {
-        self.outcomes().next().filter(|_| self.size() == 1 && self.tail == 0.0).map(|(row, _)| row)
+        self.outcomes()
+            .next()
+            .filter(|_| self.size() == 1 && self.tail == 0.0)
+            .map(|(row, _)| row)
     }
 
     /// The chance that was cut off.
@@ -78,7 +91,11 @@ impl<'b, C: Chance> RecordDist<'b, C> {
     }
 
     /// The distribution of a function of this record.
-    pub fn map(&self, budget: &'b Budget, change: impl Fn(&Row) -> Fallible<Row>) -> Fallible<Self> {
+    pub fn map(
+        &self,
+        budget: &'b Budget,
+        change: impl Fn(&Row) -> Fallible<Row>,
+    ) -> Fallible<Self> {
         let mut mixture = RecordMixture::with_tail(self.tail, budget);
         for (row, chance) in self.outcomes() {
             budget.charge(row.len(), price::ELEMENT)?;
@@ -89,7 +106,8 @@ impl<'b, C: Chance> RecordDist<'b, C> {
 
     pub fn first_number(&self, budget: &'b Budget) -> Fallible<Dist<'b, C>> {
         let mut mixture = Mixture::with_tail(self.tail, budget);
-        self.outcomes().try_for_each(|(row, chance)| mixture.add_value(row[0], chance))?;
+        self.outcomes()
+            .try_for_each(|(row, chance)| mixture.add_value(row[0], chance))?;
         mixture.finish()
     }
 
@@ -103,7 +121,11 @@ impl<'b, C: Chance> RecordDist<'b, C> {
         budget.check_work(self.size() as u128 * other.size() as u128, price::ROW)?;
         let mut sums = RecordMixture::with_tail(self.tail + other.tail, budget);
         // Adding one row to all of the longer list keeps them in order, so they are quick to merge.
-        let (longer, shorter) = if self.size() >= other.size() { (self, other) } else { (other, self) };
+        let (longer, shorter) = if self.size() >= other.size() {
+            (self, other)
+        } else {
+            (other, self)
+        };
         for (shift, shift_chance) in shorter.outcomes() {
             for (row, chance) in longer.outcomes() {
                 let mut sum = Row::from_slice(row);
@@ -119,7 +141,11 @@ impl<'b, C: Chance> RecordDist<'b, C> {
     /// The sum of `count` independent copies of a record of numbers. There is at least one.
     pub fn sum_of(&self, count: u64, budget: &'b Budget) -> Fallible<Self> {
         if let Some(row) = self.certain() {
-            let times = |&value: &i64| value.checked_mul(count as i64).ok_or_else(Problem::overflow);
+            let times = |&value: &i64| {
+                value
+                    .checked_mul(count as i64)
+                    .ok_or_else(Problem::overflow)
+            };
             return Self::just(row.iter().map(times).collect::<Fallible<_>>()?, budget);
         }
         // One at a time: with two fields, twice the copies have four times the rows, so doubling is slower.

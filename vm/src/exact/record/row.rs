@@ -39,14 +39,22 @@ impl<'r> RowFields<'r> {
 
     pub fn pools(self) -> impl Iterator<Item = Multiset> {
         self.written_pools().map(|written| {
-            written[1..].chunks_exact(2).map(|pair| ValueCount { value: pair[0], count: pair[1] as u64 }).collect()
+            written[1..]
+                .chunks_exact(2)
+                .map(|pair| ValueCount {
+                    value: pair[0],
+                    count: pair[1] as u64,
+                })
+                .collect()
         })
     }
 
     /// The row with 0 for each number, and nothing in each pool, whose place is not wanted.
     pub fn only(self, wants_number: impl Fn(u16) -> bool, wants_pool: impl Fn(u16) -> bool) -> Row {
         let numbers = self.numbers.iter().zip(0..=u16::MAX);
-        let mut row: Row = numbers.map(|(&number, place)| if wants_number(place) { number } else { 0 }).collect();
+        let mut row: Row = numbers
+            .map(|(&number, place)| if wants_number(place) { number } else { 0 })
+            .collect();
         for (written, place) in self.written_pools().zip(0..=u16::MAX) {
             row.extend_from_slice(if wants_pool(place) { written } else { &[0] });
         }

@@ -18,9 +18,17 @@ pub(super) fn apply<'b, C: Chance>(
     let trigger = rule.trigger(pool.faces.as_ref()).into();
     replace_groups(pool, budget, |group| {
         let mut result = PoolDist::with_tail(group.tail(), budget);
-        for_each_split(group, &trigger, budget, |GroupSplit { chance, misses, hit, hits }| {
-            result.push(chance, misses.with(hit, 2 * hits))
-        })?;
+        for_each_split(
+            group,
+            &trigger,
+            budget,
+            |GroupSplit {
+                 chance,
+                 misses,
+                 hit,
+                 hits,
+             }| { result.push(chance, misses.with(hit, 2 * hits)) },
+        )?;
         Ok(result)
     })
 }

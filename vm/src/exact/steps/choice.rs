@@ -15,7 +15,11 @@ pub(super) fn filter<'b, C: Chance>(
     pool: &GroupedPool<'b, C>,
     budget: &'b Budget,
 ) -> Fallible<PoolDist<'b, C>> {
-    let Filter { choice, keeps, scale: _ } = rule;
+    let Filter {
+        choice,
+        keeps,
+        scale: _,
+    } = rule;
     let values = rule.values();
     if choice.has_ranks() {
         return by_rank(choice, &values, pool, budget, |all, picked| {
@@ -24,9 +28,26 @@ pub(super) fn filter<'b, C: Chance>(
     }
     replace_groups(pool, budget, |group| {
         let mut result = PoolDist::with_tail(group.tail(), budget);
-        for_each_split(group, &values, budget, |GroupSplit { chance, misses, hit, hits }| {
-            result.push(chance, if *keeps { GroupedPool::default().with(hit, hits) } else { misses })
-        })?;
+        for_each_split(
+            group,
+            &values,
+            budget,
+            |GroupSplit {
+                 chance,
+                 misses,
+                 hit,
+                 hits,
+             }| {
+                result.push(
+                    chance,
+                    if *keeps {
+                        GroupedPool::default().with(hit, hits)
+                    } else {
+                        misses
+                    },
+                )
+            },
+        )?;
         Ok(result)
     })
 }
@@ -47,7 +68,14 @@ pub(super) fn by_rank<'b, C: Chance>(
             let as_lowest = u64::from(choice.lowest).saturating_sub(below);
             below += count;
             let as_highest = u64::from(choice.highest).saturating_sub(size - below);
-            ValueCount { value, count: if values.passes(value) { count } else { as_lowest.max(as_highest).min(count) } }
+            ValueCount {
+                value,
+                count: if values.passes(value) {
+                    count
+                } else {
+                    as_lowest.max(as_highest).min(count)
+                },
+            }
         });
         result.push(chance, change(all, picked.collect()))
     })?;

@@ -18,17 +18,28 @@ pub(super) fn apply<'b, C: Chance>(
 ) -> Fallible<PoolDist<'b, C>> {
     let rule = landing.on(faces);
     let fresh = Dist::of_faces(faces, budget)?;
-    let standing = fresh.given_that(|face| !rule.refused.passes(face), budget)?.expect("the step was checked").dist;
+    let standing = fresh
+        .given_that(|face| !rule.refused.passes(face), budget)?
+        .expect("the step was checked")
+        .dist;
     let reroll = |die: &Dist<'b, C>| {
-        die.replace_where(&rule.refused, budget, |_| Ok(standing.clone()))?.replace_where(
-            &rule.refused_once,
-            budget,
-            |_| Ok(standing.clone()),
-        )
+        die.replace_where(&rule.refused, budget, |_| Ok(standing.clone()))?
+            .replace_where(&rule.refused_once, budget, |_| Ok(standing.clone()))
     };
     let rerolled = pool.clone().map_dice(reroll)?;
-    let Some(Explode { when: _, extras, penetrates }) = landing.explosion() else {
+    let Some(Explode {
+        when: _,
+        extras,
+        penetrates,
+    }) = landing.explosion()
+    else {
         return PoolDist::just(rerolled, budget);
     };
-    ExtraDie::new(reroll(&fresh)?, rule.explodes.into(), penetrates.into(), budget)?.explode(&rerolled, extras)
+    ExtraDie::new(
+        reroll(&fresh)?,
+        rule.explodes.into(),
+        penetrates.into(),
+        budget,
+    )?
+    .explode(&rerolled, extras)
 }

@@ -39,20 +39,38 @@ pub(super) fn apply<'b, C: Chance>(
         })?,
         Step::Map(map) => map_values(map, pool, budget)?,
         Step::Select(selection) => pool.map(|case| {
-            Ok(GroupedPool { kept: selection.narrow(case.kept.clone()), is_exchangeable: false, ..case })
+            Ok(GroupedPool {
+                kept: selection.narrow(case.kept.clone()),
+                is_exchangeable: false,
+                ..case
+            })
         })?,
-        Step::Score(score @ Score { success: _, failure: _, must_be_possible: _ }) => pool.map(|case| {
+        Step::Score(
+            score @ Score {
+                success: _,
+                failure: _,
+                must_be_possible: _,
+            },
+        ) => pool.map(|case| {
             let scoring = score.on(case.faces.as_ref());
             Ok(case.scored(scoring))
         })?,
         Step::Subtracted => pool.map(|mut case| {
-            case.groups.iter_mut().for_each(|group| group.worth.subtracted = true);
+            case.groups
+                .iter_mut()
+                .for_each(|group| group.worth.subtracted = true);
             Ok(case)
         })?,
-        Step::Show(Show::Sort(Sort { descending: _ })) => {
-            pool.map(|case| Ok(GroupedPool { is_exchangeable: false, ..case }))?
-        }
-        Step::Show(Show::Mark(Mark { when: _, success: _ })) => pool.map(Ok)?,
+        Step::Show(Show::Sort(Sort { descending: _ })) => pool.map(|case| {
+            Ok(GroupedPool {
+                is_exchangeable: false,
+                ..case
+            })
+        })?,
+        Step::Show(Show::Mark(Mark {
+            when: _,
+            success: _,
+        })) => pool.map(Ok)?,
     })
 }
 
@@ -88,7 +106,11 @@ fn apply_draw<'b, C: Chance>(
     })
 }
 
-fn map_values<'b, C: Chance>(map: &Map, pool: &PoolDist<'b, C>, budget: &'b Budget) -> Fallible<PoolDist<'b, C>> {
+fn map_values<'b, C: Chance>(
+    map: &Map,
+    pool: &PoolDist<'b, C>,
+    budget: &'b Budget,
+) -> Fallible<PoolDist<'b, C>> {
     let keeps_faces = Step::Map(*map).properties().keeps_faces;
     let change = |mut case: GroupedPool<'b, C>| {
         if !keeps_faces {

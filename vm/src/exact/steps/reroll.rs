@@ -37,9 +37,16 @@ fn replace<'b, C: Chance>(
     budget: &'b Budget,
 ) -> Fallible<PoolDist<'b, C>> {
     let fresh = Dist::of_faces(&replacement.faces, budget)?;
-    let accepted = fresh.given(replacement.refused.opposite(), budget)?.expect("the step was checked").dist;
-    let rerolled = pool
-        .clone()
-        .map_dice(|die| die.replace_where(&replacement.trigger.into(), budget, |_| Ok(accepted.clone())))?;
+    let accepted = fresh
+        .given(replacement.refused.opposite(), budget)?
+        .expect("the step was checked")
+        .dist;
+    let rerolled = pool.clone().map_dice(|die| {
+        die.replace_where(
+            &replacement.trigger.into(),
+            budget,
+            |_| Ok(accepted.clone()),
+        )
+    })?;
     PoolDist::just(rerolled, budget)
 }

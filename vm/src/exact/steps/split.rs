@@ -28,13 +28,24 @@ pub(super) fn for_each_split<'b, C: Chance>(
     budget: &'b Budget,
     mut take: impl FnMut(GroupSplit<'_, 'b, C>) -> Fallible<()>,
 ) -> Fallible<()> {
-    let hit = group.die.given_that(|value| test.passes(value), budget)?.unwrap_or(Conditional::IMPOSSIBLE);
-    let miss = group.die.given_that(|value| !test.passes(value), budget)?.unwrap_or(Conditional::IMPOSSIBLE);
+    let hit = group
+        .die
+        .given_that(|value| test.passes(value), budget)?
+        .unwrap_or(Conditional::IMPOSSIBLE);
+    let miss = group
+        .die
+        .given_that(|value| !test.passes(value), budget)?
+        .unwrap_or(Conditional::IMPOSSIBLE);
     let mut counts = CountChances::default();
     counts.set_binomial(group.count, &hit.chance, &miss.chance, budget)?;
     for (hits, chance) in counts.outcomes() {
         let misses = GroupedPool::default().with(&miss.dist, group.count - hits);
-        take(GroupSplit { chance, misses, hit: &hit.dist, hits })?;
+        take(GroupSplit {
+            chance,
+            misses,
+            hit: &hit.dist,
+            hits,
+        })?;
     }
     Ok(())
 }
@@ -49,5 +60,10 @@ pub(super) fn replace_groups<'b, C: Chance>(
     for group in &pool.groups {
         joined = joined.join(&replace(group)?)?;
     }
-    joined.map(|case| Ok(GroupedPool { faces: pool.faces.clone(), ..case }))
+    joined.map(|case| {
+        Ok(GroupedPool {
+            faces: pool.faces.clone(),
+            ..case
+        })
+    })
 }

@@ -28,7 +28,13 @@ pub(super) fn apply<'b, C: Chance>(
     if once && !pool.is_exchangeable && pool.size() > 2 {
         return Err(Halt::NeedsOrder);
     }
-    let redraw = UniqueRedraw { trigger: rule.trigger(), once, fresh, faces, budget };
+    let redraw = UniqueRedraw {
+        trigger: rule.trigger(),
+        once,
+        fresh,
+        faces,
+        budget,
+    };
     let mut states = MultisetMixture::of_no_dice(budget)?;
     for group in &pool.groups {
         for _ in 0..group.count {
@@ -57,8 +63,15 @@ struct UniqueRedraw<'a, 'b, C> {
 
 impl<C: Chance> UniqueRedraw<'_, '_, C> {
     /// Shares `chance` among the multisets that `earlier` can become with one more `die`.
-    fn add_die(&self, die: &Dist<C>, earlier: &Multiset, chance: C, next: &mut MultisetMixture<C>) -> Fallible<()> {
-        self.budget.charge(die.size() + 2 * self.fresh.size(), price::OPERATION)?;
+    fn add_die(
+        &self,
+        die: &Dist<C>,
+        earlier: &Multiset,
+        chance: C,
+        next: &mut MultisetMixture<C>,
+    ) -> Fallible<()> {
+        self.budget
+            .charge(die.size() + 2 * self.fresh.size(), price::OPERATION)?;
         let clashes = |value: i64| self.trigger.passes(value) && earlier.contains(value);
 
         let mut clash_chance = C::ZERO;
@@ -66,14 +79,21 @@ impl<C: Chance> UniqueRedraw<'_, '_, C> {
             if clashes(value) {
                 clash_chance.add(&share);
             } else {
-                next.add_extended(earlier, ValueCount { value, count: 1 }, chance.times(&share))?;
+                next.add_extended(
+                    earlier,
+                    ValueCount { value, count: 1 },
+                    chance.times(&share),
+                )?;
             }
         }
         if !clash_chance.is_possible() {
             return Ok(());
         }
 
-        let accepted = self.fresh.outcomes().filter(|&(value, _)| self.once || !clashes(value));
+        let accepted = self
+            .fresh
+            .outcomes()
+            .filter(|&(value, _)| self.once || !clashes(value));
         let accepted_chance = C::sum(accepted.clone().map(|(_, share)| share));
         if !accepted_chance.is_possible() {
             return Err(too_few_faces(self.faces));
@@ -82,7 +102,10 @@ impl<C: Chance> UniqueRedraw<'_, '_, C> {
             next.add_extended(
                 earlier,
                 ValueCount { value, count: 1 },
-                chance.times(&clash_chance).times(&share).over(&accepted_chance),
+                chance
+                    .times(&clash_chance)
+                    .times(&share)
+                    .over(&accepted_chance),
             )?;
         }
         Ok(())

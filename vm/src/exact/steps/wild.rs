@@ -35,10 +35,14 @@ pub(super) fn apply<'b, C: Chance>(
     }
     let one_face = C::ratio(1, top as u64);
     let others = pool.emptied().with(&die, size - 1);
-    let others_but_best = GroupedPool { kept: 0..size.saturating_sub(2), ..others.clone() };
+    let others_but_best = GroupedPool {
+        kept: 0..size.saturating_sub(2),
+        ..others.clone()
+    };
     let others_but_best = PoolDist::just(others_but_best, budget)?.enumerated()?;
     // A wild die that is alone has no other die to take with it.
-    let with_wild_and_best_at = |value| others_but_best.map(|rest| Ok(rest.with(&Dist::Certain(value), size.min(2))));
+    let with_wild_and_best_at =
+        |value| others_but_best.map(|rest| Ok(rest.with(&Dist::Certain(value), size.min(2))));
     let mut result = PoolDist::with_tail(0.0, budget);
 
     let disaster = pool.emptied().with(&Dist::Certain(0), size);
@@ -48,7 +52,15 @@ pub(super) fn apply<'b, C: Chance>(
     result.add(&fumble, &one_face.times(&one_face.complement()))?;
     drop(fumble);
 
-    let between = if top > 2 { Test { low: 2, high: top - 1, inverted: false } } else { Test::NEVER };
+    let between = if top > 2 {
+        Test {
+            low: 2,
+            high: top - 1,
+            inverted: false,
+        }
+    } else {
+        Test::NEVER
+    };
     if let Some(ordinary) = die.given(between, budget)? {
         result.push(ordinary.chance, others.with(&ordinary.dist, 1))?;
     }
@@ -56,8 +68,12 @@ pub(super) fn apply<'b, C: Chance>(
     if explodes {
         let extra = ExtraDie::new(die.clone(), Test::equal_to(top).into(), 0, budget)?;
         let chain = extra.explode_group(&DiceGroup::new(Dist::Certain(top), 1))?;
-        let explosion =
-            chain.map(|chain| Ok(GroupedPool { faces: pool.faces.clone(), ..chain.with(&die, size - 1) }))?;
+        let explosion = chain.map(|chain| {
+            Ok(GroupedPool {
+                faces: pool.faces.clone(),
+                ..chain.with(&die, size - 1)
+            })
+        })?;
         result.add(&explosion, &one_face)?;
     } else {
         let boost = with_wild_and_best_at(top)?;

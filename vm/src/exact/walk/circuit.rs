@@ -29,11 +29,17 @@ impl WireBounds {
         if low < -LARGEST || high > LARGEST {
             return Err(Stop::Declined);
         }
-        Ok(Self { low: low as i64, high: high as i64 })
+        Ok(Self {
+            low: low as i64,
+            high: high as i64,
+        })
     }
 
     pub fn only(value: i64) -> Self {
-        Self { low: value, high: value }
+        Self {
+            low: value,
+            high: value,
+        }
     }
 
     /// How far the highest is above the lowest.
@@ -43,12 +49,18 @@ impl WireBounds {
 
     /// The least that covers both.
     pub fn hull(self, other: Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+        Self {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+        }
     }
 
     /// The part of these that is inside `other`, or else the end of `other` that is nearest.
     pub fn within(self, other: Self) -> Self {
-        Self { low: other.clamp(self.low), high: other.clamp(self.high) }
+        Self {
+            low: other.clamp(self.low),
+            high: other.clamp(self.high),
+        }
     }
 
     #[inline]
@@ -104,12 +116,21 @@ pub(super) enum Gate {
 impl Gate {
     pub fn for_each_input(&self, mut visit: impl FnMut(Wire)) {
         match *self {
-            Self::Count { source: _, faces: _ } | Self::Constant(_) => {}
-            Self::Sum { constant: _, ref terms } => terms.iter().for_each(|term| visit(term.wire)),
+            Self::Count {
+                source: _,
+                faces: _,
+            }
+            | Self::Constant(_) => {}
+            Self::Sum {
+                constant: _,
+                ref terms,
+            } => terms.iter().for_each(|term| visit(term.wire)),
             Self::Extreme(_, ref wires) => wires.iter().copied().for_each(visit),
             Self::Reaches(wire, _) => visit(wire),
             Self::Binary(_, left, right) => [left, right].into_iter().for_each(visit),
-            Self::Choose(bit, then, otherwise) => [bit, then, otherwise].into_iter().for_each(visit),
+            Self::Choose(bit, then, otherwise) => {
+                [bit, then, otherwise].into_iter().for_each(visit)
+            }
         }
     }
 }
@@ -125,7 +146,13 @@ pub(in crate::exact) struct Circuit<'b> {
 impl<'b> Circuit<'b> {
     pub fn new(budget: &'b Budget) -> Self {
         let memory = Reservation::empty(budget);
-        Self { gates: Vec::with_capacity(64), wires: HashMap::with_capacity(64), sources: Vec::new(), budget, memory }
+        Self {
+            gates: Vec::with_capacity(64),
+            wires: HashMap::with_capacity(64),
+            sources: Vec::new(),
+            budget,
+            memory,
+        }
     }
 
     pub(super) fn bounds(&self, wire: Wire) -> WireBounds {
@@ -136,20 +163,32 @@ impl<'b> Circuit<'b> {
     pub(super) fn add(&mut self, gate: Gate, bounds: WireBounds) -> Result<Wire, Stop> {
         let mut inputs = 0_u64;
         gate.for_each_input(|_| inputs += 1);
-        self.budget.charge(price::ROW + price::ELEMENT * inputs, 1)?;
+        self.budget
+            .charge(price::ROW + price::ELEMENT * inputs, 1)?;
         if let Gate::Sum { constant, terms } = &gate {
             // The terms may be added in any order.
-            let reach =
-                |term: &WeightedWire| self.bounds(term.wire).scaled(term.scale).map(i128::abs).into_iter().max();
-            let reach = terms.iter().filter_map(reach).fold(i128::from(*constant).abs(), i128::saturating_add);
+            let reach = |term: &WeightedWire| {
+                self.bounds(term.wire)
+                    .scaled(term.scale)
+                    .map(i128::abs)
+                    .into_iter()
+                    .max()
+            };
+            let reach = terms
+                .iter()
+                .filter_map(reach)
+                .fold(i128::from(*constant).abs(), i128::saturating_add);
             WireBounds::new(-reach, reach)?;
         }
         let next = Wire(self.gates.len().try_into().map_err(|_| Stop::Declined)?);
         let wire = *self.wires.entry(gate.clone()).or_insert(next);
         if wire == next {
             // Twice its place in the list and in the map, which grow.
-            self.memory
-                .grow(4 * size_of::<(Gate, WireBounds)>() as u64 + inputs * size_of::<WeightedWire>() as u64, 1)?;
+            self.memory.grow(
+                4 * size_of::<(Gate, WireBounds)>() as u64
+                    + inputs * size_of::<WeightedWire>() as u64,
+                1,
+            )?;
             self.gates.push((gate, bounds));
         }
         Ok(wire)

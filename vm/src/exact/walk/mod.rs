@@ -58,6 +58,10 @@ pub(super) enum Stop {
 impl From<Problem> for Stop {
     /// A roll's own error may be in a branch that is never taken. Listing the rolls finds that out.
     fn from(problem: Problem) -> Self {
-        if problem.kind() == crate::ErrorKind::Budget { Self::Refused(problem) } else { Self::Declined }
+        if problem.kind() == crate::ErrorKind::Budget {
+            Self::Refused(problem)
+        } else {
+            Self::Declined
+        }
     }
 }

@@ -41,7 +41,13 @@ pub(super) struct Rung {
 impl Number {
     /// A small constant, such as a count of dice.
     pub fn of(value: i64) -> Self {
-        Self { form: AffineForm::Sum { constant: value, terms: Terms::new() }, bounds: WireBounds::only(value) }
+        Self {
+            form: AffineForm::Sum {
+                constant: value,
+                terms: Terms::new(),
+            },
+            bounds: WireBounds::only(value),
+        }
     }
 
     /// Any constant that a circuit can hold.
@@ -73,7 +79,13 @@ impl Number {
         match &unsure[..] {
             [] => Self::of(low),
             [only] if (low, only.value) == (0, 1) => only.is_reached.clone(),
-            [.., top] => Self { bounds: WireBounds { low, high: top.value }, form: AffineForm::Ladder(unsure.into()) },
+            [.., top] => Self {
+                bounds: WireBounds {
+                    low,
+                    high: top.value,
+                },
+                form: AffineForm::Ladder(unsure.into()),
+            },
         }
     }
 
@@ -114,7 +126,13 @@ impl Circuit<'_> {
             return Ok(Number::of(bounds.low));
         }
         let wire = self.add(gate, bounds)?;
-        Ok(Number { form: AffineForm::Sum { constant: 0, terms: smallvec![WeightedWire { wire, scale: 1 }] }, bounds })
+        Ok(Number {
+            form: AffineForm::Sum {
+                constant: 0,
+                terms: smallvec![WeightedWire { wire, scale: 1 }],
+            },
+            bounds,
+        })
     }
 
     /// A wire that holds the `number`.
@@ -124,7 +142,13 @@ impl Circuit<'_> {
             AffineForm::Sum { constant, terms } => match (*constant, &terms[..]) {
                 (constant, []) => self.add(Gate::Constant(constant), number.bounds),
                 (0, &[WeightedWire { wire, scale: 1 }]) => Ok(wire),
-                (constant, terms) => self.add(Gate::Sum { constant, terms: terms.into() }, number.bounds),
+                (constant, terms) => self.add(
+                    Gate::Sum {
+                        constant,
+                        terms: terms.into(),
+                    },
+                    number.bounds,
+                ),
             },
         }
     }
@@ -134,17 +158,27 @@ impl Circuit<'_> {
         if number.certain().is_some() {
             return Ok(number.clone());
         }
-        let terms = smallvec![WeightedWire { wire: self.wire(number)?, scale: 1 }];
-        Ok(Number { form: AffineForm::Sum { constant: 0, terms }, bounds: number.bounds })
+        let terms = smallvec![WeightedWire {
+            wire: self.wire(number)?,
+            scale: 1
+        }];
+        Ok(Number {
+            form: AffineForm::Sum { constant: 0, terms },
+            bounds: number.bounds,
+        })
     }
 
     /// The sum of some numbers, each times a scale.
-    pub fn sum<'n>(&self, parts: impl IntoIterator<Item = (&'n Number, i64)>) -> Result<Number, Stop> {
+    pub fn sum<'n>(
+        &self,
+        parts: impl IntoIterator<Item = (&'n Number, i64)>,
+    ) -> Result<Number, Stop> {
         let mut sum = OpenSum::default();
         let mut low = 0_i128;
         let mut high = 0_i128;
         for (number, scale) in parts {
-            self.budget.charge(1 + number.term_count(), price::OPERATION)?;
+            self.budget
+                .charge(1 + number.term_count(), price::OPERATION)?;
             let [least, most] = number.bounds.scaled(scale);
             low = low + least;
             high = high + most;
@@ -171,11 +205,19 @@ impl Circuit<'_> {
             return Ok(Number::of((value <= low).into()));
         }
         match &number.form {
-            AffineForm::Ladder(rungs) => Ok(rungs[rungs.partition_point(|rung| rung.value < value)].is_reached.clone()),
-            AffineForm::Sum { constant: _, terms: _ } if low + 1 == high => self.minus(number, &Number::of(low)),
+            AffineForm::Ladder(rungs) => Ok(rungs
+                [rungs.partition_point(|rung| rung.value < value)]
+            .is_reached
+            .clone()),
+            AffineForm::Sum {
+                constant: _,
+                terms: _,
+            } if low + 1 == high => self.minus(number, &Number::of(low)),
             AffineForm::Sum { constant, terms: _ } => {
                 // Without its constant, the sum is shared by all the tests of it.
-                let wire = self.minus(number, &Number::of(*constant)).and_then(|rest| self.wire(&rest))?;
+                let wire = self
+                    .minus(number, &Number::of(*constant))
+                    .and_then(|rest| self.wire(&rest))?;
                 self.gate(Gate::Reaches(wire, value - constant), WireBounds::BIT)
             }
         }
@@ -183,7 +225,10 @@ impl Circuit<'_> {
 
     /// A rung for each value that the `number` may have, the lowest too.
     pub(super) fn rungs(&mut self, number: &Number) -> Result<Vec<Rung>, Stop> {
-        let mut all = vec![Rung { value: number.bounds.low, is_reached: Number::of(1) }];
+        let mut all = vec![Rung {
+            value: number.bounds.low,
+            is_reached: Number::of(1),
+        }];
         if let AffineForm::Ladder(rungs) = &number.form {
             self.budget.charge(rungs.len(), price::OPERATION)?;
             all.extend_from_slice(rungs);
@@ -191,7 +236,10 @@ impl Circuit<'_> {
         }
         self.reserve::<Rung>(number.bounds.span())?;
         for value in number.bounds.low + 1..=number.bounds.high {
-            all.push(Rung { value, is_reached: self.reaches(number, value)? });
+            all.push(Rung {
+                value,
+                is_reached: self.reaches(number, value)?,
+            });
         }
         Ok(all)
     }
@@ -217,7 +265,10 @@ impl OpenSum {
             AffineForm::Sum { constant, terms } => {
                 self.constant = self.constant.checked_add(constant.checked_mul(scale)?)?;
                 for &WeightedWire { wire, scale: own } in terms {
-                    self.terms.push(WeightedWire { wire, scale: own.checked_mul(scale)? });
+                    self.terms.push(WeightedWire {
+                        wire,
+                        scale: own.checked_mul(scale)?,
+                    });
                 }
             }
             AffineForm::Ladder(rungs) => {
@@ -237,15 +288,26 @@ impl OpenSum {
         self.terms.sort_unstable_by_key(|term| term.wire);
         let mut terms = Terms::new();
         for alike in self.terms.chunk_by(|a, b| a.wire == b.wire) {
-            let scale = alike.iter().try_fold(0, |sum, term| term.scale.checked_add(sum))?;
+            let scale = alike
+                .iter()
+                .try_fold(0, |sum, term| term.scale.checked_add(sum))?;
             if scale != 0 {
-                terms.push(WeightedWire { wire: alike[0].wire, scale });
+                terms.push(WeightedWire {
+                    wire: alike[0].wire,
+                    scale,
+                });
             }
         }
         Some(match (terms.is_empty(), bounds.span()) {
             (true, _) => Number::of(self.constant),
             (false, 0) => Number::of(bounds.low),
-            (false, _) => Number { form: AffineForm::Sum { constant: self.constant, terms }, bounds },
+            (false, _) => Number {
+                form: AffineForm::Sum {
+                    constant: self.constant,
+                    terms,
+                },
+                bounds,
+            },
         })
     }
 }

@@ -17,21 +17,39 @@ impl Circuit<'_> {
             Unary::Negate => negated,
             Unary::Abs => {
                 let larger = self.extreme(Extreme::Highest, &[number.clone(), negated])?;
-                larger.known_within(WireBounds { low: 0, high: i64::MAX })
+                larger.known_within(WireBounds {
+                    low: 0,
+                    high: i64::MAX,
+                })
             }
             Unary::NegateOdd => {
-                let is_odd = self.divided(Binary::Remainder, number, &Number::of(2))?.expect("2 is not 0");
+                let is_odd = self
+                    .divided(Binary::Remainder, number, &Number::of(2))?
+                    .expect("2 is not 0");
                 self.choose(&is_odd, &negated, number)?
             }
         }))
     }
 
-    pub fn binary(&mut self, operator: Binary, left: &Number, right: &Number) -> Result<Option<Number>, Stop> {
+    pub fn binary(
+        &mut self,
+        operator: Binary,
+        left: &Number,
+        right: &Number,
+    ) -> Result<Option<Number>, Stop> {
         match (left.certain(), right.certain()) {
-            (Some(left), Some(right)) => return operator.apply(left, right).ok().map(Number::checked).transpose(),
+            (Some(left), Some(right)) => {
+                return operator
+                    .apply(left, right)
+                    .ok()
+                    .map(Number::checked)
+                    .transpose();
+            }
             // A comparison reads just one or two rungs.
             _ if matches!(operator, Binary::Compare(_)) => {}
-            (None, Some(right)) if left.has_rungs() => return self.tabulated(left, |left| operator.apply(left, right)),
+            (None, Some(right)) if left.has_rungs() => {
+                return self.tabulated(left, |left| operator.apply(left, right));
+            }
             (Some(left), None) if right.has_rungs() => {
                 return self.tabulated(right, |right| operator.apply(left, right));
             }
@@ -50,11 +68,17 @@ impl Circuit<'_> {
     }
 
     /// A `function` of a number, from what it makes of each value.
-    fn tabulated(&mut self, number: &Number, function: impl Fn(i64) -> Fallible<i64>) -> Result<Option<Number>, Stop> {
+    fn tabulated(
+        &mut self,
+        number: &Number,
+        function: impl Fn(i64) -> Fallible<i64>,
+    ) -> Result<Option<Number>, Stop> {
         let mut rungs = self.rungs(number)?;
         let mut bounds = None;
         for rung in &mut rungs {
-            let Ok(value) = function(rung.value) else { return Ok(None) };
+            let Ok(value) = function(rung.value) else {
+                return Ok(None);
+            };
             let own = Number::checked(value)?.bounds;
             rung.value = value;
             bounds = Some(own.hull(bounds.unwrap_or(own)));
@@ -64,7 +88,12 @@ impl Circuit<'_> {
             return Ok(Some(Number::ladder(rungs)));
         }
         let below = [0].into_iter().chain(rungs.iter().map(|rung| rung.value));
-        let sum = self.sum(rungs.iter().zip(below).map(|(rung, below)| (&rung.is_reached, rung.value - below)))?;
+        let sum = self.sum(
+            rungs
+                .iter()
+                .zip(below)
+                .map(|(rung, below)| (&rung.is_reached, rung.value - below)),
+        )?;
         Ok(bounds.map(|bounds| sum.known_within(bounds)))
     }
 
@@ -88,13 +117,21 @@ impl Circuit<'_> {
     }
 
     /// A quotient or a remainder.
-    fn divided(&mut self, operator: Binary, dividend: &Number, divisor: &Number) -> Result<Option<Number>, Stop> {
+    fn divided(
+        &mut self,
+        operator: Binary,
+        dividend: &Number,
+        divisor: &Number,
+    ) -> Result<Option<Number>, Stop> {
         let WireBounds { low, high } = divisor.bounds;
         if low <= 0 && 0 <= high {
             return Ok(None);
         }
         let bounds = if operator == Binary::Remainder {
-            WireBounds { low: (low + 1).min(0), high: (high - 1).max(0) }
+            WireBounds {
+                low: (low + 1).min(0),
+                high: (high - 1).max(0),
+            }
         } else {
             // With a divisor of one sign, a quotient is at its ends where its operands are.
             let ends = |dividend| -> Fallible<WireBounds> {
@@ -108,13 +145,20 @@ impl Circuit<'_> {
     }
 
     /// 1 if the comparison holds, or else 0.
-    pub fn compare(&mut self, compare: Compare, left: &Number, right: &Number) -> Result<Number, Stop> {
+    pub fn compare(
+        &mut self,
+        compare: Compare,
+        left: &Number,
+        right: &Number,
+    ) -> Result<Number, Stop> {
         match compare {
             Compare::AtLeast => self.at_least(left, right),
             Compare::AtMost => self.at_least(right, left),
             Compare::Less => self.at_least(left, right).and_then(|bit| self.not(&bit)),
             Compare::Greater => self.at_least(right, left).and_then(|bit| self.not(&bit)),
-            Compare::NotEqual => self.compare(Compare::Equal, left, right).and_then(|bit| self.not(&bit)),
+            Compare::NotEqual => self
+                .compare(Compare::Equal, left, right)
+                .and_then(|bit| self.not(&bit)),
             Compare::Equal => {
                 let reaches = self.at_least(left, right)?;
                 let passes = self.compare(Compare::Greater, left, right)?;
@@ -131,7 +175,9 @@ impl Circuit<'_> {
             return self.reaches(right, left + 1).and_then(|bit| self.not(&bit));
         }
         if !(left.is_ladder() && right.is_ladder()) {
-            return self.minus(left, right).and_then(|lead| self.reaches(&lead, 0));
+            return self
+                .minus(left, right)
+                .and_then(|lead| self.reaches(&lead, 0));
         }
         // The left falls short if there is a rung that only the right reaches.
         let mut falls_short = Vec::new();
@@ -139,7 +185,8 @@ impl Circuit<'_> {
             let keeps_up = self.reaches(left, value)?;
             falls_short.push(self.choose(&keeps_up, &Number::of(0), &is_reached)?);
         }
-        self.extreme(Extreme::Highest, &falls_short).and_then(|bit| self.not(&bit))
+        self.extreme(Extreme::Highest, &falls_short)
+            .and_then(|bit| self.not(&bit))
     }
 
     pub(super) fn least(&mut self, left: &Number, right: &Number) -> Result<Number, Stop> {
@@ -153,15 +200,24 @@ impl Circuit<'_> {
     /// The highest or the lowest of one or more `numbers`.
     pub(super) fn extreme(&mut self, end: Extreme, numbers: &[Number]) -> Result<Number, Stop> {
         let better = |a: i64, b: i64| end.pick((a.min(b), a.max(b)));
-        let both =
-            |a: WireBounds, b: WireBounds| WireBounds { low: better(a.low, b.low), high: better(a.high, b.high) };
-        let bounds = numbers.iter().map(|number| number.bounds).reduce(both).expect("there is a number");
+        let both = |a: WireBounds, b: WireBounds| WireBounds {
+            low: better(a.low, b.low),
+            high: better(a.high, b.high),
+        };
+        let bounds = numbers
+            .iter()
+            .map(|number| number.bounds)
+            .reduce(both)
+            .expect("there is a number");
 
         // A number that can do no better than another is sure to does not matter.
         let worst = |it: WireBounds| end.pick((it.high, it.low));
         let best = |it: WireBounds| end.pick((it.low, it.high));
         let assured = worst(bounds);
-        let mut rivals: Vec<_> = numbers.iter().filter(|it| better(best(it.bounds), assured) != assured).collect();
+        let mut rivals: Vec<_> = numbers
+            .iter()
+            .filter(|it| better(best(it.bounds), assured) != assured)
+            .collect();
         let assured = Number::of(assured);
         if rivals.iter().all(|it| worst(it.bounds) != worst(bounds)) {
             rivals.push(&assured);
@@ -173,7 +229,10 @@ impl Circuit<'_> {
                 self.rung_by_rung([a, b], |circuit, bits| circuit.extreme(end, &bits))
             }
             _ => {
-                let mut wires = rivals.into_iter().map(|it| self.wire(it)).collect::<Result<Vec<_>, _>>()?;
+                let mut wires = rivals
+                    .into_iter()
+                    .map(|it| self.wire(it))
+                    .collect::<Result<Vec<_>, _>>()?;
                 wires.sort_unstable();
                 self.gate(Gate::Extreme(end, wires.into()), bounds)
             }
@@ -181,15 +240,26 @@ impl Circuit<'_> {
     }
 
     /// `then` where the `bit` is 1, and `otherwise` where it is 0.
-    pub fn choose(&mut self, bit: &Number, then: &Number, otherwise: &Number) -> Result<Number, Stop> {
+    pub fn choose(
+        &mut self,
+        bit: &Number,
+        then: &Number,
+        otherwise: &Number,
+    ) -> Result<Number, Stop> {
         match (bit.certain(), then.certain(), otherwise.certain()) {
             (Some(0), _, _) => Ok(otherwise.clone()),
             (Some(_), _, _) => Ok(then.clone()),
             (None, Some(1), Some(0)) => Ok(bit.clone()),
             (None, Some(0), Some(1)) => self.not(bit),
             _ if then == otherwise => Ok(then.clone()),
-            _ if then.is_ladder() && otherwise.is_ladder() && !(then.is_bit() && otherwise.is_bit()) => self
-                .rung_by_rung([then, otherwise], |circuit, [then, otherwise]| circuit.choose(bit, &then, &otherwise)),
+            _ if then.is_ladder()
+                && otherwise.is_ladder()
+                && !(then.is_bit() && otherwise.is_bit()) =>
+            {
+                self.rung_by_rung([then, otherwise], |circuit, [then, otherwise]| {
+                    circuit.choose(bit, &then, &otherwise)
+                })
+            }
             _ => {
                 let gate = Gate::Choose(self.wire(bit)?, self.wire(then)?, self.wire(otherwise)?);
                 self.gate(gate, then.bounds.hull(otherwise.bounds))

@@ -28,7 +28,13 @@ impl PackedStates {
     pub fn new() -> Self {
         let numbers = HashTable::new();
         let hasher = DefaultHashBuilder::default();
-        Self { fields: Vec::new(), words_each: 1, words: Vec::new(), numbers, hasher }
+        Self {
+            fields: Vec::new(),
+            words_each: 1,
+            words: Vec::new(),
+            numbers,
+            hasher,
+        }
     }
 
     /// Forgets its states, and makes ready for ones that hold the `carried` nodes.
@@ -45,7 +51,13 @@ impl PackedStates {
                 word = word + 1;
                 shift = 0;
             }
-            self.fields.push(BitField { node, low: bounds.low, word, shift, mask: u64::MAX >> (u64::BITS - bits) });
+            self.fields.push(BitField {
+                node,
+                low: bounds.low,
+                word,
+                shift,
+                mask: u64::MAX >> (u64::BITS - bits),
+            });
             shift += bits;
         }
         self.words_each = word + 1;
@@ -74,9 +86,19 @@ impl PackedStates {
         let state = &*state;
         let hasher = &self.hasher;
         let words_of = |number: &usize| &known[number * words_each..][..words_each];
-        let hash = |words: &[u64]| if let [only] = words { hasher.hash_one(only) } else { hasher.hash_one(words) };
+        let hash = |words: &[u64]| {
+            if let [only] = words {
+                hasher.hash_one(only)
+            } else {
+                hasher.hash_one(words)
+            }
+        };
         let is_same = |number: &usize| words_of(number).iter().eq(state);
-        *self.numbers.entry(hash(state), is_same, |number| hash(words_of(number))).or_insert(next).get()
+        *self
+            .numbers
+            .entry(hash(state), is_same, |number| hash(words_of(number)))
+            .or_insert(next)
+            .get()
     }
 
     /// Sets the `values` of the nodes that a state holds.

@@ -55,11 +55,25 @@ pub(in crate::exact) struct SymbolicPool {
 
 impl Circuit<'_> {
     /// A plain list of all the dice of some `sources`, and of some `items`.
-    pub fn pool(&mut self, sources: &[SourceId], mut items: Vec<Item>) -> Result<SymbolicPool, Stop> {
+    pub fn pool(
+        &mut self,
+        sources: &[SourceId],
+        mut items: Vec<Item>,
+    ) -> Result<SymbolicPool, Stop> {
         items.retain(|item| item.count.certain() != Some(0));
         self.reserve::<Item>(items.len() + sources.len() + 1)?;
-        let dice = Number::of(sources.iter().map(|&source| self.sources[source].size as i64).sum());
-        let length = self.sum(items.iter().map(|item| (&item.count, 1)).chain([(&dice, 1)]))?;
+        let dice = Number::of(
+            sources
+                .iter()
+                .map(|&source| self.sources[source].size as i64)
+                .sum(),
+        );
+        let length = self.sum(
+            items
+                .iter()
+                .map(|item| (&item.count, 1))
+                .chain([(&dice, 1)]),
+        )?;
         let sources = sources.into();
         let kind = DiceKind::Known(None);
         Ok(SymbolicPool {
@@ -73,21 +87,35 @@ impl Circuit<'_> {
     }
 
     /// A plain list of some `items`, which are no more than the elements of the `whole`.
-    pub fn part_of(&mut self, whole: &SymbolicPool, items: Vec<Item>) -> Result<SymbolicPool, Stop> {
+    pub fn part_of(
+        &mut self,
+        whole: &SymbolicPool,
+        items: Vec<Item>,
+    ) -> Result<SymbolicPool, Stop> {
         let mut part = self.pool(&[], items)?;
-        part.length = part.length.known_within(WireBounds { low: 0, high: whole.length.bounds.high });
+        part.length = part.length.known_within(WireBounds {
+            low: 0,
+            high: whole.length.bounds.high,
+        });
         Ok(part)
     }
 
     /// All the elements of the `pool`, those of its sources too.
     pub(super) fn items(&mut self, pool: &SymbolicPool) -> Result<Vec<Item>, Stop> {
-        let faces: usize = pool.sources.iter().map(|&source| self.sources[source].faces.len()).sum();
+        let faces: usize = pool
+            .sources
+            .iter()
+            .map(|&source| self.sources[source].faces.len())
+            .sum();
         self.reserve::<Item>(faces + pool.items.len())?;
         let mut items = pool.items.to_vec();
         for &source in &pool.sources {
             for place in 0..self.sources[source].faces.len() {
                 let value = Number::of(self.sources[source].faces[place]);
-                items.push(Item { value, count: self.count_of(source, place..place + 1)? });
+                items.push(Item {
+                    value,
+                    count: self.count_of(source, place..place + 1)?,
+                });
             }
         }
         Ok(items)
@@ -105,16 +133,27 @@ impl Circuit<'_> {
         counts.sort_by_key(|&(value, _)| std::cmp::Reverse(value));
         self.reserve::<SymbolicCount>(counts.len())?;
 
-        let within_pool = WireBounds { low: 0, high: pool.length.bounds.high };
+        let within_pool = WireBounds {
+            low: 0,
+            high: pool.length.bounds.high,
+        };
         let mut tallies = Vec::new();
         let mut running_count = Number::of(0);
         for alike in counts.chunk_by(|(a, _), (b, _)| a == b) {
-            let count = self.sum(alike.iter().map(|(_, count)| (count, 1)))?.known_within(within_pool);
-            running_count = self.sum([(&running_count, 1), (&count, 1)])?.known_within(within_pool);
+            let count = self
+                .sum(alike.iter().map(|(_, count)| (count, 1)))?
+                .known_within(within_pool);
+            running_count = self
+                .sum([(&running_count, 1), (&count, 1)])?
+                .known_within(within_pool);
             if running_count.term_count() > MAX_RUNNING_TERMS + pool.sources.len() {
                 running_count = self.shortened(&running_count)?;
             }
-            tallies.push(SymbolicCount { value: alike[0].0, count, running_count: running_count.clone() });
+            tallies.push(SymbolicCount {
+                value: alike[0].0,
+                count,
+                running_count: running_count.clone(),
+            });
         }
         if let (Some(lowest), Some(_)) = (tallies.last_mut(), pool.length.certain()) {
             lowest.running_count = pool.length.clone();
@@ -123,14 +162,20 @@ impl Circuit<'_> {
     }
 
     /// Adds to `counts` how many elements an item gives of each value that it may have.
-    fn spread(&mut self, Item { value, count }: Item, counts: &mut Vec<(i64, Number)>) -> Result<(), Stop> {
+    fn spread(
+        &mut self,
+        Item { value, count }: Item,
+        counts: &mut Vec<(i64, Number)>,
+    ) -> Result<(), Stop> {
         if let Some(value) = value.certain() {
             counts.push((value, count));
             return Ok(());
         }
         let mut passes = Number::of(0);
         for rung in self.rungs(&value)?.into_iter().rev() {
-            let is_there = self.minus(&rung.is_reached, &passes)?.known_within(WireBounds::BIT);
+            let is_there = self
+                .minus(&rung.is_reached, &passes)?
+                .known_within(WireBounds::BIT);
             self.reserve::<(i64, Number)>(2)?;
             counts.push((rung.value, self.times(&is_there, &count)?));
             passes = rung.is_reached;
@@ -139,7 +184,11 @@ impl Circuit<'_> {
     }
 
     /// The elements of both pools.
-    pub fn join(&mut self, left: &SymbolicPool, right: &SymbolicPool) -> Result<SymbolicPool, Stop> {
+    pub fn join(
+        &mut self,
+        left: &SymbolicPool,
+        right: &SymbolicPool,
+    ) -> Result<SymbolicPool, Stop> {
         let sources = [&left.sources[..], &right.sources[..]].concat();
         let mut joined = self.pool(&sources, [&left.items[..], &right.items[..]].concat())?;
         joined.length = self.sum([(&left.length, 1), (&right.length, 1)])?;
@@ -149,7 +198,11 @@ impl Circuit<'_> {
             (DiceKind::DependsOnDice, _) | (_, DiceKind::DependsOnDice) => DiceKind::DependsOnDice,
         };
         let fits = joined.length.bounds.high as u64 <= self.budget.limits.dice;
-        if fits && left.worth == right.worth { Ok(joined.worth(left.worth)) } else { Err(Stop::Declined) }
+        if fits && left.worth == right.worth {
+            Ok(joined.worth(left.worth))
+        } else {
+            Err(Stop::Declined)
+        }
     }
 
     /// `then` where the `bit` is 1, and `otherwise` where it is 0.
@@ -162,13 +215,24 @@ impl Circuit<'_> {
         let mut items = Vec::new();
         for (pool, is_chosen) in [(then, bit.clone()), (otherwise, self.not(bit)?)] {
             for Item { value, count } in self.items(pool)? {
-                items.push(Item { value, count: self.times(&is_chosen, &count)? });
+                items.push(Item {
+                    value,
+                    count: self.times(&is_chosen, &count)?,
+                });
             }
         }
         let mut chosen = self.pool(&[], items)?;
         chosen.length = self.choose(bit, &then.length, &otherwise.length)?;
-        chosen.kind = if then.kind == otherwise.kind { then.kind.clone() } else { DiceKind::DependsOnDice };
-        if then.worth == otherwise.worth { Ok(chosen.worth(then.worth)) } else { Err(Stop::Declined) }
+        chosen.kind = if then.kind == otherwise.kind {
+            then.kind.clone()
+        } else {
+            DiceKind::DependsOnDice
+        };
+        if then.worth == otherwise.worth {
+            Ok(chosen.worth(then.worth))
+        } else {
+            Err(Stop::Declined)
+        }
     }
 }
 
@@ -180,7 +244,11 @@ impl SymbolicPool {
 
     /// The same elements, as a plain list.
     pub fn plain(&self) -> Self {
-        Self { worth: Worth::default(), kind: DiceKind::Known(None), ..self.clone() }
+        Self {
+            worth: Worth::default(),
+            kind: DiceKind::Known(None),
+            ..self.clone()
+        }
     }
 
     /// Whether the value of some item depends on the dice.

@@ -24,17 +24,25 @@ impl Circuit<'_> {
             }
         } else {
             for tally in self.tallies(pool)?.iter() {
-                let worth = Number::checked(pool.worth.of(tally.value).map_err(|_| Stop::Declined)?)?;
+                let worth =
+                    Number::checked(pool.worth.of(tally.value).map_err(|_| Stop::Declined)?)?;
                 each = each.hull(worth.bounds);
                 parts.push(self.times(&worth, &tally.count)?);
             }
         }
         let [low, high] = each.scaled(pool.length.bounds.high);
-        Ok(self.sum(parts.iter().map(|part| (part, 1)))?.known_within(WireBounds::new(low, high)?))
+        Ok(self
+            .sum(parts.iter().map(|part| (part, 1)))?
+            .known_within(WireBounds::new(low, high)?))
     }
 
     /// How many elements compare so with the `number`.
-    pub fn count(&mut self, pool: &SymbolicPool, compare: Compare, number: &Number) -> Result<Number, Stop> {
+    pub fn count(
+        &mut self,
+        pool: &SymbolicPool,
+        compare: Compare,
+        number: &Number,
+    ) -> Result<Number, Stop> {
         let mut counts = Vec::new();
         let items = match number.certain() {
             Some(number) => {
@@ -51,21 +59,32 @@ impl Circuit<'_> {
             counts.push(self.times(&passes, &count)?);
         }
         let count = self.sum(counts.iter().map(|count| (count, 1)))?;
-        Ok(count.known_within(WireBounds { low: 0, high: pool.length.bounds.high }))
+        Ok(count.known_within(WireBounds {
+            low: 0,
+            high: pool.length.bounds.high,
+        }))
     }
 
-    fn count_in_source(&mut self, source: usize, compare: Compare, number: i64) -> Result<Number, Stop> {
+    fn count_in_source(
+        &mut self,
+        source: usize,
+        compare: Compare,
+        number: i64,
+    ) -> Result<Number, Stop> {
         let faces = &self.sources[source].faces;
         let all = faces.len();
         let size = Number::of(self.sources[source].size as i64);
-        let equal = faces.partition_point(|&face| face > number)..faces.partition_point(|&face| face >= number);
+        let equal = faces.partition_point(|&face| face > number)
+            ..faces.partition_point(|&face| face >= number);
         match compare {
             Compare::Greater => self.count_of(source, 0..equal.start),
             Compare::AtLeast => self.count_of(source, 0..equal.end),
             Compare::AtMost => self.count_of(source, equal.start..all),
             Compare::Less => self.count_of(source, equal.end..all),
             Compare::Equal => self.count_of(source, equal),
-            Compare::NotEqual => self.count_of(source, equal).and_then(|equal| self.minus(&size, &equal)),
+            Compare::NotEqual => self
+                .count_of(source, equal)
+                .and_then(|equal| self.minus(&size, &equal)),
         }
     }
 
@@ -79,18 +98,33 @@ impl Circuit<'_> {
         let mut rungs = Vec::new();
         for tally in self.tallies(pool)?.iter().rev() {
             let are_enough = self.compare(Compare::AtLeast, &tally.running_count, rank)?;
-            rungs.push(Rung { value: tally.value, is_reached: self.times(&is_a_rank, &are_enough)? });
+            rungs.push(Rung {
+                value: tally.value,
+                is_reached: self.times(&is_a_rank, &are_enough)?,
+            });
         }
-        let Some(lowest) = rungs.first() else { return Ok(Number::of(0)) };
+        let Some(lowest) = rungs.first() else {
+            return Ok(Number::of(0));
+        };
         let is_missing = self.not(&lowest.is_reached)?;
         self.reserve::<Rung>(rungs.len())?;
         if is_missing.certain() != Some(0) {
             // A missing element is 0, which reaches every value up to that.
             let place = rungs.partition_point(|rung| rung.value < 0);
-            let is_reached = rungs.get(place).map_or(Number::of(0), |above| above.is_reached.clone());
-            rungs.insert(place, Rung { value: 0, is_reached });
+            let is_reached = rungs
+                .get(place)
+                .map_or(Number::of(0), |above| above.is_reached.clone());
+            rungs.insert(
+                place,
+                Rung {
+                    value: 0,
+                    is_reached,
+                },
+            );
             for rung in rungs.iter_mut().take_while(|rung| rung.value <= 0) {
-                rung.is_reached = self.sum([(&rung.is_reached, 1), (&is_missing, 1)])?.known_within(WireBounds::BIT);
+                rung.is_reached = self
+                    .sum([(&rung.is_reached, 1), (&is_missing, 1)])?
+                    .known_within(WireBounds::BIT);
             }
         }
         Ok(Number::ladder(rungs))
@@ -99,7 +133,11 @@ impl Circuit<'_> {
     /// The highest or lowest element, or 0 if there is none. It needs no tally of each value.
     pub(super) fn end_of(&mut self, pool: &SymbolicPool, end: Extreme) -> Result<Number, Stop> {
         let items = self.items(pool)?;
-        let Some(all) = items.iter().map(|item| item.value.bounds).reduce(WireBounds::hull) else {
+        let Some(all) = items
+            .iter()
+            .map(|item| item.value.bounds)
+            .reduce(WireBounds::hull)
+        else {
             return Ok(Number::of(0));
         };
         let harmless = Number::of(end.pick((all.high, all.low)));

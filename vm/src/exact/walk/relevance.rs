@@ -15,7 +15,10 @@ use super::schedule::{GateOperation, NodeId, ScheduledGate};
 use crate::Extreme;
 
 /// Narrows the bounds of the `nodes`. Every value of those that are `wanted` matters.
-pub(super) fn narrow_to_what_matters(nodes: &mut [ScheduledGate], wanted: impl Iterator<Item = NodeId>) {
+pub(super) fn narrow_to_what_matters(
+    nodes: &mut [ScheduledGate],
+    wanted: impl Iterator<Item = NodeId>,
+) {
     let mut stretches: Vec<Option<WireBounds>> = vec![None; nodes.len()];
     wanted.for_each(|node| stretches[node] = Some(nodes[node].bounds));
 
@@ -31,9 +34,23 @@ pub(super) fn narrow_to_what_matters(nodes: &mut [ScheduledGate], wanted: impl I
         match nodes[node].operation {
             GateOperation::Constant => {}
             // The chances of the next count depend on just how many dice are left.
-            GateOperation::Count { before } => matters(before, WireBounds { low: 0, high: own.high }),
-            GateOperation::Reaches(input, value) => matters(input, WireBounds { low: value - 1, high: value }),
-            GateOperation::Binary(_, left, right) => [left, right].into_iter().for_each(|it| matters(it, bounds(it))),
+            GateOperation::Count { before } => matters(
+                before,
+                WireBounds {
+                    low: 0,
+                    high: own.high,
+                },
+            ),
+            GateOperation::Reaches(input, value) => matters(
+                input,
+                WireBounds {
+                    low: value - 1,
+                    high: value,
+                },
+            ),
+            GateOperation::Binary(_, left, right) => [left, right]
+                .into_iter()
+                .for_each(|it| matters(it, bounds(it))),
             GateOperation::Choose(bit, then, otherwise) => {
                 matters(bit, bounds(bit));
                 matters(then, own);
@@ -43,8 +60,14 @@ pub(super) fn narrow_to_what_matters(nodes: &mut [ScheduledGate], wanted: impl I
                 for (input, other) in [(a, b), (b, a)] {
                     // Where the other is sure to win, this one does not matter.
                     let contested = match end {
-                        Extreme::Highest => WireBounds { low: bounds(other).low, high: i64::MAX },
-                        Extreme::Lowest => WireBounds { low: i64::MIN, high: bounds(other).high },
+                        Extreme::Highest => WireBounds {
+                            low: bounds(other).low,
+                            high: i64::MAX,
+                        },
+                        Extreme::Lowest => WireBounds {
+                            low: i64::MIN,
+                            high: bounds(other).high,
+                        },
                     };
                     matters(input, own.within(contested));
                 }
@@ -52,7 +75,13 @@ pub(super) fn narrow_to_what_matters(nodes: &mut [ScheduledGate], wanted: impl I
             GateOperation::Add([a, b]) => {
                 for ((input, scale), (other, other_scale)) in [(a, b), (b, a)] {
                     let [least, most] = bounds(other).scaled(other_scale);
-                    matters(input, unscaled([i128::from(own.low) - most, i128::from(own.high) - least], scale));
+                    matters(
+                        input,
+                        unscaled(
+                            [i128::from(own.low) - most, i128::from(own.high) - least],
+                            scale,
+                        ),
+                    );
                 }
             }
         }
@@ -61,7 +90,14 @@ pub(super) fn narrow_to_what_matters(nodes: &mut [ScheduledGate], wanted: impl I
 
 /// The least stretch whose multiples by `scale` cover these `ends`.
 fn unscaled([low, high]: [i128; 2], scale: i64) -> WireBounds {
-    let (low, high) = if scale < 0 { (-high, -low) } else { (low, high) };
+    let (low, high) = if scale < 0 {
+        (-high, -low)
+    } else {
+        (low, high)
+    };
     let size = i128::from(scale).abs();
-    WireBounds { low: low.div_euclid(size) as i64, high: (high + size - 1).div_euclid(size) as i64 }
+    WireBounds {
+        low: low.div_euclid(size) as i64,
+        high: (high + size - 1).div_euclid(size) as i64,
+    }
 }

@@ -33,22 +33,44 @@ pub(in crate::exact) fn walk<'b, C: Chance>(
     let mut values: Vec<_> = schedule.nodes.iter().map(|node| node.bounds.low).collect();
     let mut reached = ReachedStates::start(budget);
     let mut spare = ReachedStates::start(budget);
-    let chances_below: Vec<_> = face_chances.iter().map(|chances| running_sums(chances)).collect();
+    let chances_below: Vec<_> = face_chances
+        .iter()
+        .map(|chances| running_sums(chances))
+        .collect();
     for level in &schedule.levels {
         let draws = Draws {
             source: &circuit.sources[level.source],
             faces: level.faces.clone(),
-            hit: C::sum(face_chances[level.source].get(level.faces.clone()).unwrap_or_default().iter().cloned()),
-            miss: chances_below[level.source].get(level.faces.end).cloned().unwrap_or_default(),
+            hit: C::sum(
+                face_chances[level.source]
+                    .get(level.faces.clone())
+                    .unwrap_or_default()
+                    .iter()
+                    .cloned(),
+            ),
+            miss: chances_below[level.source]
+                .get(level.faces.end)
+                .cloned()
+                .unwrap_or_default(),
             enough: schedule.nodes[level.count].bounds.high as u64,
             known: BTreeMap::new(),
             memory: Reservation::empty(budget),
         };
-        FaceStep { level, nodes: &schedule.nodes, values: &mut values, budget, deadline }
-            .take(&reached, draws, &mut spare)?;
+        FaceStep {
+            level,
+            nodes: &schedule.nodes,
+            values: &mut values,
+            budget,
+            deadline,
+        }
+        .take(&reached, draws, &mut spare)?;
         std::mem::swap(&mut reached, &mut spare);
     }
-    Ok(WalkOutcomes { schedule, reached, values })
+    Ok(WalkOutcomes {
+        schedule,
+        reached,
+        values,
+    })
 }
 
 /// The chance of each face and all those after it. Summed from the far end, so that no faint one is lost.
@@ -82,8 +104,16 @@ impl<'b, C: Chance> ReachedStates<'b, C> {
     fn start(budget: &'b Budget) -> Self {
         let mut states = PackedStates::new();
         states.number_of(&[]);
-        let totals = vec![StateTotals { bounds: WireBounds::only(0), start: 0 }];
-        Self { states, totals, chances: vec![C::ONE], memory: Reservation::empty(budget) }
+        let totals = vec![StateTotals {
+            bounds: WireBounds::only(0),
+            start: 0,
+        }];
+        Self {
+            states,
+            totals,
+            chances: vec![C::ONE],
+            memory: Reservation::empty(budget),
+        }
     }
 
     /// The lowest running total of a state, and the chances from there on, less the faint ones at each end.
@@ -91,7 +121,13 @@ impl<'b, C: Chance> ReachedStates<'b, C> {
     fn chances_of(&self, state: usize) -> Option<(i64, &[C])> {
         let StateTotals { bounds, start } = self.totals[state];
         let chances = &self.chances[start..=start + bounds.span() as usize];
-        let counts = |chance: &C| if C::IS_EXACT { chance.is_possible() } else { chance.to_f64() >= FAINTEST };
+        let counts = |chance: &C| {
+            if C::IS_EXACT {
+                chance.is_possible()
+            } else {
+                chance.to_f64() >= FAINTEST
+            }
+        };
         let first = chances.iter().position(counts)?;
         let last = chances.iter().rposition(counts)?;
         Some((bounds.low + first as i64, &chances[first..=last]))
@@ -118,7 +154,8 @@ impl<C: Chance> Draws<'_, '_, C> {
         if !self.known.contains_key(&placed) {
             budget.charge(1, price::ALLOCATION)?;
             let counts = self.work_out(placed, budget)?;
-            self.memory.grow(counts.capacity() + 4, size_of::<(u64, C)>())?;
+            self.memory
+                .grow(counts.capacity() + 4, size_of::<(u64, C)>())?;
             self.known.insert(placed, counts);
         }
         Ok(&self.known[&placed])
@@ -132,7 +169,8 @@ impl<C: Chance> Draws<'_, '_, C> {
         let unplaced = self.source.size - placed;
         match &self.source.deck {
             Some(deck) => {
-                let [above, through, all] = [self.faces.start, self.faces.end, deck.len() - 1].map(|faces| deck[faces]);
+                let [above, through, all] =
+                    [self.faces.start, self.faces.end, deck.len() - 1].map(|faces| deck[faces]);
                 showing.set_hypergeometric(unplaced, through - above, all - through, budget)?;
             }
             None => showing.set_binomial(unplaced, &self.hit, &self.miss, budget)?,
@@ -176,20 +214,32 @@ impl<'b> FaceStep<'_, 'b> {
     ) -> Result<(), Stop> {
         let level = self.level;
         let budget = self.budget;
-        let GateOperation::Count { before } = self.nodes[level.count].operation else { unreachable!("it is a count") };
+        let GateOperation::Count { before } = self.nodes[level.count].operation else {
+            unreachable!("it is a count")
+        };
         to.states.reset(&level.carried, self.nodes);
         to.totals.clear();
         to.memory = Reservation::empty(budget);
         let mut moves = Vec::new();
         let mut moves_memory = Reservation::empty(budget);
-        let move_price = price::STATE + price::GATE * (level.nodes.len() + level.carried.len()) as u64;
+        let move_price =
+            price::STATE + price::GATE * (level.nodes.len() + level.carried.len()) as u64;
 
         for state in 0..from.states.len() {
-            let Some((first, chances)) = from.chances_of(state) else { continue };
+            let Some((first, chances)) = from.chances_of(state) else {
+                continue;
+            };
             from.states.unpack(state, self.values);
             let counts = draws.after(self.values[before] as u64, budget)?;
-            let cache_misses = if to.states.len() > STATES_IN_CACHE { 3 * price::STATE } else { 0 };
-            budget.charge(counts.len() + 1, move_price + cache_misses + chances.len() as u64)?;
+            let cache_misses = if to.states.len() > STATES_IN_CACHE {
+                3 * price::STATE
+            } else {
+                0
+            };
+            budget.charge(
+                counts.len() + 1,
+                move_price + cache_misses + chances.len() as u64,
+            )?;
             moves_memory.grow(counts.len(), 2 * size_of::<Move<C>>())?;
             if budget.work_done() > self.deadline {
                 return Err(Stop::Declined);
@@ -199,14 +249,25 @@ impl<'b> FaceStep<'_, 'b> {
                 self.work_out_nodes(*count as i64);
                 let next = to.states.number_of(self.values);
                 let first = first + self.values[level.gain];
-                let bounds = WireBounds { low: first, high: first + (chances.len() as i64 - 1) };
+                let bounds = WireBounds {
+                    low: first,
+                    high: first + (chances.len() as i64 - 1),
+                };
                 match to.totals.get_mut(next) {
                     Some(totals) => totals.bounds = totals.bounds.hull(bounds),
                     None => to.totals.push(StateTotals { bounds, start: 0 }),
                 }
-                moves.push(Move { from: chances, to: next, first, chance: chance.clone() });
+                moves.push(Move {
+                    from: chances,
+                    to: next,
+                    first,
+                    chance: chance.clone(),
+                });
             }
-            to.memory.grow(to.totals.len() - known_states, to.states.bytes_each() + 2 * size_of::<StateTotals>())?;
+            to.memory.grow(
+                to.totals.len() - known_states,
+                to.states.bytes_each() + 2 * size_of::<StateTotals>(),
+            )?;
         }
         Ok(to.add_up(&moves, budget)?)
     }
@@ -216,16 +277,26 @@ impl<'b> FaceStep<'_, 'b> {
         let values = &mut *self.values;
         values[self.level.count] = self.nodes[self.level.count].bounds.clamp(count);
         for &node in &self.level.nodes {
-            let ScheduledGate { operation, bounds, .. } = self.nodes[node];
+            let ScheduledGate {
+                operation, bounds, ..
+            } = self.nodes[node];
             values[node] = bounds.clamp(match operation {
-                GateOperation::Add([(a, a_scale), (b, b_scale)]) => values[a] * a_scale + values[b] * b_scale,
-                GateOperation::Extreme(end, a, b) => end.pick((values[a].min(values[b]), values[a].max(values[b]))),
-                GateOperation::Reaches(input, value) => (values[input] >= value).into(),
-                GateOperation::Choose(bit, then, otherwise) => values[if values[bit] != 0 { then } else { otherwise }],
-                GateOperation::Binary(operator, a, b) => {
-                    operator.apply(values[a], values[b]).expect("a gate cannot fail")
+                GateOperation::Add([(a, a_scale), (b, b_scale)]) => {
+                    values[a] * a_scale + values[b] * b_scale
                 }
-                GateOperation::Count { before: _ } | GateOperation::Constant => unreachable!("these are known already"),
+                GateOperation::Extreme(end, a, b) => {
+                    end.pick((values[a].min(values[b]), values[a].max(values[b])))
+                }
+                GateOperation::Reaches(input, value) => (values[input] >= value).into(),
+                GateOperation::Choose(bit, then, otherwise) => {
+                    values[if values[bit] != 0 { then } else { otherwise }]
+                }
+                GateOperation::Binary(operator, a, b) => operator
+                    .apply(values[a], values[b])
+                    .expect("a gate cannot fail"),
+                GateOperation::Count { before: _ } | GateOperation::Constant => {
+                    unreachable!("these are known already")
+                }
             });
         }
     }
@@ -246,9 +317,19 @@ impl<C: Chance> ReachedStates<'_, C> {
         budget.simd.run(
             #[inline(always)]
             || {
-                for Move { from, to, first, chance } in moves {
+                for Move {
+                    from,
+                    to,
+                    first,
+                    chance,
+                } in moves
+                {
                     let StateTotals { bounds, start } = self.totals[*to];
-                    C::add_scaled(&mut self.chances[start + (first - bounds.low) as usize..], from, chance);
+                    C::add_scaled(
+                        &mut self.chances[start + (first - bounds.low) as usize..],
+                        from,
+                        chance,
+                    );
                 }
             },
         );
@@ -265,14 +346,27 @@ pub(in crate::exact) struct WalkOutcomes<'b, C> {
 
 impl<C: Chance> WalkOutcomes<'_, C> {
     /// Hands `take` each set of values that the outputs can have, with its chance.
-    pub fn for_each<E>(mut self, mut take: impl FnMut(&[i64], &C) -> Result<(), E>) -> Result<(), E> {
+    pub fn for_each<E>(
+        mut self,
+        mut take: impl FnMut(&[i64], &C) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut row = Vec::new();
         for state in 0..self.reached.states.len() {
-            let Some((first, chances)) = self.reached.chances_of(state) else { continue };
+            let Some((first, chances)) = self.reached.chances_of(state) else {
+                continue;
+            };
             self.reached.states.unpack(state, &mut self.values);
             row.clear();
-            row.extend(self.schedule.outputs.iter().map(|&output| self.values[output]));
-            for (total, chance) in (first..).zip(chances).filter(|(_, chance)| chance.is_possible()) {
+            row.extend(
+                self.schedule
+                    .outputs
+                    .iter()
+                    .map(|&output| self.values[output]),
+            );
+            for (total, chance) in (first..)
+                .zip(chances)
+                .filter(|(_, chance)| chance.is_possible())
+            {
                 if let Some(place) = self.schedule.running_total {
                     row[place] = self.values[self.schedule.outputs[place]] + total;
                 }

@@ -42,7 +42,9 @@ impl GateOperation {
         match self {
             Self::Constant => [ZERO; 3],
             Self::Count { before: a } | Self::Reaches(a, _) => [a, ZERO, ZERO],
-            Self::Add([(a, _), (b, _)]) | Self::Extreme(_, a, b) | Self::Binary(_, a, b) => [a, b, ZERO],
+            Self::Add([(a, _), (b, _)]) | Self::Extreme(_, a, b) | Self::Binary(_, a, b) => {
+                [a, b, ZERO]
+            }
             Self::Choose(a, b, c) => [a, b, c],
         }
     }
@@ -98,8 +100,14 @@ impl<'b> Schedule<'b> {
         let mut best = Self::in_order(Order::ByFace, circuit, outputs)?;
         let is_lone = |level: &FaceStage| circuit.sources[level.source].size == 1;
         let rivals = [
-            (Order::LoneDiceFirst, !best.levels.is_sorted_by_key(|level| !is_lone(level))),
-            (Order::BySource, !best.levels.is_sorted_by_key(|level| level.source)),
+            (
+                Order::LoneDiceFirst,
+                !best.levels.is_sorted_by_key(|level| !is_lone(level)),
+            ),
+            (
+                Order::BySource,
+                !best.levels.is_sorted_by_key(|level| level.source),
+            ),
         ];
         for (order, _) in rivals.into_iter().filter(|&(_, differs)| differs) {
             let rival = Self::in_order(order, circuit, outputs)?;
@@ -113,14 +121,23 @@ impl<'b> Schedule<'b> {
     /// Over all the levels, if the carried values did not depend on one another.
     fn most_states(&self) -> f64 {
         let values = |&node: &NodeId| self.nodes[node].bounds.span() as f64 + 1.0;
-        self.levels.iter().map(|level| level.carried.iter().map(values).product::<f64>()).sum()
+        self.levels
+            .iter()
+            .map(|level| level.carried.iter().map(values).product::<f64>())
+            .sum()
     }
 
     fn in_order(order: Order, circuit: &Circuit<'b>, outputs: &[Wire]) -> Result<Self, Stop> {
         let memory = Reservation::empty(circuit.budget);
         let nodes = Vec::with_capacity(2 * circuit.gates.len() + 2);
         let levels = Vec::new();
-        let mut schedule = Self { nodes, levels, outputs: Vec::new(), running_total: None, memory };
+        let mut schedule = Self {
+            nodes,
+            levels,
+            outputs: Vec::new(),
+            running_total: None,
+            memory,
+        };
         schedule.constant(0);
         schedule.constant(1);
         schedule.running_total = widest_dense_sum(circuit, outputs);
@@ -128,9 +145,16 @@ impl<'b> Schedule<'b> {
         let is_needed = needed(circuit, outputs, schedule.running_total);
         let mut node_of = vec![ZERO; circuit.gates.len()];
         schedule.add_levels(order, circuit, &is_needed, &mut node_of);
-        for (wire, (gate, bounds)) in circuit.gates.iter().enumerate().filter(|&(wire, _)| is_needed[wire]) {
+        for (wire, (gate, bounds)) in circuit
+            .gates
+            .iter()
+            .enumerate()
+            .filter(|&(wire, _)| is_needed[wire])
+        {
             let before = schedule.nodes.len();
-            node_of[wire] = schedule.add_gate(gate, *bounds, &node_of).unwrap_or(node_of[wire]);
+            node_of[wire] = schedule
+                .add_gate(gate, *bounds, &node_of)
+                .unwrap_or(node_of[wire]);
             schedule.pay(circuit, schedule.nodes.len() - before + 1)?;
         }
         for (place, &wire) in outputs.iter().enumerate() {
@@ -151,24 +175,43 @@ impl<'b> Schedule<'b> {
             schedule.outputs.push(node);
         }
         let gains = schedule.levels.iter().map(|level| level.gain);
-        narrow_to_what_matters(&mut schedule.nodes, gains.chain(schedule.outputs.iter().copied()));
+        narrow_to_what_matters(
+            &mut schedule.nodes,
+            gains.chain(schedule.outputs.iter().copied()),
+        );
         schedule.find_what_is_carried(circuit)?;
         Ok(schedule)
     }
 
     fn pay(&mut self, circuit: &Circuit, nodes: usize) -> Result<(), Stop> {
         circuit.budget.charge(nodes, price::ROW)?;
-        Ok(self.memory.grow(nodes, 2 * size_of::<ScheduledGate>() + size_of::<FaceStage>())?)
+        Ok(self.memory.grow(
+            nodes,
+            2 * size_of::<ScheduledGate>() + size_of::<FaceStage>(),
+        )?)
     }
 
-    fn add_levels(&mut self, order: Order, circuit: &Circuit, is_needed: &[bool], node_of: &mut [NodeId]) {
+    fn add_levels(
+        &mut self,
+        order: Order,
+        circuit: &Circuit,
+        is_needed: &[bool],
+        node_of: &mut [NodeId],
+    ) {
         let mut counts = Vec::new();
-        for (wire, (gate, bounds)) in circuit.gates.iter().enumerate().filter(|&(wire, _)| is_needed[wire]) {
+        for (wire, (gate, bounds)) in circuit
+            .gates
+            .iter()
+            .enumerate()
+            .filter(|&(wire, _)| is_needed[wire])
+        {
             if let Gate::Count { source, faces } = *gate {
                 let face = Reverse(circuit.sources[source].faces[faces - 1]);
                 let place = match order {
                     Order::ByFace => (0, face, source),
-                    Order::LoneDiceFirst => (usize::from(circuit.sources[source].size > 1), face, source),
+                    Order::LoneDiceFirst => {
+                        (usize::from(circuit.sources[source].size > 1), face, source)
+                    }
                     Order::BySource => (source, face, source),
                 };
                 counts.push((place, faces, wire, *bounds));
@@ -187,7 +230,14 @@ impl<'b> Schedule<'b> {
             });
             let nodes = Vec::new();
             let carried = Vec::new();
-            self.levels.push(FaceStage { source, faces: passed..faces, count, nodes, gain: ZERO, carried });
+            self.levels.push(FaceStage {
+                source,
+                faces: passed..faces,
+                count,
+                nodes,
+                gain: ZERO,
+                carried,
+            });
             last_of_source[source] = (count, faces);
             node_of[wire] = count;
         }
@@ -197,12 +247,22 @@ impl<'b> Schedule<'b> {
     fn add_gate(&mut self, gate: &Gate, bounds: WireBounds, node_of: &[NodeId]) -> Option<NodeId> {
         let node = |wire: Wire| node_of[wire.index()];
         let operation = match *gate {
-            Gate::Count { source: _, faces: _ } => return None,
+            Gate::Count {
+                source: _,
+                faces: _,
+            } => return None,
             Gate::Constant(_) => GateOperation::Constant,
             Gate::Reaches(wire, value) => GateOperation::Reaches(node(wire), value),
-            Gate::Binary(operator, left, right) => GateOperation::Binary(operator, node(left), node(right)),
-            Gate::Choose(bit, then, otherwise) => GateOperation::Choose(node(bit), node(then), node(otherwise)),
-            Gate::Sum { constant, ref terms } => {
+            Gate::Binary(operator, left, right) => {
+                GateOperation::Binary(operator, node(left), node(right))
+            }
+            Gate::Choose(bit, then, otherwise) => {
+                GateOperation::Choose(node(bit), node(then), node(otherwise))
+            }
+            Gate::Sum {
+                constant,
+                ref terms,
+            } => {
                 let mut terms = self.by_level(terms, node_of);
                 // The constant goes last, so that it does not make a copy of the first term to be carried.
                 if constant != 0 {
@@ -218,7 +278,10 @@ impl<'b> Schedule<'b> {
                     let a = self.nodes[so_far].bounds;
                     let b = self.nodes[input].bounds;
                     let better = |a: i64, b: i64| end.pick((a.min(b), a.max(b)));
-                    let bounds = WireBounds { low: better(a.low, b.low), high: better(a.high, b.high) };
+                    let bounds = WireBounds {
+                        low: better(a.low, b.low),
+                        high: better(a.high, b.high),
+                    };
                     self.add(GateOperation::Extreme(end, so_far, input), bounds)
                 });
                 GateOperation::Extreme(end, others.unwrap_or(last), last)
@@ -228,7 +291,10 @@ impl<'b> Schedule<'b> {
     }
 
     fn by_level(&self, terms: &[WeightedWire], node_of: &[NodeId]) -> Vec<(NodeId, i64)> {
-        let mut terms: Vec<_> = terms.iter().map(|term| (node_of[term.wire.index()], term.scale)).collect();
+        let mut terms: Vec<_> = terms
+            .iter()
+            .map(|term| (node_of[term.wire.index()], term.scale))
+            .collect();
         terms.sort_by_key(|&(node, _)| self.nodes[node].level);
         terms
     }
@@ -236,25 +302,41 @@ impl<'b> Schedule<'b> {
     /// Adds a chain for all but the last of one or more `terms`, and returns the operation that ends it.
     fn sum_of(&mut self, terms: &[(NodeId, i64)]) -> GateOperation {
         let (&last, others) = terms.split_last().expect("a sum has a term");
-        let others =
-            others.iter().copied().reduce(|so_far, term| (self.add_sum(GateOperation::Add([so_far, term])), 1));
+        let others = others
+            .iter()
+            .copied()
+            .reduce(|so_far, term| (self.add_sum(GateOperation::Add([so_far, term])), 1));
         GateOperation::Add([others.unwrap_or((ZERO, 1)), last])
     }
 
     /// Adds part of a sum that the circuit has shown not to overflow.
     fn add_sum(&mut self, operation: GateOperation) -> NodeId {
-        let GateOperation::Add(terms) = operation else { unreachable!("only sums come here") };
+        let GateOperation::Add(terms) = operation else {
+            unreachable!("only sums come here")
+        };
         let [a, b] = terms.map(|(node, scale)| self.nodes[node].bounds.scaled(scale));
-        self.add(operation, WireBounds { low: (a[0] + b[0]) as i64, high: (a[1] + b[1]) as i64 })
+        self.add(
+            operation,
+            WireBounds {
+                low: (a[0] + b[0]) as i64,
+                high: (a[1] + b[1]) as i64,
+            },
+        )
     }
 
     /// Gives each level the sum of those `terms` of the running total that it learns.
     fn add_gains(&mut self, terms: &[WeightedWire], node_of: &[NodeId]) {
         let terms = self.by_level(terms, node_of);
-        let levels: Vec<_> = terms.iter().map(|&(node, _)| self.nodes[node].level).collect();
+        let levels: Vec<_> = terms
+            .iter()
+            .map(|&(node, _)| self.nodes[node].level)
+            .collect();
         let mut rest = &terms[..];
         for same_level in levels.chunk_by(|a, b| a == b) {
-            let sum = self.sum_of(rest.split_off(..same_level.len()).expect("each term has a level"));
+            let sum = self.sum_of(
+                rest.split_off(..same_level.len())
+                    .expect("each term has a level"),
+            );
             self.levels[same_level[0] - 1].gain = self.add_sum(sum);
         }
     }
@@ -266,8 +348,16 @@ impl<'b> Schedule<'b> {
     fn add(&mut self, operation: GateOperation, bounds: WireBounds) -> NodeId {
         let level_of = |input: NodeId| self.nodes.get(input).map_or(0, |node| node.level);
         let node = self.nodes.len();
-        let level = operation.inputs().map(level_of).into_iter().fold(0, usize::max);
-        self.nodes.push(ScheduledGate { operation, bounds, level });
+        let level = operation
+            .inputs()
+            .map(level_of)
+            .into_iter()
+            .fold(0, usize::max);
+        self.nodes.push(ScheduledGate {
+            operation,
+            bounds,
+            level,
+        });
         if level > 0 {
             self.levels[level - 1].nodes.push(node);
         }
@@ -277,16 +367,30 @@ impl<'b> Schedule<'b> {
     fn find_what_is_carried(&mut self, circuit: &Circuit) -> Result<(), Stop> {
         let mut last_read: Vec<_> = self.nodes.iter().map(|node| node.level).collect();
         for node in &self.nodes {
-            node.operation.inputs().into_iter().for_each(|input| last_read[input] = last_read[input].max(node.level));
+            node.operation
+                .inputs()
+                .into_iter()
+                .for_each(|input| last_read[input] = last_read[input].max(node.level));
         }
-        self.outputs.iter().for_each(|&output| last_read[output] = self.levels.len() + 1);
+        self.outputs
+            .iter()
+            .for_each(|&output| last_read[output] = self.levels.len() + 1);
 
-        let varying = self.nodes.iter().enumerate().filter(|(_, node)| node.bounds.span() > 0);
-        let carried: usize = varying.clone().map(|(id, node)| last_read[id] - node.level).sum();
+        let varying = self
+            .nodes
+            .iter()
+            .enumerate()
+            .filter(|(_, node)| node.bounds.span() > 0);
+        let carried: usize = varying
+            .clone()
+            .map(|(id, node)| last_read[id] - node.level)
+            .sum();
         circuit.budget.charge(carried, price::ELEMENT)?;
         self.memory.grow(carried, 2 * size_of::<NodeId>())?;
         for (id, node) in varying {
-            self.levels[node.level - 1..last_read[id] - 1].iter_mut().for_each(|level| level.carried.push(id));
+            self.levels[node.level - 1..last_read[id] - 1]
+                .iter_mut()
+                .for_each(|level| level.carried.push(id));
         }
         Ok(())
     }
@@ -295,11 +399,19 @@ impl<'b> Schedule<'b> {
 /// The place among the `outputs` of the widest sum whose values are likely to lie close together.
 fn widest_dense_sum(circuit: &Circuit, outputs: &[Wire]) -> Option<usize> {
     let dense_span = |wire: Wire| {
-        let (Gate::Sum { constant: _, terms }, bounds) = &circuit.gates[wire.index()] else { return None };
-        let values = terms.iter().map(|term| circuit.bounds(term.wire).span() + 1).fold(0, u64::saturating_add);
+        let (Gate::Sum { constant: _, terms }, bounds) = &circuit.gates[wire.index()] else {
+            return None;
+        };
+        let values = terms
+            .iter()
+            .map(|term| circuit.bounds(term.wire).span() + 1)
+            .fold(0, u64::saturating_add);
         (bounds.span() <= values.saturating_mul(SPAN_PER_VALUE)).then_some(bounds.span())
     };
-    let spans = outputs.iter().enumerate().filter_map(|(place, &wire)| Some((dense_span(wire)?, place)));
+    let spans = outputs
+        .iter()
+        .enumerate()
+        .filter_map(|(place, &wire)| Some((dense_span(wire)?, place)));
     spans.max().map(|(_, place)| place)
 }
 
@@ -308,7 +420,9 @@ fn needed(circuit: &Circuit, outputs: &[Wire], running_total: Option<usize>) -> 
     let mut is_needed = vec![false; circuit.gates.len()];
     for (place, wire) in outputs.iter().enumerate() {
         if running_total == Some(place) {
-            circuit.gates[wire.index()].0.for_each_input(|input| is_needed[input.index()] = true);
+            circuit.gates[wire.index()]
+                .0
+                .for_each_input(|input| is_needed[input.index()] = true);
         } else {
             is_needed[wire.index()] = true;
         }

@@ -26,7 +26,11 @@ impl DiceSource {
             deck.push(deck[faces.len()] + copies);
             faces.push(value);
         }
-        Self { size, faces, deck: Some(deck) }
+        Self {
+            size,
+            faces,
+            deck: Some(deck),
+        }
     }
 
     /// How many of the dice can show one of these `faces`, given by their places.
@@ -41,24 +45,37 @@ impl DiceSource {
             None if faces.len() == self.faces.len() => (self.size, self.size),
             None => (0, self.size),
         };
-        WireBounds { low: fewest as i64, high: most as i64 }
+        WireBounds {
+            low: fewest as i64,
+            high: most as i64,
+        }
     }
 
     /// About how many multisets the dice can show, as a logarithm.
     fn ln_multisets(&self) -> f64 {
-        let ln_choose =
-            |all: f64, some: f64| libm::lgamma(all + 1.0) - libm::lgamma(some + 1.0) - libm::lgamma(all - some + 1.0);
+        let ln_choose = |all: f64, some: f64| {
+            libm::lgamma(all + 1.0) - libm::lgamma(some + 1.0) - libm::lgamma(all - some + 1.0)
+        };
         let size = self.size as f64;
         let of_dice = ln_choose(size + self.faces.len() as f64 - 1.0, size);
-        self.deck.as_ref().map_or(of_dice, |deck| of_dice.min(ln_choose(deck[self.faces.len()] as f64, size)))
+        self.deck.as_ref().map_or(of_dice, |deck| {
+            of_dice.min(ln_choose(deck[self.faces.len()] as f64, size))
+        })
     }
 }
 
 impl Circuit<'_> {
     pub fn add_source(&mut self, source: DiceSource) -> Result<SourceId, Stop> {
-        self.budget.charge(price::ALLOCATION + price::ELEMENT * source.faces.len() as u64, 1)?;
-        self.memory.grow(source.faces.len() + 16, 4 * size_of::<i64>())?;
-        WireBounds::new(source.faces[source.faces.len() - 1].into(), source.faces[0].into())?;
+        self.budget.charge(
+            price::ALLOCATION + price::ELEMENT * source.faces.len() as u64,
+            1,
+        )?;
+        self.memory
+            .grow(source.faces.len() + 16, 4 * size_of::<i64>())?;
+        WireBounds::new(
+            source.faces[source.faces.len() - 1].into(),
+            source.faces[0].into(),
+        )?;
         self.sources.push(source);
         Ok(self.sources.len() - 1)
     }
@@ -69,15 +86,25 @@ impl Circuit<'_> {
     }
 
     /// How many dice of a `source` show one of its highest so many `faces`.
-    pub(super) fn count_of_highest(&mut self, source: SourceId, faces: usize) -> Result<Number, Stop> {
+    pub(super) fn count_of_highest(
+        &mut self,
+        source: SourceId,
+        faces: usize,
+    ) -> Result<Number, Stop> {
         let bounds = self.sources[source].bounds_of(0..faces);
         self.gate(Gate::Count { source, faces }, bounds)
     }
 
     /// How many show one of these `faces`, given by their places.
-    pub(super) fn count_of(&mut self, source: SourceId, faces: std::ops::Range<usize>) -> Result<Number, Stop> {
+    pub(super) fn count_of(
+        &mut self,
+        source: SourceId,
+        faces: std::ops::Range<usize>,
+    ) -> Result<Number, Stop> {
         let through = self.count_of_highest(source, faces.end)?;
         let above = self.count_of_highest(source, faces.start)?;
-        Ok(self.minus(&through, &above)?.known_within(self.sources[source].bounds_of(faces)))
+        Ok(self
+            .minus(&through, &above)?
+            .known_within(self.sources[source].bounds_of(faces)))
     }
 }

@@ -23,17 +23,26 @@ pub(super) struct SymbolNames {
 
 impl SymbolNames {
     pub fn number(number: Option<Number>) -> Self {
-        Self { numbers: vec![number], pools: Vec::new() }
+        Self {
+            numbers: vec![number],
+            pools: Vec::new(),
+        }
     }
 
     fn open(slots: &Slots) -> Self {
-        Self { numbers: vec![None; slots.numbers.len()], pools: vec![None; slots.pools.len()] }
+        Self {
+            numbers: vec![None; slots.numbers.len()],
+            pools: vec![None; slots.pools.len()],
+        }
     }
 
     fn of(symbol: &Symbol) -> Self {
         match symbol {
             Symbol::Number(number) => Self::number(Some(number.clone())),
-            Symbol::Pool(pool) => Self { numbers: Vec::new(), pools: vec![Some(pool.clone())] },
+            Symbol::Pool(pool) => Self {
+                numbers: Vec::new(),
+                pools: vec![Some(pool.clone())],
+            },
             Symbol::Record(record) => Self {
                 numbers: record.numbers.iter().cloned().map(Some).collect(),
                 pools: record.pools.iter().cloned().map(Some).collect(),
@@ -55,14 +64,18 @@ impl<C: Chance> Translator<'_, '_, C> {
     ) -> Result<T, Stop> {
         let outside = self.evaluator.bindings.counts();
         let may_add_sources = self.may_add_sources;
-        let certain = names.numbers.iter().map(|number| number.as_ref().and_then(Number::certain).unwrap_or(0));
+        let certain = names
+            .numbers
+            .iter()
+            .map(|number| number.as_ref().and_then(Number::certain).unwrap_or(0));
         self.evaluator.bind_blanks(certain, names.pools.len())?;
         // Dice that meet an open pool would have to be read in full. They are left to a later walk.
         self.may_add_sources &= names.pools.iter().all(Option::is_some);
         self.numbers.extend(names.numbers);
         self.pools.extend(names.pools);
         let result = work(self)?;
-        self.numbers.truncate(outside.numbers - self.outer_names.numbers);
+        self.numbers
+            .truncate(outside.numbers - self.outer_names.numbers);
         self.pools.truncate(outside.pools - self.outer_names.pools);
         self.evaluator.bindings.truncate(outside);
         self.may_add_sources = may_add_sources;
@@ -84,8 +97,14 @@ impl<C: Chance> Translator<'_, '_, C> {
     pub fn branch(&mut self, at: usize, want: Want) -> Translated {
         let place = self.code.operand(at);
         let condition = self.translate(place, want)?;
-        let branches = self.code.branches(at).map(|block| self.code.result_of(&block));
-        if let Some(known) = condition.as_ref().and_then(|condition| condition.number().certain()) {
+        let branches = self
+            .code
+            .branches(at)
+            .map(|block| self.code.result_of(&block));
+        if let Some(known) = condition
+            .as_ref()
+            .and_then(|condition| condition.number().certain())
+        {
             let taken = self.translate(branches[usize::from(known == 0)], want)?;
             self.leave(place, condition.filter(|_| taken.is_none()));
             return Ok(taken);
@@ -94,7 +113,10 @@ impl<C: Chance> Translator<'_, '_, C> {
         let want = if condition.is_some() { want } else { Want::Any };
         let then = self.translate(branches[0], want)?;
         let otherwise = self.translate(branches[1], want)?;
-        let is_true = |it: Symbol| self.circuit.compare(Compare::NotEqual, it.number(), &Number::of(0));
+        let is_true = |it: Symbol| {
+            self.circuit
+                .compare(Compare::NotEqual, it.number(), &Number::of(0))
+        };
         let bit = condition.map(is_true).transpose()?;
         if let (Some(bit), Some(then), Some(otherwise)) = (&bit, &then, &otherwise) {
             return self.choose(bit, then, otherwise).map(Some);
@@ -111,12 +133,17 @@ impl<C: Chance> Translator<'_, '_, C> {
             Symbol::Number(then) => circuit.choose(bit, then, otherwise.number())?.into(),
             Symbol::Pool(then) => circuit.choose_pool(bit, then, otherwise.pool())?.into(),
             Symbol::Record(then) => {
-                let mut record = SymbolicRecord { numbers: Vec::new(), pools: Vec::new() };
+                let mut record = SymbolicRecord {
+                    numbers: Vec::new(),
+                    pools: Vec::new(),
+                };
                 for (then, otherwise) in then.numbers.iter().zip(&otherwise.record().numbers) {
                     record.numbers.push(circuit.choose(bit, then, otherwise)?);
                 }
                 for (then, otherwise) in then.pools.iter().zip(&otherwise.record().pools) {
-                    record.pools.push(Rc::new(circuit.choose_pool(bit, then, otherwise)?));
+                    record
+                        .pools
+                        .push(Rc::new(circuit.choose_pool(bit, then, otherwise)?));
                 }
                 Symbol::Record(Rc::new(record))
             }
@@ -125,14 +152,26 @@ impl<C: Chance> Translator<'_, '_, C> {
 
     pub fn bind(&mut self, at: usize, is_pool: bool, want: Want) -> Translated {
         let value = self.translate(self.code.operand(at), Want::Symbol)?;
-        let open =
-            if is_pool { SymbolNames { numbers: Vec::new(), pools: vec![None] } } else { SymbolNames::number(None) };
+        let open = if is_pool {
+            SymbolNames {
+                numbers: Vec::new(),
+                pools: vec![None],
+            }
+        } else {
+            SymbolNames::number(None)
+        };
         self.translate_body(at, value, open, &self.code.body(at), want)
     }
 
     pub fn unpack(&mut self, at: usize, slots: &Slots, want: Want) -> Translated {
         let record = self.translate(self.code.operand(at), want)?;
-        self.translate_body(at, record, SymbolNames::open(slots), &self.code.body(at), want)
+        self.translate_body(
+            at,
+            record,
+            SymbolNames::open(slots),
+            &self.code.body(at),
+            want,
+        )
     }
 
     /// The `body` of the instruction at `at`, which binds a `value`, or else these `open` names.
@@ -145,7 +184,10 @@ impl<C: Chance> Translator<'_, '_, C> {
         want: Want,
     ) -> Translated {
         let names = value.as_ref().map_or(open, SymbolNames::of);
-        match (self.with_names(names, |it| it.translate_block(body, want))?, value) {
+        match (
+            self.with_names(names, |it| it.translate_block(body, want))?,
+            value,
+        ) {
             (Some(result), Some(_)) => return Ok(Some(result)),
             // The value must still be rolled, since that may fail.
             (result, None) => self.leave(self.code.result_of(body), result),
@@ -166,7 +208,10 @@ impl<C: Chance> Translator<'_, '_, C> {
             Symbol::Pool(_) => Symbol::Pool(empty),
             Symbol::Record(record) => {
                 let numbers = record.numbers.iter().map(blank).collect();
-                Symbol::Record(Rc::new(SymbolicRecord { numbers, pools: vec![empty; record.pools.len()] }))
+                Symbol::Record(Rc::new(SymbolicRecord {
+                    numbers,
+                    pools: vec![empty; record.pools.len()],
+                }))
             }
         })
     }

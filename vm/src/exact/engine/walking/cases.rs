@@ -19,7 +19,10 @@ impl Cases {
     /// Which of so many `cases` to take, from 0.
     pub fn pick(&mut self, cases: usize) -> usize {
         if self.picked == self.wheels.len() {
-            self.wheels.push(CaseWheel { position: 0, size: cases });
+            self.wheels.push(CaseWheel {
+                position: 0,
+                size: cases,
+            });
         }
         self.picked += 1;
         self.wheels[self.picked - 1].position

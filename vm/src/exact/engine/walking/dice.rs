@@ -41,11 +41,22 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
             }
             (ValueDist::Record(record), ValueType::Record(fields)) => {
                 let fields = RowFields::of(record.certain().ok_or(Stop::Declined)?, fields);
-                let numbers = fields.numbers.iter().map(|&number| Number::checked(number)).collect::<Result<_, _>>()?;
-                let pools = fields.pools().map(|values| self.pool_of(&GroupedPool::list(&values)).map(Rc::new));
-                Symbol::Record(Rc::new(SymbolicRecord { numbers, pools: pools.collect::<Result<_, _>>()? }))
+                let numbers = fields
+                    .numbers
+                    .iter()
+                    .map(|&number| Number::checked(number))
+                    .collect::<Result<_, _>>()?;
+                let pools = fields
+                    .pools()
+                    .map(|values| self.pool_of(&GroupedPool::list(&values)).map(Rc::new));
+                Symbol::Record(Rc::new(SymbolicRecord {
+                    numbers,
+                    pools: pools.collect::<Result<_, _>>()?,
+                }))
             }
-            (ValueDist::Record(_), ValueType::Number | ValueType::Pool) => unreachable!("the expression is a record"),
+            (ValueDist::Record(_), ValueType::Number | ValueType::Pool) => {
+                unreachable!("the expression is a record")
+            }
         }))
     }
 
@@ -54,8 +65,12 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
             return Number::checked(value);
         }
         if want == Want::Constant {
-            self.evaluator.budget.charge(number.size(), price::ELEMENT)?;
-            let picked = number.outcomes().nth(self.cases.pick(number.outcomes().count()));
+            self.evaluator
+                .budget
+                .charge(number.size(), price::ELEMENT)?;
+            let picked = number
+                .outcomes()
+                .nth(self.cases.pick(number.outcomes().count()));
             let (value, chance) = picked.expect("it is one of them");
             self.weight = self.weight.times(&chance);
             self.tail = self.tail + number.tail();
@@ -67,7 +82,10 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
     }
 
     fn pool_of(&mut self, case: &GroupedPool<'b, C>) -> Result<SymbolicPool, Stop> {
-        let worth = case.groups.first().map_or(Worth::default(), |group| group.worth);
+        let worth = case
+            .groups
+            .first()
+            .map_or(Worth::default(), |group| group.worth);
         let mut sources = Vec::new();
         let mut items = Vec::new();
         for group in &case.groups {
@@ -75,11 +93,18 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
                 return Err(Stop::Declined);
             }
             if let Some(value) = group.die.certain() {
-                items.push(Item { value: Number::checked(value)?, count: Number::of(group.count as i64) });
+                items.push(Item {
+                    value: Number::checked(value)?,
+                    count: Number::of(group.count as i64),
+                });
                 continue;
             }
             let (faces, chances) = group.die.outcomes().rev().unzip();
-            sources.push(self.circuit.add_source(DiceSource { size: group.count, faces, deck: None })?);
+            sources.push(self.circuit.add_source(DiceSource {
+                size: group.count,
+                faces,
+                deck: None,
+            })?);
             self.face_chances.push(chances);
         }
         self.tail += case.tail();
@@ -88,29 +113,51 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
         if !case.keeps_all() {
             let below = Number::of(case.kept.start as i64);
             let above = Number::of((case.size() - case.kept.end) as i64);
-            let window =
-                Selection::Ranks { keep_high: None, keep_low: None, drop_low: Some(&below), drop_high: Some(&above) };
-            pool = self.circuit.modify(&pool, window.into())?.ok_or(Stop::Declined)?;
+            let window = Selection::Ranks {
+                keep_high: None,
+                keep_low: None,
+                drop_low: Some(&below),
+                drop_high: Some(&above),
+            };
+            pool = self
+                .circuit
+                .modify(&pool, window.into())?
+                .ok_or(Stop::Declined)?;
         }
         pool.kind = DiceKind::Known(case.faces.clone());
         Ok(pool.worth(worth))
     }
 
     /// So many `cards`, if their number and the `deck` are certain.
-    pub fn deal(&mut self, cards: &Number, deck: &SymbolicPool) -> Result<Option<SymbolicPool>, Stop> {
+    pub fn deal(
+        &mut self,
+        cards: &Number,
+        deck: &SymbolicPool,
+    ) -> Result<Option<SymbolicPool>, Stop> {
         let tallies = self.circuit.tallies(deck)?;
-        let copies: Option<Vec<_>> = tallies.iter().map(|it| Some((it.value, it.count.certain()? as u64))).collect();
-        let (Some(cards), Some(copies)) = (cards.certain(), copies) else { return Ok(None) };
+        let copies: Option<Vec<_>> = tallies
+            .iter()
+            .map(|it| Some((it.value, it.count.certain()? as u64)))
+            .collect();
+        let (Some(cards), Some(copies)) = (cards.certain(), copies) else {
+            return Ok(None);
+        };
         check_deal(cards, copies.iter().map(|&(_, copies)| copies).sum())?;
         self.hand(cards as u64, copies.into_iter()).map(Some)
     }
 
     /// The dice of a term that [`is_a_hand`](crate::exact::engine::method::is_a_hand), if its operands are certain.
-    pub fn unique_dice(&mut self, term: &DiceTerm, operands: &[&Symbol]) -> Result<Option<SymbolicPool>, Stop> {
+    pub fn unique_dice(
+        &mut self,
+        term: &DiceTerm,
+        operands: &[&Symbol],
+    ) -> Result<Option<SymbolicPool>, Stop> {
         let code = self.code;
         let budget = self.evaluator.budget;
         let mut rolled = operands.iter().map(|operand| operand.number().certain());
-        let Some(count) = term.count.or_else(|| rolled.next()?) else { return Ok(None) };
+        let Some(count) = term.count.or_else(|| rolled.next()?) else {
+            return Ok(None);
+        };
         let faces = match (&term.sides, rolled.next().flatten()) {
             (Sides::Fixed(faces), _) => faces.clone(),
             (Sides::Rolled(numbering), Some(sides)) => numbering.faces(sides)?,
@@ -120,10 +167,16 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
         check_deal(count, faces.size())?;
         budget.check_memory(faces.size(), 4 * size_of::<i64>())?;
 
-        let mut dice = self.hand(count as u64, (faces.low()..=faces.high()).rev().map(|face| (face, 1)))?;
+        let mut dice = self.hand(
+            count as u64,
+            (faces.low()..=faces.high()).rev().map(|face| (face, 1)),
+        )?;
         dice.kind = DiceKind::Known(Some(faces));
         for (step, _) in &code.steps_of(term)[1..] {
-            let numbers = step.numbers().map(Number::checked).collect::<Result<Vec<_>, _>>()?;
+            let numbers = step
+                .numbers()
+                .map(Number::checked)
+                .collect::<Result<Vec<_>, _>>()?;
             let mut numbers = numbers.iter();
             let step = step.map(|_| numbers.next().expect("it has one"));
             dice = self.circuit.modify(&dice, step)?.ok_or(Stop::Declined)?;
@@ -132,7 +185,11 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
     }
 
     /// So many `cards`, from a deck with so many copies of each value, highest first.
-    fn hand(&mut self, cards: u64, deck: impl Iterator<Item = (i64, u64)>) -> Result<SymbolicPool, Stop> {
+    fn hand(
+        &mut self,
+        cards: u64,
+        deck: impl Iterator<Item = (i64, u64)>,
+    ) -> Result<SymbolicPool, Stop> {
         if cards == 0 {
             return self.circuit.pool(&[], Vec::new());
         }

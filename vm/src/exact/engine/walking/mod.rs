@@ -52,7 +52,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         loop {
             self.walk_case(root, &mut cases, &mut results)?;
             if !cases.advance() {
-                return results.finish().map_err(|problem| WalkFailure::OfRoll(problem.into()));
+                return results
+                    .finish()
+                    .map_err(|problem| WalkFailure::OfRoll(problem.into()));
             }
         }
     }
@@ -74,13 +76,17 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             let value = if is_whole {
                 readings[0].value(&mut row, budget)?
             } else {
-                let stand_ins = readings.iter().map(|reading| reading.stand_in(&mut row, budget));
+                let stand_ins = readings
+                    .iter()
+                    .map(|reading| reading.stand_in(&mut row, budget));
                 let stand_ins = stand_ins.collect::<Result<_, _>>()?;
                 self.with_stand_ins(stand_ins, |it| it.evaluate(ops.clone()))?
             };
             Ok(results.add(&value, &weight.times(chance))?)
         };
-        outcomes.for_each(&mut add_outcome).map_err(WalkFailure::OfRoll)?;
+        outcomes
+            .for_each(&mut add_outcome)
+            .map_err(WalkFailure::OfRoll)?;
         results.add_tail(weight.weigh(tail));
         Ok(())
     }
@@ -95,15 +101,31 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
         let mut outputs = Vec::new();
         let readings = std::mem::take(&mut self.left)
             .into_iter()
-            .map(|(at, value)| WalkOutput::of(&value, self.code.extent(at), &mut self.circuit, &mut outputs));
+            .map(|(at, value)| {
+                WalkOutput::of(
+                    &value,
+                    self.code.extent(at),
+                    &mut self.circuit,
+                    &mut outputs,
+                )
+            });
         let readings = readings.collect::<Result<_, _>>()?;
 
         // A few dice with many faces can be quicker to list. So the walk gets the work that listing would take.
-        let each_roll = 2.0 * (self.steps_of_a_roll * 2.0 * price::OPERATION as f64 + price::LOOK_UP as f64);
-        let listing = self.circuit.multisets() * each_roll * if C::IS_EXACT { COST_OF_FRACTIONS } else { 1.0 };
+        let each_roll =
+            2.0 * (self.steps_of_a_roll * 2.0 * price::OPERATION as f64 + price::LOOK_UP as f64);
+        let listing = self.circuit.multisets()
+            * each_roll
+            * if C::IS_EXACT { COST_OF_FRACTIONS } else { 1.0 };
         let allowance = listing.max(LEAST_ALLOWANCE) as u64;
         match walk(&self.circuit, &outputs, &self.face_chances, allowance) {
-            Err(Stop::Refused(_)) if self.evaluator.budget.check_work(allowance.into(), 1).is_ok() => {
+            Err(Stop::Refused(_))
+                if self
+                    .evaluator
+                    .budget
+                    .check_work(allowance.into(), 1)
+                    .is_ok() =>
+            {
                 Err(Stop::Declined)
             }
             outcomes => Ok((is_whole, readings, outcomes?)),

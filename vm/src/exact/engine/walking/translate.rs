@@ -30,17 +30,23 @@ pub(super) struct SymbolicRecord {
 
 impl Symbol {
     pub fn number(&self) -> &Number {
-        let Self::Number(number) = self else { unreachable!("the compiler put a number here") };
+        let Self::Number(number) = self else {
+            unreachable!("the compiler put a number here")
+        };
         number
     }
 
     pub fn pool(&self) -> &Rc<SymbolicPool> {
-        let Self::Pool(pool) = self else { unreachable!("the compiler put a pool here") };
+        let Self::Pool(pool) = self else {
+            unreachable!("the compiler put a pool here")
+        };
         pool
     }
 
     pub fn record(&self) -> &SymbolicRecord {
-        let Self::Record(record) = self else { unreachable!("the compiler put a record here") };
+        let Self::Record(record) = self else {
+            unreachable!("the compiler put a record here")
+        };
         record
     }
 }
@@ -129,17 +135,34 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
     /// The value of the expression whose instruction is at `at`.
     pub fn translate(&mut self, at: usize, want: Want) -> Result<Option<Symbol>, Stop> {
         self.evaluator.budget.charge(1, price::ROW)?;
-        let want = if self.may_add_sources { want } else { Want::Any };
+        let want = if self.may_add_sources {
+            want
+        } else {
+            Want::Any
+        };
         if !self.is_part_of_walk(at, want)? {
             let is_wanted = want != Want::Any || !self.is_random(at);
-            return if is_wanted { self.evaluate(at, want) } else { Ok(None) };
+            return if is_wanted {
+                self.evaluate(at, want)
+            } else {
+                Ok(None)
+            };
         }
         if self.depth == DEEPEST {
             return Err(Stop::Declined);
         }
         self.steps_of_a_roll += self.share_of_rolls;
         self.depth += 1;
-        let symbol = with_stack(|| self.translate_instruction(at, if want == Want::Any { want } else { Want::Symbol }));
+        let symbol = with_stack(|| {
+            self.translate_instruction(
+                at,
+                if want == Want::Any {
+                    want
+                } else {
+                    Want::Symbol
+                },
+            )
+        });
         self.depth -= 1;
         symbol
     }
@@ -155,7 +178,9 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
         if self.evaluator.stand_ins.covers(&ops) {
             return Ok(false);
         }
-        if at == self.root || self.wants_walk(at) && self.code.type_of(at) == ValueType::Pool && want != Want::Any {
+        if at == self.root
+            || self.wants_walk(at) && self.code.type_of(at) == ValueType::Pool && want != Want::Any
+        {
             return Ok(true);
         }
         if self.numbers.is_empty() && self.pools.is_empty() {
@@ -163,21 +188,34 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
         }
         let reads = self.evaluator.reads(&ops)?;
         let inner = |slot: &u16, outer: usize| usize::from(*slot).checked_sub(outer);
-        let mut numbers = reads.numbers.iter().filter_map(|slot| inner(slot, self.outer_names.numbers));
-        Ok(reads.pools.iter().any(|slot| inner(slot, self.outer_names.pools).is_some())
-            || numbers.any(|slot| self.numbers[slot].as_ref().and_then(Number::certain).is_none()))
+        let mut numbers = reads
+            .numbers
+            .iter()
+            .filter_map(|slot| inner(slot, self.outer_names.numbers));
+        Ok(reads
+            .pools
+            .iter()
+            .any(|slot| inner(slot, self.outer_names.pools).is_some())
+            || numbers.any(|slot| {
+                self.numbers[slot]
+                    .as_ref()
+                    .and_then(Number::certain)
+                    .is_none()
+            }))
     }
 
     fn translate_instruction(&mut self, at: usize, want: Want) -> Result<Option<Symbol>, Stop> {
         let code = self.code;
         let op = code.ops[at];
         match op {
-            Op::Load { pool: false, slot } => {
-                Ok(self.numbers[usize::from(slot) - self.outer_names.numbers].clone().map(Symbol::Number))
-            }
-            Op::Load { pool: true, slot } => {
-                Ok(self.pools[usize::from(slot) - self.outer_names.pools].clone().map(Symbol::Pool))
-            }
+            Op::Load { pool: false, slot } => Ok(self.numbers
+                [usize::from(slot) - self.outer_names.numbers]
+                .clone()
+                .map(Symbol::Number)),
+            Op::Load { pool: true, slot } => Ok(self.pools
+                [usize::from(slot) - self.outer_names.pools]
+                .clone()
+                .map(Symbol::Pool)),
             Op::Block(op) => match op {
                 BlockOp::If { .. } => self.branch(at, want),
                 BlockOp::Let { pool, slot: _ } => self.bind(at, pool, want),
@@ -198,16 +236,23 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
         let code = self.code;
         let op = code.ops[at];
         let places: Vec<usize> = code.operands(at).collect();
-        let is_hand =
-            matches!(op, Op::RollTotal(term) | Op::RollPool(term) if is_a_hand(code, &code.terms[term as usize]));
-        let deals =
-            (is_hand || op == Op::Pool(PoolOp::Deal)) && self.may_add_sources && (want != Want::Any || at == self.root);
-        let stays_open = !deals && matches!(op, Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(PoolOp::Deal))
+        let is_hand = matches!(op, Op::RollTotal(term) | Op::RollPool(term) if is_a_hand(code, &code.terms[term as usize]));
+        let deals = (is_hand || op == Op::Pool(PoolOp::Deal))
+            && self.may_add_sources
+            && (want != Want::Any || at == self.root);
+        let stays_open = !deals
+            && matches!(
+                op,
+                Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(PoolOp::Deal)
+            )
             || is_unwalkable_modifier(code, op);
 
         // Dice that meet a pool of the walk must join it.
         let mut meets_pool = self.wants_walk(at);
-        for &place in places.iter().filter(|&&place| self.code.type_of(place) == ValueType::Pool) {
+        for &place in places
+            .iter()
+            .filter(|&&place| self.code.type_of(place) == ValueType::Pool)
+        {
             meets_pool = meets_pool || self.is_part_of_walk(place, Want::Symbol)?;
         }
         let mut operands = Vec::with_capacity(places.len());
@@ -217,19 +262,27 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
                 (true, _) if is_number => Want::Constant,
                 (true, _) | (_, true) => Want::Any,
                 // The fields of a record do not meet.
-                (false, false) if meets_pool && !(is_number && matches!(op, Op::Record(_))) => Want::Symbol,
+                (false, false) if meets_pool && !(is_number && matches!(op, Op::Record(_))) => {
+                    Want::Symbol
+                }
                 (false, false) => want,
             };
             operands.push(self.translate(place, want)?);
         }
 
         if !stays_open
-            && let Some(known) = operands.iter().map(Option::as_ref).collect::<Option<Vec<_>>>()
+            && let Some(known) = operands
+                .iter()
+                .map(Option::as_ref)
+                .collect::<Option<Vec<_>>>()
             && let Some(result) = self.apply(op, &known)?
         {
             return Ok(Some(result));
         }
-        places.iter().zip(operands).for_each(|(&place, operand)| self.leave(place, operand));
+        places
+            .iter()
+            .zip(operands)
+            .for_each(|(&place, operand)| self.leave(place, operand));
         Ok(None)
     }
 
@@ -240,18 +293,25 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
         let number = |at: usize| operands[at].number();
         let pool = |at: usize| operands[at].pool();
         Ok(match op {
-            Op::Number(NumberOp::Unary(operator)) => circuit.unary(operator, number(0))?.map(Into::into),
-            Op::Number(NumberOp::Binary(operator)) => circuit.binary(operator, number(0), number(1))?.map(Into::into),
-            Op::Number(NumberOp::BinaryWith(operator, right)) => {
-                circuit.binary(operator, number(0), &Number::of(right))?.map(Into::into)
+            Op::Number(NumberOp::Unary(operator)) => {
+                circuit.unary(operator, number(0))?.map(Into::into)
             }
-            Op::Number(NumberOp::Expect { is_word: _ }) => {
-                number(1).certain().filter(|&holds| holds != 0).map(|_| Number::of(0).into())
-            }
+            Op::Number(NumberOp::Binary(operator)) => circuit
+                .binary(operator, number(0), number(1))?
+                .map(Into::into),
+            Op::Number(NumberOp::BinaryWith(operator, right)) => circuit
+                .binary(operator, number(0), &Number::of(right))?
+                .map(Into::into),
+            Op::Number(NumberOp::Expect { is_word: _ }) => number(1)
+                .certain()
+                .filter(|&holds| holds != 0)
+                .map(|_| Number::of(0).into()),
 
             Op::Pool(PoolOp::Total) => Some(circuit.total(pool(0))?.into()),
             Op::Pool(PoolOp::Length) => Some(pool(0).length.clone().into()),
-            Op::Pool(PoolOp::Count(compare)) => Some(circuit.count(pool(1), compare, number(0))?.into()),
+            Op::Pool(PoolOp::Count(compare)) => {
+                Some(circuit.count(pool(1), compare, number(0))?.into())
+            }
             Op::Pool(PoolOp::Nth) => Some(circuit.nth(pool(1), number(0))?.into()),
             Op::Pool(PoolOp::Commonest) => Some(circuit.commonest(pool(0))?.into()),
 
@@ -268,28 +328,44 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
                 });
                 let numbers = numbers.collect::<Result<Vec<_>, _>>()?;
                 let mut numbers = numbers.iter();
-                circuit.modify(pool(rolled), modifier.map(|_| numbers.next().expect("it has one")))?.map(Into::into)
+                circuit
+                    .modify(
+                        pool(rolled),
+                        modifier.map(|_| numbers.next().expect("it has one")),
+                    )?
+                    .map(Into::into)
             }
             Op::Pool(PoolOp::List(len)) => {
-                let item = |at| Item { value: number(at).clone(), count: Number::of(1) };
+                let item = |at| Item {
+                    value: number(at).clone(),
+                    count: Number::of(1),
+                };
                 let list = circuit.pool(&[], (0..len as usize).map(item).collect())?;
                 Some(list.into())
             }
             Op::Pool(PoolOp::Range) => circuit.range(number(0), number(1))?.map(Into::into),
             Op::Record(fields) => {
-                let numbers = (0..fields.numbers.into()).map(|at| number(at).clone()).collect();
-                let pools = (fields.numbers.into()..operands.len()).map(|at| Rc::new(pool(at).plain())).collect();
+                let numbers = (0..fields.numbers.into())
+                    .map(|at| number(at).clone())
+                    .collect();
+                let pools = (fields.numbers.into()..operands.len())
+                    .map(|at| Rc::new(pool(at).plain()))
+                    .collect();
                 Some(Symbol::Record(Rc::new(SymbolicRecord { numbers, pools })))
             }
 
             Op::Pool(PoolOp::Deal) => self.deal(number(0), pool(1))?.map(Into::into),
-            Op::RollPool(term) => self.unique_dice(&code.terms[term as usize], operands)?.map(Into::into),
+            Op::RollPool(term) => self
+                .unique_dice(&code.terms[term as usize], operands)?
+                .map(Into::into),
             Op::RollTotal(term) => match self.unique_dice(&code.terms[term as usize], operands)? {
                 Some(dice) => Some(self.circuit.total(&dice)?.into()),
                 None => None,
             },
 
-            Op::Number(NumberOp::Constant(_)) | Op::Load { .. } => unreachable!("it has no operands"),
+            Op::Number(NumberOp::Constant(_)) | Op::Load { .. } => {
+                unreachable!("it has no operands")
+            }
             Op::Block(_) | Op::End(_) => unreachable!("it has blocks"),
         })
     }
