@@ -11,7 +11,7 @@ use std::ops::Range;
 use super::tree::ValueType;
 
 /// How many numbers and pools a record has.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Fields {
     /// They are on the stack of numbers, the first lowest.
     pub numbers: u16,

@@ -7,7 +7,7 @@ use super::blocks::Fields;
 use crate::{Binary, Compare, Regroup, Unary};
 
 /// One instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum Op {
     /// Works on numbers alone, and draws no dice.
@@ -29,7 +29,7 @@ pub enum Op {
 }
 
 /// An instruction that gives a number from numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum NumberOp {
     /// Pushes a number.
@@ -45,7 +45,7 @@ pub enum NumberOp {
 }
 
 /// An instruction that makes or reads a pool.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PoolOp {
     /// Applies the modifier with this index to the top pool. It pops those of the modifier's numbers that are rolled.
     Modify(u32),
@@ -74,7 +74,7 @@ pub enum PoolOp {
 }
 
 /// An instruction that has blocks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum BlockOp {
     /// Pops a number, and runs the next `len` instructions if it is not 0. They end with `Else`.
@@ -94,7 +94,7 @@ pub enum BlockOp {
 }
 
 /// An instruction that ends a block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum EndOp {
     /// Ends the first branch of an `If`. The next `len` instructions are the second branch.
@@ -109,6 +109,17 @@ pub enum EndOp {
     While(u32),
     /// Ends the next state of the `Loop` with this index.
     NextRound(u32),
+}
+
+impl PoolOp {
+    /// Whether its result may be random even if its operands are not. A modifier's own properties say more.
+    pub(crate) fn draws(self) -> bool {
+        match self {
+            Self::Deal | Self::Modify(_) => true,
+            Self::List(_) | Self::Join | Self::Range | Self::Regroup(_) | Self::Without => false,
+            Self::Total | Self::Length | Self::Count(_) | Self::Nth | Self::Commonest => false,
+        }
+    }
 }
 
 impl From<NumberOp> for Op {

@@ -53,7 +53,7 @@ impl Compare {
 }
 
 /// An operator on one number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {
     /// Changes the sign.
     Negate,

@@ -16,7 +16,7 @@ use crate::problem::{ErrorKind, Fallible, Problem};
 type Values = SmallVec<[i64; 64]>;
 
 /// A way to describe a pool by its equal or consecutive values. Each result is highest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Regroup {
     /// Each value once.
     Distinct,

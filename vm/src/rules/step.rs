@@ -265,12 +265,7 @@ impl Step {
     pub(crate) fn apply(&self, pool: &mut Pool, context: &mut Context) -> Fallible<()> {
         match self {
             Self::Draw(draw) => draw.apply(pool, context)?,
-            Self::Map(map) => {
-                map.apply(pool)?;
-                if !self.properties().keeps_faces {
-                    pool.faces = None;
-                }
-            }
+            Self::Map(map) => map.apply(pool)?,
             Self::Again(again) => again.apply(pool, context)?,
             Self::Select(selection) => selection.apply(pool),
             Self::Filter(filter) => filter.apply(&mut pool.dice),
@@ -282,6 +277,9 @@ impl Step {
                 .dice
                 .iter_mut()
                 .for_each(|die| die.flags |= Flags::SUBTRACTED),
+        }
+        if !self.properties().keeps_faces {
+            pool.faces = None;
         }
         Ok(())
     }

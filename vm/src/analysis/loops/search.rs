@@ -21,9 +21,9 @@ use crate::{Binary, Test};
 
 /// The work of an analysis past which no more goes on searches: a few milliseconds.
 const MAX_WORK: u64 = 20_000_000;
-/// A state that stops widening within so many passes keeps all its bounds.
+/// A bound that is still moving after so many passes is given up.
 const PASSES_BEFORE_WIDENING: usize = 2;
-/// One field's bound may wait for another's.
+/// Tightening one field can let another be tightened, so it is repeated up to this often.
 const MAX_TIGHTENINGS: usize = 3;
 const MAX_ROUNDS_FOLLOWED: i128 = 64;
 
@@ -254,21 +254,22 @@ impl Search<'_, '_, '_> {
     }
 }
 
-/// A number from `from` to `to` for which `holds` was seen to be true: the last, if it is true up to a point.
+/// A number from `from` to `to` for which `is_true` was seen to be true: the last, if it is true up to a point.
 ///
 /// The probes spread out from 0, since a test's threshold is seldom far from there.
-fn last_that_holds(from: i128, to: i128, mut holds: impl FnMut(i128) -> bool) -> Option<i128> {
-    if from > to || !holds(from) {
+fn last_that_holds(from: i128, to: i128, mut is_true: impl FnMut(i128) -> bool) -> Option<i128> {
+    if from > to || !is_true(from) {
         return None;
     }
     let mut good = from;
     let mut bad = to + 1;
     while bad - good > 1 {
         let middle = good.midpoint(bad);
+        // A probe goes at most about twice as far from 0 as the last one that narrowed the range.
         let probe = middle
             .clamp(2 * bad.min(1) - 2, 2 * good.max(-1) + 2)
             .clamp(good + 1, bad - 1);
-        *(if holds(probe) { &mut good } else { &mut bad }) = probe;
+        *(if is_true(probe) { &mut good } else { &mut bad }) = probe;
     }
     Some(good)
 }

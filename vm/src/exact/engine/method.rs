@@ -70,7 +70,7 @@ impl Methods {
     fn choose(&mut self, code: &Code, at: usize) {
         let op = code.ops[at];
         let draws = match op {
-            Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(PoolOp::Deal) => true,
+            Op::RollTotal(_) | Op::RollPool(_) => true,
             Op::Pool(PoolOp::Modify(modifier)) => {
                 code.modifiers[modifier as usize].properties().draws
             }
@@ -154,10 +154,11 @@ pub fn odds_methods(code: &Code) -> Vec<(Span, &'static str)> {
 fn lists_rolls(code: &Code, op: Op) -> bool {
     match op {
         Op::Block(BlockOp::Let { pool, slot: _ }) => pool,
-        Op::Pool(op) => matches!(
-            op,
-            PoolOp::Commonest | PoolOp::Regroup(_) | PoolOp::Without | PoolOp::Deal
-        ),
+        Op::Pool(op) => match op {
+            PoolOp::Commonest | PoolOp::Regroup(_) | PoolOp::Without | PoolOp::Deal => true,
+            PoolOp::Modify(_) | PoolOp::List(_) | PoolOp::Join | PoolOp::Range => false,
+            PoolOp::Total | PoolOp::Length | PoolOp::Count(_) | PoolOp::Nth => false,
+        },
         Op::RollTotal(term) | Op::RollPool(term) => is_a_hand(code, &code.terms[term as usize]),
         Op::Number(_) | Op::Record(_) | Op::Load { .. } | Op::Block(_) | Op::End(_) => false,
     }

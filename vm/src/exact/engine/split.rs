@@ -27,7 +27,7 @@ pub(super) struct Split<'b, C> {
     work_before: u64,
     /// What follows it in its own block.
     outside: Range<usize>,
-    /// Of the stacks, without its number.
+    /// How deep the stacks were once its number had been popped.
     depths: Depths,
     number: Dist<'b, C>,
     /// Where the search for the number's next value starts.
@@ -44,7 +44,7 @@ struct Case<C> {
     key: Option<CacheKey>,
 }
 
-/// Those of the cases so far.
+/// The results of the cases that have been run so far.
 enum CaseResults<'b, C> {
     OfCertainNumber(Option<ValueDist<'b, C>>),
     Mixed(Box<ValueMixture<'b, C>>),
@@ -64,6 +64,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             self.placed(problem.into(), WorkItem::Instruction(at), work_before)
         })?;
         let lone_load = self.stand_in_for_lone_use(at, &number);
+        // The body then runs once, with a dummy value for the name.
         let number = if lone_load.is_some() {
             Dist::Certain(0)
         } else {
@@ -99,7 +100,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         self.begin_next_case()
     }
 
-    /// Gives up all but so many splits, because of a `halt`, which it places.
+    /// Gives up all but so many splits, because of a `halt`, and gives the halt a span.
     #[cold]
     pub(super) fn abandon_splits(&mut self, kept: usize, mut halt: Halt) -> Halt {
         while self.splits.len() > kept {
@@ -115,6 +116,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     /// Has a `number` stand in for the one use of the name that is bound at `at`, if it has only one. Returns that use.
     fn stand_in_for_lone_use(&mut self, at: usize, number: &Dist<'b, C>) -> Option<usize> {
         let load = self.methods.lone_load(at)?;
+        // Other code takes an expression that is not marked as random to have one value.
         if number.certain().is_some() || !self.methods.is_random(load) {
             return None;
         }
@@ -193,7 +195,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         let Some(lookup) = self.code.lookup(at) else {
             return Ok(second);
         };
-        // Where a walk has worked out the tests, the name that they read is blank.
+        // Where a walk has worked out the tests, their name holds a dummy value, which must not be looked up.
         if self.stand_ins.any_certain_within(second.clone()) {
             return Ok(second);
         }

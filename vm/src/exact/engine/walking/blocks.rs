@@ -1,6 +1,6 @@
 //! The instructions that have blocks, on symbols.
 //!
-//! Both branches of an `if` are translated, which is harmless since no gate can fail. Loops stay open,
+//! Both branches of an `if` are translated, which is harmless since no gate can fail. A loop is a residual,
 //! though what they read from a pool is a reading.
 
 use std::ops::Range;
@@ -14,7 +14,7 @@ use crate::{Compare, Slots};
 
 pub(super) type Translated = Result<Option<Symbol>, Stop>;
 
-/// The values of some names, in the order of their slots. `None` is open.
+/// The values of some names, in the order of their slots. `None` is a residual.
 #[derive(Default)]
 pub(super) struct SymbolNames {
     numbers: Vec<Option<Number>>,
@@ -69,7 +69,7 @@ impl<C: Chance> Translator<'_, '_, C> {
             .iter()
             .map(|number| number.as_ref().and_then(Number::certain).unwrap_or(0));
         self.evaluator.bind_blanks(certain, names.pools.len())?;
-        // Dice that meet an open pool would have to be read in full. They are left to a later walk.
+        // Dice that meet an residual pool would have to be read in full. They are left to a later walk.
         self.may_add_sources &= names.pools.iter().all(Option::is_some);
         self.numbers.extend(names.numbers);
         self.pools.extend(names.pools);
@@ -106,7 +106,7 @@ impl<C: Chance> Translator<'_, '_, C> {
             .and_then(|condition| condition.number().certain())
         {
             let taken = self.translate(branches[usize::from(known == 0)], want)?;
-            self.leave(place, condition.filter(|_| taken.is_none()));
+            self.make_output(place, condition.filter(|_| taken.is_none()));
             return Ok(taken);
         }
 
@@ -121,9 +121,9 @@ impl<C: Chance> Translator<'_, '_, C> {
         if let (Some(bit), Some(then), Some(otherwise)) = (&bit, &then, &otherwise) {
             return self.choose(bit, then, otherwise).map(Some);
         }
-        self.leave(place, bit.map(Symbol::Number));
-        self.leave(branches[0], then);
-        self.leave(branches[1], otherwise);
+        self.make_output(place, bit.map(Symbol::Number));
+        self.make_output(branches[0], then);
+        self.make_output(branches[1], otherwise);
         Ok(None)
     }
 
@@ -190,16 +190,16 @@ impl<C: Chance> Translator<'_, '_, C> {
         ) {
             (Some(result), Some(_)) => return Ok(Some(result)),
             // The value must still be rolled, since that may fail.
-            (result, None) => self.leave(self.code.result_of(body), result),
+            (result, None) => self.make_output(self.code.result_of(body), result),
             (None, Some(value)) => {
                 let blank = self.blanked(&value)?;
-                self.leave(self.code.operand(at), Some(blank));
+                self.make_output(self.code.operand(at), Some(blank));
             }
         }
         Ok(None)
     }
 
-    /// What an open body needs of its names: just the certain numbers, since each other use is in a reading.
+    /// What an residual body needs of its names: just the certain numbers, since each other use is in a reading.
     fn blanked(&mut self, value: &Symbol) -> Result<Symbol, Stop> {
         let blank = |number: &Number| Number::of(number.certain().unwrap_or(0));
         let empty = Rc::new(self.circuit.pool(&[], Vec::new())?);
@@ -216,31 +216,31 @@ impl<C: Chance> Translator<'_, '_, C> {
         })
     }
 
-    pub fn leave_loop(&mut self, at: usize, parts: &Loop) -> Translated {
+    pub fn residual_loop(&mut self, at: usize, parts: &Loop) -> Translated {
         let mut names = SymbolNames::open(&parts.state);
         // The slot of `rounds`.
         names.numbers.push(None);
-        self.leave_operand(at)?;
-        self.leave_blocks(at, names)
+        self.output_operand(at)?;
+        self.residual_blocks(at, names)
     }
 
-    pub fn leave_repeat(&mut self, at: usize) -> Translated {
-        self.leave_operand(at)?;
-        self.leave_blocks(at, SymbolNames::default())
+    pub fn residual_repeat(&mut self, at: usize) -> Translated {
+        self.output_operand(at)?;
+        self.residual_blocks(at, SymbolNames::default())
     }
 
-    fn leave_operand(&mut self, at: usize) -> Result<(), Stop> {
+    fn output_operand(&mut self, at: usize) -> Result<(), Stop> {
         let operand = self.translate(self.code.operand(at), Want::Any)?;
-        self.leave(self.code.operand(at), operand);
+        self.make_output(self.code.operand(at), operand);
         Ok(())
     }
 
-    /// Leaves open the blocks of the instruction at `at`, which repeats them with these `names`.
-    pub fn leave_blocks(&mut self, at: usize, names: SymbolNames) -> Translated {
+    /// Makes residuals of the blocks of the instruction at `at`, which repeats them with these `names`.
+    pub fn residual_blocks(&mut self, at: usize, names: SymbolNames) -> Translated {
         self.repeating(names, |translator| {
             for block in translator.code.blocks(at) {
                 let result = translator.translate_block(&block, Want::Any)?;
-                translator.leave(translator.code.result_of(&block), result);
+                translator.make_output(translator.code.result_of(&block), result);
             }
             Ok(None)
         })

@@ -1,6 +1,6 @@
 //! `for`, on symbols.
 //!
-//! One that draws no dice is unrolled over the values that its pool may hold. One that does stays open, and
+//! One that draws no dice is unrolled over the values that its pool may hold. One that does is a residual, and
 //! its pool is a reading. That reading need not tell apart two values which give the same odds, so a push that
 //! rerolls all but the ones is run for each count of ones, and not for each roll.
 
@@ -28,20 +28,20 @@ impl<C: Chance> Translator<'_, '_, C> {
         };
         let pool = self.translate(place, want)?;
         if let Some(pool) = pool.as_ref().filter(|_| !draws) {
-            let left = self.left.len();
+            let left = self.outputs.len();
             let share = self.share_of_rolls;
             let unrolled = self.unroll(each, pool.pool())?;
             self.share_of_rolls = share;
             if unrolled.is_some() {
                 return Ok(unrolled);
             }
-            self.left.truncate(left);
+            self.outputs.truncate(left);
         }
         let elements = pool
             .map(|pool| self.with_alike_merged(at, each, pool.pool()))
             .transpose()?;
-        self.leave(place, elements.map(Into::into));
-        self.leave_blocks(at, SymbolNames::number(None))
+        self.make_output(place, elements.map(Into::into));
+        self.residual_blocks(at, SymbolNames::number(None))
     }
 
     fn unroll(&mut self, each: &ForEach, pool: &SymbolicPool) -> Translated {

@@ -2,7 +2,7 @@
 //!
 //! The root's instructions are *translated* into a circuit. A part that reads none of its pools is run by
 //! the rest of the engine, and becomes a constant or a source. A part that a circuit cannot hold, such as dice
-//! whose number was read from a pool, stays *open*. Then the walk gives the joint odds of that part's
+//! whose number was read from a pool, is a *residual*. Then the walk gives the joint odds of that part's
 //! operands, which are its *readings*, and the root is run once for each set of them.
 //!
 //! A pool that has several cases, as exploding dice do, takes a walk for each.
@@ -32,7 +32,7 @@ const COST_OF_FRACTIONS: f64 = 20.0;
 /// Why the odds of a root were not found.
 pub(super) enum WalkFailure {
     OfWalk(Stop),
-    /// As its open parts were run.
+    /// As its residual parts were run.
     OfRoll(Halt),
 }
 
@@ -97,9 +97,9 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
     fn walk(&mut self) -> Result<(bool, Vec<WalkOutput>, WalkOutcomes<'b, C>), Stop> {
         let whole = self.translate(self.root, Want::Any)?;
         let is_whole = whole.is_some();
-        self.leave(self.root, whole);
+        self.make_output(self.root, whole);
         let mut outputs = Vec::new();
-        let readings = std::mem::take(&mut self.left)
+        let readings = std::mem::take(&mut self.outputs)
             .into_iter()
             .map(|(at, value)| {
                 WalkOutput::of(

@@ -1,4 +1,8 @@
-//! Runs the instructions of a root on symbols. `None` is the value of an open expression.
+//! Runs the instructions of a root (`method.rs`) on symbols, and so builds the circuit of a walk.
+//!
+//! A part that the circuit cannot hold is a *residual*, and its symbol is `None`. The walk then gives the joint odds
+//! of the residual's operands, and the rest of the engine runs the residual for each set of their values. Dice that
+//! join the circuit are its *sources*.
 
 use std::rc::Rc;
 
@@ -66,7 +70,7 @@ impl From<SymbolicPool> for Symbol {
 /// What to make of dice that are rolled apart from the pools of the walk.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Want {
-    /// Leave them open, since each source multiplies the states.
+    /// Leave them as residuals, since each source multiplies the states.
     Any,
     /// Make them a source, since they meet a pool.
     Symbol,
@@ -85,8 +89,8 @@ pub(super) struct Translator<'a, 'b, C> {
     /// The chance of the cases that have been picked, and what was cut off from their pools.
     pub weight: C,
     pub tail: f64,
-    /// The translated operands of open expressions, each with the place of its instruction.
-    pub left: Vec<(usize, Symbol)>,
+    /// The translated operands of residuals, each with the place of its instruction.
+    pub outputs: Vec<(usize, Symbol)>,
 
     /// The names that are bound outside the root. The evaluator has their values.
     pub outer_names: SlotCounts,
@@ -94,10 +98,11 @@ pub(super) struct Translator<'a, 'b, C> {
     /// the numbers that are certain.
     pub numbers: Vec<Option<Number>>,
     pub pools: Vec<Option<Rc<SymbolicPool>>>,
-    /// Not in a block that repeats, whose dice are fresh each time.
+    /// It is false inside a block that repeats, since one source cannot stand for dice that are fresh each time.
     pub may_add_sources: bool,
     depth: usize,
     /// About how many instructions one roll runs, and what share of the rolls run this one.
+    /// They estimate what listing the rolls would cost, which is all the work that the walk may take.
     pub steps_of_a_roll: f64,
     pub share_of_rolls: f64,
 }
@@ -112,7 +117,7 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
             cases,
             weight: C::ONE,
             tail: 0.0,
-            left: Vec::new(),
+            outputs: Vec::new(),
             outer_names: evaluator.bindings.counts(),
             numbers: Vec::new(),
             pools: Vec::new(),
@@ -167,9 +172,9 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
         symbol
     }
 
-    /// Makes the `symbol` of the expression at `at` a reading, since what takes it is open.
-    pub fn leave(&mut self, at: usize, symbol: Option<Symbol>) {
-        self.left.extend(symbol.map(|symbol| (at, symbol)));
+    /// Makes the `symbol` of the expression at `at` an output of the walk, since a residual takes it.
+    pub fn make_output(&mut self, at: usize, symbol: Option<Symbol>) {
+        self.outputs.extend(symbol.map(|symbol| (at, symbol)));
     }
 
     /// Whether an expression must be translated, and not just run.
@@ -221,8 +226,8 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
                 BlockOp::Let { pool, slot: _ } => self.bind(at, pool, want),
                 BlockOp::Unpack(index) => self.unpack(at, &code.unpackings[index as usize], want),
                 BlockOp::For(index) => self.for_each(at, &code.fors[index as usize]),
-                BlockOp::Loop(index) => self.leave_loop(at, &code.loops[index as usize]),
-                BlockOp::Repeat { .. } => self.leave_repeat(at),
+                BlockOp::Loop(index) => self.residual_loop(at, &code.loops[index as usize]),
+                BlockOp::Repeat { .. } => self.residual_repeat(at),
             },
             Op::Number(_) | Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(_) | Op::Record(_) => {
                 self.translate_function(at, want)
@@ -240,7 +245,7 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
         let deals = (is_hand || op == Op::Pool(PoolOp::Deal))
             && self.may_add_sources
             && (want != Want::Any || at == self.root);
-        let stays_open = !deals
+        let is_residual = !deals
             && matches!(
                 op,
                 Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(PoolOp::Deal)
@@ -258,10 +263,10 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
         let mut operands = Vec::with_capacity(places.len());
         for &place in &places {
             let is_number = self.code.type_of(place) == ValueType::Number;
-            let want = match (deals, stays_open) {
+            let want = match (deals, is_residual) {
                 (true, _) if is_number => Want::Constant,
                 (true, _) | (_, true) => Want::Any,
-                // The fields of a record do not meet.
+                // No operation combines the fields of a record, so a number among them need not join the walk.
                 (false, false) if meets_pool && !(is_number && matches!(op, Op::Record(_))) => {
                     Want::Symbol
                 }
@@ -270,7 +275,7 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
             operands.push(self.translate(place, want)?);
         }
 
-        if !stays_open
+        if !is_residual
             && let Some(known) = operands
                 .iter()
                 .map(Option::as_ref)
@@ -282,7 +287,7 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
         places
             .iter()
             .zip(operands)
-            .for_each(|(&place, operand)| self.leave(place, operand));
+            .for_each(|(&place, operand)| self.make_output(place, operand));
         Ok(None)
     }
 
