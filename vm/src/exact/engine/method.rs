@@ -74,8 +74,8 @@ impl Methods {
             Op::Pool(PoolOp::Modify(modifier)) => {
                 code.modifiers[modifier as usize].properties().draws
             }
+            Op::Pool(op) => op.draws(),
             Op::Number(_)
-            | Op::Pool(_)
             | Op::Record(_)
             | Op::Load { .. }
             | Op::Block(_)
