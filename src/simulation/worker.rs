@@ -90,10 +90,14 @@ impl<'a> Worker<'a> {
         self.roller.generator = generator_of(ledger.setup.seed, chunk);
         self.totals.clear();
         let rolls = rolls_in(chunk..chunk + 1, ledger.setup.planned_count) as usize;
+        let slice = match self.source {
+            TotalSource::Batch(program) => program.prepared().slice_len(),
+            TotalSource::Scalar(_) | TotalSource::Table(_) | TotalSource::RowTable(..) => SLICE,
+        };
         let mut starts = (0..rolls)
-            .step_by(SLICE)
+            .step_by(slice)
             .take_while(|_| !ledger.is_abandoned());
-        starts.try_for_each(|start| self.roll_slice(SLICE.min(rolls - start)))
+        starts.try_for_each(|start| self.roll_slice(slice.min(rolls - start)))
     }
 
     fn roll_slice(&mut self, rolls: usize) -> Result<(), Error> {

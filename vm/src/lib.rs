@@ -96,7 +96,7 @@ pub use simd::Simd;
 #[cfg(debug_assertions)]
 pub use stack::depth::deepest_recursion;
 pub use stack::with_stack;
-pub use stream::{CHUNK, ROWS_GROUPED_AT_ONCE, SLICE, STREAM};
+pub use stream::{CHUNK, ROWS_GROUPED_AT_ONCE, SLICE, SLICE_WITH_LOOPS, STREAM};
 #[cfg(feature = "exact")]
 pub use table::AliasTable;
 #[cfg(feature = "batch")]

@@ -14,6 +14,8 @@ pub const STREAM: u32 = 3;
 pub const CHUNK: u64 = 1 << 16;
 /// The totals that a simulation asks of one `fill`. Words that a call leaves unused are discarded.
 pub const SLICE: usize = 4_096;
+/// A program with a loop is asked for more at a time, since lanes stand empty while its last rolls end.
+pub const SLICE_WITH_LOOPS: usize = 1 << 16;
 /// `fill_with` finds the rows that have equal values among so many at a time.
 pub const ROWS_GROUPED_AT_ONCE: usize = 1 << 15;
 /// Counts up to this, which is all ones, are rolled side by side by `fill_with`. Rows with more dice are grouped.
@@ -46,12 +48,13 @@ pub(crate) const MAX_UNIQUE_DICE: i64 = 600;
 /// counting them in each lane is quicker.
 pub(crate) const MAX_ROWS_COMPARED: usize = 200;
 
-/// When this few lanes are left in a loop, the scalar VM finishes them sooner than columns would.
-pub(crate) const MAX_STRAGGLERS_IN_A_LOOP: usize = 6;
-/// The most of each limit that a roll may spend in columns, if it has a loop that may go on until it passes one.
-pub(crate) const SHARE_OF_LIMITS_IN_COLUMNS: f64 = 1.0 / 32.0;
-/// If that share allows fewer rounds than this, the limits are near, and rolls are made one by one.
-pub(crate) const MIN_ROUNDS_IN_COLUMNS: i16 = 32;
+/// The most rolls that are in the queues, or have ended and wait for the others. A position among them fits 16 bits.
+pub(crate) const MAX_ROLLS_AT_ONCE: usize = 1 << 16;
+/// What it costs to move a block through a queue, in simple operations, beside the cost for each of its columns.
+pub(crate) const COST_TO_QUEUE_A_BLOCK: usize = 6;
+pub(crate) const COST_TO_QUEUE_A_COLUMN: usize = 4;
+/// If the limits may allow an open loop fewer rounds than this, they are near, and rolls are made one by one.
+pub(crate) const MIN_ROUNDS_IN_COLUMNS: f64 = 1_024.0;
 
 /// The largest total of a piece of a large term: half of what a 16-bit lane holds, which leaves room
 /// for the difference of two values.

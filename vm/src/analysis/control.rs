@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use super::WaitingValues;
 use super::cost::Cost;
 use super::interpreter::Interpreter;
 use super::interval::Interval;
@@ -40,7 +39,6 @@ pub(super) struct OpenBranch {
     is_taken: bool,
     /// The first branch and its cost, if both are possible.
     first: Option<(Path, Cost)>,
-    waiting_outside: WaitingValues,
 }
 
 /// How things stood before a block.
@@ -117,25 +115,12 @@ impl Interpreter<'_, '_> {
         self.found.cost = self.found.cost.plus(cost, times);
     }
 
-    /// Notes that columns keep this record on their stacks, until `waiting` is put back as it was.
-    pub(super) fn set_aside(&mut self, record: &AbstractRecord) {
-        let numbers = self.waiting.numbers + record.numbers.len();
-        let pools = self.waiting.pools + record.pools.len();
-        self.waiting = WaitingValues { numbers, pools };
-        let most = self.found.waiting;
-        self.found.waiting = WaitingValues {
-            numbers: most.numbers.max(numbers),
-            pools: most.pools.max(pools),
-        };
-    }
-
     /// A roll takes one branch, so the union covers its value and the dearer branch its cost.
     /// A branch that no value of the condition leads to is never run.
     pub(super) fn begin_branch(&mut self, at: usize) -> LastBlock {
         let condition = self.pop_number().interval;
         let [then, otherwise] = self.code.branches(at);
         let is_zero = Test::equal_to(0);
-        let waiting_outside = self.waiting;
         let mut first = None;
         let (block, leading_there) = match (
             condition.passing(is_zero.opposite()),
@@ -143,7 +128,6 @@ impl Interpreter<'_, '_> {
         ) {
             (Some(holding), Some(failing)) => {
                 let BlockResult { value, cost } = self.block(then);
-                self.set_aside(&value);
                 first = Some((
                     Path {
                         value,
@@ -162,7 +146,6 @@ impl Interpreter<'_, '_> {
             start: self.start_block(),
             is_taken,
             first,
-            waiting_outside,
         };
         LastBlock {
             block,
@@ -173,7 +156,6 @@ impl Interpreter<'_, '_> {
     fn close_branch(&mut self, open: OpenBranch) {
         let BlockResult { value, cost } = self.end_block(open.start);
         let (first_path, first_cost) = open.first.unzip();
-        self.waiting = open.waiting_outside;
         self.charge(first_cost.unwrap_or_default().max(cost), 1.0);
         self.push_record(
             Path {

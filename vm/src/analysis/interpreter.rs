@@ -12,7 +12,7 @@ use super::loops::LoopNotes;
 use super::number::AbstractNumber;
 use super::pool::AbstractPool;
 use super::work::WORK_PER_INSTRUCTION;
-use super::{Analysis, Horizon, TermMean, TermNeeds, WaitingValues};
+use super::{Analysis, Horizon, ProgramBounds, TermMean, TermNeeds};
 use crate::limits::{STEPS_TO_RANK, STEPS_TO_SCAN};
 use crate::{Binary, BlockOp, Code, NumberOp, Op, PoolOp};
 
@@ -59,8 +59,10 @@ pub(super) struct Interpreter<'a, 'mean> {
     pub names_by_cases: usize,
     /// Indexed like `Code::terms`, or empty if they are not wanted.
     pub term_needs: Vec<TermNeeds>,
-    /// What the branches that enclose this instruction have set aside.
-    pub waiting: WaitingValues,
+    /// If it is set, the rolls are those in which every round of a loop begins within this of 0.
+    pub state_cap: Option<i128>,
+    /// The bounds so far, if they are wanted.
+    pub bounds: Option<ProgramBounds>,
     pub loops: LoopNotes,
     pub found: Analysis,
 }
@@ -73,7 +75,7 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
             open_loops: None,
             widest: 1,
             rows: 0.0,
-            waiting: WaitingValues::default(),
+            widest_unchecked: 1,
             needs_whole_dice: false,
             may_fail: false,
             work: 0,
@@ -89,7 +91,8 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
             work_for_cases: None,
             names_by_cases: 0,
             term_needs: vec![],
-            waiting: WaitingValues::default(),
+            state_cap: None,
+            bounds: None,
             loops: LoopNotes::default(),
             found,
         }
@@ -121,7 +124,9 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
             let at = rest.start;
             rest.start = self.code.after(at);
             self.found.work += WORK_PER_INSTRUCTION;
-            if let Some(LastBlock { block, closing }) = self.begin(at) {
+            let last_block = self.begin(at);
+            self.note_result(at, last_block.is_none());
+            if let Some(LastBlock { block, closing }) = last_block {
                 open.push((closing, std::mem::replace(&mut rest, block)));
             }
         }
@@ -158,7 +163,7 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
                 return Some(self.unpack(&code.unpackings[index as usize], code.body(at)));
             }
             BlockOp::For(index) => self.for_each(&code.fors[index as usize]),
-            BlockOp::Loop(index) => self.run_loop(&code.loops[index as usize]),
+            BlockOp::Loop(index) => self.run_loop(index as usize),
             BlockOp::Repeat { pool, steps } => self.repeat(at, pool, steps),
         }
         None
@@ -168,11 +173,16 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
     #[inline(never)]
     fn execute(&mut self, op: Op) {
         let value: AbstractValue = match op {
-            Op::Number(op) => self.number_of(op).into(),
+            Op::Number(op) => {
+                let number = self.number_of(op);
+                return self.push_arithmetic(number);
+            }
             Op::RollTotal(term) => self.roll(term as usize).total().into(),
             Op::RollPool(term) => self.roll(term as usize).into(),
             Op::Pool(op) => self.execute_on_pools(op),
-            Op::Load { pool: false, slot } => self.named_numbers[usize::from(slot)].into(),
+            Op::Load { pool: false, slot } => {
+                return self.push_arithmetic(self.named_numbers[usize::from(slot)]);
+            }
             Op::Load { pool: true, slot } => {
                 let copy = self.named_pools[usize::from(slot)].clone();
                 self.found.cost.steps += copy.rows * STEPS_TO_RANK as f64;
@@ -262,6 +272,12 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
         }
     }
 
+    /// Pushes the result of plain arithmetic, or a number that is only handed on.
+    pub fn push_arithmetic(&mut self, number: AbstractNumber) {
+        self.found.widest = self.found.widest.max(number.interval.magnitude());
+        self.numbers.push(number);
+    }
+
     pub fn pop_number(&mut self) -> AbstractNumber {
         self.numbers.pop().expect("the builder checked the stacks")
     }
@@ -290,6 +306,7 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
     /// Notes that a lane must hold these values.
     pub fn measure(&mut self, interval: Interval) {
         self.found.widest = self.found.widest.max(interval.magnitude());
+        self.found.widest_unchecked = self.found.widest_unchecked.max(interval.magnitude());
     }
 
     /// Notes that a lane must hold any element, their number, and the difference of two, to rank them.

@@ -40,6 +40,7 @@ mod elements;
 mod horizon;
 mod interpreter;
 mod interval;
+mod lanes;
 mod lists;
 pub(crate) mod loops;
 pub(crate) mod mean;
@@ -54,6 +55,8 @@ mod work;
 use self::cost::Cost;
 pub(crate) use self::horizon::Horizon;
 use self::interpreter::Interpreter;
+pub(crate) use self::interval::Interval;
+pub(crate) use self::lanes::{LoopBounds, PoolBounds, ProgramBounds, analyse_for_lanes};
 use self::loops::OpenLoops;
 use self::mean::Mean;
 use self::number::AbstractNumber;
@@ -77,8 +80,8 @@ pub(crate) struct Analysis {
     pub widest: i128,
     /// The most elements of a pool that stays on the stack.
     pub rows: f64,
-    /// The most results that columns set aside at once, while the second branch of an `if` is rolled.
-    pub waiting: WaitingValues,
+    /// The same as `widest`, leaving out the results of plain arithmetic, whose overflow 64-bit lanes can check for.
+    pub widest_unchecked: i128,
     /// Whether some step depends on more of a pool than its values and its die.
     pub needs_whole_dice: bool,
     /// Whether some operand may be one that is an error.
@@ -101,13 +104,6 @@ impl Analysis {
             self.cost
         }
     }
-}
-
-/// Values that columns hold beyond the depth of a roll's stacks.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct WaitingValues {
-    pub numbers: usize,
-    pub pools: usize,
 }
 
 /// What it takes to roll a term one step at a time.

@@ -64,7 +64,7 @@ impl Interpreter<'_, '_> {
         record
             .numbers
             .into_iter()
-            .for_each(|number| self.push(number.into()));
+            .for_each(|number| self.push_arithmetic(number));
         record
             .pools
             .into_iter()

@@ -1,95 +1,70 @@
-//! The stacks of one block of rolls. A record is just its numbers and its pools, side by side on them.
+//! Runs one instruction of the bytecode for a block of rolls, on stacks that hold just its operands.
+//!
+//! A tape calls this for the terms that have steps, for pools that are held in rows, and for division.
 
-use super::branch::BranchMemory;
 use super::draw::sampler::ColumnSampler;
 use super::kernels::BatchKernels;
+use super::lanes::arithmetic::{LaneCompare, binary};
 use super::lanes::column::{Column, Lane};
 use super::lanes::rows::Rows;
-use super::loops::LoopMemory;
-use super::modify::PoolDie;
-use super::output::{BlockResults, Output};
+use super::modify::{PoolDie, PoolStep};
 use super::plan::ColumnPlan;
 use crate::simd::vectorized;
-use crate::stream::LANES;
-use crate::{Code, Fallible, Slots};
+use crate::{Code, Fallible, NumberOp, Op, PoolOp};
 
-/// The memory of the blocks whose lanes are `L`.
+/// An instruction takes at most two pools, and a term works in the one above the top.
+const POOLS: usize = 3;
+
+/// The memory of the stacks whose lanes are `L`.
 #[derive(Debug, Default)]
 pub(super) struct ColumnStacks<L> {
-    /// The slots of names, then the stack.
     numbers: Vec<Column<L>>,
-    /// The same, and then one for scratch.
-    pools: Vec<Rows<L>>,
+    pools: [Rows<L>; POOLS],
     /// Indexed like `pools`. They are kept up only if the plan tracks dice.
     dice: Vec<PoolDie<L>>,
     /// Scratch for the terms that are rolled in narrower lanes.
     narrow: Rows<i16>,
-    branches: BranchMemory<L>,
-    loops: LoopMemory,
     pub kernels_run: BatchKernels,
 }
 
 impl<L: Lane> ColumnStacks<L> {
-    /// Makes so many rolls, and gives `output` the results of each block in turn.
-    pub fn fill(
-        &mut self,
-        code: &Code,
-        plan: &ColumnPlan,
-        sampler: ColumnSampler,
-        rolls: usize,
-        output: &mut impl Output,
-    ) -> Fallible<()> {
-        let simd = sampler.simd;
-        let mut block = BlockMachine {
+    pub fn machine<'a, 'sampler>(
+        &'a mut self,
+        code: &'a Code,
+        plan: &'a ColumnPlan,
+        sampler: ColumnSampler<'sampler>,
+    ) -> BlockMachine<'a, 'sampler, L> {
+        let Self {
+            numbers,
+            pools,
+            dice,
+            narrow,
+            kernels_run,
+        } = self;
+        dice.resize_with(POOLS, PoolDie::none);
+        BlockMachine {
             code,
             plan,
             sampler,
-            numbers: &mut self.numbers,
-            pools: &mut self.pools,
-            dice: &mut self.dice,
-            narrow: &mut self.narrow,
-            branches: &mut self.branches,
-            loops: &mut self.loops,
-            kernels_run: &mut self.kernels_run,
-            number_top: code.numbers.slots,
-            pool_top: code.pools.slots,
-        };
-        block.make_room();
-        block.branches.clear();
-        let mut active = Column::splat(!L::ZERO);
-        for done in (0..rolls).step_by(LANES) {
-            let lanes = LANES.min(rolls - done);
-            active.0[lanes..].fill(L::ZERO);
-            block.number_top = code.numbers.slots;
-            block.pool_top = code.pools.slots;
-            block.loops.start_block(plan);
-            block.run(
-                0..code.ops.len() - usize::from(plan.bonus.is_some()),
-                &active,
-            )?;
-            let results = BlockResults {
-                numbers: &block.numbers[code.numbers.slots..block.number_top],
-                pools: &mut block.pools[code.pools.slots..block.pool_top],
-                lanes,
-                bonus: L::wrap(plan.bonus.unwrap_or(0)),
-            };
-            vectorized!(simd, output.put(results, simd));
+            numbers,
+            pools,
+            dice,
+            narrow,
+            kernels_run,
+            number_top: 0,
+            pool_top: 0,
         }
-        Ok(())
     }
 }
 
-/// The machine that runs one block.
 pub(super) struct BlockMachine<'a, 'sampler, L> {
     pub code: &'a Code,
     pub plan: &'a ColumnPlan,
     pub sampler: ColumnSampler<'sampler>,
     pub numbers: &'a mut Vec<Column<L>>,
-    pub pools: &'a mut Vec<Rows<L>>,
-    pub dice: &'a mut Vec<PoolDie<L>>,
+    pub pools: &'a mut [Rows<L>],
+    pub dice: &'a mut [PoolDie<L>],
     pub narrow: &'a mut Rows<i16>,
-    pub branches: &'a mut BranchMemory<L>,
-    pub loops: &'a mut LoopMemory,
     pub kernels_run: &'a mut BatchKernels,
     /// The first free entries.
     pub number_top: usize,
@@ -103,24 +78,142 @@ pub(super) fn top_two<T>(stack: &mut [T], top: usize) -> (&mut T, &mut T) {
 }
 
 impl<L: Lane> BlockMachine<'_, '_, L> {
-    /// Makes room for any block to run above what is on the stacks now. Whatever keeps more on them
-    /// than a single roll would must call it.
+    /// Empties the stacks, and makes room for so many numbers and for a result.
     #[inline(always)]
-    pub fn make_room(&mut self) {
-        let numbers = self.number_top + self.code.numbers.stack;
-        let pools = self.pool_top + self.code.pools.stack;
-        if numbers >= self.numbers.len() || pools >= self.pools.len() {
-            self.grow(numbers + 1, pools + 1);
+    pub fn clear(&mut self, numbers: usize) {
+        self.number_top = 0;
+        self.pool_top = 0;
+        if self.numbers.len() <= numbers {
+            self.numbers.resize(numbers + 1, Column::zero());
         }
     }
 
-    #[cold]
-    fn grow(&mut self, numbers: usize, pools: usize) {
-        self.numbers
-            .resize(numbers.max(self.numbers.len()), Column::zero());
-        self.pools
-            .resize_with(pools.max(self.pools.len()), Rows::default);
-        self.dice.resize_with(self.pools.len(), PoolDie::none);
+    /// Lanes that are not `active` compute junk, and raise no error.
+    #[inline(never)]
+    pub fn execute(&mut self, op: Op, active: &Column<L>) -> Fallible<()> {
+        let simd = self.sampler.simd;
+        if !vectorized!(simd, active.any()) {
+            self.skip(op);
+            return Ok(());
+        }
+        match op {
+            Op::RollTotal(term) => self.roll_total(term as usize, active)?,
+            Op::RollPool(term) => self.roll_pool(term as usize, active)?,
+            Op::Pool(op) => self.execute_on_pools(op, active)?,
+            Op::Record(_) => self.make_list(0, active),
+            Op::Number(NumberOp::Binary(operator)) => {
+                let (left, right) = top_two(self.numbers, self.number_top);
+                binary(operator, left, right, active, simd)?;
+            }
+            Op::Number(_) | Op::Load { .. } | Op::Block(_) | Op::End(_) => {
+                unreachable!("a tape needs no call for these")
+            }
+        }
+        Ok(())
+    }
+
+    /// With no lane active, any number will do as a result. A pool must be empty, so that it stays within its bounds.
+    fn skip(&mut self, op: Op) {
+        self.clear(0);
+        let gives_number = matches!(op, Op::Number(_) | Op::RollTotal(_))
+            || matches!(
+                op,
+                Op::Pool(
+                    PoolOp::Total
+                        | PoolOp::Length
+                        | PoolOp::Count(_)
+                        | PoolOp::Nth
+                        | PoolOp::Commonest
+                )
+            );
+        if !gives_number {
+            self.push_pool();
+        }
+    }
+
+    fn execute_on_pools(&mut self, op: PoolOp, active: &Column<L>) -> Fallible<()> {
+        let code = self.code;
+        let simd = self.sampler.simd;
+        match op {
+            PoolOp::Modify(modifier) => {
+                let modifier = code.modifiers[modifier as usize];
+                self.number_top -= modifier.rolled();
+                let rolled = &self.numbers[self.number_top..][..modifier.rolled()];
+                let rows = &mut self.pools[self.pool_top - 1];
+                let die = &mut self.dice[self.pool_top - 1];
+                *self.kernels_run |= PoolStep {
+                    rows,
+                    die,
+                    modifier,
+                    rolled,
+                    active,
+                    sampler: &mut self.sampler,
+                }
+                .apply()?;
+            }
+            PoolOp::List(len) => vectorized!(simd, {
+                self.push_pool();
+                self.number_top -= len as usize;
+                self.pools[self.pool_top - 1]
+                    .extend(&self.numbers[self.number_top..][..len as usize], false);
+            }),
+            PoolOp::Join => vectorized!(simd, {
+                if self.plan.tracks_dice {
+                    let (left, right) = top_two(self.dice, self.pool_top);
+                    left.join(right);
+                }
+                let (left, right) = top_two(self.pools, self.pool_top);
+                left.extend(right.all(), right.has_holes);
+                self.pool_top -= 1;
+            }),
+            PoolOp::Total => vectorized!(simd, {
+                let (pool, total) = self.pop_pool_for_result();
+                *total = Column::zero();
+                pool.add_worth(None, total);
+            }),
+            PoolOp::Length => vectorized!(simd, {
+                let (pool, length) = self.pop_pool_for_result();
+                *length = pool.lengths();
+            }),
+            PoolOp::Count(compare) => vectorized!(simd, {
+                let compare = LaneCompare::new(compare);
+                let (pool, number) = self.pop_pool_onto_number();
+                *number = pool.count(
+                    number,
+                    #[inline(always)]
+                    |value, number| compare.holds(value, number) & value.present() != L::ZERO,
+                );
+            }),
+            PoolOp::Nth => {
+                let (pool, rank) = self.pop_pool_onto_number();
+                pool.nth(rank, simd);
+            }
+            PoolOp::Commonest => {
+                let (pool, result) = self.pop_pool_for_result();
+                pool.commonest(result, simd);
+            }
+            PoolOp::Range => self.range(active),
+            PoolOp::Regroup(regroup) => {
+                self.forget_die(self.pool_top - 1);
+                self.pools[self.pool_top - 1].regroup(regroup, active, simd);
+            }
+            PoolOp::Without => self.without(active),
+            PoolOp::Deal => self.deal(active)?,
+        }
+        Ok(())
+    }
+
+    /// Pops a mask and two pools, and pushes the first pool in the lanes of the mask and the second elsewhere.
+    #[inline(always)]
+    pub fn select_pool(&mut self) {
+        let mask = self.pop_number();
+        let (then, otherwise) = top_two(self.pools, self.pool_top);
+        then.keep_or(&mask, otherwise);
+        if self.plan.tracks_dice {
+            let (then, otherwise) = top_two(self.dice, self.pool_top);
+            then.keep_or(&mask, otherwise);
+        }
+        self.pool_top -= 1;
     }
 
     #[inline(always)]
@@ -166,37 +259,5 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
         if self.plan.tracks_dice {
             self.dice[pool] = PoolDie::none();
         }
-    }
-
-    /// Pops a number into `slot`.
-    #[inline(always)]
-    pub fn bind_number(&mut self, slot: u16) {
-        self.number_top -= 1;
-        self.numbers
-            .copy_within(self.number_top..=self.number_top, slot.into());
-    }
-
-    /// Pops a pool into `slot`.
-    #[inline(always)]
-    pub fn bind_pool(&mut self, slot: u16) {
-        self.pool_top -= 1;
-        self.pools.swap(slot.into(), self.pool_top);
-        if self.plan.tracks_dice {
-            self.dice.swap(slot.into(), self.pool_top);
-        }
-    }
-
-    /// Pops a record into `slots`, in every lane.
-    pub fn bind(&mut self, slots: &Slots) {
-        slots
-            .numbers
-            .clone()
-            .rev()
-            .for_each(|slot| self.bind_number(slot));
-        slots
-            .pools
-            .clone()
-            .rev()
-            .for_each(|slot| self.bind_pool(slot));
     }
 }

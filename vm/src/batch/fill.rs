@@ -1,7 +1,7 @@
 //! Many rolls of a program: in columns where it can run there, and otherwise one by one.
 
 use super::{Batch, BatchPlan, Output, RolledTotals, RowsOfResults};
-use crate::{Fallible, Generator, Machine, OpenCounts, Prepared, Span};
+use crate::{Fallible, Generator, Machine, OpenCounts, Prepared, SLICE, SLICE_WITH_LOOPS, Span};
 
 impl Prepared {
     /// Fills `totals` with independent rolls: in columns if the program can run there, else one by one.
@@ -9,14 +9,10 @@ impl Prepared {
         &self,
         batch: &mut Batch,
         machine: &mut Machine,
-        mut generator: &mut dyn Generator,
+        generator: &mut dyn Generator,
         mut totals: &mut [i64],
     ) -> Fallible<()> {
-        self.fill_in_columns(batch, generator, totals.len(), &mut totals)?;
-        for total in totals {
-            *total = self.roll(machine, &mut generator)?;
-        }
-        Ok(())
+        self.put_rolls(batch, machine, generator, totals.len(), &mut totals)
     }
 
     /// Adds to `totals` the very rolls that [`fill`](Self::fill) would give a slice of this length.
@@ -24,14 +20,11 @@ impl Prepared {
         &self,
         batch: &mut Batch,
         machine: &mut Machine,
-        mut generator: &mut dyn Generator,
+        generator: &mut dyn Generator,
         rolls: usize,
         totals: &mut RolledTotals,
     ) -> Fallible<()> {
-        for _ in self.fill_in_columns(batch, generator, rolls, totals)?..rolls {
-            totals.wide.push(self.roll(machine, &mut generator)?);
-        }
-        Ok(())
+        self.put_rolls(batch, machine, generator, rolls, totals)
     }
 
     /// Appends the rows of the very rolls that [`fill`](Self::fill) would give a slice of this length.
@@ -53,38 +46,49 @@ impl Prepared {
         &self,
         batch: &mut Batch,
         machine: &mut Machine,
-        mut generator: &mut dyn Generator,
+        generator: &mut dyn Generator,
         rolls: usize,
         take: &mut dyn FnMut(&[i64]),
     ) -> Fallible<()> {
-        let mut output = RowsOfResults {
-            row: Vec::new(),
-            take,
-        };
-        let done = self.fill_in_columns(batch, generator, rolls, &mut output)?;
-        let RowsOfResults { mut row, take } = output;
-        for _ in done..rolls {
-            row.clear();
-            self.roll_row(machine, &mut generator, &mut row)?;
-            take(&row);
-        }
-        Ok(())
+        self.put_rolls(
+            batch,
+            machine,
+            generator,
+            rolls,
+            &mut RowsOfResults {
+                row: Vec::new(),
+                take,
+            },
+        )
     }
 
-    /// Makes as many of the `rolls` as columns serve for, and says how many that was.
-    fn fill_in_columns(
+    /// Gives `output` so many `rolls`.
+    fn put_rolls(
         &self,
         batch: &mut Batch,
-        generator: &mut dyn Generator,
+        machine: &mut Machine,
+        mut generator: &mut dyn Generator,
         rolls: usize,
         output: &mut impl Output,
-    ) -> Fallible<usize> {
-        let Some((columns, rolls)) = self.batch_plan().columns_for(rolls) else {
-            return Ok(0);
-        };
-        batch
-            .fill(self.code(), columns, generator, rolls, output)
-            .map(|()| rolls)
+    ) -> Fallible<()> {
+        let columns = self.batch_plan().columns_for(rolls);
+        let single_rolls = columns.map_or(rolls, |plan| plan.needs_a_single_roll().into());
+        for _ in 0..single_rolls {
+            output.put_single(self, machine, &mut generator)?;
+        }
+        match columns {
+            Some(plan) => batch.fill(self.code(), plan, generator, rolls - single_rolls, output),
+            None => Ok(()),
+        }
+    }
+
+    /// How many totals a simulation asks for at a time.
+    pub fn slice_len(&self) -> usize {
+        let has_queues = self
+            .batch_plan()
+            .columns_for(SLICE)
+            .is_some_and(|plan| plan.tape.segments.len() > 1);
+        if has_queues { SLICE_WITH_LOOPS } else { SLICE }
     }
 
     /// The same program, with the counts of some terms left open, if it is a plain sum that allows that.

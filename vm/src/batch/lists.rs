@@ -1,4 +1,4 @@
-//! The instructions that make a list, and the end of a `match`.
+//! The instructions that make a list that is held in rows.
 //!
 //! # Why the order of a pool's rows does not matter
 //!
@@ -13,7 +13,7 @@ use super::draw::uniform::Uniform;
 use super::lanes::column::{Column, Lane};
 use crate::simd::vectorized;
 use crate::stream::LANES;
-use crate::{Fallible, check_deal, no_arm_holds};
+use crate::{Fallible, check_deal};
 
 impl<L: Lane> BlockMachine<'_, '_, L> {
     /// Makes a pool on the stack a plain list, with no more rows than its longest active lane needs.
@@ -86,19 +86,5 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
             deck.cut_to(&cards, active);
             Ok(())
         })
-    }
-
-    #[inline(always)]
-    pub(super) fn expect(&mut self, is_word: bool, active: &Column<L>) -> Fallible<()> {
-        let mut unmatched = self.pop_condition(active);
-        unmatched.merge(active, |held, active| active & !held);
-        let subject = &mut self.numbers[self.number_top - 1];
-        if unmatched.any() {
-            unmatched
-                .nonzero_lanes()
-                .try_for_each(|lane| Err(no_arm_holds(subject.0[lane].into(), is_word)))?;
-        }
-        *subject = Column::zero();
-        Ok(())
     }
 }

@@ -1,13 +1,15 @@
 //! Where the results of a block go.
 
-use super::lanes::column::{Column, Lane};
-use super::lanes::rows::Rows;
-use crate::Simd;
+use super::lanes::column::Lane;
+use super::machine::Registers;
+use super::tape::Carried;
+use crate::{Fallible, Generator, Machine, Prepared, Simd};
 
-/// What a block leaves on its stacks: a number, or the fields of a record.
-pub(crate) struct BlockResults<'a, L> {
-    pub numbers: &'a [Column<L>],
-    pub pools: &'a mut [Rows<L>],
+/// The results of a block: a number, or the fields of a record.
+pub(in crate::batch) struct BlockResults<'a, L> {
+    pub registers: &'a mut Registers<L>,
+    /// Which registers hold them.
+    pub result: &'a Carried,
     /// How many lanes, from the first, are rolls.
     pub lanes: usize,
     /// What is still to be added to each total.
@@ -18,19 +20,43 @@ impl<L: Lane> BlockResults<'_, L> {
     #[inline(always)]
     fn totals(&self) -> impl Iterator<Item = i64> {
         let bonus = self.bonus;
-        self.numbers[0].0[..self.lanes]
+        self.registers.numbers[self.result.numbers[0] as usize].0[..self.lanes]
             .iter()
             .map(move |total| total.plus(bonus).into())
     }
 }
 
 /// Takes the results of one block after another.
-pub(crate) trait Output {
+pub(super) trait Output {
+    /// Whether the results must come in the order in which their rolls were started.
+    const NEEDS_ORDER: bool = true;
+
+    /// Takes one roll from the scalar VM.
+    fn put_single(
+        &mut self,
+        program: &Prepared,
+        machine: &mut Machine,
+        generator: &mut impl Generator,
+    ) -> Fallible<()>;
+
     fn put<L: Lane>(&mut self, results: BlockResults<L>, simd: Simd);
 }
 
 /// A slice is filled from its start, and shrinks to the part that is still empty.
 impl Output for &mut [i64] {
+    #[inline(always)]
+    fn put_single(
+        &mut self,
+        program: &Prepared,
+        machine: &mut Machine,
+        generator: &mut impl Generator,
+    ) -> Fallible<()> {
+        *self
+            .split_off_first_mut()
+            .expect("there is room for each roll") = program.roll(machine, generator)?;
+        Ok(())
+    }
+
     #[inline(always)]
     fn put<L: Lane>(&mut self, results: BlockResults<L>, _: Simd) {
         let (places, rest) = std::mem::take(self).split_at_mut(results.lanes);
@@ -64,6 +90,19 @@ impl RolledTotals {
 }
 
 impl Output for RolledTotals {
+    const NEEDS_ORDER: bool = false;
+
+    #[inline(always)]
+    fn put_single(
+        &mut self,
+        program: &Prepared,
+        machine: &mut Machine,
+        generator: &mut impl Generator,
+    ) -> Fallible<()> {
+        self.wide.push(program.roll(machine, generator)?);
+        Ok(())
+    }
+
     #[inline(always)]
     fn put<L: Lane>(&mut self, results: BlockResults<L>, _: Simd) {
         if size_of::<L>() <= size_of::<i16>() {
@@ -82,21 +121,34 @@ pub(crate) struct RowsOfResults<'a> {
 }
 
 impl Output for RowsOfResults<'_> {
+    fn put_single(
+        &mut self,
+        program: &Prepared,
+        machine: &mut Machine,
+        generator: &mut impl Generator,
+    ) -> Fallible<()> {
+        self.row.clear();
+        program.roll_row(machine, generator, &mut self.row)?;
+        (self.take)(&self.row);
+        Ok(())
+    }
+
     #[inline(always)]
     fn put<L: Lane>(&mut self, results: BlockResults<L>, simd: Simd) {
-        for pool in &mut *results.pools {
-            pool.sort(simd);
+        for &pool in &results.result.pools {
+            results.registers.pools[pool as usize].rows.sort(simd);
         }
         let Self { row: result, take } = self;
         for (lane, total) in results.totals().enumerate() {
             result.clear();
             result.push(total);
             result.extend(
-                results.numbers[1..]
+                results.result.numbers[1..]
                     .iter()
-                    .map(|numbers| numbers.0[lane].into()),
+                    .map(|&field| results.registers.numbers[field as usize].0[lane].into()),
             );
-            for pool in &*results.pools {
+            for &pool in &results.result.pools {
+                let pool = &results.registers.pools[pool as usize].rows;
                 let len = pool.all().partition_point(|row| row.0[lane] != L::ABSENT);
                 result.push(len as i64);
                 result.extend(pool.all()[..len].iter().map(|row| row.0[lane].into()));

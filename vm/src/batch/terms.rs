@@ -1,7 +1,7 @@
 //! The instructions that roll a term: by its kernel, step by step, or lane by lane, as the plan says.
 
 use super::block::BlockMachine;
-use super::kernels::{BatchKernels, DiceCounts, ScratchRows, not_random};
+use super::kernels::{BatchKernels, DiceCounts, not_random};
 use super::lanes::column::{Column, Lane};
 use super::modify::{PoolDie, TermInSteps};
 use super::plan::TermPlan;
@@ -50,24 +50,13 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
         counts.map_err(|problem| problem.at(term.site.span))
     }
 
-    #[inline(always)]
     pub(super) fn roll_total(&mut self, index: usize, active: &Column<L>) -> Fallible<()> {
         let term = &self.code.terms[index];
-        let kernel = match &self.plan.terms[index] {
-            TermPlan::Kernel(kernel) => kernel,
-            TermPlan::StepByStep => return self.roll_step_by_step(term, false, active),
-            TermPlan::LaneByLane => return self.roll_lane_by_lane(term, false, active),
-        };
-        let mut rolled = None;
-        let counts = self.counts(term, active, &mut rolled)?;
-        self.number_top += 1;
-        let total = &mut self.numbers[self.number_top - 1];
-        let scratch = ScratchRows {
-            rows: &mut self.pools[self.pool_top],
-            narrow_rows: self.narrow,
-        };
-        *self.kernels_run |= kernel.total(counts, active, &mut self.sampler, scratch, total)?;
-        Ok(())
+        match self.plan.terms[index] {
+            TermPlan::Kernel(_) => unreachable!("a kernel writes straight to its register"),
+            TermPlan::StepByStep => self.roll_step_by_step(term, false, active),
+            TermPlan::LaneByLane => self.roll_lane_by_lane(term, false, active),
+        }
     }
 
     pub(super) fn roll_pool(&mut self, index: usize, active: &Column<L>) -> Fallible<()> {

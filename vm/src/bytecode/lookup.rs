@@ -29,6 +29,11 @@ pub(crate) struct Lookup {
 }
 
 impl Lookup {
+    /// The lowest value of each run of values, with the block that it leads to.
+    pub fn runs(&self) -> impl Iterator<Item = (i64, &Range<usize>)> {
+        self.starts.iter().copied().zip(&self.blocks)
+    }
+
     /// The block that gives the result of the second branch, when the name has this `value`.
     #[inline]
     pub fn block_for(&self, value: i64) -> Range<usize> {

@@ -157,12 +157,4 @@ impl Code {
     pub(crate) fn steps_of(&self, term: &DiceTerm) -> &[(Step, Site)] {
         &self.steps[term.steps.clone()]
     }
-
-    /// The slots of the pools that a loop's rounds read, and that are named outside it.
-    pub(crate) fn outer_pools(&self, the_loop: &Loop) -> Vec<u16> {
-        let read = self
-            .free_slots(the_loop.test.start..the_loop.next.end)
-            .pools;
-        read.range(..the_loop.state.pools.start).copied().collect()
-    }
 }

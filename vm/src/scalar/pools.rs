@@ -77,12 +77,6 @@ impl Pools {
         }
     }
 
-    /// The pools that are named, by slot.
-    pub fn slots(&mut self, code: &Code) -> &mut [Pool] {
-        self.make_room(code);
-        &mut self.pools[..code.pools.slots]
-    }
-
     /// The pools that are on the stack, the lowest first.
     pub fn stack(&self, code: &Code) -> &[Pool] {
         self.pools

@@ -25,7 +25,7 @@ use super::cost::Cost;
 use super::interpreter::Interpreter;
 use super::interval::{Interval, UNBOUNDED};
 use super::work::WORK_PER_INSTRUCTION;
-use super::{Analysis, Horizon};
+use super::{Analysis, Horizon, LoopBounds};
 use crate::bytecode::blocks::Loop;
 
 /// What is known of the loops that may go on until they pass a limit.
@@ -33,21 +33,20 @@ use crate::bytecode::blocks::Loop;
 pub(crate) struct OpenLoops {
     /// The most that a round of any of them costs, with its test, but not the rounds of an open loop in it.
     pub dearest_round: Cost,
-    /// Whether a round may read dice that were dropped before its loop. They cost steps, but columns do not keep them.
-    pub may_read_dropped_dice: bool,
 }
 
 /// What an analysis keeps of the loops that it has met.
 #[derive(Default)]
 pub(super) struct LoopNotes {
-    is_searching: bool,
+    pub is_searching: bool,
     /// Where the test starts, for each that cannot end.
     endless: Vec<usize>,
 }
 
 impl Interpreter<'_, '_> {
     #[inline(never)]
-    pub(super) fn run_loop(&mut self, the_loop: &Loop) {
+    pub(super) fn run_loop(&mut self, index: usize) {
+        let the_loop = &self.code.loops[index];
         let StateBounds {
             all,
             going,
@@ -58,15 +57,24 @@ impl Interpreter<'_, '_> {
             .in_state(&all, |this| this.block(the_loop.test.clone()))
             .cost;
         self.charge(test, 1.0);
-        if let Some(going) = going {
+        let mut is_open = false;
+        if let Some(going) = &going {
             let next = self
-                .in_state(&going, |this| this.block(the_loop.next.clone()))
+                .in_state(going, |this| this.block(the_loop.next.clone()))
                 .cost;
-            self.charge_rounds(
-                the_loop,
+            is_open = self.charge_rounds(
                 next.plus(test, 1.0).plus(the_loop.cost.into(), 1.0),
                 most_rounds,
             );
+        }
+        if let Some(bounds) = self.bounds.as_mut().filter(|_| !self.loops.is_searching) {
+            let numbers_going = going.map_or(Vec::new(), |going| going.numbers().to_vec());
+            bounds.loops[index] = LoopBounds {
+                numbers: all.numbers().to_vec(),
+                numbers_going,
+                pools: all.pools(),
+                is_open,
+            };
         }
         if last.is_none() && !self.loops.is_searching {
             self.loops.endless.push(the_loop.test.start);
@@ -123,19 +131,17 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    fn charge_rounds(&mut self, the_loop: &Loop, round: Cost, most_rounds: Option<i128>) {
+    /// Charges the rounds of a loop if they are within the limits. Otherwise it notes that the loop is open, and says so.
+    fn charge_rounds(&mut self, round: Cost, most_rounds: Option<i128>) -> bool {
         let whole = most_rounds.map(|rounds| Cost::default().plus(round, rounds as f64));
         if let Some(whole) = whole.filter(|whole| whole.is_within(&self.code.limits)) {
-            return self.charge(whole, 1.0);
+            self.charge(whole, 1.0);
+            return false;
         }
-        let may_read_dropped_dice = self.code.outer_pools(the_loop).into_iter().any(|slot| {
-            let pool = &self.named_pools[usize::from(slot)];
-            pool.rows > pool.len().low.value as f64
-        });
         let open = self.found.open_loops.get_or_insert_default();
         open.dearest_round = open.dearest_round.max(round);
-        open.may_read_dropped_dice |= may_read_dropped_dice;
         self.found.cost.bits = f64::INFINITY;
+        true
     }
 
     /// Gives a loop's names the values of `state`, for the time of `work`.

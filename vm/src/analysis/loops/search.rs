@@ -66,11 +66,27 @@ impl Search<'_, '_, '_> {
         }
         let most_rounds =
             Some(most_rounds).filter(|&rounds| rounds <= self.rounds_allowed && rounds < UNBOUNDED);
+        let mut going = self.narrowed(&all, true);
+        if let (Some(cap), Some(going)) = (self.interpreter.state_cap, &mut going) {
+            self.apply_cap(cap, going, &mut all);
+            last.iter_mut().for_each(|last| last.tighten_all(&all));
+        }
         StateBounds {
-            going: self.narrowed(&all, true),
+            going,
             all,
             last,
             most_rounds,
+        }
+    }
+
+    /// Has every round begin within the `cap`. No pool of a roll that goes on is longer than the dice limit.
+    fn apply_cap(&mut self, cap: i128, going: &mut AbstractState, all: &mut AbstractState) {
+        let uncapped = going.clone();
+        let max_len = self.interpreter.code.limits.dice.into();
+        going.cap(cap, max_len);
+        if *going != uncapped && self.has_work_left() {
+            let next = self.round(going, None).0;
+            all.tighten_all(&self.first.or(&next));
         }
     }
 

@@ -1,5 +1,6 @@
 //! What is known of a loop's state: an interval for each number in it, and two for each pool.
 
+use crate::analysis::PoolBounds;
 use crate::analysis::interval::{Interval, UNBOUNDED};
 use crate::analysis::pool::AbstractPool;
 use crate::analysis::record::AbstractRecord;
@@ -27,6 +28,31 @@ impl AbstractState {
         Self {
             parts: parts.map(Interval::loose).collect(),
             rounds_part: record.numbers.len(),
+        }
+    }
+
+    /// Its numbers, and then the rounds done.
+    pub fn numbers(&self) -> &[Interval] {
+        &self.parts[..=self.rounds_part]
+    }
+
+    pub fn pools(&self) -> Vec<PoolBounds> {
+        let pools = self.parts[self.rounds_part + 1..].as_chunks().0;
+        pools
+            .iter()
+            .map(|&[len, element]| PoolBounds::new(len, element, len.high.value as f64))
+            .collect()
+    }
+
+    /// Leaves out the states in which a number or a length is further from 0 than `cap`, or a length is over `max_len`.
+    pub fn cap(&mut self, cap: i128, max_len: i128) {
+        for part in self.parts_that_can_be_cut() {
+            let highest = if part > self.rounds_part {
+                cap.min(max_len)
+            } else {
+                cap
+            };
+            self.tighten(part, Interval::outer(-cap, highest));
         }
     }
 

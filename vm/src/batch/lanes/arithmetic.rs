@@ -69,32 +69,6 @@ pub(in crate::batch) fn binary<L: Lane>(
     })
 }
 
-/// Combines a constant into `left`.
-pub(in crate::batch) fn binary_with<L: Lane>(
-    operator: Binary,
-    left: &mut Column<L>,
-    right: L,
-    active: &Column<L>,
-    simd: Simd,
-) -> Fallible<()> {
-    vectorized!(simd, {
-        match operator {
-            Binary::Add => left.update(|left| left.plus(right)),
-            Binary::Subtract => left.update(|left| left.minus(right)),
-            Binary::Multiply => left.update(|left| left.times(right)),
-            Binary::Divide(_)
-            | Binary::Remainder
-            | Binary::Power
-            | Binary::Min
-            | Binary::Max
-            | Binary::Compare(_) => {
-                return binary(operator, left, &Column::splat(right), active, simd);
-            }
-        }
-        Ok(())
-    })
-}
-
 /// The quotient rounded down, and the remainder that goes with it.
 struct Division<L> {
     floor: Column<L>,
@@ -180,10 +154,10 @@ mod tests {
         for operator in divisions.into_iter().chain(compares.map(Binary::Compare)) {
             for &right in values.iter().filter(|&&right| right != 0) {
                 let mut result = left;
-                binary_with(
+                binary(
                     operator,
                     &mut result,
-                    L::wrap(right),
+                    &Column::splat(L::wrap(right)),
                     &Column::splat(!L::ZERO),
                     Simd::chosen(),
                 )

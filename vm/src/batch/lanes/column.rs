@@ -8,7 +8,7 @@ use crate::stream::LANES;
 /// An integer that lanes are made of. Arithmetic wraps: range analysis has shown that the lanes
 /// that count never do. A mask is all ones or all zeros.
 pub(crate) trait Lane:
-    Copy
+    bytemuck::Pod
     + Ord
     + Default
     + std::fmt::Debug
@@ -30,6 +30,8 @@ pub(crate) trait Lane:
     fn minus(self, other: Self) -> Self;
     fn times(self, other: Self) -> Self;
     fn saturating_plus(self, other: Self) -> Self;
+    /// Divides by a power of two, and rounds down.
+    fn shifted_right(self, bits: Self) -> Self;
     /// The quotient, within 1 of the true one and never under its floor. A zero divisor gives junk.
     fn rough_quotient(self, divisor: Self) -> Self;
 
@@ -92,6 +94,11 @@ macro_rules! lane {
             #[inline(always)]
             fn saturating_plus(self, other: Self) -> Self {
                 self.saturating_add(other)
+            }
+
+            #[inline(always)]
+            fn shifted_right(self, bits: Self) -> Self {
+                self.wrapping_shr(bits as u32)
             }
 
             #[inline(always)]
@@ -212,9 +219,35 @@ impl<L: Lane> Column<L> {
     /// Whether a value passes `test` in a lane that is `active`.
     #[inline(always)]
     pub fn any_active(&self, active: &Self, test: impl Fn(L) -> bool) -> bool {
-        let mut found = *active;
-        found.merge(self, |active, value| active & L::mask(test(value)));
-        found.any()
+        let mut found = L::ZERO;
+        for lane in 0..LANES {
+            found = found | active.0[lane] & L::mask(test(self.0[lane]));
+        }
+        found != L::ZERO
+    }
+
+    /// Whether two masks have a lane in common.
+    #[inline(always)]
+    pub fn meets(&self, other: &Self) -> bool {
+        let mut common = L::ZERO;
+        for lane in 0..LANES {
+            common = common | self.0[lane] & other.0[lane];
+        }
+        common != L::ZERO
+    }
+
+    /// Copies `values` in pieces, since a whole column would be a call of `memcpy`.
+    #[inline(always)]
+    pub fn update_from(&mut self, values: &[L; LANES]) {
+        for (piece, values) in self
+            .0
+            .as_chunks_mut::<64>()
+            .0
+            .iter_mut()
+            .zip(values.as_chunks().0)
+        {
+            *piece = *values;
+        }
     }
 }
 

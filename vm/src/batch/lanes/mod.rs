@@ -5,4 +5,5 @@ pub mod column;
 mod lists;
 mod rank;
 pub mod rows;
-mod sort;
+pub mod sort;
+pub mod table;

@@ -167,6 +167,13 @@ impl<L: Lane> Rows<L> {
             .map(Into::into)
     }
 
+    /// Sets one value in each of some `lanes`. Each names its own row, which is at most one past the last.
+    pub fn set_in_lanes(&mut self, lanes: &Column<L>, rows: &Column<L>, values: &Column<L>) {
+        for lane in lanes.nonzero_lanes() {
+            self.set(lane, rows.0[lane].into() as usize, values.0[lane]);
+        }
+    }
+
     /// Sets value number `row` of one lane, in a pool that is being filled lane by lane.
     pub fn set(&mut self, lane: usize, row: usize, value: L) {
         if row == self.len {

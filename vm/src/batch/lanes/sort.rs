@@ -8,36 +8,45 @@ use super::rows::Rows;
 use crate::Simd;
 use crate::simd::vectorized;
 
+/// Goes through Batcher's odd-even merge sort of so many values. After each `compare` has put the higher of two values
+/// at the earlier index, the values descend.
+#[inline(always)]
+pub(in crate::batch) fn for_each_comparison(len: usize, mut compare: impl FnMut(usize, usize)) {
+    // Sorted runs of this length are merged in pairs, by comparing values that are ever closer.
+    let mut run = 1;
+    while run < len {
+        for start in (0..len).step_by(2 * run) {
+            let end = len.min(start + 2 * run);
+            let mut gap = run;
+            while gap > 0 {
+                for group in (start + gap % run..end).step_by(2 * gap) {
+                    for later in group + gap..end.min(group + 2 * gap) {
+                        compare(later - gap, later);
+                    }
+                }
+                gap /= 2;
+            }
+        }
+        run *= 2;
+    }
+}
+
 impl<L: Lane> Rows<L> {
-    /// Puts the highest first, by Batcher's odd-even merge sort.
+    /// Puts the highest first.
     #[inline(never)]
     pub fn sort(&mut self, simd: Simd) {
         let rows = self.all_mut();
-        vectorized!(simd, {
-            // Sorted runs of this length are merged in pairs, by comparing rows that are ever closer.
-            let mut run = 1;
-            while run < rows.len() {
-                for merged in rows.chunks_mut(2 * run) {
-                    let mut gap = run;
-                    while gap > 0 {
-                        for group in merged
-                            .get_mut(gap % run..)
-                            .unwrap_or_default()
-                            .chunks_mut(2 * gap)
-                        {
-                            let Some((earlier, later)) = group.split_at_mut_checked(gap) else {
-                                break;
-                            };
-                            for (earlier, later) in earlier.iter_mut().zip(later) {
-                                earlier.exchange(later, |a, b| (a.max(b), a.min(b)));
-                            }
-                        }
-                        gap /= 2;
-                    }
+        vectorized!(
+            simd,
+            for_each_comparison(
+                rows.len(),
+                #[inline(always)]
+                |earlier, later| {
+                    let (before, from_later) = rows.split_at_mut(later);
+                    before[earlier].exchange(&mut from_later[0], |a, b| (a.max(b), a.min(b)));
                 }
-                run *= 2;
-            }
-        })
+            )
+        )
     }
 
     /// Moves the values of each `active` lane to its first rows, and says how many they are. The others have 0.

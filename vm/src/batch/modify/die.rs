@@ -15,10 +15,10 @@ use crate::stream::LANES;
 /// In a lane whose pool is a list or a mix of dice, the faces run from 1 to 0.
 #[derive(Clone, Debug)]
 pub(in crate::batch) struct PoolDie<L> {
-    pub(super) low: Column<L>,
-    pub(super) high: Column<L>,
+    pub low: Column<L>,
+    pub high: Column<L>,
     /// The faces, unless they are consecutive. The plan sees to it that all lanes have the same list.
-    listed: Option<Faces>,
+    pub listed: Option<Faces>,
 }
 
 impl<L: Lane> PoolDie<L> {
@@ -80,6 +80,7 @@ impl<L: Lane> PoolDie<L> {
         self.high.merge_two(&other.high, kept, |own, other, kept| {
             kept.choose(own, other)
         });
+        self.listed = self.listed.take().or_else(|| other.listed.clone());
     }
 
     /// The die of one lane, as the plain rules know it.

@@ -75,11 +75,7 @@ impl Methods {
                 code.modifiers[modifier as usize].properties().draws
             }
             Op::Pool(op) => op.draws(),
-            Op::Number(_)
-            | Op::Record(_)
-            | Op::Load { .. }
-            | Op::Block(_)
-            | Op::End(_) => false,
+            Op::Number(_) | Op::Record(_) | Op::Load { .. } | Op::Block(_) | Op::End(_) => false,
         };
         let has_random_operand = draws || code.operands(at).any(|operand| self.is_random[operand]);
         let mut needs = Needs {
