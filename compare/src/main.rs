@@ -8,13 +8,17 @@ mod growth;
 mod odds;
 mod race;
 mod rolling;
+#[path = "../../benches/engines/rules/mod.rs"]
+mod rules;
 mod simulations;
 mod table;
 mod templates;
+mod whole_rules;
 
 const SECTIONS: &[(&str, fn())] = &[
     ("loops", rolling::against_loops),
-    ("crates", rolling::against_crates),
+    ("rules", whole_rules::against_loops),
+("crates", rolling::against_crates),
     ("text", rolling::text),
     ("unusual", rolling::unusual_terms),
     ("games", rolling::games),

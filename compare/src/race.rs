@@ -49,3 +49,25 @@ pub fn race<const N: usize>(runners: [Option<Runner>; N]) -> [Option<f64>; N] {
 pub fn race_all<const N: usize>(runners: [Runner; N]) -> [f64; N] {
     race(runners.map(Some)).map(|time| time.unwrap_or(f64::NAN))
 }
+
+/// The median of each runner's nanoseconds for an item, for jobs that outlast a short turn.
+pub fn median_times<const N: usize>(mut runners: [Runner; N]) -> [f64; N] {
+    const LONG_TURNS: usize = 7;
+    let mut times = [[0.0; LONG_TURNS]; N];
+    for turn in 0..LONG_TURNS {
+        for (runner, times) in runners.iter_mut().zip(&mut times) {
+            let start = Instant::now();
+            let mut items = 0;
+            let mut repeats = 1;
+            while start.elapsed().as_secs_f64() < TURN_SECONDS {
+                items += runner(repeats);
+                repeats *= 2;
+            }
+            times[turn] = start.elapsed().as_secs_f64() * 1e9 / items as f64;
+        }
+    }
+    times.map(|mut times| {
+        times.sort_by(f64::total_cmp);
+        times[LONG_TURNS / 2]
+    })
+}
