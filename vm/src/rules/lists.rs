@@ -8,12 +8,15 @@ use smallvec::SmallVec;
 
 use super::arithmetic::count_of;
 use super::faces::Faces;
-use super::pool::Pool;
+use super::pool::{Pool, Values};
 use super::source::{Context, DieSampler};
 use crate::limits::Limits;
 use crate::problem::{ErrorKind, Fallible, Problem};
 
-type Values = SmallVec<[i64; 64]>;
+/// `without` searches the pool once for each of so many elements. It counts any more first.
+const FEW_UNWANTED: usize = 16;
+/// `deal` compares each of so many cards with those before it. It takes any more from a tree.
+const FEW_CARDS: i64 = 16;
 
 /// A way to describe a pool by its equal or consecutive values. Each result is highest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,7 +31,7 @@ pub enum Regroup {
 
 impl Regroup {
     pub(crate) fn apply(self, pool: &mut Pool) {
-        let mut values: Values = pool.kept().collect();
+        let mut values = pool.values();
         values.sort_unstable();
         let mut regrouped: Values = match self {
             Self::Distinct => values.chunk_by(i64::eq).map(|set| set[0]).collect(),
@@ -60,19 +63,29 @@ pub fn range_len(from: i64, to: i64, limits: &Limits) -> Fallible<u64> {
 
 /// Takes one equal element out of `pool` for each of `unwanted`, the leftmost first.
 pub(crate) fn without(pool: &mut Pool, unwanted: &Pool) {
-    let mut owed = BTreeMap::new();
-    for value in unwanted.kept() {
-        *owed.entry(value).or_insert(0_usize) += 1;
-    }
-    let stays = |value: &i64| match owed.get_mut(value) {
-        Some(owed @ 1..) => {
-            *owed -= 1;
-            false
+    pool.make_plain();
+    if unwanted.dice.len() <= FEW_UNWANTED {
+        for value in unwanted.kept() {
+            if let Some(index) = pool.dice.iter().position(|die| die.value == value) {
+                pool.dice.remove(index);
+            }
         }
-        Some(0) | None => true,
-    };
-    let left: Values = pool.kept().filter(stays).collect();
-    pool.list(left);
+    } else {
+        let mut owed = BTreeMap::new();
+        for value in unwanted.kept() {
+            *owed.entry(value).or_insert(0_usize) += 1;
+        }
+        pool.dice.retain(|die| match owed.get_mut(&die.value) {
+            Some(owed @ 1..) => {
+                *owed -= 1;
+                false
+            }
+            Some(0) | None => true,
+        });
+    }
+    for (place, die) in (0..).zip(pool.dice.iter_mut()) {
+        die.place = place;
+    }
 }
 
 /// Refuses to deal fewer than no `cards`, or more than the `deck` has.
@@ -90,14 +103,26 @@ pub fn check_deal(cards: i64, deck: u64) -> Fallible<()> {
 ///
 /// Each card is a die as large as what is left, whose face is a place among those. So each starts a fresh word.
 pub(crate) fn deal(cards: i64, deck: &mut Pool, context: &mut Context) -> Fallible<()> {
-    let values: Values = deck.kept().collect();
-    check_deal(cards, values.len() as u64)?;
-    let mut undealt = Undealt::all(values.len());
+    deck.remove_dropped();
+    let whole = &deck.dice[..];
+    check_deal(cards, whole.len() as u64)?;
+    let mut undealt = (cards > FEW_CARDS).then(|| Undealt::all(whole.len()));
+    let mut places: SmallVec<[usize; FEW_CARDS as usize]> = SmallVec::new();
     let mut hand = Values::new();
     for dealt in 0..cards {
-        let die = Faces::run(1, values.len() as i64 - dealt);
-        let place = context.draw(&mut DieSampler::of(&die))?;
-        hand.push(values[undealt.take(place as usize)]);
+        let die = Faces::run(1, whole.len() as i64 - dealt);
+        let place = context.draw(&mut DieSampler::of(&die))? as usize;
+        let index = match &mut undealt {
+            Some(undealt) => undealt.take(place),
+            None => {
+                // Putting each earlier card back, the last first, moves this one up if it lies at or above it.
+                let put_back = |place, &earlier| place + usize::from(place >= earlier);
+                let in_whole_deck = places.iter().rfold(place, put_back);
+                places.push(place);
+                in_whole_deck - 1
+            }
+        };
+        hand.push(whole[index].value);
     }
     deck.list(hand);
     Ok(())
@@ -127,12 +152,11 @@ impl Undealt {
         let mut stride = self.0.len() - 1;
         while stride > 0 {
             let left_in_stride = &mut self.0[passed + stride];
-            if (*left_in_stride as usize) < place {
-                place -= *left_in_stride as usize;
-                passed += stride;
-            } else {
-                *left_in_stride -= 1;
-            }
+            // Which way it goes is random, so it is worked out with no branch.
+            let goes_past = usize::from((*left_in_stride as usize) < place);
+            place -= goes_past * *left_in_stride as usize;
+            passed += goes_past * stride;
+            *left_in_stride -= 1 - goes_past as u32;
             stride /= 2;
         }
         passed

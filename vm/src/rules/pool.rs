@@ -127,6 +127,8 @@ pub fn total(dice: &[Die]) -> Fallible<i64> {
 /// Ordinary pools fit inline.
 pub(crate) type Dice = SmallVec<[Die; 48]>;
 
+pub(super) type Values = SmallVec<[i64; 64]>;
+
 /// The dice that have not been dropped.
 #[inline]
 pub(super) fn kept_mut(dice: &mut [Die]) -> impl Iterator<Item = &mut Die> {
@@ -166,13 +168,50 @@ impl Pool {
             }));
     }
 
+    #[inline]
+    pub fn copy_from(&mut self, other: &Self) {
+        self.faces.clone_from(&other.faces);
+        self.dice.clear();
+        // A call to copy memory pays only for many dice.
+        if other.dice.len() > 6 {
+            self.dice.extend_from_slice(&other.dice);
+        } else {
+            self.dice.extend(other.dice.iter().copied());
+        }
+    }
+
+    /// Becomes the `other` pool, which is left with junk. A swap would move all the room for dice, used or not.
+    #[inline]
+    pub fn take_from(&mut self, other: &mut Self) {
+        if other.dice.len() > other.dice.inline_size() {
+            std::mem::swap(self, other);
+        } else {
+            self.release();
+            self.copy_from(other);
+        }
+    }
+
     /// Makes the pool the list of its kept values.
     pub fn make_plain(&mut self) {
         self.faces = None;
-        self.dice.retain(|die| die.is_kept());
+        self.remove_dropped();
         self.dice
             .iter_mut()
             .for_each(|die| *die = Die::new(die.value));
+    }
+
+    #[inline]
+    pub(super) fn remove_dropped(&mut self) {
+        let flags: Flags = self.dice.iter().map(|die| die.flags).collect();
+        if flags.contains(Flags::DROPPED) {
+            self.dice.retain(|die| die.is_kept());
+        }
+    }
+
+    /// The kept values, in room that seldom needs allocating.
+    #[inline]
+    pub(super) fn values(&self) -> Values {
+        self.kept().collect()
     }
 
     /// Gives back the memory of an unusually large pool that is no longer needed.
@@ -200,7 +239,21 @@ impl Pool {
 
     /// The `rank`-th highest value, or 0 if there is none.
     pub fn nth(&self, rank: i64) -> i64 {
-        let mut values: SmallVec<[i64; 64]> = self.kept().collect();
+        // The best two are asked for most, and can be found in one pass with no branch.
+        if let 1 | 2 = rank {
+            let mut best = [i64::MIN; 2];
+            let mut len = 0;
+            for value in self.kept() {
+                best = [best[0].max(value), best[1].max(best[0].min(value))];
+                len += 1;
+            }
+            return if rank <= len {
+                best[rank as usize - 1]
+            } else {
+                0
+            };
+        }
+        let mut values = self.values();
         match usize::try_from(rank) {
             Ok(rank) if (1..=values.len()).contains(&rank) => {
                 *values.select_nth_unstable_by(rank - 1, |a, b| b.cmp(a)).1
@@ -211,7 +264,7 @@ impl Pool {
 
     /// The most frequent value: the higher on a tie, and 0 for no dice.
     pub fn commonest(&self) -> i64 {
-        let mut values: SmallVec<[i64; 64]> = self.kept().collect();
+        let mut values = self.values();
         values.sort_unstable();
         values
             .chunk_by(i64::eq)

@@ -157,7 +157,9 @@ impl Frame<'_, '_, '_> {
             self.numbers.below[usize::from(each.slot)] = element.value;
             return Ok(each.start());
         }
-        self.stack.swap(elements, *self.depth - 1);
+        if let [elements, gathered] = &mut self.stack[elements..*self.depth] {
+            elements.take_from(gathered);
+        }
         self.pop();
         match each.gather {
             Gather::List => self.note_pool(self.site),

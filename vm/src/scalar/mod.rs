@@ -1,11 +1,10 @@
-//! The scalar VM: one roll at a time, with or without a trace. It runs every program.
+//! The scalar VM: one roll at a time. It runs every program: as bytecode for a trace, and otherwise as `registers`.
 
 mod blocks;
 mod direct;
 mod extra_dice;
 mod groups;
 mod kernel;
-mod loops;
 mod mode;
 mod one_word;
 #[cfg(feature = "batch")]
@@ -14,20 +13,20 @@ mod per_die;
 mod plan;
 pub(crate) mod pools;
 pub mod record;
+mod registers;
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use self::kernel::Kernel;
 pub use self::kernel::ScalarKernels;
-use self::mode::{Directed, Memory, Mode, TotalOnly, Traced};
+use self::mode::{Directed, Mode, Traced};
 #[cfg(feature = "batch")]
 pub(crate) use self::open_counts::Count;
 #[cfg(feature = "batch")]
 pub use self::open_counts::OpenCounts;
 pub(crate) use self::plan::ScalarPlan;
-use self::plan::{Linear, ScaledTerm};
+use self::plan::{Interpreted, Linear, ScaledTerm};
 use self::pools::Pools;
 use self::record::Recorder;
 use crate::limits::Allowance;
@@ -102,7 +101,9 @@ impl Machine {
         match plan {
             ScalarPlan::OneTerm(linear) => linear.roll(code, generator, &mut self.ranked),
             ScalarPlan::Linear(linear) => self.add_terms(code, linear, generator),
-            ScalarPlan::Interpreted(kernels) => self.interpret(code, kernels, generator),
+            ScalarPlan::Interpreted(plan) => {
+                self.interpret(code, plan, generator, &mut Allowance::new(&code.limits))
+            }
         }
     }
 
@@ -121,10 +122,36 @@ impl Machine {
     fn interpret<G: Generator>(
         &mut self,
         code: &Code,
-        kernels: &[Option<Kernel>],
+        plan: &Interpreted,
         generator: &mut G,
+        allowance: &mut Allowance,
     ) -> Fallible<i64> {
-        self.run(code, &mut TotalOnly { generator, kernels })
+        self.run_registers(
+            code,
+            plan.lowered(code),
+            &plan.kernels,
+            generator,
+            allowance,
+        )
+    }
+
+    /// Rolls a program that has a loop, and adds the dice, steps and instructions that it took to `work`.
+    pub(crate) fn roll_counting_work(
+        &mut self,
+        code: &Code,
+        plan: &ScalarPlan,
+        mut generator: &mut dyn Generator,
+        work: &mut u64,
+    ) -> Fallible<i64> {
+        let ScalarPlan::Interpreted(plan) = plan else {
+            unreachable!("a program with a loop is interpreted")
+        };
+        let mut left = Allowance::new(&code.limits);
+        let total = self.interpret(code, plan, &mut generator, &mut left)?;
+        *work += (code.limits.dice - left.dice)
+            + (code.limits.steps - left.steps)
+            + code.ops.len() as u64;
+        Ok(total)
     }
 
     /// Rolls fair dice, and writes every die and every noted result to `record`.
@@ -143,16 +170,13 @@ impl Machine {
             && let Some(shortcut) = mode.shortcut(code, term as usize)
         {
             self.pools.reset();
-            let memory = Memory {
-                pools: &mut self.pools,
-                ranked: &mut self.ranked,
-            };
+
             let total = mode.total(
                 shortcut,
                 code,
                 count,
                 &mut Allowance::new(&code.limits),
-                memory,
+                &mut self.pools,
             );
             return total.map_err(|problem| problem.at(code.sites[0].span));
         }
@@ -219,26 +243,15 @@ impl Machine {
 
     #[inline(always)]
     fn run(&mut self, code: &Code, mode: &mut impl Mode) -> Fallible<i64> {
-        self.run_within(code, mode, &mut Allowance::new(&code.limits))
-    }
-
-    #[inline(always)]
-    fn run_within(
-        &mut self,
-        code: &Code,
-        mode: &mut impl Mode,
-        allowance: &mut Allowance,
-    ) -> Fallible<i64> {
-        let top = self.run_block(code, 0..code.ops.len(), mode, allowance)?;
+        let mut allowance = Allowance::new(&code.limits);
+        let top = self.run_block(code, 0..code.ops.len(), mode, &mut allowance)?;
         let Some(fields) = code.record else {
             return Ok(top);
         };
         self.numbers[code.numbers.slots + usize::from(fields.numbers)] = top;
-        if let (_, Some(record)) = mode.parts() {
-            let mut row = Vec::new();
-            self.append_row(code, fields, &mut row);
-            record.row(&row);
-        }
+        let mut row = Vec::new();
+        self.append_row(code, fields, &mut row);
+        mode.parts().1.row(&row);
         Ok(self.numbers[code.numbers.slots + 1])
     }
 
@@ -270,11 +283,8 @@ impl Machine {
                 let count = code.terms[term as usize]
                     .count
                     .unwrap_or_else(|| numbers.pop());
-                let memory = Memory {
-                    pools: &mut self.pools,
-                    ranked: &mut self.ranked,
-                };
-                let total = mode.total(shortcut, code, count, allowance, memory);
+
+                let total = mode.total(shortcut, code, count, allowance, &mut self.pools);
                 numbers.push(total.map_err(|problem| problem.at(code.sites[at].span))?);
                 continue;
             }
@@ -301,14 +311,10 @@ impl Machine {
                     numbers.below[usize::from(slot)] = numbers.pop();
                     continue;
                 }
-                Op::Block(BlockOp::If { len, has_lookup }) => {
+                Op::Block(BlockOp::If { len, has_lookup: _ }) => {
                     let is_first = numbers.pop() != 0;
                     mode.note_branch(code, at, is_first);
                     next += if is_first { 0 } else { len as usize };
-                    // A trace shows the answer of each test, so it skips none.
-                    if has_lookup && !is_first && mode.parts().1.is_none() {
-                        next = looked_up_arm(code, at, numbers.below);
-                    }
                     continue;
                 }
                 Op::End(EndOp::Else { len }) => {
@@ -337,9 +343,9 @@ impl Machine {
                         len: numbers.len,
                     };
                     let (source, record) = mode.parts();
-                    next = self
-                        .pools
-                        .execute(code, at, &mut lent, source, allowance, record)?;
+                    next =
+                        self.pools
+                            .execute(code, at, &mut lent, source, allowance, Some(record))?;
                     numbers.top = lent.top;
                     numbers.len = lent.len;
                     continue;
@@ -375,13 +381,4 @@ impl Machine {
     fn grow(&mut self, room: usize) {
         self.numbers.resize(room, 0);
     }
-}
-
-/// Where to go on from the `If` at `at`, whose test has failed, given the `slots` of the names.
-#[inline(never)]
-fn looked_up_arm(code: &Code, at: usize, slots: &[i64]) -> usize {
-    let lookup = code
-        .lookup(at)
-        .expect("the instruction says that it has one");
-    lookup.block_for(slots[usize::from(lookup.slot)]).start
 }

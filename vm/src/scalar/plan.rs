@@ -1,10 +1,13 @@
 //! The scalar VM's kernels for one program.
 
+use std::sync::OnceLock;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::kernel::{Kernel, ScalarKernels, Scratch, Values};
 #[cfg(feature = "batch")]
 use super::open_counts::OpenCounts;
+use super::registers::RegisterCode;
 use crate::bytecode::{Code, NumberOp, Op};
 use crate::problem::{Fallible, Span};
 use crate::random::Generator;
@@ -19,8 +22,23 @@ pub(crate) enum ScalarPlan {
     OneTerm(Linear<[ScaledTerm; 1]>),
     /// Most others are a constant plus multiples of terms, and need no interpreter.
     Linear(Linear<Vec<ScaledTerm>>),
+    Interpreted(Interpreted),
+}
+
+#[derive(Debug)]
+pub(crate) struct Interpreted {
     /// Indexed like `Code::terms`. A term with no kernel is rolled by the plain rules.
-    Interpreted(Vec<Option<Kernel>>),
+    pub(super) kernels: Vec<Option<Kernel>>,
+    /// Made on the first `roll`, since a program that is only traced has no use for it.
+    lowered: OnceLock<Box<RegisterCode>>,
+}
+
+impl Interpreted {
+    #[inline]
+    pub(super) fn lowered(&self, code: &Code) -> &RegisterCode {
+        self.lowered
+            .get_or_init(|| Box::new(RegisterCode::new(code, &self.kernels)))
+    }
 }
 
 /// The total is `offset` plus each term's total times its scale, and cannot overflow.
@@ -68,7 +86,10 @@ impl ScalarPlan {
                 kernels[term as usize] = kernel_of(code, term);
             }
         }
-        Self::Interpreted(kernels)
+        Self::Interpreted(Interpreted {
+            kernels,
+            lowered: OnceLock::new(),
+        })
     }
 
     /// The offset and the terms of a linear program.
@@ -95,7 +116,8 @@ impl ScalarPlan {
         match self {
             Self::OneTerm(linear) => linear.kernels(),
             Self::Linear(linear) => linear.kernels(),
-            Self::Interpreted(kernels) => kernels
+            Self::Interpreted(plan) => plan
+                .kernels
                 .iter()
                 .map(|kernel| {
                     kernel

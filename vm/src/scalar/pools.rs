@@ -70,11 +70,51 @@ impl Pools {
     }
 
     #[inline]
+    pub fn slot(&self, slot: u16) -> &Pool {
+        &self.pools[usize::from(slot)]
+    }
+
+    /// Pops the top pool into `slot`.
+    pub fn bind(&mut self, code: &Code, slot: u16) {
+        self.depth -= 1;
+        let (slots, stack) = self.pools.split_at_mut(code.pools.slots);
+        slots[usize::from(slot)].take_from(&mut stack[self.depth]);
+        stack[self.depth].release();
+    }
+
+    /// The pool that has so many `above` it on the stack.
+    #[inline]
+    pub fn under_top(&mut self, code: &Code, above: usize) -> &mut Pool {
+        &mut self.pools[code.pools.slots + self.depth - 1 - above]
+    }
+
+    /// Drops the elements of a `for`, which are under its list if it `gathers_list`.
+    pub fn finish_for(&mut self, code: &Code, gathers_list: bool) {
+        self.depth -= 1;
+        let (below, top) = self.pools.split_at_mut(code.pools.slots + self.depth);
+        if let Some(elements) = below.last_mut().filter(|_| gathers_list) {
+            elements.take_from(&mut top[0]);
+        }
+        top[0].release();
+    }
+
+    pub fn push_copy(&mut self, code: &Code, pool: &Pool) {
+        self.make_room(code);
+        self.pools[code.pools.slots + self.depth].copy_from(pool);
+        self.depth += 1;
+    }
+
+    #[inline(always)]
     fn make_room(&mut self, code: &Code) {
         let room = code.pools.slots + code.pools.stack;
         if self.pools.len() < room {
-            self.pools.resize_with(room, Pool::default);
+            self.grow(room);
         }
+    }
+
+    #[cold]
+    fn grow(&mut self, room: usize) {
+        self.pools.resize_with(room, Pool::default);
     }
 
     /// The pools that are on the stack, the lowest first.
@@ -111,7 +151,7 @@ impl Frame<'_, '_, '_> {
             Op::RollPool(term) => self.roll(&code.terms[term as usize])?,
             Op::RollTotal(term) => {
                 self.roll(&code.terms[term as usize])?;
-                self.reduce(0, |pool| total(&pool.dice))?;
+                self.reduce_to(total(&self.stack[*self.depth - 1].dice)?)?;
             }
             Op::Pool(op) => self.execute_on_pools(op)?,
             Op::Record(fields) => self.make_record(fields)?,
@@ -170,22 +210,11 @@ impl Frame<'_, '_, '_> {
                 self.note_pool(self.site)?;
             }
             PoolOp::Join => self.join()?,
-            PoolOp::Total => self.reduce(STEPS_TO_SCAN, |pool| total(&pool.dice))?,
-            PoolOp::Length => self.reduce(STEPS_TO_SCAN, |pool| Ok(pool.kept().count() as i64))?,
-            PoolOp::Count(compare) => {
+            PoolOp::Total | PoolOp::Length | PoolOp::Commonest => self.read(op, 0)?,
+            PoolOp::Count(_) | PoolOp::Nth => {
                 let number = self.numbers.pop();
-                self.reduce(STEPS_TO_SCAN, |pool| {
-                    Ok(pool
-                        .kept()
-                        .filter(|&value| compare.holds(value, number))
-                        .count() as i64)
-                })?;
+                self.read(op, number)?;
             }
-            PoolOp::Nth => {
-                let rank = self.numbers.pop();
-                self.reduce(STEPS_TO_RANK, |pool| Ok(pool.nth(rank)))?;
-            }
-            PoolOp::Commonest => self.reduce(STEPS_TO_RANK, |pool| Ok(pool.commonest()))?,
             PoolOp::Range => {
                 let to = self.numbers.pop();
                 let from = self.numbers.pop();
@@ -226,9 +255,7 @@ impl Frame<'_, '_, '_> {
         self.context
             .allowance
             .spend_steps(bound.dice.len(), STEPS_TO_RANK)?;
-        copy.faces.clone_from(&bound.faces);
-        copy.dice.clear();
-        copy.dice.extend_from_slice(&bound.dice);
+        copy.copy_from(bound);
         *self.depth += 1;
         self.note_pool(self.site)
     }
@@ -263,18 +290,21 @@ impl Frame<'_, '_, '_> {
         self.note_pool(self.site)
     }
 
-    /// Replaces the top pool with a number.
     #[inline]
-    fn reduce(
-        &mut self,
-        steps_per_die: u64,
-        reduce: impl FnOnce(&Pool) -> Fallible<i64>,
-    ) -> Fallible<()> {
-        let pool = &self.stack[*self.depth - 1];
-        self.context
-            .allowance
-            .spend_steps(pool.dice.len(), steps_per_die)?;
-        self.numbers.push(reduce(pool)?);
+    fn read(&mut self, op: PoolOp, number: i64) -> Fallible<()> {
+        let result = read_pool(
+            op,
+            &self.stack[*self.depth - 1],
+            number,
+            self.context.allowance,
+        )?;
+        self.reduce_to(result)
+    }
+
+    /// Replaces the top pool with a `number`.
+    #[inline]
+    fn reduce_to(&mut self, number: i64) -> Fallible<()> {
+        self.numbers.push(number);
         self.pop();
         self.note_number()
     }
@@ -292,10 +322,7 @@ impl Frame<'_, '_, '_> {
 
     /// Pops the top pool into `slot`.
     pub fn bind_pool(&mut self, slot: u16) {
-        std::mem::swap(
-            &mut self.slots[usize::from(slot)],
-            &mut self.stack[*self.depth - 1],
-        );
+        self.slots[usize::from(slot)].take_from(&mut self.stack[*self.depth - 1]);
         self.pop();
     }
 
@@ -321,6 +348,46 @@ impl Frame<'_, '_, '_> {
             record.pool(site, &self.stack[*self.depth - 1].dice, &self.code.limits)
         })
     }
+}
+
+/// Whether an instruction gives a number from a pool.
+pub(crate) fn reads_a_pool(op: PoolOp) -> bool {
+    matches!(
+        op,
+        PoolOp::Total | PoolOp::Length | PoolOp::Count(_) | PoolOp::Nth | PoolOp::Commonest
+    )
+}
+
+/// Pays for such an instruction, and gives its result. Some take a `number` too.
+#[inline]
+pub(super) fn read_pool(
+    op: PoolOp,
+    pool: &Pool,
+    number: i64,
+    allowance: &mut Allowance,
+) -> Fallible<i64> {
+    let ranks = matches!(op, PoolOp::Nth | PoolOp::Commonest);
+    allowance.spend_steps(
+        pool.dice.len(),
+        if ranks { STEPS_TO_RANK } else { STEPS_TO_SCAN },
+    )?;
+    Ok(match op {
+        PoolOp::Total => total(&pool.dice)?,
+        PoolOp::Length => pool.kept().count() as i64,
+        PoolOp::Count(compare) => pool
+            .kept()
+            .filter(|&value| compare.holds(value, number))
+            .count() as i64,
+        PoolOp::Nth => pool.nth(number),
+        PoolOp::Commonest => pool.commonest(),
+        PoolOp::Modify(_)
+        | PoolOp::List(_)
+        | PoolOp::Join
+        | PoolOp::Range
+        | PoolOp::Regroup(_)
+        | PoolOp::Without
+        | PoolOp::Deal => unreachable!("it gives a pool"),
+    })
 }
 
 /// Rolls a term into `pool` by the plain rules. `sides` is given if they were rolled.
