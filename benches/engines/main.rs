@@ -36,11 +36,20 @@ impl by_hand::Visitor for Criterion {
 }
 
 impl rules::RuleVisitor for Criterion {
-    fn visit_rule(&mut self, name: &'static str, text: &'static str, mut play: impl FnMut(&mut Pcg64Mcg) -> i32) {
+    fn visit_rule(
+        &mut self,
+        name: &'static str,
+        text: &'static str,
+        mut play: impl FnMut(&mut Pcg64Mcg) -> i32,
+    ) {
         let program = dicevm::compile(text).unwrap();
         let mut rng = Pcg64Mcg::seed_from_u64(1);
         let mut roller = Roller::seeded(1);
-        let simulation = Simulation::new(&program).engine(Engine::Batch).count(GAMES).seed(1).threads(1);
+        let simulation = Simulation::new(&program)
+            .engine(Engine::Batch)
+            .count(GAMES)
+            .seed(1)
+            .threads(1);
 
         let mut group = self.benchmark_group(name);
         group.throughput(Throughput::Elements(1));
@@ -59,6 +68,6 @@ fn main() {
     by_hand::the_ten(&mut criterion);
     by_hand::others(&mut criterion);
     rules::the_twelve(&mut criterion);
- rules::other_shapes(&mut criterion);
+    rules::other_shapes(&mut criterion);
     criterion.final_summary();
 }

@@ -44,3 +44,4 @@ mod simulation;
 mod statistics;
 mod streams;
 mod templates;
+mod whole_rules;

@@ -9,6 +9,7 @@ use super::lanes::column::{Column, Lane};
 use super::lanes::rows::Rows;
 use super::modify::{PoolDie, PoolStep};
 use super::plan::ColumnPlan;
+use crate::scalar::pools::reads_a_pool;
 use crate::simd::vectorized;
 use crate::{Code, Fallible, NumberOp, Op, PoolOp};
 
@@ -116,16 +117,7 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
     fn skip(&mut self, op: Op) {
         self.clear(0);
         let gives_number = matches!(op, Op::Number(_) | Op::RollTotal(_))
-            || matches!(
-                op,
-                Op::Pool(
-                    PoolOp::Total
-                        | PoolOp::Length
-                        | PoolOp::Count(_)
-                        | PoolOp::Nth
-                        | PoolOp::Commonest
-                )
-            );
+            || matches!(op, Op::Pool(op) if reads_a_pool(op));
         if !gives_number {
             self.push_pool();
         }

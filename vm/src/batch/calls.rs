@@ -4,7 +4,7 @@ use super::kernels::{DiceCounts, ScratchRows};
 use super::lanes::column::{Column, Lane};
 use super::machine::{HeldPool, TapeMachine};
 use super::plan::TermPlan;
-use super::tape::{Call, Fault, Instruction, Operand};
+use super::tape::{Call, Fault, Instruction, LIVE, Operand, SlowInstruction, SlowOperation};
 use crate::limits::too_many_steps;
 use crate::simd::vectorized;
 use crate::{Fallible, NumberOp, Numbering, Op, Problem, check_deal, count_of, no_arm_holds};
@@ -18,7 +18,8 @@ impl<L: Lane> TapeMachine<'_, '_, L> {
         }
     }
 
-    fn in_lane(&self, operand: Operand, lane: usize) -> i64 {
+    #[inline(always)]
+    pub(super) fn in_lane(&self, operand: Operand, lane: usize) -> i64 {
         match operand {
             Operand::Constant(constant) => constant,
             Operand::Number(register) => self.registers.numbers[register as usize].0[lane].into(),
@@ -26,18 +27,15 @@ impl<L: Lane> TapeMachine<'_, '_, L> {
         }
     }
 
-    /// The error of the first lane that has failed a check, in the words of the plain rule.
+    /// The error of a `lane` that has failed a check, in the words of the plain rule.
     #[cold]
-    pub(super) fn problem(&self, check: &Instruction, fault: Fault, at: usize) -> Problem {
+    pub(super) fn problem(&self, check: &SlowInstruction, lane: usize) -> Problem {
         let code = self.block.code;
-        let [live, failing, _] = check
-            .inputs
-            .map(|register| &self.registers.numbers[register as usize]);
-        let lane = failing
-            .nonzero_lanes()
-            .find(|&lane| live.0[lane] != L::ZERO)
-            .expect("a lane has failed");
-        let detail = |index: usize| self.in_lane(check.operands[1 + index], lane);
+        let at = check.at;
+        let SlowOperation::Check(fault) = check.operation else {
+            unreachable!("it is a check")
+        };
+        let detail = |index: usize| self.in_lane(check.operands[index], lane);
         let refusal = match fault {
             Fault::NoArm { is_word } => Err(no_arm_holds(detail(0), is_word)),
             Fault::NegativeCount(what) => count_of(what, detail(0)).map(drop),
@@ -60,32 +58,37 @@ impl<L: Lane> TapeMachine<'_, '_, L> {
     pub(super) fn call(
         &mut self,
         instruction: &Instruction,
+        slow: &SlowInstruction,
         call: Call,
-        at: usize,
     ) -> Fallible<()> {
         let done = match call {
             Call::Bytecode(Op::RollTotal(term))
                 if let TermPlan::Kernel(_) = self.block.plan.terms[term as usize] =>
             {
-                self.roll_in_place(instruction, term as usize)
+                self.roll_in_place(instruction, &slow.operands, term as usize)
             }
             _ => vectorized!(
                 self.block.sampler.simd,
-                self.call_on_stacks(instruction, call)
+                self.call_on_stacks(instruction, &slow.operands, call)
             ),
         };
-        done.map_err(|problem| problem.at(self.block.code.sites[at].span))
+        done.map_err(|problem| problem.at(self.block.code.sites[slow.at].span))
     }
 
     /// The commonest call, whose kernel writes straight to its register.
     #[inline(always)]
-    fn roll_in_place(&mut self, instruction: &Instruction, term: usize) -> Fallible<()> {
+    fn roll_in_place(
+        &mut self,
+        instruction: &Instruction,
+        operands: &[Operand],
+        term: usize,
+    ) -> Fallible<()> {
         let TermPlan::Kernel(kernel) = &self.block.plan.terms[term] else {
             unreachable!("the term has a kernel")
         };
         let term = &self.block.code.terms[term];
         let mut rolled = None;
-        if let Some(&count) = instruction.operands.first() {
+        if let Some(&count) = operands.first() {
             rolled = Some(self.column(count));
         }
         let registers = [instruction.output as usize, instruction.inputs[0] as usize];
@@ -96,7 +99,7 @@ impl<L: Lane> TapeMachine<'_, '_, L> {
             .expect("a call has an output of its own");
         let simd = self.block.sampler.simd;
         // Some lane is always live, so only a branch can leave none active.
-        if instruction.inputs[0] != super::tape::LIVE && !vectorized!(simd, active.any()) {
+        if instruction.inputs[0] != LIVE && !vectorized!(simd, active.any()) {
             return Ok(());
         }
         let (least, most) = match &mut rolled {
@@ -125,9 +128,14 @@ impl<L: Lane> TapeMachine<'_, '_, L> {
 
     /// Puts the operands on the stacks, where the call leaves its result.
     #[inline(always)]
-    fn call_on_stacks(&mut self, instruction: &Instruction, call: Call) -> Fallible<()> {
+    fn call_on_stacks(
+        &mut self,
+        instruction: &Instruction,
+        operands: &[Operand],
+        call: Call,
+    ) -> Fallible<()> {
         let active = self.registers.numbers[instruction.inputs[0] as usize];
-        let operands = &instruction.operands;
+
         let output = instruction.output as usize;
         self.block.clear(operands.len());
         match call {
@@ -194,16 +202,12 @@ impl<L: Lane> TapeMachine<'_, '_, L> {
         }
     }
 
-    /// Narrower lanes are used only while range analysis shows that nothing overflows them.
     fn check_overflow(
         &self,
         op: NumberOp,
         operands: &[Operand],
         active: &Column<L>,
     ) -> Fallible<()> {
-        if size_of::<L>() < size_of::<i64>() {
-            return Ok(());
-        }
         for lane in active.nonzero_lanes() {
             let operand = |index: usize| self.in_lane(operands[index], lane);
             match op {

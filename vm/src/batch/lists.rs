@@ -73,7 +73,7 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
                 left.merge(&cards, |size, cards| {
                     L::mask(cards > done).choose(size.minus(done), L::ONE)
                 });
-                Uniform::new(left).draw(self.sampler.generator, &mut places);
+                Uniform::new(&left, |size| size).draw(self.sampler.generator, &mut places);
                 let undealt = &mut deck.all_mut()[dealt as usize..];
                 for lane in 0..LANES {
                     let top = undealt[0].0[lane];

@@ -5,7 +5,8 @@ use super::draw::uniform::Uniform;
 use super::lanes::column::{Column, Lane};
 use super::lanes::rows::Rows;
 use super::modify::PoolDie;
-use super::tape::{Instruction, LaneOp, Operation, Tape};
+use super::queue::LaneSet;
+use super::tape::{Call, Instruction, LaneOp, Operation, SlowInstruction, SlowOperation, Tape};
 use crate::Fallible;
 use crate::simd::vectorized;
 use crate::stream::LANES;
@@ -52,6 +53,10 @@ pub(super) struct TapeMachine<'a, 'sampler, L> {
     pub cap: L,
     /// Whether a guard has found a number past the cap.
     pub needs_wider_lanes: bool,
+    /// The lanes that have a roll in them.
+    pub live: LaneSet,
+    /// No roll has had more rounds of any loop than this.
+    pub most_rounds: i64,
 }
 
 impl LaneOp {
@@ -116,7 +121,7 @@ fn combine<L: Lane>(
     result_of: impl Fn(L, L, L) -> L,
 ) {
     // Reading a whole piece before writing any of it lets the compiler use vectors, whichever columns overlap.
-    const PIECE: usize = 32;
+    const PIECE: usize = 64;
     assert!(output < columns.len() && a < columns.len() && b < columns.len() && c < columns.len());
     for start in (0..LANES).step_by(PIECE) {
         let mut piece = [L::ZERO; PIECE];
@@ -128,53 +133,81 @@ fn combine<L: Lane>(
     }
 }
 
+/// Runs an instruction that only combines registers, or else says that it is not one.
+#[inline(always)]
+fn run_arithmetic<L: Lane>(instruction: &Instruction, columns: &mut [Column<L>]) -> bool {
+    let output = instruction.output as usize;
+    let [a, b, c] = instruction.inputs;
+    let [a, b, c] = [a as usize, b as usize, c as usize];
+    match instruction.operation {
+        Operation::Pair(op) => {
+            for_each_op!(op, OP => combine(columns, output, [a, b, b], |a, b, _| OP.apply(a, b)))
+        }
+        Operation::WithConstant(op, constant) => for_each_op!(op, OP => {
+            let constant = OP.constant(constant);
+            combine(columns, output, [a, a, a], |a, _, _| OP.apply(a, constant))
+        }),
+        Operation::Select => combine(columns, output, [a, b, c], |mask, then, otherwise| {
+            mask.choose(then, otherwise)
+        }),
+        Operation::ConstantIfSet(then) => {
+            let then = L::wrap(then);
+            combine(columns, output, [a, b, b], |mask, otherwise, _| {
+                mask.choose(then, otherwise)
+            });
+        }
+        Operation::ConstantIfClear(otherwise) => {
+            let otherwise = L::wrap(otherwise);
+            combine(columns, output, [a, b, b], |mask, then, _| {
+                mask.choose(then, otherwise)
+            });
+        }
+        Operation::Splat(constant) => columns[output].0.fill(L::wrap(constant)),
+        Operation::Copy => combine(columns, output, [a, a, a], |a, _, _| a),
+
+        Operation::Given
+        | Operation::Die { .. }
+        | Operation::Index { .. }
+        | Operation::Table(_) => return false,
+        Operation::Guard | Operation::GuardRounds(_) | Operation::Slow(_) => return false,
+    }
+    true
+}
+
 impl<L: Lane> TapeMachine<'_, '_, L> {
     #[inline(never)]
     pub fn run(&mut self, instructions: &[Instruction]) -> Fallible<()> {
         vectorized!(self.block.sampler.simd, {
-            for instruction in instructions {
-                self.execute(instruction)?;
+            let mut instructions = instructions.iter();
+            loop {
+                let columns = &mut self.registers.numbers[..];
+                let other = loop {
+                    let Some(instruction) = instructions.next() else {
+                        return Ok(());
+                    };
+                    if !run_arithmetic(instruction, columns) {
+                        break instruction;
+                    }
+                };
+                self.run_other(other)?;
             }
-            Ok(())
         })
     }
 
     #[inline(always)]
-    fn execute(&mut self, instruction: &Instruction) -> Fallible<()> {
+    fn run_other(&mut self, instruction: &Instruction) -> Fallible<()> {
+        let tape = &self.block.plan.tape;
+        let simd = self.block.sampler.simd;
         let columns = &mut self.registers.numbers[..];
         let output = instruction.output as usize;
-        let [a, b, c] = instruction.inputs;
-        let [a, b, c] = [a as usize, b as usize, c as usize];
+        let input = instruction.inputs[0] as usize;
         match instruction.operation {
-            Operation::Pair(op) => {
-                for_each_op!(op, OP => combine(columns, output, [a, b, b], |a, b, _| OP.apply(a, b)))
-            }
-            Operation::WithConstant(op, constant) => for_each_op!(op, OP => {
-                let constant = OP.constant(constant);
-                combine(columns, output, [a, a, a], |a, _, _| OP.apply(a, constant))
-            }),
-            Operation::Select => combine(columns, output, [a, b, c], |mask, then, otherwise| {
-                mask.choose(then, otherwise)
-            }),
-            Operation::ConstantIfSet(then) => {
-                let then = L::wrap(then);
-                combine(columns, output, [a, b, b], |mask, otherwise, _| {
-                    mask.choose(then, otherwise)
-                });
-            }
-            Operation::ConstantIfClear(otherwise) => {
-                let otherwise = L::wrap(otherwise);
-                combine(columns, output, [a, b, b], |mask, then, _| {
-                    mask.choose(then, otherwise)
-                });
-            }
-            Operation::Splat(constant) => columns[output].0.fill(L::wrap(constant)),
-            Operation::Copy => combine(columns, output, [a, a, a], |a, _, _| a),
             Operation::Die { die, serial: _ } => {
-                let die = &self.block.plan.tape.dice[die as usize];
-                self.block
-                    .sampler
-                    .draw(die, &mut columns[output], |_, face| face);
+                self.block.sampler.draw(
+                    &tape.dice[die as usize],
+                    &mut columns[output],
+                    |_, face| face,
+                );
             }
             Operation::Index {
                 max_size,
@@ -182,27 +215,86 @@ impl<L: Lane> TapeMachine<'_, '_, L> {
             } => {
                 // A lane that is not active may hold any size.
                 let max_size = L::saturate(max_size);
-                let mut sizes = columns[a];
-                sizes.update(|size| size.max(L::ONE).min(max_size));
-                Uniform::new(sizes).draw(self.block.sampler.generator, &mut columns[output]);
+                let sizes = Uniform::new(&columns[input], |size| size.max(L::ONE).min(max_size));
+                sizes.draw(self.block.sampler.generator, &mut columns[output]);
             }
             Operation::Table(table) => {
-                combine(columns, output, [a, a, a], |a, _, _| a);
-                self.block.plan.tape.tables[table as usize].apply(&mut columns[output]);
+                tape.tables[table as usize].apply(columns, input, output, simd)
             }
             Operation::Guard => {
                 let cap = self.cap;
-                self.needs_wider_lanes |= columns[a]
-                    .any_active(&columns[b], |value| (value > cap) | (value < cap.negated()));
+                let is_large = |value: L| (value > cap) | (value < cap.negated());
+                self.needs_wider_lanes |= self.any_live(instruction, 1, is_large);
             }
-            Operation::Check { fault, at } => {
-                if columns[a].meets(&columns[b]) {
-                    return Err(self.problem(instruction, fault, at as usize));
+            Operation::GuardRounds(check) => {
+                let check = &tape.slow_instructions[check as usize];
+                let allowed = self.in_lane(check.operands[0], 0);
+                if self.most_rounds >= allowed.min(self.cap.into()) {
+                    self.guard_rounds(instruction, check, allowed)?;
                 }
             }
-            Operation::Call { call, at } => self.call(instruction, call, at as usize)?,
-            Operation::Given => unreachable!("it is in its register already"),
+            Operation::Slow(index) => {
+                let slow = &tape.slow_instructions[index as usize];
+                match slow.operation {
+                    SlowOperation::Check(_) => {
+                        if let Some(lane) = LaneSet::of(&columns[input], simd)
+                            .among(self.live)
+                            .first_lane()
+                        {
+                            return Err(self.problem(slow, lane));
+                        }
+                    }
+                    // Narrower lanes are used only while range analysis shows that nothing overflows them.
+                    SlowOperation::Call(Call::CheckOverflow(_))
+                        if size_of::<L>() < size_of::<i64>() => {}
+                    SlowOperation::Call(call) => self.call(instruction, slow, call)?,
+                }
+            }
+            Operation::Given
+            | Operation::Splat(_)
+            | Operation::Copy
+            | Operation::Pair(_)
+            | Operation::WithConstant(..)
+            | Operation::Select
+            | Operation::ConstantIfSet(_)
+            | Operation::ConstantIfClear(_) => unreachable!("it has been run"),
         }
+        Ok(())
+    }
+
+    /// Whether some live lane of a guard's mask has a value in this `input` that passes a `test`.
+    #[inline(always)]
+    fn any_live(&self, guard: &Instruction, input: usize, test: impl Fn(L) -> bool) -> bool {
+        let mask = &self.registers.numbers[guard.inputs[0] as usize];
+        let values = &self.registers.numbers[guard.inputs[input] as usize];
+        // Lanes that are not live seldom pass, so they need not be left out at first.
+        if !values.any_active(mask, &test) {
+            return false;
+        }
+        let mut passing = *values;
+        passing.merge(mask, |value, mask| L::mask(test(value)) & mask);
+        LaneSet::of(&passing, self.block.sampler.simd)
+            .among(self.live)
+            .len()
+            > 0
+    }
+
+    #[inline(always)]
+    fn guard_rounds(
+        &mut self,
+        guard: &Instruction,
+        check: &SlowInstruction,
+        allowed: i64,
+    ) -> Fallible<()> {
+        let cap = self.cap;
+        let allowed = L::saturate(allowed);
+        if !self.any_live(guard, 2, |rounds| rounds >= allowed.min(cap)) {
+            return Ok(());
+        }
+        if allowed <= cap {
+            return Err(self.problem(check, 0));
+        }
+        self.needs_wider_lanes = true;
         Ok(())
     }
 }

@@ -82,6 +82,7 @@ impl Batch {
             let progress = &mut Progress {
                 rolls: plan.rolls_at_once.min(rolls - done),
                 started: 0,
+                most_rounds: 0,
             };
             let mut narrower = None;
             for stage in &plan.stages {

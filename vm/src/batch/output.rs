@@ -139,14 +139,14 @@ impl Output for RowsOfResults<'_> {
             results.registers.pools[pool as usize].rows.sort(simd);
         }
         let Self { row: result, take } = self;
+        let numbers = &results.result.numbers;
+        result.resize(numbers.len(), 0);
         for (lane, total) in results.totals().enumerate() {
-            result.clear();
-            result.push(total);
-            result.extend(
-                results.result.numbers[1..]
-                    .iter()
-                    .map(|&field| results.registers.numbers[field as usize].0[lane].into()),
-            );
+            result.truncate(numbers.len());
+            result[0] = total;
+            for (number, &field) in result.iter_mut().zip(numbers).skip(1) {
+                *number = results.registers.numbers[field as usize].0[lane].into();
+            }
             for &pool in &results.result.pools {
                 let pool = &results.registers.pools[pool as usize].rows;
                 let len = pool.all().partition_point(|row| row.0[lane] != L::ABSENT);

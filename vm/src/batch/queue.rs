@@ -1,6 +1,6 @@
 //! Rolls that wait for a segment, packed with no gaps. Each takes along the registers that it still needs.
 
-use fearless_simd::{i8x32, prelude::*, u8x16};
+use fearless_simd::{i8x32, prelude::*, u8x32};
 
 use super::lanes::column::{Column, Lane};
 use super::machine::Registers;
@@ -34,7 +34,7 @@ static PACKING_SHUFFLES: [[u8; 2 * GROUP]; 1 << GROUP] = {
 };
 
 /// Some of the lanes of a block, as a bit for each.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct LaneSet([u64; LANES / 64]);
 
 impl LaneSet {
@@ -62,6 +62,38 @@ impl LaneSet {
     }
 
     #[inline(always)]
+    pub fn among(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+
+    #[inline(always)]
+    pub fn first_lane(self) -> Option<usize> {
+        let word = self.0.iter().position(|&bits| bits != 0)?;
+        Some(64 * word + self.0[word].trailing_zeros() as usize)
+    }
+
+    /// Makes `mask` the mask of these lanes.
+    #[inline(always)]
+    pub fn write_mask<L: Lane>(self, mask: &mut Column<L>) {
+        const BITS: [u16; 16] = [
+            1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768,
+        ];
+        let bytes = self.groups();
+        for (lanes, &bits) in mask
+            .0
+            .as_chunks_mut::<16>()
+            .0
+            .iter_mut()
+            .zip(bytes.as_chunks().0)
+        {
+            let bits = u16::from_le_bytes(bits);
+            for (lane, bit) in lanes.iter_mut().zip(BITS) {
+                *lane = L::mask(bits & bit == bit);
+            }
+        }
+    }
+
+    #[inline(always)]
     pub fn without(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
     }
@@ -77,41 +109,48 @@ impl LaneSet {
 }
 
 /// How to pack some lanes of any column. It is worked out once for all the columns of a block.
+#[derive(Debug)]
 struct Packer {
     len: usize,
-    groups: [u8; LANES / GROUP],
+    /// The shuffle for each group of lanes.
+    shuffles: [[u8; 2 * GROUP]; LANES / GROUP],
     /// With shuffles, where each group goes. Otherwise, each lane.
     offsets: [u8; LANES],
     simd: Option<Simd>,
 }
 
+impl Default for Packer {
+    fn default() -> Self {
+        Self {
+            len: 0,
+            shuffles: Default::default(),
+            offsets: [0; LANES],
+            simd: None,
+        }
+    }
+}
+
 impl Packer {
     #[inline(always)]
-    fn new<L>(lanes: LaneSet, simd: Simd) -> Self {
-        let len = lanes.len();
-        let shuffles = len > FEW_LANES && size_of::<L>() == 2;
-        let mut packer = Self {
-            len,
-            groups: lanes.groups(),
-            offsets: [0; LANES],
-            simd: shuffles.then_some(simd),
-        };
+    fn prepare<L>(&mut self, lanes: LaneSet, simd: Simd) {
+        self.len = lanes.len();
+        self.simd = (self.len > FEW_LANES && size_of::<L>() == 2).then_some(simd);
         let mut packed = 0;
-        if shuffles {
-            for (offset, group) in packer.offsets.iter_mut().zip(packer.groups) {
-                *offset = packed as u8;
+        if self.simd.is_some() {
+            for (index, group) in lanes.groups().into_iter().enumerate() {
+                self.shuffles[index] = PACKING_SHUFFLES[usize::from(group)];
+                self.offsets[index] = packed as u8;
                 packed += group.count_ones() as usize;
             }
-            return packer;
+            return;
         }
         for (start, mut bits) in (0..).step_by(64).zip(lanes.0) {
             while bits != 0 {
-                packer.offsets[packed % LANES] = (start + bits.trailing_zeros()) as u8;
+                self.offsets[packed % LANES] = (start + bits.trailing_zeros()) as u8;
                 packed += 1;
                 bits &= bits - 1;
             }
         }
-        packer
     }
 
     /// Writes the lanes of `column` to `queued` from `start` on. It may write junk after them.
@@ -129,14 +168,15 @@ impl Packer {
             return;
         };
         let room = &mut bytemuck::cast_slice_mut::<L, u8>(room)[..2 * ROOM];
-        let groups = bytemuck::cast_slice::<L, u8>(&column.0)
-            .as_chunks::<{ 2 * GROUP }>()
-            .0;
+        let lanes = &bytemuck::cast_slice::<L, u8>(&column.0)[..2 * LANES];
         fearless_simd::dispatch!(simd.level(), simd => {
-            for (index, group) in groups[..LANES / GROUP].iter().enumerate() {
-                let shuffle = u8x16::from_slice(simd, &PACKING_SHUFFLES[usize::from(self.groups[index])]);
-                let packed = u8x16::from_slice(simd, group).swizzle_dyn_within_blocks(shuffle);
-                packed.store_slice(&mut room[2 * usize::from(self.offsets[index])..][..2 * GROUP]);
+            // A vector holds two groups.
+            for pair in 0..LANES / GROUP / 2 {
+                let bytes = 4 * GROUP * pair..4 * GROUP * (pair + 1);
+                let shuffles = u8x32::from_slice(simd, &self.shuffles.as_flattened()[bytes.clone()]);
+                let (first, second) = u8x32::from_slice(simd, &lanes[bytes]).swizzle_dyn_within_blocks(shuffles).split();
+                first.store_slice(&mut room[2 * usize::from(self.offsets[2 * pair])..][..2 * GROUP]);
+                second.store_slice(&mut room[2 * usize::from(self.offsets[2 * pair + 1])..][..2 * GROUP]);
             }
         });
     }
@@ -148,6 +188,7 @@ pub(super) struct Queue<L> {
     len: usize,
     numbers: Vec<Vec<L>>,
     pools: Vec<QueuedPool<L>>,
+    packer: Packer,
 }
 
 #[derive(Debug, Default)]
@@ -194,18 +235,20 @@ impl<L: Lane> Queue<L> {
     /// Adds the rolls in these `lanes` of the registers.
     #[inline(always)]
     pub fn push(&mut self, lanes: LaneSet, registers: &Registers<L>, cargo: Cargo, simd: Simd) {
-        let packer = Packer::new::<L>(lanes, simd);
+        self.packer.prepare::<L>(lanes, simd);
+        let packer = &self.packer;
         for (queued, register) in self.numbers.iter_mut().zip(cargo.numbers()) {
             packer.pack(&registers.numbers[register], queued, self.len);
         }
         if !self.pools.is_empty() {
-            self.push_pools(&packer, registers, cargo);
+            self.push_pools(registers, cargo);
         }
-        self.len += packer.len;
+        self.len += self.packer.len;
     }
 
     #[inline(never)]
-    fn push_pools(&mut self, packer: &Packer, registers: &Registers<L>, cargo: Cargo) {
+    fn push_pools(&mut self, registers: &Registers<L>, cargo: Cargo) {
+        let packer = &self.packer;
         let absent = Column::splat(L::ABSENT);
         for (queued, &register) in self.pools.iter_mut().zip(&cargo.carried.pools) {
             let held = &registers.pools[register as usize];
@@ -317,6 +360,7 @@ impl<L: Lane> Queue<L> {
             len: self.len,
             numbers: self.numbers.iter().map(widen).collect(),
             pools: self.pools.iter().map(widen_pool).collect(),
+            packer: Packer::default(),
         }
     }
 }

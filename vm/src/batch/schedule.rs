@@ -39,6 +39,8 @@ const ENDED: usize = 0;
 pub(super) struct Progress {
     pub rolls: usize,
     pub started: usize,
+    /// See [`TapeMachine::most_rounds`].
+    pub most_rounds: i64,
 }
 
 /// How a stretch of work in lanes of one width has ended.
@@ -104,6 +106,8 @@ impl<L: Lane> LaneMemory<L> {
             block,
             cap: L::saturate(cap),
             needs_wider_lanes: false,
+            live: LaneSet::first(0),
+            most_rounds: progress.most_rounds,
         };
         let mut scheduler = Scheduler {
             machine,
@@ -119,6 +123,7 @@ impl<L: Lane> LaneMemory<L> {
             while let Some(block) = scheduler.next_block() {
                 scheduler.follow(block)?;
                 if scheduler.machine.needs_wider_lanes {
+                    scheduler.progress.most_rounds = scheduler.machine.most_rounds;
                     return Ok(Ending::NeedsWiderLanes);
                 }
             }
@@ -132,11 +137,11 @@ impl<'a, L: Lane, O: Output> Scheduler<'a, '_, L, O> {
     /// A tape with no loops needs no queues.
     #[inline(always)]
     fn roll_straight_through(&mut self) -> Fallible<Ending> {
-        self.set_live(LANES);
+        self.set_live(LaneSet::first(LANES));
         while self.progress.started < self.progress.rolls {
             let lanes = LANES.min(self.progress.rolls - self.progress.started);
             if lanes < LANES {
-                self.set_live(lanes);
+                self.set_live(LaneSet::first(lanes));
             }
             self.progress.started += lanes;
             self.machine.run(&self.plan.tape.segments[0].instructions)?;
@@ -145,13 +150,10 @@ impl<'a, L: Lane, O: Output> Scheduler<'a, '_, L, O> {
         Ok(Ending::Finished)
     }
 
-    /// Makes the first so many `lanes` the live ones.
     #[inline(always)]
-    fn set_live(&mut self, lanes: usize) {
-        let live = &mut self.machine.registers.numbers[LIVE as usize];
-        for (index, lane) in (0..LANES as u16).zip(&mut live.0) {
-            *lane = L::mask(index < lanes as u16);
-        }
+    fn set_live(&mut self, lanes: LaneSet) {
+        self.machine.live = lanes;
+        lanes.write_mask(&mut self.machine.registers.numbers[LIVE as usize]);
     }
 
     /// Hands the results in the first so many `lanes` to the output.
@@ -195,7 +197,6 @@ impl<'a, L: Lane, O: Output> Scheduler<'a, '_, L, O> {
         };
         let cargo = self.cargo_for(segment);
         let lanes = self.queues[segment].pop(self.machine.registers, cargo);
-        self.set_live(lanes);
         Some(Block {
             segment,
             lanes: LaneSet::first(lanes),
@@ -212,7 +213,6 @@ impl<'a, L: Lane, O: Output> Scheduler<'a, '_, L, O> {
             }
         }
         self.progress.started += lanes;
-        self.set_live(lanes);
         Block {
             segment: 0,
             lanes: LaneSet::first(lanes),
@@ -227,12 +227,18 @@ impl<'a, L: Lane, O: Output> Scheduler<'a, '_, L, O> {
         // In lanes times operations.
         let mut wasted = 0;
         loop {
+            self.machine.live = block.lanes;
+            if segments[block.segment].reads_live {
+                self.set_live(block.lanes);
+            }
+            self.machine.most_rounds += 1;
             self.machine.run(&segments[block.segment].instructions)?;
             let Some(test) = segments[block.segment].test else {
                 self.end_rolls(block.lanes);
                 return Ok(());
             };
-            let going = LaneSet::of(&self.machine.registers.numbers[test.going as usize], simd);
+            let going = LaneSet::of(&self.machine.registers.numbers[test.going as usize], simd)
+                .among(block.lanes);
             let body = Block {
                 segment: test.body,
                 lanes: going,
@@ -259,12 +265,6 @@ impl<'a, L: Lane, O: Output> Scheduler<'a, '_, L, O> {
             {
                 self.enqueue(larger);
                 return Ok(());
-            }
-            if smaller.lanes.len() > 0 {
-                let numbers = &mut self.machine.registers.numbers;
-                let going = numbers[test.going as usize];
-                let flip = L::mask(!goes_round);
-                numbers[LIVE as usize].merge(&going, |live, going| live & (going ^ flip));
             }
             block = larger;
         }

@@ -16,17 +16,19 @@ pub(in crate::batch) struct Uniform<L> {
 }
 
 impl<L: Lane> Uniform<L> {
-    /// Each size must be at least 1.
+    /// Each lane's size is `size_of` its value, and must be at least 1.
     #[inline(always)]
-    pub fn new(sizes: Column<L>) -> Self {
-        let mut narrow_sizes = Column([0; LANES]);
+    pub fn new(values: &Column<L>, size_of: impl Fn(L) -> L) -> Self {
+        let mut uniform = Self {
+            sizes: Column::zero(),
+            narrow_sizes: Column([0; LANES]),
+        };
         for lane in 0..LANES {
-            narrow_sizes.0[lane] = u16::try_from(sizes.0[lane].into()).unwrap_or(0);
+            let size = size_of(values.0[lane]);
+            uniform.sizes.0[lane] = size;
+            uniform.narrow_sizes.0[lane] = u16::try_from(size.into()).unwrap_or(0);
         }
-        Self {
-            sizes,
-            narrow_sizes,
-        }
+        uniform
     }
 
     #[inline(always)]
@@ -97,7 +99,7 @@ mod tests {
         for size in [3, 100, 40_000] {
             let mut sizes = Column::splat(1_i32);
             sizes.0[77] = size;
-            let uniform = Uniform::new(sizes);
+            let uniform = Uniform::new(&sizes, |size| size);
             let mut indices = Column::zero();
             let mut words_of_index = vec![0; size as usize];
             for word in 0..=u16::MAX {

@@ -226,16 +226,6 @@ impl<L: Lane> Column<L> {
         found != L::ZERO
     }
 
-    /// Whether two masks have a lane in common.
-    #[inline(always)]
-    pub fn meets(&self, other: &Self) -> bool {
-        let mut common = L::ZERO;
-        for lane in 0..LANES {
-            common = common | self.0[lane] & other.0[lane];
-        }
-        common != L::ZERO
-    }
-
     /// Copies `values` in pieces, since a whole column would be a call of `memcpy`.
     #[inline(always)]
     pub fn update_from(&mut self, values: &[L; LANES]) {

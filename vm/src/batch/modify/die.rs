@@ -198,7 +198,7 @@ impl<'a, L: Lane> ArcSampler<'a, L> {
             die,
             sizes: die.sizes(),
             start,
-            uniform: Uniform::new(len),
+            uniform: Uniform::new(&len, |size| size),
         }
     }
 

@@ -87,6 +87,61 @@ impl Graph {
         (operation == Operation::Pair(op)).then(|| (inputs[0], inputs[1]))
     }
 
+    /// The other value, if `mask` compares `value` with it for equality.
+    pub fn equal_where(&self, mask: Value, value: Value) -> Option<Value> {
+        let (a, b) = self.operands(mask, LaneOp::Equal)?;
+        [(a, b), (b, a)]
+            .into_iter()
+            .find_map(|(own, other)| (own == value).then_some(other))
+    }
+
+    /// The ways in which a `value` is some number with a change added, or else taken away. One is itself and 0.
+    fn as_changes(
+        &self,
+        value: Value,
+        op: LaneOp,
+    ) -> impl Iterator<Item = (Value, Value)> + Clone + use<> {
+        let operands = self.operands(value, op);
+        let swapped = operands.filter(|_| op == LaneOp::Add).map(|(a, b)| (b, a));
+        [Some((value, ZERO)), operands, swapped]
+            .into_iter()
+            .flatten()
+    }
+
+    /// A selection between two changes of one number, as that number with a selected change. So a field that each arm
+    /// of a `match` moves by its own amount takes one addition.
+    fn select_change(&mut self, mask: Value, then: Value, otherwise: Value) -> Option<Value> {
+        use LaneOp::{Add, Subtract};
+        for (then_op, otherwise_op) in [
+            (Add, Add),
+            (Subtract, Subtract),
+            (Add, Subtract),
+            (Subtract, Add),
+        ] {
+            for (base, mut then_change) in self.as_changes(then, then_op) {
+                let mut changes = self.as_changes(otherwise, otherwise_op);
+                let Some((_, mut otherwise_change)) =
+                    changes.find(|&(other, _)| other == base && base.node().is_some())
+                else {
+                    continue;
+                };
+                if then_op == Subtract && otherwise_op == Subtract {
+                    let change = self.select(mask, then_change, otherwise_change);
+                    return Some(self.subtract(base, change));
+                }
+                if then_op == Subtract {
+                    then_change = self.negate(then_change);
+                }
+                if otherwise_op == Subtract {
+                    otherwise_change = self.negate(otherwise_change);
+                }
+                let change = self.select(mask, then_change, otherwise_change);
+                return Some(self.add(base, change));
+            }
+        }
+        None
+    }
+
     /// `x`, if `value` is `-x`.
     fn negation_of(&self, value: Value) -> Option<Value> {
         let (negated, from) = self.operands(value, LaneOp::SubtractFrom)?;
@@ -212,6 +267,21 @@ impl Graph {
             let both = self.masked(inner, mask);
             return self.negate(both);
         }
+        // Tests of one small number are put together first, since they may then come to one operation or none.
+        if let Some((Operation::Pair(op @ (LaneOp::And | LaneOp::AndNot)), &[outer, test])) =
+            self.definition(value)
+            && is_mask(self.bounds(test))
+            && self.function(Operation::Pair(op), &[outer, test]).is_none()
+            && self.function(Operation::Pair(op), &[mask, test]).is_some()
+        {
+            let test = if op == LaneOp::And {
+                test
+            } else {
+                self.not(test)
+            };
+            let tests = self.masked(test, mask);
+            return self.masked(outer, tests);
+        }
         if let Some(opposite) = self.opposite_of(mask) {
             return self.lanewise(LaneOp::AndNot, value, opposite);
         }
@@ -291,6 +361,7 @@ impl Graph {
             return None;
         }
         if let Some((base, Value::Constant(offset))) = self.operands(value, LaneOp::Add)
+            && self.definition(base).is_some()
             && self.bounds(base).magnitude() < SMALL
             && i128::from(offset).abs() < SMALL
         {
@@ -334,12 +405,22 @@ impl Graph {
         if then == ALL && is_mask(self.bounds(otherwise)) {
             return self.or(mask, otherwise);
         }
-        // A counter that goes up or down by 1 only needs the mask added or taken away.
-        if let Some((base, step @ (ONE | ALL))) = self.operands(then, LaneOp::Add)
-            && base == otherwise
+        if let Some(changed) = self.select_change(mask, then, otherwise) {
+            return changed;
+        }
+        // Two arms in a row that leave a field as it is need only one selection.
+        if let Some((operation, &[inner, kept, ..])) = self.definition(otherwise)
+            && kept == then
         {
-            let change = self.masked(step, mask);
-            return self.add(base, change);
+            let last = match operation {
+                Operation::ConstantIfClear(last) => Some(Value::Constant(last)),
+                Operation::Select => self.definition(otherwise).map(|(_, inputs)| inputs[2]),
+                _ => None,
+            };
+            if let Some(last) = last {
+                let either = self.or(mask, inner);
+                return self.select(either, then, last);
+            }
         }
         let bounds = self.bounds(then).union(self.bounds(otherwise)).loose();
         match (then, otherwise) {

@@ -6,12 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::Operation;
 use super::graph::{ALL, Value, ZERO};
 use super::translate::{Stop, Symbols, Translator};
 use crate::Compare;
-use crate::analysis::Interval;
-use crate::batch::lanes::table::Table;
 use crate::bytecode::lookup::Lookup;
 
 /// Columns run every arm, and a single roll only one. Past this many that are not constants, single rolls are quicker.
@@ -141,7 +138,7 @@ impl Translator<'_> {
             .into_iter()
             .map(|(start, block)| (start, index_of(block)))
             .collect();
-        let arm_taken = self.look_up(
+        let arm_taken = self.graph.look_up(
             subject,
             runs.iter().map(|&(start, arm)| (start, arm as i64)),
         );
@@ -218,7 +215,7 @@ impl Translator<'_> {
             .iter()
             .map(|&(start, arm)| (start, entry_for(values[arm])))
             .collect();
-        let entry = self.look_up(table.subject, entries.into_iter());
+        let entry = self.graph.look_up(table.subject, entries.into_iter());
         self.arms_that_work += stand_ins.len();
         let mut selected = entry;
         for (value, stand_in) in stand_ins {
@@ -228,22 +225,5 @@ impl Translator<'_> {
             selected = self.graph.select(mask, value, selected);
         }
         selected
-    }
-
-    /// The entry of the last of the `runs` that starts at or under `subject`, or else of the first.
-    pub(super) fn look_up(
-        &mut self,
-        subject: Value,
-        runs: impl Iterator<Item = (i64, i64)>,
-    ) -> Value {
-        let table = Table::new(runs, self.graph.low(subject), self.graph.high(subject));
-        let (lowest, highest) = table.extremes();
-        self.tape.tables.push(table);
-        let operation = Operation::Table(self.tape.tables.len() as u32 - 1);
-        self.graph.pure(
-            operation,
-            &[subject],
-            Interval::outer(lowest.into(), highest.into()),
-        )
     }
 }

@@ -3,24 +3,28 @@
 use std::rc::Rc;
 
 use super::Fault;
-use super::graph::{Value, ZERO};
-use super::lists::{Entry, List};
+use super::graph::{ONE, Value, ZERO};
+use super::lists::{Entry, List, ListOrigin};
 use super::pools::MAX_SLOTS;
 use super::translate::Translator;
 use crate::Compare;
 
-/// Looking a column up in a table takes about as long as this many simple operations.
-const COST_OF_A_TABLE: usize = 14;
+/// Looking a card up in a table takes about as long as this many simple operations.
+const COST_OF_A_TABLE: usize = 6;
 
 impl Translator<'_> {
     /// A hand of so many `cards`, which are at most `max_cards`, unless it would take too many operations.
     pub(super) fn deal(&mut self, cards: Value, max_cards: u64, deck: &List) -> Option<List> {
+        let (whole_deck, taken) = match deck.origin.as_deref() {
+            Some(ListOrigin::Rest { deck, indices }) => (deck, &indices[..]),
+            Some(ListOrigin::Hand { .. } | ListOrigin::Set { .. }) | None => (deck, &[][..]),
+        };
         let is_constant =
             |entry: &Entry| entry.value.constant().is_some() && entry.count.constant().is_some();
         let cost_by_counts = 3 * deck.entries.len();
-        let cost_by_positions = max_cards as usize + COST_OF_A_TABLE;
+        let cost_by_positions = 2 * taken.len() + max_cards as usize + COST_OF_A_TABLE;
         let goes_by_positions =
-            deck.entries.iter().all(is_constant) && cost_by_positions < cost_by_counts;
+            whole_deck.entries.iter().all(is_constant) && cost_by_positions < cost_by_counts;
         let cost = if goes_by_positions {
             cost_by_positions
         } else {
@@ -29,16 +33,37 @@ impl Translator<'_> {
         if max_cards > MAX_SLOTS || !self.can_afford(2 * cost * max_cards as usize) {
             return None;
         }
-
-        let size = self.graph.length(deck);
+        let size = if goes_by_positions {
+            let whole = self.graph.length(whole_deck);
+            self.graph
+                .subtract(whole, Value::Constant(taken.len() as i64))
+        } else {
+            self.graph.length(deck)
+        };
         self.check_count(&"cards", cards);
         let is_short = self.graph.compare(Compare::Greater, cards, size);
         self.fail_where(is_short, Fault::ShortDeck, &[cards, size]);
-        Some(if goes_by_positions {
-            self.deal_by_positions(cards, max_cards, deck)
-        } else {
-            self.deal_by_counts(cards, max_cards, deck)
-        })
+        if !goes_by_positions {
+            return Some(self.deal_by_counts(cards, max_cards, deck));
+        }
+
+        let mut indices = taken.to_vec();
+        let values = self.deal_by_positions(max_cards, whole_deck, &mut indices);
+        let mut hand = self.graph.first_of(&values, cards);
+        if cards == Value::Constant(values.len() as i64)
+            && self.can_afford(4 * values.len() * deck.entries.len())
+        {
+            let mut left = self.graph.without(deck, &hand);
+            left.origin = Some(Rc::new(ListOrigin::Rest {
+                deck: whole_deck.clone(),
+                indices,
+            }));
+            hand.origin = Some(Rc::new(ListOrigin::Hand {
+                deck: deck.clone(),
+                left,
+            }));
+        }
+        Some(hand)
     }
 
     /// Finds the entry that each index falls in, and takes one off its count.
@@ -77,47 +102,54 @@ impl Translator<'_> {
             });
             start = end;
         }
-        let dealt_from = Some(Rc::new((deck.clone(), List::new(left, deck.max_len))));
+        let left = List::new(left, deck.max_len);
+        let origin = Some(Rc::new(ListOrigin::Hand {
+            deck: deck.clone(),
+            left,
+        }));
         List {
-            dealt_from,
+            origin,
             ..List::new(hand, max_cards)
         }
     }
 
-    /// For a constant deck: finds each card's position in the whole deck, and looks its value up.
-    fn deal_by_positions(&mut self, cards: Value, max_cards: u64, deck: &List) -> List {
+    /// For a constant deck: adds to the `indices` of the cards that have been taken, finds each new card's position
+    /// in the whole deck, and looks its value up.
+    fn deal_by_positions(
+        &mut self,
+        max_cards: u64,
+        deck: &List,
+        indices: &mut Vec<Value>,
+    ) -> Vec<Value> {
         let mut runs = Vec::new();
         let mut size = 0;
         for entry in deck.entries.iter().rev() {
             runs.push((size, entry.value.constant().expect("the deck is constant")));
             size += entry.count.constant().expect("the deck is constant");
         }
-        let mut positions: Vec<_> = (0..size.min(max_cards as i64))
-            .map(|dealt| self.index_under(Value::Constant(size - dealt)))
-            .collect();
-        // Putting each card back, from the last to the first, moves up the later cards that lie at or above it.
-        for earlier in (0..positions.len()).rev() {
-            for later in earlier + 1..positions.len() {
-                let moves_up =
-                    self.graph
-                        .compare(Compare::AtLeast, positions[later], positions[earlier]);
-                positions[later] = self.graph.subtract(positions[later], moves_up);
-            }
-        }
-
         let lowest = runs[0].1;
         let is_a_range = size == runs.len() as i64
             && runs
                 .iter()
                 .all(|&(position, value)| value.wrapping_sub(position) == lowest);
+
         let mut values = Vec::new();
-        for position in positions {
+        for taken in (indices.len() as i64..size).take(max_cards as usize) {
+            let index = self.index_under(Value::Constant(size - taken));
+            // Putting each earlier card back, from the last to the first, moves this one up if it lies at or above it.
+            let mut position = index;
+            for &earlier in indices.iter().rev() {
+                let below = self.graph.subtract(earlier, ONE);
+                let moves_up = self.graph.compare(Compare::Greater, position, below);
+                position = self.graph.subtract(position, moves_up);
+            }
+            indices.push(index);
             values.push(if is_a_range {
                 self.graph.add(position, Value::Constant(lowest))
             } else {
-                self.look_up(position, runs.iter().copied())
+                self.graph.look_up(position, runs.iter().copied())
             });
         }
-        self.graph.first_of(&values, cards)
+        values
     }
 }

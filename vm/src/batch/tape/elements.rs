@@ -172,6 +172,10 @@ impl Translator<'_> {
         if mask == ZERO || !self.assumed.bounds.is_reached(&body.value) {
             return Ok(None);
         }
+        // Elements that have been found equal to one number can then share an entry.
+        if let Some((slot, equal)) = body.slot.zip(self.graph.equal_where(passes, element)) {
+            self.names.numbers[usize::from(slot)] = equal;
+        }
         Ok(Some((
             passes,
             self.block_in(mask, body.value.clone())?.numbers,

@@ -6,8 +6,10 @@
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::{LoopTest, Operation};
+use super::functions::Function;
+use super::{Call, LoopTest, Operation, SlowOperation};
 use crate::analysis::Interval;
+use crate::batch::lanes::table::Table;
 
 pub(super) type NodeId = usize;
 
@@ -48,6 +50,20 @@ pub(super) struct Node {
     pub is_pool: bool,
     /// Whether it must run even if nothing reads its result.
     pub has_effect: bool,
+    pub function: Option<Function>,
+}
+
+impl Node {
+    pub fn new(operation: Operation, inputs: &[Value], bounds: Interval) -> Self {
+        Self {
+            operation,
+            inputs: inputs.into(),
+            bounds,
+            is_pool: false,
+            has_effect: false,
+            function: None,
+        }
+    }
 }
 
 /// A segment that has been ended by the test of a loop.
@@ -59,12 +75,18 @@ pub(super) struct EndedSegment {
     pub test: LoopTest<NodeId>,
 }
 
+#[derive(Default)]
 pub(super) struct Graph {
     /// In the order in which they run.
     pub nodes: Vec<Node>,
     pub segments: Vec<EndedSegment>,
     /// The nodes of the current segment that can be shared. The map is only searched, so its order reaches no roll.
     shared: HashMap<(Operation, Inputs), NodeId>,
+    shared_functions: HashMap<Function, NodeId>,
+    pub results_worked_out: usize,
+    pub tables: Vec<Table>,
+    /// Each slow operation, with the instruction of the bytecode that it comes from.
+    pub slow_operations: Vec<(SlowOperation, usize)>,
 }
 
 /// The first node is the mask of the live lanes, whichever segment is running.
@@ -72,11 +94,7 @@ pub(super) const LIVE_NODE: NodeId = 0;
 
 impl Graph {
     pub fn new() -> Self {
-        let mut graph = Self {
-            nodes: Vec::new(),
-            segments: Vec::new(),
-            shared: HashMap::new(),
-        };
+        let mut graph = Self::default();
         graph.given(Interval::outer(-1, 0), false);
         graph
     }
@@ -94,20 +112,82 @@ impl Graph {
     /// A node that no operation makes, such as a field of a loop's state.
     pub fn given(&mut self, bounds: Interval, is_pool: bool) -> NodeId {
         self.add_node(Node {
-            operation: Operation::Given,
-            inputs: Inputs::new(),
-            bounds,
             is_pool,
-            has_effect: false,
+            ..Node::new(Operation::Given, &[], bounds)
         })
+    }
+
+    /// The entry of the last of the `runs` that starts at or under `subject`, or else of the first.
+    pub fn look_up(&mut self, subject: Value, runs: impl Iterator<Item = (i64, i64)>) -> Value {
+        let table = Table::new(runs, self.low(subject), self.high(subject));
+        let (lowest, highest) = table.extremes();
+        let operation = self.add_table(table);
+        self.pure(
+            operation,
+            &[subject],
+            Interval::outer(lowest.into(), highest.into()),
+        )
+    }
+
+    pub fn add_table(&mut self, table: Table) -> Operation {
+        self.tables.push(table);
+        Operation::Table(self.tables.len() as u32 - 1)
+    }
+
+    /// Gives the index of the slow instruction that it will be.
+    pub fn add_slow(&mut self, operation: SlowOperation, at: usize) -> u32 {
+        self.slow_operations.push((operation, at));
+        self.slow_operations.len() as u32 - 1
+    }
+
+    pub fn inputs_of(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.nodes[node]
+            .inputs
+            .iter()
+            .filter_map(|input| input.node())
+    }
+
+    /// About how many simple operations this one is worth.
+    pub fn cost_of(&self, operation: Operation) -> usize {
+        match operation {
+            Operation::Given | Operation::GuardRounds(_) => 0,
+            Operation::Splat(_) | Operation::Copy | Operation::Guard => 1,
+            Operation::Pair(_) | Operation::WithConstant(..) => 1,
+            Operation::Select | Operation::ConstantIfSet(_) | Operation::ConstantIfClear(_) => 1,
+            Operation::Die { .. } => 3,
+            Operation::Index { .. } => 8,
+            Operation::Table(table) => self.tables[table as usize].cost(),
+            Operation::Slow(index) => match self.slow_operations[index as usize].0 {
+                SlowOperation::Check(_) | SlowOperation::Call(Call::CheckOverflow(_)) => 1,
+                SlowOperation::Call(_) => 12,
+            },
+        }
     }
 
     /// A number that depends only on its inputs, so that asking for it twice gives one node.
     pub fn pure(&mut self, operation: Operation, inputs: &[Value], bounds: Interval) -> Value {
-        match bounds.constant() {
-            Some(constant) => Value::Constant(constant),
-            None => Value::Node(self.shared_node(operation, inputs, bounds)),
+        if let Some(constant) = bounds.constant() {
+            return Value::Constant(constant);
         }
+        let Some(function) = self.function(operation, inputs) else {
+            return Value::Node(self.shared_node(operation, inputs, bounds));
+        };
+        let bounds = function.bounds().loose();
+        if let Some(constant) = bounds.constant() {
+            return Value::Constant(constant);
+        }
+        if let Some(known) = function
+            .as_argument()
+            .or_else(|| self.shared_functions.get(&function).copied())
+        {
+            return Value::Node(known);
+        }
+        let node = self.add_node(Node {
+            function: Some(function.clone()),
+            ..Node::new(operation, inputs, bounds)
+        });
+        self.shared_functions.insert(function, node);
+        Value::Node(node)
     }
 
     fn shared_node(&mut self, operation: Operation, inputs: &[Value], bounds: Interval) -> NodeId {
@@ -117,13 +197,7 @@ impl Graph {
             .entry((operation, inputs.into()))
             .or_insert(next);
         if node == next {
-            self.add_node(Node {
-                operation,
-                inputs: inputs.into(),
-                bounds,
-                is_pool: false,
-                has_effect: false,
-            });
+            self.add_node(Node::new(operation, inputs, bounds));
         }
         node
     }
@@ -173,5 +247,6 @@ impl Graph {
             test,
         });
         self.shared.clear();
+        self.shared_functions.clear();
     }
 }

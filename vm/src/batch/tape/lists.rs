@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::graph::{ALL, Graph, ONE, Value, ZERO};
+use super::sets::BitSet;
 use crate::batch::lanes::sort::for_each_comparison;
 use crate::{Compare, Regroup};
 
@@ -23,8 +24,18 @@ pub(super) struct List {
     /// Those whose values are constants come first, the highest first, and each value once.
     pub entries: Rc<[Entry]>,
     pub max_len: u64,
-    /// For a hand of cards: the deck that it was dealt from, and what was left of that.
-    pub dealt_from: Option<Rc<(List, List)>>,
+    pub origin: Option<Rc<ListOrigin>>,
+}
+
+/// What is known of a list beyond its entries, and spares work on them.
+#[derive(Debug)]
+pub(super) enum ListOrigin {
+    /// It is a hand from this `deck`, which left these cards.
+    Hand { deck: List, left: List },
+    /// It is what a constant `deck` has left. Each card was taken from one of these `indices` among those then left.
+    Rest { deck: List, indices: Vec<Value> },
+    /// It is a `set`, with these `extras` added.
+    Set { set: BitSet, extras: Vec<Entry> },
 }
 
 impl List {
@@ -42,7 +53,7 @@ impl List {
         Self {
             entries: entries.into(),
             max_len,
-            dealt_from: None,
+            origin: None,
         }
     }
 
@@ -64,16 +75,11 @@ impl List {
 }
 
 impl Graph {
-    /// Merges the entries that have one constant value, and puts those first.
+    /// Merges the entries that plainly have one value, and puts the constants first.
     pub fn tidied(&mut self, list: &List) -> List {
-        let mut constants = BTreeMap::<i64, Entry>::new();
-        let mut varying = Vec::new();
+        let mut by_value = BTreeMap::<Value, Entry>::new();
         for &entry in list.entries.iter() {
-            let Value::Constant(value) = entry.value else {
-                varying.push(entry);
-                continue;
-            };
-            let merged = constants.entry(value).or_insert(Entry {
+            let merged = by_value.entry(entry.value).or_insert(Entry {
                 count: ZERO,
                 max_count: 0,
                 ..entry
@@ -81,13 +87,12 @@ impl Graph {
             merged.count = self.add(merged.count, entry.count);
             merged.max_count = merged.max_count.saturating_add(entry.max_count);
         }
-        let tidied = List::new(
-            constants.into_values().rev().chain(varying).collect(),
-            list.max_len,
-        );
+        let mut entries: Vec<_> = by_value.into_values().collect();
+        let constants = entries.partition_point(|entry| entry.value.constant().is_some());
+        entries[..constants].reverse();
         List {
-            dealt_from: list.dealt_from.clone(),
-            ..tidied
+            origin: list.origin.clone(),
+            ..List::new(entries, list.max_len)
         }
     }
 
@@ -111,6 +116,9 @@ impl Graph {
     }
 
     pub fn length(&mut self, list: &List) -> Value {
+        if let Some((set, extras)) = list.set_and_extras() {
+            return self.sum(extras.iter().map(|entry| entry.count).chain([set.len]));
+        }
         self.sum(list.entries.iter().map(|entry| entry.count))
     }
 
@@ -126,7 +134,20 @@ impl Graph {
     /// How many elements compare so with a `number`.
     pub fn count(&mut self, list: &List, compare: Compare, number: Value) -> Value {
         let mut count = ZERO;
-        for entry in list.entries.iter() {
+        let mut entries = &list.entries[..];
+        if let Some((set, extras)) = list.set_and_extras().filter(|_| compare == Compare::Equal) {
+            let is_held = self.set_holds(
+                set,
+                &Entry {
+                    value: number,
+                    count: ONE,
+                    max_count: 1,
+                },
+            );
+            count = self.negate(is_held);
+            entries = extras;
+        }
+        for entry in entries {
             let passes = self.compare(compare, entry.value, number);
             let passing = self.masked(entry.count, passes);
             count = self.add(count, passing);
@@ -136,10 +157,34 @@ impl Graph {
 
     /// How many elements have each of these `values`.
     pub fn counts_of(&mut self, list: &List, values: &[i64]) -> Vec<Value> {
+        // An element that may be absent takes a value that is not counted, once for all the counts.
+        let uncounted = values.iter().min().and_then(|lowest| lowest.checked_sub(1));
+        let mut entries = list.entries.to_vec();
+        for entry in &mut entries {
+            if let Some(uncounted) = uncounted.filter(|&value| value > i16::MIN.into())
+                && entry.max_count == 1
+                && entry.value.constant().is_none()
+            {
+                let is_present = self.is_positive(entry.count);
+                entry.value = self.select(is_present, entry.value, Value::Constant(uncounted));
+                entry.count = ONE;
+            }
+        }
+        let list = List::new(entries, u64::MAX);
         values
             .iter()
-            .map(|&value| self.count(list, Compare::Equal, Value::Constant(value)))
+            .map(|&value| self.count(&list, Compare::Equal, Value::Constant(value)))
             .collect()
+    }
+
+    /// The most elements that can have this `value`.
+    pub fn max_count_of(&self, list: &List, value: i64) -> u64 {
+        let may_have_it =
+            |entry: &&Entry| (self.low(entry.value)..=self.high(entry.value)).contains(&value);
+        list.entries
+            .iter()
+            .filter(may_have_it)
+            .fold(0, |count, entry| entry.max_count.saturating_add(count))
     }
 
     pub fn running_sums(&mut self, counts: impl IntoIterator<Item = Value>) -> Vec<Value> {
@@ -320,10 +365,17 @@ impl Graph {
     }
 
     pub fn without(&mut self, list: &List, unwanted: &List) -> List {
-        if let Some((deck, left)) = unwanted.dealt_from.as_deref()
+        if let Some(ListOrigin::Hand { deck, left }) = unwanted.origin.as_deref()
             && deck.entries == list.entries
         {
             return left.clone();
+        }
+        if let Some(set) = list
+            .as_set()
+            .filter(|set| unwanted.entries.len() <= set.words.len())
+        {
+            let set = self.set_without(set, &unwanted.entries);
+            return self.list_of_set(set, list.max_len);
         }
         let mut entries = list.entries.to_vec();
         if list.varying_entries() == 0 {
@@ -349,6 +401,11 @@ impl Graph {
 
     /// `then` in the lanes of `mask`, and `otherwise` in the others.
     pub fn select_list(&mut self, mask: Value, then: &List, otherwise: &List) -> List {
+        if let Some((then_set, otherwise_set)) = then.as_set().zip(otherwise.as_set())
+            && let Some(set) = self.select_set(mask, then_set, otherwise_set)
+        {
+            return self.list_of_set(set, then.max_len.max(otherwise.max_len));
+        }
         // Entries are paired by their constant value, or else by their order.
         let mut pairs = BTreeMap::<Result<i64, usize>, [Option<Entry>; 2]>::new();
         for (side, list) in [then, otherwise].into_iter().enumerate() {

@@ -11,14 +11,15 @@
 
 use std::ops::Range;
 
-use super::graph::{ALL, Inputs, LIVE_NODE, Node, NodeId, ONE, Value, ZERO};
+use super::graph::{ALL, Node, NodeId, ONE, Value, ZERO};
 use super::lists::{Entry, List};
 use super::pools::{MAX_SLOTS, MAX_TALLIED_VALUES, PoolSymbol, RowsSymbol};
+use super::sets::{BitSet, MAX_SET_VALUES};
 use super::translate::{Stop, Symbols, Translator};
-use super::{Call, Fault, LoopTest, Operation};
+use super::{Call, Fault, LoopTest, Operation, SlowOperation};
 use crate::analysis::{Interval, LoopBounds, PoolBounds};
 use crate::bytecode::blocks::Loop;
-use crate::{BlockOp, Compare, Op, PoolOp};
+use crate::{BlockOp, Op, PoolOp, Regroup};
 
 /// The most rounds that are laid out one after another, where a loop is sure to take them.
 const MAX_UNROLLED_ROUNDS: usize = 64;
@@ -33,8 +34,14 @@ pub(super) enum PoolLayout {
     /// counts the higher values too, which is what dealing and ranking need.
     Counts {
         values: Vec<i64>,
+        max_counts: Vec<u64>,
         max_len: u64,
         is_cumulative: bool,
+    },
+    /// A column for the length, and one for each word of a set that has the room of this `empty` one.
+    Bits {
+        empty: BitSet,
+        max_len: u64,
     },
     /// A column for the length, and one for each element.
     Slots(PoolBounds),
@@ -113,8 +120,8 @@ impl Translator<'_> {
             .map(|pool| self.layout(index, pool, &first.pools[pool]))
             .collect();
         let spent_before = self.rounds_spent.get(&index).copied().unwrap_or(ZERO);
-
-        self.guard(index, &first, going, spent_before);
+        let spent = self.graph.add(spent_before, rounds_of(&first));
+        self.guard(index, &first, going, spent);
         let mut fields: Vec<_> = bounds
             .numbers
             .iter()
@@ -123,7 +130,16 @@ impl Translator<'_> {
         for layout in &layouts {
             fields.extend(self.pool_fields(layout));
         }
-        let values = self.flattened(index, &first, &layouts)?;
+        let mut values = self.flattened(index, &first, &layouts)?;
+        let mut spent_field = fields[bounds.numbers.len() - 1];
+        // The rounds of a loop that runs more than once are counted over all its runs, in a field of their own.
+        let has_spent_field = bounds.is_open && spent_before != ZERO;
+        if has_spent_field {
+            spent_field = self.graph.given(Interval::outer(0, i64::MAX.into()), false);
+            fields.push(spent_field);
+            values.push(spent);
+        }
+
         let open = self.enter_loop(
             fields.clone(),
             values,
@@ -131,19 +147,28 @@ impl Translator<'_> {
             the_loop.test.start..the_loop.next.end,
         )?;
 
+        // In the body, the state is one that has passed the test.
+        self.set_bounds(&fields, &bounds.numbers_going);
         let state = self.unflattened(&fields, bounds.numbers.len(), &layouts);
         let next = self.loop_round(the_loop, &state)?;
         let going = self.loop_test(the_loop, &next)?;
-        self.guard(index, &next, going, spent_before);
-        let values = self.flattened(index, &next, &layouts)?;
+        let spent = self.graph.add(Value::Node(spent_field), ONE);
+        self.guard(index, &next, going, spent);
+        let mut values = self.flattened(index, &next, &layouts)?;
+        values.extend(has_spent_field.then_some(spent));
         self.leave_loop(open, values, going);
+        self.set_bounds(&fields, &bounds.numbers);
 
-        let last = self.unflattened(&fields, bounds.numbers.len(), &layouts);
         if bounds.is_open {
-            let spent = self.graph.add(spent_before, rounds_of(&last));
-            self.rounds_spent.insert(index, spent);
+            self.rounds_spent.insert(index, Value::Node(spent_field));
         }
-        Ok(last)
+        Ok(self.unflattened(&fields, bounds.numbers.len(), &layouts))
+    }
+
+    fn set_bounds(&mut self, fields: &[NodeId], bounds: &[Interval]) {
+        for (&field, &bounds) in fields.iter().zip(bounds) {
+            self.graph.nodes[field].bounds = bounds;
+        }
     }
 
     /// Ends the segment before a loop. Its `fields` get these `values`, and the active lanes of `going` enter its body,
@@ -200,9 +225,12 @@ impl Translator<'_> {
     }
 
     fn end_segment(&mut self, fields: &[NodeId], values: Vec<Value>, going: Value, body: usize) {
-        let active = self.active_lanes();
-        let going = self.graph.masked(active, going);
-        let going = self.graph.in_register(going);
+        let going = self.graph.masked(self.active, going);
+        let mut going = self.graph.in_register(going);
+        // The test may be a field as it stands, which an assignment would overwrite.
+        if self.graph.nodes[going].operation == Operation::Given {
+            going = self.copy_of(going);
+        }
         let mut assignments: Vec<(NodeId, NodeId)> = Vec::new();
         for (&field, value) in fields.iter().zip(values) {
             if value == Value::Node(field) {
@@ -219,37 +247,29 @@ impl Translator<'_> {
             }
             assignments.push((field, node));
         }
-        // The test may be a field as it stands, which an assignment would overwrite.
-        debug_assert!(going == LIVE_NODE || self.graph.nodes[going].operation != Operation::Given);
         let after = self.graph.segments.len() + 1;
         self.graph
             .end_segment(assignments, LoopTest { going, body, after });
     }
 
     fn copy_of(&mut self, node: NodeId) -> NodeId {
-        let Node {
-            bounds, is_pool, ..
-        } = self.graph.nodes[node];
-        if is_pool {
+        if self.graph.nodes[node].is_pool {
             return self.call(Call::CopyPool, &[Value::Node(node)], None);
         }
-        let inputs = Inputs::from_slice(&[Value::Node(node)]);
-        self.graph.add_node(Node {
-            operation: Operation::Copy,
-            inputs,
-            bounds,
-            is_pool,
-            has_effect: false,
-        })
+        let bounds = self.graph.nodes[node].bounds;
+        self.graph
+            .add_node(Node::new(Operation::Copy, &[Value::Node(node)], bounds))
     }
 
     /// Checks the lanes of `going` before they start a round in `state`: their lanes must be wide enough, and the
-    /// limits must allow another round.
-    fn guard(&mut self, index: usize, state: &Symbols, going: Value, spent_before: Value) {
+    /// limits must allow another round after those that are `spent`.
+    fn guard(&mut self, index: usize, state: &Symbols, going: Value, spent: Value) {
         let bounds = self.assumed.bounds.of_loop(index);
         let cap = self.assumed.smallest_cap;
         let mut guarded = Vec::new();
-        for (&number, bounds) in state.numbers.iter().zip(&bounds.numbers_going) {
+        // An open loop has spent at least its rounds, so those need no guard of their own.
+        let numbers = &state.numbers[..state.numbers.len() - usize::from(bounds.is_open)];
+        for (&number, bounds) in numbers.iter().zip(&bounds.numbers_going) {
             if bounds.magnitude() > cap.into() {
                 guarded.push(number);
             }
@@ -259,24 +279,23 @@ impl Translator<'_> {
                 guarded.push(self.length(pool));
             }
         }
+        let lanes = self.graph.masked(self.active, going);
         if bounds.is_open {
-            let spent = self.graph.add(spent_before, rounds_of(state));
-            if cap < i64::MAX {
-                guarded.push(spent);
-            }
             let (allowed, fault) = self.rounds_allowed(&self.code.loops[index]);
-            let is_spent =
-                self.graph
-                    .compare(Compare::Greater, spent, Value::Constant(allowed - 1));
-            let fails = self.graph.masked(going, is_spent);
-            self.fail_where(fails, fault, &[]);
+            if self.graph.high(spent) >= allowed.min(cap) {
+                let [lanes, spent] =
+                    [lanes, spent].map(|value| Value::Node(self.graph.in_register(value)));
+                let check = self.graph.add_slow(SlowOperation::Check(fault), self.at);
+                self.graph.effect(
+                    Operation::GuardRounds(check),
+                    &[lanes, Value::Constant(allowed), spent],
+                );
+            }
         }
-        let active = self.active_lanes();
-        let lanes = self.graph.masked(active, going);
         for number in guarded {
             if self.graph.bounds(number).magnitude() > cap.into() {
                 let inputs =
-                    [number, lanes].map(|value| Value::Node(self.graph.in_register(value)));
+                    [lanes, number].map(|value| Value::Node(self.graph.in_register(value)));
                 self.graph.effect(Operation::Guard, &inputs);
             }
         }
@@ -308,32 +327,59 @@ impl Translator<'_> {
             .iter()
             .any(takes_by_rank);
 
-        // A deck, a bag or an army seldom gains a kind of element. Range analysis cannot see that, so it is a guess.
-        let failures = self.wrong_guesses.map_or(usize::MAX, |wrong| {
+        // A deck, a bag or an army seldom gains an element, or at least a kind of one. Range analysis cannot see
+        // that, so these are guesses.
+        let mut failures = self.wrong_guesses.map_or(usize::MAX, |wrong| {
             wrong
                 .iter()
                 .filter(|&&guess| guess == (index, pool))
                 .count()
         });
+        let span = bounds.high.abs_diff(bounds.low).saturating_add(1);
+        // A pool that `distinct` works on is likely to be a set.
+        let has_distinct = self.code.ops[the_loop.next.clone()]
+            .contains(&PoolOp::Regroup(Regroup::Distinct).into());
+        if has_distinct
+            && span <= MAX_SET_VALUES
+            && bounds.element().magnitude() < 1 << 13
+            && bounds.low <= bounds.high
+        {
+            if failures == 0 {
+                return PoolLayout::Bits {
+                    empty: BitSet::empty(bounds.low, bounds.high),
+                    max_len,
+                };
+            }
+            failures -= 1;
+        }
         if let PoolSymbol::List(list) = first
             && let Some(values) = list.constant_values()
-            && failures == 0
+            && failures < 2
             && (1..=MAX_TALLIED_VALUES).contains(&values.len())
         {
+            let max_count = |entry: &Entry| {
+                if failures == 0 {
+                    entry.max_count
+                } else {
+                    max_len
+                }
+            };
+            let max_counts = list.entries.iter().map(max_count).collect();
             return PoolLayout::Counts {
                 values,
+                max_counts,
                 max_len,
                 is_cumulative,
             };
         }
-        let span = bounds.high.abs_diff(bounds.low).saturating_add(1);
         let is_a_short_list =
             max_len <= SHORT_LIST.min(span) || max_len <= MAX_SLOTS && 4 * max_len < span;
         if span <= MAX_TALLIED_VALUES as u64 && !is_a_short_list && max_len > 0 {
-            // A long pool cannot be counted if a round leaves it in rows, so that is a second guess.
-            if failures < 2 || max_len <= MAX_SLOTS {
+            // A long pool cannot be counted if a round leaves it in rows, so that is a third guess.
+            if failures < 3 || max_len <= MAX_SLOTS {
                 return PoolLayout::Counts {
                     values: (bounds.low..=bounds.high).rev().collect(),
+                    max_counts: vec![max_len; span as usize],
                     max_len,
                     is_cumulative,
                 };
@@ -351,12 +397,23 @@ impl Translator<'_> {
         match layout {
             PoolLayout::Counts {
                 values,
+                max_counts: _,
                 max_len,
                 is_cumulative: _,
             } => values
                 .iter()
                 .map(|_| self.graph.given(up_to(*max_len), false))
                 .collect(),
+            PoolLayout::Bits { empty, max_len } => {
+                let mut fields = vec![self.graph.given(up_to(*max_len), false)];
+                fields.extend(
+                    empty
+                        .words
+                        .iter()
+                        .map(|_| self.graph.given(BitSet::word_bounds(), false)),
+                );
+                fields
+            }
             PoolLayout::Slots(bounds) => {
                 let mut fields = vec![self.graph.given(bounds.len(), false)];
                 fields
@@ -384,7 +441,8 @@ impl Translator<'_> {
             match layout {
                 PoolLayout::Counts {
                     values,
-                    max_len: _,
+                    max_counts,
+                    max_len,
                     is_cumulative,
                 } => {
                     let list = self
@@ -397,12 +455,27 @@ impl Translator<'_> {
                     {
                         return Err(wrong_guess());
                     }
+                    let fits = |(&value, &max_count): (&i64, &u64)| {
+                        max_count >= *max_len || self.graph.max_count_of(&list, value) <= max_count
+                    };
+                    if !values.iter().zip(max_counts).all(fits) {
+                        return Err(wrong_guess());
+                    }
                     let counts = self.graph.counts_of(&list, values);
                     fields.extend(if *is_cumulative {
                         self.graph.running_sums(counts)
                     } else {
                         counts
                     });
+                }
+                PoolLayout::Bits { empty, max_len } => {
+                    let list = self.list_within(pool, *max_len).ok_or_else(wrong_guess)?;
+                    let set = self
+                        .graph
+                        .set_of_list(&list, empty)
+                        .ok_or_else(wrong_guess)?;
+                    fields.push(set.len);
+                    fields.extend(set.words);
                 }
                 PoolLayout::Slots(bounds) => {
                     let list = self
@@ -445,12 +518,13 @@ impl Translator<'_> {
             state.pools.push(match layout {
                 PoolLayout::Counts {
                     values,
+                    max_counts,
                     max_len,
                     is_cumulative,
                 } => {
                     let mut entries = Vec::new();
                     let mut higher = ZERO;
-                    for &value in values {
+                    for (&value, &max_count) in values.iter().zip(max_counts) {
                         let field = next_field();
                         let count = if *is_cumulative {
                             self.graph.subtract(field, higher)
@@ -460,11 +534,25 @@ impl Translator<'_> {
                         entries.push(Entry {
                             value: Value::Constant(value),
                             count,
-                            max_count: *max_len,
+                            max_count,
                         });
                         higher = field;
                     }
                     List::new(entries, *max_len).into()
+                }
+                PoolLayout::Bits { empty, max_len } => {
+                    let len = next_field();
+                    let words = empty.words.iter().map(|_| next_field()).collect();
+                    self.graph
+                        .list_of_set(
+                            BitSet {
+                                low: empty.low,
+                                words,
+                                len,
+                            },
+                            *max_len,
+                        )
+                        .into()
                 }
                 PoolLayout::Slots(bounds) => {
                     let len = next_field();

@@ -8,20 +8,23 @@
 //! | --- | --- |
 //! | `graph` | Holds the operations while they are made, with the bounds of each result |
 //! | `arithmetic` | Makes operations on numbers, and leaves out those that need not run |
+//! | `functions` | Turns much work on one small number into a table |
 //! | `translate` | Goes through the bytecode, with symbols in place of values |
 //! | `branches`, `loops`, `elements` | Do that for `if`, for `loop`, and for `for` and `repeat` |
-//! | `pools`, `lists`, `cards` | Turn a small pool into plain numbers, so that it needs no operations of its own |
+//! | `pools`, `lists`, `cards`, `sets` | Turn a small pool into plain numbers, so that it needs no operations of its own |
 //! | `registers` | Drops what nothing reads, and gives each result a register |
 
 mod arithmetic;
 mod branches;
 mod cards;
 mod elements;
+mod functions;
 mod graph;
 mod lists;
 mod loops;
 mod pools;
 mod registers;
+mod sets;
 mod translate;
 
 pub(super) use self::translate::{Assumptions, translate};
@@ -53,6 +56,7 @@ pub(super) struct Tape {
     pub has_varying_work: bool,
     pub dice: Vec<ColumnDie>,
     pub tables: Vec<Table>,
+    pub slow_instructions: Vec<SlowInstruction>,
 }
 
 #[derive(Debug)]
@@ -62,6 +66,8 @@ pub(super) struct Segment {
     pub carried: Carried,
     /// Every segment but the last ends with the test of a loop.
     pub test: Option<LoopTest<Register>>,
+    /// Whether an instruction reads the register [`LIVE`], which is otherwise not kept up.
+    pub reads_live: bool,
     /// About how many simple operations the segment is worth.
     pub cost: usize,
 }
@@ -72,7 +78,7 @@ pub(super) struct Carried {
     pub pools: Vec<Register>,
 }
 
-/// Sends the lanes of the mask `going` to the segment `body`, and the other live lanes to the segment `after`.
+/// Sends the live lanes of the mask `going` to the segment `body`, and the other live lanes to the segment `after`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct LoopTest<Mask> {
     pub going: Mask,
@@ -80,14 +86,29 @@ pub(super) struct LoopTest<Mask> {
     pub after: usize,
 }
 
+/// It is small, so that a long tape leaves room in the cache for its registers.
 #[derive(Debug)]
 pub(super) struct Instruction {
     pub operation: Operation,
     pub output: Register,
-    /// The first operands, for the operations that take only registers.
     pub inputs: [Register; 3],
-    /// All the operands of a [`Call`].
+}
+
+/// An instruction whose operands need not be in registers. The first of its `inputs` is a mask: of the lanes that
+/// fail a check, or of those that a call is for.
+#[derive(Debug)]
+pub(super) struct SlowInstruction {
+    pub operation: SlowOperation,
+    /// The instruction of the bytecode that it comes from.
+    pub at: usize,
     pub operands: Box<[Operand]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum SlowOperation {
+    /// Fails if its mask has a live lane. Its operands go into the message.
+    Check(Fault),
+    Call(Call),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -126,18 +147,13 @@ pub(super) enum Operation {
     },
     /// Looks a number up in one of `Tape::tables`.
     Table(u32),
-    /// Asks for wider lanes, if a number is near the end of these in some lane of a mask.
+    /// Asks for wider lanes, if a number is near the end of these in some live lane of a mask.
     Guard,
-    /// Fails if two masks meet. Any further operands go into the message. `at` is the instruction of the bytecode.
-    Check {
-        fault: Fault,
-        at: u32,
-    },
-    /// Anything slower. Its first operand is the mask of the active lanes.
-    Call {
-        call: Call,
-        at: u32,
-    },
+    /// The same for the rounds that an open loop has had. If they reach the first operand of this one of
+    /// `Tape::slow_instructions`, its check fails.
+    GuardRounds(u32),
+    /// One of `Tape::slow_instructions`.
+    Slow(u32),
 }
 
 /// An operation on two numbers. A comparison gives a mask, which is -1 or 0.

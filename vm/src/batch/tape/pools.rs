@@ -3,13 +3,15 @@
 //! A pool with few elements, or with few different values, is a [`List`] of plain numbers. Any other pool is held in
 //! rows, in a register of its own, and its instructions are calls. Either can be turned into the other.
 
+use std::rc::Rc;
+
 use super::graph::{NodeId, ONE, Value, ZERO};
-use super::lists::{Entry, List};
+use super::lists::{Entry, List, ListOrigin};
 use super::translate::Translator;
 use super::{Call, Fault};
 use crate::analysis::PoolBounds;
 use crate::bytecode::DiceTerm;
-use crate::{Compare, Fields, Modifier, Op, PoolOp, Selection, Step};
+use crate::{Compare, Fields, Modifier, Op, PoolOp, Regroup, Selection, Step};
 
 /// The most elements that are given an entry each.
 pub(super) const MAX_SLOTS: u64 = 40;
@@ -143,6 +145,11 @@ impl Translator<'_> {
                 let descending = self.descending(&lists[0])?;
                 Given::Number(self.graph.commonest(&descending))
             }
+            PoolOp::Regroup(Regroup::Distinct)
+                if let Some(list) = self.graph.distinct_set(&lists[0]) =>
+            {
+                Given::List(list)
+            }
             PoolOp::Regroup(regroup) => {
                 let descending = self.descending(&lists[0])?;
                 Given::List(List::new(
@@ -216,10 +223,22 @@ impl Translator<'_> {
     }
 
     fn join(&mut self, left: &List, right: &List) -> List {
-        let joined = List::new(
+        let mut joined = List::new(
             [&left.entries[..], &right.entries].concat(),
             left.max_len.saturating_add(right.max_len),
         );
+        for (own, other) in [(left, right), (right, left)] {
+            if let Some((set, extras)) = own.set_and_extras()
+                && other.entries.len() <= MAX_SLOTS as usize
+            {
+                let extras = [extras, &other.entries].concat();
+                joined.origin = Some(Rc::new(ListOrigin::Set {
+                    set: set.clone(),
+                    extras,
+                }));
+                break;
+            }
+        }
         if joined.max_len > self.code.limits.dice {
             let len = self.graph.length(&joined);
             let is_too_long = self.graph.compare(

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::graph::{Graph, LIVE_NODE, NodeId, Value};
 use super::{
     Call, Carried, Instruction, LIVE, LoopTest, Operand, Operation, POSITION, Register, Segment,
-    Tape,
+    SlowInstruction, SlowOperation, Tape,
 };
 
 /// One segment of the graph, with only what is needed of it.
@@ -41,15 +41,22 @@ struct Allocator<'a> {
     is_needed: Vec<bool>,
     registers: Vec<Register>,
     homes: BTreeSet<NodeId>,
+    slow_instructions: Vec<SlowInstruction>,
     /// For numbers, and then for pools.
     files: [RegisterFile; 2],
 }
 
 /// Fills in the segments of a `tape`, whose result is these nodes.
-pub(super) fn allocate(graph: &Graph, result: &[NodeId], tape: &mut Tape) {
+pub(super) fn allocate(mut whole_graph: Graph, result: &[NodeId], tape: &mut Tape) {
+    whole_graph.shorten_functions(&mut readers(&whole_graph, result));
+    let graph = &whole_graph;
     let mut allocator = Allocator {
         graph,
-        is_needed: needed_nodes(graph, result),
+        is_needed: readers(graph, result)
+            .into_iter()
+            .map(|readers| readers > 0)
+            .collect(),
+        slow_instructions: Vec::new(),
         registers: vec![LIVE; graph.nodes.len()],
         homes: BTreeSet::new(),
         files: [
@@ -78,10 +85,14 @@ pub(super) fn allocate(graph: &Graph, result: &[NodeId], tape: &mut Tape) {
             after,
         };
         tape.segments.push(Segment {
-            cost: instructions
-                .iter()
-                .map(|instruction| cost_of(instruction.operation))
+            cost: allocator
+                .running(outline)
+                .map(|node| graph.cost_of(graph.nodes[node].operation))
                 .sum(),
+            reads_live: allocator
+                .running(outline)
+                .flat_map(|node| graph.inputs_of(node))
+                .any(|input| input == LIVE_NODE),
             instructions,
             carried: allocator.registers_of(carried_in),
             test: outline.test.map(register_of),
@@ -89,32 +100,12 @@ pub(super) fn allocate(graph: &Graph, result: &[NodeId], tape: &mut Tape) {
     }
     tape.result = allocator.registers_of(result);
     [tape.number_registers, tape.pool_registers] = allocator.files.map(|file| file.count as usize);
+    tape.slow_instructions = allocator.slow_instructions;
+    tape.tables = whole_graph.tables;
 }
 
-fn cost_of(operation: Operation) -> usize {
-    const DIE: usize = 3;
-    const SLOW: usize = 12;
-    match operation {
-        Operation::Die { .. } => DIE,
-        Operation::Index { .. } | Operation::Table(_) | Operation::Call { .. } => SLOW,
-        Operation::Given
-        | Operation::Splat(_)
-        | Operation::Copy
-        | Operation::Pair(_)
-        | Operation::WithConstant(..) => 1,
-        Operation::Select | Operation::ConstantIfSet(_) | Operation::ConstantIfClear(_) => 1,
-        Operation::Guard | Operation::Check { .. } => 1,
-    }
-}
-
-fn inputs_of(graph: &Graph, node: NodeId) -> impl Iterator<Item = NodeId> {
-    graph.nodes[node]
-        .inputs
-        .iter()
-        .filter_map(|input| input.node())
-}
-
-fn needed_nodes(graph: &Graph, result: &[NodeId]) -> Vec<bool> {
+/// For each node, how many times the result, the tests, the effects and all that those need read it.
+fn readers(graph: &Graph, result: &[NodeId]) -> Vec<usize> {
     let mut values_of_field = BTreeMap::<NodeId, Vec<NodeId>>::new();
     for &(field, value) in graph
         .segments
@@ -126,14 +117,15 @@ fn needed_nodes(graph: &Graph, result: &[NodeId]) -> Vec<bool> {
     let mut waiting = result.to_vec();
     waiting.extend(graph.segments.iter().map(|segment| segment.test.going));
     waiting.extend((0..graph.nodes.len()).filter(|&node| graph.nodes[node].has_effect));
-    let mut is_needed = vec![false; graph.nodes.len()];
+    let mut readers = vec![0; graph.nodes.len()];
     while let Some(node) = waiting.pop() {
-        if !std::mem::replace(&mut is_needed[node], true) {
-            waiting.extend(inputs_of(graph, node));
+        readers[node] += 1;
+        if readers[node] == 1 {
+            waiting.extend(graph.inputs_of(node));
             waiting.extend(values_of_field.get(&node).into_iter().flatten());
         }
     }
-    is_needed
+    readers
 }
 
 /// The nodes whose present values the segments after this one read.
@@ -198,7 +190,7 @@ impl Allocator<'_> {
                 nodes.extend(&outline.read_at_end);
                 nodes.extend(
                     self.running(outline)
-                        .flat_map(|node| inputs_of(self.graph, node)),
+                        .flat_map(|node| self.graph.inputs_of(node)),
                 );
                 for made_here in self.running(outline).chain([LIVE_NODE]) {
                     nodes.remove(&made_here);
@@ -218,7 +210,7 @@ impl Allocator<'_> {
         let running: Vec<_> = self.running(outline).collect();
         let mut last_reader = BTreeMap::new();
         for &node in &running {
-            last_reader.extend(inputs_of(self.graph, node).map(|input| (input, node)));
+            last_reader.extend(self.graph.inputs_of(node).map(|input| (input, node)));
         }
         last_reader.extend(
             read_later
@@ -238,13 +230,15 @@ impl Allocator<'_> {
             // A new state goes straight to its field's register, if the old one has been read for the last time.
             // Only a call needs its output apart from its inputs.
             let may_overwrite_inputs =
-                !matches!(self.graph.nodes[node].operation, Operation::Call { .. });
+                !matches!(self.graph.nodes[node].operation, Operation::Slow(_));
             let is_spent = |old: &NodeId| {
                 last_reader
                     .get(old)
                     .is_none_or(|&reader| reader < node || reader == node && may_overwrite_inputs)
             };
-            let spent_inputs: Vec<_> = inputs_of(self.graph, node)
+            let spent_inputs: Vec<_> = self
+                .graph
+                .inputs_of(node)
                 .filter(|input| last_reader[input] == node)
                 .collect();
             if may_overwrite_inputs {
@@ -285,64 +279,72 @@ impl Allocator<'_> {
         }
     }
 
-    fn instruction(&self, node: NodeId, spent_inputs: &[NodeId]) -> Instruction {
-        let operation = self.graph.nodes[node].operation;
-        let values = &self.graph.nodes[node].inputs;
+    fn instruction(&mut self, node: NodeId, spent_inputs: &[NodeId]) -> Instruction {
+        let graph = self.graph;
+        let values = &graph.nodes[node].inputs;
+        let mut operation = graph.nodes[node].operation;
+        if let Operation::Slow(index) | Operation::GuardRounds(index) = &mut operation {
+            let operand = |(index, &value): (usize, &Value)| match value {
+                Value::Constant(constant) => Operand::Constant(constant),
+                Value::Node(input) if graph.nodes[input].is_pool => {
+                    let is_last_use =
+                        spent_inputs.contains(&input) && !values[index + 1..].contains(&value);
+                    Operand::Pool {
+                        register: self.registers[input],
+                        is_last_use,
+                    }
+                }
+                Value::Node(input) => Operand::Number(self.registers[input]),
+            };
+            let operands = values.iter().enumerate().skip(1).map(operand).collect();
+            let (operation, at) = graph.slow_operations[*index as usize];
+            *index = self.add_slow(SlowInstruction {
+                operation,
+                at,
+                operands,
+            });
+        }
         let register_at = |index: usize| {
             values
                 .get(index)
                 .and_then(|value| value.node())
                 .map_or(LIVE, |input| self.registers[input])
         };
-        let mut operands = Vec::new();
-        if matches!(operation, Operation::Call { .. } | Operation::Check { .. }) {
-            for (index, &value) in values.iter().enumerate().skip(1) {
-                operands.push(match value {
-                    Value::Constant(constant) => Operand::Constant(constant),
-                    Value::Node(input) if self.graph.nodes[input].is_pool => {
-                        let is_last_use =
-                            spent_inputs.contains(&input) && !values[index + 1..].contains(&value);
-                        Operand::Pool {
-                            register: self.registers[input],
-                            is_last_use,
-                        }
-                    }
-                    Value::Node(input) => Operand::Number(self.registers[input]),
-                });
-            }
-        }
         Instruction {
             operation,
             output: self.registers[node],
             inputs: std::array::from_fn(register_at),
-            operands: operands.into(),
         }
     }
 
-    fn assignment(&self, field: NodeId, value: NodeId, is_last_use: bool) -> Instruction {
+    fn add_slow(&mut self, instruction: SlowInstruction) -> u32 {
+        self.slow_instructions.push(instruction);
+        self.slow_instructions.len() as u32 - 1
+    }
+
+    fn assignment(&mut self, field: NodeId, value: NodeId, is_last_use: bool) -> Instruction {
         let output = self.registers[field];
         let register = self.registers[value];
-        if self.graph.nodes[field].is_pool {
-            let operation = Operation::Call {
-                call: Call::CopyPool,
-                at: 0,
-            };
+        if !self.graph.nodes[field].is_pool {
             return Instruction {
-                operation,
+                operation: Operation::Copy,
                 output,
-                inputs: [LIVE; 3],
-                operands: [Operand::Pool {
-                    register,
-                    is_last_use,
-                }]
-                .into(),
+                inputs: [register; 3],
             };
         }
+        let copy = self.add_slow(SlowInstruction {
+            operation: SlowOperation::Call(Call::CopyPool),
+            at: 0,
+            operands: [Operand::Pool {
+                register,
+                is_last_use,
+            }]
+            .into(),
+        });
         Instruction {
-            operation: Operation::Copy,
+            operation: Operation::Slow(copy),
             output,
-            inputs: [register; 3],
-            operands: Box::default(),
+            inputs: [LIVE; 3],
         }
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::graph::{ALL, Graph, Inputs, LIVE_NODE, Node, ONE, Value, ZERO};
 use super::pools::PoolSymbol;
-use super::{Call, Fault, LaneOp, Operation, Tape, registers};
+use super::{Call, Fault, LaneOp, Operation, SlowOperation, Tape, registers};
 use crate::analysis::{Interval, ProgramBounds};
 use crate::batch::draw::die::ColumnDie;
 use crate::batch::draw::sampler::WordBuffers;
@@ -20,7 +20,7 @@ const MAX_UNROLLED_WORK: usize = 20_000;
 /// loops in the tests of loops would otherwise double it again and again.
 const MAX_GROWTH: usize = 16;
 /// Each guess that fails starts the translation again, so after this many no more are made.
-const MAX_FAILED_GUESSES: usize = 16;
+const MAX_FAILED_GUESSES: usize = 24;
 /// A die with more listed faces than this is left to the kernels.
 const MAX_LISTED_FACES: usize = 1_024;
 
@@ -130,7 +130,7 @@ impl Translator<'_> {
         for pool in &result.pools {
             nodes.push(self.rows_of(pool).node);
         }
-        registers::allocate(&self.graph, &nodes, &mut self.tape);
+        registers::allocate(self.graph, &nodes, &mut self.tape);
         self.tape
     }
 
@@ -372,18 +372,10 @@ impl Translator<'_> {
     pub fn fail_where(&mut self, mask: Value, fault: Fault, details: &[Value]) {
         let failing = self.graph.masked(self.active, mask);
         if failing != ZERO {
-            let mut inputs = Inputs::from_slice(&[
-                Value::Node(LIVE_NODE),
-                Value::Node(self.graph.in_register(failing)),
-            ]);
+            let mut inputs = Inputs::from_slice(&[Value::Node(self.graph.in_register(failing))]);
             inputs.extend_from_slice(details);
-            self.graph.effect(
-                Operation::Check {
-                    fault,
-                    at: self.at as u32,
-                },
-                &inputs,
-            );
+            let check = self.graph.add_slow(SlowOperation::Check(fault), self.at);
+            self.graph.effect(Operation::Slow(check), &inputs);
         }
     }
 
@@ -398,16 +390,12 @@ impl Translator<'_> {
         let active = self.active_lanes();
         let mut inputs = Inputs::from_slice(&[Value::Node(self.graph.in_register(active))]);
         inputs.extend_from_slice(operands);
+        let operation = Operation::Slow(self.graph.add_slow(SlowOperation::Call(call), self.at));
         self.graph.add_node(Node {
-            operation: Operation::Call {
-                call,
-                at: self.at as u32,
-            },
-            inputs,
-            bounds: bounds.unwrap_or(Interval::exactly(0)),
             is_pool: bounds.is_none(),
             // An instruction of the bytecode may fail.
             has_effect: matches!(call, Call::Bytecode(_) | Call::CheckOverflow(_)),
+            ..Node::new(operation, &inputs, bounds.unwrap_or(Interval::exactly(0)))
         })
     }
 
