@@ -68,7 +68,7 @@ fn a_template_that_is_a_sum_allocates_nothing_for_any_values() {
         "@m + ((@n)d6ro<=2 + 3)[fire]",
     ] {
         let template: Template = text.parse().unwrap();
-        let mut roller: _ = Roller::seeded(1);
+        let mut roller = Roller::seeded(1);
         let roll = |value| assert!(roller.roll_with(&template, &[value, 1_000 - value]).is_ok());
         assert_eq!(
             measure(|| (0..1_000).for_each(roll)).count_total,
@@ -82,7 +82,7 @@ fn a_template_that_is_a_sum_allocates_nothing_for_any_values() {
 fn any_other_template_allocates_only_for_new_values() {
     for text in ["(@n)d20kh1+@m", "(@n)d(@m)", "1d20 + @n >= @m"] {
         let template: Template = text.parse().unwrap();
-        let mut roller: _ = Roller::seeded(1);
+        let mut roller = Roller::seeded(1);
         let mut roll = |value: i64| {
             assert!(
                 roller

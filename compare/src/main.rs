@@ -18,7 +18,7 @@ mod whole_rules;
 const SECTIONS: &[(&str, fn())] = &[
     ("loops", rolling::against_loops),
     ("rules", whole_rules::against_loops),
-("crates", rolling::against_crates),
+    ("crates", rolling::against_crates),
     ("text", rolling::text),
     ("unusual", rolling::unusual_terms),
     ("games", rolling::games),

@@ -30,7 +30,7 @@ impl RuleVisitor for Table {
         let result = simulate(Engine::Batch, GAMES, 1);
         let sum: i64 = (0..GAMES).map(|_| i64::from(play(&mut rng))).sum();
         let gap = (sum as f64 / GAMES as f64 - result.mean()).abs();
-        let standard_error = result.std_dev() * (2.0 / GAMES as f64).sqrt();
+        let standard_error = result.deviation() * (2.0 / GAMES as f64).sqrt();
         assert!(gap < 5.0 * standard_error, "{name} differs from its loop");
 
         let [by_hand, batch, two_threads, scalar] = median_times([

@@ -189,8 +189,8 @@ fn time<T: Default + AsPrimitive<f64>>(
         let start = Instant::now();
         fill(&mut totals[..len])?;
         let took = start.elapsed().as_secs_f64();
-        spent = spent + took;
-        rolls = rolls + len as u64;
+        spent += took;
+        rolls += len as u64;
         sum += totals[..len].iter().map(|total| total.as_()).sum::<f64>();
         // Slices start small, so that a slow expression does not overrun the time.
         if took < seconds / 8.0 {

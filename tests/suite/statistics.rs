@@ -94,7 +94,7 @@ pub fn fit_each_other<T: Ord>(first: &BTreeMap<T, u64>, second: &BTreeMap<T, u64
         theirs += *second.get(result).unwrap_or(&0) as f64;
         if ours + theirs >= 2.0 * MIN_EXPECTED {
             statistic += (ours - theirs) * (ours - theirs) / (ours + theirs);
-            cells = cells + 1.0;
+            cells += 1.0;
             ours = 0.0;
             theirs = 0.0;
         }

@@ -116,10 +116,10 @@ fn fill_with_fits_the_exact_odds_of_each_set_of_values() {
                 .map(|_| *values.choose(&mut random).unwrap())
                 .collect()
         };
-        let template: _ = template(text);
+        let template = template(text);
         let columns: Vec<Vec<i64>> = choices.iter().map(column).collect();
         let columns: Vec<_> = columns.iter().map(Vec::as_slice).collect();
-        let mut totals: _ = vec![0; ROWS];
+        let mut totals = vec![0; ROWS];
         Roller::seeded(1)
             .fill_with(&template, &columns, &mut totals)
             .unwrap();

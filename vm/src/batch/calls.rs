@@ -61,16 +61,15 @@ impl<L: Lane> TapeMachine<'_, '_, L> {
         slow: &SlowInstruction,
         call: Call,
     ) -> Fallible<()> {
-        let done = match call {
-            Call::Bytecode(Op::RollTotal(term))
-                if let TermPlan::Kernel(_) = self.block.plan.terms[term as usize] =>
-            {
-                self.roll_in_place(instruction, &slow.operands, term as usize)
-            }
-            _ => vectorized!(
+        let done = if let Call::Bytecode(Op::RollTotal(term)) = call
+            && let TermPlan::Kernel(_) = self.block.plan.terms[term as usize]
+        {
+            self.roll_in_place(instruction, &slow.operands, term as usize)
+        } else {
+            vectorized!(
                 self.block.sampler.simd,
                 self.call_on_stacks(instruction, &slow.operands, call)
-            ),
+            )
         };
         done.map_err(|problem| problem.at(self.block.code.sites[slow.at].span))
     }

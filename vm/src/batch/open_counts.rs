@@ -132,7 +132,7 @@ fn narrow(counts: &[i64], lanes: &mut Column<i16>) -> Option<i64> {
     let mut bits = 0;
     for (lane, &count) in lanes.0.iter_mut().zip(counts) {
         *lane = count as i16;
-        bits = bits | count;
+        bits |= count;
     }
     lanes.0[counts.len()..].fill(0);
     (bits as u64 <= MAX_OPEN_COUNT).then(|| lanes.fold(i16::ZERO, i16::max).into())

@@ -39,7 +39,7 @@ impl Points {
         let Point { compare, number } = narrowed(point)?;
         self.compares[at] = compare;
         self.numbers[at] = number;
-        self.len = self.len + 1;
+        self.len += 1;
         Ok(())
     }
 

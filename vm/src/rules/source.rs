@@ -179,7 +179,7 @@ impl Context<'_, '_> {
             let last = history.len() - 1;
             (history[last].face, history[last].replaces) = (face, die.draw());
             die.place = last as u32;
-            die.flags = die.flags | Flags::REPLAYED;
+            die.flags |= Flags::REPLAYED;
         }
     }
 

@@ -46,7 +46,7 @@ pub fn place(picture: &mut Picture, section: &Section, frame: ChartFrame) -> i32
         let room = if is_one_row { width(&text) } else { column };
         if x + room > frame.right {
             x = frame.left;
-            y = y + ROW;
+            y += ROW;
         }
         let pen = Pen::of(series, &section.legend);
         if has_lines {

@@ -357,7 +357,7 @@ mod tests {
                     };
                     while packing.rejects(pair) {
                         pair = Pair::of(plain.next_word() as u32);
-                        replaced = replaced + 1;
+                        replaced += 1;
                     }
                     let fraction = u64::from(pair.high) << 16 | u64::from(pair.low);
                     assert_eq!(

@@ -412,10 +412,12 @@ impl Graph {
         if let Some((operation, &[inner, kept, ..])) = self.definition(otherwise)
             && kept == then
         {
-            let last = match operation {
-                Operation::ConstantIfClear(last) => Some(Value::Constant(last)),
-                Operation::Select => self.definition(otherwise).map(|(_, inputs)| inputs[2]),
-                _ => None,
+            let last = if let Operation::ConstantIfClear(last) = operation {
+                Some(Value::Constant(last))
+            } else if operation == Operation::Select {
+                self.definition(otherwise).map(|(_, inputs)| inputs[2])
+            } else {
+                None
             };
             if let Some(last) = last {
                 let either = self.or(mask, inner);

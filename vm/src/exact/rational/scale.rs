@@ -57,8 +57,8 @@ impl CommonDenominator {
         for prime in SMALL_PRIMES {
             let mut exponent = 0;
             while rest % prime == 0 {
-                rest = rest / prime;
-                exponent = exponent + 1;
+                rest /= prime;
+                exponent += 1;
             }
             powers.extend((exponent > 0).then(|| Power {
                 base: prime.into(),

@@ -180,8 +180,8 @@ impl Circuit<'_> {
             self.budget
                 .charge(1 + number.term_count(), price::OPERATION)?;
             let [least, most] = number.bounds.scaled(scale);
-            low = low + least;
-            high = high + most;
+            low += least;
+            high += most;
             // Checked at each part, so that a sum which overflows on its way is declined too.
             WireBounds::new(low, high)?;
             sum.add(number, scale).ok_or(Stop::Declined)?;

@@ -48,7 +48,7 @@ impl PackedStates {
             let bounds = nodes[node].bounds;
             let bits = u64::BITS - bounds.span().leading_zeros();
             if shift + bits > u64::BITS {
-                word = word + 1;
+                word += 1;
                 shift = 0;
             }
             self.fields.push(BitField {

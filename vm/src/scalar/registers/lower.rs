@@ -434,10 +434,12 @@ impl Lowering<'_> {
     /// Pops the condition of the `If`, `While` or `Where` at `at`, and jumps if it is 0.
     fn test(&mut self, at: usize) {
         let code = self.code;
-        let otherwise = match code.ops[at] {
-            Op::End(EndOp::While(index)) => code.loops[index as usize].result.start,
-            Op::End(EndOp::Where(index)) => self.next_element_of(index),
-            _ => code.branches(at)[1].start,
+        let otherwise = if let Op::End(EndOp::While(index)) = code.ops[at] {
+            code.loops[index as usize].result.start
+        } else if let Op::End(EndOp::Where(index)) = code.ops[at] {
+            self.next_element_of(index)
+        } else {
+            code.branches(at)[1].start
         };
         // A comparison that was made only for this test becomes part of the jump.
         let comparison = self.last_comparison();

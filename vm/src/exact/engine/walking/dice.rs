@@ -36,7 +36,7 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
             (ValueDist::Pool(pool), _) => {
                 let (chance, case) = pool.case(self.cases.pick(pool.case_count()));
                 self.weight = self.weight.times(chance);
-                self.tail = self.tail + pool.tail;
+                self.tail += pool.tail;
                 self.pool_of(case)?.into()
             }
             (ValueDist::Record(record), ValueType::Record(fields)) => {
@@ -73,7 +73,7 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
                 .nth(self.cases.pick(number.outcomes().count()));
             let (value, chance) = picked.expect("it is one of them");
             self.weight = self.weight.times(&chance);
-            self.tail = self.tail + number.tail();
+            self.tail += number.tail();
             return Number::checked(value);
         }
         // It is the one die of a pool.
