@@ -38,7 +38,7 @@ pub fn race<const N: usize>(runners: [Option<Runner>; N]) -> [Option<f64>; N] {
             let items = runner(*times);
             let seconds = start.elapsed().as_secs_f64();
             *best = best.min(seconds * 1e9 / items as f64);
-            *spent = *spent + seconds;
+            *spent += seconds;
             *times = ((*times as f64 * TURN_SECONDS / seconds) as u64).clamp(1, *times * 100);
         }
     }

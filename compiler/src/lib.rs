@@ -5,7 +5,7 @@
 //! 1. `text` folds what was typed to plain characters. In some dialects, `paste` then puts in the parameters.
 //! 2. The dialect's `parser` reads those into a [`Syntax`] tree, with every definition inlined.
 //!    For advantage or a critical hit, `changes` makes another tree of that.
-//! 3. `check` finds the [`Facts`] of each node, refuses what makes no sense, and builds the `ir`, a
+//! 3. `check` finds the types of each node, refuses what makes no sense, and builds the `ir`, a
 //!    small typed form with no notation left in it.
 //! 4. `lower` turns that into bytecode.
 

@@ -8,7 +8,7 @@ use dicevm_vm::{Faces, Selection, Span, Step};
 use crate::ir::{Expr, ExprId, Ir, TypedDie};
 use crate::syntax::{FieldId, IdRange, NodeId};
 
-/// The [`Facts`] of every node of a syntax tree.
+/// The [`TypeInfo`] of every node of a syntax tree.
 #[derive(Debug, Default)]
 pub struct TypeTable {
     pub(super) nodes: Vec<TypeInfo>,

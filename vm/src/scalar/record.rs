@@ -33,12 +33,12 @@ pub struct Recorder {
     blocks: u64,
 }
 
-/// A result in a [`TraceLog`].
+/// A result in a [`Recorder`].
 #[derive(Clone, Debug)]
 pub enum Noted {
     /// A number.
     Number(i64),
-    /// A pool, as a range of [`TraceLog::entries`].
+    /// A pool, as a range of its recorder's entries.
     Pool(Range<u32>),
     /// How often a block is about to run: the rounds of a `repeat`, the elements of a `for`, or 1 or 0 after a test.
     Runs(u64),
