@@ -61,6 +61,7 @@ pub struct Fractions {
     rows: Option<Vec<(Box<[i64]>, Fraction)>>,
     /// Of the `totals`, so that a sum of them is reduced only once.
     common_denominator: BigUint,
+    given: Option<Fraction>,
     work: u64,
 }
 
@@ -77,7 +78,7 @@ impl Program {
     /// # Ok::<(), dicevm::Error>(())
     /// ```
     ///
-    /// Dice that explode, and a `loop` that is not sure to end, have endlessly many rolls. For those it
+    /// Dice that explode, and a `loop` that counts without bound, have endlessly many results. For those it
     /// is an error of kind [`Endless`](crate::ErrorKind::Endless). It is also an error wherever
     /// [`distribution`](Self::distribution) is. Long numbers take more of the same budget, so some
     /// programs have a distribution and no fractions.
@@ -88,6 +89,7 @@ impl Program {
             totals: as_fractions(odds.outcomes),
             rows: odds.rows.map(as_fractions),
             common_denominator: odds.common_denominator,
+given: odds.given.map(Fraction::of_lowest_terms),
             work: odds.work,
         })
     }
@@ -134,6 +136,11 @@ impl Fractions {
                 ),
             }
         })
+    }
+
+    /// If the program has a `given`, the chance that its tests hold.
+    pub fn given(&self) -> Option<&Fraction> {
+        self.given.as_ref()
     }
 
     /// How much of the budget in [`Limits::odds_work`](crate::Limits::odds_work) it took.
@@ -242,9 +249,7 @@ impl Fractions {
         Self {
             program: self.program.clone(),
             totals,
-            rows: None,
-            common_denominator,
-            work: 0,
+            rows: None, common_denominator, given: self.given.clone(), work: 0,
         }
     }
 }

@@ -31,6 +31,8 @@ pub enum Outcome {
     Word(String),
     /// The kept values of `each(p)`, highest first.
     List(Vec<i64>),
+    /// A pool of words, in the order in which the text first has them. They are the user's own text too.
+    Words(Vec<String>),
     /// Each field of a record with its name, in order. None is a record itself.
     Record(Vec<(String, Outcome)>),
 }
@@ -66,7 +68,17 @@ impl Outcome {
                 highest_first.sort_unstable_by(|one, other| other.cmp(one));
                 Ok(*values == highest_first)
             }
-            (Self::Record(fields), Self::Record(wanted)) => {
+            (Self::Words(words), Self::Words(wanted)) => {
+let sorted = |words: &[String]| {
+let mut words: Vec<_> = words.iter().map(|word| word.to_ascii_lowercase()).collect();
+words.sort_unstable();
+words
+};
+Ok(sorted(words) == sorted(wanted))
+}
+// An empty list does not say what it would hold.
+(Self::Words(words), Self::List(wanted)) if wanted.is_empty() => Ok(words.is_empty()),
+(Self::Record(fields), Self::Record(wanted)) => {
                 wanted.iter().try_fold(true, |so_far, (name, value)| {
                     let Some(field) = self.field(&name.to_lowercase()) else {
                         let names: Vec<_> = fields.iter().map(|(name, _)| name.as_str()).collect();
@@ -87,6 +99,7 @@ impl Outcome {
     fn words(&self) -> Vec<&str> {
         match self {
             Self::Word(word) => vec![word],
+Self::Words(words) => words.iter().map(String::as_str).collect(),
             Self::Record(fields) => fields.iter().flat_map(|(_, value)| value.words()).collect(),
             Self::Number(_) | Self::Fraction(_) | Self::List(_) => Vec::new(),
         }
@@ -165,13 +178,24 @@ impl Program {
         shapes
             .chain(record.is_none().then(|| self.shape()))
             .map(move |shape| {
-                if shape != NodeType::Shown {
+                if !shape.is_list() {
                     return self.single_outcome(shape, numbers.next().copied().unwrap_or_default());
                 }
                 let values;
                 (values, pools) = pools[1..].split_at(pools[0] as usize);
-                Outcome::List(values.to_vec())
+                self.list_outcome(shape, values.to_vec())
             })
+    }
+
+    /// A list of these `values`, or of the words that they stand for.
+    pub(crate) fn list_outcome(&self, shape: NodeType, mut values: Vec<i64>) -> Outcome {
+        values.sort_unstable();
+        if shape == NodeType::Words {
+            let words = values.into_iter().filter_map(|number| self.syntax().vocabulary.word(number));
+            return Outcome::Words(words.map(str::to_owned).collect());
+        }
+        values.reverse();
+        Outcome::List(values)
     }
 
     /// A number, or the word that it stands for.
@@ -218,6 +242,10 @@ impl fmt::Display for Outcome {
             Self::Fraction(total) => total.to_string(),
             Self::Word(word) => format!("\"{}\"", printable(word)),
             Self::List(values) => format!("{values:?}"),
+Self::Words(words) => {
+let words: Vec<_> = words.iter().map(|word| format!("\"{}\"", printable(word))).collect();
+format!("[{}]", words.join(", "))
+}
             Self::Record(fields) => {
                 let fields: Vec<_> = fields
                     .iter()
@@ -236,6 +264,7 @@ impl Serialize for Outcome {
             Self::Fraction(total) => total.serialize(serializer),
             Self::Word(word) => word.serialize(serializer),
             Self::List(values) => values.serialize(serializer),
+Self::Words(words) => words.serialize(serializer),
             Self::Record(fields) => {
                 serializer.collect_map(fields.iter().map(|(name, value)| (name, value)))
             }

@@ -11,6 +11,8 @@ pub(crate) enum FieldKind {
     Number,
     Word,
     List,
+    /// A list of words.
+    Words,
 }
 
 /// In a result file it is `"word"`, or `[["hits", "number"], ["glitch", "word"]]`.
@@ -22,11 +24,15 @@ pub(crate) enum ResultShape {
 }
 
 impl FieldKind {
+pub fn is_list(self) -> bool { matches!(self, Self::List | Self::Words) }
+
+
     fn of(value: &Outcome) -> Self {
         match value {
             Outcome::Number(_) | Outcome::Fraction(_) => Self::Number,
             Outcome::Word(_) => Self::Word,
             Outcome::List(_) => Self::List,
+Outcome::Words(_) => Self::Words,
             Outcome::Record(_) => unreachable!("no field is a record"),
         }
     }
@@ -48,6 +54,12 @@ impl ResultShape {
             ),
             single => Self::Single(FieldKind::of(&single)),
         }
+    }
+
+    /// Whether it is a list, and not a record.
+    #[cfg(feature = "report")]
+    pub fn is_list(&self) -> bool {
+        matches!(self, Self::Single(kind) if kind.is_list())
     }
 
     pub fn is_number(&self) -> bool {
@@ -84,7 +96,7 @@ impl Outcome {
     pub(crate) fn into_values(self) -> impl Iterator<Item = Outcome> {
         let (single, fields) = match self {
             Self::Record(fields) => (None, fields),
-            Self::Number(_) | Self::Fraction(_) | Self::Word(_) | Self::List(_) => {
+            Self::Number(_) | Self::Fraction(_) | Self::Word(_) | Self::List(_) | Self::Words(_) => {
                 (Some(self), Vec::new())
             }
         };

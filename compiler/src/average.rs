@@ -64,7 +64,7 @@ pub fn real_average(syntax: &Syntax, facts: &TypeTable) -> Option<f64> {
             | Kind::Bound { .. }
             | Kind::For { .. }
             | Kind::Loop { .. }
-            | Kind::Match { .. }
+            | Kind::Match { .. } | Kind::Given { .. } | Kind::Copies { .. }
             | Kind::Let { .. } => return None,
         });
     }

@@ -6,10 +6,11 @@
 //! first, and never change. Each is the operand of at most one that is lowered, so a value that is
 //! needed twice is bound by [`Expr::Let`]. Constants are folded as expressions are added.
 
+use std::collections::BTreeMap;
 use std::ops::Index;
 
 use dicevm_vm::{
-    Binary, Compare, Faces, Fallible, Numbering, Problem, Regroup, RoundCost, Site, Span, Step,
+    Binary, Compare, Faces, Fallible, LoopKind, Name, Numbering, Problem, Regroup, RoundCost, Site, Span, Step,
     Unary,
 };
 use smallvec::SmallVec;
@@ -90,6 +91,8 @@ pub(crate) enum Expr {
         then: ExprId,
         otherwise: ExprId,
     },
+    /// `value`, among the rolls in which `test` holds. The checker replaces each with branches in a loop of tries.
+    Given { test: ExprId, value: ExprId },
     Let {
         value: ExprId,
         body: ExprId,
@@ -144,6 +147,7 @@ pub(crate) struct ForExpr {
 
 #[derive(Clone, Debug)]
 pub(crate) struct LoopExpr {
+pub kind: LoopKind,
     /// Of the state, which `start` and `next` give.
     pub holders: IdRange<ExprId>,
     /// The holder of the number of rounds.
@@ -176,6 +180,8 @@ pub(crate) struct Ir {
     doomed: Vec<(ExprId, Problem)>,
     /// The holders whose elements are shown in a result.
     pub shown: Vec<ExprId>,
+    /// What the text calls the values that are bound. It is empty unless the program has states.
+    pub names: BTreeMap<ExprId, Name>,
 }
 
 impl Index<ExprId> for Ir {
@@ -249,7 +255,7 @@ impl Ir {
             Expr::If { .. } => Type::Number,
             Expr::Let { body: same, .. }
             | Expr::Unpack { body: same, .. }
-            | Expr::Load { value: same } => self[same].gives,
+            | Expr::Given { value: same, .. } | Expr::Load { value: same } => self[same].gives,
         }
     }
 

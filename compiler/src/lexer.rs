@@ -229,7 +229,7 @@ pub(crate) fn keyword(text: &str) -> Option<&'static str> {
 /// The word at the start of `text`, if it is a keyword only after an operand. Elsewhere it may be a name.
 #[inline]
 pub(crate) fn joining_word(text: &str) -> Option<&'static str> {
-    ["where", "give", "while", "do", "def"]
+    ["where", "give", "given", "of", "while", "forever", "do", "def"]
         .into_iter()
         .find(|word| starts_with_word(text, word))
 }

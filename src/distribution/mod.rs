@@ -109,8 +109,7 @@ impl Distribution {
             Odds {
                 outcomes,
                 rows: None,
-                tail: 0.0,
-                is_complete: true,
+                tail: 0.0, given: None, is_complete: true,
                 work: 0,
             },
         ))
@@ -178,9 +177,20 @@ impl Distribution {
         })
     }
 
-    /// The chance that was cut off. It is under 1e-12, and 0 unless dice explode or a loop may go on.
+    /// The chance that was cut off. It is under 1e-12, and 0 unless dice explode, or a loop counts without bound.
     pub fn tail(&self) -> f64 {
         self.odds.tail
+    }
+
+    /// If the program has a `given`, the chance that its tests hold. All the other chances are among those rolls.
+    ///
+    /// ```
+    /// let odds = dicevm::compile("let n = 1d20 in n given n > 15")?.distribution()?;
+    /// assert_eq!((odds.given(), odds.mean()), (Some(0.25), 18.0));
+    /// # Ok::<(), dicevm::Error>(())
+    /// ```
+    pub fn given(&self) -> Option<f64> {
+        self.odds.given
     }
 
     /// How much of the budget in [`Limits::odds_work`](crate::Limits::odds_work) it took, with its
@@ -370,9 +380,7 @@ impl Distribution {
             let budget = program.limits().odds_work - self.odds.work;
             let mut work_left = budget;
             let bounds = Bounds::of(program, &mut work_left, || Some(&self.odds));
-            let weight = dicevm_vm::tail_weight(
-                program.code(),
-                self.tail(),
+            let weight = dicevm_vm::tail_weight(program.code(), &self.odds,
                 self.key_at(50.0),
                 &mut work_left,
             );
@@ -502,8 +510,7 @@ impl Distribution {
         let odds = Odds {
             outcomes: pmf,
             rows: None,
-            tail: self.tail(),
-            is_complete: self.is_complete(),
+            tail: self.tail(), given: self.given(), is_complete: self.is_complete(),
             work: 0,
         };
         let part = Self::new(program, odds);

@@ -7,7 +7,6 @@ use super::measures::{Measure, index_of};
 use super::series::{Position, Series};
 use super::table::{Cell, UNKNOWN, Unit};
 use super::{Best, Report};
-use crate::shape::{FieldKind, ResultShape};
 
 /// The most words and fields of a result that are summed up.
 pub const MAX_QUANTITIES: usize = 36;
@@ -105,7 +104,7 @@ impl Report {
                 let mean = self.questions.label("mean");
                 let name = match (
                     field,
-                    group.members[0].shape == ResultShape::Single(FieldKind::List),
+                    group.members[0].shape.is_list(),
                 ) {
                     (None, false) => mean.to_owned(),
                     (None, true) => format!("{mean} total"),

@@ -162,6 +162,10 @@ node_kinds! {
     Match,
     /// `loop`: its state, the test and next state of each round, and its result.
     Loop,
+    /// `given`: its test, and its value.
+    Given,
+    /// `of`: the number of copies, and what is copied.
+    Copies,
     /// A use of a definition: its plain arguments, and its body.
     Call,
 }
@@ -176,11 +180,11 @@ impl NodeKind {
             | Successes | SuccessFail | Sort | Total | Negate | AddEvenSubOdd | ArrayAdd
             | ArraySub | Let | Count | Nth | Commonest | Each | Distinct | Sets | Runs | For
             | Matches => index == 0,
-            Deal => index == 1,
+            Deal | Copies => index == 1,
             Number | Name | Roll | Dice | FudgeDice | WildDice | Not | Add | Sub | Mul | Div
             | Modulo | Power | Equal | NotEqual | Less | AtMost | Greater | AtLeast | And | Or
             | Group | If | Abs | Min | Max | Floor | Ceil | Round | Trunc | Sign | Sum | Repeat
-            | Range | Word | Record | Field | Match | Loop => false,
+            | Range | Word | Record | Field | Match | Loop | Given => false,
         }
     }
 }

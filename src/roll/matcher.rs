@@ -34,6 +34,7 @@ pub(super) fn results(program: &Program, record: &TraceLog) -> NodeResults {
             terms: SmallVec::new(),
             dice: SmallVec::from_slice(record.entries()),
             fields: Vec::new(),
+tries: super::tries(program, record),
         },
     };
     while let Some(visit) = matcher.visits.pop() {
@@ -241,7 +242,7 @@ impl Matcher<'_> {
             | Kind::Let { .. }
             | Kind::Hoisted { .. }
             | Kind::Record(_)
-            | Kind::Field { .. }
+            | Kind::Field { .. } | Kind::Given { .. } | Kind::Copies { .. }
             | Kind::Use { .. } => {
                 self.visits.extend(
                     self.syntax
@@ -336,7 +337,7 @@ impl Matcher<'_> {
             self.share_out_ranked_dice(node, self.syntax[members][0]);
         }
         if matches!(kind, Kind::Dice { .. })
-            && matches!(self.facts[node].shape, NodeType::Word | NodeType::Record(_))
+            && matches!(self.facts[node].shape, NodeType::Word | NodeType::Words | NodeType::Record(_))
         {
             self.take_places(node);
         }
@@ -445,7 +446,7 @@ impl Matcher<'_> {
             | Kind::Match { .. }
             | Kind::Loop { .. }
             | Kind::Use { .. }
-            | Kind::Call(Function::Each, _)
+            | Kind::Given { .. } | Kind::Call(Function::Each, _)
             | Kind::Let { .. } => same(self.last_left),
             Kind::Infix {
                 operator: Infix::Join,
@@ -472,7 +473,7 @@ impl Matcher<'_> {
             | Kind::Record(_)
             | Kind::Field { .. }
             | Kind::Bound { .. }
-            | Kind::For { .. }
+            | Kind::For { .. } | Kind::Copies { .. }
             | Kind::Call(..) => self.noted(node),
         }
     }

@@ -20,7 +20,7 @@ mod value;
 use std::fmt;
 use std::sync::OnceLock;
 
-use dicevm_vm::{Drawn, FaceOrigin, Machine, Recorder, Replay, Source, TraceLog};
+use dicevm_vm::{Drawn, FaceOrigin, Machine, Noted, Recorder, Replay, Source, TraceLog};
 
 pub use self::critical::Critical;
 pub use self::die::{Die, Flag};
@@ -81,6 +81,12 @@ impl Roll {
         }
     }
 
+    /// How often the roll was started before the tests of its `given` held, counting the last time. That is the try
+    /// whose dice it shows. It is 1 for a program with no `given`.
+    pub fn tries(&self) -> u64 {
+        tries(&self.program, &self.record)
+    }
+
     /// What was rolled. It has the comment and the warnings.
     pub fn program(&self) -> &Program {
         &self.program
@@ -138,7 +144,7 @@ impl Roll {
 
     /// The kept elements, where the result is a pool or a list with no target.
     pub fn values(&self) -> Option<Vec<i64>> {
-        self.results().elements(0)
+        self.results().numbers(0)
     }
 
     /// Every term that was rolled, those that gave another's count or sides included.
@@ -229,6 +235,19 @@ impl fmt::Display for Roll {
         }
         f.write_str(&text)
     }
+}
+
+/// The VM notes the tries last, under the number that is past the last node's.
+fn tries(program: &Program, record: &TraceLog) -> u64 {
+    if !program.code().has_condition() {
+        return 1;
+    }
+    let name = program.syntax().size() as u32;
+    let tries = record.notes().find_map(|noted| match noted {
+        (node, Noted::Runs(tries)) if node == name => Some(tries),
+        _ => None,
+    });
+    tries.unwrap_or(1)
 }
 
 fn push_heading(out: &mut String, program: &Program) {

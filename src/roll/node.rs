@@ -100,6 +100,8 @@ impl Node {
             Kind::Match { .. } => NodeKind::Match,
             Kind::Loop { .. } => NodeKind::Loop,
             Kind::Use { .. } => NodeKind::Call,
+Kind::Given { .. } => NodeKind::Given,
+Kind::Copies { .. } => NodeKind::Copies,
             Kind::Parentheses(_) | Kind::Prefix(Prefix::Plus, _) | Kind::Hoisted { .. } => {
                 unreachable!("nodes are unwrapped")
             }
@@ -143,7 +145,7 @@ impl Node {
 
     /// The kept elements, where the result is a pool or a list with no target.
     pub fn values(&self) -> Option<Vec<i64>> {
-        self.results.elements(self.reached.result?)
+        self.results.numbers(self.reached.result?)
     }
 
     /// The operands that were rolled, in written order. A chain of one operator is one node.

@@ -71,6 +71,8 @@ pub(super) struct NodeResults {
     pub terms: SmallVec<[RolledTerm; 4]>,
     pub dice: SmallVec<[Die; 16]>,
     pub fields: Vec<ShownField>,
+    /// How many tries a `given` took. These are the results of the last.
+    pub tries: u64,
 }
 
 impl std::ops::Index<ResultId> for NodeResults {
@@ -185,7 +187,7 @@ impl NodeResults {
             NodeType::Number | NodeType::Pool | NodeType::Scored | NodeType::Word => {
                 Some(self.program.single_outcome(shape, self[id].total?))
             }
-            NodeType::Shown => self.elements(id).map(highest_first),
+            NodeType::Shown | NodeType::Words => Some(self.program.list_outcome(shape, self.elements(id)?)),
             NodeType::Record(_) => {
                 while let ResultLink::Same(same) = self[id].link {
                     id = same;
@@ -205,12 +207,7 @@ impl NodeResults {
     /// A pool whose elements were held is shown as a list, since they are what matters of it.
     fn field_outcome(&self, field: &ShownField) -> Option<(String, Outcome)> {
         let value = match &field.dice {
-            Some(dice) => highest_first(
-                self.dice(dice.clone())
-                    .iter()
-                    .map(|die| die.value)
-                    .collect(),
-            ),
+            Some(dice) => self.program.list_outcome(field.shape, self.dice(dice.clone()).iter().map(|die| die.value).collect()),
             None => self.program.single_outcome(field.shape, field.total?),
         };
         Some((
@@ -223,8 +220,13 @@ impl NodeResults {
         ))
     }
 
+    /// The [`elements`](Self::elements) of a result, unless they are words.
+    pub fn numbers(&self, id: ResultId) -> Option<Vec<i64>> {
+        self.elements(id).filter(|_| self.program.facts()[self[id].node].shape != NodeType::Words)
+    }
+
     /// The kept elements of a result that is a pool, unless only its total was held.
-    pub fn elements(&self, id: ResultId) -> Option<Vec<i64>> {
+    fn elements(&self, id: ResultId) -> Option<Vec<i64>> {
         enum ResultTask {
             Add(ResultId),
             /// All the elements of the result have been added, from `start` on.
@@ -236,7 +238,7 @@ impl NodeResults {
         let syntax = self.program.syntax();
         let facts = self.program.facts();
         let is_pool =
-            |id: ResultId| matches!(facts[self[id].node].shape, NodeType::Pool | NodeType::Shown);
+            |id: ResultId| matches!(facts[self[id].node].shape, NodeType::Pool | NodeType::Shown | NodeType::Words);
         if !is_pool(id) {
             return None;
         }
@@ -307,7 +309,3 @@ impl NodeResults {
     }
 }
 
-fn highest_first(mut values: Vec<i64>) -> Outcome {
-    values.sort_unstable_by(|a, b| b.cmp(a));
-    Outcome::List(values)
-}

@@ -7,6 +7,7 @@
 //! for([5, 1, 3]; [4] → 9; [6] → skipped; [1] → 4)
 //! ```
 
+use dicevm_compiler::NodeType;
 use dicevm_compiler::syntax::{Kind, NodeId, Used};
 
 use super::results::{ReachedNode, ResultId};
@@ -88,7 +89,11 @@ impl TextWriter<'_> {
                     let cards = results
                         .term(reached)
                         .filter(|_| matches!(kind, Kind::Call(..)));
-                    shown.push(cards.map_or(TextPart::Node(reached), TextPart::Dice));
+                    shown.push(match cards {
+Some(_) if matches!(results.program.facts()[result.node].shape, NodeType::Word | NodeType::Words) => TextPart::Value(id),
+Some(cards) => TextPart::Dice(cards),
+None => TextPart::Node(reached),
+});
                 }
                 id = if is_whole { result.end } else { id + 1 };
             }
@@ -174,21 +179,22 @@ impl TextWriter<'_> {
         self.parts.push(TextPart::Text(")"));
     }
 
-    pub(super) fn plan_loop(
-        &mut self,
-        id: ResultId,
-        test: NodeId,
-        next: NodeId,
-        gives: Option<NodeId>,
-    ) {
-        let results = self.results;
+    pub(super) fn plan_loop(&mut self, id: ResultId) {
+let results = self.results;
+let Kind::Loop { test, next, result: gives, is_forever, .. } = results.program.syntax()[results[id].node].kind else { unreachable!("it is a `loop`") };
         let mut rounds = self.rounds(id, Some(test), next);
         let start = id + 1;
         let last_test = rounds.pop().and_then(|round| round.test);
         self.parts.push(TextPart::Text("loop("));
         self.plan_dice_in([start], " → ");
         self.parts.push(TextPart::State(start));
-        if !rounds.is_empty() {
+        if is_forever {
+self.parts.push(TextPart::Text("; forever"));
+}
+if is_forever && gives.is_none() {
+self.parts.extend([TextPart::Text(" → "), TextPart::State(id)]);
+}
+if !rounds.is_empty() {
             self.parts.push(TextPart::Text("; "));
         }
         self.shortened(&rounds, "; ", |writer, round| {

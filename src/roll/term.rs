@@ -29,7 +29,7 @@ impl Term {
         let dice = results.dice(term.dice.clone());
         let has_numbers = !matches!(
             program.facts()[results[term.source].node].shape,
-            NodeType::Word | NodeType::Record(_)
+            NodeType::Word | NodeType::Words | NodeType::Record(_)
         );
         // The sign before a term is no part of it.
         let unsigned = |die: &dicevm_vm::Die| dicevm_vm::Die {

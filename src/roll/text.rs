@@ -48,6 +48,9 @@ pub(super) fn write(results: &NodeResults, sink: &mut dyn Sink) {
     while let Some(part) = writer.parts.pop() {
         writer.write(part);
     }
+    if results.tries > 1 {
+        writer.text(&format!(" (try {})", results.tries));
+    }
 }
 
 /// Something that is still to be written.
@@ -157,6 +160,14 @@ impl<'a> TextWriter<'a> {
                 self.text(&outcome.to_string())
             }
             Outcome::Word(word) => self.word(word),
+Outcome::Words(words) => {
+self.text("[");
+for (index, word) in words.iter().enumerate() {
+self.text(if index > 0 { ", " } else { "" });
+self.word(word);
+}
+self.text("]");
+}
             Outcome::Record(fields) => {
                 self.text("(");
                 self.fields(fields);
@@ -178,7 +189,11 @@ impl<'a> TextWriter<'a> {
         let program = &self.results.program;
         if let Some(term) = results.term(reached) {
             return match (program.facts()[reached.node].shape, reached.result) {
-                (NodeType::Word | NodeType::Record(_), Some(id)) => self.parts.extend([
+                (NodeType::Word | NodeType::Words, Some(id)) if matches!(program.syntax()[reached.node].kind, Kind::Call(..)) => {
+self.separated("deal(", &results.operands(reached), ",", " → ");
+self.parts.extend([TextPart::Value(id), TextPart::Text(")")]);
+}
+(NodeType::Word | NodeType::Words | NodeType::Record(_), Some(id)) => self.parts.extend([
                     TextPart::Text("("),
                     TextPart::Dice(term),
                     TextPart::Text(" → "),
@@ -285,7 +300,9 @@ impl<'a> TextWriter<'a> {
                 self.separated("if ", &operands[..1], "", " then ");
                 self.separated("", &operands[1..], " else ", "");
             }
-            Kind::Let { name, .. } => {
+            Kind::Given { .. } => self.separated("", &[operands[1], operands[0]], " given ", ""),
+Kind::Copies { .. } => self.separated("", &operands, " of ", ""),
+Kind::Let { name, .. } => {
                 self.parts
                     .extend([TextPart::Text("let "), TextPart::Text(program.text(name))]);
                 self.separated("=", &operands, " in ", "");
@@ -329,9 +346,7 @@ impl<'a> TextWriter<'a> {
             Kind::For { test, value, .. } if let Some(id) = worked_out => {
                 self.plan_for(id, operands[0], test, value)
             }
-            Kind::Loop {
-                test, next, result, ..
-            } if let Some(id) = worked_out => self.plan_loop(id, test, next, result),
+            Kind::Loop { .. } if let Some(id) = worked_out => self.plan_loop(id),
             Kind::Use {
                 of: Used::Definition { name },
                 ..

@@ -38,10 +38,10 @@ impl RowCounter {
         let mut column = first_list
             - kinds
                 .iter()
-                .filter(|&&kind| kind != FieldKind::List)
+                .filter(|kind| !kind.is_list())
                 .count();
         let field = |&kind: &FieldKind| {
-            let own_values = usize::from(kind != FieldKind::List);
+            let own_values = usize::from(!kind.is_list());
             let values = RowTable::new(
                 BYTES_PER_OUTCOME - BYTES_PER_ELEMENT * own_values,
                 MAX_BYTES / kinds.len(),
@@ -93,7 +93,7 @@ impl RowCounter {
         let mut lists = &row[self.first_list..];
         for field in &mut self.fields {
             let value;
-            if field.kind == FieldKind::List {
+            if field.kind.is_list() {
                 (value, lists) = lists[1..].split_at(lists[0] as usize);
             } else {
                 value = &row[field.column..=field.column];
@@ -159,9 +159,10 @@ impl RowCounter {
                         program.single_outcome(dicevm_compiler::NodeType::Word, value[0])
                     }
                     FieldKind::List => Outcome::List(value.to_vec()),
+FieldKind::Words => program.list_outcome(dicevm_compiler::NodeType::Words, value.to_vec()),
                 };
                 // Only the first field's is used, and that fits.
-                let total = value.iter().copied().fold(0, i64::wrapping_add);
+                let total = if *kind == FieldKind::Words { value.len() as i64 } else { value.iter().copied().fold(0, i64::wrapping_add) };
                 outcomes.add_to_field(index, total, outcome, rolls);
             }
         }

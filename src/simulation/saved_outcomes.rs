@@ -157,7 +157,8 @@ fn value(json: &RawValue, kind: FieldKind) -> Result<Outcome, &'static str> {
     Ok(match kind {
         FieldKind::Number => Outcome::Number(parse(json)?),
         FieldKind::Word => Outcome::Word(parse(json)?),
-        FieldKind::List => {
+        FieldKind::Words => Outcome::Words(parse(json)?),
+FieldKind::List => {
             let values: Vec<i64> = parse(json)?;
             ensure(
                 values.is_sorted_by(|a, b| a >= b),
@@ -173,7 +174,8 @@ fn may_have_total(outcome: &Outcome, total: i64) -> bool {
         None => total == 0,
         Some(Outcome::Number(number)) => total == *number,
         Some(Outcome::Word(_)) => total >= 0,
-        Some(Outcome::List(values)) => {
+        Some(Outcome::Words(words)) => usize::try_from(total) == Ok(words.len()),
+Some(Outcome::List(values)) => {
             i128::from(total) == values.iter().copied().map(i128::from).sum::<i128>()
         }
         Some(Outcome::Fraction(_) | Outcome::Record(_)) => false,

@@ -34,6 +34,7 @@ mod recipe;
 mod rules;
 mod scalar;
 mod simd;
+mod solved;
 mod stack;
 mod stream;
 #[cfg(feature = "exact")]
@@ -47,7 +48,8 @@ pub use analysis::tail::TailWeight;
 pub use analysis::{Bound, has_open_loop, may_pass_limits, most_work, outer_bounds};
 #[cfg(feature = "batch")]
 pub use batch::{Batch, BatchKernels, RolledTotals};
-pub use bytecode::blocks::{Fields, Gather, RoundCost, Slots};
+pub use bytecode::blocks::{Fields, Gather, LoopKind, RoundCost, Slots};
+pub use bytecode::names::Name;
 pub use bytecode::builder::{Builder, OpenBlock};
 pub use bytecode::{BlockOp, Code, EndOp, Modifier, NumberOp, Op, PoolOp, Sides, Site};
 #[cfg(feature = "exact")]

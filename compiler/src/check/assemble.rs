@@ -5,11 +5,12 @@
 //! At each *leaf*, where a record is made, it makes one of just the wanted fields. So branches always
 //! agree, and a field that one lacks costs only a constant or a load.
 
-use dicevm_vm::{Binary, Fallible, RoundCost, Site, Span, with_stack};
+use dicevm_vm::{Binary, Compare, Fallible, RoundCost, Site, Span, with_stack};
 
 use super::Checker;
 use super::facts::{FieldInfo, NodeType, RecordId, RecordLayout};
 use crate::ir::{Expr, ExprId, ForExpr, Type, unnoted};
+use crate::warnings::invalid;
 use crate::syntax::{FieldId, Function, Infix, Kind, NodeId, WrittenField};
 
 /// The record that is wanted.
@@ -45,13 +46,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn new_holder(&mut self, shape: NodeType, span: Span) -> ExprId {
-        let gives = if matches!(shape, NodeType::Pool | NodeType::Shown) {
+        let gives = if matches!(shape, NodeType::Pool) || shape.is_list() {
             Type::Pool
         } else {
             Type::Number
         };
         let holder = self.ir.add(Expr::Bound(gives), unnoted(span));
-        if shape == NodeType::Shown {
+        if shape.is_list() {
             self.ir.shown.push(holder);
         }
         holder
@@ -98,7 +99,7 @@ impl Checker<'_> {
         Ok(body)
     }
 
-    fn unpack(&mut self, layout: RecordLayout, record: ExprId, body: ExprId, span: Span) -> ExprId {
+    pub(super) fn unpack(&mut self, layout: RecordLayout, record: ExprId, body: ExprId, span: Span) -> ExprId {
         self.ir.add(
             Expr::Unpack {
                 holders: layout.holders,
@@ -160,6 +161,13 @@ impl Checker<'_> {
                 self.bind(&syntax[arguments], body, site.span)
             }
             Kind::If { .. } => self.assemble_branches(id, target),
+Kind::Given { value, test, .. } => {
+let value = self.assemble(value, target)?;
+Ok(self.ir.add(Expr::Given { test: self.expr(test), value }, unnoted(site.span)))
+}
+Kind::Copies { .. } => Err(invalid(site.span, "copies of a record can only be the faces of a die")),
+Kind::Call(Function::Max, arguments) => self.assemble_best(&syntax[arguments], Compare::Greater, target, site),
+Kind::Call(Function::Min, arguments) => self.assemble_best(&syntax[arguments], Compare::Less, target, site),
             Kind::Match { subject, arms } => self.lower_match(id, subject, arms, |checker, arm| {
                 checker.assemble(arm, target)
             }),
@@ -370,6 +378,31 @@ impl Checker<'_> {
         }
     }
 
+    /// The `max` or `min` of some `records`. A later one wins only if its first field `beats` that of the best so far.
+    fn assemble_best(&mut self, records: &[NodeId], beats: Compare, target: RecordTarget, site: Site) -> Fallible<ExprId> {
+        let span = site.span;
+        let fields = self.record_of_branches(records)?;
+        let mut best = self.new_layout(fields)?;
+        let mut so_far = self.assemble(records[0], best.with_zeros())?;
+        for &record in &records[1..] {
+            let rival = self.new_layout(fields)?;
+            let winner = self.new_layout(fields)?;
+            let [rival_key, best_key] = [rival, best].map(|layout| self.ir.load(self.ir[layout.holders][0], span));
+            let pick = Expr::If {
+                condition: self.ir.binary(Binary::Compare(beats), rival_key, best_key, unnoted(span)),
+                then: self.copy(rival, winner.with_zeros(), unnoted(span))?,
+                otherwise: self.copy(best, winner.with_zeros(), unnoted(span))?,
+            };
+            let pick = self.ir.add(pick, unnoted(span));
+            let record = self.assemble(record, rival.with_zeros())?;
+            let pick = self.unpack(rival, record, pick, span);
+            so_far = self.unpack(best, so_far, pick, span);
+            best = winner;
+        }
+        let copy = self.copy(best, target, site)?;
+        Ok(self.unpack(best, so_far, copy, span))
+    }
+
     /// A record that comes of rounds. Those make just its own fields, which may then need copying.
     fn assemble_rounds(&mut self, id: NodeId, target: RecordTarget) -> Fallible<ExprId> {
         let own = self.own_layout(id)?;
@@ -453,54 +486,4 @@ impl Checker<'_> {
         })
     }
 
-    /// What a whole program leaves, where its `root` is a record. The first number of that is its total.
-    pub(super) fn record_result(&mut self, root: NodeId, record: RecordId) -> Fallible<ExprId> {
-        let record = self.with_final_types(record)?;
-        let span = self.syntax[root].span;
-        let as_result = |field: &FieldInfo| FieldInfo {
-            shape: field.shape.beside(NodeType::Number).unwrap_or(field.shape),
-            ..*field
-        };
-        let record = self.add_record(self.facts.fields(record).iter().map(as_result).collect())?;
-        self.facts.result = Some(record);
-        let layout = self.new_layout(record)?;
-        let result = self.assemble(root, layout.with_zeros())?;
-        if self.facts.starts_with_total(record) {
-            return Ok(result);
-        }
-        let holders = self.ir[layout.holders].to_vec();
-        let with_total = self.after_total(&holders, span);
-        Ok(self.unpack(layout, result, with_total, span))
-    }
-
-    /// The same where the root is `each(…)`.
-    pub(super) fn shown_result(&mut self, root: NodeId) -> ExprId {
-        let pool = self.expr(root);
-        let span = self.syntax[root].span;
-        let with_total = self.after_total(&[pool], span);
-        self.ir.binding(pool, with_total, span)
-    }
-
-    /// The record of some bound `values`, after the total of the first, or else 0.
-    fn after_total(&mut self, values: &[ExprId], span: Span) -> ExprId {
-        let mut holders = vec![self.new_holder(NodeType::Number, span)];
-        let total = if let Some(&first) = values.first() {
-            self.ir.load(first, span)
-        } else {
-            self.ir.constant(0, span)
-        };
-        let mut items = vec![total];
-        for &value in values {
-            let shape = if self.ir[value].gives == Type::Pool {
-                NodeType::Shown
-            } else {
-                NodeType::Number
-            };
-            holders.push(self.new_holder(shape, span));
-            items.push(self.ir.load(value, span));
-        }
-        let holders = self.ir.add_items(holders);
-        let items = self.ir.add_items(items);
-        self.ir.add(Expr::Record { holders, items }, unnoted(span))
-    }
 }

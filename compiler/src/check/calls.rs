@@ -71,15 +71,22 @@ impl Checker<'_> {
         check_arity(function, arguments.len(), site)?;
         let first = self.expr(arguments[0]);
         let expr = match function {
-            Function::Repeat => return self.repeat(arguments[0], arguments[1], site),
+Function::Min | Function::Max if self.are_records(arguments) => return self.best_record(function, arguments, site),
+Function::Each if self.are_words(arguments) => {
+let words = self.expr_as(arguments[0], NodeType::Words);
+return Ok(self.of_shape(NodeType::Words, words, PoolInfo::list(None)));
+}
+Function::Repeat => return self.repeat(arguments[0], arguments[1], site),
             Function::Each => return Ok(self.shown(first, site)),
             Function::Distinct => {
-                return Ok(self.new_list(Expr::Regroup(Regroup::Distinct, first), site));
+                let list = self.new_list(Expr::Regroup(Regroup::Distinct, first), site);
+return Ok(self.with_elements_of(arguments[0], list));
             }
             Function::Sets => return Ok(self.new_list(Expr::Regroup(Regroup::Sets, first), site)),
             Function::Runs => return Ok(self.new_list(Expr::Regroup(Regroup::Runs, first), site)),
             Function::Without => {
-                return Ok(self.new_list(Expr::Without(first, self.expr(arguments[1])), site));
+                let list = self.new_list(Expr::Without(first, self.expr(arguments[1])), site);
+return Ok(self.with_elements_of(arguments[0], list));
             }
             Function::Deal => return Ok(self.deal(arguments[0], arguments[1], site)),
             Function::Min | Function::Max
@@ -157,11 +164,38 @@ impl Checker<'_> {
             site,
         );
         let known = self.facts[cards].value;
-        let deck = self.facts[deck].pool;
-        let most = if deck.is_fixed { deck.fewest } else { u64::MAX };
+        let size = self.facts[deck].pool;
+let most = if size.is_fixed { size.fewest } else { u64::MAX };
         self.ir
             .doom_unless(check_deal(known.unwrap_or(0), most), site.span);
-        Self::pool(hand, PoolInfo::list(known))
+        self.hand_from(deck, hand, known)
+    }
+
+    /// The facts of a `hand` of so many cards from a `deck`. One word is a word, and not a pool.
+    fn hand_from(&mut self, deck: NodeId, hand: ExprId, cards: Option<i64>) -> TypeInfo {
+        if cards == Some(1) && self.facts[deck].shape.has_words() {
+            let word = self.ir.total(hand, self.ir[hand].site.span);
+            return self.of_shape(NodeType::Word, word, PoolInfo::default());
+        }
+        self.with_elements_of(deck, Self::pool(hand, PoolInfo::list(cards)))
+    }
+
+    /// The facts of a `list` whose elements come from the node `source`, and so are words if those are.
+    pub(super) fn with_elements_of(&self, source: NodeId, list: TypeInfo) -> TypeInfo {
+        if self.facts[source].shape.has_words() { TypeInfo { shape: NodeType::Words, ..list } } else { list }
+    }
+
+    /// `min` or `max` of some `records`, which `assemble` builds.
+    fn best_record(&mut self, function: Function, records: &[NodeId], site: Site) -> Fallible<TypeInfo> {
+        let record = self.record_of_branches(records)?;
+        let record = self.with_final_types(record)?;
+        let first_name = |record| self.facts.fields(record).first().map(|field| field.name);
+        let start_alike = records.iter().all(|&it| self.record_of(it).and_then(first_name) == first_name(record));
+        if !start_alike || !self.facts.fields(record).first().is_some_and(|field| field.shape.is_numeric()) {
+            let message = format!("`{}` compares records by their first field, so each must start with the same field, and that must be a number", function.name());
+            return Err(invalid(site.span, message));
+        }
+        Ok(self.record_facts(record, false))
     }
 
     /// How many faces show on at least so many dice, of those that compare so with any last argument.
@@ -259,8 +293,11 @@ impl Checker<'_> {
     fn count(&mut self, argument: NodeId, site: Site) -> Fallible<ExprId> {
         let argument = self.syntax.unwrapped(argument);
         if let Some((left, compare, right)) = self.comparison(argument) {
-            let is_pool_first = self.facts[left].shape == NodeType::Pool
-                || self.facts[right].shape != NodeType::Pool;
+            let is_pool = |side: NodeId| matches!(self.facts[side].shape, NodeType::Pool | NodeType::Words);
+if [left, right].map(|side| self.facts[side].shape) == [NodeType::Words; 2] {
+return Err(invalid(site.span, "each word of a pool can be compared with one word, but not with a pool of them"));
+}
+let is_pool_first = is_pool(left) || !is_pool(right);
             let (pool, compare, number) = if is_pool_first {
                 (left, compare, right)
             } else {

@@ -8,7 +8,7 @@ use dicevm_vm::{Binary, Compare, Fallible, Span, no_arm_holds};
 use super::Checker;
 use super::facts::{NodeType, PoolInfo, TypeInfo};
 use crate::ir::{Expr, ExprId, unnoted};
-use crate::syntax::{Arm, Arms, NodeId, Pattern};
+use crate::syntax::{Arm, Arms, Kind, NodeId, Pattern};
 use crate::warnings::invalid;
 
 type Totals = RangeInclusive<i64>;
@@ -55,10 +55,8 @@ impl Checker<'_> {
         if let NodeType::Record(record) = shape {
             return Ok(self.record_facts(record, false));
         }
-        let [then, otherwise] = branches.map(|branch| self.expr(branch));
-        let choice = self
-            .ir
-            .conditional(self.expr(condition), then, otherwise, self.site(id));
+        let [then, otherwise] = branches.map(|branch| self.expr_as(branch, shape));
+        let choice = self.ir.conditional(self.expr(condition), then, otherwise, self.site(id));
         Ok(self.of_branches(shape, choice, &branches))
     }
 
@@ -83,9 +81,9 @@ impl Checker<'_> {
         let mut covered = Covered::default();
         let mut chosen = None;
         for arm in &self.syntax[arms] {
-            let totals = self.totals_held(subject, arm)?;
-            if covered.holds_all(&totals) {
-                let reason = if totals.is_empty() {
+            let runs = self.runs_held(subject, arm)?;
+if runs.iter().all(|totals| covered.holds_all(totals)) {
+let reason = if runs.iter().all(Totals::is_empty) {
                     "its range is empty"
                 } else {
                     "earlier arms hold all that it does"
@@ -95,18 +93,18 @@ impl Checker<'_> {
             }
             chosen = chosen.or(self.facts[subject]
                 .value
-                .filter(|known| totals.contains(known))
+                .filter(|known| runs.iter().any(|totals| totals.contains(known)))
                 .map(|_| arm.value));
-            covered.add(totals);
-        }
-        let values: Vec<_> = self.syntax[arms].iter().map(|arm| arm.value).collect();
+            runs.into_iter().for_each(|totals| covered.add(totals));
+}
+let values: Vec<_> = self.syntax[arms].iter().map(|arm| arm.value).collect();
         let shape = self.shape_of_branches(&values)?;
         if let NodeType::Record(record) = shape {
             return Ok(self.record_facts(record, false));
         }
-        let mut choice = match chosen.and_then(|arm| self.facts[arm].value) {
+        let mut choice = match chosen.and_then(|arm| self.facts[arm].value).filter(|_| shape != NodeType::Words) {
             Some(constant) => self.ir.constant(constant, self.syntax[id].span),
-            None => self.lower_match(id, subject, arms, |checker, arm| Ok(checker.expr(arm)))?,
+            None => self.lower_match(id, subject, arms, |checker, arm| Ok(checker.expr_as(arm, shape)))?,
         };
         if shape == NodeType::Number {
             // An arm after `else` is never lowered, but its kind counts too.
@@ -115,12 +113,20 @@ impl Checker<'_> {
         Ok(self.of_branches(shape, choice, &values))
     }
 
-    fn totals_held(&self, subject: NodeId, arm: &Arm) -> Fallible<Totals> {
+    /// The totals that each pattern of an `arm` holds.
+fn runs_held(&self, subject: NodeId, arm: &Arm) -> Fallible<Vec<Totals>> {
+self.syntax[arm.patterns].iter().map(|&pattern| self.totals_held(subject, arm, pattern)).collect()
+}
+
+fn totals_held(&self, subject: NodeId, arm: &Arm, pattern: Pattern) -> Fallible<Totals> {
         let is_word = self.facts[subject].shape == NodeType::Word;
         let constant = |bound: NodeId| {
             let facts = self.facts[bound];
             let span = self.syntax[bound].span;
             let text = self.quote(bound);
+if matches!(self.syntax[self.syntax.unwrapped(bound)].kind, Kind::List(_) | Kind::Group { .. }) {
+return Err(invalid(span, "an arm for several values has `|` between them, as in `7 | 11:`"));
+}
             if is_word != (facts.shape == NodeType::Word) {
                 let subject = self.facts[subject].shape.noun();
                 let kind = facts.shape.noun();
@@ -136,12 +142,12 @@ impl Checker<'_> {
                 )
             })
         };
-        match arm.pattern {
+        match pattern {
             Pattern::Else => Ok(i64::MIN..=i64::MAX),
             Pattern::Equal(only) => constant(only).map(|only| only..=only),
             Pattern::Between(..) if is_word => Err(invalid(
                 arm.written,
-                "words have no order, so an arm holds just one",
+                "words have no order, so they make no range; put `|` between them",
             )),
             Pattern::Between(from, to) => {
                 Ok(from.map_or(Ok(i64::MIN), constant)?..=to.map_or(Ok(i64::MAX), constant)?)
@@ -161,16 +167,16 @@ impl Checker<'_> {
         let mut covered = Covered::default();
         let mut tried = Vec::new();
         for arm in self.syntax.tried_arms(arms) {
-            let totals = self.totals_held(subject, arm)?;
-            covered.add(totals.clone());
-            tried.push((totals, value_of(self, arm.value)?));
+            let runs = self.runs_held(subject, arm)?;
+runs.iter().for_each(|totals| covered.add(totals.clone()));
+tried.push((runs, value_of(self, arm.value)?));
         }
         let rolled = self.expr(subject);
         let is_word = self.facts[subject].shape == NodeType::Word;
         let (last, mut otherwise) = tried.pop().expect("the parser reads at least one arm");
         if !covered.holds_all(&(i64::MIN..=i64::MAX)) {
             let subject = self.ir.load(rolled, site.span);
-            let holds = self.holds(rolled, last, site.span);
+            let holds = self.any_holds(rolled, last, site.span);
             let expect = self.ir.add(
                 Expr::Expect {
                     subject,
@@ -181,8 +187,8 @@ impl Checker<'_> {
             );
             otherwise = self.ir.binding(expect, otherwise, site.span);
         }
-        for (totals, then) in tried.into_iter().rev() {
-            let condition = self.holds(rolled, totals, site.span);
+        for (runs, then) in tried.into_iter().rev() {
+            let condition = self.any_holds(rolled, runs, site.span);
             otherwise = self.ir.add(
                 Expr::If {
                     condition,
@@ -200,6 +206,13 @@ impl Checker<'_> {
                 .doom_unless(Err::<(), _>(no_arm_holds(known, is_word)), site.span);
         }
         Ok(self.ir.binding(rolled, otherwise, site.span))
+    }
+
+    /// Whether the name that is bound to `subject` is in any of these `runs`.
+    fn any_holds(&mut self, subject: ExprId, runs: Vec<Totals>, span: Span) -> ExprId {
+        let tests: Vec<_> = runs.into_iter().map(|totals| self.holds(subject, totals, span)).collect();
+        let either = |one, other| self.ir.binary(Binary::Max, one, other, unnoted(span));
+        tests.into_iter().reduce(either).expect("an arm has a pattern")
     }
 
     /// Whether the name that is bound to `subject` is among these `totals`.

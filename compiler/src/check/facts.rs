@@ -37,7 +37,7 @@ impl TypeTable {
     pub(super) fn starts_with_total(&self, result: RecordId) -> bool {
         self.fields(result)
             .first()
-            .is_some_and(|field| field.shape != NodeType::Shown)
+            .is_some_and(|field| !field.shape.is_list())
     }
 
     /// If the program's result is a record: its fields, and how many numbers of its row come before them.
@@ -117,13 +117,22 @@ pub enum NodeType {
     Scored,
     /// A word, which is its number in the vocabulary.
     Word,
+    /// A pool of words. It has no total.
+    Words,
     /// `each(p)`.
     Shown,
     /// A record.
     Record(RecordId),
 }
 
-/// A list of fields in the [`FactsTable`].
+impl NodeType {
+    /// Whether a result of this type shows its elements.
+    pub fn is_list(self) -> bool {
+        matches!(self, Self::Words | Self::Shown)
+    }
+}
+
+/// A list of fields in the [`TypeTable`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RecordId(pub(super) u32);
 
@@ -164,6 +173,8 @@ pub(super) enum Fractional {
 pub(super) struct PoolInfo {
     /// Whether its elements may be dice of one kind.
     pub is_dice: bool,
+    /// Whether `of` made it, so that a list takes its elements and not its total.
+    pub is_flat: bool,
     /// The term that it is, under modifiers and parentheses.
     pub term: Option<TermInfo>,
     /// The fewest elements that it keeps.
@@ -191,9 +202,7 @@ pub(super) fn kept(selection: Selection, len: u64) -> u64 {
 impl PoolInfo {
     /// Of a list with so many elements, if that is known.
     pub fn list(len: Option<i64>) -> Self {
-        Self {
-            is_dice: false,
-            term: None,
+        Self { is_dice: false, is_flat: false, term: None,
             fewest: len.unwrap_or(0).max(0) as u64,
             is_fixed: len.is_some(),
         }
@@ -219,7 +228,7 @@ impl PoolInfo {
 
     pub fn joined(self, other: Self) -> Self {
         Self {
-            is_dice: self.is_dice && other.is_dice,
+            is_dice: self.is_dice && other.is_dice, is_flat: self.is_flat || other.is_flat,
             term: None,
             fewest: self.fewest.saturating_add(other.fewest),
             is_fixed: self.is_fixed && other.is_fixed,

@@ -4,7 +4,7 @@ use dicevm_vm::{Binary, Compare, Fallible, Problem};
 
 use super::Checker;
 use super::facts::{NodeType, PoolInfo, TypeInfo};
-use crate::ir::ExprId;
+use crate::ir::{ExprId, unnoted};
 use crate::syntax::{Function, Infix, Kind, NodeId};
 use crate::warnings::invalid;
 
@@ -15,12 +15,18 @@ impl NodeType {
         matches!(self, Self::Number | Self::Pool | Self::Scored)
     }
 
+    /// Whether it can stand where a pool of words is needed.
+    pub(super) fn has_words(self) -> bool {
+        matches!(self, Self::Word | Self::Words)
+    }
+
     /// What a message calls it.
     pub(super) fn noun(self) -> &'static str {
         match self {
             Self::Number | Self::Scored => "a number",
             Self::Pool => "a pool",
             Self::Word => "a word",
+Self::Words => "a pool of words",
             Self::Shown => "the list of `each(…)`",
             Self::Record(_) => "a record",
         }
@@ -29,8 +35,7 @@ impl NodeType {
     /// The kind of a value that may be either of two. Neither is a record.
     pub(super) fn beside(self, other: Self) -> Option<Self> {
         if self == other && self != Self::Scored {
-            Some(self)
-        } else {
+            Some(self) } else if self.has_words() && other.has_words() { Some(Self::Words) } else {
             (self.is_numeric() && other.is_numeric()).then_some(Self::Number)
         }
     }
@@ -58,17 +63,20 @@ impl Checker<'_> {
                 left,
                 right,
                 ..
-            } if (shape(left), shape(right)) == (NodeType::Word, NodeType::Word) => None,
+            } if shape(left).has_words() && shape(right).has_words() => None,
             Kind::Call(Function::Repeat, arguments)
                 if let [rounds, body] = self.syntax[arguments]
-                    && matches!(shape(body), NodeType::Record(_)) =>
+                    && (shape(body).has_words() || matches!(shape(body), NodeType::Record(_))) =>
             {
                 Some(rounds)
             }
-            Kind::If { condition, .. }
-            | Kind::Loop {
-                test: condition, ..
-            } => Some(condition),
+            Kind::Call(Function::Min | Function::Max, arguments) if self.are_records(&self.syntax[arguments]) => None,
+Kind::Call(Function::Deal, arguments) if let [cards, deck] = self.syntax[arguments] && shape(deck).has_words() => Some(cards),
+Kind::Call(Function::Count | Function::Sets | Function::Distinct | Function::Each, arguments) if self.are_words(&self.syntax[arguments]) => None,
+Kind::Call(Function::Without, _) | Kind::List(_) | Kind::Infix { operator: Infix::Join, .. } if self.are_words(&self.syntax.operands(id)) => None,
+Kind::Group { members, ranking } if self.syntax[ranking].is_empty() && self.are_words(&self.syntax[members]) => None,
+Kind::If { condition, .. } | Kind::Loop { test: condition, .. } | Kind::Given { test: condition, .. } => Some(condition),
+Kind::Copies { count, .. } => Some(count),
             Kind::Number(_)
             | Kind::Decimal { .. }
             | Kind::Parameter(_)
@@ -101,6 +109,24 @@ impl Checker<'_> {
         numeric.map_or(Ok(()), |operand| self.need_numeric(operand))
     }
 
+    /// Whether each node is a word or a pool of words.
+    pub(super) fn are_words(&self, nodes: &[NodeId]) -> bool {
+        nodes.iter().all(|&node| self.facts[node].shape.has_words())
+    }
+
+    /// Whether there are several nodes, and each is a record.
+    pub(super) fn are_records(&self, nodes: &[NodeId]) -> bool {
+        nodes.len() > 1 && nodes.iter().all(|&node| self.record_of(node).is_some())
+    }
+
+    /// The expression of a node that must give this `shape`. A word then serves as a pool of one.
+    pub(super) fn expr_as(&mut self, id: NodeId, shape: NodeType) -> ExprId {
+        if shape == NodeType::Words && self.facts[id].shape == NodeType::Word {
+            return self.ir.list([self.expr(id)], unnoted(self.syntax[id].span));
+        }
+        self.expr(id)
+    }
+
     pub(super) fn need_numeric(&self, id: NodeId) -> Fallible<()> {
         let shape = self.facts[id].shape;
         let advice = match shape {
@@ -108,7 +134,8 @@ impl Checker<'_> {
             NodeType::Word => {
                 "a word can only be compared with a word, by `==`, `<>` or `match`".to_owned()
             }
-            NodeType::Shown => "use `each` only on the result, or on a field of it".to_owned(),
+            NodeType::Words => "words have no total or order; count them, as in `count(hand == \"land\")`, or give each a number with `for` and `match`".to_owned(),
+NodeType::Shown => "use `each` only on the result, or on a field of it".to_owned(),
             NodeType::Record(record) => {
                 let field = self
                     .facts

@@ -7,6 +7,8 @@ mod ambiguity;
 mod assemble;
 mod calls;
 mod choice;
+mod conditions;
+mod copies;
 mod exact;
 pub(crate) mod facts;
 mod fraction;
@@ -15,21 +17,22 @@ mod kinds;
 mod misreading;
 mod operators;
 mod records;
+mod results;
 mod rounds;
 mod symbols;
 mod terms;
 mod together;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use dicevm_vm::{Binary, Fallible, Limits, Site, Span, Step};
+use dicevm_vm::{Binary, Fallible, Limits, Name, Site, Span, Step};
 
 use self::facts::{Fractional, NodeType, PoolInfo, RecordLayout, TypeInfo, TypeTable};
 pub(crate) use self::fraction::Whole;
 pub use self::fraction::{Denominator, convergents};
 use crate::ir::{Expr, ExprId, Ir, Type, unnoted};
 use crate::sources::Sources;
-use crate::syntax::{Infix, Kind, Modifier, NodeId, OperatorDoubt, Syntax, Used, WrittenDie};
+use crate::syntax::{BoundTo, Infix, Kind, Modifier, NodeId, OperatorDoubt, Syntax, Used, WrittenDie};
 use crate::warnings::Warnings;
 use crate::{DialectSpec, bindings};
 
@@ -48,11 +51,24 @@ pub(crate) struct CheckerInput<'a> {
 
 /// Returns the facts of every node, and the expression of the whole.
 #[inline]
-pub(crate) fn check(
-    input: CheckerInput,
-    ir: &mut Ir,
-    warnings: &mut Warnings,
-) -> Fallible<(Box<TypeTable>, ExprId)> {
+pub(crate) fn check(input: CheckerInput, ir: &mut Ir, warnings: &mut Warnings) -> Fallible<(Box<TypeTable>, ExprId)> {
+    // A field's type is needed before the round that changes it has been seen. So a pass that finds a word growing
+    // into a pool of words fails, and the next starts from what it found.
+    const MAX_PASSES: usize = 8;
+    let mut growing_fields = BTreeSet::new();
+    for _ in 1..MAX_PASSES {
+        let known = growing_fields.len();
+        let checked = check_once(input, ir, warnings, &mut growing_fields);
+        if growing_fields.len() == known {
+            return checked;
+        }
+        *ir = Ir::default();
+    }
+    check_once(input, ir, warnings, &mut growing_fields)
+}
+
+#[inline]
+fn check_once(input: CheckerInput, ir: &mut Ir, warnings: &mut Warnings, growing_fields: &mut BTreeSet<NodeId>) -> Fallible<(Box<TypeTable>, ExprId)> {
     let CheckerInput {
         syntax,
         text,
@@ -74,6 +90,9 @@ pub(crate) fn check(
         named_records: BTreeMap::new(),
         inlined: Vec::new(),
         expanded: syntax.expanded,
+has_condition: false,
+has_states: false,
+growing_fields,
     };
     checker.facts.nodes = Vec::with_capacity(syntax.size());
     if !text.map.is_empty() {
@@ -104,10 +123,16 @@ pub(crate) fn check(
             },
         );
     }
+    if checker.has_condition {
+checker.refuse_misplaced_conditions()?;
+}
     if refuses_misreadings {
         misreading::refuse(syntax, &checker.facts, checker.ir, text, checker.warnings)?;
     }
     let result = checker.result(syntax.root())?;
+if checker.has_states {
+checker.note_names();
+}
     let mut facts = checker.facts;
     facts.held_as_pool = bindings::held_as_pool(ir);
     if !facts.noted_layouts.is_empty() {
@@ -132,6 +157,12 @@ struct Checker<'a> {
     inlined: Vec<u64>,
     /// How much of the expansion limit has been taken.
     expanded: usize,
+    /// Whether any node is a `given`.
+    has_condition: bool,
+/// Whether any node is one whose odds are found state by state.
+has_states: bool,
+    /// The names of loops' fields that start as one word, but have been seen to become pools of words.
+    growing_fields: &'a mut BTreeSet<NodeId>,
 }
 
 const LOOSE_DECIMAL: &str = "a decimal can only multiply or divide, as in `1d8*1.5`, or stand inside `floor`, `ceil` or `round`";
@@ -157,7 +188,9 @@ impl Checker<'_> {
                 ..self.constant(syntax.vocabulary.number_of(word), span)
             },
             Kind::Name { value } => self.name(id, value)?,
-            Kind::Bound { like } => self.bound(like, span),
+            Kind::Bound(bound_to) => self.bound(id, bound_to),
+Kind::Given { value, test, .. } => self.given(id, value, test)?,
+Kind::Copies { count, value } => self.copies(id, count, value)?,
             Kind::Dice {
                 count,
                 die: WrittenDie::Custom(faces),
@@ -167,7 +200,8 @@ impl Checker<'_> {
                 .iter()
                 .any(|&face| !self.facts[face].shape.is_numeric()) =>
             {
-                self.symbol_dice(id, count, &syntax[faces], &syntax[modifiers])?
+                let faces = self.faces_with_copies(faces)?;
+self.symbol_dice(id, count, &faces, &syntax[modifiers])?
             }
             Kind::Dice {
                 count,
@@ -278,16 +312,15 @@ impl Checker<'_> {
     /// What the whole program leaves.
     #[inline]
     fn result(&mut self, root: NodeId) -> Fallible<ExprId> {
-        match self.facts[root].shape {
-            NodeType::Number | NodeType::Pool | NodeType::Scored | NodeType::Word => {
-                Ok(self.expr(root))
-            }
-            NodeType::Shown => Ok(self.shown_result(root)),
-            NodeType::Record(record) => self.record_result(root, record),
-        }
+        let (result, holders) = match self.facts[root].shape {
+            NodeType::Number | NodeType::Pool | NodeType::Scored | NodeType::Word => (self.expr(root), None),
+            NodeType::Shown | NodeType::Words => self.shown_result(root),
+            NodeType::Record(record) => self.record_result(root, record)?,
+        };
+        if self.has_condition { self.with_retries(result, holders) } else { Ok(result) }
     }
 
-    fn name(&mut self, id: NodeId, value: NodeId) -> Fallible<TypeInfo> {
+fn name(&mut self, id: NodeId, value: NodeId) -> Fallible<TypeInfo> {
         if self.record_of(value).is_some() {
             let record = self.layout_of_name(value)?.record;
             return Ok(TypeInfo {
@@ -307,6 +340,22 @@ impl Checker<'_> {
             self.ir.load(self.expr(value), self.syntax[id].span)
         };
         Ok(self.like(value, load))
+    }
+
+    /// Notes what each value that is bound is called, for messages about states.
+    fn note_names(&mut self) {
+        for id in 0..=self.syntax.root() {
+            let node = self.syntax[id];
+            let value = if let (Kind::Name { .. } | Kind::Field { .. }, &Expr::Load { value }) = (node.kind, &self.ir[self.expr(id)].expr) {
+                value
+            } else if matches!(node.kind, Kind::Bound(BoundTo::Field(_) | BoundTo::Element(_))) {
+                self.expr(id)
+            } else {
+                continue;
+            };
+            let name = || Name { text: self.text.quote(node.span).into(), has_words: self.facts[id].shape.has_words() };
+            self.ir.names.entry(value).or_insert_with(name);
+        }
     }
 
     /// `body`, after names are bound to the `values`.
@@ -398,10 +447,4 @@ impl Checker<'_> {
         )
     }
 
-    fn list(&mut self, items: &[NodeId], site: Site) -> TypeInfo {
-        let list = self
-            .ir
-            .list(items.iter().map(|&item| self.facts[item].expr), site);
-        Self::pool(list, PoolInfo::list(Some(items.len() as i64)))
-    }
 }

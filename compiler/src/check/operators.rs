@@ -70,7 +70,13 @@ impl Checker<'_> {
             {
                 self.record_sum(binary, [left, right], [first, second])
             }
-            Infix::Range => Ok(self.range(left, right, site)),
+            // `count` takes the two sides of such a comparison, and nothing else can use it.
+Infix::Apply(_) if [left, right].iter().any(|&side| self.facts[side].shape == NodeType::Words) => {
+let reason = "a pool of words is not one word; to ask how many of them match, write `count(hand == \"land\")`";
+let refused = self.ir.add(Expr::Refused(reason), unnoted(site.span));
+Ok(self.number(refused))
+}
+Infix::Range => Ok(self.range(left, right, site)),
             Infix::Apply(binary) => Ok(self.arithmetic(id, binary, left, right)),
             Infix::FloorDivide => {
                 let quotient = self.floor_divided(left, right, site);
@@ -93,7 +99,7 @@ impl Checker<'_> {
             Infix::Join => {
                 let mut joined = self.join(self.facts[left], self.facts[right], site.span);
                 joined.pool.is_dice &= self.dialect.join_keeps_faces;
-                Ok(joined)
+                Ok(self.with_elements_of(left, joined))
             }
         }
     }
@@ -205,7 +211,7 @@ impl Checker<'_> {
     /// A trace does not note a join: a chain of them would hold each die many times over.
     pub(super) fn join(&mut self, left: TypeInfo, right: TypeInfo, span: Span) -> TypeInfo {
         let elements = |side: TypeInfo| {
-            if side.shape == NodeType::Pool {
+            if matches!(side.shape, NodeType::Pool | NodeType::Words) {
                 side.pool
             } else {
                 PoolInfo::list(Some(1))

@@ -1,12 +1,12 @@
 //! Checking `for`, `loop` and `repeat`.
 
-use dicevm_vm::{ErrorKind, Fallible, Problem, RoundCost, Site, Span, check_count};
+use dicevm_vm::{ErrorKind, Fallible, LoopKind, Problem, RoundCost, Site, Span, check_count};
 
 use super::Checker;
 use super::assemble::RecordTarget;
 use super::facts::{FieldInfo, NodeType, PoolInfo, RecordId, RecordLayout, TypeInfo};
 use crate::ir::{Expr, ExprId, ForExpr, LoopExpr};
-use crate::syntax::{Kind, NodeId};
+use crate::syntax::{BoundTo, Kind, NodeId};
 use crate::warnings::invalid;
 
 impl Checker<'_> {
@@ -47,7 +47,7 @@ impl Checker<'_> {
         }
         let written = self.syntax.with_labels(body, self.text.map);
         let repeat = self.repeat_of(rounds, self.expr(body), written, self.cost_of(body), site);
-        Ok(Self::pool(repeat, PoolInfo::list(self.facts[rounds].value)))
+        self.list_like(body, repeat, self.facts[rounds].value)
     }
 
     pub(super) fn repeat_of(
@@ -75,21 +75,37 @@ impl Checker<'_> {
         repeat
     }
 
-    /// What a name of a `for` or `loop` is bound to. A pool in one is a list of any length.
-    pub(super) fn bound(&mut self, like: Option<NodeId>, span: Span) -> TypeInfo {
-        let shape = like.map_or(NodeType::Number, |value| self.facts[value].shape);
-        let holder = self.new_holder(shape, span);
-        self.of_shape(shape, holder, PoolInfo::list(None))
-    }
+    /// The node `id`, which a name of a `for` or `loop` is bound to. A pool in one is a list of any length.
+pub(super) fn bound(&mut self, id: NodeId, bound_to: BoundTo) -> TypeInfo {
+let shape = match bound_to {
+BoundTo::Element(pool) if self.facts[pool].shape.has_words() => NodeType::Word,
+BoundTo::Element(_) | BoundTo::Rounds => NodeType::Number,
+BoundTo::Field(_) if self.growing_fields.contains(&id) => NodeType::Words,
+BoundTo::Field(start) => self.facts[start].shape,
+};
+let holder = self.new_holder(shape, self.syntax[id].span);
+self.of_shape(shape, holder, PoolInfo::list(None))
+}
 
-    pub(super) fn for_each(
+/// The facts of a list, of the given length if that is known, whose elements are like the node `element`.
+fn list_like(&self, element: NodeId, list: ExprId, len: Option<i64>) -> Fallible<TypeInfo> {
+let facts = Self::pool(list, PoolInfo::list(len));
+if self.facts[element].shape == NodeType::Word {
+return Ok(TypeInfo { shape: NodeType::Words, ..facts });
+}
+self.need_numeric(element).map(|()| facts)
+}
+
+pub(super) fn for_each(
         &mut self,
         id: NodeId,
         pool: NodeId,
         test: Option<NodeId>,
         value: NodeId,
     ) -> Fallible<TypeInfo> {
-        self.need_numeric(pool)?;
+        if !self.facts[pool].shape.has_words() {
+self.need_numeric(pool)?;
+}
         if let Some(test) = test {
             self.need_numeric(test)?;
             self.refuse_target_as_condition(test)?;
@@ -97,12 +113,9 @@ impl Checker<'_> {
         if let Some(sum) = self.sum_of_records(value)? {
             return Ok(sum);
         }
-        self.need_numeric(value)?;
-        let each = Expr::For(Box::new(self.for_with(id, self.expr(value))));
-        Ok(Self::pool(
-            self.ir.add(each, self.site(id)),
-            PoolInfo::list(None),
-        ))
+                let each = Expr::For(Box::new(self.for_with(id, self.expr(value))));
+        let list = self.ir.add(each, self.site(id));
+self.list_like(value, list, None)
     }
 
     /// The `for` that is the node `id`, given the expression of its value.
@@ -134,20 +147,18 @@ impl Checker<'_> {
     }
 
     pub(super) fn state_loop(&mut self, id: NodeId) -> Fallible<TypeInfo> {
-        let Kind::Loop {
-            state,
-            test,
-            next,
-            result,
-            ..
-        } = self.syntax[id].kind
+        let Kind::Loop { test, result, .. } = self.syntax[id].kind
         else {
             unreachable!("it is a `loop`")
         };
         self.refuse_target_as_condition(test)?;
-        self.next_state(state, next)?;
-        let result = result.unwrap_or(state);
-        if let Some(record) = self.record_of(result) {
+        self.has_states = true;
+self.next_state(id)?;
+let Some(result) = result else {
+let state = self.state_of(id)?;
+return Ok(self.record_facts(state, false));
+};
+if let Some(record) = self.record_of(result) {
             let record = self.with_final_types(record)?;
             return Ok(self.record_facts(record, false));
         }
@@ -155,10 +166,27 @@ impl Checker<'_> {
         Ok(self.of_shape(self.facts[result].shape, rounds, PoolInfo::list(None)))
     }
 
-    /// The fields of a loop's `state`, as `next` gives them: a pool there may be given only a total.
-    fn next_state(&mut self, state: NodeId, next: NodeId) -> Fallible<RecordId> {
-        let state = self.record_of(state).expect("the parser reads a record");
-        let Some(given) = self.record_of(next) else {
+    /// The fields of the loop `id`, as its names hold them.
+fn state_of(&mut self, id: NodeId) -> Fallible<RecordId> {
+let Kind::Loop { state, names, .. } = self.syntax[id].kind else { unreachable!("it is a `loop`") };
+let start = self.record_of(state).expect("the parser reads a record");
+if self.growing_fields.is_empty() {
+return Ok(start);
+}
+let mut fields = self.facts.fields(start).to_vec();
+for (field, name) in fields.iter_mut().zip(&self.syntax[names]) {
+if self.growing_fields.contains(name) {
+field.shape = NodeType::Words;
+}
+}
+self.add_record(fields)
+}
+
+/// The fields of the loop `id`, as its next state gives them: a pool there may be given only a total.
+fn next_state(&mut self, id: NodeId) -> Fallible<RecordId> {
+let Kind::Loop { names, next, .. } = self.syntax[id].kind else { unreachable!("it is a `loop`") };
+let state = self.state_of(id)?;
+let Some(given) = self.record_of(next) else {
             let example = self
                 .facts
                 .fields(state)
@@ -172,27 +200,29 @@ impl Checker<'_> {
             return Err(invalid(self.syntax[next].span, message));
         };
         let mut fields = self.facts.fields(state).to_vec();
-        for &FieldInfo {
-            name,
-            shape,
-            written,
-            ..
-        } in self.facts.fields(given)
-        {
-            let Some(field) = fields.iter_mut().find(|field| field.name == name) else {
-                return Err(self.no_such_field("the state of this loop", name, written, state));
-            };
-            field.shape = field.shape.beside(shape).ok_or_else(|| {
-                let name = self.field_name(name);
-                let was = field.shape.noun();
-                let is = shape.noun();
-                invalid(
-                    written,
-                    format!("`{name}` starts as {was}, so it cannot become {is}"),
-                )
-            })?;
-        }
-        self.add_record(fields)
+        let mut mismatch = None;
+for FieldInfo { name, shape, written, .. } in self.facts.fields(given).to_vec() {
+            let Some(place) = fields.iter().position(|field| field.name == name) else {
+return Err(self.no_such_field("the state of this loop", name, written, state));
+};
+let was = fields[place].shape;
+let grows = was == NodeType::Word && shape == NodeType::Words;
+if grows {
+self.growing_fields.insert(self.syntax[names][place]);
+}
+match was.beside(shape).filter(|_| !grows) {
+Some(either) => fields[place].shape = either,
+None => {
+let name = self.field_name(name);
+let message = format!("`{name}` starts as {}, so it cannot become {}", was.noun(), shape.noun());
+mismatch = mismatch.or(Some(invalid(written, message)));
+}
+}
+}
+if let Some(problem) = mismatch {
+return Err(problem);
+}
+self.add_record(fields)
     }
 
     /// The expression of the loop `id`. Its `result` is built given the layout of its state.
@@ -201,13 +231,7 @@ impl Checker<'_> {
         id: NodeId,
         result: impl FnOnce(&mut Self, RecordLayout) -> Fallible<ExprId>,
     ) -> Fallible<ExprId> {
-        let Kind::Loop {
-            state,
-            names,
-            test,
-            next,
-            ..
-        } = self.syntax[id].kind
+        let Kind::Loop { state, names, test, next, is_forever, .. } = self.syntax[id].kind
         else {
             unreachable!("it is a `loop`")
         };
@@ -215,18 +239,15 @@ impl Checker<'_> {
         let holders = self
             .ir
             .add_items(fields.iter().map(|&field| self.facts[field].expr));
-        let layout = RecordLayout {
-            record: self.record_of(state).expect("the parser reads a record"),
-            holders,
-        };
+        let layout = RecordLayout { record: self.state_of(id)?, holders };
         let changes = RecordTarget {
             layout: RecordLayout {
-                record: self.next_state(state, next)?,
-                holders,
+                record: self.next_state(id)?, holders,
             },
             keeps_missing: true,
         };
         let parts = LoopExpr {
+kind: if is_forever { LoopKind::Forever } else { LoopKind::While },
             holders,
             rounds: self.expr(rounds),
             start: self.assemble(state, layout.with_zeros())?,

@@ -66,7 +66,7 @@ impl Checker<'_> {
     }
 
     #[inline]
-    fn die(&self, die: WrittenDie) -> Fallible<ir::TypedDie> {
+    fn die(&mut self, die: WrittenDie) -> Fallible<ir::TypedDie> {
         let listed = match die {
             WrittenDie::Sides(sides, numbering) => {
                 let faces = self.facts[sides]
@@ -81,7 +81,7 @@ impl Checker<'_> {
                 .into_iter()
                 .chain(std::iter::repeat_n(0, blanks.into()))
                 .collect(),
-            WrittenDie::Custom(faces) => self.syntax[faces]
+            WrittenDie::Custom(faces) => self.faces_with_copies(faces)?
                 .iter()
                 .map(|&face| self.custom_face(face))
                 .collect::<Fallible<_>>()?,

@@ -4,8 +4,9 @@
 //! "if" infix "then" infix "else" infix
 //! "let" name "=" joined "in" infix
 //! "for" name "in" joined [ "where" infix ] [ "give" infix ]
-//! "loop" record "while" infix "do" infix [ "give" infix ]
-//! "match" "(" joined { "," ( "else" | bound | [ bound ] ".." [ bound ] ) ":" joined } ")"
+//! "loop" record ( "while" infix | "forever" ) "do" infix [ "give" infix ]
+//! "match" "(" joined { "," pattern { "|" pattern } ":" joined } ")"
+//! pattern = "else" | bound | [ bound ] ".." [ bound ]
 //! ```
 
 use dicevm_vm::{Fallible, Span};
@@ -14,12 +15,12 @@ use smallvec::SmallVec;
 use super::term::Base;
 use super::{Parser, Surroundings};
 use crate::lexer::{self, Token};
-use crate::syntax::{Arm, Kind, NodeId, Pattern};
+use crate::syntax::{Arm, BoundTo, Kind, NodeId, Pattern};
 use crate::warnings::invalid;
 
 impl Parser<'_> {
     /// Reads the `keyword` if it is next.
-    fn eat_keyword(&mut self, keyword: &str) -> Fallible<bool> {
+    pub(super) fn eat_keyword(&mut self, keyword: &str) -> Fallible<bool> {
         let is_next = lexer::starts_with_word(self.rest(), keyword);
         if is_next {
             self.take(keyword.len())?;
@@ -111,7 +112,7 @@ impl Parser<'_> {
         let (name, written) = self.new_name("for", FORM)?;
         self.keyword("in", opener, FORM)?;
         let pool = self.enclosed()?;
-        let element = self.tree.add(Kind::Bound { like: None }, written);
+        let element = self.tree.add(Kind::Bound(BoundTo::Element(pool)), written);
         self.with_names([(name, element)], |parser| {
             let test = if parser.eat_keyword("where")? {
                 Some(parser.condition_of_form()?)
@@ -160,20 +161,28 @@ impl Parser<'_> {
             names.push((
                 name,
                 self.tree.add(
-                    Kind::Bound {
-                        like: Some(field.value),
-                    },
+                    Kind::Bound(BoundTo::Field(field.value)),
                     field.written,
                 ),
             ));
         }
-        names.push(("rounds", self.tree.add(Kind::Bound { like: None }, opener)));
+        names.push(("rounds", self.tree.add(Kind::Bound(BoundTo::Rounds), opener)));
         let bound = self
             .tree
             .add_items(&names.iter().map(|&(_, bound)| bound).collect::<Vec<_>>());
-        self.with_names(names, |parser| {
+        let is_forever = lexer::starts_with_word(self.rest(), "forever");
+if is_forever {
+// The long run has no count of rounds.
+names.pop();
+}
+self.with_names(names, |parser| {
+let test = if is_forever {
+let written = parser.take("forever".len())?;
+parser.tree.add(Kind::Number(0), written)
+} else {
             parser.keyword("while", opener, FORM)?;
-            let test = parser.condition_of_form()?;
+            parser.condition_of_form()?
+};
             parser.keyword("do", opener, FORM)?;
             let next = parser.infix()?;
             let result = if parser.eat_keyword("give")? {
@@ -184,11 +193,7 @@ impl Parser<'_> {
             Ok(parser.tree.add(
                 Kind::Loop {
                     state,
-                    names: bound,
-                    test,
-                    next,
-                    result,
-                },
+                    names: bound, test, next, result, is_forever },
                 parser.since(start),
             ))
         })
@@ -231,23 +236,20 @@ impl Parser<'_> {
 
     fn arm(&mut self) -> Fallible<Arm> {
         let start = self.next.start;
-        let pattern = self.within(
-            Surroundings {
-                ends_at_range: true,
-                ..self.context
-            },
-            Self::pattern,
-        )?;
-        let written = self.since(start);
+        let context = Surroundings { ends_at_range: true, ..self.context };
+let mut patterns = vec![self.within(context, Self::pattern)?];
+while self.eat(Token::Bar)? {
+patterns.push(self.within(context, Self::pattern)?);
+}
+let patterns = self.tree.add_patterns(patterns);
+let written = self.since(start);
         if !self.eat(Token::Colon)? {
             return Err(self.cut_short(
                 written,
                 format!("`:` is missing after this arm, as in `{MATCH}`"),
             ));
         }
-        Ok(Arm {
-            pattern,
-            written,
+        Ok(Arm { patterns, written,
             value: self.joined()?,
         })
     }
@@ -263,9 +265,7 @@ impl Parser<'_> {
         if !self.eat(Token::DotDot)? {
             return Ok(Pattern::Equal(from));
         }
-        let to = if self.next.token == Token::Colon {
-            None
-        } else {
+        let to = if matches!(self.next.token, Token::Colon | Token::Bar) { None } else {
             Some(self.infix()?)
         };
         Ok(Pattern::Between(Some(from), to))

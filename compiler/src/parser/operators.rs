@@ -6,7 +6,7 @@
 use dicevm_vm::{Binary, Compare, Fallible, Rounding, Span};
 use smallvec::SmallVec;
 
-use super::Parser;
+use super::{Parser, Surroundings};
 use super::standard::starts_with_call;
 use crate::lexer::{self, Token};
 use crate::syntax::{Infix, Kind, NodeId, OperatorDoubt, Prefix};
@@ -56,7 +56,32 @@ type Stack = SmallVec<[PendingOperator; 4]>;
 
 impl Parser<'_> {
     /// Reads operands and the operators around them, up to a `,` or `|`.
+    #[inline]
     pub(super) fn infix(&mut self) -> Fallible<NodeId> {
+        let first = self.operators()?;
+        if self.next.token == Token::Letter { self.loosest_operators(first) } else { Ok(first) }
+    }
+
+    /// Reads any `of` and `given` after the `first` operand.
+    fn loosest_operators(&mut self, first: NodeId) -> Fallible<NodeId> {
+        let start = self.tree[first].span;
+        let mut value = first;
+        if self.eat_keyword("of")? {
+            let copied = self.operators()?;
+            let span = start.to(self.tree[copied].span);
+            value = self.tree.add(Kind::Copies { count: first, value: copied }, span);
+        }
+        while lexer::starts_with_word(self.rest(), "given") {
+            let written = self.take("given".len())?;
+            let test = self.within(Surroundings { tests: true, ..self.context }, Self::operators)?;
+            let span = start.to(self.tree[test].span);
+            value = self.tree.add(Kind::Given { value, test, written }, span);
+        }
+        Ok(value)
+    }
+
+    /// Reads a chain of the operators that have a [`Precedence`].
+    fn operators(&mut self) -> Fallible<NodeId> {
         let mut stack = Stack::new();
         loop {
             self.prefixes(&mut stack)?;

@@ -16,7 +16,7 @@ impl Parser<'_> {
                     [modifiers]
                     .iter()
                     .any(|modifier| matches!(modifier.step, Step::Score(_))),
-                Kind::List(_) | Kind::Group { .. } => true,
+                Kind::List(_) | Kind::Group { .. } | Kind::Copies { .. } => true,
                 Kind::Call(function, _) => function == Function::Repeat,
                 Kind::Infix { operator, .. } => {
                     matches!(
@@ -26,7 +26,7 @@ impl Parser<'_> {
                 }
                 Kind::Prefix(operator, operand) => operator != Prefix::Not && is_pool(operand),
                 Kind::Parentheses(inner)
-                | Kind::Name { value: inner }
+                | Kind::Name { value: inner } | Kind::Given { value: inner, .. }
                 | Kind::Let { body: inner, .. }
                 | Kind::Use { body: inner, .. } => is_pool(inner),
                 Kind::If {

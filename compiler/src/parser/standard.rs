@@ -4,7 +4,8 @@
 //! program = { "def" name [ "(" [ "roll" ] name { "," [ "roll" ] name } ")" ] "=" joined [ ";" ] } joined
 //! joined  = listed { "|" listed }
 //! listed  = infix { "," infix }
-//! infix   = { prefix } operand { operator { prefix } operand }
+//! infix   = chain [ "of" chain ] { "given" chain }
+//! chain   = { prefix } operand { operator { prefix } operand }
 //! operand = ( number | parameter | name | word | dice | record | "(" joined ")" | "{" members "}" | call | form )
 //!           { modifier } { "." name } { label }
 //! dice    = [ count ] ( "d" | "u" | "w" ) sides

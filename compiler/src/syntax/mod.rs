@@ -28,6 +28,7 @@ pub struct Syntax {
     modifiers: Vec<Modifier>,
     fields: Vec<WrittenField>,
     arms: Vec<Arm>,
+    patterns: Vec<Pattern>,
     /// The text inside each label, with the operand that it follows, in the order of the nodes.
     pub(crate) labels: Vec<(NodeId, Span)>,
     /// The labels that read as arithmetic on names in scope, such as the `i+1` of `p[i+1]`, in the order of their spans.
@@ -124,9 +125,8 @@ pub enum Kind {
         name: FieldId,
         written: Span,
     },
-    /// What a name of a `for` or `loop` is bound to: a number, or else a value `like` this one.
-    /// It is no node's operand.
-    Bound { like: Option<NodeId> },
+    /// What a name of a `for` or `loop` is bound to. It is no node's operand.
+    Bound(BoundTo),
     /// `for element in pool where test give value`.
     For {
         element: NodeId,
@@ -135,13 +135,13 @@ pub enum Kind {
         value: NodeId,
     },
     /// `loop state while test do next give result`. Its `names` are those of the state, and then `rounds`.
-    Loop {
-        state: NodeId,
-        names: Items,
-        test: NodeId,
-        next: NodeId,
-        result: Option<NodeId>,
-    },
+    ///
+    /// If it `is_forever`, that word is its `test`, which is the number 0: a roll draws its last state and takes no round.
+    Loop { state: NodeId, names: Items, test: NodeId, next: NodeId, result: Option<NodeId>, is_forever: bool },
+    /// `value given test`, of which `given` is `written`.
+    Given { value: NodeId, test: NodeId, written: Span },
+    /// `count of value`.
+    Copies { count: NodeId, value: NodeId },
     /// `match(subject, arms)`.
     Match { subject: NodeId, arms: Arms },
     /// Text from elsewhere, read as `body`. The `arguments` are those that are rolled once, before it.
@@ -150,6 +150,17 @@ pub enum Kind {
         arguments: Items,
         body: NodeId,
     },
+}
+
+/// The values that a name of a `for` or `loop` takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BoundTo {
+    /// Each element of this pool.
+    Element(NodeId),
+    /// A field of the state, which starts as this value.
+    Field(NodeId),
+    /// The number of rounds so far.
+    Rounds,
 }
 
 /// What stands for text from elsewhere.
@@ -180,9 +191,9 @@ pub struct WrittenField {
 /// An arm of a `match`.
 #[derive(Clone, Copy, Debug)]
 pub struct Arm {
-    /// What it holds.
-    pub pattern: Pattern,
-    /// The text of that.
+    /// It holds whatever any of these holds.
+    pub patterns: Patterns,
+    /// The text of those.
     pub written: Span,
     /// What it gives.
     pub value: NodeId,
@@ -328,6 +339,8 @@ pub type Modifiers = IdRange<Modifier>;
 pub type Fields = IdRange<WrittenField>;
 /// The arms of one `match`.
 pub type Arms = IdRange<Arm>;
+/// The patterns of one arm.
+pub type Patterns = IdRange<Pattern>;
 
 impl<T> IdRange<T> {
     pub(crate) const EMPTY: Self = Self {
@@ -395,8 +408,16 @@ impl Index<Arms> for Syntax {
     }
 }
 
+impl Index<Patterns> for Syntax {
+    type Output = [Pattern];
+
+    fn index(&self, patterns: Patterns) -> &[Pattern] {
+        patterns.within(&self.patterns)
+    }
+}
+
 /// The lengths of a tree's lists at one time.
-pub(crate) struct TreeSize([usize; 6]);
+pub(crate) struct TreeSize([usize; 7]);
 
 /// One of the things that `+` and `-` join.
 #[derive(Clone, Copy, Debug)]
@@ -441,27 +462,31 @@ impl Syntax {
         IdRange::append(&mut self.arms, arms)
     }
 
+    pub(crate) fn add_patterns(&mut self, patterns: Vec<Pattern>) -> Patterns {
+        IdRange::append(&mut self.patterns, patterns)
+    }
+
     pub(crate) fn mark(&self) -> TreeSize {
         TreeSize([
             self.nodes.len(),
             self.items.len(),
             self.modifiers.len(),
             self.fields.len(),
-            self.arms.len(),
-            self.labels.len(),
+            self.arms.len(), self.patterns.len(), self.labels.len(),
         ])
     }
 
     /// Forgets the nodes that were added after the mark.
     pub(crate) fn rewind(
         &mut self,
-        TreeSize([nodes, items, modifiers, fields, arms, labels]): TreeSize,
+        TreeSize([nodes, items, modifiers, fields, arms, patterns, labels]): TreeSize,
     ) {
         self.nodes.truncate(nodes);
         self.items.truncate(items);
         self.modifiers.truncate(modifiers);
         self.fields.truncate(fields);
         self.arms.truncate(arms);
+self.patterns.truncate(patterns);
         self.labels.truncate(labels);
     }
 
@@ -469,7 +494,7 @@ impl Syntax {
     pub fn tried_arms(&self, arms: Arms) -> &[Arm] {
         let arms = &self[arms];
         arms.iter()
-            .position(|arm| arm.pattern == Pattern::Else)
+            .position(|arm| self[arm.patterns].contains(&Pattern::Else))
             .map_or(arms, |last| &arms[..=last])
     }
 
@@ -544,11 +569,7 @@ impl Syntax {
             | Kind::Field { record: inner, .. }
             | Kind::Hoisted { body: inner, .. } => smallvec![inner],
             Kind::Infix { left, right, .. }
-            | Kind::Let {
-                value: left,
-                body: right,
-                ..
-            } => smallvec![left, right],
+            | Kind::Let { value: left, body: right, .. } | Kind::Given { test: left, value: right, .. } | Kind::Copies { count: left, value: right } => smallvec![left, right],
             Kind::If {
                 condition,
                 then,

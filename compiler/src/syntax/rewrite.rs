@@ -3,7 +3,7 @@
 use dicevm_vm::Fallible;
 
 use super::{
-    Arm, Items, Kind, Modifier, ModifierDoubt, Modifiers, NodeId, Pattern, Syntax, WrittenDie,
+    BoundTo, Items, Kind, Modifier, ModifierDoubt, Modifiers, NodeId, Pattern, Syntax, WrittenDie,
     WrittenField,
 };
 
@@ -134,9 +134,11 @@ impl Renumbering<'_> {
                 name,
                 written,
             },
-            Kind::Bound { like } => Kind::Bound {
-                like: like.map(new),
-            },
+            Kind::Bound(BoundTo::Element(pool)) => Kind::Bound(BoundTo::Element(new(pool))),
+Kind::Bound(BoundTo::Field(start)) => Kind::Bound(BoundTo::Field(new(start))),
+Kind::Bound(BoundTo::Rounds) => kind,
+Kind::Given { value, test, written } => Kind::Given { value: new(value), test: new(test), written },
+Kind::Copies { count, value } => Kind::Copies { count: new(count), value: new(value) },
             Kind::For {
                 element,
                 pool,
@@ -148,40 +150,26 @@ impl Renumbering<'_> {
                 test: test.map(new),
                 value: new(value),
             },
-            Kind::Loop {
-                state,
-                names,
-                test,
-                next,
-                result,
-            } => Kind::Loop {
+            Kind::Loop { state, names, test, next, result, is_forever } => Kind::Loop {
                 state: new(state),
                 names: self.items(names),
                 test: new(test),
                 next: new(next),
-                result: result.map(new),
+                result: result.map(new), is_forever,
             },
             Kind::Match { subject, arms } => {
-                let arm = |&Arm {
-                               pattern,
-                               written,
-                               value,
-                           }| {
-                    let pattern = match pattern {
-                        Pattern::Equal(number) => Pattern::Equal(new(number)),
-                        Pattern::Between(low, high) => {
-                            Pattern::Between(low.map(new), high.map(new))
-                        }
-                        Pattern::Else => Pattern::Else,
-                    };
-                    Arm {
-                        pattern,
-                        written,
-                        value: new(value),
-                    }
-                };
-                let arms = self.tree[arms].iter().map(arm).collect();
-                Kind::Match {
+                let pattern = |&pattern: &Pattern| match pattern {
+Pattern::Equal(number) => Pattern::Equal(new(number)),
+Pattern::Between(low, high) => Pattern::Between(low.map(new), high.map(new)),
+Pattern::Else => Pattern::Else,
+};
+let mut arms = self.tree[arms].to_vec();
+for arm in &mut arms {
+let patterns = self.tree[arm.patterns].iter().map(pattern).collect();
+arm.patterns = self.tree.add_patterns(patterns);
+arm.value = new(arm.value);
+}
+Kind::Match {
                     subject: new(subject),
                     arms: self.tree.add_arms(arms),
                 }

@@ -2,11 +2,12 @@
 
 use super::Layout;
 use crate::report::Report;
-use crate::report::figures::grouped;
+use crate::report::chance::Chance;
+use crate::report::figures::{grouped, in_full};
 use crate::report::measures::{Measure, Totals};
 use crate::report::series::Series;
 use crate::report::table::{Block, UNKNOWN};
-use crate::shape::{FieldKind, ResultShape};
+use crate::shape::ResultShape;
 
 /// Says whether some series are exact or simulated, and all that bears on how far to trust them.
 pub fn method(all: &[&Series]) -> String {
@@ -100,6 +101,7 @@ impl Layout<'_> {
         for sentence in &self.report.verdicts.sentences {
             self.paragraph(sentence);
         }
+        self.say_how_often_tests_hold(all);
         let is_of_totals = |measure: &Measure| matches!(measure.totals, Totals::Ranges(_));
         let is_record = |series: &&&Series| matches!(series.shape, ResultShape::Record(_));
         if let Some(series) = all
@@ -120,7 +122,7 @@ impl Layout<'_> {
             );
         } else if all
             .iter()
-            .any(|series| series.shape == ResultShape::Single(FieldKind::List))
+            .any(|series| series.shape.is_list())
             && !measures.is_empty()
         {
             self.paragraph("These chances are of the total.");
@@ -149,6 +151,24 @@ impl Layout<'_> {
             self.paragraph(format!(
                 "A mean or deviation is {UNKNOWN} where a tail that was cut off, or rounding, may have changed it."
             ));
+        }
+    }
+
+    fn say_how_often_tests_hold(&mut self, all: &[&Series]) {
+        const MAX_LISTED: usize = 12;
+        let given = |series: &&Series| {
+            let listed = series.odds()?.given()?;
+let chance = in_full(if listed < 1.0 { Chance::Possible { listed, unlisted: 0.0 } } else { Chance::Certain });
+            let fraction = series.fractions.as_ref().and_then(|it| it.given()).map(|it| format!(" ({it})"));
+            let whose = if all.len() > 1 { format!(" for {}", self.report.describe(series, ..)) } else { String::new() };
+            Some(format!("{chance}{} of rolls{whose}", fraction.unwrap_or_default()))
+        };
+        let mut shares: Vec<_> = all.iter().filter_map(given).take(MAX_LISTED + 1).collect();
+        if let Some(last) = shares.get_mut(MAX_LISTED) {
+            *last = "and so on".to_owned();
+        }
+        if !shares.is_empty() {
+            self.paragraph(format!("These odds are among the rolls that pass `given`: {}.", shares.join("; ")));
         }
     }
 

@@ -7,7 +7,6 @@ use crate::report::measures::Measure;
 use crate::report::quantity::{QuantityGroup, groups};
 use crate::report::series::{PERCENTILES, Series};
 use crate::report::table::{self, Cell, Table};
-use crate::shape::{FieldKind, ResultShape};
 
 /// A chart shades the totals of up to this many asked chances. Any more would cover most of it.
 pub const MAX_FLAGS: usize = 4;
@@ -139,7 +138,7 @@ impl<'a> Layout<'a> {
     fn group(&mut self, group: &QuantityGroup, members: Vec<Member>, is_alone: bool) {
         let report = self.report;
         let field = group.field.map(|name| report.questions.label(name));
-        let is_list = group.members[0].shape == ResultShape::Single(FieldKind::List);
+        let is_list = group.members[0].shape.is_list();
         // Asked chances and names are of the total, which for a record is its first field.
         let first_field = |series: &Series| {
             series

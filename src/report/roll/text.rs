@@ -79,14 +79,18 @@ pub fn shortened(outcome: &Outcome) -> String {
                 grouped((values.len() - FEW_DICE) as u64)
             )
         }
-        Outcome::Record(fields) => {
+        Outcome::Words(words) if words.len() > MAX_DICE_SHOWN => {
+let few = Outcome::Words(words[..FEW_DICE].to_vec()).to_string();
+format!("{}, … and {} more]", few.trim_end_matches(']'), grouped((words.len() - FEW_DICE) as u64))
+}
+Outcome::Record(fields) => {
             let fields: Vec<_> = fields
                 .iter()
                 .map(|(name, value)| format!("{name}: {}", shortened(value)))
                 .collect();
             format!("({})", fields.join(", "))
         }
-        Outcome::Number(_) | Outcome::Fraction(_) | Outcome::Word(_) | Outcome::List(_) => {
+        Outcome::Number(_) | Outcome::Fraction(_) | Outcome::Word(_) | Outcome::List(_) | Outcome::Words(_) => {
             outcome.to_string()
         }
     }

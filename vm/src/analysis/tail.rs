@@ -30,10 +30,8 @@ impl TailWeight {
 }
 
 /// The weight of any rolls that do not fail and whose chance is at most `tail`, measured from the total `centre`.
-pub(crate) fn weight_by_shells(
-    code: &Code,
-    tail: f64,
-    centre: i64,
+/// The tests of any `given` hold with the chance `given`.
+pub(crate) fn weight_by_shells(code: &Code, tail: f64, given: f64, centre: i64,
     work_left: &mut u64,
 ) -> TailWeight {
     let mut weight = TailWeight {
@@ -51,7 +49,7 @@ pub(crate) fn weight_by_shells(
                 .max(high.abs_diff(centre.into())) as f64,
         );
         // A roll has fewer runs of extra dice than it has dice, and any one of them may pass the horizon.
-        chance = chance.min(found.most_cost(&code.limits).dice * horizon.chance());
+        chance = chance.min(found.most_cost(&code.limits).dice * horizon.chance() / given);
     }
     weight.add(chance, u64::MAX as f64);
     weight

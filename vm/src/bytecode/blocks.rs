@@ -97,12 +97,25 @@ impl ForEach {
     }
 }
 
+/// What a `Loop` is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoopKind {
+    /// It takes rounds while its test holds.
+    While,
+    /// Its last state is drawn from the long run of its rounds. Its test is 0, so a roll takes none of them.
+    Forever,
+    /// It is the whole program, and each round is a try at the tests of `given`. The last number of its state says
+    /// whether they held, and the other fields are the result. A round reads no state.
+    Retry,
+}
+
 /// `Loop test While next NextRound result`: pops a record into the slots of its `state`.
 ///
 /// While `test` gives anything but 0, a round is charged, the record that `next` gives replaces the
 /// state, and the slot `rounds` goes up by one from 0. Then `result` gives the value of the whole.
 #[derive(Clone, Debug)]
 pub(crate) struct Loop {
+pub kind: LoopKind,
     pub state: Slots,
     /// The slot after those of the state.
     pub rounds: u16,

@@ -5,7 +5,8 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::DiceTerm;
-use super::blocks::{Fields, ForEach, Gather, Loop, RoundCost, Slots};
+use super::blocks::{Fields, ForEach, Gather, Loop, LoopKind, RoundCost, Slots};
+use super::names::{Name, NamedSlot};
 use super::tree::{Expression, ValueType};
 use crate::{
     BlockOp, Code, EndOp, ErrorKind, Fallible, Limits, Modifier, NumberOp, Op, PoolOp, Problem,
@@ -395,17 +396,14 @@ impl Builder {
 
     /// Starts a loop from the record on top, and returns the slots of its state and of its rounds.
     /// Its test and its next state each end with [`end_part`](Self::end_part). Then comes its result.
-    pub fn open_loop(
-        &mut self,
-        fields: Fields,
+    pub fn open_loop(&mut self, kind: LoopKind, fields: Fields,
         cost: RoundCost,
         site: Site,
     ) -> Fallible<(OpenBlock, Slots, u16)> {
         let state = self.next_slots(fields, site)?;
         let rounds = state.numbers.end;
         let index = self.code.loops.len() as u32;
-        self.code.loops.push(Loop {
-            state: state.clone(),
+        self.code.loops.push(Loop { kind, state: state.clone(),
             rounds,
             test: 0..0,
             next: 0..0,
@@ -421,6 +419,11 @@ impl Builder {
             state,
             rounds,
         ))
+    }
+
+    /// Says what the text calls a slot of the `block` that has just been opened.
+    pub fn name_slot(&mut self, block: &OpenBlock, is_pool: bool, slot: u16, name: Name) {
+        self.code.names.push(NamedSlot { binder: block.at, is_pool, slot, name });
     }
 
     fn opener(&self, block: &OpenBlock) -> BlockOp {

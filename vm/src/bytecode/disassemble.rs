@@ -2,6 +2,7 @@
 
 use crate::Step;
 use crate::bytecode::DiceTerm;
+use crate::LoopKind;
 use crate::{
     Again, Binary, BlockOp, Choice, Code, Counted, Draw, Effect, EndOp, Explode, Extras,
     FailureRule, Fields, Filter, Map, Mark, Modifier, NumberOp, Numbering, Op, Point, PoolOp,
@@ -84,10 +85,11 @@ impl Code {
                     each.slot, each.gather
                 )
             }
-            BlockOp::Loop(index) => format!(
-                "Loop {}, through {last}",
-                slots(&self.loops[index as usize].state)
-            ),
+            BlockOp::Loop(index) => {
+let the_loop = &self.loops[index as usize];
+let name = match the_loop.kind { LoopKind::While => "Loop", LoopKind::Forever => "Loop forever", LoopKind::Retry => "Loop of tries" };
+format!("{name} {}, through {last}", slots(&the_loop.state))
+}
         }
     }
 

@@ -8,18 +8,21 @@ pub mod builder;
 mod disassemble;
 mod least_cost;
 pub(crate) mod lookup;
+pub mod names;
 mod op;
 pub(crate) mod tree;
 mod weight;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
-use self::blocks::{Fields, ForEach, Loop, Slots};
+use self::blocks::{Fields, ForEach, Loop, LoopKind, Slots};
 use self::lookup::Lookup;
 pub use self::op::{BlockOp, EndOp, NumberOp, Op, PoolOp};
 use self::tree::Expression;
+use crate::solved::Solved;
 use crate::{Faces, Limits, Numbering, Span, Step};
 
 /// Where an instruction or step came from.
@@ -113,6 +116,8 @@ pub struct Code {
     pub(crate) numbers: Capacity,
     pub(crate) pools: Capacity,
     pub(crate) limits: Limits,
+    names: Vec<names::NamedSlot>,
+    pub(crate) solved: OnceLock<Box<Solved>>,
 }
 
 /// The most that a program holds of one kind of value.
@@ -152,6 +157,27 @@ impl Code {
     /// What each `For` makes of its values.
     pub fn all_gathers(&self) -> impl Iterator<Item = blocks::Gather> {
         self.fors.iter().map(|each| each.gather)
+    }
+
+    /// The loop of tries, if the program has a `given`.
+    pub(crate) fn tries(&self) -> Option<&Loop> {
+        self.loops.first().filter(|the_loop| the_loop.kind == LoopKind::Retry)
+    }
+
+    /// Whether the program has a `given`.
+    pub fn has_condition(&self) -> bool {
+        self.tries().is_some()
+    }
+
+    /// Whether an instruction's own result may be random, even if its operands and its blocks are not.
+    pub(crate) fn draws(&self, op: Op) -> bool {
+        match op {
+            Op::RollTotal(_) | Op::RollPool(_) => true,
+            Op::Pool(PoolOp::Modify(modifier)) => self.modifiers[modifier as usize].properties().draws,
+            Op::Pool(op) => op.draws(),
+            Op::Block(BlockOp::Loop(index)) => self.loops[index as usize].kind == LoopKind::Forever,
+            Op::Number(_) | Op::Record(_) | Op::Load { .. } | Op::Block(_) | Op::End(_) => false,
+        }
     }
 
     pub(crate) fn steps_of(&self, term: &DiceTerm) -> &[(Step, Site)] {

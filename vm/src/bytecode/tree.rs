@@ -56,6 +56,7 @@ pub(crate) struct Expression {
 }
 
 /// The slots that an expression loads and does not bind itself. Its odds depend on no other name.
+#[derive(Debug)]
 pub(crate) struct FreeSlots {
     pub numbers: BTreeSet<u16>,
     pub pools: BTreeSet<u16>,
@@ -92,6 +93,11 @@ impl Code {
         } else {
             None
         }
+    }
+
+    /// How many slots of each kind are bound outside the instruction at `at`.
+    pub(crate) fn names_bound_at(&self, at: usize) -> Fields {
+        self.expressions[at].bound
     }
 
     pub(crate) fn type_of(&self, at: usize) -> ValueType {

@@ -35,8 +35,12 @@ pub(super) struct Budget {
     pub limits: Limits,
     /// The most chance that all the cuts together may lose.
     pub largest_tail: f64,
-    /// The most chance that one cut may add to the tail.
-    pub largest_cut: f64,
+    /// The most chance that one cut may add to the tail, before it is refined.
+    largest_cut: f64,
+    /// How much finer than that the cuts are to be.
+    refinement: Cell<f64>,
+    /// The least chance that any state of a loop has had.
+    faintest_state: Cell<f64>,
     /// Whether some loop is not shown to end within the limits.
     pub has_open_loop: bool,
     /// Whether it also pays for what the [`meter`] of fractions reads.
@@ -57,6 +61,8 @@ impl Budget {
             limits,
             largest_tail: super::LARGEST_TAIL,
             largest_cut,
+refinement: Cell::new(1.0),
+faintest_state: Cell::new(1.0),
             has_open_loop,
             is_metered: false,
             cancel_flag: CancelFlag::of_this_thread(),
@@ -81,6 +87,34 @@ impl Budget {
             meter::charge_meter(self.work_left.get(), spare_bytes).map_err(Resource::exhausted)?,
         );
         Ok(())
+    }
+
+    /// The same budget, for odds that may lose no more than this `tail`.
+    pub fn with_tail(self, tail: f64) -> Self {
+        Self { largest_cut: self.largest_cut * tail / self.largest_tail, largest_tail: tail, ..self }
+    }
+
+    /// The most chance that one cut may add to the tail.
+    pub fn largest_cut(&self) -> f64 {
+        self.largest_cut * self.refinement.get()
+    }
+
+    /// The most that all the loops which a roll runs just once may add to it.
+    pub fn largest_cut_of_a_loop(&self) -> f64 {
+        self.largest_tail / 10.0 * self.refinement.get()
+    }
+
+    /// Makes every later cut smaller by this `factor`.
+    pub fn refine_cuts(&self, factor: f64) {
+        self.refinement.set(self.refinement.get() * factor);
+    }
+
+    pub fn note_faintest_state(&self, chance: f64) {
+        self.faintest_state.set(self.faintest_state.get().min(chance));
+    }
+
+    pub fn faintest_state(&self) -> f64 {
+        self.faintest_state.get()
     }
 
     pub fn work_done(&self) -> u64 {

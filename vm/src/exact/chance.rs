@@ -31,6 +31,9 @@ pub(super) trait Chance: Clone + Default + PartialEq + 'static {
     /// One step from a binomial coefficient to the next. A whole number stays one if it can.
     fn times_ratio(&self, numerator: u64, denominator: u64) -> Self;
     fn power(&self, exponent: u64) -> Self;
+    /// The same number, in its shortest form. Long chains of divisions need this, or their digits would pile up.
+    fn reduced(&self) -> Self;
+
     /// 1 less this, which must be at most 1.
     fn complement(&self) -> Self;
 
@@ -114,6 +117,11 @@ impl Chance for f64 {
         } else {
             half * half
         }
+    }
+
+    #[inline]
+    fn reduced(&self) -> Self {
+        *self
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 use super::budget::{Budget, Reservation};
 use super::rational::Rational;
 use super::rational::meter::{cost, words};
-use super::{analysed, budget_for, explained, result_of};
+use super::{Answer, Findings, analysed, answer, budget_for, explained};
 use crate::{Code, ErrorKind, Fallible};
 
 /// A numerator and a denominator, with no common factor.
@@ -18,6 +18,8 @@ pub struct FractionOdds {
     pub outcomes: Vec<(i64, LowestTerms)>,
     /// Where the result is a record: each of its rows with its chance, in ascending order.
     pub rows: Option<Vec<(Box<[i64]>, LowestTerms)>>,
+    /// If the program has a `given`, the chance that a try passes its tests.
+    pub given: Option<LowestTerms>,
     /// A multiple of the denominator of every total's chance.
     pub common_denominator: BigUint,
     /// How much of the budget it took.
@@ -26,9 +28,10 @@ pub struct FractionOdds {
 
 /// The odds of `code` in fractions. It is an error if a roll can fail, or can go on without end.
 pub fn fraction_odds(code: &Code) -> Fallible<FractionOdds> {
-    let budget = budget_for(code, &analysed(code)?, code.limits.odds_work).metered();
+    let findings = analysed(code)?;
+let budget = budget_for(code, &findings.analysis, code.limits).metered();
     // The refusal of a tail is no failure of a roll, and explains itself.
-    in_lowest_terms(code, &budget).map_err(|problem| {
+    in_lowest_terms(code, &findings, &budget).map_err(|problem| {
         if problem.kind() == ErrorKind::Endless {
             problem
         } else {
@@ -37,8 +40,8 @@ pub fn fraction_odds(code: &Code) -> Fallible<FractionOdds> {
     })
 }
 
-fn in_lowest_terms(code: &Code, budget: &Budget) -> Fallible<FractionOdds> {
-    let (total, record) = result_of::<Rational>(code, budget)?;
+fn in_lowest_terms(code: &Code, findings: &Findings, budget: &Budget) -> Fallible<FractionOdds> {
+    let Answer { total, record, given } = answer::<Rational>(code, findings, budget)?;
     let common_denominator = paid_for(
         Rational::common_denominator(total.outcomes().map(|(_, it)| it)),
         budget,
@@ -71,9 +74,7 @@ fn in_lowest_terms(code: &Code, budget: &Budget) -> Fallible<FractionOdds> {
                 .collect::<Fallible<_>>()
         })
         .transpose()?;
-    Ok(FractionOdds {
-        outcomes,
-        rows,
+    Ok(FractionOdds { outcomes, rows, given: given.map(reduce).transpose()?,
         common_denominator,
         work: budget.work_done(),
     })

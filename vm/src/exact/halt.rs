@@ -20,6 +20,14 @@ impl Halt {
             Self::Failed(_) | Self::NeedsOrder => self,
         }
     }
+
+    /// The error, where brute force cannot take over.
+    pub fn into_problem(self) -> Problem {
+        match self {
+            Self::Failed(problem) => problem,
+            Self::NeedsOrder => Problem::new(ErrorKind::Invalid, "this depends on the order or the signs of a pool's dice, which cannot be followed here; give the pool's total or count a name first"),
+        }
+    }
 }
 
 impl From<Problem> for Halt {

@@ -35,12 +35,14 @@ mod brute_force;
 mod budget;
 pub(crate) mod cancellation;
 mod chance;
+mod conditions;
 mod dist;
 mod engine;
 pub(crate) mod far_tail;
 pub(crate) mod formula;
 pub(crate) mod fractions;
 mod halt;
+mod markov;
 mod pool;
 mod rational;
 mod record;
@@ -51,11 +53,12 @@ use self::budget::{Budget, Resource};
 use self::cancellation::{CancelFlag, cancelled};
 use self::chance::Chance;
 use self::dist::Dist;
-use self::engine::Evaluator;
+use self::engine::{Evaluator, ValueDist};
 pub use self::engine::method::odds_methods;
 use self::halt::Halt;
 use self::record::RecordDist;
-use crate::analysis::{Analysis, Horizon, analyse};
+use crate::analysis::{Analysis, Horizon, ProgramBounds, analyse, analyse_for_lanes};
+use crate::solved::LoopStart;
 use crate::{Code, ErrorKind, Fallible, Limits, Problem};
 
 /// The most chance that all the cuts together may lose.
@@ -74,6 +77,8 @@ pub struct Odds {
     pub rows: Option<Vec<(Box<[i64]>, f64)>>,
     /// The chance that was cut off.
     pub tail: f64,
+    /// If the program has a `given`, the chance that a try passes its tests.
+    pub given: Option<f64>,
     /// Whether every total that is possible is listed.
     pub is_complete: bool,
     /// How much of the budget it took.
@@ -82,10 +87,12 @@ pub struct Odds {
 
 /// The exact odds of `code`. It is an error if a roll can fail.
 pub fn odds(code: &Code) -> Fallible<Odds> {
-    let found = analysed(code)?;
-    let budget = budget_for(code, &found, code.limits.odds_work);
-    let (total, record) = result_of::<f64>(code, &budget).map_err(explained)?;
-    // Rounding errors multiply through long sums. Their common part is taken out here.
+    let findings = analysed(code)?;
+let budget = budget_for(code, &findings.analysis, code.limits);
+let Answer { total, record, given } = answer::<f64>(code, &findings, &budget).map_err(explained)?;
+let open_loops = if budget.has_open_loop { code.loops.len() } else { 0 };
+let bits = findings.analysis.cost.bits - open_loops as f64 * libm::log2(budget.faintest_state().max(f64::MIN_POSITIVE));
+// Rounding errors multiply through long sums. Their common part is taken out here.
     let scale = (1.0 - total.tail()) / total.outcomes().map(|(_, chance)| chance).sum::<f64>();
     Ok(Odds {
         outcomes: total
@@ -99,15 +106,53 @@ pub fn odds(code: &Code) -> Fallible<Odds> {
                 .collect()
         }),
         tail: total.tail(),
-        is_complete: total.tail() == 0.0 && found.cost.bits < SAFE_BITS,
+        given: given.map(|chance| chance.min(1.0)),
+is_complete: total.tail() == 0.0 && bits < SAFE_BITS,
         work: budget.work_done(),
     })
 }
 
+/// The states of the long run of a loop from one `start`, with their chances. It adds its work to `work_done`.
+pub(crate) fn long_run_from(code: &Code, start: &LoopStart, limits: Limits, work_done: &mut u64) -> Fallible<Vec<(Box<[i64]>, f64)>> {
+    let findings = Findings::of(code);
+    let budget = budget_for(code, &findings.analysis, limits);
+    let solve = || -> Result<_, Halt> {
+        let states = Evaluator::<f64>::new(code, &findings, &budget).long_run_from(start)?;
+        let states = states.spelled_out(code.loops[start.the_loop].state.fields(), &budget)?;
+        Ok(states.outcomes().map(|(row, chance)| (row[..].into(), chance)).collect())
+    };
+    let states = solve();
+    *work_done += budget.work_done() + findings.analysis.work;
+    states.map_err(|halt| cancelled_or(halt.into_problem()))
+}
+
+/// What range analysis has found of a program.
+struct Findings {
+    analysis: Analysis,
+    /// Only for a program with loops.
+    bounds: Option<ProgramBounds>,
+}
+
+impl Findings {
+    fn of(code: &Code) -> Self {
+        if code.loops.is_empty() {
+            return Self { analysis: analyse(code, Horizon::Practical, None), bounds: None };
+        }
+        let (analysis, bounds) = analyse_for_lanes(code, None);
+        Self { analysis, bounds: Some(bounds) }
+    }
+
+    /// Whether no sum or product of a roll overflows.
+    fn has_headroom(&self) -> bool {
+        self.analysis.widest < 1 << 62
+    }
+}
+
 /// What range analysis finds, unless that is too many dice.
-fn analysed(code: &Code) -> Fallible<Analysis> {
-    let found = analyse(code, Horizon::Practical, None);
-    // An open loop's state is bounded only by the limits, so what follows it may seem to cost far more than it does.
+fn analysed(code: &Code) -> Fallible<Findings> {
+let findings = Findings::of(code);
+let found = &findings.analysis;
+// An open loop's state is bounded only by the limits, so what follows it may seem to cost far more than it does.
     let dice = if found.open_loops.is_some() {
         code.least_cost(0..code.ops.len()).dice as f64
     } else {
@@ -115,12 +160,10 @@ fn analysed(code: &Code) -> Fallible<Analysis> {
     };
     if dice > code.limits.dice as f64 {
         Err(explained(code.limits.too_many_dice()))
-    } else {
-        Ok(found)
-    }
+    } else { Ok(findings) }
 }
 
-fn budget_for(code: &Code, found: &Analysis, work: u64) -> Budget {
+fn budget_for(code: &Code, found: &Analysis, limits: Limits) -> Budget {
     // Each die and each instruction may make a cut. Only the limit bounds the dice of an open loop.
     let dice = if found.open_loops.is_some() {
         f64::INFINITY
@@ -129,34 +172,49 @@ fn budget_for(code: &Code, found: &Analysis, work: u64) -> Budget {
     };
     let cuts = dice.min(code.limits.dice as f64) + code.ops.len() as f64;
     Budget::new(
-        Limits {
-            odds_work: work,
-            ..code.limits
-        },
+        limits,
         LARGEST_TAIL / 100.0 / cuts,
         found.open_loops.is_some(),
     )
 }
 
-/// The total, and the record if the program leaves one.
-fn result_of<'b, C: Chance>(
-    code: &'b Code,
-    budget: &'b Budget,
-) -> Fallible<(Dist<'b, C>, Option<RecordDist<'b, C>>)> {
-    let result = match Evaluator::new(code, budget).result() {
-        Ok(result) => result,
+/// The odds of a program's result.
+struct Answer<'b, C> {
+    total: Dist<'b, C>,
+    /// If the program leaves one.
+    record: Option<RecordDist<'b, C>>,
+    /// If it has a `given`, the chance that a try passes.
+    given: Option<C>,
+}
+
+/// The value of the program, or of one try of it.
+fn value_of_a_try<'b, C: Chance>(code: &'b Code, findings: &'b Findings, budget: &'b Budget) -> Fallible<ValueDist<'b, C>> {
+    let root = code.tries().map_or(code.result, |tries| code.result_of(&tries.next));
+    match Evaluator::new(code, findings, budget).result(root) {
+        Ok(result) => Ok(result),
         // No smaller expression could be rolled alone.
-        Err(Halt::NeedsOrder) => brute_force::odds_of(code, code.result, &[], budget)?,
-        Err(Halt::Failed(problem)) => return Err(problem),
-    };
-    let Some(fields) = code.record() else {
-        return Ok((checked(result.into_number(), budget)?, None));
-    };
-    let record = result.into_record().spelled_out(fields, budget)?;
-    let words: usize = record.outcomes().map(|(row, _)| row.len()).sum();
+        Err(Halt::NeedsOrder) => brute_force::odds_of(code, root, &[], budget),
+        Err(Halt::Failed(problem)) => Err(problem),
+    }
+}
+
+fn answer<'b, C: Chance>(code: &'b Code, findings: &'b Findings, budget: &'b Budget) -> Fallible<Answer<'b, C>> {
+let one_try = || value_of_a_try(code, findings, budget);
+let (result, given) = match code.tries() {
+None => (one_try()?, None),
+Some(tries) => {
+let (result, chance) = conditions::given_that_it_passes(code, tries, budget, || Ok(one_try()?.into_record()))?;
+(result, Some(chance))
+}
+};
+let Some(fields) = code.record() else {
+return Ok(Answer { total: checked(result.into_number(), budget)?, record: None, given });
+};
+let record = result.into_record().spelled_out(fields, budget)?;
+let words: usize = record.outcomes().map(|(row, _)| row.len()).sum();
     budget.charge(record.size() + words, WORK_PER_OUTCOME)?;
     budget.check_memory(3 * record.size() + words, size_of::<i64>())?;
-    Ok((checked(record.first_number(budget)?, budget)?, Some(record)))
+    Ok(Answer { total: checked(record.first_number(budget)?, budget)?, record: Some(record), given })
 }
 
 /// The `total`, once its outcomes are paid for and its tail is known to be small.
@@ -172,12 +230,15 @@ fn checked<'b, C: Chance>(total: Dist<'b, C>, budget: &Budget) -> Fallible<Dist<
     }
 }
 
+/// A cancellation stops the engine just as the budget does, so that is the true cause if there was one.
+fn cancelled_or(problem: Problem) -> Problem {
+    if CancelFlag::of_this_thread().is_some_and(|flag| flag.is_raised()) { cancelled() } else { problem }
+}
+
 /// Says of a roll's own error why it stops the odds.
 fn explained(problem: Problem) -> Problem {
-    if CancelFlag::of_this_thread().is_some_and(|flag| flag.is_raised()) {
-        return cancelled();
-    }
-    if problem.kind() == ErrorKind::Budget {
+    let problem = cancelled_or(problem);
+    if matches!(problem.kind(), ErrorKind::Budget | ErrorKind::Cancelled) {
         return problem;
     }
     problem.reworded(|cause| format!("this roll can fail, so it has no odds: {cause}"))

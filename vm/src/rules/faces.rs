@@ -144,7 +144,7 @@ impl Numbering {
 }
 
 /// The equally likely faces of a die, in ascending order.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Faces {
     low: i64,
     high: i64,

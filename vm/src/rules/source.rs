@@ -151,6 +151,11 @@ impl Context<'_, '_> {
         self.face(sampler)
     }
 
+    /// One die that is a step of its own.
+    pub(crate) fn draw_one(&mut self, faces: &Faces) -> Fallible<i64> {
+        self.draw(&mut DieSampler::of(faces))
+    }
+
     /// One more die, which stays random in a forced roll.
     #[inline(always)]
     pub(super) fn draw_extra(&mut self, sampler: &mut DieSampler) -> Fallible<i64> {

@@ -160,7 +160,7 @@ impl Frame<'_, '_, '_> {
                 BlockOp::Let { pool: _, slot } => self.bind_pool(slot),
                 BlockOp::Unpack(index) => self.unpack(&code.unpackings[index as usize]),
                 BlockOp::For(index) => return self.start_for(&code.fors[index as usize]),
-                BlockOp::Loop(index) => self.start_loop(&code.loops[index as usize]),
+                BlockOp::Loop(index) => self.start_loop(index as usize)?,
                 BlockOp::Repeat { pool, steps } => {
                     self.start_repeat(pool, steps, code.sites[code.after(at) - 1])?;
                     return self.repeat_again(pool, at + 1, code.after(at));

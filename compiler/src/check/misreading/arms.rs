@@ -11,21 +11,24 @@ impl Review<'_> {
     pub(super) fn refuse_misread_arms(&self, arms: &[Arm]) -> Fallible<()> {
         // What a parameter's arm holds varies, so only the arms of literals are held against one another.
         let mut covered = Covered::default();
-        for arm in arms {
-            if let Pattern::Equal(value) = arm.pattern {
+        let patterns = arms.iter().flat_map(|arm| self.syntax[arm.patterns].iter().map(move |&pattern| (arm, pattern)));
+for (arm, pattern) in patterns {
+if let Pattern::Equal(value) = pattern {
                 self.refuse_arm_as_arithmetic(value)?;
             }
-            let Some((from, to)) = self.written_ends(arm.pattern) else {
+            let Some((from, to)) = self.written_ends(pattern) else {
                 continue;
             };
             // An `else` after arms that hold everything is only a precaution.
-            if arm.pattern != Pattern::Else && covered.holds_all(&(from..=to)) {
+            if pattern != Pattern::Else && covered.holds_all(&(from..=to)) {
                 let message = if from > to {
                     format!(
                         "this arm is never taken, since a range goes upward: write `{to}..{from}`"
                     )
-                } else {
-                    "this arm is never taken, since earlier arms hold all that it does; put it before them".to_owned()
+                } else if self.syntax[arm.patterns].len() > 1 {
+"this arm has a value that an earlier part of the `match` holds already".to_owned()
+} else {
+"this arm is never taken, since earlier arms hold all that it does; put it before them".to_owned()
                 };
                 return Err(ambiguous(arm.written, message));
             }
@@ -69,7 +72,7 @@ impl Review<'_> {
             } | Kind::Prefix(Prefix::Not, _)
         ) {
             format!(
-                "`{}` is a test, so this arm would hold only 1 or 0; give each value an arm of its own, as in `match(2d6, 7: 1, 11: 1, else: 0)`",
+                "`{}` is a test, so this arm would hold only 1 or 0; put `|` between the values, as in `match(2d6, 7 | 11: 1, else: 0)`",
                 self.quote(inner)
             )
         } else {

@@ -5,7 +5,7 @@ use dicevm_vm::Fallible;
 
 use super::Review;
 use crate::check::facts::NodeType;
-use crate::syntax::{Kind, NodeId};
+use crate::syntax::{BoundTo, Kind, NodeId};
 use crate::warnings::ambiguous;
 
 impl Review<'_> {
@@ -74,7 +74,7 @@ impl Review<'_> {
         let mut reads_state: Vec<bool> = Vec::with_capacity(self.syntax.size());
         for id in 0..=self.syntax.root() {
             reads_state.push(match self.syntax[id].kind {
-                Kind::Bound { like } => like.is_some(),
+                Kind::Bound(bound_to) => matches!(bound_to, BoundTo::Field(_)),
                 Kind::Name { value } => reads_state[value as usize],
                 _ => self
                     .syntax

@@ -105,8 +105,8 @@ impl Review<'_> {
                     add(right, left, compare == Compare::Equal);
                 }
                 Kind::Match { subject, arms } => {
-                    for arm in &self.syntax[arms] {
-                        if let Pattern::Equal(word) = arm.pattern {
+                    for &pattern in self.syntax[arms].iter().flat_map(|arm| &self.syntax[arm.patterns]) {
+if let Pattern::Equal(word) = pattern {
                             add(word, subject, true);
                         }
                     }

@@ -26,7 +26,7 @@ use super::interpreter::Interpreter;
 use super::interval::{Interval, UNBOUNDED};
 use super::work::WORK_PER_INSTRUCTION;
 use super::{Analysis, Horizon, LoopBounds};
-use crate::bytecode::blocks::Loop;
+use crate::bytecode::blocks::{Loop, LoopKind};
 
 /// What is known of the loops that may go on until they pass a limit.
 #[derive(Clone, Copy, Debug, Default)]
@@ -62,10 +62,9 @@ impl Interpreter<'_, '_> {
             let next = self
                 .in_state(going, |this| this.block(the_loop.next.clone()))
                 .cost;
-            is_open = self.charge_rounds(
-                next.plus(test, 1.0).plus(the_loop.cost.into(), 1.0),
-                most_rounds,
-            );
+            let round = next.plus(test, 1.0).plus(the_loop.cost.into(), 1.0);
+// Exact odds follow the rounds of the long run as they do those of an open loop.
+is_open = self.charge_rounds(round, most_rounds.filter(|_| the_loop.kind != LoopKind::Forever));
         }
         if let Some(bounds) = self.bounds.as_mut().filter(|_| !self.loops.is_searching) {
             let numbers_going = going.map_or(Vec::new(), |going| going.numbers().to_vec());
@@ -122,7 +121,8 @@ impl Interpreter<'_, '_> {
             limits.steps.checked_div(round.steps),
         ];
         match self.horizon {
-            Horizon::Possible => UNBOUNDED,
+_ if the_loop.kind == LoopKind::Forever => UNBOUNDED,
+Horizon::Possible => UNBOUNDED,
             Horizon::Practical | Horizon::Rarer(_) => allowed
                 .into_iter()
                 .flatten()
@@ -140,7 +140,8 @@ impl Interpreter<'_, '_> {
         }
         let open = self.found.open_loops.get_or_insert_default();
         open.dearest_round = open.dearest_round.max(round);
-        self.found.cost.bits = f64::INFINITY;
+        // Exact odds see for themselves how faint the states become.
+self.found.cost.bits += round.bits;
         true
     }
 

@@ -16,7 +16,7 @@ use super::growth::Growth;
 use super::state::AbstractState;
 use crate::analysis::interpreter::Interpreter;
 use crate::analysis::interval::{Interval, UNBOUNDED};
-use crate::bytecode::blocks::Loop;
+use crate::bytecode::blocks::{Loop, LoopKind};
 use crate::{Binary, Test};
 
 /// The work of an analysis past which no more goes on searches: a few milliseconds.
@@ -224,7 +224,8 @@ impl Search<'_, '_, '_> {
 
     /// Whether the test may give this answer in a state.
     fn may_give(&mut self, state: &AbstractState, holds: bool) -> bool {
-        if !self.has_work_left() {
+        // The long run may end in any state, and goes on from every one.
+if !self.has_work_left() || self.the_loop.kind == LoopKind::Forever {
             return true;
         }
         let test = self.the_loop.test.clone();

@@ -199,7 +199,7 @@ pub(in crate::exact) fn negative_binomial<'b, C: Chance>(
     counts.fill_from_peak(
         peak,
         ratio_to_next,
-        |hits, chance| chance_beyond(hits, chance) > budget.largest_cut,
+        |hits, chance| chance_beyond(hits, chance) > budget.largest_cut(),
         budget,
     )?;
     let tail = counts

@@ -40,7 +40,7 @@ pub(super) fn convolve<'b, C: Chance>(
     // Near an earlier cut the chances are too low anyway, and they would make every later sum slower.
     let mut tail = a.tail + b.tail;
     if tail > 0.0 {
-        tail += cut_longer_end(&mut chances, &mut first, budget.largest_cut);
+        tail += cut_longer_end(&mut chances, &mut first, budget.largest_cut());
     }
     Ok(Dist::dense(first, chances, tail, memory))
 }

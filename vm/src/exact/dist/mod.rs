@@ -191,6 +191,11 @@ impl<'b, C: Chance> Dist<'b, C> {
             .map(|(value, _)| value)
     }
 
+    /// Whether it is a fair die with two or more faces, from 1 up.
+    pub fn is_fair_from_one(&self) -> bool {
+        matches!(self, Self::Random(pmf) if pmf.first == 1 && pmf.tail == 0.0 && pmf.is_uniform_and_wider_than(1))
+    }
+
     /// Whether the two have the same chances, bit for bit.
     pub fn is_same(&self, other: &Self) -> bool {
         match (self, other) {

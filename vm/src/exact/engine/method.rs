@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use crate::bytecode::DiceTerm;
 use crate::bytecode::tree::ValueType;
 use crate::exact::walk::can_follow;
-use crate::{BlockOp, Code, Draw, Effect, Modifier, Op, PoolOp, Sides, Span, Step, Unique};
+use crate::{BlockOp, Code, Draw, Effect, LoopKind, Modifier, Op, PoolOp, Sides, Span, Step, Unique};
 
 /// What an expression needs beyond the distributions of its operands.
 #[derive(Clone, Copy, Default)]
@@ -32,6 +32,8 @@ pub(super) struct Methods {
     is_random: Vec<bool>,
     /// Indexed likewise: the roots whose first instruction is there, innermost first.
     roots: Vec<SmallVec<[usize; 2]>>,
+    /// For each instruction, and then for the end, how many of those before it draw dice.
+    draws_before: Vec<u32>,
     /// For each `Let` whose name a roll uses at most once, the `Load` that uses it.
     lone_loads: BTreeMap<usize, usize>,
 }
@@ -48,11 +50,11 @@ impl Methods {
             needs: vec![Needs::default(); len],
             is_random: vec![false; len],
             roots: vec![SmallVec::new(); len],
-            lone_loads: lone_loads(code),
-        };
+            draws_before: vec![0], lone_loads: lone_loads(code) };
         // An instruction that has blocks waits until they have been seen, so nothing recurses.
         let mut waiting = Vec::new();
         for at in 0..len {
+methods.draws_before.push(methods.draws_before[at] + u32::from(code.draws(code.ops[at])));
             if let Some(load) = methods.lone_load(at) {
                 methods.is_random[load] = methods.is_random[code.operand(at)];
             }
@@ -69,15 +71,8 @@ impl Methods {
     /// Chooses for the expression at `at`, whose operands and blocks have had their turn.
     fn choose(&mut self, code: &Code, at: usize) {
         let op = code.ops[at];
-        let draws = match op {
-            Op::RollTotal(_) | Op::RollPool(_) => true,
-            Op::Pool(PoolOp::Modify(modifier)) => {
-                code.modifiers[modifier as usize].properties().draws
-            }
-            Op::Pool(op) => op.draws(),
-            Op::Number(_) | Op::Record(_) | Op::Load { .. } | Op::Block(_) | Op::End(_) => false,
-        };
-        let has_random_operand = draws || code.operands(at).any(|operand| self.is_random[operand]);
+        let draws = code.draws(op);
+let has_random_operand = draws || code.operands(at).any(|operand| self.is_random[operand]);
         let mut needs = Needs {
             walk: lists_rolls(code, op) && has_random_operand && self.lone_load(at).is_none(),
             order: may_read_order(code, op),
@@ -112,6 +107,11 @@ impl Methods {
         self.is_random[at]
     }
 
+    /// Whether any of these instructions draws dice.
+    pub fn draws(&self, ops: std::ops::Range<usize>) -> bool {
+        self.draws_before[ops.end] > self.draws_before[ops.start]
+    }
+
     /// The roots whose instructions start at `start`, outermost first.
     pub fn roots_from(&self, start: usize) -> impl Iterator<Item = usize> {
         self.roots.get(start).into_iter().flatten().rev().copied()
@@ -129,12 +129,13 @@ pub fn odds_methods(code: &Code) -> Vec<(Span, &'static str)> {
     const ORDER: &str =
         "by trying every sequence of faces, wherever the order of its dice turns out to matter";
     const LOOP: &str = "state by state, because it is a loop";
-    let methods = Methods::of(code);
+    const TRIES: &str = "for one try, and divides by the chance that its tests hold";
+let methods = Methods::of(code);
     let mut parts = Vec::new();
     for at in 0..code.ops.len() {
         let span = code.sites[at].span;
-        if matches!(code.ops[at], Op::Block(BlockOp::Loop(_))) {
-            parts.push((span, LOOP));
+        if let Op::Block(BlockOp::Loop(index)) = code.ops[at] {
+parts.push((span, if code.loops[index as usize].kind == LoopKind::Retry { TRIES } else { LOOP }));
         }
         if methods
             .roots_from(code.extent(at).start)

@@ -8,7 +8,6 @@
 mod binding;
 mod blame;
 mod cache;
-mod chain;
 mod each;
 mod looping;
 pub(super) mod method;
@@ -17,16 +16,24 @@ mod roots;
 mod split;
 mod stacks;
 mod stand_ins;
+mod states;
 mod term;
 mod value;
 mod walking;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::ops::Range;
 
 use self::binding::Bindings;
 use self::cache::ResultCache;
+use self::looping::{LoopChain, LoopPlan};
 use self::method::Methods;
+use self::states::{PartOutcomes, PoolTable};
+use super::Findings;
+use super::pool::{Multiset, ValueCount};
+use super::record::{Row, row_of_pool};
+use crate::solved::LoopStart;
 use self::split::Split;
 use self::stacks::Stacks;
 use self::stand_ins::StandIns;
@@ -56,6 +63,7 @@ enum TotalOrPool {
 
 pub(super) struct Evaluator<'b, C> {
     code: &'b Code,
+    findings: &'b Findings,
     budget: &'b Budget,
     stacks: Stacks<'b, C>,
     bindings: Bindings<'b, C>,
@@ -68,6 +76,14 @@ pub(super) struct Evaluator<'b, C> {
     stand_ins: StandIns<'b, C>,
     /// Whether one roll may run the current instruction several times.
     is_repeated: bool,
+    pool_table: PoolTable<'b>,
+    part_outcomes: Vec<PartOutcomes<'b, C>>,
+    /// Indexes `part_outcomes` by a part's place, whether it is a whole expression, and whether it has stand-ins.
+    part_indexes: BTreeMap<(usize, bool, bool), usize>,
+    /// By the index of the loop.
+    loop_plans: BTreeMap<usize, Rc<LoopPlan>>,
+    /// Likewise: the chain of a loop's last run, with the values of the names that its moves depend on.
+    shared_chains: BTreeMap<usize, (Vec<i64>, LoopChain<'b, C>)>,
 }
 
 /// What the evaluator takes in one step.
@@ -81,9 +97,9 @@ enum WorkItem {
 }
 
 impl<'b, C: Chance> Evaluator<'b, C> {
-    pub fn new(code: &'b Code, budget: &'b Budget) -> Self {
+    pub fn new(code: &'b Code, findings: &'b Findings, budget: &'b Budget) -> Self {
         Self {
-            code,
+            code,findings,
             budget,
             stacks: Stacks::default(),
             bindings: Bindings::default(),
@@ -93,15 +109,35 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             open_roots: BTreeSet::new(),
             stand_ins: StandIns::none(),
             is_repeated: false,
+pool_table: PoolTable::new(budget), part_outcomes: Vec::new(), part_indexes: BTreeMap::new(), loop_plans: BTreeMap::new(), shared_chains: BTreeMap::new(),
         }
     }
 
-    /// The number or record that the program leaves.
-    pub fn result(mut self) -> Result<ValueDist<'b, C>, Halt> {
-        self.evaluate(0..self.code.ops.len())
-    }
+    /// The number or record of the expression at `root`, which reads no names.
+pub fn result(mut self, root: usize) -> Result<ValueDist<'b, C>, Halt> {
+let bound = self.code.names_bound_at(root);
+self.bind_blanks(std::iter::repeat_n(0, bound.numbers.into()), bound.pools.into())?;
+self.evaluate(self.code.extent(root))
+}
 
-    /// Runs a `block` as one case of the instruction that is running.
+/// The long-run state of a loop that a roll has come to.
+pub fn long_run_from(mut self, start: &LoopStart) -> Result<RecordDist<'b, C>, Halt> {
+let state = &self.code.loops[start.the_loop].state;
+let (outer_numbers, own_numbers) = start.numbers.split_at(state.numbers.start.into());
+self.bind_blanks(outer_numbers.iter().copied(), 0)?;
+let mut row = Row::from_slice(own_numbers);
+for (slot, pool) in (0..).zip(&start.pools) {
+let values: Multiset = pool.values.iter().map(|&value| ValueCount { value, count: 1 }).collect();
+if state.pools.contains(&slot) {
+row.extend(row_of_pool(&values));
+} else {
+self.push_bound_pool(GroupedPool { faces: pool.faces.clone(), ..GroupedPool::list(&values) }, &values)?;
+}
+}
+self.long_run(start.the_loop, RecordDist::just(row, self.budget)?)
+}
+
+/// Runs a `block` as one case of the instruction that is running.
     fn run(&mut self, block: Range<usize>) -> Result<(), Halt> {
         let splits_outside = self.splits.len();
         self.run_with_splits(block, splits_outside)
@@ -201,7 +237,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
                     self.unpack(&code.unpackings[index as usize], &code.body(at))?
                 }
                 BlockOp::For(index) => self.for_each(&code.fors[index as usize])?,
-                BlockOp::Loop(index) => self.follow_loop(&code.loops[index as usize])?,
+                BlockOp::Loop(index) => self.follow_loop(index as usize)?,
                 BlockOp::Let {
                     pool: true,
                     slot: _,

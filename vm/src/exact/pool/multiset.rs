@@ -9,7 +9,7 @@ use crate::exact::budget::{Budget, Reservation, price};
 use crate::exact::chance::Chance;
 
 /// How many dice show a value.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(in crate::exact) struct ValueCount {
     pub value: i64,
     pub count: u64,

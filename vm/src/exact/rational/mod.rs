@@ -316,6 +316,16 @@ impl Chance for Rational {
         Self::metered(|| Some(Self::new(BigUint::one(), self.as_scale()?.power(exponent)?)))
     }
 
+    fn reduced(&self) -> Self {
+        if !matches!(self, Self::Scaled(_)) {
+            return self.clone();
+        }
+        Self::metered(|| {
+            let (numerator, denominator) = self.lowest_terms()?;
+            Some(Self::new(numerator, CommonDenominator::ONE.over(&CommonDenominator::of(&denominator)?)?))
+        })
+    }
+
     fn complement(&self) -> Self {
         Self::metered(|| {
             let unit = self.parts().1.common(&CommonDenominator::ONE)?;

@@ -165,8 +165,11 @@ impl<C: Chance> Draws<'_, '_, C> {
         if placed == self.enough {
             return Ok(vec![(placed, C::ONE)]);
         }
-        let mut showing = CountChances::default();
-        let unplaced = self.source.size - placed;
+        if !self.source.dice_with_face.is_empty() {
+return self.of_mixed_sizes(placed, budget);
+}
+let mut showing = CountChances::default();
+let unplaced = self.source.size - placed;
         match &self.source.deck {
             Some(deck) => {
                 let [above, through, all] =
@@ -183,6 +186,27 @@ impl<C: Chance> Draws<'_, '_, C> {
             }
         }
         Ok(counts)
+    }
+
+    /// The same for dice of several sizes, which take one binomial for each stretch of faces that the same dice have.
+    fn of_mixed_sizes(&self, placed: u64, budget: &Budget) -> Fallible<Vec<(u64, C)>> {
+        budget.charge(self.faces.len(), 1)?;
+        let mut counts = BTreeMap::from([(placed, C::ONE)]);
+        let mut faces_left = (self.source.faces.len() - self.faces.start) as u64;
+        let mut showing = CountChances::default();
+        for stretch in self.source.dice_with_face[self.faces.clone()].chunk_by(u64::eq) {
+            let hit = C::ratio(stretch.len() as u64, faces_left);
+            let miss = C::ratio(faces_left - stretch.len() as u64, faces_left);
+            faces_left -= stretch.len() as u64;
+            for (placed, chance) in std::mem::take(&mut counts) {
+                showing.set_binomial(stretch[0] - placed, &hit, &miss, budget)?;
+                budget.charge(stretch[0] - placed + 1, price::ROW)?;
+                for (shown, share) in showing.outcomes() {
+                    counts.entry(self.enough.min(placed + shown)).or_default().add(&chance.times(&share));
+                }
+            }
+        }
+        Ok(counts.into_iter().collect())
     }
 }
 

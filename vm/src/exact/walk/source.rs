@@ -15,6 +15,9 @@ pub(in crate::exact) struct DiceSource {
     pub faces: Vec<i64>,
     /// For cards: how many of the deck's show the highest 0, 1, 2… faces, up to all of them.
     pub deck: Option<Vec<u64>>,
+    /// For fair dice of several sizes that have the same lowest face: how many of them have each face. It is empty
+    /// for others. Once a d12 is known to show 10 or less it is a d10, so such dice can share one count.
+    pub dice_with_face: Vec<u64>,
 }
 
 impl DiceSource {
@@ -29,8 +32,7 @@ impl DiceSource {
         Self {
             size,
             faces,
-            deck: Some(deck),
-        }
+            deck: Some(deck), dice_with_face: Vec::new() }
     }
 
     /// How many of the dice can show one of these `faces`, given by their places.
@@ -43,7 +45,7 @@ impl DiceSource {
             }
             None if faces.is_empty() => (0, 0),
             None if faces.len() == self.faces.len() => (self.size, self.size),
-            None => (0, self.size),
+            None => (0, self.dice_with_face.get(faces.end - 1).copied().unwrap_or(self.size)),
         };
         WireBounds {
             low: fewest as i64,

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::constants::constant_pools;
 use super::{Orderings, Register, RegisterCode, Step, Target, WrappingRun};
-use crate::bytecode::blocks::{Loop, Slots};
+use crate::bytecode::blocks::{Loop, LoopKind, Slots};
 use crate::bytecode::tree::ValueType;
 use crate::random::Packing;
 use crate::scalar::kernel::Kernel;
@@ -325,8 +325,12 @@ impl Lowering<'_> {
             BlockOp::Unpack(index) => self.bind(&code.unpackings[index as usize]),
             BlockOp::Loop(index) => {
                 let the_loop = &code.loops[index as usize];
-                self.bind(&the_loop.state);
-                self.copy(the_loop.rounds.into(), Operand::Constant(0));
+                if the_loop.kind == LoopKind::Forever {
+self.bytecode(the_loop.state.numbers.len(), 0);
+} else {
+self.bind(&the_loop.state);
+self.copy(the_loop.rounds.into(), Operand::Constant(0));
+}
                 self.target(the_loop.test.start);
             }
             BlockOp::Repeat { pool: false, steps } => {

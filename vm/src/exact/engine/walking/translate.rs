@@ -100,6 +100,8 @@ pub(super) struct Translator<'a, 'b, C> {
     pub pools: Vec<Option<Rc<SymbolicPool>>>,
     /// It is false inside a block that repeats, since one source cannot stand for dice that are fresh each time.
     pub may_add_sources: bool,
+    /// Whether some rolls skip this instruction.
+    pub is_in_branch: bool,
     depth: usize,
     /// About how many instructions one roll runs, and what share of the rolls run this one.
     /// They estimate what listing the rolls would cost, which is all the work that the walk may take.
@@ -122,7 +124,8 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
             numbers: Vec::new(),
             pools: Vec::new(),
             may_add_sources: true,
-            depth: 0,
+            is_in_branch: false,
+depth: 0,
             steps_of_a_roll: 0.0,
             share_of_rolls: 1.0,
             evaluator,
