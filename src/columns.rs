@@ -67,9 +67,11 @@ impl Column {
     fn push(&mut self, value: Outcome) {
         match value {
             Outcome::Number(number) => self.numbers.push(number),
-            Outcome::Fraction(_) | Outcome::Word(_) | Outcome::List(_) | Outcome::Words(_) | Outcome::Record(_) => {
-                self.outcomes.push(value)
-            }
+            Outcome::Fraction(_)
+            | Outcome::Word(_)
+            | Outcome::List(_)
+            | Outcome::Words(_)
+            | Outcome::Record(_) => self.outcomes.push(value),
         }
     }
 }

@@ -89,7 +89,7 @@ impl Program {
             totals: as_fractions(odds.outcomes),
             rows: odds.rows.map(as_fractions),
             common_denominator: odds.common_denominator,
-given: odds.given.map(Fraction::of_lowest_terms),
+            given: odds.given.map(Fraction::of_lowest_terms),
             work: odds.work,
         })
     }
@@ -249,7 +249,10 @@ impl Fractions {
         Self {
             program: self.program.clone(),
             totals,
-            rows: None, common_denominator, given: self.given.clone(), work: 0,
+            rows: None,
+            common_denominator,
+            given: self.given.clone(),
+            work: 0,
         }
     }
 }

@@ -69,16 +69,17 @@ impl Outcome {
                 Ok(*values == highest_first)
             }
             (Self::Words(words), Self::Words(wanted)) => {
-let sorted = |words: &[String]| {
-let mut words: Vec<_> = words.iter().map(|word| word.to_ascii_lowercase()).collect();
-words.sort_unstable();
-words
-};
-Ok(sorted(words) == sorted(wanted))
-}
-// An empty list does not say what it would hold.
-(Self::Words(words), Self::List(wanted)) if wanted.is_empty() => Ok(words.is_empty()),
-(Self::Record(fields), Self::Record(wanted)) => {
+                let sorted = |words: &[String]| {
+                    let mut words: Vec<_> =
+                        words.iter().map(|word| word.to_ascii_lowercase()).collect();
+                    words.sort_unstable();
+                    words
+                };
+                Ok(sorted(words) == sorted(wanted))
+            }
+            // An empty list does not say what it would hold.
+            (Self::Words(words), Self::List(wanted)) if wanted.is_empty() => Ok(words.is_empty()),
+            (Self::Record(fields), Self::Record(wanted)) => {
                 wanted.iter().try_fold(true, |so_far, (name, value)| {
                     let Some(field) = self.field(&name.to_lowercase()) else {
                         let names: Vec<_> = fields.iter().map(|(name, _)| name.as_str()).collect();
@@ -99,7 +100,7 @@ Ok(sorted(words) == sorted(wanted))
     fn words(&self) -> Vec<&str> {
         match self {
             Self::Word(word) => vec![word],
-Self::Words(words) => words.iter().map(String::as_str).collect(),
+            Self::Words(words) => words.iter().map(String::as_str).collect(),
             Self::Record(fields) => fields.iter().flat_map(|(_, value)| value.words()).collect(),
             Self::Number(_) | Self::Fraction(_) | Self::List(_) => Vec::new(),
         }
@@ -191,7 +192,9 @@ impl Program {
     pub(crate) fn list_outcome(&self, shape: NodeType, mut values: Vec<i64>) -> Outcome {
         values.sort_unstable();
         if shape == NodeType::Words {
-            let words = values.into_iter().filter_map(|number| self.syntax().vocabulary.word(number));
+            let words = values
+                .into_iter()
+                .filter_map(|number| self.syntax().vocabulary.word(number));
             return Outcome::Words(words.map(str::to_owned).collect());
         }
         values.reverse();
@@ -242,10 +245,13 @@ impl fmt::Display for Outcome {
             Self::Fraction(total) => total.to_string(),
             Self::Word(word) => format!("\"{}\"", printable(word)),
             Self::List(values) => format!("{values:?}"),
-Self::Words(words) => {
-let words: Vec<_> = words.iter().map(|word| format!("\"{}\"", printable(word))).collect();
-format!("[{}]", words.join(", "))
-}
+            Self::Words(words) => {
+                let words: Vec<_> = words
+                    .iter()
+                    .map(|word| format!("\"{}\"", printable(word)))
+                    .collect();
+                format!("[{}]", words.join(", "))
+            }
             Self::Record(fields) => {
                 let fields: Vec<_> = fields
                     .iter()
@@ -264,7 +270,7 @@ impl Serialize for Outcome {
             Self::Fraction(total) => total.serialize(serializer),
             Self::Word(word) => word.serialize(serializer),
             Self::List(values) => values.serialize(serializer),
-Self::Words(words) => words.serialize(serializer),
+            Self::Words(words) => words.serialize(serializer),
             Self::Record(fields) => {
                 serializer.collect_map(fields.iter().map(|(name, value)| (name, value)))
             }

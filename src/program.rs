@@ -293,9 +293,12 @@ impl Program {
 
     #[cold]
     pub(crate) fn error(&self, mut problem: Problem) -> Error {
-if self.code().has_condition() && problem.kind() == ErrorKind::Limit && !problem.message().contains("odds") {
-problem = problem.reworded(|limit| format!("{limit}; if the test of `given` is too rare to roll, `dist` can still work out its odds"));
-}
+        if self.code().has_condition()
+            && problem.kind() == ErrorKind::Limit
+            && !problem.message().contains("odds")
+        {
+            problem = problem.reworded(|limit| format!("{limit}; if the test of `given` is too rare to roll, `dist` can still work out its odds"));
+        }
         Error::new(problem, self.source(), &self.0.map)
     }
 }

@@ -24,15 +24,16 @@ pub(crate) enum ResultShape {
 }
 
 impl FieldKind {
-pub fn is_list(self) -> bool { matches!(self, Self::List | Self::Words) }
-
+    pub fn is_list(self) -> bool {
+        matches!(self, Self::List | Self::Words)
+    }
 
     fn of(value: &Outcome) -> Self {
         match value {
             Outcome::Number(_) | Outcome::Fraction(_) => Self::Number,
             Outcome::Word(_) => Self::Word,
             Outcome::List(_) => Self::List,
-Outcome::Words(_) => Self::Words,
+            Outcome::Words(_) => Self::Words,
             Outcome::Record(_) => unreachable!("no field is a record"),
         }
     }
@@ -96,9 +97,11 @@ impl Outcome {
     pub(crate) fn into_values(self) -> impl Iterator<Item = Outcome> {
         let (single, fields) = match self {
             Self::Record(fields) => (None, fields),
-            Self::Number(_) | Self::Fraction(_) | Self::Word(_) | Self::List(_) | Self::Words(_) => {
-                (Some(self), Vec::new())
-            }
+            Self::Number(_)
+            | Self::Fraction(_)
+            | Self::Word(_)
+            | Self::List(_)
+            | Self::Words(_) => (Some(self), Vec::new()),
         };
         single
             .into_iter()

@@ -64,7 +64,9 @@ pub fn real_average(syntax: &Syntax, facts: &TypeTable) -> Option<f64> {
             | Kind::Bound { .. }
             | Kind::For { .. }
             | Kind::Loop { .. }
-            | Kind::Match { .. } | Kind::Given { .. } | Kind::Copies { .. }
+            | Kind::Match { .. }
+            | Kind::Given { .. }
+            | Kind::Copies { .. }
             | Kind::Let { .. } => return None,
         });
     }

@@ -62,7 +62,8 @@ fn pools_read_by(expr: &Expr) -> [Option<ExprId>; 2] {
         | Expr::List(_)
         | Expr::Range(..)
         | Expr::Expect { .. }
-        | Expr::If { .. } | Expr::Given { .. }
+        | Expr::If { .. }
+        | Expr::Given { .. }
         | Expr::Let { .. }
         | Expr::Load { .. }
         | Expr::Bound(_)
@@ -81,7 +82,8 @@ fn passed_on_by(expr: &Expr) -> [Option<ExprId>; 2] {
         Expr::Negated(same)
         | Expr::Let { body: same, .. }
         | Expr::Unpack { body: same, .. }
-        | Expr::Given { value: same, .. } | Expr::Load { value: same } => [Some(same), None],
+        | Expr::Given { value: same, .. }
+        | Expr::Load { value: same } => [Some(same), None],
         Expr::Loop(ref rounds) => [Some(rounds.result), None],
         Expr::If {
             then, otherwise, ..

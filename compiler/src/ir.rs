@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 use std::ops::Index;
 
 use dicevm_vm::{
-    Binary, Compare, Faces, Fallible, LoopKind, Name, Numbering, Problem, Regroup, RoundCost, Site, Span, Step,
-    Unary,
+    Binary, Compare, Faces, Fallible, LoopKind, Name, Numbering, Problem, Regroup, RoundCost, Site,
+    Span, Step, Unary,
 };
 use smallvec::SmallVec;
 
@@ -92,7 +92,10 @@ pub(crate) enum Expr {
         otherwise: ExprId,
     },
     /// `value`, among the rolls in which `test` holds. The checker replaces each with branches in a loop of tries.
-    Given { test: ExprId, value: ExprId },
+    Given {
+        test: ExprId,
+        value: ExprId,
+    },
     Let {
         value: ExprId,
         body: ExprId,
@@ -147,7 +150,7 @@ pub(crate) struct ForExpr {
 
 #[derive(Clone, Debug)]
 pub(crate) struct LoopExpr {
-pub kind: LoopKind,
+    pub kind: LoopKind,
     /// Of the state, which `start` and `next` give.
     pub holders: IdRange<ExprId>,
     /// The holder of the number of rounds.
@@ -255,7 +258,8 @@ impl Ir {
             Expr::If { .. } => Type::Number,
             Expr::Let { body: same, .. }
             | Expr::Unpack { body: same, .. }
-            | Expr::Given { value: same, .. } | Expr::Load { value: same } => self[same].gives,
+            | Expr::Given { value: same, .. }
+            | Expr::Load { value: same } => self[same].gives,
         }
     }
 

@@ -229,9 +229,11 @@ pub(crate) fn keyword(text: &str) -> Option<&'static str> {
 /// The word at the start of `text`, if it is a keyword only after an operand. Elsewhere it may be a name.
 #[inline]
 pub(crate) fn joining_word(text: &str) -> Option<&'static str> {
-    ["where", "give", "given", "of", "while", "forever", "do", "def"]
-        .into_iter()
-        .find(|word| starts_with_word(text, word))
+    [
+        "where", "give", "given", "of", "while", "forever", "do", "def",
+    ]
+    .into_iter()
+    .find(|word| starts_with_word(text, word))
 }
 
 /// Whether `text` starts with `d`, `u` or `w` and then sides.

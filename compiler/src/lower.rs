@@ -323,7 +323,7 @@ impl<'a> Lowering<'a> {
                 site,
             ),
             Expr::Bound(_) => unreachable!("a holder is only loaded"),
-Expr::Given { .. } => unreachable!("the checker has replaced it"),
+            Expr::Given { .. } => unreachable!("the checker has replaced it"),
             Expr::Record { holders, items } => {
                 self.tasks.push(Task::Record(holders, site));
                 for (&holder, &item) in ir[holders].iter().zip(&ir[items]).rev() {
@@ -502,27 +502,40 @@ Expr::Given { .. } => unreachable!("the checker has replaced it"),
     }
 
     /// Notes that the `block` binds a `value` to this `slot`.
-fn bind(&mut self, block: &OpenBlock, value: ExprId, slot: u16) {
-self.slots[value.index()] = slot;
-if let Some(name) = self.ir.names.get(&value) {
-self.code.name_slot(block, self.held(value) == Type::Pool, slot, name.clone());
-}
-}
+    fn bind(&mut self, block: &OpenBlock, value: ExprId, slot: u16) {
+        self.slots[value.index()] = slot;
+        if let Some(name) = self.ir.names.get(&value) {
+            self.code
+                .name_slot(block, self.held(value) == Type::Pool, slot, name.clone());
+        }
+    }
 
-fn share_out(&mut self, block: &OpenBlock, holders: IdRange<ExprId>, Slots { mut numbers, mut pools }: Slots) {
-for &holder in &self.ir[holders] {
-let slots = if self.held(holder) == Type::Pool { &mut pools } else { &mut numbers };
-self.bind(block, holder, slots.next().expect("each field has a slot"));
-}
-}
+    fn share_out(
+        &mut self,
+        block: &OpenBlock,
+        holders: IdRange<ExprId>,
+        Slots {
+            mut numbers,
+            mut pools,
+        }: Slots,
+    ) {
+        for &holder in &self.ir[holders] {
+            let slots = if self.held(holder) == Type::Pool {
+                &mut pools
+            } else {
+                &mut numbers
+            };
+            self.bind(block, holder, slots.next().expect("each field has a slot"));
+        }
+    }
 
-fn open(&mut self, opener: Opener, site: Site) -> Fallible<OpenBlock> {
+    fn open(&mut self, opener: Opener, site: Site) -> Fallible<OpenBlock> {
         match opener {
             Opener::If => self.code.open_if(site),
             Opener::Let { value } => {
                 let (block, slot) = self.code.open_let(self.held(value) == Type::Pool, site)?;
                 self.bind(&block, value, slot);
-Ok(block)
+                Ok(block)
             }
             Opener::Unpack { holders } => {
                 let (block, slots) = self.code.open_unpack(self.fields(holders), site)?;
@@ -535,8 +548,12 @@ Ok(block)
                 Ok(block)
             }
             Opener::Loop(the_loop) => {
-                let (block, state, rounds) =
-                    self.code.open_loop(the_loop.kind, self.fields(the_loop.holders), the_loop.cost, site)?;
+                let (block, state, rounds) = self.code.open_loop(
+                    the_loop.kind,
+                    self.fields(the_loop.holders),
+                    the_loop.cost,
+                    site,
+                )?;
                 self.share_out(&block, the_loop.holders, state);
                 self.bind(&block, the_loop.rounds, rounds);
                 Ok(block)

@@ -109,7 +109,9 @@ impl Distribution {
             Odds {
                 outcomes,
                 rows: None,
-                tail: 0.0, given: None, is_complete: true,
+                tail: 0.0,
+                given: None,
+                is_complete: true,
                 work: 0,
             },
         ))
@@ -380,7 +382,9 @@ impl Distribution {
             let budget = program.limits().odds_work - self.odds.work;
             let mut work_left = budget;
             let bounds = Bounds::of(program, &mut work_left, || Some(&self.odds));
-            let weight = dicevm_vm::tail_weight(program.code(), &self.odds,
+            let weight = dicevm_vm::tail_weight(
+                program.code(),
+                &self.odds,
                 self.key_at(50.0),
                 &mut work_left,
             );
@@ -510,7 +514,9 @@ impl Distribution {
         let odds = Odds {
             outcomes: pmf,
             rows: None,
-            tail: self.tail(), given: self.given(), is_complete: self.is_complete(),
+            tail: self.tail(),
+            given: self.given(),
+            is_complete: self.is_complete(),
             work: 0,
         };
         let part = Self::new(program, odds);

@@ -392,7 +392,9 @@ fn value_field(value: Outcome) -> CsvField {
         Outcome::Number(number) => CsvField::Total(number.into()),
         Outcome::Fraction(total) => CsvField::Total(total),
         Outcome::Word(word) => CsvField::Text(word),
-        Outcome::List(_) | Outcome::Words(_) | Outcome::Record(_) => CsvField::Text(value.to_string()),
+        Outcome::List(_) | Outcome::Words(_) | Outcome::Record(_) => {
+            CsvField::Text(value.to_string())
+        }
     }
 }
 

@@ -47,9 +47,12 @@ struct OddsJson<'a> {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum MethodJson<'a> {
-    Exact { range_exact: bool, tail: f64,
-#[serde(skip_serializing_if = "Option::is_none")]
-given: Option<f64>, pmf: Each<'a>,
+    Exact {
+        range_exact: bool,
+        tail: f64,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        given: Option<f64>,
+        pmf: Each<'a>,
     },
     Simulated {
         count: u64,
@@ -260,7 +263,9 @@ fn odds(series: &Series) -> OddsJson<'_> {
     let method = match &series.source {
         SeriesSource::Exact(odds) => MethodJson::Exact {
             range_exact: odds.bounds().exact,
-            tail: odds.tail(), given: odds.given(), pmf: Each::Total(series),
+            tail: odds.tail(),
+            given: odds.given(),
+            pmf: Each::Total(series),
         },
         SeriesSource::Simulated(run) => MethodJson::Simulated {
             count: run.count(),

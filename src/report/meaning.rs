@@ -74,7 +74,8 @@ fn meanings<'a>(program: &'a Program, id: NodeId, known: &[Meanings<'a>]) -> Mea
         Kind::Parentheses(inner)
         | Kind::Name { value: inner }
         | Kind::Let { body: inner, .. }
-        | Kind::Hoisted { body: inner, .. } | Kind::Given { value: inner, .. }
+        | Kind::Hoisted { body: inner, .. }
+        | Kind::Given { value: inner, .. }
         | Kind::Use { body: inner, .. }
         | Kind::Loop {
             result: Some(inner),
@@ -138,9 +139,13 @@ fn rising_words(program: &Program, subject: NodeId, arms: &[Arm]) -> Option<Vec<
     let mut covered = lowest_total(program, subject).map(|lowest| lowest.saturating_sub(1));
     let mut highest = None;
     let mut words = Vec::new();
-    let patterns = arms.iter().flat_map(|arm| program.syntax()[arm.patterns].iter().map(move |&pattern| (arm, pattern)));
-for (arm, pattern) in patterns {
-let (low, high) = match pattern {
+    let patterns = arms.iter().flat_map(|arm| {
+        program.syntax()[arm.patterns]
+            .iter()
+            .map(move |&pattern| (arm, pattern))
+    });
+    for (arm, pattern) in patterns {
+        let (low, high) = match pattern {
             Pattern::Equal(value) => (facts[value].value?, facts[value].value?),
             Pattern::Between(from, to) => (end_of(from, i64::MIN)?, end_of(to, i64::MAX)?),
             Pattern::Else => (i64::MIN, i64::MAX),

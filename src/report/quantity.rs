@@ -102,10 +102,7 @@ impl Report {
             let field = group.field.map(|name| self.questions.label(name));
             if !group.has_words() {
                 let mean = self.questions.label("mean");
-                let name = match (
-                    field,
-                    group.members[0].shape.is_list(),
-                ) {
+                let name = match (field, group.members[0].shape.is_list()) {
                     (None, false) => mean.to_owned(),
                     (None, true) => format!("{mean} total"),
                     (Some(field), false) => format!("{mean} {field}"),

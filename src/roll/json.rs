@@ -13,8 +13,8 @@ struct RollFields<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     outcome: Option<Outcome>,
     text: String,
-#[serde(skip_serializing_if = "Option::is_none")]
-tries: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tries: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     values: Option<Vec<i64>>,
     terms: Vec<TermFields<'a>>,
@@ -69,7 +69,7 @@ impl Serialize for Roll {
             value: self.true_total().whole().is_none().then(|| self.value()),
             outcome: (!program.has_plain_total()).then(|| self.outcome()),
             text: self.text(),
-tries: program.code().has_condition().then(|| self.tries()),
+            tries: program.code().has_condition().then(|| self.tries()),
             values: self.values(),
             terms: term_fields.collect(),
             comment: program.comment(),

@@ -287,7 +287,8 @@ impl<'a, 'results> Parts<'a, 'results> {
             Kind::Parentheses(_)
             | Kind::Prefix(Prefix::Plus, _)
             | Kind::Total { .. }
-            | Kind::Hoisted { .. } | Kind::Given { .. }
+            | Kind::Hoisted { .. }
+            | Kind::Given { .. }
             | Kind::Let { .. }
             | Kind::Use { .. }
             | Kind::Call(Function::Floor | Function::Ceil | Function::Round | Function::Trunc, _) => {

@@ -35,7 +35,11 @@ pub(super) fn is_fixed(syntax: &Syntax) -> bool {
     (0..=syntax.root()).all(|node| match syntax[node].kind {
         Kind::Infix { operator, .. } => !matches!(operator, Infix::And | Infix::Or),
         Kind::Call(function, _) => function != Function::Repeat,
-        Kind::If { .. } | Kind::For { .. } | Kind::Loop { .. } | Kind::Match { .. } | Kind::Given { .. } => false,
+        Kind::If { .. }
+        | Kind::For { .. }
+        | Kind::Loop { .. }
+        | Kind::Match { .. }
+        | Kind::Given { .. } => false,
         Kind::Group { .. } | Kind::Word(_) | Kind::Record(_) | Kind::Use { .. } => false,
         Kind::Number(_)
         | Kind::Decimal { .. }
@@ -46,7 +50,8 @@ pub(super) fn is_fixed(syntax: &Syntax) -> bool {
             true
         }
         Kind::Prefix(..)
-        | Kind::List(_) | Kind::Copies { .. }
+        | Kind::List(_)
+        | Kind::Copies { .. }
         | Kind::Let { .. }
         | Kind::Hoisted { .. }
         | Kind::Field { .. } => true,

@@ -34,7 +34,7 @@ pub(super) fn results(program: &Program, record: &TraceLog) -> NodeResults {
             terms: SmallVec::new(),
             dice: SmallVec::from_slice(record.entries()),
             fields: Vec::new(),
-tries: super::tries(program, record),
+            tries: super::tries(program, record),
         },
     };
     while let Some(visit) = matcher.visits.pop() {
@@ -242,7 +242,9 @@ impl Matcher<'_> {
             | Kind::Let { .. }
             | Kind::Hoisted { .. }
             | Kind::Record(_)
-            | Kind::Field { .. } | Kind::Given { .. } | Kind::Copies { .. }
+            | Kind::Field { .. }
+            | Kind::Given { .. }
+            | Kind::Copies { .. }
             | Kind::Use { .. } => {
                 self.visits.extend(
                     self.syntax
@@ -337,7 +339,10 @@ impl Matcher<'_> {
             self.share_out_ranked_dice(node, self.syntax[members][0]);
         }
         if matches!(kind, Kind::Dice { .. })
-            && matches!(self.facts[node].shape, NodeType::Word | NodeType::Words | NodeType::Record(_))
+            && matches!(
+                self.facts[node].shape,
+                NodeType::Word | NodeType::Words | NodeType::Record(_)
+            )
         {
             self.take_places(node);
         }
@@ -446,7 +451,8 @@ impl Matcher<'_> {
             | Kind::Match { .. }
             | Kind::Loop { .. }
             | Kind::Use { .. }
-            | Kind::Given { .. } | Kind::Call(Function::Each, _)
+            | Kind::Given { .. }
+            | Kind::Call(Function::Each, _)
             | Kind::Let { .. } => same(self.last_left),
             Kind::Infix {
                 operator: Infix::Join,
@@ -473,7 +479,8 @@ impl Matcher<'_> {
             | Kind::Record(_)
             | Kind::Field { .. }
             | Kind::Bound { .. }
-            | Kind::For { .. } | Kind::Copies { .. }
+            | Kind::For { .. }
+            | Kind::Copies { .. }
             | Kind::Call(..) => self.noted(node),
         }
     }

@@ -100,8 +100,8 @@ impl Node {
             Kind::Match { .. } => NodeKind::Match,
             Kind::Loop { .. } => NodeKind::Loop,
             Kind::Use { .. } => NodeKind::Call,
-Kind::Given { .. } => NodeKind::Given,
-Kind::Copies { .. } => NodeKind::Copies,
+            Kind::Given { .. } => NodeKind::Given,
+            Kind::Copies { .. } => NodeKind::Copies,
             Kind::Parentheses(_) | Kind::Prefix(Prefix::Plus, _) | Kind::Hoisted { .. } => {
                 unreachable!("nodes are unwrapped")
             }

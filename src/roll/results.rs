@@ -187,7 +187,9 @@ impl NodeResults {
             NodeType::Number | NodeType::Pool | NodeType::Scored | NodeType::Word => {
                 Some(self.program.single_outcome(shape, self[id].total?))
             }
-            NodeType::Shown | NodeType::Words => Some(self.program.list_outcome(shape, self.elements(id)?)),
+            NodeType::Shown | NodeType::Words => {
+                Some(self.program.list_outcome(shape, self.elements(id)?))
+            }
             NodeType::Record(_) => {
                 while let ResultLink::Same(same) = self[id].link {
                     id = same;
@@ -207,7 +209,13 @@ impl NodeResults {
     /// A pool whose elements were held is shown as a list, since they are what matters of it.
     fn field_outcome(&self, field: &ShownField) -> Option<(String, Outcome)> {
         let value = match &field.dice {
-            Some(dice) => self.program.list_outcome(field.shape, self.dice(dice.clone()).iter().map(|die| die.value).collect()),
+            Some(dice) => self.program.list_outcome(
+                field.shape,
+                self.dice(dice.clone())
+                    .iter()
+                    .map(|die| die.value)
+                    .collect(),
+            ),
             None => self.program.single_outcome(field.shape, field.total?),
         };
         Some((
@@ -222,7 +230,8 @@ impl NodeResults {
 
     /// The [`elements`](Self::elements) of a result, unless they are words.
     pub fn numbers(&self, id: ResultId) -> Option<Vec<i64>> {
-        self.elements(id).filter(|_| self.program.facts()[self[id].node].shape != NodeType::Words)
+        self.elements(id)
+            .filter(|_| self.program.facts()[self[id].node].shape != NodeType::Words)
     }
 
     /// The kept elements of a result that is a pool, unless only its total was held.
@@ -237,8 +246,12 @@ impl NodeResults {
         }
         let syntax = self.program.syntax();
         let facts = self.program.facts();
-        let is_pool =
-            |id: ResultId| matches!(facts[self[id].node].shape, NodeType::Pool | NodeType::Shown | NodeType::Words);
+        let is_pool = |id: ResultId| {
+            matches!(
+                facts[self[id].node].shape,
+                NodeType::Pool | NodeType::Shown | NodeType::Words
+            )
+        };
         if !is_pool(id) {
             return None;
         }
@@ -308,4 +321,3 @@ impl NodeResults {
         Some(elements)
     }
 }
-

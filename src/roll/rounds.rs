@@ -90,10 +90,17 @@ impl TextWriter<'_> {
                         .term(reached)
                         .filter(|_| matches!(kind, Kind::Call(..)));
                     shown.push(match cards {
-Some(_) if matches!(results.program.facts()[result.node].shape, NodeType::Word | NodeType::Words) => TextPart::Value(id),
-Some(cards) => TextPart::Dice(cards),
-None => TextPart::Node(reached),
-});
+                        Some(_)
+                            if matches!(
+                                results.program.facts()[result.node].shape,
+                                NodeType::Word | NodeType::Words
+                            ) =>
+                        {
+                            TextPart::Value(id)
+                        }
+                        Some(cards) => TextPart::Dice(cards),
+                        None => TextPart::Node(reached),
+                    });
                 }
                 id = if is_whole { result.end } else { id + 1 };
             }
@@ -180,8 +187,17 @@ None => TextPart::Node(reached),
     }
 
     pub(super) fn plan_loop(&mut self, id: ResultId) {
-let results = self.results;
-let Kind::Loop { test, next, result: gives, is_forever, .. } = results.program.syntax()[results[id].node].kind else { unreachable!("it is a `loop`") };
+        let results = self.results;
+        let Kind::Loop {
+            test,
+            next,
+            result: gives,
+            is_forever,
+            ..
+        } = results.program.syntax()[results[id].node].kind
+        else {
+            unreachable!("it is a `loop`")
+        };
         let mut rounds = self.rounds(id, Some(test), next);
         let start = id + 1;
         let last_test = rounds.pop().and_then(|round| round.test);
@@ -189,12 +205,13 @@ let Kind::Loop { test, next, result: gives, is_forever, .. } = results.program.s
         self.plan_dice_in([start], " → ");
         self.parts.push(TextPart::State(start));
         if is_forever {
-self.parts.push(TextPart::Text("; forever"));
-}
-if is_forever && gives.is_none() {
-self.parts.extend([TextPart::Text(" → "), TextPart::State(id)]);
-}
-if !rounds.is_empty() {
+            self.parts.push(TextPart::Text("; forever"));
+        }
+        if is_forever && gives.is_none() {
+            self.parts
+                .extend([TextPart::Text(" → "), TextPart::State(id)]);
+        }
+        if !rounds.is_empty() {
             self.parts.push(TextPart::Text("; "));
         }
         self.shortened(&rounds, "; ", |writer, round| {

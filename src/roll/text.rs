@@ -160,14 +160,14 @@ impl<'a> TextWriter<'a> {
                 self.text(&outcome.to_string())
             }
             Outcome::Word(word) => self.word(word),
-Outcome::Words(words) => {
-self.text("[");
-for (index, word) in words.iter().enumerate() {
-self.text(if index > 0 { ", " } else { "" });
-self.word(word);
-}
-self.text("]");
-}
+            Outcome::Words(words) => {
+                self.text("[");
+                for (index, word) in words.iter().enumerate() {
+                    self.text(if index > 0 { ", " } else { "" });
+                    self.word(word);
+                }
+                self.text("]");
+            }
             Outcome::Record(fields) => {
                 self.text("(");
                 self.fields(fields);
@@ -189,17 +189,22 @@ self.text("]");
         let program = &self.results.program;
         if let Some(term) = results.term(reached) {
             return match (program.facts()[reached.node].shape, reached.result) {
-                (NodeType::Word | NodeType::Words, Some(id)) if matches!(program.syntax()[reached.node].kind, Kind::Call(..)) => {
-self.separated("deal(", &results.operands(reached), ",", " → ");
-self.parts.extend([TextPart::Value(id), TextPart::Text(")")]);
-}
-(NodeType::Word | NodeType::Words | NodeType::Record(_), Some(id)) => self.parts.extend([
-                    TextPart::Text("("),
-                    TextPart::Dice(term),
-                    TextPart::Text(" → "),
-                    TextPart::State(id),
-                    TextPart::Text(")"),
-                ]),
+                (NodeType::Word | NodeType::Words, Some(id))
+                    if matches!(program.syntax()[reached.node].kind, Kind::Call(..)) =>
+                {
+                    self.separated("deal(", &results.operands(reached), ",", " → ");
+                    self.parts
+                        .extend([TextPart::Value(id), TextPart::Text(")")]);
+                }
+                (NodeType::Word | NodeType::Words | NodeType::Record(_), Some(id)) => {
+                    self.parts.extend([
+                        TextPart::Text("("),
+                        TextPart::Dice(term),
+                        TextPart::Text(" → "),
+                        TextPart::State(id),
+                        TextPart::Text(")"),
+                    ])
+                }
                 _ if matches!(
                     program.syntax()[reached.node].kind,
                     Kind::Call(Function::Deal, _)
@@ -301,8 +306,8 @@ self.parts.extend([TextPart::Value(id), TextPart::Text(")")]);
                 self.separated("", &operands[1..], " else ", "");
             }
             Kind::Given { .. } => self.separated("", &[operands[1], operands[0]], " given ", ""),
-Kind::Copies { .. } => self.separated("", &operands, " of ", ""),
-Kind::Let { name, .. } => {
+            Kind::Copies { .. } => self.separated("", &operands, " of ", ""),
+            Kind::Let { name, .. } => {
                 self.parts
                     .extend([TextPart::Text("let "), TextPart::Text(program.text(name))]);
                 self.separated("=", &operands, " in ", "");

@@ -192,7 +192,10 @@ fn bytes_of(outcome: &Outcome) -> usize {
             Outcome::Number(_) | Outcome::Fraction(_) => 0,
             Outcome::Word(word) => word.len(),
             Outcome::List(values) => BYTES_PER_ELEMENT * values.len(),
-Outcome::Words(words) => words.iter().map(|word| size_of::<String>() + word.len()).sum(),
+            Outcome::Words(words) => words
+                .iter()
+                .map(|word| size_of::<String>() + word.len())
+                .sum(),
             Outcome::Record(fields) => fields
                 .iter()
                 .map(|(name, value)| BYTES_PER_FIELD + name.len() + contents(value))

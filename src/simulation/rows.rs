@@ -35,11 +35,7 @@ impl RowCounter {
         let shape = ResultShape::of(program);
         let kinds: Vec<_> = shape.fields().map(|(_, kind)| kind).collect();
         // The total may stand before the first of them.
-        let mut column = first_list
-            - kinds
-                .iter()
-                .filter(|kind| !kind.is_list())
-                .count();
+        let mut column = first_list - kinds.iter().filter(|kind| !kind.is_list()).count();
         let field = |&kind: &FieldKind| {
             let own_values = usize::from(!kind.is_list());
             let values = RowTable::new(
@@ -159,10 +155,16 @@ impl RowCounter {
                         program.single_outcome(dicevm_compiler::NodeType::Word, value[0])
                     }
                     FieldKind::List => Outcome::List(value.to_vec()),
-FieldKind::Words => program.list_outcome(dicevm_compiler::NodeType::Words, value.to_vec()),
+                    FieldKind::Words => {
+                        program.list_outcome(dicevm_compiler::NodeType::Words, value.to_vec())
+                    }
                 };
                 // Only the first field's is used, and that fits.
-                let total = if *kind == FieldKind::Words { value.len() as i64 } else { value.iter().copied().fold(0, i64::wrapping_add) };
+                let total = if *kind == FieldKind::Words {
+                    value.len() as i64
+                } else {
+                    value.iter().copied().fold(0, i64::wrapping_add)
+                };
                 outcomes.add_to_field(index, total, outcome, rolls);
             }
         }

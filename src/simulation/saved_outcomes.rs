@@ -158,7 +158,7 @@ fn value(json: &RawValue, kind: FieldKind) -> Result<Outcome, &'static str> {
         FieldKind::Number => Outcome::Number(parse(json)?),
         FieldKind::Word => Outcome::Word(parse(json)?),
         FieldKind::Words => Outcome::Words(parse(json)?),
-FieldKind::List => {
+        FieldKind::List => {
             let values: Vec<i64> = parse(json)?;
             ensure(
                 values.is_sorted_by(|a, b| a >= b),
@@ -175,7 +175,7 @@ fn may_have_total(outcome: &Outcome, total: i64) -> bool {
         Some(Outcome::Number(number)) => total == *number,
         Some(Outcome::Word(_)) => total >= 0,
         Some(Outcome::Words(words)) => usize::try_from(total) == Ok(words.len()),
-Some(Outcome::List(values)) => {
+        Some(Outcome::List(values)) => {
             i128::from(total) == values.iter().copied().map(i128::from).sum::<i128>()
         }
         Some(Outcome::Fraction(_) | Outcome::Record(_)) => false,

@@ -49,8 +49,8 @@ pub use analysis::{Bound, has_open_loop, may_pass_limits, most_work, outer_bound
 #[cfg(feature = "batch")]
 pub use batch::{Batch, BatchKernels, RolledTotals};
 pub use bytecode::blocks::{Fields, Gather, LoopKind, RoundCost, Slots};
-pub use bytecode::names::Name;
 pub use bytecode::builder::{Builder, OpenBlock};
+pub use bytecode::names::Name;
 pub use bytecode::{BlockOp, Code, EndOp, Modifier, NumberOp, Op, PoolOp, Sides, Site};
 #[cfg(feature = "exact")]
 pub use exact::cancellation::CancelFlag;

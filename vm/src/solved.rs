@@ -44,7 +44,10 @@ impl LongRun {
             (so_far / whole * FACES as f64).round() as i64
         };
         let last_faces = states.iter().map(last_face).collect();
-        Self { rows: states.into_iter().map(|(row, _)| row).collect(), last_faces }
+        Self {
+            rows: states.into_iter().map(|(row, _)| row).collect(),
+            last_faces,
+        }
     }
 
     /// The die that draws a state.
@@ -76,24 +79,46 @@ pub(crate) struct Solved {
 
 impl Code {
     /// The long run of the loop with this `index`, given the slots of the `numbers` and `pools` as it starts.
-    pub(crate) fn long_run(&self, index: usize, numbers: &[i64], pools: &[Pool]) -> Fallible<Arc<LongRun>> {
+    pub(crate) fn long_run(
+        &self,
+        index: usize,
+        numbers: &[i64],
+        pools: &[Pool],
+    ) -> Fallible<Arc<LongRun>> {
         let start = self.loop_start(index, numbers, pools)?;
         let long_runs = &self.solved.get_or_init(Box::default).long_runs;
-        if let Some(known) = long_runs.read().unwrap_or_else(PoisonError::into_inner).by_start.get(&start) {
+        if let Some(known) = long_runs
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .by_start
+            .get(&start)
+        {
             return known.clone();
         }
         let mut long_runs = long_runs.write().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = long_runs.by_start.get(&start) {
             return known.clone();
         }
-        let limits = self.limits.with_odds_work(self.limits.odds_work.saturating_sub(long_runs.work_done));
-        let limits = limits.with_odds_memory(limits.odds_memory.saturating_sub(long_runs.bytes_held));
+        let limits = self
+            .limits
+            .with_odds_work(self.limits.odds_work.saturating_sub(long_runs.work_done));
+        let limits =
+            limits.with_odds_memory(limits.odds_memory.saturating_sub(long_runs.bytes_held));
         let solved = solve(self, &start, limits, &mut long_runs.work_done);
-        let words = solved.iter().flatten().map(|(row, _)| row.len() + 4).sum::<usize>() + start.words();
+        let words = solved
+            .iter()
+            .flatten()
+            .map(|(row, _)| row.len() + 4)
+            .sum::<usize>()
+            + start.words();
         long_runs.bytes_held += 8 * words as u64;
         let solved = solved.map(|states| Arc::new(LongRun::new(states)));
         // A refusal is kept too, or each roll would spend the budget again.
-        if !solved.as_ref().is_err_and(|problem| problem.kind() == ErrorKind::Cancelled) && long_runs.bytes_held <= self.limits.odds_memory {
+        if !solved
+            .as_ref()
+            .is_err_and(|problem| problem.kind() == ErrorKind::Cancelled)
+            && long_runs.bytes_held <= self.limits.odds_memory
+        {
             long_runs.by_start.insert(start, solved.clone());
         }
         solved
@@ -101,29 +126,58 @@ impl Code {
 
     fn loop_start(&self, index: usize, numbers: &[i64], pools: &[Pool]) -> Fallible<LoopStart> {
         let solved = self.solved.get_or_init(Box::default);
-        let names_read = solved.names_read.get_or_init(|| self.loops.iter().map(|it| self.free_slots(it.next.clone())).collect());
+        let names_read = solved.names_read.get_or_init(|| {
+            self.loops
+                .iter()
+                .map(|it| self.free_slots(it.next.clone()))
+                .collect()
+        });
         let read = &names_read[index];
         let state = &self.loops[index].state;
-        let number = |slot: u16| if state.numbers.contains(&slot) || read.numbers.contains(&slot) { numbers[usize::from(slot)] } else { 0 };
+        let number = |slot: u16| {
+            if state.numbers.contains(&slot) || read.numbers.contains(&slot) {
+                numbers[usize::from(slot)]
+            } else {
+                0
+            }
+        };
         let pool = |slot: u16| {
             if !state.pools.contains(&slot) && !read.pools.contains(&slot) {
                 return Ok(NamedPool::default());
             }
             let pool = &pools[usize::from(slot)];
-            if pool.dice.iter().any(|die| die.flags.intersects(Flags::SCORED | Flags::SUBTRACTED | Flags::NEGATED)) {
-                return Err(Problem::new(ErrorKind::Invalid, "a loop that goes on `forever` cannot read the dice of a pool that has a target; name their count"));
+            if pool.dice.iter().any(|die| {
+                die.flags
+                    .intersects(Flags::SCORED | Flags::SUBTRACTED | Flags::NEGATED)
+            }) {
+                return Err(Problem::new(
+                    ErrorKind::Invalid,
+                    "a loop that goes on `forever` cannot read the dice of a pool that has a target; name their count",
+                ));
             }
             let mut values: Vec<_> = pool.kept().collect();
             values.sort_unstable();
-            Ok(NamedPool { values, faces: pool.faces.clone() })
+            Ok(NamedPool {
+                values,
+                faces: pool.faces.clone(),
+            })
         };
-        Ok(LoopStart { the_loop: index, numbers: (0..state.numbers.end).map(number).collect(), pools: (0..state.pools.end).map(pool).collect::<Fallible<_>>()? })
+        Ok(LoopStart {
+            the_loop: index,
+            numbers: (0..state.numbers.end).map(number).collect(),
+            pools: (0..state.pools.end).map(pool).collect::<Fallible<_>>()?,
+        })
     }
 }
 
 impl LoopStart {
     fn words(&self) -> usize {
-        16 + self.numbers.len() + self.pools.iter().map(|pool| 8 + pool.values.len()).sum::<usize>()
+        16 + self.numbers.len()
+            + self
+                .pools
+                .iter()
+                .map(|pool| 8 + pool.values.len())
+                .sum::<usize>()
     }
 }
 
@@ -131,6 +185,14 @@ impl LoopStart {
 use crate::exact::long_run_from as solve;
 
 #[cfg(not(feature = "exact"))]
-fn solve(_: &Code, _: &LoopStart, _: crate::Limits, _: &mut u64) -> Fallible<Vec<(Box<[i64]>, f64)>> {
-    Err(Problem::new(ErrorKind::Invalid, "`forever` needs exact odds, which this build leaves out"))
+fn solve(
+    _: &Code,
+    _: &LoopStart,
+    _: crate::Limits,
+    _: &mut u64,
+) -> Fallible<Vec<(Box<[i64]>, f64)>> {
+    Err(Problem::new(
+        ErrorKind::Invalid,
+        "`forever` needs exact odds, which this build leaves out",
+    ))
 }

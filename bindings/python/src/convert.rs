@@ -106,7 +106,7 @@ fn wanted_field(value: &Bound<PyAny>) -> PyResult<Outcome> {
     let word = value.extract().map(Outcome::Word);
     word.or_else(|_| value.extract().map(Outcome::List))
         .or_else(|_| value.extract().map(Outcome::Words))
-.or_else(|_| value.extract().map(|Number(total)| total.into()))
+        .or_else(|_| value.extract().map(|Number(total)| total.into()))
 }
 
 /// A number, a `str`, a `tuple` of either, or a `dict` of those.
@@ -117,7 +117,7 @@ pub fn outcome<'py>(py: Python<'py>, value: &Outcome) -> PyResult<Bound<'py, PyA
         Outcome::Word(word) => word.into_bound_py_any(py),
         Outcome::List(values) => Ok(PyTuple::new(py, values)?.into_any()),
         Outcome::Words(words) => Ok(PyTuple::new(py, words)?.into_any()),
-Outcome::Record(fields) => {
+        Outcome::Record(fields) => {
             let record = PyDict::new(py);
             fields
                 .iter()

@@ -146,9 +146,11 @@ fn uses(syntax: &Syntax, part: CriticalPart, role: DiceRole) -> Uses {
             operator: Infix::Apply(Binary::Compare(_)) | Infix::And | Infix::Or | Infix::Range,
             ..
         } => all_but(&|_| true),
-        Kind::If { .. } | Kind::Match { .. } | Kind::Given { .. } | Kind::Copies { .. } | Kind::Call(Function::Repeat | Function::Deal, _) => {
-            all_but(&|place| place == 0)
-        }
+        Kind::If { .. }
+        | Kind::Match { .. }
+        | Kind::Given { .. }
+        | Kind::Copies { .. }
+        | Kind::Call(Function::Repeat | Function::Deal, _) => all_but(&|place| place == 0),
         Kind::Modified { .. }
         | Kind::Call(Function::Nth | Function::Without, _)
         | Kind::Infix {
@@ -178,10 +180,14 @@ fn has_dice_that_add(syntax: &Syntax, id: NodeId) -> bool {
     let Kind::Dice { die, .. } = syntax[id].kind else {
         return false;
     };
-    let WrittenDie::Custom(faces) = die else { return true };
-let mut face = meant(syntax, syntax[faces][0]);
-if let Kind::Copies { value, .. } = face { face = meant(syntax, value); }
-!matches!(face, Kind::Word(_))
+    let WrittenDie::Custom(faces) = die else {
+        return true;
+    };
+    let mut face = meant(syntax, syntax[faces][0]);
+    if let Kind::Copies { value, .. } = face {
+        face = meant(syntax, value);
+    }
+    !matches!(face, Kind::Word(_))
 }
 
 /// For each node, whether its elements are the dice of `doubled` terms, so that its keeps and drops double too.
@@ -226,7 +232,8 @@ fn sources_of_elements(kind: Kind, operands: &[NodeId]) -> SmallVec<[NodeId; 4]>
     }
     | Kind::Let { body: inner, .. }
     | Kind::Use { body: inner, .. }
-    | Kind::Given { value: inner, .. } | Kind::Hoisted { body: inner, .. } = kind
+    | Kind::Given { value: inner, .. }
+    | Kind::Hoisted { body: inner, .. } = kind
     {
         SmallVec::from_slice(&[inner])
     } else if matches!(kind, Kind::If { .. } | Kind::Match { .. }) {

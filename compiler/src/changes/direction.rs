@@ -64,7 +64,8 @@ pub(super) fn favouring_low(syntax: &Syntax, d20s: &[NodeId]) -> Option<NodeId> 
             (slope_of(then) + slope_of(otherwise)).signum()
         } else if let Kind::Name { value: inner }
         | Kind::Let { body: inner, .. }
-        | Kind::Given { value: inner, .. } | Kind::Use { body: inner, .. } = kind
+        | Kind::Given { value: inner, .. }
+        | Kind::Use { body: inner, .. } = kind
         {
             slope_of(inner)
         } else {

@@ -10,8 +10,8 @@ use dicevm_vm::{Binary, Compare, Fallible, RoundCost, Site, Span, with_stack};
 use super::Checker;
 use super::facts::{FieldInfo, NodeType, RecordId, RecordLayout};
 use crate::ir::{Expr, ExprId, ForExpr, Type, unnoted};
-use crate::warnings::invalid;
 use crate::syntax::{FieldId, Function, Infix, Kind, NodeId, WrittenField};
+use crate::warnings::invalid;
 
 /// The record that is wanted.
 #[derive(Clone, Copy)]
@@ -99,7 +99,13 @@ impl Checker<'_> {
         Ok(body)
     }
 
-    pub(super) fn unpack(&mut self, layout: RecordLayout, record: ExprId, body: ExprId, span: Span) -> ExprId {
+    pub(super) fn unpack(
+        &mut self,
+        layout: RecordLayout,
+        record: ExprId,
+        body: ExprId,
+        span: Span,
+    ) -> ExprId {
         self.ir.add(
             Expr::Unpack {
                 holders: layout.holders,
@@ -161,13 +167,26 @@ impl Checker<'_> {
                 self.bind(&syntax[arguments], body, site.span)
             }
             Kind::If { .. } => self.assemble_branches(id, target),
-Kind::Given { value, test, .. } => {
-let value = self.assemble(value, target)?;
-Ok(self.ir.add(Expr::Given { test: self.expr(test), value }, unnoted(site.span)))
-}
-Kind::Copies { .. } => Err(invalid(site.span, "copies of a record can only be the faces of a die")),
-Kind::Call(Function::Max, arguments) => self.assemble_best(&syntax[arguments], Compare::Greater, target, site),
-Kind::Call(Function::Min, arguments) => self.assemble_best(&syntax[arguments], Compare::Less, target, site),
+            Kind::Given { value, test, .. } => {
+                let value = self.assemble(value, target)?;
+                Ok(self.ir.add(
+                    Expr::Given {
+                        test: self.expr(test),
+                        value,
+                    },
+                    unnoted(site.span),
+                ))
+            }
+            Kind::Copies { .. } => Err(invalid(
+                site.span,
+                "copies of a record can only be the faces of a die",
+            )),
+            Kind::Call(Function::Max, arguments) => {
+                self.assemble_best(&syntax[arguments], Compare::Greater, target, site)
+            }
+            Kind::Call(Function::Min, arguments) => {
+                self.assemble_best(&syntax[arguments], Compare::Less, target, site)
+            }
             Kind::Match { subject, arms } => self.lower_match(id, subject, arms, |checker, arm| {
                 checker.assemble(arm, target)
             }),
@@ -379,7 +398,13 @@ Kind::Call(Function::Min, arguments) => self.assemble_best(&syntax[arguments], C
     }
 
     /// The `max` or `min` of some `records`. A later one wins only if its first field `beats` that of the best so far.
-    fn assemble_best(&mut self, records: &[NodeId], beats: Compare, target: RecordTarget, site: Site) -> Fallible<ExprId> {
+    fn assemble_best(
+        &mut self,
+        records: &[NodeId],
+        beats: Compare,
+        target: RecordTarget,
+        site: Site,
+    ) -> Fallible<ExprId> {
         let span = site.span;
         let fields = self.record_of_branches(records)?;
         let mut best = self.new_layout(fields)?;
@@ -387,9 +412,15 @@ Kind::Call(Function::Min, arguments) => self.assemble_best(&syntax[arguments], C
         for &record in &records[1..] {
             let rival = self.new_layout(fields)?;
             let winner = self.new_layout(fields)?;
-            let [rival_key, best_key] = [rival, best].map(|layout| self.ir.load(self.ir[layout.holders][0], span));
+            let [rival_key, best_key] =
+                [rival, best].map(|layout| self.ir.load(self.ir[layout.holders][0], span));
             let pick = Expr::If {
-                condition: self.ir.binary(Binary::Compare(beats), rival_key, best_key, unnoted(span)),
+                condition: self.ir.binary(
+                    Binary::Compare(beats),
+                    rival_key,
+                    best_key,
+                    unnoted(span),
+                ),
                 then: self.copy(rival, winner.with_zeros(), unnoted(span))?,
                 otherwise: self.copy(best, winner.with_zeros(), unnoted(span))?,
             };
@@ -485,5 +516,4 @@ Kind::Call(Function::Min, arguments) => self.assemble_best(&syntax[arguments], C
             cost,
         })
     }
-
 }

@@ -71,22 +71,24 @@ impl Checker<'_> {
         check_arity(function, arguments.len(), site)?;
         let first = self.expr(arguments[0]);
         let expr = match function {
-Function::Min | Function::Max if self.are_records(arguments) => return self.best_record(function, arguments, site),
-Function::Each if self.are_words(arguments) => {
-let words = self.expr_as(arguments[0], NodeType::Words);
-return Ok(self.of_shape(NodeType::Words, words, PoolInfo::list(None)));
-}
-Function::Repeat => return self.repeat(arguments[0], arguments[1], site),
+            Function::Min | Function::Max if self.are_records(arguments) => {
+                return self.best_record(function, arguments, site);
+            }
+            Function::Each if self.are_words(arguments) => {
+                let words = self.expr_as(arguments[0], NodeType::Words);
+                return Ok(self.of_shape(NodeType::Words, words, PoolInfo::list(None)));
+            }
+            Function::Repeat => return self.repeat(arguments[0], arguments[1], site),
             Function::Each => return Ok(self.shown(first, site)),
             Function::Distinct => {
                 let list = self.new_list(Expr::Regroup(Regroup::Distinct, first), site);
-return Ok(self.with_elements_of(arguments[0], list));
+                return Ok(self.with_elements_of(arguments[0], list));
             }
             Function::Sets => return Ok(self.new_list(Expr::Regroup(Regroup::Sets, first), site)),
             Function::Runs => return Ok(self.new_list(Expr::Regroup(Regroup::Runs, first), site)),
             Function::Without => {
                 let list = self.new_list(Expr::Without(first, self.expr(arguments[1])), site);
-return Ok(self.with_elements_of(arguments[0], list));
+                return Ok(self.with_elements_of(arguments[0], list));
             }
             Function::Deal => return Ok(self.deal(arguments[0], arguments[1], site)),
             Function::Min | Function::Max
@@ -165,7 +167,7 @@ return Ok(self.with_elements_of(arguments[0], list));
         );
         let known = self.facts[cards].value;
         let size = self.facts[deck].pool;
-let most = if size.is_fixed { size.fewest } else { u64::MAX };
+        let most = if size.is_fixed { size.fewest } else { u64::MAX };
         self.ir
             .doom_unless(check_deal(known.unwrap_or(0), most), site.span);
         self.hand_from(deck, hand, known)
@@ -182,17 +184,40 @@ let most = if size.is_fixed { size.fewest } else { u64::MAX };
 
     /// The facts of a `list` whose elements come from the node `source`, and so are words if those are.
     pub(super) fn with_elements_of(&self, source: NodeId, list: TypeInfo) -> TypeInfo {
-        if self.facts[source].shape.has_words() { TypeInfo { shape: NodeType::Words, ..list } } else { list }
+        if self.facts[source].shape.has_words() {
+            TypeInfo {
+                shape: NodeType::Words,
+                ..list
+            }
+        } else {
+            list
+        }
     }
 
     /// `min` or `max` of some `records`, which `assemble` builds.
-    fn best_record(&mut self, function: Function, records: &[NodeId], site: Site) -> Fallible<TypeInfo> {
+    fn best_record(
+        &mut self,
+        function: Function,
+        records: &[NodeId],
+        site: Site,
+    ) -> Fallible<TypeInfo> {
         let record = self.record_of_branches(records)?;
         let record = self.with_final_types(record)?;
         let first_name = |record| self.facts.fields(record).first().map(|field| field.name);
-        let start_alike = records.iter().all(|&it| self.record_of(it).and_then(first_name) == first_name(record));
-        if !start_alike || !self.facts.fields(record).first().is_some_and(|field| field.shape.is_numeric()) {
-            let message = format!("`{}` compares records by their first field, so each must start with the same field, and that must be a number", function.name());
+        let start_alike = records
+            .iter()
+            .all(|&it| self.record_of(it).and_then(first_name) == first_name(record));
+        if !start_alike
+            || !self
+                .facts
+                .fields(record)
+                .first()
+                .is_some_and(|field| field.shape.is_numeric())
+        {
+            let message = format!(
+                "`{}` compares records by their first field, so each must start with the same field, and that must be a number",
+                function.name()
+            );
             return Err(invalid(site.span, message));
         }
         Ok(self.record_facts(record, false))
@@ -293,11 +318,15 @@ let most = if size.is_fixed { size.fewest } else { u64::MAX };
     fn count(&mut self, argument: NodeId, site: Site) -> Fallible<ExprId> {
         let argument = self.syntax.unwrapped(argument);
         if let Some((left, compare, right)) = self.comparison(argument) {
-            let is_pool = |side: NodeId| matches!(self.facts[side].shape, NodeType::Pool | NodeType::Words);
-if [left, right].map(|side| self.facts[side].shape) == [NodeType::Words; 2] {
-return Err(invalid(site.span, "each word of a pool can be compared with one word, but not with a pool of them"));
-}
-let is_pool_first = is_pool(left) || !is_pool(right);
+            let is_pool =
+                |side: NodeId| matches!(self.facts[side].shape, NodeType::Pool | NodeType::Words);
+            if [left, right].map(|side| self.facts[side].shape) == [NodeType::Words; 2] {
+                return Err(invalid(
+                    site.span,
+                    "each word of a pool can be compared with one word, but not with a pool of them",
+                ));
+            }
+            let is_pool_first = is_pool(left) || !is_pool(right);
             let (pool, compare, number) = if is_pool_first {
                 (left, compare, right)
             } else {

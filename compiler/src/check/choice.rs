@@ -56,7 +56,9 @@ impl Checker<'_> {
             return Ok(self.record_facts(record, false));
         }
         let [then, otherwise] = branches.map(|branch| self.expr_as(branch, shape));
-        let choice = self.ir.conditional(self.expr(condition), then, otherwise, self.site(id));
+        let choice = self
+            .ir
+            .conditional(self.expr(condition), then, otherwise, self.site(id));
         Ok(self.of_branches(shape, choice, &branches))
     }
 
@@ -82,8 +84,8 @@ impl Checker<'_> {
         let mut chosen = None;
         for arm in &self.syntax[arms] {
             let runs = self.runs_held(subject, arm)?;
-if runs.iter().all(|totals| covered.holds_all(totals)) {
-let reason = if runs.iter().all(Totals::is_empty) {
+            if runs.iter().all(|totals| covered.holds_all(totals)) {
+                let reason = if runs.iter().all(Totals::is_empty) {
                     "its range is empty"
                 } else {
                     "earlier arms hold all that it does"
@@ -96,15 +98,20 @@ let reason = if runs.iter().all(Totals::is_empty) {
                 .filter(|known| runs.iter().any(|totals| totals.contains(known)))
                 .map(|_| arm.value));
             runs.into_iter().for_each(|totals| covered.add(totals));
-}
-let values: Vec<_> = self.syntax[arms].iter().map(|arm| arm.value).collect();
+        }
+        let values: Vec<_> = self.syntax[arms].iter().map(|arm| arm.value).collect();
         let shape = self.shape_of_branches(&values)?;
         if let NodeType::Record(record) = shape {
             return Ok(self.record_facts(record, false));
         }
-        let mut choice = match chosen.and_then(|arm| self.facts[arm].value).filter(|_| shape != NodeType::Words) {
+        let mut choice = match chosen
+            .and_then(|arm| self.facts[arm].value)
+            .filter(|_| shape != NodeType::Words)
+        {
             Some(constant) => self.ir.constant(constant, self.syntax[id].span),
-            None => self.lower_match(id, subject, arms, |checker, arm| Ok(checker.expr_as(arm, shape)))?,
+            None => self.lower_match(id, subject, arms, |checker, arm| {
+                Ok(checker.expr_as(arm, shape))
+            })?,
         };
         if shape == NodeType::Number {
             // An arm after `else` is never lowered, but its kind counts too.
@@ -114,19 +121,28 @@ let values: Vec<_> = self.syntax[arms].iter().map(|arm| arm.value).collect();
     }
 
     /// The totals that each pattern of an `arm` holds.
-fn runs_held(&self, subject: NodeId, arm: &Arm) -> Fallible<Vec<Totals>> {
-self.syntax[arm.patterns].iter().map(|&pattern| self.totals_held(subject, arm, pattern)).collect()
-}
+    fn runs_held(&self, subject: NodeId, arm: &Arm) -> Fallible<Vec<Totals>> {
+        self.syntax[arm.patterns]
+            .iter()
+            .map(|&pattern| self.totals_held(subject, arm, pattern))
+            .collect()
+    }
 
-fn totals_held(&self, subject: NodeId, arm: &Arm, pattern: Pattern) -> Fallible<Totals> {
+    fn totals_held(&self, subject: NodeId, arm: &Arm, pattern: Pattern) -> Fallible<Totals> {
         let is_word = self.facts[subject].shape == NodeType::Word;
         let constant = |bound: NodeId| {
             let facts = self.facts[bound];
             let span = self.syntax[bound].span;
             let text = self.quote(bound);
-if matches!(self.syntax[self.syntax.unwrapped(bound)].kind, Kind::List(_) | Kind::Group { .. }) {
-return Err(invalid(span, "an arm for several values has `|` between them, as in `7 | 11:`"));
-}
+            if matches!(
+                self.syntax[self.syntax.unwrapped(bound)].kind,
+                Kind::List(_) | Kind::Group { .. }
+            ) {
+                return Err(invalid(
+                    span,
+                    "an arm for several values has `|` between them, as in `7 | 11:`",
+                ));
+            }
             if is_word != (facts.shape == NodeType::Word) {
                 let subject = self.facts[subject].shape.noun();
                 let kind = facts.shape.noun();
@@ -168,8 +184,8 @@ return Err(invalid(span, "an arm for several values has `|` between them, as in 
         let mut tried = Vec::new();
         for arm in self.syntax.tried_arms(arms) {
             let runs = self.runs_held(subject, arm)?;
-runs.iter().for_each(|totals| covered.add(totals.clone()));
-tried.push((runs, value_of(self, arm.value)?));
+            runs.iter().for_each(|totals| covered.add(totals.clone()));
+            tried.push((runs, value_of(self, arm.value)?));
         }
         let rolled = self.expr(subject);
         let is_word = self.facts[subject].shape == NodeType::Word;
@@ -210,9 +226,15 @@ tried.push((runs, value_of(self, arm.value)?));
 
     /// Whether the name that is bound to `subject` is in any of these `runs`.
     fn any_holds(&mut self, subject: ExprId, runs: Vec<Totals>, span: Span) -> ExprId {
-        let tests: Vec<_> = runs.into_iter().map(|totals| self.holds(subject, totals, span)).collect();
+        let tests: Vec<_> = runs
+            .into_iter()
+            .map(|totals| self.holds(subject, totals, span))
+            .collect();
         let either = |one, other| self.ir.binary(Binary::Max, one, other, unnoted(span));
-        tests.into_iter().reduce(either).expect("an arm has a pattern")
+        tests
+            .into_iter()
+            .reduce(either)
+            .expect("an arm has a pattern")
     }
 
     /// Whether the name that is bound to `subject` is among these `totals`.

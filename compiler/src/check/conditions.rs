@@ -27,7 +27,10 @@ impl Checker<'_> {
         if let Some(record) = self.record_of(value) {
             return Ok(self.record_facts(record, false));
         }
-        let given = Expr::Given { test: self.expr(test), value: self.expr(value) };
+        let given = Expr::Given {
+            test: self.expr(test),
+            value: self.expr(value),
+        };
         let given = self.ir.add(given, unnoted(self.syntax[id].span));
         Ok(self.like(value, given))
     }
@@ -50,7 +53,11 @@ impl Checker<'_> {
     }
 
     /// The loop of tries for a program's `result`, whose fields have these `holders` if it is a record.
-    pub(super) fn with_retries(&mut self, result: ExprId, holders: Option<IdRange<ExprId>>) -> Fallible<ExprId> {
+    pub(super) fn with_retries(
+        &mut self,
+        result: ExprId,
+        holders: Option<IdRange<ExprId>>,
+    ) -> Fallible<ExprId> {
         let root = self.syntax.root();
         let span = self.syntax[root].span;
         let has_given = expressions_with_given(self.ir);
@@ -65,9 +72,18 @@ impl Checker<'_> {
         let try_fields = self.with_flag(fields, span);
         let next = self.flagged(result, try_fields, &has_given)?;
 
-        let types: Vec<_> = self.ir[try_fields].iter().map(|&holder| self.ir[holder].gives).collect();
-        let state: Vec<_> = types.into_iter().map(|gives| self.ir.add(Expr::Bound(gives), unnoted(span))).collect();
-        let mut loads: Vec<_> = state.iter().map(|&holder| self.ir.load(holder, span)).collect();
+        let types: Vec<_> = self.ir[try_fields]
+            .iter()
+            .map(|&holder| self.ir[holder].gives)
+            .collect();
+        let state: Vec<_> = types
+            .into_iter()
+            .map(|gives| self.ir.add(Expr::Bound(gives), unnoted(span)))
+            .collect();
+        let mut loads: Vec<_> = state
+            .iter()
+            .map(|&holder| self.ir.load(holder, span))
+            .collect();
         let flag = loads.pop().expect("a try has a flag");
         let state = self.ir.add_items(state);
         let tries = LoopExpr {
@@ -75,13 +91,25 @@ impl Checker<'_> {
             holders: state,
             rounds: self.new_holder(NodeType::Number, span),
             start: self.failure(state, span)?,
-            test: self.ir.binary_with(Binary::Compare(Compare::Equal), flag, 0, unnoted(span)),
+            test: self
+                .ir
+                .binary_with(Binary::Compare(Compare::Equal), flag, 0, unnoted(span)),
             next,
-            result: if holders.is_some() { self.record(fields, loads, span) } else { loads[0] },
-            cost: RoundCost { dice: 1, steps: self.cost_of(root) },
+            result: if holders.is_some() {
+                self.record(fields, loads, span)
+            } else {
+                loads[0]
+            },
+            cost: RoundCost {
+                dice: 1,
+                steps: self.cost_of(root),
+            },
         };
         // A trace notes the number of tries under the number that is past the last node's.
-        let site = Site { span, note: Some(root + 1) };
+        let site = Site {
+            span,
+            note: Some(root + 1),
+        };
         Ok(self.ir.add(Expr::Loop(Box::new(tries)), site))
     }
 
@@ -99,7 +127,9 @@ impl Checker<'_> {
     /// What a try gives when a test fails.
     fn failure(&mut self, fields: TryFields, span: Span) -> Fallible<ExprId> {
         self.pay_for_fields(self.ir[fields].len(), span)?;
-        let zeros = (0..self.ir[fields].len()).map(|_| self.ir.constant(0, span)).collect();
+        let zeros = (0..self.ir[fields].len())
+            .map(|_| self.ir.constant(0, span))
+            .collect();
         Ok(self.record(fields, zeros, span))
     }
 
@@ -113,14 +143,30 @@ impl Checker<'_> {
         }
         let mut holders = self.ir[fields].to_vec();
         holders.pop();
-        let items = holders.iter().map(|&holder| self.ir.load(holder, span)).chain([flag]).collect();
+        let items = holders
+            .iter()
+            .map(|&holder| self.ir.load(holder, span))
+            .chain([flag])
+            .collect();
         let body = self.record(fields, items, span);
         let holders = self.ir.add_items(holders);
-        Ok(self.ir.add(Expr::Unpack { holders, record: value, body }, unnoted(span)))
+        Ok(self.ir.add(
+            Expr::Unpack {
+                holders,
+                record: value,
+                body,
+            },
+            unnoted(span),
+        ))
     }
 
     /// A copy of `whole` that gives the `fields` of a try. A chain of branches can be long, so nothing recurses.
-    fn flagged(&mut self, whole: ExprId, fields: TryFields, has_given: &[bool]) -> Fallible<ExprId> {
+    fn flagged(
+        &mut self,
+        whole: ExprId,
+        fields: TryFields,
+        has_given: &[bool],
+    ) -> Fallible<ExprId> {
         let ids: Vec<_> = self.ir.ids().take(has_given.len()).collect();
         let mut wanted = vec![None; ids.len()];
         wanted[whole.index()] = Some(fields);
@@ -131,15 +177,21 @@ impl Checker<'_> {
             for part in passed_on_by(self.ir, id).into_iter().flatten() {
                 wanted[part.index()] = Some(fields);
             }
-            if let Expr::Unpack { holders, record, .. } = self.ir[id].expr {
+            if let Expr::Unpack {
+                holders, record, ..
+            } = self.ir[id].expr
+            {
                 let span = self.ir[id].site.span;
-                wanted[record.index()] = has_given[record.index()].then(|| self.with_flag(holders, span));
+                wanted[record.index()] =
+                    has_given[record.index()].then(|| self.with_flag(holders, span));
             }
         }
         let mut copies = ids.clone();
         for id in ids {
             copies[id.index()] = match wanted[id.index()] {
-                Some(fields) if has_given[id.index()] => self.with_flagged_parts(id, fields, &copies, &wanted)?,
+                Some(fields) if has_given[id.index()] => {
+                    self.with_flagged_parts(id, fields, &copies, &wanted)?
+                }
                 Some(fields) => self.success(id, fields)?,
                 None => id,
             };
@@ -148,26 +200,71 @@ impl Checker<'_> {
     }
 
     /// The expression `id`, which has a `given`, made from the `copies` of its parts.
-    fn with_flagged_parts(&mut self, id: ExprId, fields: TryFields, copies: &[ExprId], wanted: &[Option<TryFields>]) -> Fallible<ExprId> {
+    fn with_flagged_parts(
+        &mut self,
+        id: ExprId,
+        fields: TryFields,
+        copies: &[ExprId],
+        wanted: &[Option<TryFields>],
+    ) -> Fallible<ExprId> {
         let copy = |part: ExprId| copies[part.index()];
         let site = self.ir[id].site;
         let expr = self.ir[id].expr.clone();
         let flagged = if let Expr::Given { test, value } = expr {
-            Expr::If { condition: test, then: copy(value), otherwise: self.failure(fields, site.span)? }
-        } else if let Expr::If { condition, then, otherwise } = expr {
-            Expr::If { condition, then: copy(then), otherwise: copy(otherwise) }
+            Expr::If {
+                condition: test,
+                then: copy(value),
+                otherwise: self.failure(fields, site.span)?,
+            }
+        } else if let Expr::If {
+            condition,
+            then,
+            otherwise,
+        } = expr
+        {
+            Expr::If {
+                condition,
+                then: copy(then),
+                otherwise: copy(otherwise),
+            }
         } else if let Expr::Let { value, body } = expr {
-            Expr::Let { value, body: copy(body) }
+            Expr::Let {
+                value,
+                body: copy(body),
+            }
         } else if let Expr::Loop(parts) = expr {
-            Expr::Loop(Box::new(LoopExpr { result: copy(parts.result), ..*parts }))
-        } else if let Expr::Unpack { holders, record, body } = expr {
+            Expr::Loop(Box::new(LoopExpr {
+                result: copy(parts.result),
+                ..*parts
+            }))
+        } else if let Expr::Unpack {
+            holders,
+            record,
+            body,
+        } = expr
+        {
             let Some(inner_fields) = wanted[record.index()] else {
-                return Ok(self.ir.add(Expr::Unpack { holders, record, body: copy(body) }, site));
+                return Ok(self.ir.add(
+                    Expr::Unpack {
+                        holders,
+                        record,
+                        body: copy(body),
+                    },
+                    site,
+                ));
             };
             let flag = *self.ir[inner_fields].last().expect("a try has a flag");
             let condition = self.ir.load(flag, site.span);
-            let body = Expr::If { condition, then: copy(body), otherwise: self.failure(fields, site.span)? };
-            Expr::Unpack { holders: inner_fields, record: copy(record), body: self.ir.add(body, unnoted(site.span)) }
+            let body = Expr::If {
+                condition,
+                then: copy(body),
+                otherwise: self.failure(fields, site.span)?,
+            };
+            Expr::Unpack {
+                holders: inner_fields,
+                record: copy(record),
+                body: self.ir.add(body, unnoted(site.span)),
+            }
         } else {
             let [only, _] = passed_on_by(self.ir, id);
             return Ok(copy(only.expect("it passes a `given` on")));
@@ -184,7 +281,10 @@ fn results_of(syntax: &Syntax, id: NodeId) -> Vec<NodeId> {
     | Kind::Use { body: inner, .. }
     | Kind::Given { value: inner, .. }
     | Kind::Field { record: inner, .. }
-    | Kind::Loop { result: Some(inner), .. } = kind
+    | Kind::Loop {
+        result: Some(inner),
+        ..
+    } = kind
     {
         vec![inner]
     } else if matches!(kind, Kind::If { .. } | Kind::Match { .. }) {
@@ -197,9 +297,16 @@ fn results_of(syntax: &Syntax, id: NodeId) -> Vec<NodeId> {
 /// The parts of an expression whose value it gives as it is, or as the one field of a record.
 fn passed_on_by(ir: &Ir, id: ExprId) -> [Option<ExprId>; 2] {
     let expr = &ir[id].expr;
-    if let &Expr::If { then, otherwise, .. } = expr {
+    if let &Expr::If {
+        then, otherwise, ..
+    } = expr
+    {
         [Some(then), Some(otherwise)]
-    } else if let &(Expr::Given { value: part, .. } | Expr::Let { body: part, .. } | Expr::Unpack { body: part, .. } | Expr::Total(part)) = expr {
+    } else if let &(Expr::Given { value: part, .. }
+    | Expr::Let { body: part, .. }
+    | Expr::Unpack { body: part, .. }
+    | Expr::Total(part)) = expr
+    {
         [Some(part), None]
     } else if let Expr::Loop(parts) = expr {
         [Some(parts.result), None]

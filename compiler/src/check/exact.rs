@@ -61,7 +61,9 @@ impl Checker<'_> {
             | Kind::Word(_)
             | Kind::Record(_)
             | Kind::Field { .. }
-            | Kind::Bound { .. } | Kind::Given { .. } | Kind::Copies { .. }
+            | Kind::Bound { .. }
+            | Kind::Given { .. }
+            | Kind::Copies { .. }
             | Kind::For { .. }
             | Kind::Loop { .. }
             | Kind::Match { .. } => false,

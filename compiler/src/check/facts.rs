@@ -202,7 +202,10 @@ pub(super) fn kept(selection: Selection, len: u64) -> u64 {
 impl PoolInfo {
     /// Of a list with so many elements, if that is known.
     pub fn list(len: Option<i64>) -> Self {
-        Self { is_dice: false, is_flat: false, term: None,
+        Self {
+            is_dice: false,
+            is_flat: false,
+            term: None,
             fewest: len.unwrap_or(0).max(0) as u64,
             is_fixed: len.is_some(),
         }
@@ -228,7 +231,8 @@ impl PoolInfo {
 
     pub fn joined(self, other: Self) -> Self {
         Self {
-            is_dice: self.is_dice && other.is_dice, is_flat: self.is_flat || other.is_flat,
+            is_dice: self.is_dice && other.is_dice,
+            is_flat: self.is_flat || other.is_flat,
             term: None,
             fewest: self.fewest.saturating_add(other.fewest),
             is_fixed: self.is_fixed && other.is_fixed,

@@ -26,7 +26,7 @@ impl NodeType {
             Self::Number | Self::Scored => "a number",
             Self::Pool => "a pool",
             Self::Word => "a word",
-Self::Words => "a pool of words",
+            Self::Words => "a pool of words",
             Self::Shown => "the list of `each(…)`",
             Self::Record(_) => "a record",
         }
@@ -35,7 +35,10 @@ Self::Words => "a pool of words",
     /// The kind of a value that may be either of two. Neither is a record.
     pub(super) fn beside(self, other: Self) -> Option<Self> {
         if self == other && self != Self::Scored {
-            Some(self) } else if self.has_words() && other.has_words() { Some(Self::Words) } else {
+            Some(self)
+        } else if self.has_words() && other.has_words() {
+            Some(Self::Words)
+        } else {
             (self.is_numeric() && other.is_numeric()).then_some(Self::Number)
         }
     }
@@ -70,13 +73,40 @@ impl Checker<'_> {
             {
                 Some(rounds)
             }
-            Kind::Call(Function::Min | Function::Max, arguments) if self.are_records(&self.syntax[arguments]) => None,
-Kind::Call(Function::Deal, arguments) if let [cards, deck] = self.syntax[arguments] && shape(deck).has_words() => Some(cards),
-Kind::Call(Function::Count | Function::Sets | Function::Distinct | Function::Each, arguments) if self.are_words(&self.syntax[arguments]) => None,
-Kind::Call(Function::Without, _) | Kind::List(_) | Kind::Infix { operator: Infix::Join, .. } if self.are_words(&self.syntax.operands(id)) => None,
-Kind::Group { members, ranking } if self.syntax[ranking].is_empty() && self.are_words(&self.syntax[members]) => None,
-Kind::If { condition, .. } | Kind::Loop { test: condition, .. } | Kind::Given { test: condition, .. } => Some(condition),
-Kind::Copies { count, .. } => Some(count),
+            Kind::Call(Function::Min | Function::Max, arguments)
+                if self.are_records(&self.syntax[arguments]) =>
+            {
+                None
+            }
+            Kind::Call(Function::Deal, arguments)
+                if let [cards, deck] = self.syntax[arguments]
+                    && shape(deck).has_words() =>
+            {
+                Some(cards)
+            }
+            Kind::Call(
+                Function::Count | Function::Sets | Function::Distinct | Function::Each,
+                arguments,
+            ) if self.are_words(&self.syntax[arguments]) => None,
+            Kind::Call(Function::Without, _)
+            | Kind::List(_)
+            | Kind::Infix {
+                operator: Infix::Join,
+                ..
+            } if self.are_words(&self.syntax.operands(id)) => None,
+            Kind::Group { members, ranking }
+                if self.syntax[ranking].is_empty() && self.are_words(&self.syntax[members]) =>
+            {
+                None
+            }
+            Kind::If { condition, .. }
+            | Kind::Loop {
+                test: condition, ..
+            }
+            | Kind::Given {
+                test: condition, ..
+            } => Some(condition),
+            Kind::Copies { count, .. } => Some(count),
             Kind::Number(_)
             | Kind::Decimal { .. }
             | Kind::Parameter(_)

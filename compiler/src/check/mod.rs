@@ -32,7 +32,9 @@ pub(crate) use self::fraction::Whole;
 pub use self::fraction::{Denominator, convergents};
 use crate::ir::{Expr, ExprId, Ir, Type, unnoted};
 use crate::sources::Sources;
-use crate::syntax::{BoundTo, Infix, Kind, Modifier, NodeId, OperatorDoubt, Syntax, Used, WrittenDie};
+use crate::syntax::{
+    BoundTo, Infix, Kind, Modifier, NodeId, OperatorDoubt, Syntax, Used, WrittenDie,
+};
 use crate::warnings::Warnings;
 use crate::{DialectSpec, bindings};
 
@@ -51,7 +53,11 @@ pub(crate) struct CheckerInput<'a> {
 
 /// Returns the facts of every node, and the expression of the whole.
 #[inline]
-pub(crate) fn check(input: CheckerInput, ir: &mut Ir, warnings: &mut Warnings) -> Fallible<(Box<TypeTable>, ExprId)> {
+pub(crate) fn check(
+    input: CheckerInput,
+    ir: &mut Ir,
+    warnings: &mut Warnings,
+) -> Fallible<(Box<TypeTable>, ExprId)> {
     // A field's type is needed before the round that changes it has been seen. So a pass that finds a word growing
     // into a pool of words fails, and the next starts from what it found.
     const MAX_PASSES: usize = 8;
@@ -68,7 +74,12 @@ pub(crate) fn check(input: CheckerInput, ir: &mut Ir, warnings: &mut Warnings) -
 }
 
 #[inline]
-fn check_once(input: CheckerInput, ir: &mut Ir, warnings: &mut Warnings, growing_fields: &mut BTreeSet<NodeId>) -> Fallible<(Box<TypeTable>, ExprId)> {
+fn check_once(
+    input: CheckerInput,
+    ir: &mut Ir,
+    warnings: &mut Warnings,
+    growing_fields: &mut BTreeSet<NodeId>,
+) -> Fallible<(Box<TypeTable>, ExprId)> {
     let CheckerInput {
         syntax,
         text,
@@ -90,9 +101,9 @@ fn check_once(input: CheckerInput, ir: &mut Ir, warnings: &mut Warnings, growing
         named_records: BTreeMap::new(),
         inlined: Vec::new(),
         expanded: syntax.expanded,
-has_condition: false,
-has_states: false,
-growing_fields,
+        has_condition: false,
+        has_states: false,
+        growing_fields,
     };
     checker.facts.nodes = Vec::with_capacity(syntax.size());
     if !text.map.is_empty() {
@@ -124,15 +135,15 @@ growing_fields,
         );
     }
     if checker.has_condition {
-checker.refuse_misplaced_conditions()?;
-}
+        checker.refuse_misplaced_conditions()?;
+    }
     if refuses_misreadings {
         misreading::refuse(syntax, &checker.facts, checker.ir, text, checker.warnings)?;
     }
     let result = checker.result(syntax.root())?;
-if checker.has_states {
-checker.note_names();
-}
+    if checker.has_states {
+        checker.note_names();
+    }
     let mut facts = checker.facts;
     facts.held_as_pool = bindings::held_as_pool(ir);
     if !facts.noted_layouts.is_empty() {
@@ -159,8 +170,8 @@ struct Checker<'a> {
     expanded: usize,
     /// Whether any node is a `given`.
     has_condition: bool,
-/// Whether any node is one whose odds are found state by state.
-has_states: bool,
+    /// Whether any node is one whose odds are found state by state.
+    has_states: bool,
     /// The names of loops' fields that start as one word, but have been seen to become pools of words.
     growing_fields: &'a mut BTreeSet<NodeId>,
 }
@@ -189,8 +200,8 @@ impl Checker<'_> {
             },
             Kind::Name { value } => self.name(id, value)?,
             Kind::Bound(bound_to) => self.bound(id, bound_to),
-Kind::Given { value, test, .. } => self.given(id, value, test)?,
-Kind::Copies { count, value } => self.copies(id, count, value)?,
+            Kind::Given { value, test, .. } => self.given(id, value, test)?,
+            Kind::Copies { count, value } => self.copies(id, count, value)?,
             Kind::Dice {
                 count,
                 die: WrittenDie::Custom(faces),
@@ -201,7 +212,7 @@ Kind::Copies { count, value } => self.copies(id, count, value)?,
                 .any(|&face| !self.facts[face].shape.is_numeric()) =>
             {
                 let faces = self.faces_with_copies(faces)?;
-self.symbol_dice(id, count, &faces, &syntax[modifiers])?
+                self.symbol_dice(id, count, &faces, &syntax[modifiers])?
             }
             Kind::Dice {
                 count,
@@ -313,14 +324,20 @@ self.symbol_dice(id, count, &faces, &syntax[modifiers])?
     #[inline]
     fn result(&mut self, root: NodeId) -> Fallible<ExprId> {
         let (result, holders) = match self.facts[root].shape {
-            NodeType::Number | NodeType::Pool | NodeType::Scored | NodeType::Word => (self.expr(root), None),
+            NodeType::Number | NodeType::Pool | NodeType::Scored | NodeType::Word => {
+                (self.expr(root), None)
+            }
             NodeType::Shown | NodeType::Words => self.shown_result(root),
             NodeType::Record(record) => self.record_result(root, record)?,
         };
-        if self.has_condition { self.with_retries(result, holders) } else { Ok(result) }
+        if self.has_condition {
+            self.with_retries(result, holders)
+        } else {
+            Ok(result)
+        }
     }
 
-fn name(&mut self, id: NodeId, value: NodeId) -> Fallible<TypeInfo> {
+    fn name(&mut self, id: NodeId, value: NodeId) -> Fallible<TypeInfo> {
         if self.record_of(value).is_some() {
             let record = self.layout_of_name(value)?.record;
             return Ok(TypeInfo {
@@ -346,14 +363,22 @@ fn name(&mut self, id: NodeId, value: NodeId) -> Fallible<TypeInfo> {
     fn note_names(&mut self) {
         for id in 0..=self.syntax.root() {
             let node = self.syntax[id];
-            let value = if let (Kind::Name { .. } | Kind::Field { .. }, &Expr::Load { value }) = (node.kind, &self.ir[self.expr(id)].expr) {
+            let value = if let (Kind::Name { .. } | Kind::Field { .. }, &Expr::Load { value }) =
+                (node.kind, &self.ir[self.expr(id)].expr)
+            {
                 value
-            } else if matches!(node.kind, Kind::Bound(BoundTo::Field(_) | BoundTo::Element(_))) {
+            } else if matches!(
+                node.kind,
+                Kind::Bound(BoundTo::Field(_) | BoundTo::Element(_))
+            ) {
                 self.expr(id)
             } else {
                 continue;
             };
-            let name = || Name { text: self.text.quote(node.span).into(), has_words: self.facts[id].shape.has_words() };
+            let name = || Name {
+                text: self.text.quote(node.span).into(),
+                has_words: self.facts[id].shape.has_words(),
+            };
             self.ir.names.entry(value).or_insert_with(name);
         }
     }
@@ -446,5 +471,4 @@ fn name(&mut self, id: NodeId, value: NodeId) -> Fallible<TypeInfo> {
             },
         )
     }
-
 }

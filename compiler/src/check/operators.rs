@@ -71,12 +71,16 @@ impl Checker<'_> {
                 self.record_sum(binary, [left, right], [first, second])
             }
             // `count` takes the two sides of such a comparison, and nothing else can use it.
-Infix::Apply(_) if [left, right].iter().any(|&side| self.facts[side].shape == NodeType::Words) => {
-let reason = "a pool of words is not one word; to ask how many of them match, write `count(hand == \"land\")`";
-let refused = self.ir.add(Expr::Refused(reason), unnoted(site.span));
-Ok(self.number(refused))
-}
-Infix::Range => Ok(self.range(left, right, site)),
+            Infix::Apply(_)
+                if [left, right]
+                    .iter()
+                    .any(|&side| self.facts[side].shape == NodeType::Words) =>
+            {
+                let reason = "a pool of words is not one word; to ask how many of them match, write `count(hand == \"land\")`";
+                let refused = self.ir.add(Expr::Refused(reason), unnoted(site.span));
+                Ok(self.number(refused))
+            }
+            Infix::Range => Ok(self.range(left, right, site)),
             Infix::Apply(binary) => Ok(self.arithmetic(id, binary, left, right)),
             Infix::FloorDivide => {
                 let quotient = self.floor_divided(left, right, site);

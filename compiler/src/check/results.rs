@@ -12,10 +12,17 @@ pub(super) type ProgramResult = (ExprId, Option<IdRange<ExprId>>);
 
 impl Checker<'_> {
     /// The result where the `root` is a record.
-    pub(super) fn record_result(&mut self, root: NodeId, record: RecordId) -> Fallible<ProgramResult> {
+    pub(super) fn record_result(
+        &mut self,
+        root: NodeId,
+        record: RecordId,
+    ) -> Fallible<ProgramResult> {
         let record = self.with_final_types(record)?;
         let span = self.syntax[root].span;
-        let as_result = |field: &FieldInfo| FieldInfo { shape: field.shape.beside(NodeType::Number).unwrap_or(field.shape), ..*field };
+        let as_result = |field: &FieldInfo| FieldInfo {
+            shape: field.shape.beside(NodeType::Number).unwrap_or(field.shape),
+            ..*field
+        };
         let record = self.add_record(self.facts.fields(record).iter().map(as_result).collect())?;
         self.facts.result = Some(record);
         let layout = self.new_layout(record)?;
@@ -24,7 +31,11 @@ impl Checker<'_> {
             return Ok((result, Some(layout.holders)));
         }
         let shapes = self.facts.fields(record).iter().map(|field| field.shape);
-        let fields: Vec<_> = self.ir[layout.holders].iter().copied().zip(shapes).collect();
+        let fields: Vec<_> = self.ir[layout.holders]
+            .iter()
+            .copied()
+            .zip(shapes)
+            .collect();
         let (with_total, holders) = self.after_total(&fields, span);
         Ok((self.unpack(layout, result, with_total, span), holders))
     }
@@ -38,7 +49,17 @@ impl Checker<'_> {
         let items = self.ir.add_items([self.expr(root)]);
         let record = self.ir.add(Expr::Record { holders, items }, unnoted(span));
         let (body, with_total) = self.after_total(&[(holder, shape)], span);
-        (self.ir.add(Expr::Unpack { holders, record, body }, unnoted(span)), with_total)
+        (
+            self.ir.add(
+                Expr::Unpack {
+                    holders,
+                    record,
+                    body,
+                },
+                unnoted(span),
+            ),
+            with_total,
+        )
     }
 
     /// The record of some bound `fields`, after the total of the first, or else 0. Words are only counted.
@@ -59,6 +80,9 @@ impl Checker<'_> {
         }
         let holders = self.ir.add_items(holders);
         let items = self.ir.add_items(items);
-        (self.ir.add(Expr::Record { holders, items }, unnoted(span)), Some(holders))
+        (
+            self.ir.add(Expr::Record { holders, items }, unnoted(span)),
+            Some(holders),
+        )
     }
 }

@@ -76,27 +76,30 @@ impl Checker<'_> {
     }
 
     /// The node `id`, which a name of a `for` or `loop` is bound to. A pool in one is a list of any length.
-pub(super) fn bound(&mut self, id: NodeId, bound_to: BoundTo) -> TypeInfo {
-let shape = match bound_to {
-BoundTo::Element(pool) if self.facts[pool].shape.has_words() => NodeType::Word,
-BoundTo::Element(_) | BoundTo::Rounds => NodeType::Number,
-BoundTo::Field(_) if self.growing_fields.contains(&id) => NodeType::Words,
-BoundTo::Field(start) => self.facts[start].shape,
-};
-let holder = self.new_holder(shape, self.syntax[id].span);
-self.of_shape(shape, holder, PoolInfo::list(None))
-}
+    pub(super) fn bound(&mut self, id: NodeId, bound_to: BoundTo) -> TypeInfo {
+        let shape = match bound_to {
+            BoundTo::Element(pool) if self.facts[pool].shape.has_words() => NodeType::Word,
+            BoundTo::Element(_) | BoundTo::Rounds => NodeType::Number,
+            BoundTo::Field(_) if self.growing_fields.contains(&id) => NodeType::Words,
+            BoundTo::Field(start) => self.facts[start].shape,
+        };
+        let holder = self.new_holder(shape, self.syntax[id].span);
+        self.of_shape(shape, holder, PoolInfo::list(None))
+    }
 
-/// The facts of a list, of the given length if that is known, whose elements are like the node `element`.
-fn list_like(&self, element: NodeId, list: ExprId, len: Option<i64>) -> Fallible<TypeInfo> {
-let facts = Self::pool(list, PoolInfo::list(len));
-if self.facts[element].shape == NodeType::Word {
-return Ok(TypeInfo { shape: NodeType::Words, ..facts });
-}
-self.need_numeric(element).map(|()| facts)
-}
+    /// The facts of a list, of the given length if that is known, whose elements are like the node `element`.
+    fn list_like(&self, element: NodeId, list: ExprId, len: Option<i64>) -> Fallible<TypeInfo> {
+        let facts = Self::pool(list, PoolInfo::list(len));
+        if self.facts[element].shape == NodeType::Word {
+            return Ok(TypeInfo {
+                shape: NodeType::Words,
+                ..facts
+            });
+        }
+        self.need_numeric(element).map(|()| facts)
+    }
 
-pub(super) fn for_each(
+    pub(super) fn for_each(
         &mut self,
         id: NodeId,
         pool: NodeId,
@@ -104,8 +107,8 @@ pub(super) fn for_each(
         value: NodeId,
     ) -> Fallible<TypeInfo> {
         if !self.facts[pool].shape.has_words() {
-self.need_numeric(pool)?;
-}
+            self.need_numeric(pool)?;
+        }
         if let Some(test) = test {
             self.need_numeric(test)?;
             self.refuse_target_as_condition(test)?;
@@ -113,9 +116,9 @@ self.need_numeric(pool)?;
         if let Some(sum) = self.sum_of_records(value)? {
             return Ok(sum);
         }
-                let each = Expr::For(Box::new(self.for_with(id, self.expr(value))));
+        let each = Expr::For(Box::new(self.for_with(id, self.expr(value))));
         let list = self.ir.add(each, self.site(id));
-self.list_like(value, list, None)
+        self.list_like(value, list, None)
     }
 
     /// The `for` that is the node `id`, given the expression of its value.
@@ -147,18 +150,17 @@ self.list_like(value, list, None)
     }
 
     pub(super) fn state_loop(&mut self, id: NodeId) -> Fallible<TypeInfo> {
-        let Kind::Loop { test, result, .. } = self.syntax[id].kind
-        else {
+        let Kind::Loop { test, result, .. } = self.syntax[id].kind else {
             unreachable!("it is a `loop`")
         };
         self.refuse_target_as_condition(test)?;
         self.has_states = true;
-self.next_state(id)?;
-let Some(result) = result else {
-let state = self.state_of(id)?;
-return Ok(self.record_facts(state, false));
-};
-if let Some(record) = self.record_of(result) {
+        self.next_state(id)?;
+        let Some(result) = result else {
+            let state = self.state_of(id)?;
+            return Ok(self.record_facts(state, false));
+        };
+        if let Some(record) = self.record_of(result) {
             let record = self.with_final_types(record)?;
             return Ok(self.record_facts(record, false));
         }
@@ -167,26 +169,30 @@ if let Some(record) = self.record_of(result) {
     }
 
     /// The fields of the loop `id`, as its names hold them.
-fn state_of(&mut self, id: NodeId) -> Fallible<RecordId> {
-let Kind::Loop { state, names, .. } = self.syntax[id].kind else { unreachable!("it is a `loop`") };
-let start = self.record_of(state).expect("the parser reads a record");
-if self.growing_fields.is_empty() {
-return Ok(start);
-}
-let mut fields = self.facts.fields(start).to_vec();
-for (field, name) in fields.iter_mut().zip(&self.syntax[names]) {
-if self.growing_fields.contains(name) {
-field.shape = NodeType::Words;
-}
-}
-self.add_record(fields)
-}
+    fn state_of(&mut self, id: NodeId) -> Fallible<RecordId> {
+        let Kind::Loop { state, names, .. } = self.syntax[id].kind else {
+            unreachable!("it is a `loop`")
+        };
+        let start = self.record_of(state).expect("the parser reads a record");
+        if self.growing_fields.is_empty() {
+            return Ok(start);
+        }
+        let mut fields = self.facts.fields(start).to_vec();
+        for (field, name) in fields.iter_mut().zip(&self.syntax[names]) {
+            if self.growing_fields.contains(name) {
+                field.shape = NodeType::Words;
+            }
+        }
+        self.add_record(fields)
+    }
 
-/// The fields of the loop `id`, as its next state gives them: a pool there may be given only a total.
-fn next_state(&mut self, id: NodeId) -> Fallible<RecordId> {
-let Kind::Loop { names, next, .. } = self.syntax[id].kind else { unreachable!("it is a `loop`") };
-let state = self.state_of(id)?;
-let Some(given) = self.record_of(next) else {
+    /// The fields of the loop `id`, as its next state gives them: a pool there may be given only a total.
+    fn next_state(&mut self, id: NodeId) -> Fallible<RecordId> {
+        let Kind::Loop { names, next, .. } = self.syntax[id].kind else {
+            unreachable!("it is a `loop`")
+        };
+        let state = self.state_of(id)?;
+        let Some(given) = self.record_of(next) else {
             let example = self
                 .facts
                 .fields(state)
@@ -201,28 +207,38 @@ let Some(given) = self.record_of(next) else {
         };
         let mut fields = self.facts.fields(state).to_vec();
         let mut mismatch = None;
-for FieldInfo { name, shape, written, .. } in self.facts.fields(given).to_vec() {
+        for FieldInfo {
+            name,
+            shape,
+            written,
+            ..
+        } in self.facts.fields(given).to_vec()
+        {
             let Some(place) = fields.iter().position(|field| field.name == name) else {
-return Err(self.no_such_field("the state of this loop", name, written, state));
-};
-let was = fields[place].shape;
-let grows = was == NodeType::Word && shape == NodeType::Words;
-if grows {
-self.growing_fields.insert(self.syntax[names][place]);
-}
-match was.beside(shape).filter(|_| !grows) {
-Some(either) => fields[place].shape = either,
-None => {
-let name = self.field_name(name);
-let message = format!("`{name}` starts as {}, so it cannot become {}", was.noun(), shape.noun());
-mismatch = mismatch.or(Some(invalid(written, message)));
-}
-}
-}
-if let Some(problem) = mismatch {
-return Err(problem);
-}
-self.add_record(fields)
+                return Err(self.no_such_field("the state of this loop", name, written, state));
+            };
+            let was = fields[place].shape;
+            let grows = was == NodeType::Word && shape == NodeType::Words;
+            if grows {
+                self.growing_fields.insert(self.syntax[names][place]);
+            }
+            match was.beside(shape).filter(|_| !grows) {
+                Some(either) => fields[place].shape = either,
+                None => {
+                    let name = self.field_name(name);
+                    let message = format!(
+                        "`{name}` starts as {}, so it cannot become {}",
+                        was.noun(),
+                        shape.noun()
+                    );
+                    mismatch = mismatch.or(Some(invalid(written, message)));
+                }
+            }
+        }
+        if let Some(problem) = mismatch {
+            return Err(problem);
+        }
+        self.add_record(fields)
     }
 
     /// The expression of the loop `id`. Its `result` is built given the layout of its state.
@@ -231,7 +247,14 @@ self.add_record(fields)
         id: NodeId,
         result: impl FnOnce(&mut Self, RecordLayout) -> Fallible<ExprId>,
     ) -> Fallible<ExprId> {
-        let Kind::Loop { state, names, test, next, is_forever, .. } = self.syntax[id].kind
+        let Kind::Loop {
+            state,
+            names,
+            test,
+            next,
+            is_forever,
+            ..
+        } = self.syntax[id].kind
         else {
             unreachable!("it is a `loop`")
         };
@@ -239,15 +262,23 @@ self.add_record(fields)
         let holders = self
             .ir
             .add_items(fields.iter().map(|&field| self.facts[field].expr));
-        let layout = RecordLayout { record: self.state_of(id)?, holders };
+        let layout = RecordLayout {
+            record: self.state_of(id)?,
+            holders,
+        };
         let changes = RecordTarget {
             layout: RecordLayout {
-                record: self.next_state(id)?, holders,
+                record: self.next_state(id)?,
+                holders,
             },
             keeps_missing: true,
         };
         let parts = LoopExpr {
-kind: if is_forever { LoopKind::Forever } else { LoopKind::While },
+            kind: if is_forever {
+                LoopKind::Forever
+            } else {
+                LoopKind::While
+            },
             holders,
             rounds: self.expr(rounds),
             start: self.assemble(state, layout.with_zeros())?,

@@ -43,17 +43,29 @@ impl Checker<'_> {
             return Ok(self.record_facts(totals, false));
         }
         let site = self.site(id);
-let places = self.places(id, count, faces.len())?;
-let known = count.map_or(Some(1), |count| self.facts[count].value);
-if known != Some(1) {
-let element = self.new_holder(NodeType::Number, site.span);
-let value = self.look_up(element, 1, faces, site.span, &mut |checker, face| Ok(checker.expr(face)))?;
-let cost = RoundCost { dice: 0, steps: u64::from(faces.len().ilog2()) + 1 };
-let each = ForExpr { pool: places, element, test: None, value, sums: 0, cost };
-let words = self.ir.add(Expr::For(Box::new(each)), site);
-return Ok(self.of_shape(NodeType::Words, words, PoolInfo::list(known)));
-}
-let word = self.look_up(places, 1, faces, site.span, &mut |checker, face| {
+        let places = self.places(id, count, faces.len())?;
+        let known = count.map_or(Some(1), |count| self.facts[count].value);
+        if known != Some(1) {
+            let element = self.new_holder(NodeType::Number, site.span);
+            let value = self.look_up(element, 1, faces, site.span, &mut |checker, face| {
+                Ok(checker.expr(face))
+            })?;
+            let cost = RoundCost {
+                dice: 0,
+                steps: u64::from(faces.len().ilog2()) + 1,
+            };
+            let each = ForExpr {
+                pool: places,
+                element,
+                test: None,
+                value,
+                sums: 0,
+                cost,
+            };
+            let words = self.ir.add(Expr::For(Box::new(each)), site);
+            return Ok(self.of_shape(NodeType::Words, words, PoolInfo::list(known)));
+        }
+        let word = self.look_up(places, 1, faces, site.span, &mut |checker, face| {
             Ok(checker.expr(face))
         })?;
         // Adding 0 gives the word an instruction, for a trace to note.
@@ -76,7 +88,7 @@ let word = self.look_up(places, 1, faces, site.span, &mut |checker, face| {
             unreachable!("it has such faces")
         };
         let faces = self.faces_with_copies(faces)?;
-let pool = self.places(id, count, faces.len())?;
+        let pool = self.places(id, count, faces.len())?;
         let element = self.new_holder(NodeType::Number, span);
         let value = self.look_up(element, 1, &faces, span, &mut |checker, face| {
             let record = checker.record_of(face).expect("the faces were checked");

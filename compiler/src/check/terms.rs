@@ -81,7 +81,8 @@ impl Checker<'_> {
                 .into_iter()
                 .chain(std::iter::repeat_n(0, blanks.into()))
                 .collect(),
-            WrittenDie::Custom(faces) => self.faces_with_copies(faces)?
+            WrittenDie::Custom(faces) => self
+                .faces_with_copies(faces)?
                 .iter()
                 .map(|&face| self.custom_face(face))
                 .collect::<Fallible<_>>()?,

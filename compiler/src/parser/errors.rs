@@ -212,10 +212,15 @@ Token::Letter if lexer::joining_word(rest).is_some() => format!(
                     "a word goes in double quotes, as in `\"hit\"`",
                 )
             }
-            Token::Colon if self.context.ends_at_range && self.plain[..self.last_end].ends_with('+') => {
-self.syntax(self.next_span(), "an arm for a total or more ends with two dots, as in `10..:`")
-}
-Token::Other | Token::Colon | Token::Semicolon => {
+            Token::Colon
+                if self.context.ends_at_range && self.plain[..self.last_end].ends_with('+') =>
+            {
+                self.syntax(
+                    self.next_span(),
+                    "an arm for a total or more ends with two dots, as in `10..:`",
+                )
+            }
+            Token::Other | Token::Colon | Token::Semicolon => {
                 self.syntax(self.next_word(), stray(&found))
             }
             Token::Star
@@ -298,12 +303,16 @@ Token::Other | Token::Colon | Token::Semicolon => {
             format!("`{found}` cannot use itself; to go on until something happens, write a `loop`")
         } else if word == "rounds" {
             "`rounds` has a value only in the `while`, `do` and `give` of a `loop`, and not in one that goes on `forever`".to_owned()
-} else if let Some(advice) = advice_for_word(word) {
-format!("`{found}` is not dice notation; {advice}")
-} else if self.follows_comma_in_let(word) {
-format!("each name needs a `let` of its own: write `let … = … in let {found} = … in …`")
-} else if matches!(self.setting.origin, TextOrigin::Parameter(_)) && self.rules.definitions.find(word, usize::MAX).is_some() {
-format!("the value of a parameter is a number or dice, so it cannot use the definition `{found}`; write `{found}` in the expression, and give its arguments as parameters")
+        } else if let Some(advice) = advice_for_word(word) {
+            format!("`{found}` is not dice notation; {advice}")
+        } else if self.follows_comma_in_let(word) {
+            format!("each name needs a `let` of its own: write `let … = … in let {found} = … in …`")
+        } else if matches!(self.setting.origin, TextOrigin::Parameter(_))
+            && self.rules.definitions.find(word, usize::MAX).is_some()
+        {
+            format!(
+                "the value of a parameter is a number or dice, so it cannot use the definition `{found}`; write `{found}` in the expression, and give its arguments as parameters"
+            )
         } else if self.being_defined.is_some() && is_defined_in(self.rest(), word) {
             format!("`{found}` is defined further on; a definition sees only those before it")
         } else if self.context.has_commas && is_earlier_field(&self.plain[..self.next.start], word)
@@ -349,7 +358,10 @@ format!("the value of a parameter is a number or dice, so it cannot use the defi
     fn follows_comma_in_let(&self, word: &str) -> bool {
         let after = self.rest()[word.len()..].trim_ascii_start();
         let before = &self.plain[..self.last_end];
-        after.starts_with('=') && !after.starts_with("==") && before.ends_with(',') && before.contains("let")
+        after.starts_with('=')
+            && !after.starts_with("==")
+            && before.ends_with(',')
+            && before.contains("let")
     }
 
     /// `4d6-L`, which drops the lowest die in other tools. The `word` after the `-` is next.
@@ -403,12 +415,18 @@ format!("the value of a parameter is a number or dice, so it cannot use the defi
 /// What to write for a word that people expect the language to have.
 fn advice_for_word(word: &str) -> Option<&'static str> {
     Some(match word {
-        "until" => "to go on until something happens, write `loop (x: 0) while x <> 6 do (x: 1d6) give rounds`",
-        "times" => "to roll something several times, write `repeat(3, 1d6)`, and to multiply, write `*`",
+        "until" => {
+            "to go on until something happens, write `loop (x: 0) while x <> 6 do (x: 1d6) give rounds`"
+        }
+        "times" => {
+            "to roll something several times, write `repeat(3, 1d6)`, and to multiply, write `*`"
+        }
         "reroll" => "to reroll ones, write `2d6r1`, or `2d6ro1` to do that only once",
         "any" => "to ask whether any die passes, write `count(3d6 == 6) > 0`",
         "all" => "to ask whether all dice pass, count those that fail, as in `count(3d6 < 4) == 0`",
-        "mean" | "average" | "avg" => "`dist` gives the mean of any roll; for the average of some dice, write `3d6 / 3`",
+        "mean" | "average" | "avg" => {
+            "`dist` gives the mean of any roll; for the average of some dice, write `3d6 / 3`"
+        }
         _ => return None,
     })
 }

@@ -160,29 +160,30 @@ impl Parser<'_> {
             }
             names.push((
                 name,
-                self.tree.add(
-                    Kind::Bound(BoundTo::Field(field.value)),
-                    field.written,
-                ),
+                self.tree
+                    .add(Kind::Bound(BoundTo::Field(field.value)), field.written),
             ));
         }
-        names.push(("rounds", self.tree.add(Kind::Bound(BoundTo::Rounds), opener)));
+        names.push((
+            "rounds",
+            self.tree.add(Kind::Bound(BoundTo::Rounds), opener),
+        ));
         let bound = self
             .tree
             .add_items(&names.iter().map(|&(_, bound)| bound).collect::<Vec<_>>());
         let is_forever = lexer::starts_with_word(self.rest(), "forever");
-if is_forever {
-// The long run has no count of rounds.
-names.pop();
-}
-self.with_names(names, |parser| {
-let test = if is_forever {
-let written = parser.take("forever".len())?;
-parser.tree.add(Kind::Number(0), written)
-} else {
-            parser.keyword("while", opener, FORM)?;
-            parser.condition_of_form()?
-};
+        if is_forever {
+            // The long run has no count of rounds.
+            names.pop();
+        }
+        self.with_names(names, |parser| {
+            let test = if is_forever {
+                let written = parser.take("forever".len())?;
+                parser.tree.add(Kind::Number(0), written)
+            } else {
+                parser.keyword("while", opener, FORM)?;
+                parser.condition_of_form()?
+            };
             parser.keyword("do", opener, FORM)?;
             let next = parser.infix()?;
             let result = if parser.eat_keyword("give")? {
@@ -193,7 +194,12 @@ parser.tree.add(Kind::Number(0), written)
             Ok(parser.tree.add(
                 Kind::Loop {
                     state,
-                    names: bound, test, next, result, is_forever },
+                    names: bound,
+                    test,
+                    next,
+                    result,
+                    is_forever,
+                },
                 parser.since(start),
             ))
         })
@@ -236,20 +242,25 @@ parser.tree.add(Kind::Number(0), written)
 
     fn arm(&mut self) -> Fallible<Arm> {
         let start = self.next.start;
-        let context = Surroundings { ends_at_range: true, ..self.context };
-let mut patterns = vec![self.within(context, Self::pattern)?];
-while self.eat(Token::Bar)? {
-patterns.push(self.within(context, Self::pattern)?);
-}
-let patterns = self.tree.add_patterns(patterns);
-let written = self.since(start);
+        let context = Surroundings {
+            ends_at_range: true,
+            ..self.context
+        };
+        let mut patterns = vec![self.within(context, Self::pattern)?];
+        while self.eat(Token::Bar)? {
+            patterns.push(self.within(context, Self::pattern)?);
+        }
+        let patterns = self.tree.add_patterns(patterns);
+        let written = self.since(start);
         if !self.eat(Token::Colon)? {
             return Err(self.cut_short(
                 written,
                 format!("`:` is missing after this arm, as in `{MATCH}`"),
             ));
         }
-        Ok(Arm { patterns, written,
+        Ok(Arm {
+            patterns,
+            written,
             value: self.joined()?,
         })
     }
@@ -265,7 +276,9 @@ let written = self.since(start);
         if !self.eat(Token::DotDot)? {
             return Ok(Pattern::Equal(from));
         }
-        let to = if matches!(self.next.token, Token::Colon | Token::Bar) { None } else {
+        let to = if matches!(self.next.token, Token::Colon | Token::Bar) {
+            None
+        } else {
             Some(self.infix()?)
         };
         Ok(Pattern::Between(Some(from), to))

@@ -6,8 +6,8 @@
 use dicevm_vm::{Binary, Compare, Fallible, Rounding, Span};
 use smallvec::SmallVec;
 
-use super::{Parser, Surroundings};
 use super::standard::starts_with_call;
+use super::{Parser, Surroundings};
 use crate::lexer::{self, Token};
 use crate::syntax::{Infix, Kind, NodeId, OperatorDoubt, Prefix};
 
@@ -59,7 +59,11 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn infix(&mut self) -> Fallible<NodeId> {
         let first = self.operators()?;
-        if self.next.token == Token::Letter { self.loosest_operators(first) } else { Ok(first) }
+        if self.next.token == Token::Letter {
+            self.loosest_operators(first)
+        } else {
+            Ok(first)
+        }
     }
 
     /// Reads any `of` and `given` after the `first` operand.
@@ -69,13 +73,32 @@ impl Parser<'_> {
         if self.eat_keyword("of")? {
             let copied = self.operators()?;
             let span = start.to(self.tree[copied].span);
-            value = self.tree.add(Kind::Copies { count: first, value: copied }, span);
+            value = self.tree.add(
+                Kind::Copies {
+                    count: first,
+                    value: copied,
+                },
+                span,
+            );
         }
         while lexer::starts_with_word(self.rest(), "given") {
             let written = self.take("given".len())?;
-            let test = self.within(Surroundings { tests: true, ..self.context }, Self::operators)?;
+            let test = self.within(
+                Surroundings {
+                    tests: true,
+                    ..self.context
+                },
+                Self::operators,
+            )?;
             let span = start.to(self.tree[test].span);
-            value = self.tree.add(Kind::Given { value, test, written }, span);
+            value = self.tree.add(
+                Kind::Given {
+                    value,
+                    test,
+                    written,
+                },
+                span,
+            );
         }
         Ok(value)
     }

@@ -26,7 +26,8 @@ impl Parser<'_> {
                 }
                 Kind::Prefix(operator, operand) => operator != Prefix::Not && is_pool(operand),
                 Kind::Parentheses(inner)
-                | Kind::Name { value: inner } | Kind::Given { value: inner, .. }
+                | Kind::Name { value: inner }
+                | Kind::Given { value: inner, .. }
                 | Kind::Let { body: inner, .. }
                 | Kind::Use { body: inner, .. } => is_pool(inner),
                 Kind::If {

@@ -137,9 +137,20 @@ pub enum Kind {
     /// `loop state while test do next give result`. Its `names` are those of the state, and then `rounds`.
     ///
     /// If it `is_forever`, that word is its `test`, which is the number 0: a roll draws its last state and takes no round.
-    Loop { state: NodeId, names: Items, test: NodeId, next: NodeId, result: Option<NodeId>, is_forever: bool },
+    Loop {
+        state: NodeId,
+        names: Items,
+        test: NodeId,
+        next: NodeId,
+        result: Option<NodeId>,
+        is_forever: bool,
+    },
     /// `value given test`, of which `given` is `written`.
-    Given { value: NodeId, test: NodeId, written: Span },
+    Given {
+        value: NodeId,
+        test: NodeId,
+        written: Span,
+    },
     /// `count of value`.
     Copies { count: NodeId, value: NodeId },
     /// `match(subject, arms)`.
@@ -472,7 +483,9 @@ impl Syntax {
             self.items.len(),
             self.modifiers.len(),
             self.fields.len(),
-            self.arms.len(), self.patterns.len(), self.labels.len(),
+            self.arms.len(),
+            self.patterns.len(),
+            self.labels.len(),
         ])
     }
 
@@ -486,7 +499,7 @@ impl Syntax {
         self.modifiers.truncate(modifiers);
         self.fields.truncate(fields);
         self.arms.truncate(arms);
-self.patterns.truncate(patterns);
+        self.patterns.truncate(patterns);
         self.labels.truncate(labels);
     }
 
@@ -569,7 +582,20 @@ self.patterns.truncate(patterns);
             | Kind::Field { record: inner, .. }
             | Kind::Hoisted { body: inner, .. } => smallvec![inner],
             Kind::Infix { left, right, .. }
-            | Kind::Let { value: left, body: right, .. } | Kind::Given { test: left, value: right, .. } | Kind::Copies { count: left, value: right } => smallvec![left, right],
+            | Kind::Let {
+                value: left,
+                body: right,
+                ..
+            }
+            | Kind::Given {
+                test: left,
+                value: right,
+                ..
+            }
+            | Kind::Copies {
+                count: left,
+                value: right,
+            } => smallvec![left, right],
             Kind::If {
                 condition,
                 then,

@@ -135,10 +135,21 @@ impl Renumbering<'_> {
                 written,
             },
             Kind::Bound(BoundTo::Element(pool)) => Kind::Bound(BoundTo::Element(new(pool))),
-Kind::Bound(BoundTo::Field(start)) => Kind::Bound(BoundTo::Field(new(start))),
-Kind::Bound(BoundTo::Rounds) => kind,
-Kind::Given { value, test, written } => Kind::Given { value: new(value), test: new(test), written },
-Kind::Copies { count, value } => Kind::Copies { count: new(count), value: new(value) },
+            Kind::Bound(BoundTo::Field(start)) => Kind::Bound(BoundTo::Field(new(start))),
+            Kind::Bound(BoundTo::Rounds) => kind,
+            Kind::Given {
+                value,
+                test,
+                written,
+            } => Kind::Given {
+                value: new(value),
+                test: new(test),
+                written,
+            },
+            Kind::Copies { count, value } => Kind::Copies {
+                count: new(count),
+                value: new(value),
+            },
             Kind::For {
                 element,
                 pool,
@@ -150,26 +161,34 @@ Kind::Copies { count, value } => Kind::Copies { count: new(count), value: new(va
                 test: test.map(new),
                 value: new(value),
             },
-            Kind::Loop { state, names, test, next, result, is_forever } => Kind::Loop {
+            Kind::Loop {
+                state,
+                names,
+                test,
+                next,
+                result,
+                is_forever,
+            } => Kind::Loop {
                 state: new(state),
                 names: self.items(names),
                 test: new(test),
                 next: new(next),
-                result: result.map(new), is_forever,
+                result: result.map(new),
+                is_forever,
             },
             Kind::Match { subject, arms } => {
                 let pattern = |&pattern: &Pattern| match pattern {
-Pattern::Equal(number) => Pattern::Equal(new(number)),
-Pattern::Between(low, high) => Pattern::Between(low.map(new), high.map(new)),
-Pattern::Else => Pattern::Else,
-};
-let mut arms = self.tree[arms].to_vec();
-for arm in &mut arms {
-let patterns = self.tree[arm.patterns].iter().map(pattern).collect();
-arm.patterns = self.tree.add_patterns(patterns);
-arm.value = new(arm.value);
-}
-Kind::Match {
+                    Pattern::Equal(number) => Pattern::Equal(new(number)),
+                    Pattern::Between(low, high) => Pattern::Between(low.map(new), high.map(new)),
+                    Pattern::Else => Pattern::Else,
+                };
+                let mut arms = self.tree[arms].to_vec();
+                for arm in &mut arms {
+                    let patterns = self.tree[arm.patterns].iter().map(pattern).collect();
+                    arm.patterns = self.tree.add_patterns(patterns);
+                    arm.value = new(arm.value);
+                }
+                Kind::Match {
                     subject: new(subject),
                     arms: self.tree.add_arms(arms),
                 }

@@ -120,11 +120,7 @@ impl Layout<'_> {
             self.paragraph(
                 "These chances are of the word's place, from 0, in the order of the text.",
             );
-        } else if all
-            .iter()
-            .any(|series| series.shape.is_list())
-            && !measures.is_empty()
-        {
+        } else if all.iter().any(|series| series.shape.is_list()) && !measures.is_empty() {
             self.paragraph("These chances are of the total.");
         }
         for Measure { name, totals } in measures {
@@ -158,17 +154,38 @@ impl Layout<'_> {
         const MAX_LISTED: usize = 12;
         let given = |series: &&Series| {
             let listed = series.odds()?.given()?;
-let chance = in_full(if listed < 1.0 { Chance::Possible { listed, unlisted: 0.0 } } else { Chance::Certain });
-            let fraction = series.fractions.as_ref().and_then(|it| it.given()).map(|it| format!(" ({it})"));
-            let whose = if all.len() > 1 { format!(" for {}", self.report.describe(series, ..)) } else { String::new() };
-            Some(format!("{chance}{} of rolls{whose}", fraction.unwrap_or_default()))
+            let chance = in_full(if listed < 1.0 {
+                Chance::Possible {
+                    listed,
+                    unlisted: 0.0,
+                }
+            } else {
+                Chance::Certain
+            });
+            let fraction = series
+                .fractions
+                .as_ref()
+                .and_then(|it| it.given())
+                .map(|it| format!(" ({it})"));
+            let whose = if all.len() > 1 {
+                format!(" for {}", self.report.describe(series, ..))
+            } else {
+                String::new()
+            };
+            Some(format!(
+                "{chance}{} of rolls{whose}",
+                fraction.unwrap_or_default()
+            ))
         };
         let mut shares: Vec<_> = all.iter().filter_map(given).take(MAX_LISTED + 1).collect();
         if let Some(last) = shares.get_mut(MAX_LISTED) {
             *last = "and so on".to_owned();
         }
         if !shares.is_empty() {
-            self.paragraph(format!("These odds are among the rolls that pass `given`: {}.", shares.join("; ")));
+            self.paragraph(format!(
+                "These odds are among the rolls that pass `given`: {}.",
+                shares.join("; ")
+            ));
         }
     }
 

@@ -80,19 +80,25 @@ pub fn shortened(outcome: &Outcome) -> String {
             )
         }
         Outcome::Words(words) if words.len() > MAX_DICE_SHOWN => {
-let few = Outcome::Words(words[..FEW_DICE].to_vec()).to_string();
-format!("{}, … and {} more]", few.trim_end_matches(']'), grouped((words.len() - FEW_DICE) as u64))
-}
-Outcome::Record(fields) => {
+            let few = Outcome::Words(words[..FEW_DICE].to_vec()).to_string();
+            format!(
+                "{}, … and {} more]",
+                few.trim_end_matches(']'),
+                grouped((words.len() - FEW_DICE) as u64)
+            )
+        }
+        Outcome::Record(fields) => {
             let fields: Vec<_> = fields
                 .iter()
                 .map(|(name, value)| format!("{name}: {}", shortened(value)))
                 .collect();
             format!("({})", fields.join(", "))
         }
-        Outcome::Number(_) | Outcome::Fraction(_) | Outcome::Word(_) | Outcome::List(_) | Outcome::Words(_) => {
-            outcome.to_string()
-        }
+        Outcome::Number(_)
+        | Outcome::Fraction(_)
+        | Outcome::Word(_)
+        | Outcome::List(_)
+        | Outcome::Words(_) => outcome.to_string(),
     }
 }
 

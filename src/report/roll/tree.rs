@@ -134,8 +134,10 @@ impl<W: Write> Printer<'_, W> {
         if let Some(fraction) = self.fraction.as_ref().filter(|_| self.tasks.is_empty()) {
             return write!(self.out, " -> {fraction}");
         }
-        if let Some(outcome @ (Outcome::Word(_) | Outcome::List(_) | Outcome::Words(_) | Outcome::Record(_))) =
-            node.outcome()
+        if let Some(
+            outcome
+            @ (Outcome::Word(_) | Outcome::List(_) | Outcome::Words(_) | Outcome::Record(_)),
+        ) = node.outcome()
         {
             if self.values_listed >= self.most_values {
                 return write!(self.out, " -> …");

@@ -61,7 +61,7 @@ impl Series {
                 .unwrap_or_default(),
             Outcome::List(values) => values.iter().copied().fold(0, i64::saturating_add),
             Outcome::Words(words) => words.len() as i64,
-Outcome::Fraction(_) | Outcome::Record(_) => {
+            Outcome::Fraction(_) | Outcome::Record(_) => {
                 unreachable!("no field is a fraction or a record")
             }
         }
@@ -133,7 +133,8 @@ Outcome::Fraction(_) | Outcome::Record(_) => {
                 .fractions
                 .as_ref()
                 .map(|fractions| Box::new(fractions.part(key_in))),
-            lists: kind.is_list()
+            lists: kind
+                .is_list()
                 .then(|| weights.into_iter().flatten().map(with_total).collect()),
             ..Series::new(
                 self.position,

@@ -106,7 +106,11 @@ impl ProgramBounds {
 
     /// The bounds of the number at `at`, if some roll may come to it and it does not only hand on a block's value.
     pub fn noted_number(&self, at: usize) -> Option<Interval> {
-        if let ResultBounds::Number(bounds) = self.results[at] { Some(bounds) } else { None }
+        if let ResultBounds::Number(bounds) = self.results[at] {
+            Some(bounds)
+        } else {
+            None
+        }
     }
 
     pub fn pool(&self, at: usize) -> PoolBounds {

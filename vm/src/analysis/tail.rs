@@ -31,7 +31,11 @@ impl TailWeight {
 
 /// The weight of any rolls that do not fail and whose chance is at most `tail`, measured from the total `centre`.
 /// The tests of any `given` hold with the chance `given`.
-pub(crate) fn weight_by_shells(code: &Code, tail: f64, given: f64, centre: i64,
+pub(crate) fn weight_by_shells(
+    code: &Code,
+    tail: f64,
+    given: f64,
+    centre: i64,
     work_left: &mut u64,
 ) -> TailWeight {
     let mut weight = TailWeight {

@@ -19,8 +19,8 @@ use super::draw::sampler::{WordBuffer, WordBuffers};
 use super::kernels::ColumnTerm;
 use super::modify::reads_die;
 use super::tape::{Assumptions, Carried, Tape, translate};
-use crate::analysis::{Analysis, TermNeeds, analyse_for_lanes, needs_of_terms};
 use crate::LoopKind;
+use crate::analysis::{Analysis, TermNeeds, analyse_for_lanes, needs_of_terms};
 use crate::bytecode::{Code, DiceTerm};
 use crate::recipe::Recipe;
 use crate::stream::{
@@ -92,10 +92,14 @@ impl Width {
 impl ColumnPlan {
     /// The plan, or why the program cannot run in columns.
     fn new(code: &Code) -> Result<Self, &'static str> {
-        if code.loops.iter().any(|the_loop| the_loop.kind == LoopKind::Forever) {
-return Err("it draws a state from the long run of a loop");
-}
-let (found, bounds) = analyse_for_lanes(code, None);
+        if code
+            .loops
+            .iter()
+            .any(|the_loop| the_loop.kind == LoopKind::Forever)
+        {
+            return Err("it draws a state from the long run of a loop");
+        }
+        let (found, bounds) = analyse_for_lanes(code, None);
         let stages = choose_stages(code, &found)?;
         if found.needs_whole_dice {
             return Err("a modifier on a built pool needs more than its values");

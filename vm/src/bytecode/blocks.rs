@@ -115,7 +115,7 @@ pub enum LoopKind {
 /// state, and the slot `rounds` goes up by one from 0. Then `result` gives the value of the whole.
 #[derive(Clone, Debug)]
 pub(crate) struct Loop {
-pub kind: LoopKind,
+    pub kind: LoopKind,
     pub state: Slots,
     /// The slot after those of the state.
     pub rounds: u16,

@@ -396,14 +396,19 @@ impl Builder {
 
     /// Starts a loop from the record on top, and returns the slots of its state and of its rounds.
     /// Its test and its next state each end with [`end_part`](Self::end_part). Then comes its result.
-    pub fn open_loop(&mut self, kind: LoopKind, fields: Fields,
+    pub fn open_loop(
+        &mut self,
+        kind: LoopKind,
+        fields: Fields,
         cost: RoundCost,
         site: Site,
     ) -> Fallible<(OpenBlock, Slots, u16)> {
         let state = self.next_slots(fields, site)?;
         let rounds = state.numbers.end;
         let index = self.code.loops.len() as u32;
-        self.code.loops.push(Loop { kind, state: state.clone(),
+        self.code.loops.push(Loop {
+            kind,
+            state: state.clone(),
             rounds,
             test: 0..0,
             next: 0..0,
@@ -423,7 +428,12 @@ impl Builder {
 
     /// Says what the text calls a slot of the `block` that has just been opened.
     pub fn name_slot(&mut self, block: &OpenBlock, is_pool: bool, slot: u16, name: Name) {
-        self.code.names.push(NamedSlot { binder: block.at, is_pool, slot, name });
+        self.code.names.push(NamedSlot {
+            binder: block.at,
+            is_pool,
+            slot,
+            name,
+        });
     }
 
     fn opener(&self, block: &OpenBlock) -> BlockOp {

@@ -1,8 +1,8 @@
 //! Instructions as text.
 
+use crate::LoopKind;
 use crate::Step;
 use crate::bytecode::DiceTerm;
-use crate::LoopKind;
 use crate::{
     Again, Binary, BlockOp, Choice, Code, Counted, Draw, Effect, EndOp, Explode, Extras,
     FailureRule, Fields, Filter, Map, Mark, Modifier, NumberOp, Numbering, Op, Point, PoolOp,
@@ -86,10 +86,14 @@ impl Code {
                 )
             }
             BlockOp::Loop(index) => {
-let the_loop = &self.loops[index as usize];
-let name = match the_loop.kind { LoopKind::While => "Loop", LoopKind::Forever => "Loop forever", LoopKind::Retry => "Loop of tries" };
-format!("{name} {}, through {last}", slots(&the_loop.state))
-}
+                let the_loop = &self.loops[index as usize];
+                let name = match the_loop.kind {
+                    LoopKind::While => "Loop",
+                    LoopKind::Forever => "Loop forever",
+                    LoopKind::Retry => "Loop of tries",
+                };
+                format!("{name} {}, through {last}", slots(&the_loop.state))
+            }
         }
     }
 

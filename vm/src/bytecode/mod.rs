@@ -161,7 +161,9 @@ impl Code {
 
     /// The loop of tries, if the program has a `given`.
     pub(crate) fn tries(&self) -> Option<&Loop> {
-        self.loops.first().filter(|the_loop| the_loop.kind == LoopKind::Retry)
+        self.loops
+            .first()
+            .filter(|the_loop| the_loop.kind == LoopKind::Retry)
     }
 
     /// Whether the program has a `given`.
@@ -173,7 +175,9 @@ impl Code {
     pub(crate) fn draws(&self, op: Op) -> bool {
         match op {
             Op::RollTotal(_) | Op::RollPool(_) => true,
-            Op::Pool(PoolOp::Modify(modifier)) => self.modifiers[modifier as usize].properties().draws,
+            Op::Pool(PoolOp::Modify(modifier)) => {
+                self.modifiers[modifier as usize].properties().draws
+            }
             Op::Pool(op) => op.draws(),
             Op::Block(BlockOp::Loop(index)) => self.loops[index as usize].kind == LoopKind::Forever,
             Op::Number(_) | Op::Record(_) | Op::Load { .. } | Op::Block(_) | Op::End(_) => false,

@@ -23,8 +23,11 @@ pub(super) struct NamedSlot {
 impl Code {
     /// The name of what a `slot` holds at the instruction `at`, or in its blocks.
     pub(crate) fn name_of(&self, at: usize, is_pool: bool, slot: u16) -> Option<&Name> {
-        let is_in_scope = |named: &&NamedSlot| (named.binder..self.after(named.binder)).contains(&at);
+        let is_in_scope =
+            |named: &&NamedSlot| (named.binder..self.after(named.binder)).contains(&at);
         let mut in_scope = self.names.iter().filter(is_in_scope);
-        in_scope.find(|named| (named.is_pool, named.slot) == (is_pool, slot)).map(|named| &named.name)
+        in_scope
+            .find(|named| (named.is_pool, named.slot) == (is_pool, slot))
+            .map(|named| &named.name)
     }
 }

@@ -61,8 +61,8 @@ impl Budget {
             limits,
             largest_tail: super::LARGEST_TAIL,
             largest_cut,
-refinement: Cell::new(1.0),
-faintest_state: Cell::new(1.0),
+            refinement: Cell::new(1.0),
+            faintest_state: Cell::new(1.0),
             has_open_loop,
             is_metered: false,
             cancel_flag: CancelFlag::of_this_thread(),
@@ -91,7 +91,11 @@ faintest_state: Cell::new(1.0),
 
     /// The same budget, for odds that may lose no more than this `tail`.
     pub fn with_tail(self, tail: f64) -> Self {
-        Self { largest_cut: self.largest_cut * tail / self.largest_tail, largest_tail: tail, ..self }
+        Self {
+            largest_cut: self.largest_cut * tail / self.largest_tail,
+            largest_tail: tail,
+            ..self
+        }
     }
 
     /// The most chance that one cut may add to the tail.
@@ -110,7 +114,8 @@ faintest_state: Cell::new(1.0),
     }
 
     pub fn note_faintest_state(&self, chance: f64) {
-        self.faintest_state.set(self.faintest_state.get().min(chance));
+        self.faintest_state
+            .set(self.faintest_state.get().min(chance));
     }
 
     pub fn faintest_state(&self) -> f64 {

@@ -25,10 +25,18 @@ pub(super) fn given_that_it_passes<'b, C: Chance>(
         let record = one_try()?;
         let passing = record.outcomes().filter(|(row, _)| row[flag] != 0);
         let chance = C::sum(passing.clone().map(|(_, chance)| chance)).reduced();
-        let tail = if record.tail() > 0.0 { record.tail() / chance.to_f64() } else { 0.0 };
+        let tail = if record.tail() > 0.0 {
+            record.tail() / chance.to_f64()
+        } else {
+            0.0
+        };
         if tail >= budget.largest_tail {
             // What was cut off grows by the division, so it must be cut that much further out.
-            budget.refine_cuts(if chance.is_possible() { budget.largest_tail / tail / 10.0 } else { FINER });
+            budget.refine_cuts(if chance.is_possible() {
+                budget.largest_tail / tail / 10.0
+            } else {
+                FINER
+            });
             continue;
         }
         if !chance.is_possible() {
@@ -41,11 +49,21 @@ pub(super) fn given_that_it_passes<'b, C: Chance>(
             result.add_row(row, share.over(&chance))?;
         }
         let result = result.finish()?;
-        return Ok((if code.record().is_some() { result.into() } else { result.first_number(budget)?.into() }, chance));
+        return Ok((
+            if code.record().is_some() {
+                result.into()
+            } else {
+                result.first_number(budget)?.into()
+            },
+            chance,
+        ));
     }
     Err(never_holds().at(code.sites[tries.test.start - 1].span))
 }
 
 fn never_holds() -> Problem {
-    Problem::new(ErrorKind::Endless, "the test of `given` never holds, or too rarely to be worked out")
+    Problem::new(
+        ErrorKind::Endless,
+        "the test of `given` never holds, or too rarely to be worked out",
+    )
 }

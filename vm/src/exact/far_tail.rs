@@ -7,8 +7,8 @@
 
 use super::{Findings, Odds, answer, budget_for};
 use crate::Code;
-use crate::analysis::tail::{TailWeight, weight_by_shells};
 use crate::analysis::may_fail;
+use crate::analysis::tail::{TailWeight, weight_by_shells};
 
 const UNSEEN: f64 = 1e-30;
 /// Less than this in each moment shows in no digit that is reported.
@@ -17,9 +17,14 @@ const SLIGHT: f64 = 1e-10;
 /// The weight of the rolls that the `odds` leave out, measured from the total `centre`.
 ///
 /// It is `None` if a roll may fail, or a moment may not exist. The work is taken from `work_left`.
-pub fn tail_weight(code: &Code, odds: &Odds, centre: i64, work_left: &mut u64) -> Option<TailWeight> {
-let tail = odds.tail;
-let given = odds.given.unwrap_or(1.0);
+pub fn tail_weight(
+    code: &Code,
+    odds: &Odds,
+    centre: i64,
+    work_left: &mut u64,
+) -> Option<TailWeight> {
+    let tail = odds.tail;
+    let given = odds.given.unwrap_or(1.0);
     if code.loops.is_empty() {
         return (!may_fail(code, work_left))
             .then(|| weight_by_shells(code, tail, given, centre, work_left));
@@ -39,10 +44,19 @@ fn weight_by_far_odds(
     work_left: &mut u64,
 ) -> Option<TailWeight> {
     let findings = Findings::of(code);
-let budget = budget_for(code, &findings.analysis, code.limits.with_odds_work(*work_left)).with_tail(UNSEEN);
-let result = answer::<f64>(code, &findings, &budget);
-*work_left -= budget.work_done();
-    let super::Answer { total, given, record: _ } = result.ok()?;
+    let budget = budget_for(
+        code,
+        &findings.analysis,
+        code.limits.with_odds_work(*work_left),
+    )
+    .with_tail(UNSEEN);
+    let result = answer::<f64>(code, &findings, &budget);
+    *work_left -= budget.work_done();
+    let super::Answer {
+        total,
+        given,
+        record: _,
+    } = result.ok()?;
 
     // At worst, the rolls that were left out are the furthest from the centre that there are.
     let mut outcomes: Vec<_> = total

@@ -23,7 +23,11 @@ pub fn mean_by_formula(code: &Code, work_left: &mut u64) -> Option<f64> {
     if may_fail(code, work_left) {
         return None;
     }
-    let budget = budget_for(code, &analyse(code, Horizon::Practical, None), code.limits.with_odds_work(*work_left));
+    let budget = budget_for(
+        code,
+        &analyse(code, Horizon::Practical, None),
+        code.limits.with_odds_work(*work_left),
+    );
     let mut term_mean = |term: &DiceTerm, count: i64, largest: f64| {
         let Sides::Fixed(faces) = &term.sides else {
             return None;

@@ -29,7 +29,7 @@ pub struct FractionOdds {
 /// The odds of `code` in fractions. It is an error if a roll can fail, or can go on without end.
 pub fn fraction_odds(code: &Code) -> Fallible<FractionOdds> {
     let findings = analysed(code)?;
-let budget = budget_for(code, &findings.analysis, code.limits).metered();
+    let budget = budget_for(code, &findings.analysis, code.limits).metered();
     // The refusal of a tail is no failure of a roll, and explains itself.
     in_lowest_terms(code, &findings, &budget).map_err(|problem| {
         if problem.kind() == ErrorKind::Endless {
@@ -41,7 +41,11 @@ let budget = budget_for(code, &findings.analysis, code.limits).metered();
 }
 
 fn in_lowest_terms(code: &Code, findings: &Findings, budget: &Budget) -> Fallible<FractionOdds> {
-    let Answer { total, record, given } = answer::<Rational>(code, findings, budget)?;
+    let Answer {
+        total,
+        record,
+        given,
+    } = answer::<Rational>(code, findings, budget)?;
     let common_denominator = paid_for(
         Rational::common_denominator(total.outcomes().map(|(_, it)| it)),
         budget,
@@ -74,7 +78,10 @@ fn in_lowest_terms(code: &Code, findings: &Findings, budget: &Budget) -> Fallibl
                 .collect::<Fallible<_>>()
         })
         .transpose()?;
-    Ok(FractionOdds { outcomes, rows, given: given.map(reduce).transpose()?,
+    Ok(FractionOdds {
+        outcomes,
+        rows,
+        given: given.map(reduce).transpose()?,
         common_denominator,
         work: budget.work_done(),
     })

@@ -25,7 +25,10 @@ impl Halt {
     pub fn into_problem(self) -> Problem {
         match self {
             Self::Failed(problem) => problem,
-            Self::NeedsOrder => Problem::new(ErrorKind::Invalid, "this depends on the order or the signs of a pool's dice, which cannot be followed here; give the pool's total or count a name first"),
+            Self::NeedsOrder => Problem::new(
+                ErrorKind::Invalid,
+                "this depends on the order or the signs of a pool's dice, which cannot be followed here; give the pool's total or count a name first",
+            ),
         }
     }
 }

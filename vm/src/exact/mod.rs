@@ -53,8 +53,8 @@ use self::budget::{Budget, Resource};
 use self::cancellation::{CancelFlag, cancelled};
 use self::chance::Chance;
 use self::dist::Dist;
-use self::engine::{Evaluator, ValueDist};
 pub use self::engine::method::odds_methods;
+use self::engine::{Evaluator, ValueDist};
 use self::halt::Halt;
 use self::record::RecordDist;
 use crate::analysis::{Analysis, Horizon, ProgramBounds, analyse, analyse_for_lanes};
@@ -88,11 +88,20 @@ pub struct Odds {
 /// The exact odds of `code`. It is an error if a roll can fail.
 pub fn odds(code: &Code) -> Fallible<Odds> {
     let findings = analysed(code)?;
-let budget = budget_for(code, &findings.analysis, code.limits);
-let Answer { total, record, given } = answer::<f64>(code, &findings, &budget).map_err(explained)?;
-let open_loops = if budget.has_open_loop { code.loops.len() } else { 0 };
-let bits = findings.analysis.cost.bits - open_loops as f64 * libm::log2(budget.faintest_state().max(f64::MIN_POSITIVE));
-// Rounding errors multiply through long sums. Their common part is taken out here.
+    let budget = budget_for(code, &findings.analysis, code.limits);
+    let Answer {
+        total,
+        record,
+        given,
+    } = answer::<f64>(code, &findings, &budget).map_err(explained)?;
+    let open_loops = if budget.has_open_loop {
+        code.loops.len()
+    } else {
+        0
+    };
+    let bits = findings.analysis.cost.bits
+        - open_loops as f64 * libm::log2(budget.faintest_state().max(f64::MIN_POSITIVE));
+    // Rounding errors multiply through long sums. Their common part is taken out here.
     let scale = (1.0 - total.tail()) / total.outcomes().map(|(_, chance)| chance).sum::<f64>();
     Ok(Odds {
         outcomes: total
@@ -107,19 +116,27 @@ let bits = findings.analysis.cost.bits - open_loops as f64 * libm::log2(budget.f
         }),
         tail: total.tail(),
         given: given.map(|chance| chance.min(1.0)),
-is_complete: total.tail() == 0.0 && bits < SAFE_BITS,
+        is_complete: total.tail() == 0.0 && bits < SAFE_BITS,
         work: budget.work_done(),
     })
 }
 
 /// The states of the long run of a loop from one `start`, with their chances. It adds its work to `work_done`.
-pub(crate) fn long_run_from(code: &Code, start: &LoopStart, limits: Limits, work_done: &mut u64) -> Fallible<Vec<(Box<[i64]>, f64)>> {
+pub(crate) fn long_run_from(
+    code: &Code,
+    start: &LoopStart,
+    limits: Limits,
+    work_done: &mut u64,
+) -> Fallible<Vec<(Box<[i64]>, f64)>> {
     let findings = Findings::of(code);
     let budget = budget_for(code, &findings.analysis, limits);
     let solve = || -> Result<_, Halt> {
         let states = Evaluator::<f64>::new(code, &findings, &budget).long_run_from(start)?;
         let states = states.spelled_out(code.loops[start.the_loop].state.fields(), &budget)?;
-        Ok(states.outcomes().map(|(row, chance)| (row[..].into(), chance)).collect())
+        Ok(states
+            .outcomes()
+            .map(|(row, chance)| (row[..].into(), chance))
+            .collect())
     };
     let states = solve();
     *work_done += budget.work_done() + findings.analysis.work;
@@ -136,10 +153,16 @@ struct Findings {
 impl Findings {
     fn of(code: &Code) -> Self {
         if code.loops.is_empty() {
-            return Self { analysis: analyse(code, Horizon::Practical, None), bounds: None };
+            return Self {
+                analysis: analyse(code, Horizon::Practical, None),
+                bounds: None,
+            };
         }
         let (analysis, bounds) = analyse_for_lanes(code, None);
-        Self { analysis, bounds: Some(bounds) }
+        Self {
+            analysis,
+            bounds: Some(bounds),
+        }
     }
 
     /// Whether no sum or product of a roll overflows.
@@ -150,9 +173,9 @@ impl Findings {
 
 /// What range analysis finds, unless that is too many dice.
 fn analysed(code: &Code) -> Fallible<Findings> {
-let findings = Findings::of(code);
-let found = &findings.analysis;
-// An open loop's state is bounded only by the limits, so what follows it may seem to cost far more than it does.
+    let findings = Findings::of(code);
+    let found = &findings.analysis;
+    // An open loop's state is bounded only by the limits, so what follows it may seem to cost far more than it does.
     let dice = if found.open_loops.is_some() {
         code.least_cost(0..code.ops.len()).dice as f64
     } else {
@@ -160,7 +183,9 @@ let found = &findings.analysis;
     };
     if dice > code.limits.dice as f64 {
         Err(explained(code.limits.too_many_dice()))
-    } else { Ok(findings) }
+    } else {
+        Ok(findings)
+    }
 }
 
 fn budget_for(code: &Code, found: &Analysis, limits: Limits) -> Budget {
@@ -188,8 +213,14 @@ struct Answer<'b, C> {
 }
 
 /// The value of the program, or of one try of it.
-fn value_of_a_try<'b, C: Chance>(code: &'b Code, findings: &'b Findings, budget: &'b Budget) -> Fallible<ValueDist<'b, C>> {
-    let root = code.tries().map_or(code.result, |tries| code.result_of(&tries.next));
+fn value_of_a_try<'b, C: Chance>(
+    code: &'b Code,
+    findings: &'b Findings,
+    budget: &'b Budget,
+) -> Fallible<ValueDist<'b, C>> {
+    let root = code
+        .tries()
+        .map_or(code.result, |tries| code.result_of(&tries.next));
     match Evaluator::new(code, findings, budget).result(root) {
         Ok(result) => Ok(result),
         // No smaller expression could be rolled alone.
@@ -198,23 +229,37 @@ fn value_of_a_try<'b, C: Chance>(code: &'b Code, findings: &'b Findings, budget:
     }
 }
 
-fn answer<'b, C: Chance>(code: &'b Code, findings: &'b Findings, budget: &'b Budget) -> Fallible<Answer<'b, C>> {
-let one_try = || value_of_a_try(code, findings, budget);
-let (result, given) = match code.tries() {
-None => (one_try()?, None),
-Some(tries) => {
-let (result, chance) = conditions::given_that_it_passes(code, tries, budget, || Ok(one_try()?.into_record()))?;
-(result, Some(chance))
-}
-};
-let Some(fields) = code.record() else {
-return Ok(Answer { total: checked(result.into_number(), budget)?, record: None, given });
-};
-let record = result.into_record().spelled_out(fields, budget)?;
-let words: usize = record.outcomes().map(|(row, _)| row.len()).sum();
+fn answer<'b, C: Chance>(
+    code: &'b Code,
+    findings: &'b Findings,
+    budget: &'b Budget,
+) -> Fallible<Answer<'b, C>> {
+    let one_try = || value_of_a_try(code, findings, budget);
+    let (result, given) = match code.tries() {
+        None => (one_try()?, None),
+        Some(tries) => {
+            let (result, chance) = conditions::given_that_it_passes(code, tries, budget, || {
+                Ok(one_try()?.into_record())
+            })?;
+            (result, Some(chance))
+        }
+    };
+    let Some(fields) = code.record() else {
+        return Ok(Answer {
+            total: checked(result.into_number(), budget)?,
+            record: None,
+            given,
+        });
+    };
+    let record = result.into_record().spelled_out(fields, budget)?;
+    let words: usize = record.outcomes().map(|(row, _)| row.len()).sum();
     budget.charge(record.size() + words, WORK_PER_OUTCOME)?;
     budget.check_memory(3 * record.size() + words, size_of::<i64>())?;
-    Ok(Answer { total: checked(record.first_number(budget)?, budget)?, record: Some(record), given })
+    Ok(Answer {
+        total: checked(record.first_number(budget)?, budget)?,
+        record: Some(record),
+        given,
+    })
 }
 
 /// The `total`, once its outcomes are paid for and its tail is known to be small.
@@ -232,7 +277,11 @@ fn checked<'b, C: Chance>(total: Dist<'b, C>, budget: &Budget) -> Fallible<Dist<
 
 /// A cancellation stops the engine just as the budget does, so that is the true cause if there was one.
 fn cancelled_or(problem: Problem) -> Problem {
-    if CancelFlag::of_this_thread().is_some_and(|flag| flag.is_raised()) { cancelled() } else { problem }
+    if CancelFlag::of_this_thread().is_some_and(|flag| flag.is_raised()) {
+        cancelled()
+    } else {
+        problem
+    }
 }
 
 /// Says of a roll's own error why it stops the odds.

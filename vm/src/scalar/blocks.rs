@@ -171,39 +171,51 @@ impl Frame<'_, '_, '_> {
     }
 
     pub(super) fn start_loop(&mut self, index: usize) -> Fallible<()> {
-let the_loop = &self.code.loops[index];
-self.unpack(&the_loop.state);
-self.numbers.below[usize::from(the_loop.rounds)] = 0;
-if the_loop.kind == LoopKind::Forever { self.draw_from_long_run(index) } else { Ok(()) }
-}
+        let the_loop = &self.code.loops[index];
+        self.unpack(&the_loop.state);
+        self.numbers.below[usize::from(the_loop.rounds)] = 0;
+        if the_loop.kind == LoopKind::Forever {
+            self.draw_from_long_run(index)
+        } else {
+            Ok(())
+        }
+    }
 
-/// Replaces the first state of a loop with one that is drawn from its long run.
-fn draw_from_long_run(&mut self, index: usize) -> Fallible<()> {
-let state = &self.code.loops[index].state;
-let elements = self.slots[..state.pools.end.into()].iter().map(|pool| pool.dice.len()).sum();
-self.context.allowance.spend_steps(elements, STEPS_TO_RANK)?;
-let long_run = self.code.long_run(index, self.numbers.below, self.slots)?;
-let row = long_run.state(self.context.draw_one(&LongRun::die())?);
-let (numbers, mut pools) = row.split_at(state.numbers.len());
-self.numbers.below[state.numbers.start.into()..state.numbers.end.into()].copy_from_slice(numbers);
-for slot in state.pools.clone() {
-let values;
-(values, pools) = pools[1..].split_at(pools[0] as usize);
-self.context.allowance.spend_dice(values.len() as u64)?;
-self.slots[usize::from(slot)].list(values.iter().copied());
-}
-Ok(())
-}
+    /// Replaces the first state of a loop with one that is drawn from its long run.
+    fn draw_from_long_run(&mut self, index: usize) -> Fallible<()> {
+        let state = &self.code.loops[index].state;
+        let elements = self.slots[..state.pools.end.into()]
+            .iter()
+            .map(|pool| pool.dice.len())
+            .sum();
+        self.context
+            .allowance
+            .spend_steps(elements, STEPS_TO_RANK)?;
+        let long_run = self.code.long_run(index, self.numbers.below, self.slots)?;
+        let row = long_run.state(self.context.draw_one(&LongRun::die())?);
+        let (numbers, mut pools) = row.split_at(state.numbers.len());
+        self.numbers.below[state.numbers.start.into()..state.numbers.end.into()]
+            .copy_from_slice(numbers);
+        for slot in state.pools.clone() {
+            let values;
+            (values, pools) = pools[1..].split_at(pools[0] as usize);
+            self.context.allowance.spend_dice(values.len() as u64)?;
+            self.slots[usize::from(slot)].list(values.iter().copied());
+        }
+        Ok(())
+    }
 
-pub(super) fn test_loop(&mut self, rounds: &Loop) -> Fallible<usize> {
-let goes_on = self.numbers.pop() != 0;
-match (rounds.kind, &mut self.record) {
-// A trace shows only the last try, and how many there were.
-(LoopKind::Retry, Some(record)) if goes_on => record.clear(),
-(LoopKind::Retry, _) => self.note_runs(self.numbers.below[usize::from(rounds.rounds)] as u64),
-(LoopKind::While | LoopKind::Forever, _) => self.note_runs(goes_on.into()),
-}
-if !goes_on {
+    pub(super) fn test_loop(&mut self, rounds: &Loop) -> Fallible<usize> {
+        let goes_on = self.numbers.pop() != 0;
+        match (rounds.kind, &mut self.record) {
+            // A trace shows only the last try, and how many there were.
+            (LoopKind::Retry, Some(record)) if goes_on => record.clear(),
+            (LoopKind::Retry, _) => {
+                self.note_runs(self.numbers.below[usize::from(rounds.rounds)] as u64)
+            }
+            (LoopKind::While | LoopKind::Forever, _) => self.note_runs(goes_on.into()),
+        }
+        if !goes_on {
             return Ok(rounds.result.start);
         }
         self.charge(1, rounds.cost, self.site)?;

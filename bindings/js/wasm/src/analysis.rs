@@ -217,8 +217,10 @@ pub fn ask(query: &str) -> Fallible<String> {
 fn outcome(value: Value) -> Fallible<Outcome> {
     match value {
         Value::String(word) => Ok(Outcome::Word(word)),
-        Value::Array(ref items) if items.iter().any(Value::is_string) => json::read(&value.to_string()).map(Outcome::Words),
-Value::Array(_) => json::read(&value.to_string()).map(Outcome::List),
+        Value::Array(ref items) if items.iter().any(Value::is_string) => {
+            json::read(&value.to_string()).map(Outcome::Words)
+        }
+        Value::Array(_) => json::read(&value.to_string()).map(Outcome::List),
         Value::Object(fields) => fields
             .into_iter()
             .map(|(name, value)| Ok((name, outcome(value)?)))

@@ -263,7 +263,9 @@ impl<'a, 'b> Rewriter<'a, 'b> {
             | Kind::Parameter(_)
             | Kind::Word(_)
             | Kind::Name { .. }
-            | Kind::Bound { .. } | Kind::Given { .. } | Kind::Copies { .. }
+            | Kind::Bound { .. }
+            | Kind::Given { .. }
+            | Kind::Copies { .. }
             | Kind::Dice { .. }
             | Kind::Infix { .. }
             | Kind::List(_)

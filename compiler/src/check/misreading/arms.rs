@@ -11,9 +11,13 @@ impl Review<'_> {
     pub(super) fn refuse_misread_arms(&self, arms: &[Arm]) -> Fallible<()> {
         // What a parameter's arm holds varies, so only the arms of literals are held against one another.
         let mut covered = Covered::default();
-        let patterns = arms.iter().flat_map(|arm| self.syntax[arm.patterns].iter().map(move |&pattern| (arm, pattern)));
-for (arm, pattern) in patterns {
-if let Pattern::Equal(value) = pattern {
+        let patterns = arms.iter().flat_map(|arm| {
+            self.syntax[arm.patterns]
+                .iter()
+                .map(move |&pattern| (arm, pattern))
+        });
+        for (arm, pattern) in patterns {
+            if let Pattern::Equal(value) = pattern {
                 self.refuse_arm_as_arithmetic(value)?;
             }
             let Some((from, to)) = self.written_ends(pattern) else {
@@ -26,9 +30,10 @@ if let Pattern::Equal(value) = pattern {
                         "this arm is never taken, since a range goes upward: write `{to}..{from}`"
                     )
                 } else if self.syntax[arm.patterns].len() > 1 {
-"this arm has a value that an earlier part of the `match` holds already".to_owned()
-} else {
-"this arm is never taken, since earlier arms hold all that it does; put it before them".to_owned()
+                    "this arm has a value that an earlier part of the `match` holds already"
+                        .to_owned()
+                } else {
+                    "this arm is never taken, since earlier arms hold all that it does; put it before them".to_owned()
                 };
                 return Err(ambiguous(arm.written, message));
             }

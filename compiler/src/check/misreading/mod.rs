@@ -114,7 +114,7 @@ impl Review<'_> {
             } => self.infix(id, operator, left, right),
             Kind::Call(function, arguments) => self.call(function, &syntax[arguments]),
             Kind::Copies { count, .. } => self.refuse_list_as_number(count, "the number of copies"),
-Kind::For { pool, .. } => self.refuse_sum_of_pools(pool),
+            Kind::For { pool, .. } => self.refuse_sum_of_pools(pool),
             Kind::Match { subject, arms } => {
                 self.refuse_summed_sizes(subject)?;
                 self.refuse_misread_arms(&syntax[arms])
@@ -132,7 +132,8 @@ Kind::For { pool, .. } => self.refuse_sum_of_pools(pool),
             | Kind::Word(_)
             | Kind::Record(_)
             | Kind::Field { .. }
-            | Kind::Bound { .. } | Kind::Given { .. }
+            | Kind::Bound { .. }
+            | Kind::Given { .. }
             | Kind::Loop { .. }
             | Kind::Use { .. } => Ok(()),
         }

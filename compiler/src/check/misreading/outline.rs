@@ -88,7 +88,8 @@ impl Outlines {
             }
             Kind::Name { value: inner }
             | Kind::Use { body: inner, .. }
-            | Kind::Given { value: inner, .. } | Kind::Let { body: inner, .. } => {
+            | Kind::Given { value: inner, .. }
+            | Kind::Let { body: inner, .. } => {
                 // A name takes any value, as a parameter does.
                 return Outline {
                     is_literal_arithmetic: false,
@@ -157,7 +158,8 @@ impl Outlines {
             | Kind::Word(_)
             | Kind::Record(_)
             | Kind::Field { .. }
-            | Kind::Bound { .. } | Kind::Copies { .. }
+            | Kind::Bound { .. }
+            | Kind::Copies { .. }
             | Kind::Loop { .. } => {}
         }
         outline

@@ -105,8 +105,11 @@ impl Review<'_> {
                     add(right, left, compare == Compare::Equal);
                 }
                 Kind::Match { subject, arms } => {
-                    for &pattern in self.syntax[arms].iter().flat_map(|arm| &self.syntax[arm.patterns]) {
-if let Pattern::Equal(word) = pattern {
+                    for &pattern in self.syntax[arms]
+                        .iter()
+                        .flat_map(|arm| &self.syntax[arm.patterns])
+                    {
+                        if let Pattern::Equal(word) = pattern {
                             add(word, subject, true);
                         }
                     }

@@ -16,7 +16,10 @@ pub fn refuse_endless_loops(code: &Code) -> Fallible<()> {
     match always_run(code).find(|at| endless.binary_search(&(at + 1)).is_ok()) {
         Some(at) => {
             let message = if code.tries().is_some_and(|tries| tries.test.start == at + 1) {
-"the test of `given` never holds" } else { "this loop would never end, because its test holds after every round" };
+                "the test of `given` never holds"
+            } else {
+                "this loop would never end, because its test holds after every round"
+            };
             Err(Problem::new(ErrorKind::Endless, message).at(code.sites[at].span))
         }
         None => Ok(()),

@@ -63,8 +63,11 @@ impl Interpreter<'_, '_> {
                 .in_state(going, |this| this.block(the_loop.next.clone()))
                 .cost;
             let round = next.plus(test, 1.0).plus(the_loop.cost.into(), 1.0);
-// Exact odds follow the rounds of the long run as they do those of an open loop.
-is_open = self.charge_rounds(round, most_rounds.filter(|_| the_loop.kind != LoopKind::Forever));
+            // Exact odds follow the rounds of the long run as they do those of an open loop.
+            is_open = self.charge_rounds(
+                round,
+                most_rounds.filter(|_| the_loop.kind != LoopKind::Forever),
+            );
         }
         if let Some(bounds) = self.bounds.as_mut().filter(|_| !self.loops.is_searching) {
             let numbers_going = going.map_or(Vec::new(), |going| going.numbers().to_vec());
@@ -121,8 +124,8 @@ is_open = self.charge_rounds(round, most_rounds.filter(|_| the_loop.kind != Loop
             limits.steps.checked_div(round.steps),
         ];
         match self.horizon {
-_ if the_loop.kind == LoopKind::Forever => UNBOUNDED,
-Horizon::Possible => UNBOUNDED,
+            _ if the_loop.kind == LoopKind::Forever => UNBOUNDED,
+            Horizon::Possible => UNBOUNDED,
             Horizon::Practical | Horizon::Rarer(_) => allowed
                 .into_iter()
                 .flatten()
@@ -141,7 +144,7 @@ Horizon::Possible => UNBOUNDED,
         let open = self.found.open_loops.get_or_insert_default();
         open.dearest_round = open.dearest_round.max(round);
         // Exact odds see for themselves how faint the states become.
-self.found.cost.bits += round.bits;
+        self.found.cost.bits += round.bits;
         true
     }
 

@@ -225,7 +225,7 @@ impl Search<'_, '_, '_> {
     /// Whether the test may give this answer in a state.
     fn may_give(&mut self, state: &AbstractState, holds: bool) -> bool {
         // The long run may end in any state, and goes on from every one.
-if !self.has_work_left() || self.the_loop.kind == LoopKind::Forever {
+        if !self.has_work_left() || self.the_loop.kind == LoopKind::Forever {
             return true;
         }
         let test = self.the_loop.test.clone();

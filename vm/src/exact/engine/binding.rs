@@ -86,9 +86,17 @@ impl<'b, C: Chance> Bindings<'b, C> {
 
     /// The values of the names that a block `reads`, but for any that are bound after these.
     pub fn key(&self, reads: &Reads) -> Vec<i64> {
-        let mut key: Vec<_> = reads.numbers.iter().map_while(|&slot| self.numbers.get(usize::from(slot)).copied()).collect();
-        for pool in reads.pools.iter().map_while(|&slot| self.pools.get(usize::from(slot))) {
-key.extend(&pool.key);
+        let mut key: Vec<_> = reads
+            .numbers
+            .iter()
+            .map_while(|&slot| self.numbers.get(usize::from(slot)).copied())
+            .collect();
+        for pool in reads
+            .pools
+            .iter()
+            .map_while(|&slot| self.pools.get(usize::from(slot)))
+        {
+            key.extend(&pool.key);
         }
         key
     }
@@ -141,7 +149,11 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         result
     }
 
-    pub(super) fn push_bound_pool(&mut self, case: GroupedPool<'b, C>, values: &Multiset) -> Fallible<()> {
+    pub(super) fn push_bound_pool(
+        &mut self,
+        case: GroupedPool<'b, C>,
+        values: &Multiset,
+    ) -> Fallible<()> {
         let key = pool_key(values, case.faces.as_ref());
         self.bindings.pools.push(BoundPool {
             pool: Rc::new(PoolDist::just(case, self.budget)?),

@@ -43,7 +43,9 @@ impl<C: Chance> Evaluator<'_, C> {
             Op::Block(BlockOp::Let { .. } | BlockOp::Unpack(_)) => {
                 "this, which is worked out again for each value of a name; it would help to name fewer rolls at once, or to name just the total or the test that is needed"
             }
-            Op::Block(BlockOp::Loop(_)) => "this loop, which has too many states or rounds; it would help to keep its fields within bounds, or to let it end sooner",
+            Op::Block(BlockOp::Loop(_)) => {
+                "this loop, which has too many states or rounds; it would help to keep its fields within bounds, or to let it end sooner"
+            }
             Op::Block(BlockOp::For(_)) => "this `for`, which has too many elements or results",
             Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(PoolOp::Modify(_)) => {
                 "these dice, which can fall in too many ways"
@@ -59,13 +61,27 @@ impl<C: Chance> Evaluator<'_, C> {
 }
 
 /// Says that there are so many `states`, and which `names` make them many. Each comes with its count of values.
-pub(super) fn size_in_words<'a>(states: usize, names: impl Iterator<Item = (Option<&'a Name>, usize)>) -> String {
+pub(super) fn size_in_words<'a>(
+    states: usize,
+    names: impl Iterator<Item = (Option<&'a Name>, usize)>,
+) -> String {
     const MAX_NAMES: usize = 4;
-    let mut names: Vec<_> = names.filter_map(|(name, values)| Some((name?, values))).filter(|&(_, values)| values > 2).collect();
+    let mut names: Vec<_> = names
+        .filter_map(|(name, values)| Some((name?, values)))
+        .filter(|&(_, values)| values > 2)
+        .collect();
     names.sort_by_key(|&(_, values)| std::cmp::Reverse(values));
-    let counts: Vec<_> = names.iter().take(MAX_NAMES).map(|(name, values)| format!("`{}` has {values} values", name.text)).collect();
+    let counts: Vec<_> = names
+        .iter()
+        .take(MAX_NAMES)
+        .map(|(name, values)| format!("`{}` has {values} values", name.text))
+        .collect();
     let Some((widest, _)) = names.first() else {
         return format!("more than {states} states");
     };
-    format!("more than {states} states. So far {}. It would help to keep `{}` within bounds, or to hold less in it", counts.join(", "), widest.text)
+    format!(
+        "more than {states} states. So far {}. It would help to keep `{}` within bounds, or to hold less in it",
+        counts.join(", "),
+        widest.text
+    )
 }

@@ -11,7 +11,9 @@ use smallvec::SmallVec;
 use crate::bytecode::DiceTerm;
 use crate::bytecode::tree::ValueType;
 use crate::exact::walk::can_follow;
-use crate::{BlockOp, Code, Draw, Effect, LoopKind, Modifier, Op, PoolOp, Sides, Span, Step, Unique};
+use crate::{
+    BlockOp, Code, Draw, Effect, LoopKind, Modifier, Op, PoolOp, Sides, Span, Step, Unique,
+};
 
 /// What an expression needs beyond the distributions of its operands.
 #[derive(Clone, Copy, Default)]
@@ -50,11 +52,15 @@ impl Methods {
             needs: vec![Needs::default(); len],
             is_random: vec![false; len],
             roots: vec![SmallVec::new(); len],
-            draws_before: vec![0], lone_loads: lone_loads(code) };
+            draws_before: vec![0],
+            lone_loads: lone_loads(code),
+        };
         // An instruction that has blocks waits until they have been seen, so nothing recurses.
         let mut waiting = Vec::new();
         for at in 0..len {
-methods.draws_before.push(methods.draws_before[at] + u32::from(code.draws(code.ops[at])));
+            methods
+                .draws_before
+                .push(methods.draws_before[at] + u32::from(code.draws(code.ops[at])));
             if let Some(load) = methods.lone_load(at) {
                 methods.is_random[load] = methods.is_random[code.operand(at)];
             }
@@ -72,7 +78,7 @@ methods.draws_before.push(methods.draws_before[at] + u32::from(code.draws(code.o
     fn choose(&mut self, code: &Code, at: usize) {
         let op = code.ops[at];
         let draws = code.draws(op);
-let has_random_operand = draws || code.operands(at).any(|operand| self.is_random[operand]);
+        let has_random_operand = draws || code.operands(at).any(|operand| self.is_random[operand]);
         let mut needs = Needs {
             walk: lists_rolls(code, op) && has_random_operand && self.lone_load(at).is_none(),
             order: may_read_order(code, op),
@@ -130,12 +136,19 @@ pub fn odds_methods(code: &Code) -> Vec<(Span, &'static str)> {
         "by trying every sequence of faces, wherever the order of its dice turns out to matter";
     const LOOP: &str = "state by state, because it is a loop";
     const TRIES: &str = "for one try, and divides by the chance that its tests hold";
-let methods = Methods::of(code);
+    let methods = Methods::of(code);
     let mut parts = Vec::new();
     for at in 0..code.ops.len() {
         let span = code.sites[at].span;
         if let Op::Block(BlockOp::Loop(index)) = code.ops[at] {
-parts.push((span, if code.loops[index as usize].kind == LoopKind::Retry { TRIES } else { LOOP }));
+            parts.push((
+                span,
+                if code.loops[index as usize].kind == LoopKind::Retry {
+                    TRIES
+                } else {
+                    LOOP
+                },
+            ));
         }
         if methods
             .roots_from(code.extent(at).start)

@@ -22,33 +22,33 @@ mod value;
 mod walking;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 use std::ops::Range;
+use std::rc::Rc;
 
 use self::binding::Bindings;
 use self::cache::ResultCache;
 use self::looping::{LoopChain, LoopPlan};
 use self::method::Methods;
-use self::states::{PartOutcomes, PoolTable};
-use super::Findings;
-use super::pool::{Multiset, ValueCount};
-use super::record::{Row, row_of_pool};
-use crate::solved::LoopStart;
 use self::split::Split;
 use self::stacks::Stacks;
 use self::stand_ins::StandIns;
+use self::states::{PartOutcomes, PoolTable};
 pub(super) use self::term::term_total;
 use self::term::{pool_of_copies, term_pool};
 pub(super) use self::value::ValueDist;
 use self::value::condition_on;
+use super::Findings;
 use super::budget::{Budget, price};
 use super::chance::Chance;
 use super::dist::Dist;
 use super::halt::Halt;
 use super::pool::{GroupedPool, PoolDist};
+use super::pool::{Multiset, ValueCount};
 use super::record::RecordDist;
+use super::record::{Row, row_of_pool};
 use super::steps;
 use crate::bytecode::DiceTerm;
+use crate::solved::LoopStart;
 use crate::{
     BlockOp, Code, Fallible, Modifier, NumberOp, Op, PoolOp, Sides, Test, check_count,
     no_arm_holds, with_stack,
@@ -99,7 +99,8 @@ enum WorkItem {
 impl<'b, C: Chance> Evaluator<'b, C> {
     pub fn new(code: &'b Code, findings: &'b Findings, budget: &'b Budget) -> Self {
         Self {
-            code,findings,
+            code,
+            findings,
             budget,
             stacks: Stacks::default(),
             bindings: Bindings::default(),
@@ -109,35 +110,52 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             open_roots: BTreeSet::new(),
             stand_ins: StandIns::none(),
             is_repeated: false,
-pool_table: PoolTable::new(budget), part_outcomes: Vec::new(), part_indexes: BTreeMap::new(), loop_plans: BTreeMap::new(), shared_chains: BTreeMap::new(),
+            pool_table: PoolTable::new(budget),
+            part_outcomes: Vec::new(),
+            part_indexes: BTreeMap::new(),
+            loop_plans: BTreeMap::new(),
+            shared_chains: BTreeMap::new(),
         }
     }
 
     /// The number or record of the expression at `root`, which reads no names.
-pub fn result(mut self, root: usize) -> Result<ValueDist<'b, C>, Halt> {
-let bound = self.code.names_bound_at(root);
-self.bind_blanks(std::iter::repeat_n(0, bound.numbers.into()), bound.pools.into())?;
-self.evaluate(self.code.extent(root))
-}
+    pub fn result(mut self, root: usize) -> Result<ValueDist<'b, C>, Halt> {
+        let bound = self.code.names_bound_at(root);
+        self.bind_blanks(
+            std::iter::repeat_n(0, bound.numbers.into()),
+            bound.pools.into(),
+        )?;
+        self.evaluate(self.code.extent(root))
+    }
 
-/// The long-run state of a loop that a roll has come to.
-pub fn long_run_from(mut self, start: &LoopStart) -> Result<RecordDist<'b, C>, Halt> {
-let state = &self.code.loops[start.the_loop].state;
-let (outer_numbers, own_numbers) = start.numbers.split_at(state.numbers.start.into());
-self.bind_blanks(outer_numbers.iter().copied(), 0)?;
-let mut row = Row::from_slice(own_numbers);
-for (slot, pool) in (0..).zip(&start.pools) {
-let values: Multiset = pool.values.iter().map(|&value| ValueCount { value, count: 1 }).collect();
-if state.pools.contains(&slot) {
-row.extend(row_of_pool(&values));
-} else {
-self.push_bound_pool(GroupedPool { faces: pool.faces.clone(), ..GroupedPool::list(&values) }, &values)?;
-}
-}
-self.long_run(start.the_loop, RecordDist::just(row, self.budget)?)
-}
+    /// The long-run state of a loop that a roll has come to.
+    pub fn long_run_from(mut self, start: &LoopStart) -> Result<RecordDist<'b, C>, Halt> {
+        let state = &self.code.loops[start.the_loop].state;
+        let (outer_numbers, own_numbers) = start.numbers.split_at(state.numbers.start.into());
+        self.bind_blanks(outer_numbers.iter().copied(), 0)?;
+        let mut row = Row::from_slice(own_numbers);
+        for (slot, pool) in (0..).zip(&start.pools) {
+            let values: Multiset = pool
+                .values
+                .iter()
+                .map(|&value| ValueCount { value, count: 1 })
+                .collect();
+            if state.pools.contains(&slot) {
+                row.extend(row_of_pool(&values));
+            } else {
+                self.push_bound_pool(
+                    GroupedPool {
+                        faces: pool.faces.clone(),
+                        ..GroupedPool::list(&values)
+                    },
+                    &values,
+                )?;
+            }
+        }
+        self.long_run(start.the_loop, RecordDist::just(row, self.budget)?)
+    }
 
-/// Runs a `block` as one case of the instruction that is running.
+    /// Runs a `block` as one case of the instruction that is running.
     fn run(&mut self, block: Range<usize>) -> Result<(), Halt> {
         let splits_outside = self.splits.len();
         self.run_with_splits(block, splits_outside)

@@ -29,10 +29,21 @@ struct Visit {
 
 impl<'b> Components<'b> {
     /// The components that the `roots` lead to.
-    pub fn of(links: &impl Links, roots: impl IntoIterator<Item = NodeId>, budget: &'b Budget) -> Fallible<Self> {
-        let memory = budget.reserve(links.node_count(), 4 * size_of::<u32>() + size_of::<Visit>() / 2)?;
+    pub fn of(
+        links: &impl Links,
+        roots: impl IntoIterator<Item = NodeId>,
+        budget: &'b Budget,
+    ) -> Fallible<Self> {
+        let memory = budget.reserve(
+            links.node_count(),
+            4 * size_of::<u32>() + size_of::<Visit>() / 2,
+        )?;
         budget.charge(links.node_count(), 1)?;
-        let mut components = Self { nodes: Vec::new(), starts: vec![0], _memory: memory };
+        let mut components = Self {
+            nodes: Vec::new(),
+            starts: vec![0],
+            _memory: memory,
+        };
         // The nodes that have been seen and are in no component yet, and the place of each node among those.
         let mut open = Vec::new();
         let mut places = vec![UNSEEN; links.node_count()];
@@ -41,18 +52,28 @@ impl<'b> Components<'b> {
             let mut next = (places[root as usize] == UNSEEN).then_some(root);
             loop {
                 if let Some(node) = next.take() {
-                    budget.charge(price::OPERATION + price::ELEMENT * links.targets(node).len() as u64, 1)?;
+                    budget.charge(
+                        price::OPERATION + price::ELEMENT * links.targets(node).len() as u64,
+                        1,
+                    )?;
                     let place = open.len() as u32;
                     places[node as usize] = place;
                     open.push(node);
-                    path.push(Visit { node, place, earliest: place, targets_seen: 0 });
+                    path.push(Visit {
+                        node,
+                        place,
+                        earliest: place,
+                        targets_seen: 0,
+                    });
                 }
                 let Some(visit) = path.last_mut() else { break };
                 next = visit.next_unseen(links.targets(visit.node), &places);
                 if next.is_some() {
                     continue;
                 }
-                let Visit { place, earliest, .. } = path.pop().expect("it was just looked at");
+                let Visit {
+                    place, earliest, ..
+                } = path.pop().expect("it was just looked at");
                 if earliest == place {
                     components.close(&mut open, place, &mut places);
                 } else if let Some(parent) = path.last_mut() {
@@ -74,7 +95,9 @@ impl<'b> Components<'b> {
 
     /// The nodes of each component. The first is the one by which the search came into it.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[NodeId]> {
-        self.starts.windows(2).map(|ends| &self.nodes[ends[0] as usize..ends[1] as usize])
+        self.starts
+            .windows(2)
+            .map(|ends| &self.nodes[ends[0] as usize..ends[1] as usize])
     }
 
     pub fn into_nodes(self) -> Vec<NodeId> {

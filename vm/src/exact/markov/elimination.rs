@@ -61,7 +61,10 @@ struct WorkRow<C> {
 
 impl<C> Rows<C> {
     fn new() -> Self {
-        Self { entries: Vec::new(), starts: vec![0] }
+        Self {
+            entries: Vec::new(),
+            starts: vec![0],
+        }
     }
 
     fn end_row(&mut self) {
@@ -78,7 +81,11 @@ impl<C: Chance> WorkRow<C> {
     fn add(&mut self, turn: u32, chance: &C) {
         self.chances[turn as usize].add(chance);
         if !std::mem::replace(&mut self.is_listed[turn as usize], true) {
-            if turn < self.turn { self.earlier.push(Reverse(turn)) } else { self.others.push(turn) }
+            if turn < self.turn {
+                self.earlier.push(Reverse(turn))
+            } else {
+                self.others.push(turn)
+            }
         }
     }
 
@@ -91,7 +98,13 @@ impl<C: Chance> WorkRow<C> {
 impl<'b> Elimination<'b> {
     /// For a chain of so many nodes. It gives up once the work that has been done passes the `deadline`.
     pub fn new(node_count: usize, budget: &'b Budget, deadline: u64) -> Self {
-        Self { turns: Vec::new(), node_count, latest: Vec::new(), budget, deadline }
+        Self {
+            turns: Vec::new(),
+            node_count,
+            latest: Vec::new(),
+            budget,
+            deadline,
+        }
     }
 
     /// Whether a node is in the latest cycle.
@@ -107,7 +120,9 @@ impl<'b> Elimination<'b> {
         for node in self.latest.drain(..) {
             self.turns[node as usize] = OUTSIDE;
         }
-        cycle.iter().for_each(|&node| self.turns[node as usize] = WAITING);
+        cycle
+            .iter()
+            .for_each(|&node| self.turns[node as usize] = WAITING);
         let mut searched = 0;
         // Under a strategy, the first node may not lead to all the others.
         for &root in cycle {
@@ -119,7 +134,9 @@ impl<'b> Elimination<'b> {
                         self.latest.push(node);
                     }
                 }
-                let Some(&node) = self.latest.get(searched) else { break };
+                let Some(&node) = self.latest.get(searched) else {
+                    break;
+                };
                 searched += 1;
                 found = chain.targets(node);
             }
@@ -128,7 +145,11 @@ impl<'b> Elimination<'b> {
     }
 
     /// The factors of a `cycle`, unless that takes past the deadline.
-    pub fn factors<C: Chance>(&mut self, chain: &impl Chain<C>, cycle: &[NodeId]) -> Fallible<Option<Factors<'b, C>>> {
+    pub fn factors<C: Chance>(
+        &mut self,
+        chain: &impl Chain<C>,
+        cycle: &[NodeId],
+    ) -> Fallible<Option<Factors<'b, C>>> {
         let budget = self.budget;
         budget.charge(cycle.len() + 8, price::ROW)?;
         self.take_turns(chain, cycle);
@@ -141,7 +162,13 @@ impl<'b> Elimination<'b> {
             budget,
             memory: budget.reserve(cycle.len(), 4 * size_of::<C>() + 4 * size_of::<usize>())?,
         };
-        let mut row = WorkRow { turn: 0, chances: vec![C::ZERO; cycle.len()], is_listed: vec![false; cycle.len()], earlier: BinaryHeap::new(), others: Vec::new() };
+        let mut row = WorkRow {
+            turn: 0,
+            chances: vec![C::ZERO; cycle.len()],
+            is_listed: vec![false; cycle.len()],
+            earlier: BinaryHeap::new(),
+            others: Vec::new(),
+        };
         // For each node so far, the chance that it leaves the cycle before it comes to a later node.
         let mut exits = Vec::with_capacity(cycle.len());
         for (turn, &node) in (0..).zip(&self.latest) {
@@ -175,7 +202,8 @@ impl<C: Chance> Factors<'_, C> {
         while let Some(Reverse(earlier)) = row.earlier.pop() {
             let weight = row.take(earlier);
             let onward = self.to_later.row(earlier as usize);
-            self.budget.charge(price::OPERATION + price::MOVE * onward.len() as u64, 1)?;
+            self.budget
+                .charge(price::OPERATION + price::MOVE * onward.len() as u64, 1)?;
             for (later, chance) in onward {
                 row.add(*later, &weight.times(chance));
             }
@@ -193,16 +221,25 @@ impl<C: Chance> Factors<'_, C> {
         }
         let later = &mut self.to_later.entries[first..];
         self.budget.charge(later.len(), 2 * price::ELEMENT)?;
-        let pivot = C::sum(later.iter().map(|(_, chance)| chance.clone()).chain([exit.clone()])).reduced();
+        let pivot = C::sum(
+            later
+                .iter()
+                .map(|(_, chance)| chance.clone())
+                .chain([exit.clone()]),
+        )
+        .reduced();
         if pivot.is_possible() {
-            later.iter_mut().for_each(|(_, chance)| *chance = chance.over(&pivot).reduced());
+            later
+                .iter_mut()
+                .for_each(|(_, chance)| *chance = chance.over(&pivot).reduced());
             exit = exit.over(&pivot).reduced();
         }
         self.to_later.end_row();
         exits.push(exit);
         self.pivots.push(pivot);
         let entries = self.to_earlier.entries.len() + self.to_later.entries.len();
-        self.memory.grow(entries - entries_before, 2 * size_of::<(u32, C)>())
+        self.memory
+            .grow(entries - entries_before, 2 * size_of::<(u32, C)>())
     }
 
     /// The nodes of the cycle, in turn.
@@ -217,7 +254,8 @@ impl<C: Chance> Factors<'_, C> {
 
     fn charge_for_a_pass(&self) -> Fallible<()> {
         let entries = self.to_earlier.entries.len() + self.to_later.entries.len();
-        self.budget.charge(entries + 4 * self.nodes.len(), price::MOVE)
+        self.budget
+            .charge(entries + 4 * self.nodes.len(), price::MOVE)
     }
 
     /// The mean visits to each node, given the chance that flows into each from outside.
@@ -260,18 +298,30 @@ impl<C: Chance> Factors<'_, C> {
             if !C::IS_EXACT && visits[turn].to_f64() > LARGEST_VISITS {
                 self.charge_for_a_pass()?;
                 let largest = visits[turn].clone();
-                visits.iter_mut().for_each(|visits| *visits = visits.over(&largest));
+                visits
+                    .iter_mut()
+                    .for_each(|visits| *visits = visits.over(&largest));
             }
         }
-        let counted = self.nodes.iter().zip(&visits).filter(|&(&node, _)| counts(node));
+        let counted = self
+            .nodes
+            .iter()
+            .zip(&visits)
+            .filter(|&(&node, _)| counts(node));
         let sum = C::sum(counted.map(|(_, visits)| visits.clone())).reduced();
         if !C::IS_EXACT && !sum.to_f64().is_normal() {
             return Err(too_rare());
         }
-        Ok(visits.iter().map(|visits| visits.times(whole).over(&sum).reduced()).collect())
+        Ok(visits
+            .iter()
+            .map(|visits| visits.times(whole).over(&sum).reduced())
+            .collect())
     }
 }
 
 fn too_rare() -> Problem {
-    Problem::new(ErrorKind::Endless, "this `loop` has states that it all but never leaves, with a chance under 1e-300")
+    Problem::new(
+        ErrorKind::Endless,
+        "this `loop` has states that it all but never leaves, with a chance under 1e-300",
+    )
 }

@@ -83,7 +83,10 @@ pub(super) fn visits<C: Chance>(
         let Some(factors) = elimination.factors(chain, component)? else {
             return Ok(Err(Unsolved::TooSlow));
         };
-        let inflow = factors.nodes().iter().map(|&node| std::mem::take(&mut of_node[node as usize]));
+        let inflow = factors
+            .nodes()
+            .iter()
+            .map(|&node| std::mem::take(&mut of_node[node as usize]));
         let visits = match (factors.is_trap(), &traps) {
             (false, _) => factors.visits(inflow.collect())?,
             (true, Traps::Refuse) => return Ok(Err(Unsolved::Trapped)),
@@ -96,15 +99,31 @@ pub(super) fn visits<C: Chance>(
             of_node[node as usize] = visits;
         }
         for &node in component {
-            flow_out(chain, node, &mut of_node, |target| !elimination.is_in_cycle(target), budget)?;
+            flow_out(
+                chain,
+                node,
+                &mut of_node,
+                |target| !elimination.is_in_cycle(target),
+                budget,
+            )?;
         }
     }
-    Ok(Ok(Visits { of_node, reached: components.into_nodes(), trapped }))
+    Ok(Ok(Visits {
+        of_node,
+        reached: components.into_nodes(),
+        trapped,
+    }))
 }
 
 /// Hands the visits of a `node` on to those of its targets that are `wanted`.
 #[inline]
-fn flow_out<C: Chance>(chain: &impl Chain<C>, node: NodeId, visits: &mut [C], wanted: impl Fn(NodeId) -> bool, budget: &Budget) -> Fallible<()> {
+fn flow_out<C: Chance>(
+    chain: &impl Chain<C>,
+    node: NodeId,
+    visits: &mut [C],
+    wanted: impl Fn(NodeId) -> bool,
+    budget: &Budget,
+) -> Fallible<()> {
     let targets = chain.targets(node);
     budget.charge(price::OPERATION + price::MOVE * targets.len() as u64, 1)?;
     let own = visits[node as usize].clone();

@@ -322,7 +322,10 @@ impl Chance for Rational {
         }
         Self::metered(|| {
             let (numerator, denominator) = self.lowest_terms()?;
-            Some(Self::new(numerator, CommonDenominator::ONE.over(&CommonDenominator::of(&denominator)?)?))
+            Some(Self::new(
+                numerator,
+                CommonDenominator::ONE.over(&CommonDenominator::of(&denominator)?)?,
+            ))
         })
     }
 

@@ -180,20 +180,24 @@ impl Circuit<'_> {
                 .and_then(|lead| self.reaches(&lead, 0));
         }
         // The left falls short if it does not reach the rung that the right stops at. These cases exclude one another,
-// so they make a sum. A count of many comparisons then carries one running total, and not a bit for each.
-let mut falls_short = Vec::new();
-let mut goes_higher = Number::of(0);
-for Rung { value, is_reached } in self.rungs(right)?.into_iter().rev() {
-let stops_here = self.minus(&is_reached, &goes_higher)?.known_within(WireBounds::BIT);
-let keeps_up = self.reaches(left, value)?;
-falls_short.push(self.choose(&keeps_up, &Number::of(0), &stops_here)?);
-goes_higher = is_reached;
-}
-let falls_short = self.sum(falls_short.iter().map(|bit| (bit, 1)))?.known_within(WireBounds::BIT);
-self.not(&falls_short)
-}
+        // so they make a sum. A count of many comparisons then carries one running total, and not a bit for each.
+        let mut falls_short = Vec::new();
+        let mut goes_higher = Number::of(0);
+        for Rung { value, is_reached } in self.rungs(right)?.into_iter().rev() {
+            let stops_here = self
+                .minus(&is_reached, &goes_higher)?
+                .known_within(WireBounds::BIT);
+            let keeps_up = self.reaches(left, value)?;
+            falls_short.push(self.choose(&keeps_up, &Number::of(0), &stops_here)?);
+            goes_higher = is_reached;
+        }
+        let falls_short = self
+            .sum(falls_short.iter().map(|bit| (bit, 1)))?
+            .known_within(WireBounds::BIT);
+        self.not(&falls_short)
+    }
 
-pub(super) fn least(&mut self, left: &Number, right: &Number) -> Result<Number, Stop> {
+    pub(super) fn least(&mut self, left: &Number, right: &Number) -> Result<Number, Stop> {
         self.extreme(Extreme::Lowest, &[left.clone(), right.clone()])
     }
 

@@ -166,10 +166,10 @@ impl<C: Chance> Draws<'_, '_, C> {
             return Ok(vec![(placed, C::ONE)]);
         }
         if !self.source.dice_with_face.is_empty() {
-return self.of_mixed_sizes(placed, budget);
-}
-let mut showing = CountChances::default();
-let unplaced = self.source.size - placed;
+            return self.of_mixed_sizes(placed, budget);
+        }
+        let mut showing = CountChances::default();
+        let unplaced = self.source.size - placed;
         match &self.source.deck {
             Some(deck) => {
                 let [above, through, all] =
@@ -202,7 +202,10 @@ let unplaced = self.source.size - placed;
                 showing.set_binomial(stretch[0] - placed, &hit, &miss, budget)?;
                 budget.charge(stretch[0] - placed + 1, price::ROW)?;
                 for (shown, share) in showing.outcomes() {
-                    counts.entry(self.enough.min(placed + shown)).or_default().add(&chance.times(&share));
+                    counts
+                        .entry(self.enough.min(placed + shown))
+                        .or_default()
+                        .add(&chance.times(&share));
                 }
             }
         }

@@ -32,7 +32,9 @@ impl DiceSource {
         Self {
             size,
             faces,
-            deck: Some(deck), dice_with_face: Vec::new() }
+            deck: Some(deck),
+            dice_with_face: Vec::new(),
+        }
     }
 
     /// How many of the dice can show one of these `faces`, given by their places.
@@ -45,7 +47,13 @@ impl DiceSource {
             }
             None if faces.is_empty() => (0, 0),
             None if faces.len() == self.faces.len() => (self.size, self.size),
-            None => (0, self.dice_with_face.get(faces.end - 1).copied().unwrap_or(self.size)),
+            None => (
+                0,
+                self.dice_with_face
+                    .get(faces.end - 1)
+                    .copied()
+                    .unwrap_or(self.size),
+            ),
         };
         WireBounds {
             low: fewest as i64,

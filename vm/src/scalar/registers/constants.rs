@@ -27,7 +27,7 @@ pub(super) struct ConstantPool {
 /// The largest constant pools, the last first.
 pub(super) fn constant_pools(code: &Code) -> Vec<ConstantPool> {
     let draws = |&op: &Op| code.draws(op) || matches!(op, Op::Pool(op) if op.draws());
-let mut allowance = Allowance {
+    let mut allowance = Allowance {
         dice: MAX_DICE,
         steps: MAX_STEPS,
         limits: &code.limits,

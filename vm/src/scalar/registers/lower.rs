@@ -326,11 +326,11 @@ impl Lowering<'_> {
             BlockOp::Loop(index) => {
                 let the_loop = &code.loops[index as usize];
                 if the_loop.kind == LoopKind::Forever {
-self.bytecode(the_loop.state.numbers.len(), 0);
-} else {
-self.bind(&the_loop.state);
-self.copy(the_loop.rounds.into(), Operand::Constant(0));
-}
+                    self.bytecode(the_loop.state.numbers.len(), 0);
+                } else {
+                    self.bind(&the_loop.state);
+                    self.copy(the_loop.rounds.into(), Operand::Constant(0));
+                }
                 self.target(the_loop.test.start);
             }
             BlockOp::Repeat { pool: false, steps } => {

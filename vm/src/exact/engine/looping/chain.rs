@@ -26,8 +26,19 @@ pub(in crate::exact::engine) struct LoopChain<'b, C> {
 }
 
 impl<'b, C: Chance> LoopChain<'b, C> {
-    pub(super) fn new(the_loop: &'b Loop, plan: Rc<LoopPlan>, round: Rc<Routine>, evaluator: &mut Evaluator<'b, C>) -> Result<Self, Halt> {
-        let mut chain = Self { the_loop, graph: Graph::new(round, evaluator)?, plan, verdicts: Vec::new(), test_registers: Vec::new() };
+    pub(super) fn new(
+        the_loop: &'b Loop,
+        plan: Rc<LoopPlan>,
+        round: Rc<Routine>,
+        evaluator: &mut Evaluator<'b, C>,
+    ) -> Result<Self, Halt> {
+        let mut chain = Self {
+            the_loop,
+            graph: Graph::new(round, evaluator)?,
+            plan,
+            verdicts: Vec::new(),
+            test_registers: Vec::new(),
+        };
         chain.bind_test(evaluator)?;
         Ok(chain)
     }
@@ -41,13 +52,26 @@ impl<'b, C: Chance> LoopChain<'b, C> {
     }
 
     /// The state of each row of the `start`, with its chance.
-    pub(super) fn first_states(&mut self, start: RecordDist<'b, C>, evaluator: &mut Evaluator<'b, C>) -> Result<Vec<(NodeId, C)>, Halt> {
+    pub(super) fn first_states(
+        &mut self,
+        start: RecordDist<'b, C>,
+        evaluator: &mut Evaluator<'b, C>,
+    ) -> Result<Vec<(NodeId, C)>, Halt> {
         let mut rows = Vec::new();
-        evaluator.for_each_outcome(&start.into(), self.the_loop.state.fields(), &mut |values, chance| {
-            let needed = values.iter().zip(&self.plan.is_needed).map(|(&value, &is_needed)| if is_needed { value } else { 0 });
-            rows.push((needed.collect::<Vec<_>>(), chance));
-        })?;
-        rows.into_iter().map(|(values, chance)| Ok((self.graph.boundary_node(&values)?, chance))).collect()
+        evaluator.for_each_outcome(
+            &start.into(),
+            self.the_loop.state.fields(),
+            &mut |values, chance| {
+                let needed = values
+                    .iter()
+                    .zip(&self.plan.is_needed)
+                    .map(|(&value, &is_needed)| if is_needed { value } else { 0 });
+                rows.push((needed.collect::<Vec<_>>(), chance));
+            },
+        )?;
+        rows.into_iter()
+            .map(|(values, chance)| Ok((self.graph.boundary_node(&values)?, chance)))
+            .collect()
     }
 
     pub(super) fn is_state(&self, node: NodeId) -> bool {
@@ -56,20 +80,31 @@ impl<'b, C: Chance> LoopChain<'b, C> {
 
     /// What the test says of a `state` after so many `rounds`.
     #[inline]
-    pub(super) fn verdict(&mut self, state: NodeId, rounds: u64, evaluator: &mut Evaluator<'b, C>) -> Result<Verdict<C>, Halt> {
+    pub(super) fn verdict(
+        &mut self,
+        state: NodeId,
+        rounds: u64,
+        evaluator: &mut Evaluator<'b, C>,
+    ) -> Result<Verdict<C>, Halt> {
         let index = self.graph.index_in_site(state);
         if let Some(Some(known)) = self.verdicts.get(index) {
             return Ok(known.clone());
         }
         let verdict = self.run_test(state, rounds, evaluator)?;
         if !self.plan.test_reads_rounds {
-            self.verdicts.resize(self.verdicts.len().max(index + 1), None);
+            self.verdicts
+                .resize(self.verdicts.len().max(index + 1), None);
             self.verdicts[index] = Some(verdict.clone());
         }
         Ok(verdict)
     }
 
-    fn run_test(&mut self, state: NodeId, rounds: u64, evaluator: &mut Evaluator<'b, C>) -> Result<Verdict<C>, Halt> {
+    fn run_test(
+        &mut self,
+        state: NodeId,
+        rounds: u64,
+        evaluator: &mut Evaluator<'b, C>,
+    ) -> Result<Verdict<C>, Halt> {
         let the_loop = self.the_loop;
         let values = self.graph.values(state);
         evaluator.budget.charge(1, price::OPERATION)?;
@@ -78,28 +113,45 @@ impl<'b, C: Chance> LoopChain<'b, C> {
         }
         let Some(test) = &self.plan.test else {
             let row = evaluator.row_of(values, the_loop.state.fields());
-            let test = evaluator.repeated(|it| it.evaluate_in_loop(&the_loop.test, the_loop, &row, rounds))?;
+            let test = evaluator
+                .repeated(|it| it.evaluate_in_loop(&the_loop.test, the_loop, &row, rounds))?;
             return Ok(evaluator.verdict(test)?);
         };
         self.test_registers[usize::from(the_loop.rounds)] = rounds as i64;
-        Ok(Verdict::of(&Dist::Certain(test.number_for(values, &mut self.test_registers, evaluator)?)))
+        Ok(Verdict::of(&Dist::Certain(test.number_for(
+            values,
+            &mut self.test_registers,
+            evaluator,
+        )?)))
     }
 
     /// Finds the moves of a node, if they are not known.
     #[inline]
-    pub(super) fn expand(&mut self, node: NodeId, evaluator: &mut Evaluator<'b, C>) -> Result<(), Halt> {
+    pub(super) fn expand(
+        &mut self,
+        node: NodeId,
+        evaluator: &mut Evaluator<'b, C>,
+    ) -> Result<(), Halt> {
         if self.graph.is_expanded(node) {
             return Ok(());
         }
         if !self.is_state(node) {
             return self.graph.expand(node, evaluator);
         }
-        let chance = if self.plan.is_steady() { self.verdict(node, 0, evaluator)?.holds } else { C::ONE };
+        let chance = if self.plan.is_steady() {
+            self.verdict(node, 0, evaluator)?.holds
+        } else {
+            C::ONE
+        };
         self.graph.expand_boundary(node, chance, evaluator)
     }
 
     /// Expands every node of a steady loop, or as many as it can until the work that has been done passes `deadline`.
-    pub(super) fn explore(&mut self, deadline: u64, evaluator: &mut Evaluator<'b, C>) -> Result<(), Halt> {
+    pub(super) fn explore(
+        &mut self,
+        deadline: u64,
+        evaluator: &mut Evaluator<'b, C>,
+    ) -> Result<(), Halt> {
         let mut node = 0;
         while !self.graph.is_whole() && evaluator.budget.work_done() < deadline {
             self.expand(node, evaluator)?;
@@ -109,12 +161,16 @@ impl<'b, C: Chance> LoopChain<'b, C> {
     }
 
     fn known_verdict(&self, node: NodeId) -> Option<&Verdict<C>> {
-        self.verdicts.get(self.graph.index_in_site(node)).filter(|_| self.is_state(node))?.as_ref()
+        self.verdicts
+            .get(self.graph.index_in_site(node))
+            .filter(|_| self.is_state(node))?
+            .as_ref()
     }
 
     /// The chance that a steady loop ends when it comes to a node.
     pub(super) fn ending(&self, node: NodeId) -> C {
-        self.known_verdict(node).map_or(C::ZERO, |verdict| verdict.fails.clone())
+        self.known_verdict(node)
+            .map_or(C::ZERO, |verdict| verdict.fails.clone())
     }
 
     /// The chance that was cut off from a node's test and moves.
@@ -124,21 +180,42 @@ impl<'b, C: Chance> LoopChain<'b, C> {
 
     /// Says of a refusal by the budget how large the loop had grown, unless some part of it took most of the work.
     #[cold]
-    pub(super) fn blamed(&self, halt: Halt, work_before: u64, evaluator: &Evaluator<'b, C>) -> Halt {
+    pub(super) fn blamed(
+        &self,
+        halt: Halt,
+        work_before: u64,
+        evaluator: &Evaluator<'b, C>,
+    ) -> Halt {
         /// With fewer states than this, it is their rounds or their moves that cost.
         const MANY_STATES: usize = 1_000;
-        let Halt::Failed(problem) = halt else { return halt };
+        let Halt::Failed(problem) = halt else {
+            return halt;
+        };
         let states = self.graph.nodes_of(BOUNDARY).len();
-        let is_to_blame = problem.kind() == ErrorKind::Budget && problem.span().is_none() && evaluator.budget.was_mostly_after(work_before);
+        let is_to_blame = problem.kind() == ErrorKind::Budget
+            && problem.span().is_none()
+            && evaluator.budget.was_mostly_after(work_before);
         if !is_to_blame || states < MANY_STATES {
             return problem.into();
         }
         let at = self.the_loop.test.start - 1;
         let state = &self.the_loop.state;
-        let slots = state.numbers.clone().map(|slot| (false, slot)).chain(state.pools.clone().map(|slot| (true, slot)));
+        let slots = state
+            .numbers
+            .clone()
+            .map(|slot| (false, slot))
+            .chain(state.pools.clone().map(|slot| (true, slot)));
         let names = slots.map(|(is_pool, slot)| evaluator.code.name_of(at, is_pool, slot));
-        let size = crate::exact::engine::blame::size_in_words(states, names.zip(self.graph.variety(BOUNDARY)));
-        problem.reworded(|refusal| format!("{refusal}; most of it goes on this loop, which has {size}")).at(evaluator.code.sites[at].span).into()
+        let size = crate::exact::engine::blame::size_in_words(
+            states,
+            names.zip(self.graph.variety(BOUNDARY)),
+        );
+        problem
+            .reworded(|refusal| {
+                format!("{refusal}; most of it goes on this loop, which has {size}")
+            })
+            .at(evaluator.code.sites[at].span)
+            .into()
     }
 }
 

@@ -42,8 +42,17 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         }
         let plan = self.plan_of(index)?;
         // `while rounds < n` is run for each value of `n`, with the same moves each time.
-        let can_share_moves = plan.test_reads_rounds && !plan.round_reads_rounds && plan.last_round.is_none() && !self.stand_ins.any_within(the_loop.test.start..the_loop.next.end);
-        let outer_names = if can_share_moves { Some(self.outer_names_of(&the_loop.next)?) } else { None };
+        let can_share_moves = plan.test_reads_rounds
+            && !plan.round_reads_rounds
+            && plan.last_round.is_none()
+            && !self
+                .stand_ins
+                .any_within(the_loop.test.start..the_loop.next.end);
+        let outer_names = if can_share_moves {
+            Some(self.outer_names_of(&the_loop.next)?)
+        } else {
+            None
+        };
         let chain = match self.shared_chains.remove(&index) {
             Some((names, mut chain)) if Some(&names) == outer_names.as_ref() => {
                 chain.bind_test(self)?;
@@ -67,13 +76,27 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     /// The value of a `part` of a loop in one `state`.
-    fn evaluate_in_loop(&mut self, part: &Range<usize>, the_loop: &Loop, state: &[i64], rounds: u64) -> Result<ValueDist<'b, C>, Halt> {
+    fn evaluate_in_loop(
+        &mut self,
+        part: &Range<usize>,
+        the_loop: &Loop,
+        state: &[i64],
+        rounds: u64,
+    ) -> Result<ValueDist<'b, C>, Halt> {
         self.budget.charge(1, price::ROW)?;
-        self.with_row(state, &the_loop.state, |it| it.with_number(rounds as i64, |it| it.evaluate_case(part.clone())))
+        self.with_row(state, &the_loop.state, |it| {
+            it.with_number(rounds as i64, |it| it.evaluate_case(part.clone()))
+        })
     }
 
     /// Adds what the result reads of a `state` to the `endings`.
-    fn add_ending(&self, endings: &mut RecordMixture<'b, C>, chain: &LoopChain<'b, C>, state: NodeId, chance: C) -> Fallible<()> {
+    fn add_ending(
+        &self,
+        endings: &mut RecordMixture<'b, C>,
+        chain: &LoopChain<'b, C>,
+        state: NodeId,
+        chance: C,
+    ) -> Fallible<()> {
         let slots = &chain.the_loop.state;
         let row = self.row_of(chain.graph.values(state), slots.fields());
         self.budget.charge(row.len(), price::OPERATION)?;
@@ -81,7 +104,13 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     /// Adds the result of each of the `endings`, after so many `rounds`, to the `results`.
-    fn add_results(&mut self, results: &mut ValueMixture<'b, C>, the_loop: &Loop, endings: &RecordDist<'b, C>, rounds: u64) -> Result<(), Halt> {
+    fn add_results(
+        &mut self,
+        results: &mut ValueMixture<'b, C>,
+        the_loop: &Loop,
+        endings: &RecordDist<'b, C>,
+        rounds: u64,
+    ) -> Result<(), Halt> {
         for (row, chance) in endings.outcomes() {
             let result = self.evaluate_in_loop(&the_loop.result, the_loop, row, rounds)?;
             results.add(&result, &chance)?;
@@ -91,12 +120,16 @@ impl<'b, C: Chance> Evaluator<'b, C> {
 
     /// Notes the least chance that a state of a loop had. A roll may come to a repeated loop's many times over.
     fn note_faintest(&self, chance: f64) {
-        self.budget.note_faintest_state(if self.is_repeated { 0.0 } else { chance });
+        self.budget
+            .note_faintest_state(if self.is_repeated { 0.0 } else { chance });
     }
 
     pub(super) fn note_visits(&self, visits: &Visits<C>) {
         if !C::IS_EXACT {
-            let of_reached = visits.reached.iter().map(|&node| visits.of_node[node as usize].to_f64());
+            let of_reached = visits
+                .reached
+                .iter()
+                .map(|&node| visits.of_node[node as usize].to_f64());
             self.note_faintest(of_reached.fold(1.0, f64::min));
         }
     }

@@ -37,7 +37,10 @@ impl<C: Chance> Evaluator<'_, C> {
     pub(super) fn plan_of(&mut self, index: usize) -> Fallible<Rc<LoopPlan>> {
         let the_loop = &self.code.loops[index];
         // What stands in for a part of the loop may be in another place the next time.
-        if self.stand_ins.any_within(the_loop.test.start..the_loop.next.end) {
+        if self
+            .stand_ins
+            .any_within(the_loop.test.start..the_loop.next.end)
+        {
             return self.make_plan(the_loop).map(Rc::new);
         }
         if let Some(known) = self.loop_plans.get(&index) {
@@ -57,7 +60,8 @@ impl<C: Chance> Evaluator<'_, C> {
         let test = if self.methods.draws(the_loop.test.clone()) {
             None
         } else {
-            let draft = Compilation::of(self, &the_loop.test, &the_loop.state)?.finish(&the_loop.test);
+            let draft =
+                Compilation::of(self, &the_loop.test, &the_loop.state)?.finish(&the_loop.test);
             Some(draft.giving(&[true], has_headroom, budget)?.0)
         };
 
@@ -75,9 +79,12 @@ impl<C: Chance> Evaluator<'_, C> {
 
         let test_reads_state = test_reads.any_of(&the_loop.state);
         let pools = the_loop.state.numbers.len()..is_needed.len();
-        let knows_last_round = !test_reads_state && test.is_some() && the_loop.kind == LoopKind::While;
+        let knows_last_round =
+            !test_reads_state && test.is_some() && the_loop.kind == LoopKind::While;
         let last_round = if knows_last_round && is_needed[pools.clone()] != read_by_result[pools] {
-            Some(Rc::new(draft.giving(&read_by_result, has_headroom, budget)?.0))
+            Some(Rc::new(
+                draft.giving(&read_by_result, has_headroom, budget)?.0,
+            ))
         } else {
             None
         };
@@ -89,14 +96,19 @@ impl<C: Chance> Evaluator<'_, C> {
             result_reads,
             test_reads_state,
             test_reads_rounds: test_reads.numbers.contains(&the_loop.rounds),
-            round_reads_rounds: self.reads(&the_loop.next)?.numbers.contains(&the_loop.rounds),
+            round_reads_rounds: self
+                .reads(&the_loop.next)?
+                .numbers
+                .contains(&the_loop.rounds),
         })
     }
 
     fn draft_of_round(&mut self, the_loop: &Loop, has_headroom: bool) -> Fallible<Draft> {
         let next: &Range<usize> = &the_loop.next;
         let limits = match &self.findings.bounds {
-            Some(bounds) if has_headroom => limits_of_fields(self.code, the_loop, bounds, self.budget)?,
+            Some(bounds) if has_headroom => {
+                limits_of_fields(self.code, the_loop, bounds, self.budget)?
+            }
             Some(_) | None => Vec::new(),
         };
         let mut round = Compilation::of(self, next, &the_loop.state)?;
@@ -109,10 +121,19 @@ impl<C: Chance> Evaluator<'_, C> {
 
 /// For each field of a `state`, whether it is among the `reads`.
 fn fields_read(reads: &Reads, state: &Slots) -> Vec<bool> {
-    let numbers = state.numbers.clone().map(|slot| reads.numbers.contains(&slot));
-    numbers.chain(state.pools.clone().map(|slot| reads.pools.contains(&slot))).collect()
+    let numbers = state
+        .numbers
+        .clone()
+        .map(|slot| reads.numbers.contains(&slot));
+    numbers
+        .chain(state.pools.clone().map(|slot| reads.pools.contains(&slot)))
+        .collect()
 }
 
 fn either(these: &[bool], those: &[bool]) -> Vec<bool> {
-    these.iter().zip(those).map(|(this, that)| this | that).collect()
+    these
+        .iter()
+        .zip(those)
+        .map(|(this, that)| this | that)
+        .collect()
 }

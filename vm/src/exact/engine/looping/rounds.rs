@@ -47,7 +47,11 @@ impl<'a, 'b, C: Chance> LoopRun<'a, 'b, C> {
     pub fn new(evaluator: &'a mut Evaluator<'b, C>, chain: LoopChain<'b, C>) -> Self {
         let budget = evaluator.budget;
         // A loop that a roll runs only once can take a far larger share of the tail.
-        let largest_cut = if evaluator.is_repeated { budget.largest_cut() } else { budget.largest_cut_of_a_loop() / evaluator.code.loops.len() as f64 };
+        let largest_cut = if evaluator.is_repeated {
+            budget.largest_cut()
+        } else {
+            budget.largest_cut_of_a_loop() / evaluator.code.loops.len() as f64
+        };
         Self {
             work_before: budget.work_done(),
             rounds: 0,
@@ -69,13 +73,19 @@ impl<'a, 'b, C: Chance> LoopRun<'a, 'b, C> {
     pub fn follow(&mut self, start: RecordDist<'b, C>) -> Result<ValueDist<'b, C>, Halt> {
         match self.go_round(start) {
             // Floats would have stopped by now, so the likely cause is the loop and not what it ran into.
-            Err(Halt::Failed(problem)) if self.seems_endless(self.largest_cut) => Err(Halt::Failed(if problem.kind() == ErrorKind::Budget {
-                problem.reworded(|cause| format!("{}, and {cause}", self.still_going()))
-            } else {
-                no_fractions(&self.still_going())
-            })),
+            Err(Halt::Failed(problem)) if self.seems_endless(self.largest_cut) => {
+                Err(Halt::Failed(if problem.kind() == ErrorKind::Budget {
+                    problem.reworded(|cause| format!("{}, and {cause}", self.still_going()))
+                } else {
+                    no_fractions(&self.still_going())
+                }))
+            }
             Err(halt) => Err(self.chain.blamed(halt, self.work_before, self.evaluator)),
-            Ok(()) => Ok(std::mem::replace(&mut self.results, ValueMixture::with_tail(0.0, self.evaluator.budget)).finish()?),
+            Ok(()) => Ok(std::mem::replace(
+                &mut self.results,
+                ValueMixture::with_tail(0.0, self.evaluator.budget),
+            )
+            .finish()?),
         }
     }
 
@@ -85,10 +95,14 @@ impl<'a, 'b, C: Chance> LoopRun<'a, 'b, C> {
             self.waiting.add(state, chance, || BOUNDARY);
         }
         loop {
-            self.evaluator.budget.charge(self.chain.graph.site_count() + 8, price::OPERATION)?;
+            self.evaluator
+                .budget
+                .charge(self.chain.graph.site_count() + 8, price::OPERATION)?;
             self.test_states()?;
-            let is_faint = !C::IS_EXACT && self.chance_going < self.largest_cut || self.seems_endless(FAINTEST);
-            let is_solved = self.going.is_empty() || self.can_be_solved() && self.try_to_solve(is_faint)?;
+            let is_faint = !C::IS_EXACT && self.chance_going < self.largest_cut
+                || self.seems_endless(FAINTEST);
+            let is_solved =
+                self.going.is_empty() || self.can_be_solved() && self.try_to_solve(is_faint)?;
             if is_solved || is_faint || self.result_reads_rounds() {
                 self.give_results()?;
             }
@@ -110,7 +124,11 @@ impl<'a, 'b, C: Chance> LoopRun<'a, 'b, C> {
     }
 
     fn result_reads_rounds(&self) -> bool {
-        self.chain.plan.result_reads.numbers.contains(&self.chain.the_loop.rounds)
+        self.chain
+            .plan
+            .result_reads
+            .numbers
+            .contains(&self.chain.the_loop.rounds)
     }
 
     fn can_be_solved(&self) -> bool {
@@ -123,13 +141,18 @@ impl<'a, 'b, C: Chance> LoopRun<'a, 'b, C> {
     }
 
     fn still_going(&self) -> String {
-        format!("this `loop` can still go on after {} rounds, with no end in sight", self.rounds)
+        format!(
+            "this `loop` can still go on after {} rounds, with no end in sight",
+            self.rounds
+        )
     }
 
     /// Sorts the states that have arrived into those that go on and those that end.
     fn test_states(&mut self) -> Result<(), Halt> {
         let mut arrived = std::mem::take(&mut self.waiting.possible[BOUNDARY]);
-        self.evaluator.budget.charge(arrived.len(), price::OPERATION)?;
+        self.evaluator
+            .budget
+            .charge(arrived.len(), price::OPERATION)?;
         let mut same_for_all = None;
         let mut chance_going = 0.0;
         let mut faintest = 1.0_f64;
@@ -147,7 +170,8 @@ impl<'a, 'b, C: Chance> LoopRun<'a, 'b, C> {
                 Some(verdict) => verdict,
                 None => self.chain.verdict(state, self.rounds, self.evaluator)?,
             };
-            self.ended.add(state, chance.times(&verdict.fails), || BOUNDARY);
+            self.ended
+                .add(state, chance.times(&verdict.fails), || BOUNDARY);
             self.results.add_tail(chance.weigh(verdict.tail));
             if self.chain.plan.is_steady() {
                 self.chain.expand(state, self.evaluator)?;
@@ -156,7 +180,14 @@ impl<'a, 'b, C: Chance> LoopRun<'a, 'b, C> {
                 let goes = chance.times(&verdict.holds);
                 chance_going += goes.to_f64();
                 // The move of a steady loop's state has the chance of passing in it.
-                self.going.push((state, if self.chain.plan.is_steady() { chance } else { goes }));
+                self.going.push((
+                    state,
+                    if self.chain.plan.is_steady() {
+                        chance
+                    } else {
+                        goes
+                    },
+                ));
             }
             same_for_all = Some(verdict).filter(|_| !self.chain.plan.test_reads_state);
         }
@@ -191,9 +222,12 @@ impl<'a, 'b, C: Chance> LoopRun<'a, 'b, C> {
         self.chain.expand(node, self.evaluator)?;
         let graph = &self.chain.graph;
         let targets = graph.targets(node);
-        self.evaluator.budget.charge(price::OPERATION + price::MOVE * targets.len() as u64, 1)?;
+        self.evaluator
+            .budget
+            .charge(price::OPERATION + price::MOVE * targets.len() as u64, 1)?;
         for (&target, share) in targets.iter().zip(graph.chances(node)) {
-            self.waiting.add(target, chance.times(share), || graph.site_of(target));
+            self.waiting
+                .add(target, chance.times(share), || graph.site_of(target));
         }
         if graph.tail(node) > 0.0 {
             self.results.add_tail(chance.weigh(graph.tail(node)));
@@ -205,7 +239,9 @@ impl<'a, 'b, C: Chance> LoopRun<'a, 'b, C> {
     fn change_graph_if_due(&mut self) -> Result<(), Halt> {
         let plan = self.chain.plan.clone();
         let next_test_fails = |run: &mut Self| {
-            let verdict = run.chain.verdict(run.going[0].0, run.rounds + 1, run.evaluator);
+            let verdict = run
+                .chain
+                .verdict(run.going[0].0, run.rounds + 1, run.evaluator);
             verdict.is_ok_and(|verdict| !verdict.holds.is_possible())
         };
         let round = match &plan.last_round {
@@ -214,7 +250,12 @@ impl<'a, 'b, C: Chance> LoopRun<'a, 'b, C> {
             Some(_) | None => return Ok(()),
         };
         self.set_aside_ended()?;
-        let mut chain = LoopChain::new(self.chain.the_loop, plan.clone(), round.clone(), self.evaluator)?;
+        let mut chain = LoopChain::new(
+            self.chain.the_loop,
+            plan.clone(),
+            round.clone(),
+            self.evaluator,
+        )?;
         chain.graph.registers[usize::from(chain.the_loop.rounds)] = self.rounds as i64;
         for (state, _) in &mut self.going {
             *state = chain.graph.boundary_node(self.chain.graph.values(*state))?;
@@ -228,7 +269,15 @@ impl<'a, 'b, C: Chance> LoopRun<'a, 'b, C> {
     fn try_to_solve(&mut self, about_to_be_cut: bool) -> Result<bool, Halt> {
         let budget = self.evaluator.budget;
         let work = budget.work_done() - self.work_before;
-        if about_to_be_cut && self.chain.explore(budget.work_done() + work / 8 + LEAST_FOR_A_SEARCH, self.evaluator).is_err() {
+        if about_to_be_cut
+            && self
+                .chain
+                .explore(
+                    budget.work_done() + work / 8 + LEAST_FOR_A_SEARCH,
+                    self.evaluator,
+                )
+                .is_err()
+        {
             // A count that has no bound overflows in the end, but only in rolls that are far too rare to matter.
             return Ok(false);
         }
@@ -237,24 +286,36 @@ impl<'a, 'b, C: Chance> LoopRun<'a, 'b, C> {
         }
         let allowance = work.saturating_mul(3).max(LEAST_FOR_A_SOLVE);
         self.next_solve = work.saturating_add(2 * allowance);
-        let deadline = if C::IS_EXACT { u64::MAX } else { budget.work_done().saturating_add(allowance) };
+        let deadline = if C::IS_EXACT {
+            u64::MAX
+        } else {
+            budget.work_done().saturating_add(allowance)
+        };
 
         // These states have had their test, so the rolls start from where they lead.
         let graph = &self.chain.graph;
-        let first_move = |(state, chance): &(NodeId, C)| (graph.targets(*state)[0], chance.times(&graph.chances(*state)[0]));
+        let first_move = |(state, chance): &(NodeId, C)| {
+            (
+                graph.targets(*state)[0],
+                chance.times(&graph.chances(*state)[0]),
+            )
+        };
         let starts: Vec<_> = self.going.iter().map(first_move).collect();
         let visits = match visits(&self.chain, &starts, Traps::Refuse, budget, deadline) {
             Ok(Ok(visits)) => visits,
             Ok(Err(Unsolved::Trapped)) => return Err(self.trapped().into()),
             Ok(Err(Unsolved::TooSlow)) => return Ok(false),
             // The rounds need less memory.
-            Err(problem) if problem.kind() == ErrorKind::Budget && !C::IS_EXACT => return Ok(false),
+            Err(problem) if problem.kind() == ErrorKind::Budget && !C::IS_EXACT => {
+                return Ok(false);
+            }
             Err(problem) => return Err(problem.into()),
         };
         self.evaluator.note_visits(&visits);
         for &node in &visits.reached {
             let visits = &visits.of_node[node as usize];
-            self.ended.add(node, visits.times(&self.chain.ending(node)), || BOUNDARY);
+            self.ended
+                .add(node, visits.times(&self.chain.ending(node)), || BOUNDARY);
             self.results.add_tail(visits.weigh(self.chain.tail(node)));
         }
         Ok(true)
@@ -262,7 +323,12 @@ impl<'a, 'b, C: Chance> LoopRun<'a, 'b, C> {
 
     fn set_aside_ended(&mut self) -> Fallible<()> {
         for state in std::mem::take(&mut self.ended.possible[BOUNDARY]) {
-            self.evaluator.add_ending(&mut self.endings, &self.chain, state, self.ended.take(state))?;
+            self.evaluator.add_ending(
+                &mut self.endings,
+                &self.chain,
+                state,
+                self.ended.take(state),
+            )?;
         }
         Ok(())
     }
@@ -270,8 +336,16 @@ impl<'a, 'b, C: Chance> LoopRun<'a, 'b, C> {
     /// Moves the states that have ended into the results. Those that the result cannot tell apart go as one.
     fn give_results(&mut self) -> Result<(), Halt> {
         self.set_aside_ended()?;
-        let endings = std::mem::replace(&mut self.endings, RecordMixture::with_tail(0.0, self.evaluator.budget));
-        self.evaluator.add_results(&mut self.results, self.chain.the_loop, &endings.finish()?, self.rounds)
+        let endings = std::mem::replace(
+            &mut self.endings,
+            RecordMixture::with_tail(0.0, self.evaluator.budget),
+        );
+        self.evaluator.add_results(
+            &mut self.results,
+            self.chain.the_loop,
+            &endings.finish()?,
+            self.rounds,
+        )
     }
 
     /// Refuses a trap, and in fractions any cycle that no solve will take. Where a part reads `rounds`, a state that
@@ -279,31 +353,47 @@ impl<'a, 'b, C: Chance> LoopRun<'a, 'b, C> {
     fn check_cycles(&mut self) -> Fallible<()> {
         let chain = &self.chain;
         if !chain.plan.is_steady() || chain.graph.expanded_count() == self.nodes_searched {
-return Ok(());
-}
-self.nodes_searched = chain.graph.expanded_count();
-let components = Components::of(chain, chain.graph.nodes_of(BOUNDARY), self.evaluator.budget)?;
+            return Ok(());
+        }
+        self.nodes_searched = chain.graph.expanded_count();
+        let components =
+            Components::of(chain, chain.graph.nodes_of(BOUNDARY), self.evaluator.budget)?;
         let mut has_cycle = false;
-        for cycle in components.iter().filter(|component| Components::is_cycle(chain, component)) {
+        for cycle in components
+            .iter()
+            .filter(|component| Components::is_cycle(chain, component))
+        {
             has_cycle = true;
             let mut members = cycle.to_vec();
             members.sort_unstable();
-            let stays = |&node: &NodeId| !chain.ending(node).is_possible() && chain.targets(node).iter().all(|it| members.binary_search(it).is_ok());
+            let stays = |&node: &NodeId| {
+                !chain.ending(node).is_possible()
+                    && chain
+                        .targets(node)
+                        .iter()
+                        .all(|it| members.binary_search(it).is_ok())
+            };
             if cycle.iter().all(stays) {
                 return Err(self.trapped());
             }
         }
         if C::IS_EXACT && has_cycle && !self.can_be_solved() {
-            return Err(no_fractions("this `loop` counts its rounds, and can come back to the same state again and again"));
+            return Err(no_fractions(
+                "this `loop` counts its rounds, and can come back to the same state again and again",
+            ));
         }
         Ok(())
     }
 
     /// What was cut off is too rare to end a loop within the limits.
     fn trapped(&self) -> Problem {
-        let has_tail = (0..self.chain.node_count() as NodeId).any(|node| self.chain.tail(node) > 0.0);
+        let has_tail =
+            (0..self.chain.node_count() as NodeId).any(|node| self.chain.tail(node) > 0.0);
         let never = if has_tail { "all but never" } else { "never" };
-        Problem::new(ErrorKind::Endless, format!("this `loop` can reach a state from which it {never} ends"))
+        Problem::new(
+            ErrorKind::Endless,
+            format!("this `loop` can reach a state from which it {never} ends"),
+        )
     }
 }
 
@@ -316,7 +406,10 @@ struct NodeChances<C> {
 
 impl<C: Chance> NodeChances<C> {
     fn new(sites: usize) -> Self {
-        Self { chances: Vec::new(), possible: vec![Vec::new(); sites] }
+        Self {
+            chances: Vec::new(),
+            possible: vec![Vec::new(); sites],
+        }
     }
 
     #[inline]

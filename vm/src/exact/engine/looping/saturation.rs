@@ -31,14 +31,32 @@ pub(super) struct FieldLimit {
 /// `None` for a number that is the same whatever the field is. Otherwise it may also be the field plus at most this.
 type Offset = Option<i128>;
 
-pub(super) fn limits_of_fields(code: &Code, the_loop: &Loop, bounds: &ProgramBounds, budget: &Budget) -> Fallible<Vec<FieldLimit>> {
+pub(super) fn limits_of_fields(
+    code: &Code,
+    the_loop: &Loop,
+    bounds: &ProgramBounds,
+    budget: &Budget,
+) -> Fallible<Vec<FieldLimit>> {
     let mut limits = Vec::new();
     for (field, slot) in the_loop.state.numbers.clone().enumerate().take(MAX_FIELDS) {
         for (sign, operator) in [(1, Binary::Max), (-1, Binary::Min)] {
             budget.charge(the_loop.result.end - the_loop.test.start, price::ROW)?;
-            let mut search = Search { code, bounds, sign, limit: None, names: BTreeMap::from([(slot, 0)]), depth: 0 };
-            let value = search.limit_of(the_loop, field).and_then(|limit| i64::try_from(sign * limit).ok());
-            limits.extend(value.map(|value| FieldLimit { field, operator, value }));
+            let mut search = Search {
+                code,
+                bounds,
+                sign,
+                limit: None,
+                names: BTreeMap::from([(slot, 0)]),
+                depth: 0,
+            };
+            let value = search
+                .limit_of(the_loop, field)
+                .and_then(|limit| i64::try_from(sign * limit).ok());
+            limits.extend(value.map(|value| FieldLimit {
+                field,
+                operator,
+                value,
+            }));
         }
     }
     Ok(limits)
@@ -62,7 +80,8 @@ impl Search<'_> {
         let mut next = self.block(&the_loop.next)?;
         let stays_past_limit = next[field].take().is_none_or(|offset| offset <= 0);
         let result = self.block(&the_loop.result)?;
-        self.limit.filter(|_| stays_past_limit && next.iter().chain(&result).all(Option::is_none))
+        self.limit
+            .filter(|_| stays_past_limit && next.iter().chain(&result).all(Option::is_none))
     }
 
     /// Moves the limit so that the field plus `offset` is at most `highest`.
@@ -100,7 +119,13 @@ impl Search<'_> {
         if let Op::Block(BlockOp::If { .. }) = op {
             self.condition(operands[0])?;
             let [then, otherwise] = code.branches(at).map(|branch| self.block(&branch));
-            return Some(then?.into_iter().zip(otherwise?).map(|(then, otherwise)| then.max(otherwise)).collect());
+            return Some(
+                then?
+                    .into_iter()
+                    .zip(otherwise?)
+                    .map(|(then, otherwise)| then.max(otherwise))
+                    .collect(),
+            );
         }
         let mut taken = Vec::new();
         for &operand in &operands {
@@ -110,30 +135,51 @@ impl Search<'_> {
             Op::Load { pool: false, slot } => Some(vec![self.names.get(&slot).copied()]),
             Op::Record(_) => Some(taken),
             Op::Block(BlockOp::Let { pool: false, slot }) => self.with_names(at, slot, &taken),
-            Op::Block(BlockOp::Let { pool: true, slot: _ }) => self.block(&code.body(at)),
-            Op::Block(BlockOp::Unpack(index)) => self.with_names(at, code.unpackings[index as usize].numbers.start, &taken),
+            Op::Block(BlockOp::Let {
+                pool: true,
+                slot: _,
+            }) => self.block(&code.body(at)),
+            Op::Block(BlockOp::Unpack(index)) => {
+                self.with_names(at, code.unpackings[index as usize].numbers.start, &taken)
+            }
             Op::Number(NumberOp::BinaryWith(operator, right)) if let [Some(offset)] = taken[..] => {
                 self.binary(operator, offset, Interval::exactly(right))
             }
             Op::Number(NumberOp::Binary(operator)) if let [Some(offset), None] = taken[..] => {
                 self.binary(operator, offset, self.range_of(operands[1], 0)?)
             }
-            Op::Number(NumberOp::Binary(operator)) if let [None, Some(offset)] = taken[..] => {
-                self.binary(with_sides_swapped(operator)?, offset, self.range_of(operands[0], 0)?)
-            }
-            Op::Number(_) | Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(_) | Op::Load { .. } | Op::Block(_) | Op::End(_) => {
+            Op::Number(NumberOp::Binary(operator)) if let [None, Some(offset)] = taken[..] => self
+                .binary(
+                    with_sides_swapped(operator)?,
+                    offset,
+                    self.range_of(operands[0], 0)?,
+                ),
+            Op::Number(_)
+            | Op::RollTotal(_)
+            | Op::RollPool(_)
+            | Op::Pool(_)
+            | Op::Load { .. }
+            | Op::Block(_)
+            | Op::End(_) => {
                 for block in code.blocks(at) {
                     taken.extend(self.block(&block)?);
                 }
                 let numbers = code.type_of(at).fields().numbers.into();
-                taken.iter().all(Option::is_none).then(|| vec![None; numbers])
+                taken
+                    .iter()
+                    .all(Option::is_none)
+                    .then(|| vec![None; numbers])
             }
         }
     }
 
     /// The body of the instruction at `at`, which binds these `offsets` to the slots from the `first` on.
     fn with_names(&mut self, at: usize, first: u16, offsets: &[Offset]) -> Option<Vec<Offset>> {
-        self.names.extend((first..=u16::MAX).zip(offsets).filter_map(|(slot, &offset)| Some((slot, offset?))));
+        self.names.extend(
+            (first..=u16::MAX)
+                .zip(offsets)
+                .filter_map(|(slot, &offset)| Some((slot, offset?))),
+        );
         let body = self.block(&self.code.body(at));
         self.names.split_off(&first);
         body
@@ -158,7 +204,9 @@ impl Search<'_> {
                 self.keep_under(offset, low);
                 Some(offset).filter(|_| falls == (operator == Binary::Min))
             }
-            Binary::Multiply | Binary::Divide(_) | Binary::Remainder | Binary::Power => return None,
+            Binary::Multiply | Binary::Divide(_) | Binary::Remainder | Binary::Power => {
+                return None;
+            }
         }])
     }
 
@@ -167,13 +215,18 @@ impl Search<'_> {
         if let Some(known) = self.bounds.noted_number(at) {
             return Some(known);
         }
-        let hands_on = matches!(self.code.ops[at], Op::Block(BlockOp::If { .. } | BlockOp::Let { .. } | BlockOp::Unpack(_)));
+        let hands_on = matches!(
+            self.code.ops[at],
+            Op::Block(BlockOp::If { .. } | BlockOp::Let { .. } | BlockOp::Unpack(_))
+        );
         if !hands_on || depth == DEEPEST {
             return None;
         }
         let blocks = self.code.blocks(at);
         let reached = blocks.iter().filter(|block| self.bounds.is_reached(block));
-        let ranges: Option<Vec<_>> = reached.map(|block| self.range_of(self.code.result_of(block), depth + 1)).collect();
+        let ranges: Option<Vec<_>> = reached
+            .map(|block| self.range_of(self.code.result_of(block), depth + 1))
+            .collect();
         ranges?.into_iter().reduce(Interval::union)
     }
 }

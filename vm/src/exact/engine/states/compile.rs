@@ -7,7 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::PoolTable;
-use super::routine::{JumpTable, Part, Register, RegisterLayout, Registers, Routine, Site, Step, Target};
+use super::routine::{
+    JumpTable, Part, Register, RegisterLayout, Registers, Routine, Site, Step, Target,
+};
 use crate::bytecode::tree::ValueType;
 use crate::exact::budget::price;
 use crate::exact::chance::Chance;
@@ -45,7 +47,11 @@ pub(in crate::exact) struct Compilation<'a, 'b, C> {
 
 impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
     /// Compiles a `block` that starts with the names that the `evaluator` has bound, and then with a `state`.
-    pub fn of(evaluator: &'a mut Evaluator<'b, C>, block: &Range<usize>, state: &Slots) -> Fallible<Self> {
+    pub fn of(
+        evaluator: &'a mut Evaluator<'b, C>,
+        block: &Range<usize>,
+        state: &Slots,
+    ) -> Fallible<Self> {
         let code = evaluator.code;
         evaluator.budget.charge(block.len() + 8, price::ROW)?;
         let parts = evaluator.whole_parts(block, evaluator.bindings.counts())?;
@@ -54,7 +60,11 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
             steps: Vec::new(),
             origins: Vec::new(),
             parts: Vec::new(),
-            sites: vec![Site { part: None, resume: 0, held: Vec::new() }],
+            sites: vec![Site {
+                part: None,
+                resume: 0,
+                held: Vec::new(),
+            }],
             lookups: Vec::new(),
             layout,
             constants: Vec::new(),
@@ -81,7 +91,12 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
     pub fn clamp(&mut self, place: usize, operator: Binary, limit: i64) {
         let to = self.home(false, place);
         let right = self.constant(limit);
-        self.emit(Step::Binary { to, left: self.numbers[place], right, operator });
+        self.emit(Step::Binary {
+            to,
+            left: self.numbers[place],
+            right,
+            operator,
+        });
         self.numbers[place] = to;
     }
 
@@ -93,18 +108,29 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
         let mut routine = self.routine;
         routine.sites[0].held = [self.numbers, self.pools].concat();
         let bound = self.code.names_bound_at(block.start);
-        let names = Slots { numbers: 0..bound.numbers, pools: 0..bound.pools };
+        let names = Slots {
+            numbers: 0..bound.numbers,
+            pools: 0..bound.pools,
+        };
         let state: BTreeSet<_> = routine.inputs.iter().copied().collect();
-        let outer_names = slot_registers(routine.layout, &names).filter(|slot| !state.contains(slot));
+        let outer_names =
+            slot_registers(routine.layout, &names).filter(|slot| !state.contains(slot));
         let fixed = outer_names.chain(self.constants.into_values()).collect();
-        Draft { routine, fixed, zero }
+        Draft {
+            routine,
+            fixed,
+            zero,
+        }
     }
 
     fn block(&mut self, block: &Range<usize>, mut parts: &[usize]) -> Fallible<()> {
         let mut at = block.start;
         while at < block.end {
             self.first_steps.insert(at, self.here());
-            if let Some((&part, later)) = parts.split_first().filter(|&(&part, _)| self.code.extent(part).start == at) {
+            if let Some((&part, later)) = parts
+                .split_first()
+                .filter(|&(&part, _)| self.code.extent(part).start == at)
+            {
                 self.at = part;
                 self.whole_part()?;
                 parts = later;
@@ -114,7 +140,10 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
                 self.instruction(self.code.ops[at]);
                 at += 1;
             }
-            while let Some((opener, jump)) = self.open.pop_if(|(opener, _)| self.code.after(*opener) == at) {
+            while let Some((opener, jump)) = self
+                .open
+                .pop_if(|(opener, _)| self.code.after(*opener) == at)
+            {
                 self.close(opener, jump);
             }
         }
@@ -134,7 +163,9 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
     /// Has the step `jump` lead to the next one to be made.
     fn land(&mut self, jump: Target) {
         let here = self.here();
-        *self.routine.steps[jump as usize].target().expect("it is a jump") = here;
+        *self.routine.steps[jump as usize]
+            .target()
+            .expect("it is a jump") = here;
     }
 
     fn constant(&mut self, value: i64) -> Register {
@@ -145,17 +176,28 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
     }
 
     fn stack(&mut self, is_pool: bool) -> &mut Vec<Register> {
-        if is_pool { &mut self.pools } else { &mut self.numbers }
+        if is_pool {
+            &mut self.pools
+        } else {
+            &mut self.numbers
+        }
     }
 
     /// The register of a `place` on one of the stacks.
     fn home(&self, is_pool: bool, place: usize) -> Register {
         let layout = self.routine.layout;
-        place as Register + if is_pool { layout.pool_stack } else { layout.number_stack }
+        place as Register
+            + if is_pool {
+                layout.pool_stack
+            } else {
+                layout.number_stack
+            }
     }
 
     fn pop(&mut self, is_pool: bool) -> Register {
-        self.stack(is_pool).pop().expect("the builder checked the stacks")
+        self.stack(is_pool)
+            .pop()
+            .expect("the builder checked the stacks")
     }
 
     /// Pushes a value that a step is to write, and gives its register.
@@ -168,19 +210,30 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
 
     /// Pops the top numbers and pools. Gives the numbers first.
     fn pop_fields(&mut self, fields: Fields) -> Registers {
-        let numbers = self.numbers.drain(self.numbers.len() - usize::from(fields.numbers)..);
-        numbers.chain(self.pools.drain(self.pools.len() - usize::from(fields.pools)..)).collect()
+        let numbers = self
+            .numbers
+            .drain(self.numbers.len() - usize::from(fields.numbers)..);
+        numbers
+            .chain(
+                self.pools
+                    .drain(self.pools.len() - usize::from(fields.pools)..),
+            )
+            .collect()
     }
 
     fn pop_operands(&mut self) -> Registers {
         let is_pool = |&operand: &usize| self.code.type_of(operand) == ValueType::Pool;
         let pools = self.code.operands(self.at).filter(is_pool).count();
         let first_number = self.numbers.len() - (self.code.operands(self.at).count() - pools);
-        self.numbers.drain(first_number..).chain(self.pools.drain(self.pools.len() - pools..)).collect()
+        self.numbers
+            .drain(first_number..)
+            .chain(self.pools.drain(self.pools.len() - pools..))
+            .collect()
     }
 
     fn push_results(&mut self, fields: Fields) -> Registers {
-        let kinds = std::iter::repeat_n(false, fields.numbers.into()).chain(std::iter::repeat_n(true, fields.pools.into()));
+        let kinds = std::iter::repeat_n(false, fields.numbers.into())
+            .chain(std::iter::repeat_n(true, fields.pools.into()));
         kinds.map(|is_pool| self.push_result(is_pool)).collect()
     }
 
@@ -218,7 +271,10 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
             Op::Number(op) => self.number(op),
             Op::Load { pool, slot } => self.stack(pool).push(layout.slot(pool, slot)),
             Op::Record(fields) => {
-                for pool in self.pop_fields(Fields { numbers: 0, ..fields }) {
+                for pool in self.pop_fields(Fields {
+                    numbers: 0,
+                    ..fields
+                }) {
                     let to = self.push_result(true);
                     self.emit(Step::Plain { to, pool });
                 }
@@ -235,7 +291,11 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
             Op::Pool(op) if PoolTable::can_apply(op) => {
                 let operands = self.pop_operands();
                 let to = self.push_result(self.code.type_of(self.at) == ValueType::Pool);
-                self.emit(Step::Pool { to, operands: [operands[0], operands[operands.len() - 1]], op });
+                self.emit(Step::Pool {
+                    to,
+                    operands: [operands[0], operands[operands.len() - 1]],
+                    op,
+                });
             }
             Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(_) => {
                 let operands = self.pop_operands();
@@ -265,12 +325,21 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
                 let right = self.pop(false);
                 let left = self.pop(false);
                 let to = self.push_result(false);
-                self.emit(Step::Binary { to, left, right, operator });
+                self.emit(Step::Binary {
+                    to,
+                    left,
+                    right,
+                    operator,
+                });
             }
             NumberOp::Expect { is_word } => {
                 let holds = self.pop(false);
                 let subject = self.pop(false);
-                self.emit(Step::Expect { subject, holds, is_word });
+                self.emit(Step::Expect {
+                    subject,
+                    holds,
+                    is_word,
+                });
                 self.number(NumberOp::Constant(0));
             }
         }
@@ -288,14 +357,18 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
                 self.copy(self.routine.layout.slot(pool, slot), value);
             }
             BlockOp::Unpack(index) => self.bind(&self.code.unpackings[index as usize]),
-            BlockOp::For(_) | BlockOp::Repeat { .. } | BlockOp::Loop(_) => unreachable!("these are parts"),
+            BlockOp::For(_) | BlockOp::Repeat { .. } | BlockOp::Loop(_) => {
+                unreachable!("these are parts")
+            }
         }
         self.open.push((self.at, jump));
     }
 
     fn end_block(&mut self, op: EndOp) {
         let (opener, jump) = self.open.pop().expect("a block is open");
-        let EndOp::Else { .. } = op else { unreachable!("the others end parts") };
+        let EndOp::Else { .. } = op else {
+            unreachable!("the others end parts")
+        };
         let fields = self.code.type_of(opener).fields();
         self.send_home(fields, |_| true);
         self.pop_fields(fields);
@@ -304,9 +377,17 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
         self.open.push((opener, Some(past_second_branch)));
 
         // Where a walk has worked out the tests, their name holds a dummy value, which must not be looked up.
-        let lookup = self.code.lookup(opener).filter(|_| !self.evaluator.stand_ins.any_within(self.code.extent(opener)));
+        let lookup = self.code.lookup(opener).filter(|_| {
+            !self
+                .evaluator
+                .stand_ins
+                .any_within(self.code.extent(opener))
+        });
         if let Some(lookup) = lookup {
-            let step = self.emit(Step::LookUp { subject: lookup.slot.into(), lookup: 0 });
+            let step = self.emit(Step::LookUp {
+                subject: lookup.slot.into(),
+                lookup: 0,
+            });
             self.lookups.push((step, opener));
         }
     }
@@ -315,12 +396,21 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
     fn close(&mut self, opener: usize, jump: Option<Target>) {
         let layout = self.routine.layout;
         let outside = self.code.names_bound_at(opener);
-        let outside = SlotCounts { numbers: outside.numbers.into(), pools: outside.pools.into() };
+        let outside = SlotCounts {
+            numbers: outside.numbers.into(),
+            pools: outside.pools.into(),
+        };
         let goes_out_of_scope = |register: Register| {
-            let first_inner = if layout.holds_pool(register) { layout.pool_slots as usize + outside.pools } else { outside.numbers };
+            let first_inner = if layout.holds_pool(register) {
+                layout.pool_slots as usize + outside.pools
+            } else {
+                outside.numbers
+            };
             layout.is_slot(register) && register as usize >= first_inner
         };
-        self.send_home(self.code.type_of(opener).fields(), |register| jump.is_some() || goes_out_of_scope(register));
+        self.send_home(self.code.type_of(opener).fields(), |register| {
+            jump.is_some() || goes_out_of_scope(register)
+        });
         if let Some(jump) = jump {
             self.land(jump);
         }
@@ -329,12 +419,17 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
     fn resolve_lookups(&mut self) {
         for &(step, the_if) in &self.lookups {
             let lookup = self.code.lookup(the_if).expect("the step was made for it");
-            let runs = lookup.runs().map(|(start, block)| Some((start, *self.first_steps.get(&block.start)?)));
+            let runs = lookup
+                .runs()
+                .map(|(start, block)| Some((start, *self.first_steps.get(&block.start)?)));
             // The later tests may all be inside one part.
             self.routine.steps[step as usize] = match runs.collect() {
                 Some(runs) => {
                     self.routine.lookups.push(JumpTable { runs });
-                    Step::LookUp { subject: lookup.slot.into(), lookup: self.routine.lookups.len() as u32 - 1 }
+                    Step::LookUp {
+                        subject: lookup.slot.into(),
+                        lookup: self.routine.lookups.len() as u32 - 1,
+                    }
                 }
                 None => Step::Jump { target: step + 1 },
             };
@@ -353,12 +448,26 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
 
     fn part(&mut self, inputs: Registers, is_whole_expression: bool, is_random: bool) {
         let outputs = self.push_results(self.code.type_of(self.at).fields());
-        let outcomes = self.evaluator.outcomes_for(self.at, is_whole_expression, inputs.len());
+        let outcomes = self
+            .evaluator
+            .outcomes_for(self.at, is_whole_expression, inputs.len());
         let part = self.routine.parts.len() as u32;
-        self.routine.parts.push(Part { at: self.at, is_whole_expression, inputs, outputs, outcomes });
+        self.routine.parts.push(Part {
+            at: self.at,
+            is_whole_expression,
+            inputs,
+            outputs,
+            outcomes,
+        });
         if is_random {
-            let stop = self.emit(Step::Stop { site: self.routine.sites.len() as u32 });
-            self.routine.sites.push(Site { part: Some(part), resume: stop + 1, held: Vec::new() });
+            let stop = self.emit(Step::Stop {
+                site: self.routine.sites.len() as u32,
+            });
+            self.routine.sites.push(Site {
+                part: Some(part),
+                resume: stop + 1,
+                held: Vec::new(),
+            });
         } else {
             self.emit(Step::Certain { part });
         }
@@ -366,6 +475,9 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
 }
 
 fn slot_registers(layout: RegisterLayout, slots: &Slots) -> impl Iterator<Item = Register> + use<> {
-    let numbers = slots.numbers.clone().map(move |slot| layout.slot(false, slot));
+    let numbers = slots
+        .numbers
+        .clone()
+        .map(move |slot| layout.slot(false, slot));
     numbers.chain(slots.pools.clone().map(move |slot| layout.slot(true, slot)))
 }

@@ -54,7 +54,11 @@ impl<'b, C: Chance> Graph<'b, C> {
         budget.charge(routine.sites.len() + 2, price::ALLOCATION)?;
         Ok(Self {
             registers: routine.registers(evaluator)?,
-            tables: routine.sites.iter().map(|site| RowTable::new(site.held.len(), budget)).collect(),
+            tables: routine
+                .sites
+                .iter()
+                .map(|site| RowTable::new(site.held.len(), budget))
+                .collect(),
             routine,
             nodes: Vec::new(),
             targets: Vec::new(),
@@ -112,7 +116,11 @@ impl<'b, C: Chance> Graph<'b, C> {
 
     #[inline]
     fn moves(&self, node: NodeId) -> std::ops::Range<usize> {
-        let Node { first_move, move_count, .. } = self.nodes[node as usize];
+        let Node {
+            first_move,
+            move_count,
+            ..
+        } = self.nodes[node as usize];
         let count = if move_count == UNKNOWN { 0 } else { move_count };
         first_move as usize..(first_move + count) as usize
     }
@@ -145,29 +153,54 @@ impl<'b, C: Chance> Graph<'b, C> {
         }
         let index = table.insert(&self.held, self.nodes.len())?;
         // It has room to grow, and whoever follows the graph keeps a chance for it.
-        self.memory.grow(1, 3 * size_of::<Node>() / 2 + size_of::<C>())?;
-        self.nodes.push(Node { site, index, first_move: 0, move_count: UNKNOWN, latest_move: 0 });
+        self.memory
+            .grow(1, 3 * size_of::<Node>() / 2 + size_of::<C>())?;
+        self.nodes.push(Node {
+            site,
+            index,
+            first_move: 0,
+            move_count: UNKNOWN,
+            latest_move: 0,
+        });
         self.unexpanded += 1;
         Ok(self.nodes.len() as NodeId - 1)
     }
 
     /// The node where the routine stops, if it goes on from the step `first` with the values in the registers.
     #[inline]
-    fn next_node(&mut self, first: Target, evaluator: &mut Evaluator<'b, C>) -> Result<NodeId, Halt> {
+    fn next_node(
+        &mut self,
+        first: Target,
+        evaluator: &mut Evaluator<'b, C>,
+    ) -> Result<NodeId, Halt> {
         let site = self.routine.run(first, &mut self.registers, evaluator)?;
         self.held.clear();
-        self.held.extend(self.routine.sites[site as usize].held.iter().map(|&register| self.registers[register as usize]));
+        self.held.extend(
+            self.routine.sites[site as usize]
+                .held
+                .iter()
+                .map(|&register| self.registers[register as usize]),
+        );
         Ok(self.node_at(site)?)
     }
 
     /// The node where the routine first stops, if it starts from these `inputs`.
-    pub fn first_node(&mut self, inputs: &[i64], evaluator: &mut Evaluator<'b, C>) -> Result<NodeId, Halt> {
+    pub fn first_node(
+        &mut self,
+        inputs: &[i64],
+        evaluator: &mut Evaluator<'b, C>,
+    ) -> Result<NodeId, Halt> {
         load(&self.routine.inputs, inputs, &mut self.registers);
         self.next_node(0, evaluator)
     }
 
     /// Finds the move of a node of the boundary, which starts the routine again with this `chance`.
-    pub fn expand_boundary(&mut self, node: NodeId, chance: C, evaluator: &mut Evaluator<'b, C>) -> Result<(), Halt> {
+    pub fn expand_boundary(
+        &mut self,
+        node: NodeId,
+        chance: C,
+        evaluator: &mut Evaluator<'b, C>,
+    ) -> Result<(), Halt> {
         let first_move = self.targets.len();
         if chance.is_possible() {
             let target = self.first_node(&Values::from_slice(self.values(node)), evaluator)?;
@@ -184,17 +217,24 @@ impl<'b, C: Chance> Graph<'b, C> {
         let held = Values::from_slice(self.values(node));
         load(&site.held, &held, &mut self.registers);
         let listed = evaluator.list_outcomes(part, &self.registers)?;
-        self.budget.check_memory(listed.outcomes.len(), size_of::<(NodeId, C)>())?;
+        self.budget
+            .check_memory(listed.outcomes.len(), size_of::<(NodeId, C)>())?;
         let first_move = self.targets.len();
         for outcome in listed.outcomes {
-            let outputs = &evaluator.part_outcomes[part.outcomes].values[outcome * part.outputs.len()..];
+            let outputs =
+                &evaluator.part_outcomes[part.outcomes].values[outcome * part.outputs.len()..];
             load(&site.held, &held, &mut self.registers);
             load(&part.outputs, outputs, &mut self.registers);
             let target = self.next_node(site.resume, evaluator)?;
-            self.add_move(first_move, target, &evaluator.part_outcomes[part.outcomes].chances[outcome]);
+            self.add_move(
+                first_move,
+                target,
+                &evaluator.part_outcomes[part.outcomes].chances[outcome],
+            );
         }
         if listed.tail > 0.0 {
-            self.tails.resize(self.tails.len().max(node as usize + 1), 0.0);
+            self.tails
+                .resize(self.tails.len().max(node as usize + 1), 0.0);
             self.tails[node as usize] = listed.tail;
         }
         Ok(self.finish_moves(node, first_move)?)
@@ -214,8 +254,10 @@ impl<'b, C: Chance> Graph<'b, C> {
 
     fn finish_moves(&mut self, node: NodeId, first_move: usize) -> Fallible<()> {
         let move_count = self.targets.len() - first_move;
-        self.budget.charge(price::ROW + price::OPERATION * move_count as u64, 1)?;
-        self.memory.grow(move_count, 3 * (size_of::<NodeId>() + size_of::<C>()) / 2)?;
+        self.budget
+            .charge(price::ROW + price::OPERATION * move_count as u64, 1)?;
+        self.memory
+            .grow(move_count, 3 * (size_of::<NodeId>() + size_of::<C>()) / 2)?;
         if self.targets.len() > u32::MAX as usize / 2 {
             return Err(Resource::Memory.exhausted());
         }
@@ -231,8 +273,15 @@ impl<'b, C: Chance> Graph<'b, C> {
         /// Spread over all the nodes, so many are enough to tell which value varies most.
         const SAMPLES: usize = 1 << 16;
         let table = &self.tables[site];
-        let rows = (0..table.len() as u32).step_by(table.len() / SAMPLES + 1).map(|index| table.row(index));
-        let variety = |place: usize| rows.clone().map(|row| row[place]).collect::<hashbrown::HashSet<_>>().len();
+        let rows = (0..table.len() as u32)
+            .step_by(table.len() / SAMPLES + 1)
+            .map(|index| table.row(index));
+        let variety = |place: usize| {
+            rows.clone()
+                .map(|row| row[place])
+                .collect::<hashbrown::HashSet<_>>()
+                .len()
+        };
         (0..table.width()).map(variety).collect()
     }
 }

@@ -14,24 +14,51 @@ type Live = BTreeSet<Register>;
 impl Draft {
     /// The routine that gives just the `wanted` values of its result, and 0 for the others. It also says which of its
     /// inputs it reads. If it `has_headroom`, no sum or product in it overflows.
-    pub fn giving(&self, wanted: &[bool], has_headroom: bool, budget: &Budget) -> Fallible<(Routine, Vec<bool>)> {
+    pub fn giving(
+        &self,
+        wanted: &[bool],
+        has_headroom: bool,
+        budget: &Budget,
+    ) -> Fallible<(Routine, Vec<bool>)> {
         budget.charge(self.routine.steps.len() + 4, price::ROW)?;
         let mut routine = self.routine.clone();
-        for (register, _) in routine.sites[0].held.iter_mut().zip(wanted).filter(|&(_, &is_wanted)| !is_wanted) {
+        for (register, _) in routine.sites[0]
+            .held
+            .iter_mut()
+            .zip(wanted)
+            .filter(|&(_, &is_wanted)| !is_wanted)
+        {
             *register = self.zero;
         }
-        let mut search = Search { draft: self, at_targets: BTreeMap::new(), is_kept: vec![true; routine.steps.len()], outer_names: Live::new(), has_headroom, budget };
+        let mut search = Search {
+            draft: self,
+            at_targets: BTreeMap::new(),
+            is_kept: vec![true; routine.steps.len()],
+            outer_names: Live::new(),
+            has_headroom,
+            budget,
+        };
         for mut step in routine.steps.iter().copied() {
-            search.at_targets.extend(step.target().map(|&mut target| (target, Live::new())));
+            search
+                .at_targets
+                .extend(step.target().map(|&mut target| (target, Live::new())));
         }
         let at_start = loop {
             if let Some(live) = search.go_backward(&mut routine)? {
                 break live;
             }
         };
-        routine.outer_names = search.outer_names.into_iter().filter(|&name| routine.layout.is_slot(name)).collect();
+        routine.outer_names = search
+            .outer_names
+            .into_iter()
+            .filter(|&name| routine.layout.is_slot(name))
+            .collect();
         routine.keep_only(&search.is_kept);
-        let is_read = routine.inputs.iter().map(|input| at_start.contains(input)).collect();
+        let is_read = routine
+            .inputs
+            .iter()
+            .map(|input| at_start.contains(input))
+            .collect();
         Ok((routine, is_read))
     }
 }
@@ -55,22 +82,31 @@ impl Search<'_> {
         let mut is_final = true;
         let mut earliest_jump_back = Target::MAX;
         for index in (0..routine.steps.len() as Target).rev() {
-            self.budget.charge(price::ROW + price::ELEMENT * live.len() as u64, 1)?;
+            self.budget
+                .charge(price::ROW + price::ELEMENT * live.len() as u64, 1)?;
             let mut step = routine.steps[index as usize];
             if matches!(step, Step::Jump { .. }) {
                 live.clear();
             }
             if let Some(&mut target) = step.target() {
                 live.extend(&self.at_targets[&target]);
-                earliest_jump_back = earliest_jump_back.min(if target <= index { target } else { Target::MAX });
+                earliest_jump_back =
+                    earliest_jump_back.min(if target <= index { target } else { Target::MAX });
             }
             let writes = routine.writes(step);
-            let is_kept = writes.is_empty() || writes.iter().any(|it| live.contains(it)) || self.has_effect(step, routine);
+            let is_kept = writes.is_empty()
+                || writes.iter().any(|it| live.contains(it))
+                || self.has_effect(step, routine);
             self.is_kept[index as usize] = is_kept;
             if is_kept {
                 live.retain(|register| !writes.contains(register));
                 for register in routine.reads(step) {
-                    if self.draft.fixed.contains(&register) { &mut self.outer_names } else { &mut live }.insert(register);
+                    if self.draft.fixed.contains(&register) {
+                        &mut self.outer_names
+                    } else {
+                        &mut live
+                    }
+                    .insert(register);
                 }
             }
             if let Step::Stop { site: site @ 1.. } = step {
@@ -89,7 +125,9 @@ impl Search<'_> {
         match step {
             Step::Copy { .. } | Step::Append { .. } | Step::Plain { .. } => false,
             Step::Unary { .. } => !self.has_headroom,
-            Step::Binary { operator, right, .. } => match operator {
+            Step::Binary {
+                operator, right, ..
+            } => match operator {
                 Binary::Compare(_) | Binary::Min | Binary::Max => false,
                 Binary::Add | Binary::Subtract | Binary::Multiply => !self.has_headroom,
                 Binary::Divide(_) | Binary::Remainder => {
@@ -98,8 +136,14 @@ impl Search<'_> {
                 }
                 Binary::Power => true,
             },
-            Step::Pool { op, .. } => matches!(op, PoolOp::Join | PoolOp::Range) || op == PoolOp::Total && !self.has_headroom,
-            Step::Expect { .. } | Step::Jump { .. } | Step::JumpIfZero { .. } | Step::LookUp { .. } => true,
+            Step::Pool { op, .. } => {
+                matches!(op, PoolOp::Join | PoolOp::Range)
+                    || op == PoolOp::Total && !self.has_headroom
+            }
+            Step::Expect { .. }
+            | Step::Jump { .. }
+            | Step::JumpIfZero { .. }
+            | Step::LookUp { .. } => true,
             Step::Certain { .. } | Step::Stop { .. } => true,
         }
     }
@@ -115,8 +159,15 @@ impl Routine {
             kept += Target::from(is_kept);
         }
         let in_steps = self.steps.iter_mut().filter_map(Step::target);
-        let in_lookups = self.lookups.iter_mut().flat_map(|table| &mut table.runs).map(|(_, target)| target);
-        for target in in_steps.chain(in_lookups).chain(self.sites.iter_mut().map(|site| &mut site.resume)) {
+        let in_lookups = self
+            .lookups
+            .iter_mut()
+            .flat_map(|table| &mut table.runs)
+            .map(|(_, target)| target);
+        for target in in_steps
+            .chain(in_lookups)
+            .chain(self.sites.iter_mut().map(|site| &mut site.resume))
+        {
             *target = new_index[*target as usize];
         }
         let mut flags = is_kept.iter();

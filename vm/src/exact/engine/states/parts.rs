@@ -46,18 +46,33 @@ pub(in crate::exact) struct PartOutcomes<'b, C> {
 
 impl<'b, C> PartOutcomes<'b, C> {
     fn new(inputs: usize, budget: &'b Budget) -> Self {
-        Self { inputs: RowTable::new(inputs, budget), lists: Vec::new(), values: Vec::new(), chances: Vec::new(), memory: Reservation::empty(budget) }
+        Self {
+            inputs: RowTable::new(inputs, budget),
+            lists: Vec::new(),
+            values: Vec::new(),
+            chances: Vec::new(),
+            memory: Reservation::empty(budget),
+        }
     }
 }
 
 impl<'b, C: Chance> Evaluator<'b, C> {
     /// The index of the outcomes of the part at `at`, which has so many `inputs`.
-    pub(super) fn outcomes_for(&mut self, at: usize, is_whole_expression: bool, inputs: usize) -> usize {
+    pub(super) fn outcomes_for(
+        &mut self,
+        at: usize,
+        is_whole_expression: bool,
+        inputs: usize,
+    ) -> usize {
         let has_stand_ins = self.stand_ins.any_within(self.code.extent(at));
         let next = self.part_outcomes.len();
-        let index = *self.part_indexes.entry((at, is_whole_expression, has_stand_ins)).or_insert(next);
+        let index = *self
+            .part_indexes
+            .entry((at, is_whole_expression, has_stand_ins))
+            .or_insert(next);
         if index == next {
-            self.part_outcomes.push(PartOutcomes::new(inputs, self.budget));
+            self.part_outcomes
+                .push(PartOutcomes::new(inputs, self.budget));
         } else if has_stand_ins {
             // Other values stood in when these were listed.
             self.part_outcomes[index] = PartOutcomes::new(inputs, self.budget);
@@ -72,7 +87,11 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         if let ([only], true) = (&known.lists[..], part.inputs.is_empty()) {
             return Ok(only.clone());
         }
-        let inputs: Values = part.inputs.iter().map(|&input| registers[input as usize]).collect();
+        let inputs: Values = part
+            .inputs
+            .iter()
+            .map(|&input| registers[input as usize])
+            .collect();
         match known.inputs.find(&inputs)? {
             Some(list) => Ok(known.lists[list as usize].clone()),
             None => self.list_anew(part, &inputs),
@@ -89,11 +108,14 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         };
         let is_deal = !part.is_whole_expression && self.code.ops[part.at] == Op::Pool(PoolOp::Deal);
         let tail = if is_deal && inputs[0] <= FEW_CARDS {
-            let dealt = self.pool_table.for_each_hand(inputs[0], inputs[1], |hand, chance| take(&[hand], chance));
+            let dealt = self
+                .pool_table
+                .for_each_hand(inputs[0], inputs[1], |hand, chance| take(&[hand], chance));
             dealt.map_err(|problem| Halt::from(problem).at(self.code.sites[part.at].span))?;
             0.0
         } else {
-            let value = self.among_other_cases(|it| it.repeated(|it| it.value_of_part(part, inputs)))?;
+            let value =
+                self.among_other_cases(|it| it.repeated(|it| it.value_of_part(part, inputs)))?;
             self.for_each_outcome(&value, self.code.type_of(part.at).fields(), &mut take)?
         };
 
@@ -102,8 +124,14 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         if known.chances.len() > MANY_OUTCOMES && !self.budget.has_spare_memory() {
             *known = PartOutcomes::new(known.inputs.width(), self.budget);
         }
-        known.memory.grow(2, size_of_val(&values[..]) + size_of_val(&chances[..]) + size_of::<Listed>())?;
-        let listed = Listed { outcomes: known.chances.len()..known.chances.len() + chances.len(), tail };
+        known.memory.grow(
+            2,
+            size_of_val(&values[..]) + size_of_val(&chances[..]) + size_of::<Listed>(),
+        )?;
+        let listed = Listed {
+            outcomes: known.chances.len()..known.chances.len() + chances.len(),
+            tail,
+        };
         known.values.append(&mut values);
         known.chances.append(&mut chances);
         known.inputs.insert(inputs, known.lists.len())?;
@@ -116,19 +144,33 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         if !part.is_whole_expression {
             for (operand, &input) in code.operands(part.at).zip(inputs) {
                 self.stacks.push(match code.type_of(operand) {
-                    ValueType::Pool => PoolDist::just(self.pool_table.unpacked(input)?.0, self.budget)?.into(),
+                    ValueType::Pool => {
+                        PoolDist::just(self.pool_table.unpacked(input)?.0, self.budget)?.into()
+                    }
                     ValueType::Number | ValueType::Record(_) => Dist::Certain(input).into(),
                 });
             }
-            return self.execute(part.at).map_err(|halt| halt.at(code.sites[part.at].span));
+            return self
+                .execute(part.at)
+                .map_err(|halt| halt.at(code.sites[part.at].span));
         }
         let layout = RegisterLayout::of(code);
         let outside = self.bindings.counts();
         let bound = code.names_bound_at(part.at);
-        self.budget.charge(usize::from(bound.numbers) + usize::from(bound.pools), price::ELEMENT)?;
+        self.budget.charge(
+            usize::from(bound.numbers) + usize::from(bound.pools),
+            price::ELEMENT,
+        )?;
         // A name that the part does not read may have any value.
-        let value_of = |is_pool, slot: usize| part.inputs.binary_search(&layout.slot(is_pool, slot as u16)).map_or(0, |place| inputs[place]);
-        self.bind_blanks((outside.numbers..bound.numbers.into()).map(|slot| value_of(false, slot)), 0)?;
+        let value_of = |is_pool, slot: usize| {
+            part.inputs
+                .binary_search(&layout.slot(is_pool, slot as u16))
+                .map_or(0, |place| inputs[place])
+        };
+        self.bind_blanks(
+            (outside.numbers..bound.numbers.into()).map(|slot| value_of(false, slot)),
+            0,
+        )?;
         for slot in outside.pools..bound.pools.into() {
             let (case, values) = self.pool_table.unpacked(value_of(true, slot))?;
             self.push_bound_pool(case, &values)?;
@@ -139,11 +181,18 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     }
 
     /// Hands `take` each outcome of a `value` that has these `fields`, as a routine holds it. Returns the tail.
-    pub(in crate::exact::engine) fn for_each_outcome(&mut self, value: &ValueDist<'b, C>, fields: Fields, take: &mut dyn FnMut(&[i64], C)) -> Result<f64, Halt> {
+    pub(in crate::exact::engine) fn for_each_outcome(
+        &mut self,
+        value: &ValueDist<'b, C>,
+        fields: Fields,
+        take: &mut dyn FnMut(&[i64], C),
+    ) -> Result<f64, Halt> {
         self.budget.charge(value.size(), price::OPERATION)?;
         match value {
             ValueDist::Number(number) => {
-                number.outcomes().for_each(|(value, chance)| take(&[value], chance));
+                number
+                    .outcomes()
+                    .for_each(|(value, chance)| take(&[value], chance));
                 Ok(number.tail())
             }
             ValueDist::Pool(pool) => {
@@ -174,7 +223,9 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         let (numbers, pools) = values.split_at(fields.numbers.into());
         let mut row = Row::from_slice(numbers);
         for &pool in pools {
-            row.extend(row_of_pool(&self.pool_table.counts(pool).iter().copied().collect()));
+            row.extend(row_of_pool(
+                &self.pool_table.counts(pool).iter().copied().collect(),
+            ));
         }
         row
     }
@@ -182,7 +233,11 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     /// The number of the pool that a name holds.
     pub(super) fn named_pool(&mut self, slot: u16) -> Result<PoolId, Halt> {
         let mut id = 0;
-        self.for_each_outcome(&self.bindings.pool(slot), Fields::default(), &mut |values, _| id = values[0])?;
+        self.for_each_outcome(
+            &self.bindings.pool(slot),
+            Fields::default(),
+            &mut |values, _| id = values[0],
+        )?;
         Ok(id)
     }
 }

@@ -50,7 +50,12 @@ pub(in crate::exact) struct PoolTable<'b> {
 impl<'b> PoolTable<'b> {
     pub fn new(budget: &'b Budget) -> Self {
         Self {
-            entries: vec![Entry { start: 0, end: 0, kind: PLAIN, len: 0 }],
+            entries: vec![Entry {
+                start: 0,
+                end: 0,
+                kind: PLAIN,
+                len: 0,
+            }],
             counts: Vec::new(),
             kinds: vec![PoolKind::default()],
             index: HashTable::new(),
@@ -80,20 +85,29 @@ impl<'b> PoolTable<'b> {
     /// The number of the pool that has been made in the scratch list, which is then cleared.
     fn finish(&mut self, kind: u32) -> Fallible<PoolId> {
         let made = &self.scratch[..];
-        self.budget.charge(price::STATE + price::ELEMENT * made.len() as u64, 1)?;
+        self.budget
+            .charge(price::STATE + price::ELEMENT * made.len() as u64, 1)?;
         if made.is_empty() && kind == PLAIN {
             return Ok(0);
         }
-        let is_same = |&pool: &u32| self.entries[pool as usize].kind == kind && self.counts(pool.into()) == made;
+        let is_same = |&pool: &u32| {
+            self.entries[pool as usize].kind == kind && self.counts(pool.into()) == made
+        };
         let hash = hash_of(made, &self.hasher);
         if let Some(&known) = self.index.find(hash, is_same) {
             self.scratch.clear();
             return Ok(known.into());
         }
         self.budget.charge(1, price::ROW)?;
-        self.memory.grow(3, (size_of::<Entry>() + size_of_val(made)) / 2)?;
+        self.memory
+            .grow(3, (size_of::<Entry>() + size_of_val(made)) / 2)?;
         let start = self.counts.len();
-        self.entries.push(Entry { start, end: start + made.len(), kind, len: made.iter().map(|it| it.count).sum() });
+        self.entries.push(Entry {
+            start,
+            end: start + made.len(),
+            kind,
+            len: made.iter().map(|it| it.count).sum(),
+        });
         self.counts.append(&mut self.scratch);
         let pool = self.entries.len() - 1;
         let rehash = |&pool: &u32| {
@@ -116,17 +130,28 @@ impl<'b> PoolTable<'b> {
     /// The plain list with these `counts`.
     pub fn list(&mut self, counts: impl IntoIterator<Item = ValueCount>) -> Fallible<PoolId> {
         self.scratch.clear();
-        self.scratch.extend(counts.into_iter().filter(|it| it.count > 0));
+        self.scratch
+            .extend(counts.into_iter().filter(|it| it.count > 0));
         self.finish(PLAIN)
     }
 
     /// The pool of these `values`, whose dice are of the same kind as those of a `case`.
-    pub fn like<C: Chance>(&mut self, case: &GroupedPool<C>, values: &Multiset) -> Result<PoolId, Halt> {
-        let worth = case.groups.first().map_or(Worth::default(), |group| group.worth);
+    pub fn like<C: Chance>(
+        &mut self,
+        case: &GroupedPool<C>,
+        values: &Multiset,
+    ) -> Result<PoolId, Halt> {
+        let worth = case
+            .groups
+            .first()
+            .map_or(Worth::default(), |group| group.worth);
         if case.groups.iter().any(|group| group.worth != worth) {
             return Err(Halt::NeedsOrder);
         }
-        let kind = self.kind_number(PoolKind { faces: case.faces.clone(), worth })?;
+        let kind = self.kind_number(PoolKind {
+            faces: case.faces.clone(),
+            worth,
+        })?;
         self.scratch.clear();
         self.scratch.extend_from_slice(values.tallies());
         Ok(self.finish(kind)?)
@@ -134,12 +159,25 @@ impl<'b> PoolTable<'b> {
 
     /// A `pool` as the rest of the engine has it.
     pub fn unpacked<C: Chance>(&self, pool: PoolId) -> Fallible<(GroupedPool<'b, C>, Multiset)> {
-        self.budget.charge(self.counts(pool).len(), price::OPERATION)?;
+        self.budget
+            .charge(self.counts(pool).len(), price::OPERATION)?;
         let PoolKind { faces, worth } = self.kind(pool).clone();
         let values: Multiset = self.counts(pool).iter().copied().collect();
-        let group = |it: &ValueCount| DiceGroup { die: Dist::Certain(it.value), count: it.count, worth };
+        let group = |it: &ValueCount| DiceGroup {
+            die: Dist::Certain(it.value),
+            count: it.count,
+            worth,
+        };
         let groups = values.tallies().iter().map(group).collect();
-        Ok((GroupedPool { groups, kept: 0..values.size(), faces, is_exchangeable: false }, values))
+        Ok((
+            GroupedPool {
+                groups,
+                kept: 0..values.size(),
+                faces,
+                is_exchangeable: false,
+            },
+            values,
+        ))
     }
 
     /// Starts a new pool with the elements of another.
@@ -151,7 +189,10 @@ impl<'b> PoolTable<'b> {
 
     /// Adds elements to the pool that is being made.
     fn add(&mut self, more: ValueCount) {
-        match self.scratch.binary_search_by_key(&more.value, |it| it.value) {
+        match self
+            .scratch
+            .binary_search_by_key(&more.value, |it| it.value)
+        {
             Ok(at) => self.scratch[at].count += more.count,
             Err(at) => self.scratch.insert(at, more),
         }
@@ -185,7 +226,10 @@ impl<'b> PoolTable<'b> {
             PoolOp::Total => self.total(last)?,
             PoolOp::Length => self.len(last) as i64,
             PoolOp::Count(compare) => {
-                let passing = self.read(last)?.iter().filter(|it| compare.holds(it.value, first));
+                let passing = self
+                    .read(last)?
+                    .iter()
+                    .filter(|it| compare.holds(it.value, first));
                 passing.map(|it| it.count as i64).sum()
             }
             PoolOp::Nth => self.nth(last, first)?,
@@ -196,7 +240,11 @@ impl<'b> PoolTable<'b> {
                 self.budget.check_memory(len, size_of::<ValueCount>())?;
                 self.list((first..=last).map(|value| ValueCount { value, count: 1 }))?
             }
-            PoolOp::Modify(_) | PoolOp::List(_) | PoolOp::Commonest | PoolOp::Regroup(_) | PoolOp::Deal => unreachable!("it is left to the rest of the engine"),
+            PoolOp::Modify(_)
+            | PoolOp::List(_)
+            | PoolOp::Commonest
+            | PoolOp::Regroup(_)
+            | PoolOp::Deal => unreachable!("it is left to the rest of the engine"),
         })
     }
 
@@ -236,8 +284,13 @@ impl<'b> PoolTable<'b> {
         if left_kind.worth != right_kind.worth {
             return Err(Halt::NeedsOrder);
         }
-        let faces = left_kind.faces.filter(|faces| right_kind.faces.as_ref() == Some(faces));
-        let kind = self.kind_number(PoolKind { faces, worth: left_kind.worth })?;
+        let faces = left_kind
+            .faces
+            .filter(|faces| right_kind.faces.as_ref() == Some(faces));
+        let kind = self.kind_number(PoolKind {
+            faces,
+            worth: left_kind.worth,
+        })?;
         self.start_from(left);
         for place in 0..self.read(right)?.len() {
             self.add(self.counts(right)[place]);
@@ -258,12 +311,30 @@ impl<'b> PoolTable<'b> {
     }
 
     /// Hands `take` each hand of a few `cards` from a `deck`, with its chance.
-    pub fn for_each_hand<C: Chance>(&mut self, cards: i64, deck: PoolId, mut take: impl FnMut(PoolId, C)) -> Fallible<()> {
+    pub fn for_each_hand<C: Chance>(
+        &mut self,
+        cards: i64,
+        deck: PoolId,
+        mut take: impl FnMut(PoolId, C),
+    ) -> Fallible<()> {
         check_deal(cards, self.len(deck))?;
         let counts = self.read(deck)?.to_vec();
-        let mut deal = Deal { table: self, hand: Vec::new(), take: &mut take };
+        let mut deal = Deal {
+            table: self,
+            hand: Vec::new(),
+            take: &mut take,
+        };
         let all = counts.iter().map(|it| it.count).sum();
-        deal.go_on(&counts, HandSoFar { wanted: cards as u64, dealt: 0, in_deck: all, eligible: all, chance: C::ONE })
+        deal.go_on(
+            &counts,
+            HandSoFar {
+                wanted: cards as u64,
+                dealt: 0,
+                in_deck: all,
+                eligible: all,
+                chance: C::ONE,
+            },
+        )
     }
 }
 
@@ -296,18 +367,37 @@ impl<C: Chance> Deal<'_, '_, C> {
             return Ok(());
         }
         let mut eligible = so_far.eligible;
-        for (place, &ValueCount { value, count: copies }) in higher.iter().enumerate() {
+        for (
+            place,
+            &ValueCount {
+                value,
+                count: copies,
+            },
+        ) in higher.iter().enumerate()
+        {
             eligible -= copies;
             let mut chance = so_far.chance.clone();
             for count in 1..=copies.min(so_far.wanted) {
                 self.table.budget.charge(1, price::OPERATION)?;
                 let dealt = so_far.dealt + count;
                 let in_deck = so_far.in_deck - count;
-                chance = chance.times(&C::ratio((copies - count + 1) * dealt, (in_deck + 1) * count));
+                chance = chance.times(&C::ratio(
+                    (copies - count + 1) * dealt,
+                    (in_deck + 1) * count,
+                ));
                 let wanted = so_far.wanted - count;
                 if wanted <= eligible {
                     self.hand.push(ValueCount { value, count });
-                    self.go_on(&higher[place + 1..], HandSoFar { wanted, dealt, in_deck, eligible, chance: chance.clone() })?;
+                    self.go_on(
+                        &higher[place + 1..],
+                        HandSoFar {
+                            wanted,
+                            dealt,
+                            in_deck,
+                            eligible,
+                            chance: chance.clone(),
+                        },
+                    )?;
                     self.hand.pop();
                 }
             }

@@ -14,25 +14,64 @@ pub(super) type Registers = SmallVec<[Register; 4]>;
 
 #[derive(Clone, Copy)]
 pub(super) enum Step {
-    Copy { to: Register, from: Register },
-    Unary { to: Register, from: Register, operator: Unary },
-    Binary { to: Register, left: Register, right: Register, operator: Binary },
+    Copy {
+        to: Register,
+        from: Register,
+    },
+    Unary {
+        to: Register,
+        from: Register,
+        operator: Unary,
+    },
+    Binary {
+        to: Register,
+        left: Register,
+        right: Register,
+        operator: Binary,
+    },
     /// Fails unless the last arm of a `match` `holds` its `subject`.
-    Expect { subject: Register, holds: Register, is_word: bool },
+    Expect {
+        subject: Register,
+        holds: Register,
+        is_word: bool,
+    },
     /// An instruction for which [`PoolTable::can_apply`](super::PoolTable::can_apply) holds. Numbers come first.
-    Pool { to: Register, operands: [Register; 2], op: PoolOp },
+    Pool {
+        to: Register,
+        operands: [Register; 2],
+        op: PoolOp,
+    },
     /// A pool with one more element.
-    Append { to: Register, pool: Register, value: Register },
+    Append {
+        to: Register,
+        pool: Register,
+        value: Register,
+    },
     /// A pool whose elements are no longer dice.
-    Plain { to: Register, pool: Register },
-    Jump { target: Target },
-    JumpIfZero { value: Register, target: Target },
+    Plain {
+        to: Register,
+        pool: Register,
+    },
+    Jump {
+        target: Target,
+    },
+    JumpIfZero {
+        value: Register,
+        target: Target,
+    },
     /// Skips the tests that follow it, by one of `Routine::lookups`.
-    LookUp { subject: Register, lookup: u32 },
+    LookUp {
+        subject: Register,
+        lookup: u32,
+    },
     /// Takes the one outcome of one of `Routine::parts`.
-    Certain { part: u32 },
+    Certain {
+        part: u32,
+    },
     /// Stops at a node of one of `Routine::sites`.
-    Stop { site: u32 },
+    Stop {
+        site: u32,
+    },
 }
 
 /// An expression, or one instruction, that the rest of the engine works out.
@@ -78,7 +117,12 @@ impl RegisterLayout {
         let pool_slots = code.numbers.slots as Register;
         let number_stack = pool_slots + code.pools.slots as Register;
         let pool_stack = number_stack + code.numbers.stack as Register;
-        Self { pool_slots, number_stack, pool_stack, constants: pool_stack + code.pools.stack as Register }
+        Self {
+            pool_slots,
+            number_stack,
+            pool_stack,
+            constants: pool_stack + code.pools.stack as Register,
+        }
     }
 
     pub fn slot(self, is_pool: bool, slot: u16) -> Register {
@@ -124,7 +168,9 @@ impl Routine {
             Step::Append { pool, value, .. } => smallvec![pool, value],
             Step::Plain { pool, .. } => smallvec![pool],
             Step::Jump { .. } => Registers::new(),
-            Step::JumpIfZero { value, .. } | Step::LookUp { subject: value, .. } => smallvec![value],
+            Step::JumpIfZero { value, .. } | Step::LookUp { subject: value, .. } => {
+                smallvec![value]
+            }
             Step::Certain { .. } | Step::Stop { .. } => match self.part_of(step) {
                 Some(part) => part.inputs.clone(),
                 None => self.sites[0].held[..].into(),
@@ -135,10 +181,20 @@ impl Routine {
     /// The registers that a step writes.
     pub(super) fn writes(&self, step: Step) -> Registers {
         match step {
-            Step::Copy { to, .. } | Step::Unary { to, .. } | Step::Binary { to, .. } => smallvec![to],
-            Step::Pool { to, .. } | Step::Append { to, .. } | Step::Plain { to, .. } => smallvec![to],
-            Step::Expect { .. } | Step::Jump { .. } | Step::JumpIfZero { .. } | Step::LookUp { .. } => Registers::new(),
-            Step::Certain { .. } | Step::Stop { .. } => self.part_of(step).map(|part| part.outputs.clone()).unwrap_or_default(),
+            Step::Copy { to, .. } | Step::Unary { to, .. } | Step::Binary { to, .. } => {
+                smallvec![to]
+            }
+            Step::Pool { to, .. } | Step::Append { to, .. } | Step::Plain { to, .. } => {
+                smallvec![to]
+            }
+            Step::Expect { .. }
+            | Step::Jump { .. }
+            | Step::JumpIfZero { .. }
+            | Step::LookUp { .. } => Registers::new(),
+            Step::Certain { .. } | Step::Stop { .. } => self
+                .part_of(step)
+                .map(|part| part.outputs.clone())
+                .unwrap_or_default(),
         }
     }
 
@@ -156,6 +212,10 @@ impl Routine {
 
 impl Step {
     pub(super) fn target(&mut self) -> Option<&mut Target> {
-        if let Self::Jump { target } | Self::JumpIfZero { target, .. } = self { Some(target) } else { None }
+        if let Self::Jump { target } | Self::JumpIfZero { target, .. } = self {
+            Some(target)
+        } else {
+            None
+        }
     }
 }

@@ -24,7 +24,14 @@ pub(in crate::exact) struct RowTable<'b> {
 
 impl<'b> RowTable<'b> {
     pub fn new(width: usize, budget: &'b Budget) -> Self {
-        Self { width, words: Vec::new(), index: HashTable::new(), hasher: DefaultHashBuilder::default(), budget, memory: Reservation::empty(budget) }
+        Self {
+            width,
+            words: Vec::new(),
+            index: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
+            budget,
+            memory: Reservation::empty(budget),
+        }
     }
 
     pub fn width(&self) -> usize {
@@ -50,11 +57,24 @@ impl<'b> RowTable<'b> {
     /// The number beside a `row`, if it is there.
     #[inline]
     pub fn find(&self, row: &[i64]) -> Fallible<Option<u32>> {
-        let cache_misses = if self.len() > ROWS_IN_CACHE { price::STATE } else { 0 };
-        self.budget.charge(price::OPERATION + cache_misses + 2 * row.len() as u64, 1)?;
+        let cache_misses = if self.len() > ROWS_IN_CACHE {
+            price::STATE
+        } else {
+            0
+        };
+        self.budget
+            .charge(price::OPERATION + cache_misses + 2 * row.len() as u64, 1)?;
         // Rows are short, so a call to compare memory would cost more than this loop.
-        let is_same = |&index: &u32| self.row(index).iter().zip(row).all(|(known, value)| known == value);
-        Ok(self.index.find(self.hasher.hash_one(row), is_same).map(|&index| self.number(index)))
+        let is_same = |&index: &u32| {
+            self.row(index)
+                .iter()
+                .zip(row)
+                .all(|(known, value)| known == value)
+        };
+        Ok(self
+            .index
+            .find(self.hasher.hash_one(row), is_same)
+            .map(|&index| self.number(index)))
     }
 
     /// Adds a `row` that is not there yet. Returns how many were there before.
@@ -62,11 +82,17 @@ impl<'b> RowTable<'b> {
         self.budget.charge(1, price::ROW)?;
         // The list has room to grow, and the index is about half full.
         self.memory.grow(3 * (self.width + 2), size_of::<i32>())?;
-        let number = u32::try_from(number).ok().filter(|&number| number < u32::MAX / 2).ok_or_else(|| Resource::Memory.exhausted())?;
+        let number = u32::try_from(number)
+            .ok()
+            .filter(|&number| number < u32::MAX / 2)
+            .ok_or_else(|| Resource::Memory.exhausted())?;
         let index = self.len() as u32;
         self.words.extend_from_slice(row);
         self.words.push(number.into());
-        let hash_of = |&index: &u32| self.hasher.hash_one(&self.words[index as usize * (self.width + 1)..][..self.width]);
+        let hash_of = |&index: &u32| {
+            self.hasher
+                .hash_one(&self.words[index as usize * (self.width + 1)..][..self.width])
+        };
         self.index.insert_unique(hash_of(&index), index, hash_of);
         Ok(index)
     }

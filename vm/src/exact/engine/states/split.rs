@@ -20,7 +20,11 @@ const KINDS_OF_CARD: f64 = 13.0;
 
 impl<C: Chance> Evaluator<'_, C> {
     /// The expressions in a `block` that are parts, in order. The `outer` names are the same in every node.
-    pub(super) fn whole_parts(&self, block: &Range<usize>, outer: SlotCounts) -> Fallible<Vec<usize>> {
+    pub(super) fn whole_parts(
+        &self,
+        block: &Range<usize>,
+        outer: SlotCounts,
+    ) -> Fallible<Vec<usize>> {
         let code = self.code;
         let mut parts = Vec::new();
         let mut waiting = vec![code.result_of(block)];
@@ -40,21 +44,37 @@ impl<C: Chance> Evaluator<'_, C> {
         let code = self.code;
         let op = code.ops[at];
         let extent = code.extent(at);
-        if self.stand_ins.covers(&extent) || matches!(op, Op::Block(BlockOp::For(_) | BlockOp::Repeat { .. } | BlockOp::Loop(_))) {
+        if self.stand_ins.covers(&extent)
+            || matches!(
+                op,
+                Op::Block(BlockOp::For(_) | BlockOp::Repeat { .. } | BlockOp::Loop(_))
+            )
+        {
             return Ok(true);
         }
         let is_random = |at: usize| self.methods.draws(code.extent(at));
         let gives = code.type_of(at);
-        if (is_random(at) || gives == ValueType::Pool) && !matches!(op, Op::Load { .. } | Op::Record(_)) && self.is_same_in_every_node(at, outer)? {
+        if (is_random(at) || gives == ValueType::Pool)
+            && !matches!(op, Op::Load { .. } | Op::Record(_))
+            && self.is_same_in_every_node(at, outer)?
+        {
             return Ok(true);
         }
-        let random_operands = code.operands(at).filter(|&operand| is_random(operand)).count();
+        let random_operands = code
+            .operands(at)
+            .filter(|&operand| is_random(operand))
+            .count();
         let gives_record = matches!(gives, ValueType::Record(_));
         Ok(match op {
             Op::Record(_) | Op::Load { .. } => false,
-            Op::Number(_) | Op::Pool(PoolOp::Join | PoolOp::Without | PoolOp::List(_)) => random_operands > 1,
+            Op::Number(_) | Op::Pool(PoolOp::Join | PoolOp::Without | PoolOp::List(_)) => {
+                random_operands > 1
+            }
             Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(_) => random_operands > 0,
-            Op::Block(BlockOp::Let { pool: true, slot: _ }) if random_operands > 0 && gives_record => {
+            Op::Block(BlockOp::Let {
+                pool: true,
+                slot: _,
+            }) if random_operands > 0 && gives_record => {
                 self.budget.charge(extent.len(), 1)?;
                 rolls_to_list(code, at) > MAX_LISTED_ROLLS
             }
@@ -67,8 +87,14 @@ impl<C: Chance> Evaluator<'_, C> {
     fn is_same_in_every_node(&self, at: usize, outer: SlotCounts) -> Fallible<bool> {
         let bound = self.code.names_bound_at(at);
         let varies = |op: &Op| {
-            let Op::Load { pool, slot } = *op else { return false };
-            let varying = if pool { outer.pools..bound.pools.into() } else { outer.numbers..bound.numbers.into() };
+            let Op::Load { pool, slot } = *op else {
+                return false;
+            };
+            let varying = if pool {
+                outer.pools..bound.pools.into()
+            } else {
+                outer.numbers..bound.numbers.into()
+            };
             varying.contains(&slot.into())
         };
         let ops = &self.code.ops[self.code.extent(at)];
@@ -82,20 +108,41 @@ impl<C: Chance> Evaluator<'_, C> {
 fn rolls_to_list(code: &Code, at: usize) -> f64 {
     // A record with a deck in it needs each hand in any case.
     let needs_each_hand = code.type_of(at).fields().pools > 0;
-    let multisets = |size: i64, faces: f64| (1..=size.min(64)).map(|count| (faces + count as f64 - 1.0) / count as f64).product();
+    let multisets = |size: i64, faces: f64| {
+        (1..=size.min(64))
+            .map(|count| (faces + count as f64 - 1.0) / count as f64)
+            .product()
+    };
     let ways = |at: usize| -> f64 {
         if let Op::RollPool(term) = code.ops[at] {
             let term = &code.terms[term as usize];
             match (term.count, &term.sides) {
-                (Some(count), Sides::Fixed(faces)) if term.steps.is_empty() => multisets(count, faces.size() as f64),
+                (Some(count), Sides::Fixed(faces)) if term.steps.is_empty() => {
+                    multisets(count, faces.size() as f64)
+                }
                 _ => f64::INFINITY,
             }
         } else if code.ops[at] == Op::Pool(PoolOp::Deal) {
-            let cards = code.operands(at).next().and_then(|cards| code.constant_at(cards));
-            if needs_each_hand { 1.0 } else { cards.map_or(f64::INFINITY, |cards| multisets(cards, KINDS_OF_CARD)) }
-        } else if matches!(code.ops[at], Op::Block(BlockOp::For(_) | BlockOp::Repeat { .. } | BlockOp::Loop(_)) | Op::Pool(PoolOp::Modify(_))) {
+            let cards = code
+                .operands(at)
+                .next()
+                .and_then(|cards| code.constant_at(cards));
+            if needs_each_hand {
+                1.0
+            } else {
+                cards.map_or(f64::INFINITY, |cards| multisets(cards, KINDS_OF_CARD))
+            }
+        } else if matches!(
+            code.ops[at],
+            Op::Block(BlockOp::For(_) | BlockOp::Repeat { .. } | BlockOp::Loop(_))
+                | Op::Pool(PoolOp::Modify(_))
+        ) {
             let draws = code.ops[code.extent(at)].iter().any(|&op| code.draws(op));
-            if draws && code.type_of(at) == ValueType::Pool { f64::INFINITY } else { 1.0 }
+            if draws && code.type_of(at) == ValueType::Pool {
+                f64::INFINITY
+            } else {
+                1.0
+            }
         } else {
             1.0
         }

@@ -112,9 +112,9 @@ impl<C: Chance> Translator<'_, '_, C> {
 
         let want = if condition.is_some() { want } else { Want::Any };
         let outside = std::mem::replace(&mut self.is_in_branch, true);
-let then = self.translate(branches[0], want)?;
-let otherwise = self.translate(branches[1], want)?;
-self.is_in_branch = outside;
+        let then = self.translate(branches[0], want)?;
+        let otherwise = self.translate(branches[1], want)?;
+        self.is_in_branch = outside;
         let is_true = |it: Symbol| {
             self.circuit
                 .compare(Compare::NotEqual, it.number(), &Number::of(0))
@@ -154,8 +154,12 @@ self.is_in_branch = outside;
 
     pub fn bind(&mut self, at: usize, is_pool: bool, want: Want) -> Translated {
         // A source is rolled whichever branch is taken, so the dice of many arms would multiply.
-let want_of_value = if self.is_in_branch && !is_pool { Want::Any } else { Want::Symbol };
-let value = self.translate(self.code.operand(at), want_of_value)?;
+        let want_of_value = if self.is_in_branch && !is_pool {
+            Want::Any
+        } else {
+            Want::Symbol
+        };
+        let value = self.translate(self.code.operand(at), want_of_value)?;
         let open = if is_pool {
             SymbolNames {
                 numbers: Vec::new(),

@@ -89,18 +89,31 @@ impl<'b, C: Chance> Translator<'_, 'b, C> {
         let mut sources = Vec::new();
         let mut items = Vec::new();
         if case.groups.iter().any(|group| group.worth != worth) {
-return Err(Stop::Declined);
-}
-let (mixed, others) = mixed_sizes(&case.groups);
-if let Some(largest) = mixed.iter().max_by_key(|group| group.die.size()) {
-let (faces, chances): (Vec<_>, _) = largest.die.outcomes().rev().unzip();
-self.evaluator.budget.charge(faces.len() * mixed.len(), price::ELEMENT)?;
-let dice_with = |sides: usize| mixed.iter().filter(|group| group.die.size() >= sides).map(|group| group.count).sum();
-let dice_with_face = (1..=faces.len()).rev().map(dice_with).collect();
-sources.push(self.circuit.add_source(DiceSource { size: dice_with(1), faces, deck: None, dice_with_face })?);
-self.face_chances.push(chances);
-}
-for group in others {
+            return Err(Stop::Declined);
+        }
+        let (mixed, others) = mixed_sizes(&case.groups);
+        if let Some(largest) = mixed.iter().max_by_key(|group| group.die.size()) {
+            let (faces, chances): (Vec<_>, _) = largest.die.outcomes().rev().unzip();
+            self.evaluator
+                .budget
+                .charge(faces.len() * mixed.len(), price::ELEMENT)?;
+            let dice_with = |sides: usize| {
+                mixed
+                    .iter()
+                    .filter(|group| group.die.size() >= sides)
+                    .map(|group| group.count)
+                    .sum()
+            };
+            let dice_with_face = (1..=faces.len()).rev().map(dice_with).collect();
+            sources.push(self.circuit.add_source(DiceSource {
+                size: dice_with(1),
+                faces,
+                deck: None,
+                dice_with_face,
+            })?);
+            self.face_chances.push(chances);
+        }
+        for group in others {
             if let Some(value) = group.die.certain() {
                 items.push(Item {
                     value: Number::checked(value)?,
@@ -111,7 +124,10 @@ for group in others {
             let (faces, chances) = group.die.outcomes().rev().unzip();
             sources.push(self.circuit.add_source(DiceSource {
                 size: group.count,
-                faces, deck: None, dice_with_face: Vec::new() })?);
+                faces,
+                deck: None,
+                dice_with_face: Vec::new(),
+            })?);
             self.face_chances.push(chances);
         }
         self.tail += case.tail();
@@ -207,7 +223,15 @@ for group in others {
 }
 
 /// Those of the `groups` that are fair dice from 1 up, if there are several such, and then the others.
-fn mixed_sizes<'a, 'b, C: Chance>(groups: &'a [DiceGroup<'b, C>]) -> (Vec<&'a DiceGroup<'b, C>>, Vec<&'a DiceGroup<'b, C>>) {
-    let (mixed, others): (Vec<_>, _) = groups.iter().partition(|group| group.die.is_fair_from_one());
-    if mixed.len() > 1 { (mixed, others) } else { (Vec::new(), groups.iter().collect()) }
+fn mixed_sizes<'a, 'b, C: Chance>(
+    groups: &'a [DiceGroup<'b, C>],
+) -> (Vec<&'a DiceGroup<'b, C>>, Vec<&'a DiceGroup<'b, C>>) {
+    let (mixed, others): (Vec<_>, _) = groups
+        .iter()
+        .partition(|group| group.die.is_fair_from_one());
+    if mixed.len() > 1 {
+        (mixed, others)
+    } else {
+        (Vec::new(), groups.iter().collect())
+    }
 }

@@ -125,7 +125,7 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
             pools: Vec::new(),
             may_add_sources: true,
             is_in_branch: false,
-depth: 0,
+            depth: 0,
             steps_of_a_roll: 0.0,
             share_of_rolls: 1.0,
             evaluator,
