@@ -348,7 +348,7 @@ mod tests {
         assert_eq!(plain.row(), None);
         assert_eq!(
             to_value(&plain).unwrap(),
-            json!({"message": "division by zero", "start": 2, "end": 3})
+            json!({"kind": "division_by_zero", "message": "division by zero", "start": 2, "end": 3})
         );
 
         let error = plain.in_row(0);
@@ -360,7 +360,7 @@ mod tests {
         );
         assert_eq!(
             to_value(&error).unwrap(),
-            json!({"message": "row 0: division by zero", "start": 2, "end": 3, "row": 0})
+            json!({"kind": "division_by_zero", "message": "row 0: division by zero", "start": 2, "end": 3, "row": 0})
         );
 
         let in_value = Compiler::new()

@@ -98,7 +98,7 @@ impl<G: Generator> Roller<G> {
         }
     }
 
-    /// Rolls once for the total. An ordinary roll allocates nothing. It refuses a program that
+    /// Rolls once for the total. After a program's first, an ordinary roll allocates nothing. It refuses a program that
     /// [may end on a fraction](Program::may_end_on_fraction).
     #[inline(always)]
     pub fn roll(&mut self, program: &Program) -> Result<i64, Error> {

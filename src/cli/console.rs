@@ -45,7 +45,7 @@ const WARNING: Severity = Severity {
     colour: AnsiColor::Yellow,
 };
 
-const BUDGET_ADVICE: &str = "  = help: --max-work and --max-memory raise these limits, or `sim` can estimate the odds by rolling";
+const BUDGET_ADVICE: &str = "  = help: --max-work and --max-memory raise these limits. `sim` can estimate the odds by rolling, unless there is a `forever` or a choice to solve";
 
 impl Console {
     pub fn new(format: Format) -> Self {

@@ -154,6 +154,9 @@ impl NodeResults {
     /// A node's result as a number, if that was worked out on its own.
     pub fn total(&self, reached: ReachedNode) -> Option<i64> {
         let facts = self.program.facts()[reached.node];
+        if facts.shape == NodeType::Words {
+            return Some(self.elements(reached.result?)?.len() as i64);
+        }
         reached
             .result
             .map_or(facts.value, |result| self[result].total)

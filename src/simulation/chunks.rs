@@ -64,13 +64,13 @@ fn state_of(seed: u64, chunk: u64) -> [u8; 16] {
 mod tests {
     use super::*;
 
-    /// These are the bytes of SipHash-2-4 with the key (7, 2), worked out from its definition.
+    /// These are the bytes of SipHash-2-4 with the key (7, 3), worked out from its definition.
     #[test]
     fn a_chunks_state_is_the_same_bytes_in_either_byte_order() {
         assert_eq!(
             state_of(7, 258),
             [
-                242, 218, 190, 182, 117, 27, 175, 174, 120, 18, 101, 245, 10, 197, 37, 241
+                31, 242, 106, 140, 201, 148, 190, 104, 239, 177, 199, 96, 40, 217, 78, 14
             ]
         );
     }

@@ -41,6 +41,7 @@ mod rules;
 mod rules_files;
 mod saving;
 mod simulation;
+mod states;
 mod statistics;
 mod streams;
 mod templates;

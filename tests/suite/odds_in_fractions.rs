@@ -291,14 +291,7 @@ fn the_fractions_of_published_questions_add_up_to_1_and_are_their_answers() {
     }
     assert_eq!(
         endless,
-        [
-            "l5r",
-            "savage-worlds",
-            "rounds-to-kill",
-            "usage-die",
-            "risus",
-            "axis-and-allies"
-        ]
+        ["l5r", "savage-worlds", "rounds-to-kill", "usage-die"]
     );
-    assert_eq!(too_large, ["blackjack-table"]);
+    assert!(too_large.is_empty(), "{too_large:?}");
 }

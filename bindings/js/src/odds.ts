@@ -97,6 +97,8 @@ export class Odds extends Answer<number> {
   declare readonly tail: number;
   /** Whether that tail is too light to move the mean. */
   declare readonly meanIsSure: boolean;
+  /** The chance that the tests of `given` hold, or `null` if there are none. */
+  declare readonly given: number | null;
   /** The warnings of the program. */
   declare readonly warnings: Warning[];
 

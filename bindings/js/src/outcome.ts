@@ -1,8 +1,8 @@
 import type { Span } from "./error.js";
 
-type Field = number | string | number[];
+type Field = number | string | number[] | string[];
 
-/** A whole result: a number, a word, a list of dice, or a record of those. */
+/** A whole result: a number, a word, a list of dice or of words, or a record of those. */
 export type Outcome = Field | Record<string, Field>;
 
 /** Something valid that is probably not what was meant. */

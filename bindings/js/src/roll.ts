@@ -42,6 +42,7 @@ export interface RollJson {
   warnings: string[];
   crit: "success" | "failure" | null;
   faces: number[];
+  tries?: number;
   by_label: [string | null, number][];
 }
 
@@ -111,6 +112,11 @@ export class Roll<Big extends boolean = false> {
   /** What the dice showed, in the order in which `Program.replay` takes them. */
   get faces(): number[] {
     return this.toJSON().faces;
+  }
+
+  /** How many tries it took for the tests of `given` to hold. It is 1 if there are none. */
+  get tries(): number {
+    return this.toJSON().tries ?? 1;
   }
 
   /** `"success"` for a natural 20, and `"failure"` for a natural 1. */

@@ -79,6 +79,12 @@ impl Fractions {
         self.of_amounts(py, self.odds.variance())
     }
 
+    /// The chance that the tests of `given` hold, or `None` if there are none.
+    #[getter]
+    fn given<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        self.odds.given().map(|given| chance(py, given)).transpose()
+    }
+
     /// The chance of one outcome. Of a record, only the fields that are given must match.
     fn chance<'py>(&self, outcome: &Bound<'py, PyAny>) -> Object<'py> {
         chance(

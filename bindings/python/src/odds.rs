@@ -55,7 +55,13 @@ impl Odds {
         self.odds.tail()
     }
 
-    /// Whether that tail is too light to move the mean.
+    /// The chance that the tests of `given` hold, or `None` if there are none.
+    #[getter]
+    fn given(&self) -> Option<f64> {
+        self.odds.given()
+    }
+
+    /// Whether the tail is too light to move the mean.
     #[getter]
     fn mean_is_sure(&self) -> bool {
         self.odds.mean_is_sure()

@@ -102,6 +102,12 @@ impl Roll {
         self.roll.faces()
     }
 
+    /// How many tries it took for the tests of `given` to hold. It is 1 if there are none.
+    #[getter]
+    fn tries(&self) -> u64 {
+        self.roll.tries()
+    }
+
     /// `"success"` for a natural 20, `"failure"` for a natural 1, or `None`.
     #[getter]
     fn critical(&self) -> Option<&str> {

@@ -164,8 +164,11 @@ impl Checker<'_> {
             NodeType::Word => {
                 "a word can only be compared with a word, by `==`, `<>` or `match`".to_owned()
             }
-            NodeType::Words => "words have no total or order; count them, as in `count(hand == \"land\")`, or give each a number with `for` and `match`".to_owned(),
-NodeType::Shown => "use `each` only on the result, or on a field of it".to_owned(),
+            NodeType::Words => {
+                let advice = "words have no total or order; count them, as in `count(3d{\"hit\", \"miss\"} == \"hit\")`";
+                advice.to_owned()
+            }
+            NodeType::Shown => "use `each` only on the result, or on a field of it".to_owned(),
             NodeType::Record(record) => {
                 let field = self
                     .facts

@@ -7,6 +7,7 @@ use crate::report::measures::Measure;
 use crate::report::quantity::{QuantityGroup, groups};
 use crate::report::series::{PERCENTILES, Series};
 use crate::report::table::{self, Cell, Table};
+use crate::shape::{FieldKind, ResultShape};
 
 /// A chart shades the totals of up to this many asked chances. Any more would cover most of it.
 pub const MAX_FLAGS: usize = 4;
@@ -157,13 +158,19 @@ impl<'a> Layout<'a> {
                 heading(field, "chance of each list"),
             );
         }
+        // The total of a list of words is only its length, which is worth a table if it varies.
+        let lists_words = group.members[0].shape == ResultShape::Single(FieldKind::Words);
+        if lists_words && group.members.iter().all(|series| series.size() == 1) {
+            return;
+        }
+        let total = if lists_words { "count" } else { "total" };
         if group.has_words() {
             self.words(group, &members, report.questions.view.filter(|_| is_total));
         } else if report.expressions == 1 {
-            self.summary(members[0].series, field.or(is_list.then_some("total")));
+            self.summary(members[0].series, field.or(is_list.then_some(total)));
         } else if !is_alone || is_list || !report.series[0].shape.is_number() {
             let mut table = Table::keyed(
-                field.unwrap_or("total"),
+                field.unwrap_or(total),
                 members.iter().map(|it| it.tag.clone()),
                 true,
             );

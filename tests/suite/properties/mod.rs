@@ -24,7 +24,7 @@ use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 use crate::coverage::Coverage;
 use crate::generate::{self, Family, Sample};
 
-fn setting(name: &str, default: u32) -> u32 {
+pub fn setting(name: &str, default: u32) -> u32 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 

@@ -43,7 +43,9 @@ fn has_true_bounds_and_average(program: &Program, odds: &Distribution) {
             && bounds.highest.is_none_or(|max| max >= highest),
         "{program}: {bounds:?}"
     );
-    let may_underflow = program.source().contains(generate::LARGEST_POOL);
+    // The engine does not count how often a roll comes to a loop that it has solved, so it cannot rule this out.
+    let has_loop = program.source().contains("loop") && !bounds.exact;
+    let may_underflow = has_loop || program.source().contains(generate::LARGEST_POOL);
     let is_complete =
         odds.tail() == 0.0 && odds.totals().all(|(_, chance)| chance > 1e-30) && !may_underflow;
     assert!(

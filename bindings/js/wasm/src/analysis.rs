@@ -74,6 +74,7 @@ pub fn odds(id: u32, key: u32) -> Fallible<String> {
             "variance": odds.sure_variance(),
             "deviation": odds.sure_variance().map(f64::sqrt),
             "tail": odds.tail(),
+            "given": odds.given(),
             "meanIsSure": odds.mean_is_sure(),
             "warnings": warnings(program, program.warnings()),
         });

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
     import pandas
 
-Field: TypeAlias = int | float | str | tuple[int, ...]
+Field: TypeAlias = int | float | str | tuple[int, ...] | tuple[str, ...]
 Outcome: TypeAlias = Field | dict[str, Field]
 
 

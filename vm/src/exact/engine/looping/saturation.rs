@@ -16,7 +16,7 @@ use crate::exact::budget::{Budget, price};
 use crate::{Binary, BlockOp, Code, Compare, Fallible, NumberOp, Op, with_stack};
 
 /// Expressions are followed by recursion, and a browser's stack cannot grow.
-const DEEPEST: usize = 100;
+const DEEPEST: usize = 36;
 
 /// Each field takes two passes over the loop, so only the first so many are tried.
 const MAX_FIELDS: usize = 16;
