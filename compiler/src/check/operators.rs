@@ -76,7 +76,7 @@ impl Checker<'_> {
                     .iter()
                     .any(|&side| self.facts[side].shape == NodeType::Words) =>
             {
-                let reason = "a pool of words is not one word; to ask how many of them match, write `count(hand == \"land\")`";
+                let reason = "a pool of words is not one word; to ask how many of them match, count them, as in `count(3d{\"hit\", \"miss\"} == \"hit\")`";
                 let refused = self.ir.add(Expr::Refused(reason), unnoted(site.span));
                 Ok(self.number(refused))
             }

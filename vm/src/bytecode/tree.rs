@@ -116,6 +116,15 @@ impl Code {
         numbers.chain(as_rolled.filter(|&operand| self.type_of(operand) != ValueType::Number))
     }
 
+    /// The operands of the expression at `at`, and then the expressions that give the values of its blocks.
+    pub(crate) fn subexpressions(&self, at: usize) -> impl Iterator<Item = usize> {
+        let results = self
+            .blocks(at)
+            .into_iter()
+            .map(|block| self.result_of(&block));
+        self.operands(at).chain(results)
+    }
+
     /// The one operand of an instruction that has blocks.
     pub(crate) fn operand(&self, at: usize) -> usize {
         self.operands[self.expressions[at].operands.start as usize] as usize

@@ -211,7 +211,11 @@ impl<'b, C: Chance> Dist<'b, C> {
     }
 
     /// The distribution of a function of this number.
-    pub fn map(&self, budget: &'b Budget, change: impl Fn(i64) -> Fallible<i64>) -> Fallible<Self> {
+    pub fn map(
+        &self,
+        budget: &'b Budget,
+        mut change: impl FnMut(i64) -> Fallible<i64>,
+    ) -> Fallible<Self> {
         if let Some(value) = self.certain() {
             return change(value).map(Self::Certain);
         }

@@ -5,6 +5,7 @@
 //! that true by being certain: its block is run once for each of its values (`split.rs`, `binding.rs`). A pool has too many
 //! values for that, so all that reads one is worked out together, by a walk over its faces (`walking`).
 
+mod arithmetic;
 mod binding;
 mod blame;
 mod cache;
@@ -32,7 +33,7 @@ use self::method::Methods;
 use self::split::Split;
 use self::stacks::Stacks;
 use self::stand_ins::StandIns;
-use self::states::{PartOutcomes, PoolTable};
+use self::states::{PartKind, PartOutcomes, PoolTable};
 pub(super) use self::term::term_total;
 use self::term::{pool_of_copies, term_pool};
 pub(super) use self::value::ValueDist;
@@ -78,8 +79,10 @@ pub(super) struct Evaluator<'b, C> {
     is_repeated: bool,
     pool_table: PoolTable<'b>,
     part_outcomes: Vec<PartOutcomes<'b, C>>,
-    /// Indexes `part_outcomes` by a part's place, whether it is a whole expression, and whether it has stand-ins.
-    part_indexes: BTreeMap<(usize, bool, bool), usize>,
+    /// Indexes `part_outcomes` by a part's place, its kind, and whether it has stand-ins.
+    part_indexes: BTreeMap<(usize, PartKind, bool), usize>,
+    /// By the `Let` of a pool: the joint odds of all that is read of it.
+    pool_readings: BTreeMap<usize, ValueDist<'b, C>>,
     /// By the index of the loop.
     loop_plans: BTreeMap<usize, Rc<LoopPlan>>,
     /// Likewise: the chain of a loop's last run, with the values of the names that its moves depend on.
@@ -113,6 +116,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             pool_table: PoolTable::new(budget),
             part_outcomes: Vec::new(),
             part_indexes: BTreeMap::new(),
+            pool_readings: BTreeMap::new(),
             loop_plans: BTreeMap::new(),
             shared_chains: BTreeMap::new(),
         }

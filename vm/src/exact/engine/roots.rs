@@ -38,7 +38,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         let depths = self.stacks.depths();
         let names = self.bindings.counts();
         let walked = if self.methods.needs(root).walk {
-            Some(self.walk_each_case(root))
+            Some(self.walk_each_case(root, &[]))
         } else {
             None
         };

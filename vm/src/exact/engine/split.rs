@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use super::arithmetic::{is_arithmetic, value_of};
 use super::cache::{CacheKey, Cached};
 use super::stacks::Depths;
 use super::value::{ValueDist, ValueMixture};
@@ -63,6 +64,14 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         let number = number.map_err(|problem| {
             self.placed(problem.into(), WorkItem::Instruction(at), work_before)
         })?;
+        if self.only_does_arithmetic(at) {
+            let result = self.map_by_body(at, &number);
+            let result = result.map_err(|problem| {
+                self.placed(problem.into(), WorkItem::Instruction(at), work_before)
+            })?;
+            self.stacks.push(result.into());
+            return Ok(outside);
+        }
         let lone_load = self.stand_in_for_lone_use(at, &number);
         // The body then runs once, with a dummy value for the name.
         let number = if lone_load.is_some() {
@@ -89,6 +98,27 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             lone_load,
         });
         Ok(self.begin_next_case()?)
+    }
+
+    /// Whether the instruction at `at` binds a name for a body of plain arithmetic.
+    fn only_does_arithmetic(&self, at: usize) -> bool {
+        self.is_binding(at)
+            && is_arithmetic(self.code, &self.code.body(at))
+            && !self.stand_ins.any_within(self.code.body(at))
+    }
+
+    /// What that body makes of each value of the `number`.
+    fn map_by_body(&self, at: usize, number: &Dist<'b, C>) -> Fallible<Dist<'b, C>> {
+        let body = self.code.body(at);
+        let mut names = self.bindings.numbers().to_vec();
+        let slot = names.len();
+        names.push(0);
+        self.budget
+            .charge(number.size() * body.len() + slot, price::GATE)?;
+        number.map(self.budget, |value| {
+            names[slot] = value;
+            value_of(self.code, &body, &names)
+        })
     }
 
     /// Takes the value that the block of the innermost split has left. Gives what to run next.

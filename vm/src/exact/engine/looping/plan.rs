@@ -61,7 +61,8 @@ impl<C: Chance> Evaluator<'_, C> {
             None
         } else {
             let draft =
-                Compilation::of(self, &the_loop.test, &the_loop.state)?.finish(&the_loop.test);
+                Compilation::of(self, self.code.result_of(&the_loop.test), &the_loop.state)?
+                    .finish(&the_loop.test);
             Some(draft.giving(&[true], has_headroom, budget)?.0)
         };
 
@@ -111,7 +112,7 @@ impl<C: Chance> Evaluator<'_, C> {
             }
             Some(_) | None => Vec::new(),
         };
-        let mut round = Compilation::of(self, next, &the_loop.state)?;
+        let mut round = Compilation::of(self, self.code.result_of(next), &the_loop.state)?;
         for limit in limits {
             round.clamp(limit.field, limit.operator, limit.value);
         }

@@ -8,8 +8,9 @@ use std::ops::Range;
 
 use super::PoolTable;
 use super::routine::{
-    JumpTable, Part, Register, RegisterLayout, Registers, Routine, Site, Step, Target,
+    JumpTable, Part, PartKind, Register, RegisterLayout, Registers, Routine, Site, Step, Target,
 };
+use super::split::Skipped;
 use crate::bytecode::tree::ValueType;
 use crate::exact::budget::price;
 use crate::exact::chance::Chance;
@@ -37,6 +38,8 @@ pub(in crate::exact) struct Compilation<'a, 'b, C> {
     numbers: Vec<Register>,
     pools: Vec<Register>,
     constants: BTreeMap<i64, Register>,
+    /// The register of each reading of a pool.
+    readings: BTreeMap<usize, Register>,
     /// The instructions whose blocks are being compiled, each with the jump that is to lead past the current block.
     open: Vec<(usize, Option<Target>)>,
     /// The first step of each instruction that has one.
@@ -46,15 +49,12 @@ pub(in crate::exact) struct Compilation<'a, 'b, C> {
 }
 
 impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
-    /// Compiles a `block` that starts with the names that the `evaluator` has bound, and then with a `state`.
-    pub fn of(
-        evaluator: &'a mut Evaluator<'b, C>,
-        block: &Range<usize>,
-        state: &Slots,
-    ) -> Fallible<Self> {
+    /// Compiles the expression at `root`. It starts with the names that the `evaluator` has bound, and then with a `state`.
+    pub fn of(evaluator: &'a mut Evaluator<'b, C>, root: usize, state: &Slots) -> Fallible<Self> {
         let code = evaluator.code;
+        let block = &code.extent(root);
         evaluator.budget.charge(block.len() + 8, price::ROW)?;
-        let parts = evaluator.whole_parts(block, evaluator.bindings.counts())?;
+        let skipped = evaluator.skipped_by_steps(root, evaluator.bindings.counts())?;
         let layout = RegisterLayout::of(code);
         let routine = Routine {
             steps: Vec::new(),
@@ -79,11 +79,12 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
             numbers: Vec::new(),
             pools: Vec::new(),
             constants: BTreeMap::new(),
+            readings: BTreeMap::new(),
             open: Vec::new(),
             first_steps: BTreeMap::new(),
             lookups: Vec::new(),
         };
-        compilation.block(block, &parts)?;
+        compilation.block(block, &skipped)?;
         Ok(compilation)
     }
 
@@ -123,18 +124,17 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
         }
     }
 
-    fn block(&mut self, block: &Range<usize>, mut parts: &[usize]) -> Fallible<()> {
+    fn block(&mut self, block: &Range<usize>, mut skipped: &[(usize, Skipped)]) -> Fallible<()> {
         let mut at = block.start;
         while at < block.end {
             self.first_steps.insert(at, self.here());
-            if let Some((&part, later)) = parts
-                .split_first()
-                .filter(|&(&part, _)| self.code.extent(part).start == at)
+            if let [(expression, how), later @ ..] = skipped
+                && self.code.extent(*expression).start == at
             {
-                self.at = part;
-                self.whole_part()?;
-                parts = later;
-                at = self.code.after(part);
+                self.at = *expression;
+                self.skip(how)?;
+                skipped = later;
+                at = self.code.after(*expression);
             } else {
                 self.at = at;
                 self.instruction(self.code.ops[at]);
@@ -173,6 +173,12 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
             self.routine.constants.push(value);
             self.routine.layout.constants + self.routine.constants.len() as Register - 1
         })
+    }
+
+    /// A register that is neither a slot nor on a stack.
+    fn spare_register(&mut self) -> Register {
+        self.routine.constants.push(0);
+        self.routine.layout.constants + self.routine.constants.len() as Register - 1
     }
 
     fn stack(&mut self, is_pool: bool) -> &mut Vec<Register> {
@@ -299,7 +305,14 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
             }
             Op::RollTotal(_) | Op::RollPool(_) | Op::Pool(_) => {
                 let operands = self.pop_operands();
-                self.part(operands, false, self.code.draws(op));
+                let outputs = self.push_results(self.code.type_of(self.at).fields());
+                self.part(
+                    PartKind::Instruction,
+                    operands,
+                    Vec::new(),
+                    outputs,
+                    self.code.draws(op),
+                );
             }
             Op::Block(op) => self.open_block(op),
             Op::End(op) => self.end_block(op),
@@ -436,27 +449,69 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
         }
     }
 
+    fn skip(&mut self, how: &Skipped) -> Fallible<()> {
+        match how {
+            Skipped::Part => self.whole_part()?,
+            Skipped::ReadPool { binder, readings } => {
+                let outputs: Registers = readings.iter().map(|_| self.spare_register()).collect();
+                self.readings
+                    .extend(readings.iter().copied().zip(outputs.clone()));
+                self.at = *binder;
+                self.part(
+                    PartKind::Readings,
+                    Registers::new(),
+                    Vec::new(),
+                    outputs,
+                    true,
+                );
+                let empty = self.constant(0);
+                self.pools.push(empty);
+            }
+            Skipped::Reading => self.numbers.push(self.readings[&self.at]),
+        }
+        Ok(())
+    }
+
     fn whole_part(&mut self) -> Fallible<()> {
         let layout = self.routine.layout;
         let extent = self.code.extent(self.at);
         let reads = self.evaluator.reads(&extent)?;
         let numbers = reads.numbers.iter().map(|&slot| layout.slot(false, slot));
         let names = numbers.chain(reads.pools.iter().map(|&slot| layout.slot(true, slot)));
-        self.part(names.collect(), true, self.evaluator.methods.draws(extent));
+        let keys = self.evaluator.keys_of(self.at)?;
+        let outputs = self.push_results(self.code.type_of(self.at).fields());
+        let is_random = self.evaluator.methods.draws(extent);
+        self.part(
+            PartKind::Expression,
+            names.collect(),
+            keys,
+            outputs,
+            is_random,
+        );
         Ok(())
     }
 
-    fn part(&mut self, inputs: Registers, is_whole_expression: bool, is_random: bool) {
-        let outputs = self.push_results(self.code.type_of(self.at).fields());
-        let outcomes = self
-            .evaluator
-            .outcomes_for(self.at, is_whole_expression, inputs.len());
+    fn part(
+        &mut self,
+        kind: PartKind,
+        inputs: Registers,
+        keys: Vec<Range<usize>>,
+        outputs: Registers,
+        is_random: bool,
+    ) {
+        let width = if keys.is_empty() {
+            inputs.len()
+        } else {
+            keys.len() + 1
+        };
+        let outcomes = self.evaluator.outcomes_for(self.at, kind, width);
         let part = self.routine.parts.len() as u32;
         self.routine.parts.push(Part {
             at: self.at,
-            is_whole_expression,
+            kind,
             inputs,
             outputs,
+            keys,
             outcomes,
         });
         if is_random {

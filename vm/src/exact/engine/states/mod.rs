@@ -12,6 +12,7 @@
 //! | --- | --- |
 //! | `routine` | The steps |
 //! | `split` | Chooses which expressions are parts |
+//! | `readings` | Lists a large pool by what is read of it |
 //! | `compile` | Makes steps of the others |
 //! | `liveness` | Drops the steps whose results nothing reads, and finds what each node must hold |
 //! | `run` | Runs steps |
@@ -23,6 +24,7 @@ mod graph;
 mod liveness;
 mod parts;
 mod pools;
+mod readings;
 mod routine;
 mod rows;
 mod run;
@@ -32,4 +34,4 @@ pub(super) use self::compile::{Compilation, Draft};
 pub(super) use self::graph::{BOUNDARY, Graph};
 pub(super) use self::parts::PartOutcomes;
 pub(super) use self::pools::PoolTable;
-pub(super) use self::routine::Routine;
+pub(super) use self::routine::{PartKind, Routine};

@@ -5,13 +5,14 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::pools::PoolId;
-use super::routine::{Part, RegisterLayout};
+use super::routine::{Part, PartKind, RegisterLayout};
 use super::rows::RowTable;
 use crate::bytecode::tree::ValueType;
 use crate::exact::budget::{Budget, Reservation, price};
 use crate::exact::chance::Chance;
 use crate::exact::dist::Dist;
 use crate::exact::engine::Evaluator;
+use crate::exact::engine::arithmetic::{is_arithmetic, value_of};
 use crate::exact::engine::value::ValueDist;
 use crate::exact::halt::Halt;
 use crate::exact::pool::PoolDist;
@@ -23,6 +24,9 @@ const FEW_CARDS: i64 = 8;
 
 /// A part with more outcomes than this forgets them when memory is short.
 const MANY_OUTCOMES: usize = 1 << 16;
+
+/// With more keys than this, states seldom agree on them all.
+const MAX_KEYS: usize = 16;
 
 pub(super) type Values = SmallVec<[i64; 8]>;
 
@@ -57,27 +61,70 @@ impl<'b, C> PartOutcomes<'b, C> {
 }
 
 impl<'b, C: Chance> Evaluator<'b, C> {
-    /// The index of the outcomes of the part at `at`, which has so many `inputs`.
-    pub(super) fn outcomes_for(
-        &mut self,
-        at: usize,
-        is_whole_expression: bool,
-        inputs: usize,
-    ) -> usize {
+    /// The index of the outcomes of a part, which are looked up by so many values.
+    pub(super) fn outcomes_for(&mut self, at: usize, kind: PartKind, width: usize) -> usize {
         let has_stand_ins = self.stand_ins.any_within(self.code.extent(at));
         let next = self.part_outcomes.len();
         let index = *self
             .part_indexes
-            .entry((at, is_whole_expression, has_stand_ins))
+            .entry((at, kind, has_stand_ins))
             .or_insert(next);
         if index == next {
             self.part_outcomes
-                .push(PartOutcomes::new(inputs, self.budget));
+                .push(PartOutcomes::new(width, self.budget));
         } else if has_stand_ins {
             // Other values stood in when these were listed.
-            self.part_outcomes[index] = PartOutcomes::new(inputs, self.budget);
+            self.part_outcomes[index] = PartOutcomes::new(width, self.budget);
         }
         index
+    }
+
+    /// The [keys](Part::keys) of the whole expression at `at`.
+    pub(super) fn keys_of(&self, at: usize) -> Fallible<Vec<Range<usize>>> {
+        let code = self.code;
+        let bound = code.names_bound_at(at);
+        let mut keys = Vec::new();
+        let mut waiting = vec![at];
+        while let Some(inner) = waiting.pop() {
+            self.budget.charge(1, price::ROW)?;
+            let extent = code.extent(inner);
+            let names =
+                is_arithmetic(code, &extent).then(|| code.free_slots(extent.clone()).numbers);
+            match names.as_ref().map(|names| names.last()) {
+                Some(None) => {}
+                Some(Some(&last)) if last < bound.numbers => keys.push(extent),
+                Some(Some(_)) | None => waiting.extend(code.subexpressions(inner)),
+            }
+        }
+        let are_names = keys.iter().all(|key| key.len() == 1);
+        let reads_pools = !code.free_slots(code.extent(at)).pools.is_empty();
+        if are_names
+            || reads_pools
+            || keys.len() > MAX_KEYS
+            || self.stand_ins.any_within(code.extent(at))
+        {
+            keys.clear();
+        }
+        Ok(keys)
+    }
+
+    /// What the outcomes of a `part` are looked up by.
+    #[inline]
+    fn key_of(&self, part: &Part, registers: &[i64]) -> Fallible<Values> {
+        if part.keys.is_empty() {
+            return Ok(inputs_of(part, registers));
+        }
+        // A block that fails may be in a branch that is not taken, so the last value only says which do.
+        let mut key = Values::new();
+        let mut failures = 0;
+        for block in &part.keys {
+            self.budget.charge(block.len(), price::GATE)?;
+            let value = value_of(self.code, block, registers);
+            failures = 2 * failures + i64::from(value.is_err());
+            key.push(value.unwrap_or(0));
+        }
+        key.push(failures);
+        Ok(key)
     }
 
     /// The outcomes of a `part`, given the values in the `registers`.
@@ -87,38 +134,23 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         if let ([only], true) = (&known.lists[..], part.inputs.is_empty()) {
             return Ok(only.clone());
         }
-        let inputs: Values = part
-            .inputs
-            .iter()
-            .map(|&input| registers[input as usize])
-            .collect();
-        match known.inputs.find(&inputs)? {
+        let key = self.key_of(part, registers)?;
+        match known.inputs.find(&key)? {
             Some(list) => Ok(known.lists[list as usize].clone()),
-            None => self.list_anew(part, &inputs),
+            None => self.list_anew(part, &inputs_of(part, registers), &key),
         }
     }
 
     #[inline(never)]
-    fn list_anew(&mut self, part: &Part, inputs: &[i64]) -> Result<Listed, Halt> {
+    fn list_anew(&mut self, part: &Part, inputs: &[i64], key: &[i64]) -> Result<Listed, Halt> {
         let mut values = Vec::new();
         let mut chances = Vec::new();
         let mut take = |outputs: &[i64], chance: C| {
             values.extend_from_slice(outputs);
             chances.push(chance);
         };
-        let is_deal = !part.is_whole_expression && self.code.ops[part.at] == Op::Pool(PoolOp::Deal);
-        let tail = if is_deal && inputs[0] <= FEW_CARDS {
-            let dealt = self
-                .pool_table
-                .for_each_hand(inputs[0], inputs[1], |hand, chance| take(&[hand], chance));
-            dealt.map_err(|problem| Halt::from(problem).at(self.code.sites[part.at].span))?;
-            0.0
-        } else {
-            let value =
-                self.among_other_cases(|it| it.repeated(|it| it.value_of_part(part, inputs)))?;
-            self.for_each_outcome(&value, self.code.type_of(part.at).fields(), &mut take)?
-        };
-
+        let tail = self.for_each_outcome_of(part, inputs, &mut take);
+        let tail = tail.map_err(|halt| halt.at(self.code.sites[part.at].span))?;
         // What is lost here is only listed again.
         let known = &mut self.part_outcomes[part.outcomes];
         if known.chances.len() > MANY_OUTCOMES && !self.budget.has_spare_memory() {
@@ -134,14 +166,44 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         };
         known.values.append(&mut values);
         known.chances.append(&mut chances);
-        known.inputs.insert(inputs, known.lists.len())?;
+        known.inputs.insert(key, known.lists.len())?;
         known.lists.push(listed.clone());
         Ok(listed)
     }
 
+    /// Hands `take` each outcome of a `part` with its chance. Returns the tail.
+    fn for_each_outcome_of(
+        &mut self,
+        part: &Part,
+        inputs: &[i64],
+        take: &mut dyn FnMut(&[i64], C),
+    ) -> Result<f64, Halt> {
+        let is_deal = self.code.ops[part.at] == Op::Pool(PoolOp::Deal);
+        match part.kind {
+            PartKind::Instruction if is_deal && inputs[0] <= FEW_CARDS => {
+                self.pool_table
+                    .for_each_hand(inputs[0], inputs[1], |hand, chance| take(&[hand], chance))?;
+                Ok(0.0)
+            }
+            PartKind::Instruction | PartKind::Expression => {
+                let value =
+                    self.among_other_cases(|it| it.repeated(|it| it.value_of_part(part, inputs)))?;
+                self.for_each_outcome(&value, self.code.type_of(part.at).fields(), take)
+            }
+            PartKind::Readings => {
+                let readings = self.pool_readings[&part.at].clone();
+                let fields = Fields {
+                    numbers: part.outputs.len() as u16,
+                    pools: 0,
+                };
+                self.for_each_outcome(&readings, fields, take)
+            }
+        }
+    }
+
     fn value_of_part(&mut self, part: &Part, inputs: &[i64]) -> Result<ValueDist<'b, C>, Halt> {
         let code = self.code;
-        if !part.is_whole_expression {
+        if part.kind == PartKind::Instruction {
             for (operand, &input) in code.operands(part.at).zip(inputs) {
                 self.stacks.push(match code.type_of(operand) {
                     ValueType::Pool => {
@@ -162,17 +224,17 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             price::ELEMENT,
         )?;
         // A name that the part does not read may have any value.
-        let value_of = |is_pool, slot: usize| {
+        let input_for = |is_pool, slot: usize| {
             part.inputs
                 .binary_search(&layout.slot(is_pool, slot as u16))
                 .map_or(0, |place| inputs[place])
         };
         self.bind_blanks(
-            (outside.numbers..bound.numbers.into()).map(|slot| value_of(false, slot)),
+            (outside.numbers..bound.numbers.into()).map(|slot| input_for(false, slot)),
             0,
         )?;
         for slot in outside.pools..bound.pools.into() {
-            let (case, values) = self.pool_table.unpacked(value_of(true, slot))?;
+            let (case, values) = self.pool_table.unpacked(input_for(true, slot))?;
             self.push_bound_pool(case, &values)?;
         }
         let value = self.evaluate(code.extent(part.at));
@@ -240,6 +302,14 @@ impl<'b, C: Chance> Evaluator<'b, C> {
         )?;
         Ok(id)
     }
+}
+
+#[inline]
+fn inputs_of(part: &Part, registers: &[i64]) -> Values {
+    part.inputs
+        .iter()
+        .map(|&input| registers[input as usize])
+        .collect()
 }
 
 impl<C> Evaluator<'_, C> {

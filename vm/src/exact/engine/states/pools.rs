@@ -339,7 +339,19 @@ impl<'b> PoolTable<'b> {
 }
 
 fn hash_of(counts: &[ValueCount], hasher: &DefaultHashBuilder) -> u64 {
-    hasher.hash_one(counts)
+    // One multiplication for each value is much quicker than the hasher. Its secret seed still keeps text from
+    // choosing pools that collide.
+    let multiplier = hasher.hash_one(counts.len()) | 1;
+    let mix = |hash: u64, it: &ValueCount| {
+        (hash ^ it.value as u64 ^ it.count << 32)
+            .wrapping_mul(multiplier)
+            .rotate_left(29)
+    };
+    counts
+        .iter()
+        .fold(multiplier, mix)
+        .wrapping_mul(multiplier)
+        .rotate_left(29)
 }
 
 /// The hands of one deal, which are built from the lowest card up.

@@ -1,5 +1,7 @@
 //! A block of bytecode as steps on registers.
 
+use std::ops::Range;
+
 use smallvec::{SmallVec, smallvec};
 
 use crate::{Binary, Code, PoolOp, Unary};
@@ -74,16 +76,28 @@ pub(super) enum Step {
     },
 }
 
-/// An expression, or one instruction, that the rest of the engine works out.
+/// Something that steps do not work out. Its outcomes are listed once for each value of its inputs.
 #[derive(Clone)]
 pub(super) struct Part {
     pub at: usize,
-    /// If so, its inputs are the names that it reads. Otherwise they are the operands of its instruction.
-    pub is_whole_expression: bool,
+    pub kind: PartKind,
     pub inputs: Registers,
     pub outputs: Registers,
+    /// If there are any, the part reads its named numbers only through these blocks of arithmetic. So states that
+    /// differ in a name share their outcomes, as long as they agree on these.
+    pub keys: Vec<Range<usize>>,
     /// Which of the engine's [`PartOutcomes`](super::PartOutcomes) it has.
     pub outcomes: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::exact) enum PartKind {
+    /// A whole expression. Its inputs are the names that it reads.
+    Expression,
+    /// One instruction. Its inputs are its operands.
+    Instruction,
+    /// All that is read of a named pool (`readings.rs`). It has no inputs.
+    Readings,
 }
 
 /// A place where a routine stops, and so has nodes.

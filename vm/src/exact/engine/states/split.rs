@@ -3,7 +3,7 @@
 //! Steps are far quicker than that engine for one value, but they take each outcome of each part in turn. So dice
 //! that combine with other dice, and pools that fall in many ways, stay whole.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
 
 use crate::Fallible;
 use crate::bytecode::tree::ValueType;
@@ -18,29 +18,59 @@ const MAX_LISTED_ROLLS: f64 = 512.0;
 /// About how many different cards a deck has.
 const KINDS_OF_CARD: f64 = 13.0;
 
+/// An expression whose instructions get no steps.
+pub(super) enum Skipped {
+    Part,
+    /// A pool whose `readings` are listed in its place.
+    ReadPool {
+        binder: usize,
+        readings: Vec<usize>,
+    },
+    /// One of those readings.
+    Reading,
+}
+
 impl<C: Chance> Evaluator<'_, C> {
-    /// The expressions in a `block` that are parts, in order. The `outer` names are the same in every node.
-    pub(super) fn whole_parts(
-        &self,
-        block: &Range<usize>,
+    /// What steps do not work out within the expression at `root`, in order. The `outer` names are the same in every node.
+    pub(super) fn skipped_by_steps(
+        &mut self,
+        root: usize,
         outer: SlotCounts,
-    ) -> Fallible<Vec<usize>> {
+    ) -> Fallible<Vec<(usize, Skipped)>> {
         let code = self.code;
-        let mut parts = Vec::new();
-        let mut waiting = vec![code.result_of(block)];
+        let mut skipped = BTreeMap::new();
+        let mut waiting = vec![root];
         while let Some(at) = waiting.pop() {
-            if self.is_whole_part(at, outer)? {
-                parts.push(at);
+            let binds_pool = matches!(code.ops[at], Op::Block(BlockOp::Let { pool: true, .. }));
+            if skipped.contains_key(&at) {
+                continue;
+            } else if !self.is_whole_part(at, outer)? {
+                waiting.extend(code.subexpressions(at));
+            } else if binds_pool
+                && !self.is_same_in_every_node(at, outer)?
+                && let Some(readings) = self.list_readings(at, outer)?
+            {
+                skipped.insert(
+                    code.operand(at),
+                    Skipped::ReadPool {
+                        binder: at,
+                        readings: readings.clone(),
+                    },
+                );
+                skipped.extend(
+                    readings
+                        .into_iter()
+                        .map(|reading| (reading, Skipped::Reading)),
+                );
+                waiting.extend(code.subexpressions(at));
             } else {
-                waiting.extend(code.operands(at));
-                waiting.extend(code.blocks(at).iter().map(|block| code.result_of(block)));
+                skipped.insert(at, Skipped::Part);
             }
         }
-        parts.sort_unstable();
-        Ok(parts)
+        Ok(skipped.into_iter().collect())
     }
 
-    fn is_whole_part(&self, at: usize, outer: SlotCounts) -> Fallible<bool> {
+    pub(super) fn is_whole_part(&self, at: usize, outer: SlotCounts) -> Fallible<bool> {
         let code = self.code;
         let op = code.ops[at];
         let extent = code.extent(at);

@@ -171,6 +171,20 @@ impl<C: Chance> Translator<'_, '_, C> {
         self.translate_body(at, value, open, &self.code.body(at), want)
     }
 
+    /// The record of some numbers that are `wanted` of the pool which the root binds.
+    pub fn record_of_readings(&mut self, wanted: &[usize]) -> Result<Symbol, Stop> {
+        let pool = self.translate(self.code.operand(self.root), Want::Symbol)?;
+        self.with_names(SymbolNames::of(&pool.ok_or(Stop::Declined)?), |it| {
+            let mut numbers = Vec::new();
+            for &reading in wanted {
+                let symbol = it.translate(reading, Want::Symbol)?.ok_or(Stop::Declined)?;
+                numbers.push(symbol.number().clone());
+            }
+            let pools = Vec::new();
+            Ok(Symbol::Record(Rc::new(SymbolicRecord { numbers, pools })))
+        })
+    }
+
     pub fn unpack(&mut self, at: usize, slots: &Slots, want: Want) -> Translated {
         let record = self.translate(self.code.operand(at), want)?;
         self.translate_body(

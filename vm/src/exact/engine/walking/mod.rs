@@ -46,11 +46,16 @@ impl From<Halt> for Stop {
 }
 
 impl<'b, C: Chance> Evaluator<'b, C> {
-    pub(super) fn walk_each_case(&mut self, root: usize) -> Result<ValueDist<'b, C>, WalkFailure> {
+    /// The value of a `root`. If it binds a pool and some expressions in its body are `wanted`, it is their record.
+    pub(super) fn walk_each_case(
+        &mut self,
+        root: usize,
+        wanted: &[usize],
+    ) -> Result<ValueDist<'b, C>, WalkFailure> {
         let mut cases = Cases::default();
         let mut results = ValueMixture::with_tail(0.0, self.budget);
         loop {
-            self.walk_case(root, &mut cases, &mut results)?;
+            self.walk_case(root, wanted, &mut cases, &mut results)?;
             if !cases.advance() {
                 return results
                     .finish()
@@ -62,13 +67,15 @@ impl<'b, C: Chance> Evaluator<'b, C> {
     fn walk_case(
         &mut self,
         root: usize,
+        wanted: &[usize],
         cases: &mut Cases,
         results: &mut ValueMixture<'b, C>,
     ) -> Result<(), WalkFailure> {
         let ops = self.code.extent(root);
         let budget = self.budget;
         let mut translator = Translator::new(self, root, cases);
-        let (is_whole, readings, outcomes) = translator.walk().map_err(WalkFailure::OfWalk)?;
+        let (is_whole, readings, outcomes) =
+            translator.walk(wanted).map_err(WalkFailure::OfWalk)?;
         let Translator { weight, tail, .. } = translator;
 
         let mut add_outcome = |mut row: &[i64], chance: &C| -> Result<(), Halt> {
@@ -94,8 +101,15 @@ impl<'b, C: Chance> Evaluator<'b, C> {
 
 impl<'b, C: Chance> Translator<'_, 'b, C> {
     /// Whether the whole root was translated, its readings, and their outcomes.
-    fn walk(&mut self) -> Result<(bool, Vec<WalkOutput>, WalkOutcomes<'b, C>), Stop> {
-        let whole = self.translate(self.root, Want::Any)?;
+    fn walk(
+        &mut self,
+        wanted: &[usize],
+    ) -> Result<(bool, Vec<WalkOutput>, WalkOutcomes<'b, C>), Stop> {
+        let whole = if wanted.is_empty() {
+            self.translate(self.root, Want::Any)?
+        } else {
+            Some(self.record_of_readings(wanted)?)
+        };
         let is_whole = whole.is_some();
         self.make_output(self.root, whole);
         let mut outputs = Vec::new();
