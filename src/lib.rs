@@ -53,6 +53,7 @@ mod saving;
 mod shape;
 mod sheet;
 mod simulation;
+mod strategy;
 mod summary;
 mod template;
 mod total;
@@ -76,6 +77,7 @@ pub use roller::Roller;
 pub use saving::{RollerState, SavedProgram};
 pub use sheet::{Sheet, SheetRoll, is_comment};
 pub use simulation::{Engine, Estimate, Merger, Monitor, Simulation, SimulationResult};
+pub use strategy::{Choice, Strategy, StrategyRow};
 pub use summary::{Average, Bounds};
 pub use template::Template;
 pub use total::Total;
@@ -87,6 +89,7 @@ pub use total::Total;
 #[doc = include_str!("../docs/limits.md")]
 #[doc = include_str!("../docs/coming-from.md")]
 #[doc = include_str!("../docs/rules.md")]
+#[doc = include_str!("../docs/best-play.md")]
 #[doc = include_str!("../docs/bots.md")]
 #[doc = include_str!("../docs/saving.md")]
 struct Manual;

@@ -50,6 +50,7 @@ fn pools_read_by(expr: &Expr) -> [Option<ExprId>; 2] {
         | Expr::Commonest(pool)
         | Expr::Modify { pool, .. }
         | Expr::Regroup(_, pool)
+        | Expr::Choose { options: pool, .. }
         | Expr::Deal { deck: pool, .. } => [Some(pool), None],
         Expr::For(ref each) => [Some(each.pool), None],
         Expr::Join(left, right) | Expr::Without(left, right) => [Some(left), Some(right)],
@@ -104,6 +105,7 @@ fn passed_on_by(expr: &Expr) -> [Option<ExprId>; 2] {
         | Expr::Regroup(..)
         | Expr::Without(..)
         | Expr::Deal { .. }
+        | Expr::Choose { .. }
         | Expr::Expect { .. }
         | Expr::Bound(_)
         | Expr::Record { .. }

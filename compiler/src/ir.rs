@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 use std::ops::Index;
 
 use dicevm_vm::{
-    Binary, Compare, Faces, Fallible, LoopKind, Name, Numbering, Problem, Regroup, RoundCost, Site,
-    Span, Step, Unary,
+    Binary, Compare, Faces, Fallible, LoopKind, Name, Numbering, Player, Problem, Regroup,
+    RoundCost, Site, Span, Step, Unary,
 };
 use smallvec::SmallVec;
 
@@ -79,6 +79,12 @@ pub(crate) enum Expr {
     Deal {
         cards: ExprId,
         deck: ExprId,
+    },
+    /// The element of `options` that a player picks, or the pool of `count` of them.
+    Choose {
+        player: Player,
+        count: Option<ExprId>,
+        options: ExprId,
     },
     /// An error unless the last arm of a `match` `holds` its `subject`.
     Expect {
@@ -235,6 +241,7 @@ impl Ir {
             | Expr::Nth { .. }
             | Expr::Commonest(_)
             | Expr::Expect { .. }
+            | Expr::Choose { count: None, .. }
             | Expr::Hoist { .. }
             | Expr::Refused(_) => Type::Number,
             Expr::Roll { .. }
@@ -246,6 +253,7 @@ impl Ir {
             | Expr::Regroup(..)
             | Expr::Without(..)
             | Expr::Deal { .. }
+            | Expr::Choose { count: Some(_), .. }
             | Expr::Repeat { .. } => Type::Pool,
             Expr::Record { .. } => Type::Record,
             Expr::Bound(gives) => gives,

@@ -285,6 +285,21 @@ impl<'a> Lowering<'a> {
             Expr::Deal { cards, deck } => {
                 self.next([number(cards), pool(deck), emit(Op::Pool(PoolOp::Deal))])
             }
+            Expr::Choose {
+                player,
+                count,
+                options,
+            } => {
+                let takes_count = count.is_some();
+                self.next([
+                    pool(options),
+                    emit(Op::Pool(PoolOp::Choose {
+                        player,
+                        takes_count,
+                    })),
+                ]);
+                self.next(count.map(number));
+            }
             Expr::Expect {
                 subject,
                 holds,

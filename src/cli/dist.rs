@@ -13,6 +13,7 @@ pub fn run(args: &args::DistArgs, common: &Common, console: &mut Console) -> Res
     let report = expressions
         .request
         .fractions(args.fractions)
+        .choices(args.choices)
         .exact()
         .map_err(report::misuse_or_refusal)?;
     reporter.write(&report, console)

@@ -73,6 +73,8 @@ fn for_each_row(report: &Report, take: TakeRow) -> io::Result<()> {
     let is_summed_up = !report.sweeps.is_empty() && report.view_of_sweep().is_none();
     if report.series.is_empty() {
         Ok(())
+    } else if report.strategies().next().is_some() {
+        writer.strategies()
     } else if is_summed_up || !report.measures.asked.is_empty() || report.baseline.is_some() {
         writer.summaries()
     } else if report.series.iter().all(|series| series.shape.is_number()) {
@@ -112,6 +114,55 @@ impl CsvWriter<'_> {
                 row.extend(chances.into_iter().flat_map(|chance| self.chance(chance)));
                 row.extend(series.fraction(&(total..=total).into()).map(CsvField::Text));
                 self.write(series, row)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A row for each row of each strategy. Each name has a column for its lowest value, and one for its highest.
+    fn strategies(&mut self) -> io::Result<()> {
+        let report = self.report;
+        let mut headings = self.fixed(&["choice", "text"], &[""]);
+        let mut after_names = self.fixed(&["pick", "ties", "times"], &[""]);
+        after_names.extend(self.fixed(&["worth", "cost"], &["_low", "_high"]));
+        let choices = report
+            .strategies()
+            .flat_map(|(_, strategy)| &strategy.choices);
+        let names: BTreeSet<_> = choices.flat_map(|choice| &choice.names).collect();
+        for name in &names {
+            headings.extend(self.users("name", name, &["_from", "_to"]));
+        }
+        self.write_headings([headings, after_names].concat())?;
+        for (series, strategy) in report.strategies() {
+            for (number, choice) in (1_i64..).zip(&strategy.choices) {
+                for row in &choice.rows {
+                    let mut fields = vec![CsvField::Total(number.into()), text(&choice.text)];
+                    for name in &names {
+                        let ends = choice
+                            .names
+                            .iter()
+                            .position(|own| own == *name)
+                            .map(|place| &row.state[place]);
+                        fields.extend(
+                            ends.map_or([CsvField::Empty, CsvField::Empty], |(low, high)| {
+                                [low.clone(), high.clone()].map(value_field)
+                            }),
+                        );
+                    }
+                    let ties: Vec<_> = row.ties.iter().map(Outcome::to_string).collect();
+                    fields.extend([
+                        value_field(row.pick.clone()),
+                        text(&ties.join("; ")),
+                        CsvField::Real(row.times),
+                    ]);
+                    for ends in [Some(row.worth()), row.cost] {
+                        fields.extend(
+                            [ends.map(|ends| ends.0), ends.map(|ends| ends.1)]
+                                .map(|end| end.map_or(CsvField::Empty, CsvField::Real)),
+                        );
+                    }
+                    self.write(series, fields)?;
+                }
             }
         }
         Ok(())

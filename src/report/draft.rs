@@ -208,7 +208,8 @@ impl Draft {
             SeriesSource::Exact(Box::new(odds)),
             metadata,
         );
-        if has_tail && series.shape.first_field().is_some() {
+        // One field alone would be played for in another way than the whole record is.
+        if has_tail && series.shape.first_field().is_some() && !program.has_choices() {
             let mut limits = program.limits();
             limits.odds_work /= series.shape.fields().count() as u64;
             let compiler = self.request.compiler_at(
@@ -230,6 +231,17 @@ impl Draft {
             }
             Some(Err(error)) => {
                 self.fail_for_fractions(position, error);
+                return Ok(());
+            }
+        }
+        match self.request.questions.choices.then(|| program.strategy()) {
+            None => {}
+            Some(Ok(strategy)) => {
+                work = work.saturating_add(strategy.work);
+                series.strategy = Some(Arc::new(strategy));
+            }
+            Some(Err(error)) => {
+                self.fail(position, error);
                 return Ok(());
             }
         }

@@ -73,7 +73,7 @@ fn sure_digits(ChanceInterval { low, high }: ChanceInterval, most: usize) -> Opt
 }
 
 /// A chance in percent. Only 0 is shown as 0%, and only 1 as 100%.
-fn percent(chance: f64, decimals: usize) -> String {
+pub fn percent(chance: f64, decimals: usize) -> String {
     let least = 0.1_f64.powi(decimals as i32);
     // Rounding errors must not decide which way a half goes.
     let shown = (chance * 1e13).round() / 1e11;

@@ -15,7 +15,7 @@ use super::quantity::Quantity;
 use super::series::{PERCENTILES, Params, Series, SeriesSource, Weighted};
 use super::{Notice, Report};
 use crate::simulation::LineWriter;
-use crate::{Total, printable};
+use crate::{Strategy, Total, printable};
 
 #[derive(Serialize)]
 struct JsonLine<'a, Own> {
@@ -101,6 +101,8 @@ struct Additions<'a> {
     against: Option<Vec<Against<'a>>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     shares: Vec<Share<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    choices: Option<&'a Strategy>,
     #[serde(skip_serializing_if = "Not::not")]
     reaches: bool,
     #[serde(skip_serializing_if = "Not::not")]
@@ -254,6 +256,7 @@ fn additions<'a>(
         chances: measures.iter().map(named).collect(),
         against: report.has_contests.then(|| rivals.map(against).collect()),
         shares: shares.iter().filter_map(share).collect(),
+        choices: series.strategy.as_deref(),
         reaches: report.verdicts.reaching.contains(&series.position),
         best: report.verdicts.best.contains(&series.position),
     }

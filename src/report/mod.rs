@@ -74,7 +74,7 @@ pub use self::roll::RollReport;
 use self::series::{Params, Series};
 use self::verdicts::Verdicts;
 use crate::shape::ResultShape;
-use crate::{SimulationResult, plain_form, printable};
+use crate::{SimulationResult, Strategy, plain_form, printable};
 
 /// The answer to a [`Request`]. Its layout follows the request, whichever of the results failed.
 #[derive(Clone, Debug, Default)]
@@ -143,6 +143,11 @@ impl Report {
                     printable(name)
                 )));
             }
+        }
+        if self.questions.choices && self.strategies().next().is_none() {
+            let reason =
+                "there is no strategy to show: that takes exact odds, and a `choose` or a `rival`";
+            self.notices.push(Notice::Unanswered(reason.to_owned()));
         }
         match Verdicts::of(&self) {
             Ok(verdicts) => self.verdicts = verdicts,
@@ -262,6 +267,15 @@ impl Report {
 
     fn all(&self) -> Vec<&Series> {
         self.series.iter().collect()
+    }
+
+    /// Each result that has some choice, with its strategy, if those were asked for.
+    fn strategies(&self) -> impl Iterator<Item = (&Series, &Strategy)> {
+        let all = self
+            .whole_results()
+            .iter()
+            .filter_map(|series| Some((series, series.strategy.as_deref()?)));
+        all.filter(|(_, strategy)| !strategy.choices.is_empty())
     }
 
     fn whole_results(&self) -> &[Series] {

@@ -110,6 +110,7 @@ pub struct Questions {
     pub order: Vec<String>,
     pub field: Option<String>,
     pub fractions: bool,
+    pub choices: bool,
     pub reach: Option<Goal>,
     pub best: Option<Best>,
     pub against: Option<String>,

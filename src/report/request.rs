@@ -330,6 +330,12 @@ impl Request {
         self.set(|questions| questions.fractions = wants_fractions)
     }
 
+    /// Has [`exact`](Self::exact) give the [strategy](crate::Program::strategy) of each expression, in place of its
+    /// table of totals.
+    pub fn choices(self, wants_choices: bool) -> Self {
+        self.set(|questions| questions.choices = wants_choices)
+    }
+
     /// Names an outcome. In a sweep with no asked chances, the named outcomes are the columns.
     pub fn name_total(self, total: i64, name: impl Into<String>) -> Self {
         self.name_totals(total..=total, name)

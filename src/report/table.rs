@@ -93,6 +93,8 @@ pub enum Form {
         down: String,
         across: String,
         winners: Vec<String>,
+        /// What is said of a cell that has none of them.
+        no_winner: &'static str,
     },
 }
 

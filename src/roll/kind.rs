@@ -146,6 +146,10 @@ node_kinds! {
     Without,
     /// `deal`.
     Deal,
+    /// `choose`: any number of elements to pick, and the options.
+    Choose,
+    /// `rival`, likewise.
+    Rival,
     /// `sum`.
     Sum,
     /// `a..b`.
@@ -172,7 +176,7 @@ node_kinds! {
 
 impl NodeKind {
     /// Whether a node of this kind takes the child at `index` as it is, and not as its total.
-    pub(super) fn reads_as_pool(self, index: usize) -> bool {
+    pub(super) fn reads_as_pool(self, index: usize, is_last: bool) -> bool {
         use NodeKind::*;
         match self {
             Extend | Array | Without | Call => true,
@@ -181,6 +185,7 @@ impl NodeKind {
             | ArraySub | Let | Count | Nth | Commonest | Each | Distinct | Sets | Runs | For
             | Matches => index == 0,
             Deal | Copies => index == 1,
+            Choose | Rival => is_last,
             Number | Name | Roll | Dice | FudgeDice | WildDice | Not | Add | Sub | Mul | Div
             | Modulo | Power | Equal | NotEqual | Less | AtMost | Greater | AtLeast | And | Or
             | Group | If | Abs | Min | Max | Floor | Ceil | Round | Trunc | Sign | Sum | Repeat

@@ -34,7 +34,7 @@ struct Hole {
 pub(super) fn is_fixed(syntax: &Syntax) -> bool {
     (0..=syntax.root()).all(|node| match syntax[node].kind {
         Kind::Infix { operator, .. } => !matches!(operator, Infix::And | Infix::Or),
-        Kind::Call(function, _) => function != Function::Repeat,
+        Kind::Call(function, _) => !matches!(function, Function::Repeat | Function::Choose(_)),
         Kind::If { .. }
         | Kind::For { .. }
         | Kind::Loop { .. }

@@ -23,6 +23,7 @@ pub(super) fn results(program: &Program, record: &TraceLog) -> NodeResults {
         notes: Notes::new(record, syntax.size() + 1),
         latest: smallvec![0; syntax.size()],
         last_left: 0,
+        last_pick: None,
         visits: smallvec![Visit::Enter {
             node: syntax.root(),
             label: None,
@@ -96,6 +97,8 @@ struct Matcher<'a> {
     latest: ForEachNode<ResultId>,
     /// The result that was finished last.
     last_left: ResultId,
+    /// The same among the choices.
+    last_pick: Option<ResultId>,
     /// The next is the last.
     visits: SmallVec<[Visit; 12]>,
     results: NodeResults,
@@ -355,7 +358,10 @@ impl Matcher<'_> {
             self.update_terms(id, dice.clone(), label, first_term);
         }
         let end = self.results.all.len() as ResultId;
-        let has_dice = self.results.terms.len() > first_term;
+        if matches!(kind, Kind::Call(Function::Choose(_), _)) {
+            self.last_pick = Some(id);
+        }
+        let has_dice = self.results.terms.len() > first_term || self.last_pick >= Some(id);
         let result = &mut self.results.all[id as usize];
         result.end = end;
         result.total = total;

@@ -8,7 +8,9 @@ use dicevm_compiler::DialectSpec;
 use dicevm_compiler::syntax::{
     Function, Infix, Kind, Modifier, NodeId, Prefix, Syntax, Used, WrittenDie,
 };
-use dicevm_vm::{Binary, Compare, Draw, FailureRule, Numbering, Selection, Show, Step, TakenPart};
+use dicevm_vm::{
+    Binary, Compare, Draw, FailureRule, Numbering, Player, Selection, Show, Step, TakenPart,
+};
 
 use super::results::{NodeResults, ReachedNode};
 use crate::{NodeKind, Outcome};
@@ -151,10 +153,13 @@ impl Node {
     /// The operands that were rolled, in written order. A chain of one operator is one node.
     pub fn children(&self) -> Vec<Node> {
         let kind = self.kind();
-        let children = self.shown_operands().into_iter().enumerate();
+        let children = self.shown_operands();
+        let count = children.len();
         children
+            .into_iter()
+            .enumerate()
             .map(|(index, child)| Node {
-                is_read_as_pool: kind.reads_as_pool(index),
+                is_read_as_pool: kind.reads_as_pool(index, index + 1 == count),
                 ..child
             })
             .collect()
@@ -291,6 +296,8 @@ fn function_kind(function: Function) -> NodeKind {
         Function::Runs => NodeKind::Runs,
         Function::Without => NodeKind::Without,
         Function::Deal => NodeKind::Deal,
+        Function::Choose(Player::Own) => NodeKind::Choose,
+        Function::Choose(Player::Rival) => NodeKind::Rival,
         Function::Sum => NodeKind::Sum,
         Function::Trunc => NodeKind::Trunc,
         Function::Sign => NodeKind::Sign,

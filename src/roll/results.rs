@@ -26,7 +26,7 @@ pub(super) struct NodeResult {
     pub link: ResultLink,
     /// Which of the terms it is.
     pub term: Option<u32>,
-    /// Whether it or any of its descendants is a term.
+    /// Whether it or any of its descendants is a term or a choice.
     pub has_dice: bool,
 }
 
@@ -229,6 +229,13 @@ impl NodeResults {
                 .to_owned(),
             value,
         ))
+    }
+
+    /// What a choice picked. Several numbers are a list, since they are what matters of it.
+    pub fn pick(&self, id: ResultId) -> Option<Outcome> {
+        self.numbers(id)
+            .map(Outcome::List)
+            .or_else(|| self.outcome(id))
     }
 
     /// The [`elements`](Self::elements) of a result, unless they are words.

@@ -8,7 +8,7 @@
 //! ```
 
 use dicevm_compiler::NodeType;
-use dicevm_compiler::syntax::{Kind, NodeId, Used};
+use dicevm_compiler::syntax::{Function, Kind, NodeId, Used};
 
 use super::results::{ReachedNode, ResultId};
 use super::text::{TextPart, TextWriter};
@@ -63,11 +63,12 @@ impl TextWriter<'_> {
         }
     }
 
-    /// Adds the terms, loops and calls that rolled dice in any of these results, and then the `arrow`
+    /// Adds the picks, and the terms, loops and calls that rolled dice, in any of these results, and then the `arrow`
     /// if there were some.
     fn plan_dice_in(&mut self, roots: impl IntoIterator<Item = ResultId>, arrow: &'static str) {
         let results = self.results;
         let mut shown = Vec::new();
+        let mut picks = Vec::new();
         for root in roots {
             let mut id = root;
             while id < results[root].end {
@@ -81,7 +82,9 @@ impl TextWriter<'_> {
                             ..
                         }
                 );
-                if result.term.is_some() || is_whole && result.has_dice {
+                if let Kind::Call(function @ Function::Choose(_), _) = kind {
+                    picks.push((result.end, function.name(), id));
+                } else if result.term.is_some() || is_whole && result.has_dice {
                     let reached = ReachedNode {
                         node: result.node,
                         result: Some(id),
@@ -89,23 +92,37 @@ impl TextWriter<'_> {
                     let cards = results
                         .term(reached)
                         .filter(|_| matches!(kind, Kind::Call(..)));
-                    shown.push(match cards {
-                        Some(_)
-                            if matches!(
-                                results.program.facts()[result.node].shape,
-                                NodeType::Word | NodeType::Words
-                            ) =>
-                        {
-                            TextPart::Value(id)
-                        }
-                        Some(cards) => TextPart::Dice(cards),
-                        None => TextPart::Node(reached),
-                    });
+                    shown.push((
+                        "",
+                        match cards {
+                            Some(_)
+                                if matches!(
+                                    results.program.facts()[result.node].shape,
+                                    NodeType::Word | NodeType::Words
+                                ) =>
+                            {
+                                TextPart::Value(id)
+                            }
+                            Some(cards) => TextPart::Dice(cards),
+                            None => TextPart::Node(reached),
+                        },
+                    ));
                 }
                 id = if is_whole { result.end } else { id + 1 };
+                // A pick comes after any dice that its options rolled.
+                while let Some((_, player, choice)) = picks.pop_if(|(end, ..)| *end <= id) {
+                    shown.push((player, TextPart::Pick(choice)));
+                }
             }
         }
-        self.shortened(&shown, " ", |writer, part| writer.parts.push(part));
+        self.shortened(&shown, " ", |writer, (player, part)| {
+            if !player.is_empty() {
+                writer
+                    .parts
+                    .extend([TextPart::Text(player), TextPart::Text(" ")]);
+            }
+            writer.parts.push(part);
+        });
         if !shown.is_empty() {
             self.parts.push(TextPart::Text(arrow));
         }

@@ -69,6 +69,8 @@ pub(super) enum TextPart<'a> {
     CloseMember(&'a dicevm_vm::Die),
     /// What a result gave.
     Value(ResultId),
+    /// The same for a choice.
+    Pick(ResultId),
     /// The same for the state of a loop, whose fields need no parentheses.
     State(ResultId),
     Word(&'a str),
@@ -121,6 +123,10 @@ impl<'a> TextWriter<'a> {
                 }
                 (Some(outcome), _) => self.outcome(&outcome),
                 (None, _) => self.text("…"),
+            },
+            TextPart::Pick(id) => match self.results.pick(id) {
+                Some(pick) => self.outcome(&pick),
+                None => self.text("…"),
             },
             TextPart::Word(word) => self.word(word),
             TextPart::OpenMember(total) => {
@@ -296,6 +302,11 @@ impl<'a> TextWriter<'a> {
             }
             Kind::Call(Function::Repeat, _) if was_rolled => {
                 self.separated("repeat(", &operands[1..], ", ", ")")
+            }
+            Kind::Call(function @ Function::Choose(_), _) if let Some(id) = reached.result => {
+                self.parts.push(TextPart::Text(function.name()));
+                self.separated("(", &operands, ",", " → ");
+                self.parts.extend([TextPart::Pick(id), TextPart::Text(")")]);
             }
             Kind::Call(function, _) => {
                 self.parts.push(TextPart::Text(function.name()));

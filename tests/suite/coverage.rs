@@ -38,7 +38,7 @@ forms! { INSTRUCTIONS, instruction(Op):
     Op::Load { pool: false, .. }, Op::Load { pool: true, .. },
     Op::Block(BlockOp::Repeat { pool: false, .. }), Op::Block(BlockOp::Repeat { pool: true, .. }), Op::End(EndOp::Next { .. }),
     Op::Pool(PoolOp::Regroup(Regroup::Distinct)), Op::Pool(PoolOp::Regroup(Regroup::Sets)), Op::Pool(PoolOp::Regroup(Regroup::Runs)),
-    Op::Pool(PoolOp::Range), Op::Pool(PoolOp::Without), Op::Pool(PoolOp::Deal), Op::Number(NumberOp::Expect { is_word: false }), Op::Number(NumberOp::Expect { is_word: true }),
+    Op::Pool(PoolOp::Range), Op::Pool(PoolOp::Without), Op::Pool(PoolOp::Deal), Op::Pool(PoolOp::Choose { .. }), Op::Number(NumberOp::Expect { is_word: false }), Op::Number(NumberOp::Expect { is_word: true }),
     Op::Record(Fields { numbers: _, pools: 0 }), Op::Record(Fields { numbers: _, pools: 1.. }), Op::Block(BlockOp::Unpack(_)),
     Op::Block(BlockOp::For(_)), Op::End(EndOp::Where(_)), Op::End(EndOp::NextElement(_)), Op::Block(BlockOp::Loop(_)), Op::End(EndOp::While(_)), Op::End(EndOp::NextRound(_)),
 }
@@ -135,11 +135,12 @@ impl Coverage {
         self.batch |= other.batch;
     }
 
+    /// Choices are left out, since games have random programs of their own, in `states`.
     pub fn missing_forms(&self) -> Vec<&'static str> {
         [INSTRUCTIONS, GATHERS, OPERATORS, STEPS]
             .concat()
             .into_iter()
-            .filter(|form| !self.forms.contains(form))
+            .filter(|form| !self.forms.contains(form) && !form.contains("Choose"))
             .collect()
     }
 

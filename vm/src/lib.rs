@@ -27,6 +27,7 @@ mod exact;
 mod grouping;
 mod limits;
 mod pcg;
+mod picks;
 mod prepared;
 mod problem;
 mod random;
@@ -51,7 +52,7 @@ pub use batch::{Batch, BatchKernels, RolledTotals};
 pub use bytecode::blocks::{Fields, Gather, LoopKind, RoundCost, Slots};
 pub use bytecode::builder::{Builder, OpenBlock};
 pub use bytecode::names::Name;
-pub use bytecode::{BlockOp, Code, EndOp, Modifier, NumberOp, Op, PoolOp, Sides, Site};
+pub use bytecode::{BlockOp, Code, EndOp, Modifier, NumberOp, Op, Player, PoolOp, Sides, Site};
 #[cfg(feature = "exact")]
 pub use exact::cancellation::CancelFlag;
 #[cfg(feature = "exact")]
@@ -60,6 +61,8 @@ pub use exact::far_tail::tail_weight;
 pub use exact::formula::{ROUNDING_ALLOWANCE, is_true_mean, mean_by_formula};
 #[cfg(feature = "exact")]
 pub use exact::fractions::{FractionOdds, LowestTerms, fraction_odds};
+#[cfg(feature = "exact")]
+pub use exact::games::{ColumnKind, OptionWorth, Place, StateColumn, Strategy, Subject, strategy};
 #[cfg(feature = "exact")]
 pub use exact::{Odds, odds, odds_methods};
 #[cfg(feature = "batch")]
@@ -75,7 +78,7 @@ pub use rules::choice::{Choice, Filter};
 pub use rules::explode::{Explode, Extras};
 pub use rules::faces::{Faces, Numbering, Point, Test};
 pub use rules::landing::Landing;
-pub use rules::lists::{Regroup, check_deal, no_arm_holds, range_len};
+pub use rules::lists::{Regroup, check_choice, check_deal, no_arm_holds, range_len};
 pub use rules::map::Map;
 pub use rules::points::Points;
 pub use rules::pool::{Die, Flags, total};

@@ -1,10 +1,11 @@
-//! What a roll cannot find for itself: the long run of a `loop … forever`. The exact engine works that out when a roll
-//! first needs it, and it is kept with the code.
+//! What a roll cannot find for itself: the long run of a `loop … forever`, and best play. The exact engine works
+//! each out when a roll first needs it, and it is kept with the code.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use crate::bytecode::tree::FreeSlots;
+use crate::picks::PickTable;
 use crate::rules::pool::Pool;
 use crate::{Code, ErrorKind, Faces, Fallible, Flags, Problem};
 
@@ -75,9 +76,43 @@ pub(crate) struct Solved {
     /// Indexed like `Code::loops`: the names that the round of each reads.
     names_read: OnceLock<Vec<FreeSlots>>,
     long_runs: RwLock<LongRuns>,
+    /// One for each choice, in order. A refusal is kept too.
+    pick_tables: OnceLock<Fallible<Vec<PickTable>>>,
+    /// It is held while those are made, so that threads do not each spend the budget.
+    solving_game: Mutex<()>,
 }
 
 impl Code {
+    /// The table of the choice at `at`.
+    #[inline]
+    pub(crate) fn pick_table(&self, at: usize) -> Fallible<&PickTable> {
+        let tables = self.pick_tables()?;
+        Ok(&tables[tables.partition_point(|table| table.at < at)])
+    }
+
+    /// Solves the program's game, unless that has been done.
+    #[inline]
+    pub(crate) fn pick_tables(&self) -> Fallible<&[PickTable]> {
+        let solved = self.solved.get_or_init(Box::default);
+        let tables = match solved.pick_tables.get() {
+            Some(known) => known,
+            None => self.solve_game(solved)?,
+        };
+        tables.as_deref().map_err(Problem::clone)
+    }
+
+    #[cold]
+    fn solve_game<'s>(&self, solved: &'s Solved) -> Fallible<&'s Fallible<Vec<PickTable>>> {
+        let _turn = solved.solving_game.lock();
+        if let Some(known) = solved.pick_tables.get() {
+            return Ok(known);
+        }
+        match make_pick_tables(self) {
+            Err(problem) if problem.kind() == ErrorKind::Cancelled => Err(problem),
+            tables => Ok(solved.pick_tables.get_or_init(|| tables)),
+        }
+    }
+
     /// The long run of the loop with this `index`, given the slots of the `numbers` and `pools` as it starts.
     pub(crate) fn long_run(
         &self,
@@ -182,7 +217,7 @@ impl LoopStart {
 }
 
 #[cfg(feature = "exact")]
-use crate::exact::long_run_from as solve;
+use crate::exact::{games::make_pick_tables, long_run_from as solve};
 
 #[cfg(not(feature = "exact"))]
 fn solve(
@@ -191,8 +226,18 @@ fn solve(
     _: crate::Limits,
     _: &mut u64,
 ) -> Fallible<Vec<(Box<[i64]>, f64)>> {
-    Err(Problem::new(
+    Err(needs_exact_odds("`forever`"))
+}
+
+#[cfg(not(feature = "exact"))]
+fn make_pick_tables(_: &Code) -> Fallible<Vec<PickTable>> {
+    Err(needs_exact_odds("best play"))
+}
+
+#[cfg(not(feature = "exact"))]
+fn needs_exact_odds(what: &str) -> Problem {
+    Problem::new(
         ErrorKind::Invalid,
-        "`forever` needs exact odds, which this build leaves out",
-    ))
+        format!("{what} needs exact odds, which this build leaves out"),
+    )
 }

@@ -8,3 +8,4 @@ export { type Block, readSheet, type Sheet, type Table, tables, type Tables } fr
 export { type Die, type Part, Roll, type RollJson, type Term } from "./roll.js";
 export { Roller } from "./roller.js";
 export { type SampleOptions } from "./sample.js";
+export { type Choice, type StrategyRow } from "./strategy.js";

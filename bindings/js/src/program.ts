@@ -13,6 +13,7 @@ import {
   unsigned,
 } from "./options.js";
 import type { Outcome, Warning } from "./outcome.js";
+import type { Choice } from "./strategy.js";
 import { Roll } from "./roll.js";
 import { arrayFor, fill, outcomeColumns, type SampleOptions, split, type Totals } from "./sample.js";
 
@@ -194,6 +195,11 @@ export class Program {
     }));
   }
 
+  /** Best play at each `choose` and `rival`. */
+  strategy(options?: Options<boolean>): Choice[] {
+    return this.#ask("strategy", options);
+  }
+
   /** Counts many rolls, in memory that does not grow with their number. `merge` joins the parts of `shard`. */
   simulate(rolls: number, options: Options<boolean> & { shard?: [index: number, parts: number] } = {}): Simulation {
     checkIsRecord("the options", options);
@@ -209,7 +215,7 @@ export class Program {
     return { source: this.source, settings: settingsOf(this.compiled.settings) };
   }
 
-  #ask<T>(question: "bounds" | "average" | "fractions", options: Options<boolean> | undefined): T {
+  #ask<T>(question: "bounds" | "average" | "fractions" | "strategy", options: Options<boolean> | undefined): T {
     const source = sourceOf(this, options);
     const json = call((module) => module[question](idOf(source)));
     return parse(json, options?.bigint);

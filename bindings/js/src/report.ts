@@ -26,6 +26,8 @@ export interface Question extends Omit<Options, "bigint">, Partial<Record<View, 
   /** What headings and axes call a parameter, a field, `mean` or `total`. */
   labels?: Readonly<Record<string, string>>;
   fractions?: boolean;
+  /** Shows best play, in place of the table of totals. */
+  choices?: boolean;
   /** Simulates this many rolls of each, in place of exact odds. */
   rolls?: number;
   /** The indexes of the only series that are simulated. */
@@ -54,7 +56,7 @@ export function report(series: string | readonly Series[], question: Question = 
 export function answer<T>(form: "report" | "tables", series: string | readonly Series[], question: Question): T {
   checkIsRecord("the question", question);
   const { sweep = {}, exactly, atLeast, atMost, reach, rolls, ...rest } = question;
-  const { sheet, names, view, order, field, best, against, title, labels, fractions, simulated, ...settings } = rest;
+  const { sheet, names, view, order, field, best, against, title, labels, fractions, choices, simulated, ...settings } = rest;
   checkIsRecord("`sweep`", sweep);
   const texts = (name: string, values: Param | readonly Param[] = []) => [values].flat().map((it) => textOf(name, it));
   const request = {
@@ -64,7 +66,7 @@ export function answer<T>(form: "report" | "tables", series: string | readonly S
       texts(name, targets).map((target) => [name, target]),
     ),
     reach: reach?.toString(),
-    ...{ sheet, names, view, order, field, best, against, title, labels, fractions, simulated },
+    ...{ sheet, names, view, order, field, best, against, title, labels, fractions, choices, simulated },
   };
   const json = JSON.stringify(request, (_, value) => (typeof value === "string" ? wellFormed(value) : value));
   const [plainSettings, seed] = [combined("{}", settings), seedOf(settings)];

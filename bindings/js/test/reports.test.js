@@ -50,3 +50,19 @@ test("shards merge to the whole run", () => {
   const part = (shard) => compile("3d6").simulate(200_000, { seed: 7, shard });
   assert.equal(merge([part([2, 2]), part([1, 2])]).saved, part(undefined).saved);
 });
+
+test("best play is data and a table", () => {
+  const text = "let first = 1d6 in if choose(0..1) then 1d6 else first";
+  const [choice] = compile(text).strategy();
+  assert.deepEqual(choice.names, ["first"]);
+  assert.deepEqual(choice.rows[0].state, [[1, 3]]);
+  assert.match(report(text, { choices: true }).text, /\| 4 to 6 \| 0 /);
+  assert.equal(compile(text).replay([2, 5]).total, 5);
+});
+
+test("a condition has its chance and its tries", () => {
+  const program = compile("let n = 1d4 in n given n > 3");
+  assert.equal(program.odds().given, 0.25);
+  assert.equal(program.replay([1, 2, 4]).tries, 3);
+  assert.deepEqual(compile('(2 of "ash")').roll().outcome, ["ash", "ash"]);
+});

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
 use crate::cache;
-use crate::convert::{Number, Reduced, helper, raised};
+use crate::convert::{Number, Reduced, helper, raised, text_of};
 use crate::fractions::Fractions;
 use crate::limits::Limits;
 use crate::odds::Odds;
@@ -397,6 +397,19 @@ impl Program {
             self.0.most_work(program),
             rolls,
         )
+    }
+
+    /// Best play: a `dict` for each `choose` and `rival`, with the fields of the command's JSON.
+    #[pyo3(signature = (**params))]
+    fn strategy<'py>(
+        &self,
+        py: Python<'py>,
+        params: Option<&Keywords>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let bound = self.bind(params)?.bound()?.clone();
+        let strategy = interruptibly(py, move |_| bound.strategy())?.map_err(raised)?;
+        let json = text_of(|out| dicevm::report::write_json_line(&strategy, out))?;
+        py.import("json")?.call_method1("loads", (json,))
     }
 
     #[staticmethod]

@@ -47,3 +47,20 @@ def test_what_has_no_mean_is_given_none():
 def test_pandas_has_the_words_as_they_are():
     words = ["+1 sword", "007", "1e2", "NA"]
     assert dicevm.report(f"d{{{', '.join(map(json.dumps, words))}}}").to_pandas()["outcome"].tolist() == words
+
+
+def test_best_play_is_data_and_a_table():
+    text = "let first = 1d6 in if choose(0..1) then 1d6 else first"
+    [choice] = dicevm.compile(text).strategy()
+    assert choice["names"] == ["first"]
+    assert [(row["state"], row["pick"]) for row in choice["rows"]] == [([[1, 3]], 1), ([[4, 6]], 0)]
+    table = dicevm.report(text, choices=True).to_pandas()
+    assert list(table["first_to"]) == [3, 6]
+    assert abs(dicevm.compile(text).sample(100_000, seed=1).mean() - 4.25) < 0.03
+
+
+def test_a_condition_has_its_chance_and_its_tries():
+    program = dicevm.compile("let n = 1d4 in n given n > 3")
+    assert (program.odds().given, program.fractions().given * 4) == (0.25, 1)
+    assert program.replay([1, 2, 4]).tries == 3
+    assert dicevm.roll('(2 of "ash")').outcome == ("ash", "ash")

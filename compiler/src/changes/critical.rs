@@ -151,6 +151,9 @@ fn uses(syntax: &Syntax, part: CriticalPart, role: DiceRole) -> Uses {
         | Kind::Given { .. }
         | Kind::Copies { .. }
         | Kind::Call(Function::Repeat | Function::Deal, _) => all_but(&|place| place == 0),
+        Kind::Call(Function::Choose(_), arguments) => {
+            all_but(&|place| place + 1 < syntax[arguments].len())
+        }
         Kind::Modified { .. }
         | Kind::Call(Function::Nth | Function::Without, _)
         | Kind::Infix {

@@ -35,7 +35,7 @@ fn signature(function: Function) -> (Arity, &'static str) {
         | Function::Runs => (Arity::One, "5d6"),
         Function::Abs => (Arity::One, "1d6 - 1d6"),
         Function::Pow => (Arity::Two, "1d6, 2"),
-        Function::Matches(_) => (Arity::Any, ""),
+        Function::Matches(_) | Function::Choose(_) => (Arity::Any, ""),
         Function::Sign => (Arity::One, "1d6 - 3"),
         Function::Floor | Function::Ceil | Function::Round | Function::Trunc => {
             (Arity::One, "3d6 / 2")
@@ -91,6 +91,7 @@ impl Checker<'_> {
                 return Ok(self.with_elements_of(arguments[0], list));
             }
             Function::Deal => return Ok(self.deal(arguments[0], arguments[1], site)),
+            Function::Choose(player) => return self.choose(player, arguments, site),
             Function::Min | Function::Max
                 if arguments.len() == 1 && self.dialect.exact.is_some() =>
             {
@@ -174,7 +175,7 @@ impl Checker<'_> {
     }
 
     /// The facts of a `hand` of so many cards from a `deck`. One word is a word, and not a pool.
-    fn hand_from(&mut self, deck: NodeId, hand: ExprId, cards: Option<i64>) -> TypeInfo {
+    pub(super) fn hand_from(&mut self, deck: NodeId, hand: ExprId, cards: Option<i64>) -> TypeInfo {
         if cards == Some(1) && self.facts[deck].shape.has_words() {
             let word = self.ir.total(hand, self.ir[hand].site.span);
             return self.of_shape(NodeType::Word, word, PoolInfo::default());

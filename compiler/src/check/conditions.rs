@@ -274,7 +274,7 @@ impl Checker<'_> {
 }
 
 /// The operands that become the result if the node `id` does, or that have it as a field.
-fn results_of(syntax: &Syntax, id: NodeId) -> Vec<NodeId> {
+pub(super) fn results_of(syntax: &Syntax, id: NodeId) -> Vec<NodeId> {
     let kind = syntax[id].kind;
     if let Kind::Parentheses(inner)
     | Kind::Let { body: inner, .. }

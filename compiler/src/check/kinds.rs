@@ -78,12 +78,18 @@ impl Checker<'_> {
             {
                 None
             }
-            Kind::Call(Function::Deal, arguments)
+            Kind::Call(Function::Choose(_), arguments)
+                if self.are_words(&self.syntax[arguments]) =>
+            {
+                None
+            }
+            Kind::Call(Function::Deal | Function::Choose(_), arguments)
                 if let [cards, deck] = self.syntax[arguments]
                     && shape(deck).has_words() =>
             {
                 Some(cards)
             }
+
             Kind::Call(
                 Function::Count | Function::Sets | Function::Distinct | Function::Each,
                 arguments,

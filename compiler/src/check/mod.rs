@@ -12,6 +12,7 @@ mod copies;
 mod exact;
 pub(crate) mod facts;
 mod fraction;
+mod games;
 mod groups;
 mod kinds;
 mod misreading;
@@ -102,6 +103,7 @@ fn check_once(
         inlined: Vec::new(),
         expanded: syntax.expanded,
         has_condition: false,
+        has_choice: false,
         has_states: false,
         growing_fields,
     };
@@ -137,6 +139,9 @@ fn check_once(
     if checker.has_condition {
         checker.refuse_misplaced_conditions()?;
     }
+    if checker.has_choice {
+        checker.refuse_meaningless_play()?;
+    }
     if refuses_misreadings {
         misreading::refuse(syntax, &checker.facts, checker.ir, text, checker.warnings)?;
     }
@@ -170,6 +175,8 @@ struct Checker<'a> {
     expanded: usize,
     /// Whether any node is a `given`.
     has_condition: bool,
+    /// Whether any node is a `choose` or a `rival`.
+    has_choice: bool,
     /// Whether any node is one whose odds are found state by state.
     has_states: bool,
     /// The names of loops' fields that start as one word, but have been seen to become pools of words.

@@ -1,6 +1,6 @@
 //! The built-in functions, by name.
 
-use dicevm_vm::Compare;
+use dicevm_vm::{Compare, Player};
 
 /// A built-in function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub enum Function {
     Runs,
     Without,
     Deal,
+    /// `choose` or `rival`.
+    Choose(Player),
     Sum,
     Trunc,
     Sign,
@@ -32,7 +34,7 @@ pub enum Function {
 
 impl Function {
     /// Those of the standard dialect.
-    pub const ALL: [Function; 17] = [
+    pub const ALL: [Function; 19] = [
         Self::Abs,
         Self::Min,
         Self::Max,
@@ -49,6 +51,8 @@ impl Function {
         Self::Runs,
         Self::Without,
         Self::Deal,
+        Self::Choose(Player::Own),
+        Self::Choose(Player::Rival),
         Self::Sum,
     ];
 
@@ -71,6 +75,7 @@ impl Function {
             Self::Runs => "runs",
             Self::Without => "without",
             Self::Deal => "deal",
+            Self::Choose(player) => player.function_name(),
             Self::Sum => "sum",
             Self::Trunc => "trunc",
             Self::Sign => "sign",
@@ -94,7 +99,8 @@ impl Function {
             | Self::Sets
             | Self::Runs
             | Self::Without
-            | Self::Deal => false,
+            | Self::Deal
+            | Self::Choose(_) => false,
             Self::Abs
             | Self::Min
             | Self::Max

@@ -219,6 +219,9 @@ pub struct DistArgs {
     /// Give chances as fractions in lowest terms. A roll that can go on without end has none
     #[arg(long)]
     pub fractions: bool,
+    /// Show best play: what to pick at each `choose` and `rival`, and what a wrong pick costs
+    #[arg(long)]
+    pub choices: bool,
     #[command(flatten)]
     pub report: ReportArgs,
 }

@@ -13,7 +13,7 @@ const KEYWORDS: [&str; 17] = [
     "and", "or", "not", "if", "then", "else", "let", "in", "def", "roll", "for", "where", "give",
     "loop", "while", "do", "rounds",
 ];
-const FUNCTIONS: [&str; 18] = [
+const FUNCTIONS: [&str; 20] = [
     "abs",
     "min",
     "max",
@@ -30,6 +30,8 @@ const FUNCTIONS: [&str; 18] = [
     "runs",
     "without",
     "deal",
+    "choose",
+    "rival",
     "sum",
     "match",
 ];

@@ -178,6 +178,7 @@ impl Chart {
                 down,
                 across,
                 winners,
+                no_winner,
             } => {
                 let rows = self.sample(
                     &Vec::from_iter(0..keys.cells.len()),
@@ -195,8 +196,7 @@ impl Chart {
                     })
                     .collect();
                 if !winners.is_empty() && cells.iter().flatten().any(Option::is_none) {
-                    self.footnotes
-                        .push("A grey cell has no single winner.".to_owned());
+                    self.footnotes.push(format!("A grey cell {no_winner}."));
                 }
                 let down = headings(down, rows.iter().map(|&row| keys.cells[row].text.as_str()));
                 Some(Body::HeatMap(HeatMap {

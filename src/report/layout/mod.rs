@@ -4,7 +4,9 @@
 //! | --- | --- | --- |
 //! | No sweep | The asked chances, or else tables for each part of the results | `results`, with `totals` and `outcomes` |
 //! | A sweep | A row for each value, or a grid | `sweeps` |
+//! | Either, with strategies | Then a table for each choice | `choices` |
 
+mod choices;
 mod notes;
 mod outcomes;
 mod results;
@@ -58,6 +60,14 @@ pub fn blocks(report: &Report, audience: Audience) -> Vec<Block> {
             layout.results()
         } else {
             layout.sweeps()
+        }
+        let of_odds = layout.blocks.len();
+        layout.strategies();
+        // A chart of the strategy takes the place of that of the odds.
+        let is_drawn =
+            |block: &Block| matches!(block, Block::Table(table) if !table.drawings.is_empty());
+        if audience == Audience::Chart && layout.blocks[of_odds..].iter().any(is_drawn) {
+            layout.blocks.drain(..of_odds);
         }
     }
     layout.blocks

@@ -309,6 +309,7 @@ impl Layout<'_> {
                 down: down_name,
                 across: across_name,
                 winners: Vec::new(),
+                no_winner: "",
             },
             drawn,
         ));

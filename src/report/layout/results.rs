@@ -39,7 +39,22 @@ impl<'a> Layout<'a> {
         let has_tables = measures.is_empty()
             || report.questions.view.is_some()
             || self.audience == Audience::Chart;
-        if has_tables && !are_answers {
+        let shows_strategy = report.strategies().next().is_some()
+            && report.questions.view.is_none()
+            && self.audience == Audience::Text;
+        if shows_strategy {
+            if report.expressions == 1 && !are_answers {
+                let field = all[0]
+                    .shape
+                    .first_field()
+                    .map(|name| format!(" {name}"))
+                    .unwrap_or_default();
+                self.line(format!(
+                    "mean{field} with best play: {}",
+                    Cell::of_mean(all[0]).text
+                ));
+            }
+        } else if has_tables && !are_answers {
             let groups = groups(&all);
             for group in &groups {
                 self.group(

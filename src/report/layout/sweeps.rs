@@ -372,6 +372,7 @@ impl<'a> Layout<'a> {
             down,
             across,
             winners,
+            no_winner: "has no single winner",
         };
         table.drawings.push(Drawing {
             title,

@@ -16,7 +16,8 @@ use super::rows::Row;
 use crate::shape::ResultShape;
 use crate::total::Scale;
 use crate::{
-    Compiler, Distribution, Fraction, Fractions, Outcome, Program, SimulationResult, Total,
+    Compiler, Distribution, Fraction, Fractions, Outcome, Program, SimulationResult, Strategy,
+    Total,
 };
 
 pub const PERCENTILES: [u8; 7] = [1, 5, 25, 50, 75, 95, 99];
@@ -52,6 +53,8 @@ pub struct Series {
     pub source: SeriesSource,
     /// Beside exact odds, if they were asked for.
     pub fractions: Option<Box<Fractions>>,
+    /// Likewise.
+    pub strategy: Option<Arc<Strategy>>,
     /// The most chance that the totals which are possible but not listed can have.
     pub unlisted: f64,
     /// The values of a field that is a list. Its `source` has only their totals.
@@ -96,6 +99,7 @@ impl Series {
             metadata,
             source,
             fractions: None,
+            strategy: None,
             unlisted: 0.0,
             lists: None,
             compiler: None,
@@ -157,6 +161,7 @@ impl Series {
         self.size() * size_of::<(i64, f64)>()
             + beside_totals
             + self.fractions.as_deref().map_or(0, Fractions::bytes)
+            + self.strategy.as_deref().map_or(0, Strategy::bytes)
     }
 
     pub fn params_used(&self) -> impl Iterator<Item = (&String, &i64)> {
@@ -168,6 +173,11 @@ impl Series {
     /// Whether the whole result is a comparison or the like, whose 1 is yes and whose 0 is no.
     pub fn is_yes_or_no(&self) -> bool {
         self.shape.is_number() && self.meaning == Meaning::Answer
+    }
+
+    /// Whether its total is 1 or 0, so that its mean is a chance.
+    pub fn mean_is_a_chance(&self) -> bool {
+        matches!(self.meaning, Meaning::Answer | Meaning::Bit)
     }
 
     /// Whether its totals stand for words, or for yes and no.

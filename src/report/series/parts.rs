@@ -123,6 +123,7 @@ impl Series {
             variant: self.variant.clone(),
             shape: ResultShape::Single(kind),
             field: Some(name.to_owned()),
+            strategy: self.strategy.clone(),
             meaning: self
                 .metadata
                 .meanings

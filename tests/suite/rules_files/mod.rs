@@ -2,6 +2,7 @@
 
 mod blades;
 mod dnd;
+mod games;
 mod genesys;
 mod odds;
 mod pathfinder;
@@ -46,8 +47,8 @@ impl RulesFile {
         assert_eq!((run.status, &*run.err), (0, ""), "{heading}");
     }
 
-    /// Asserts that `dist` gives these odds for `question`, with no warning.
-    fn gives<T: Serialize>(&mut self, question: &str, expected: Odds<T>) {
+    /// What `dist` says of a `question`, which must have no warning.
+    fn ask(&mut self, question: &str) -> Value {
         for name in question.split(|c: char| !c.is_alphanumeric() && c != '_') {
             self.unasked.remove(name);
         }
@@ -56,7 +57,19 @@ impl RulesFile {
             self.path
         ));
         assert_eq!((run.status, &*run.err), (0, ""), "{question}");
-        let report = &run.json()[0];
+        run.json().swap_remove(0)
+    }
+
+    fn is_worth(&mut self, question: &str, expected: f64) {
+        let mean = self.ask(question)["mean"].as_f64().unwrap();
+        assert!(
+            (mean - expected).abs() < 1e-8,
+            "{question}: {mean}, and not {expected}"
+        );
+    }
+
+    fn gives<T: Serialize>(&mut self, question: &str, expected: Odds<T>) {
+        let report = self.ask(question);
         let found = report.get("outcomes").unwrap_or(&report["pmf"]).clone();
         let mut gaps: HashMap<Value, f64> = serde_json::from_value::<Vec<_>>(found)
             .unwrap()

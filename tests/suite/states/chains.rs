@@ -125,3 +125,59 @@ fn a_loop_that_repeats_is_solved_or_else_can_be_trapped() {
     }
     assert!((10..150).contains(&trapped), "{trapped}");
 }
+
+/// The worth of each state after very many rounds, given what the two ends are worth and how each state's player picks.
+fn iterated_worths(
+    options: &[Moves; 2],
+    at_ends: [f64; 2],
+    pick: impl Fn(usize, [f64; 2]) -> f64,
+) -> Vec<f64> {
+    let states = options[0].len();
+    let mut worths = vec![0.0; states];
+    worths.extend(at_ends);
+    for state in (0..states).cycle().take(20_000 * states) {
+        let mean =
+            |moves: &Moves| moves[state].iter().map(|&to| worths[to]).sum::<f64>() / FACES as f64;
+        worths[state] = pick(state, options.each_ref().map(mean));
+    }
+    worths
+}
+
+#[test]
+fn a_game_that_repeats_is_solved_or_else_can_go_on_for_ever() {
+    let random = &mut Pcg64Mcg::seed_from_u64(3);
+    let mut endless = 0;
+    for states in (1..=5).cycle().take(300) {
+        let options = [(); 2].map(|()| random_moves(states, states + 2, random));
+        let next = format!(
+            "if (if at % 2 then rival(0..1) else choose(0..1)) then {} else {}",
+            table(&options[0]),
+            table(&options[1])
+        );
+        let text = format!("loop (at: 0) while at < {states} do (at: {next}) give at == {states}");
+        let program = Compiler::new().literal().compile(&text);
+        let least_chance_of_ending =
+            iterated_worths(&options, [1.0; 2], |_, [one, other]| one.min(other))[0];
+        if least_chance_of_ending < 1.0 - 1e-9 {
+            let error = program
+                .and_then(|program| program.distribution())
+                .expect_err(&text);
+            assert_eq!(error.kind(), ErrorKind::Endless, "{text}: {error}");
+            endless += 1;
+            continue;
+        }
+        let best = |state, [one, other]: [f64; 2]| {
+            if state % 2 == 1 {
+                one.min(other)
+            } else {
+                one.max(other)
+            }
+        };
+        let wins = iterated_worths(&options, [1.0, 0.0], best)[0];
+        check(
+            &program.unwrap(),
+            &[if wins > 1.0 - 1e-12 { 0.0 } else { 1.0 - wins }, wins],
+        );
+    }
+    assert!((10..200).contains(&endless), "{endless}");
+}

@@ -6,7 +6,7 @@ use num_traits::{ToPrimitive, Zero};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::tree::{self, Chances, Number, Pool, PoolForm};
+use super::tree::{self, Chances, Number, Pool, PoolForm, Search};
 use super::{check_every_engine, rational};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,6 +22,7 @@ enum Bound {
 struct Generator {
     random: Pcg64Mcg,
     names: Vec<Bound>,
+    makes_choices: bool,
 }
 
 impl Generator {
@@ -43,7 +44,32 @@ impl Generator {
         (!names.is_empty()).then(|| names[self.below(names.len())])
     }
 
+    fn player(&mut self) -> &'static str {
+        ["choose", "choose", "rival"][self.below(3)]
+    }
+
+    fn choice(&mut self) -> Number {
+        let form = match self.below(4) {
+            0 | 1 => PoolForm::Range(1 + self.below(2) as i64),
+            2 => PoolForm::List(vec![self.leaf(), self.leaf()]),
+            _ => match self.pool(1, false) {
+                (pool, 1..) => pool.form,
+                _ => PoolForm::Range(1),
+            },
+        };
+        Number::Choose(
+            self.player(),
+            Box::new(Pool {
+                has_words: false,
+                form,
+            }),
+        )
+    }
+
     fn leaf(&mut self) -> Number {
+        if self.makes_choices && self.below(6) == 0 {
+            return self.choice();
+        }
         match (self.below(5), self.some_name(|name| name == Bound::Number)) {
             (0, _) => Number::Constant(self.below(4) as i64),
             (2.., Some(name)) => Number::Name(name),
@@ -59,7 +85,9 @@ impl Generator {
     fn result(&mut self, depth: usize) -> Number {
         match self.below(6) {
             _ if depth == 0 => self.leaf(),
-            0 | 1 => Number::Given(Box::new([self.number(depth - 1), self.test(depth - 1)])),
+            0 | 1 if !self.makes_choices || self.below(3) == 0 => {
+                Number::Given(Box::new([self.number(depth - 1), self.test(depth - 1)]))
+            }
             _ => self.block(depth - 1, Self::result),
         }
     }
@@ -150,7 +178,14 @@ impl Generator {
             (4 | 5, _) => {
                 let (deck, least) = self.pool(depth - 1, has_words);
                 let cards = least.min(1 + self.below(2));
-                (PoolForm::Deal(cards, Box::new(deck)), cards)
+                if self.makes_choices && self.below(2) == 0 {
+                    (
+                        PoolForm::Choose(self.player(), cards, Box::new(deck)),
+                        cards,
+                    )
+                } else {
+                    (PoolForm::Deal(cards, Box::new(deck)), cards)
+                }
             }
             (6, _) => {
                 let pools = [
@@ -187,11 +222,25 @@ impl Generator {
 
 /// Whether the program could be checked. It cannot if it has too many sequences of draws, or never passes its tests.
 fn check(tree: &Number) -> bool {
-    let Some(chances) = tree::odds(tree, &mut Vec::new(), &mut 3_000) else {
+    let mut search = Search {
+        runs_left: 3_000,
+        has_open_tie: false,
+    };
+    let Some(chances) = search.odds(tree, &mut Vec::new()) else {
         return false;
     };
     let text = tree.to_string();
     let compiled = Compiler::new().literal().compile(&text);
+    if let Err(error) = compiled.clone().and_then(|program| program.distribution())
+        && [
+            "`given` cannot come after a choice",
+            "depends on the order of this pool",
+        ]
+        .iter()
+        .any(|cause| error.message().contains(cause))
+    {
+        return false;
+    }
     let passing: BigRational = chances.values().sum();
     if passing.is_zero() {
         let error = compiled
@@ -211,7 +260,9 @@ fn check(tree: &Number) -> bool {
     let found = fractions
         .totals()
         .map(|(total, chance)| (total.floor(), rational(chance)));
-    assert_eq!(found.collect::<Chances>(), due, "{text}");
+    let found: Chances = found.collect();
+    assert_eq!(tree::mean(&found), tree::mean(&due), "{text}");
+    assert!(found == due || search.has_open_tie, "{text}");
     assert!(
         fractions
             .given()
@@ -220,26 +271,60 @@ fn check(tree: &Number) -> bool {
     );
     check_every_engine(
         &program,
-        &due.iter()
+        &found
+            .iter()
             .map(|(&total, chance)| (total, chance.to_f64().unwrap()))
             .collect(),
     );
+    // A field that is not played for changes no pick.
+    if fractions.given().is_none() {
+        let with_field = format!("let n = {text} in (score: n, other: n + 1d2)");
+        let odds = Compiler::new()
+            .literal()
+            .compile(&with_field)
+            .unwrap()
+            .fractions()
+            .unwrap();
+        assert!(
+            odds.totals()
+                .map(|(total, chance)| (total.floor(), rational(chance)))
+                .eq(found),
+            "{with_field}"
+        );
+    }
+    // Each state that best play comes to is in just one row of its strategy.
+    for choice in program
+        .strategy()
+        .unwrap_or_else(|error| panic!("{text}: {error}"))
+        .choices
+    {
+        assert!(
+            (choice.rows.iter().map(|row| row.times).sum::<f64>() - choice.times).abs() < 1e-9,
+            "{text}"
+        );
+    }
     true
 }
 
-/// Checks the programs that `make` gives. `PROPTEST_CASES` asks for more of them.
-fn check_programs(make: impl Fn(&mut Generator) -> Number) {
+/// `PROPTEST_CASES` asks for more programs.
+fn check_programs(makes_choices: bool) {
     let cases = crate::properties::setting("PROPTEST_CASES", 1_000);
     let seed = crate::properties::setting("PROPTEST_RNG_SEED", 1);
     let mut generator = Generator {
         random: Pcg64Mcg::seed_from_u64(seed.into()),
         names: Vec::new(),
+        makes_choices,
     };
-    let checked = (0..cases).filter(|_| check(&make(&mut generator))).count();
-    assert!(checked > cases as usize / 2, "only {checked} were checked");
+    let checked = (0..cases).filter(|_| check(&generator.result(3))).count();
+    assert!(checked > cases as usize / 3, "only {checked} were checked");
 }
 
 #[test]
 fn conditions_and_decks_agree_with_brute_force() {
-    check_programs(|generator| generator.result(3));
+    check_programs(false);
+}
+
+#[test]
+fn best_play_agrees_with_a_search_of_the_game_tree() {
+    check_programs(true);
 }

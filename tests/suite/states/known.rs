@@ -77,6 +77,32 @@ fn conditions_boards_and_decks_have_their_answers_in_every_engine() {
 }
 
 #[test]
+fn games_have_their_answers_in_every_engine() {
+    let games = questions(include_str!("../../cases/choices.jsonl"));
+    games
+        .filter(|game| game.id != "pig-game")
+        .for_each(|game| game.check(true));
+}
+
+#[test]
+#[ignore = "it takes several seconds and most of a gigabyte"]
+fn the_whole_game_of_pig_is_solved_with_a_larger_budget() {
+    let pig = questions(include_str!("../../cases/choices.jsonl"))
+        .find(|game| game.id == "pig-game")
+        .unwrap();
+    let limits = Limits::default()
+        .with_odds_work(100_000_000_000)
+        .with_odds_memory(1 << 30);
+    let odds = Compiler::new()
+        .limits(limits)
+        .compile(&pig.expr)
+        .unwrap()
+        .distribution()
+        .unwrap();
+    assert!((odds.mean() - pig.expected).abs() < 1e-9);
+}
+
+#[test]
 fn a_trace_shows_the_last_try_and_counts_them_all() {
     let program = dicevm::compile("let n = 1d6 in n + 1d4 given n > 4").unwrap();
     let roll = Roller::new().trace_faces(&program, &[1, 4, 6, 2]).unwrap();

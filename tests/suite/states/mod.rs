@@ -1,6 +1,7 @@
-//! Conditions, decks, the long run and loops that repeat: known answers, and random programs against plain methods.
+//! Conditions, decks, the long run, loops that repeat and best play: known answers, and random programs against plain methods.
 
 mod chains;
+mod games;
 mod generate;
 mod known;
 mod tree;

@@ -1,6 +1,6 @@
 //! Small programs as trees, with their plain meaning. Their odds come from trying every sequence of draws.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use num_rational::BigRational;
@@ -29,6 +29,8 @@ pub enum Number {
     Loop(usize, Box<[Number; 4]>),
     Repeat(Box<[Number; 2]>),
     Given(Box<[Number; 2]>),
+    /// `choose` or `rival`.
+    Choose(&'static str, Box<Pool>),
 }
 
 pub struct Pool {
@@ -45,6 +47,10 @@ pub enum PoolForm {
     Deal(usize, Box<Pool>),
     Without(Box<[Pool; 2]>),
     For(usize, Box<Pool>, Box<Number>),
+    /// From 0 up.
+    Range(i64),
+    List(Vec<Number>),
+    Choose(&'static str, usize, Box<Pool>),
 }
 
 fn element(value: &dyn fmt::Display, has_words: bool) -> String {
@@ -91,6 +97,7 @@ impl fmt::Display for Number {
                 write!(f, "do (n{name}: {next}, {left}: {left} - 1) give {result})")
             }
             Self::Repeat(parts) => write!(f, "sum(repeat(abs({}) % 3, {}))", parts[0], parts[1]),
+            Self::Choose(player, options) => write!(f, "{player}({options})"),
             Self::Given(parts) => write!(f, "({} given {})", parts[0], parts[1]),
         }
     }
@@ -113,6 +120,17 @@ impl fmt::Display for Pool {
                     parts.iter().map(part).collect::<Vec<_>>().join(", ")
                 )
             }
+            PoolForm::Range(last) => write!(f, "(0..{last})"),
+            PoolForm::List(items) => write!(
+                f,
+                "({})",
+                items
+                    .iter()
+                    .map(Number::to_string)
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            ),
+            PoolForm::Choose(player, count, options) => write!(f, "{player}({count}, {options})"),
             PoolForm::Name(name) => write!(f, "n{name}"),
             PoolForm::Deal(cards, deck) => write!(f, "deal({cards}, {deck})"),
             PoolForm::Without(pools) => write!(f, "without({}, {})", pools[0], pools[1]),
@@ -125,6 +143,12 @@ impl fmt::Display for Pool {
 enum Stop {
     /// It needs a further draw, from so many.
     Draw(usize),
+    /// It needs a pick, from so many `options`. Unless they `have_order`, the manual does not say which wins a tie.
+    Pick {
+        player: &'static str,
+        options: usize,
+        have_order: bool,
+    },
     /// The test of a `given` failed.
     Rejected,
 }
@@ -138,6 +162,20 @@ struct Run<'a> {
 impl Run<'_> {
     fn draw(&mut self, options: usize) -> Result<usize, Stop> {
         self.draws.next().copied().ok_or(Stop::Draw(options))
+    }
+
+    fn pick<T>(
+        &mut self,
+        player: &'static str,
+        mut options: Vec<T>,
+        have_order: bool,
+    ) -> Result<T, Stop> {
+        let stop = Stop::Pick {
+            player,
+            options: options.len(),
+            have_order,
+        };
+        Ok(options.swap_remove(self.draws.next().copied().ok_or(stop)?))
     }
 
     fn with_name(&mut self, value: Vec<i64>, body: &Number) -> Result<i64, Stop> {
@@ -211,6 +249,14 @@ impl Run<'_> {
                     .map(|_| self.number(&parts[1]))
                     .sum::<Result<_, _>>()?
             }
+            Number::Choose(player, pool) => {
+                let options = self.pool(pool)?;
+                self.pick(
+                    player,
+                    options,
+                    matches!(pool.form, PoolForm::Range(_) | PoolForm::List(_)),
+                )?
+            }
             Number::Given(parts) => {
                 if self.number(&parts[1])? == 0 {
                     return Err(Stop::Rejected);
@@ -232,6 +278,27 @@ impl Run<'_> {
                 for (copies, value) in parts {
                     values.extend(vec![self.number(value)?; *copies]);
                 }
+            }
+            PoolForm::Range(last) => values.extend(0..=*last),
+            PoolForm::List(items) => {
+                for item in items {
+                    values.push(self.number(item)?);
+                }
+            }
+            PoolForm::Choose(player, count, pool) => {
+                let mut elements = self.pool(pool)?;
+                elements.sort_unstable_by(|one, other| other.cmp(one));
+                let subset = |mask: u32| -> Vec<i64> {
+                    (0..elements.len())
+                        .filter(|place| mask >> place & 1 == 1)
+                        .map(|place| elements[place])
+                        .collect()
+                };
+                let subsets = (0..1 << elements.len())
+                    .map(subset)
+                    .filter(|subset| subset.len() == *count);
+                let highest_first = subsets.collect::<BTreeSet<_>>().into_iter().rev().collect();
+                values = self.pick(player, highest_first, !pool.has_words)?;
             }
             PoolForm::Name(name) => values.clone_from(&self.names[*name]),
             PoolForm::Deal(cards, deck) => {
@@ -261,28 +328,78 @@ impl Run<'_> {
 /// The chance of each total. Those of rejected rolls are left out, so they may add up to less than 1.
 pub type Chances = BTreeMap<i64, BigRational>;
 
-/// The odds of a `program` after these first `draws`, unless that takes more runs than are `left`.
-pub fn odds(program: &Number, draws: &mut Vec<usize>, left: &mut u32) -> Option<Chances> {
-    *left = left.checked_sub(1)?;
-    let mut run = Run {
-        draws: draws.iter(),
-        names: Vec::new(),
-    };
-    let options = match run.number(program) {
-        Ok(total) => return Some([(total, BigRational::one())].into()),
-        Err(Stop::Rejected) => return Some(Chances::new()),
-        Err(Stop::Draw(options)) => options,
-    };
-    let mut after_each = Vec::new();
-    for option in 0..options {
-        draws.push(option);
-        after_each.push(odds(program, draws, left)?);
-        draws.pop();
+pub fn mean(chances: &Chances) -> BigRational {
+    chances
+        .iter()
+        .map(|(&total, chance)| chance * BigRational::from_integer(total.into()))
+        .sum()
+}
+
+/// A search of the whole game tree. A player sees every earlier draw, since those are the path to the choice.
+pub struct Search {
+    pub runs_left: u32,
+    /// Whether options with different odds were equally good, in an order that the manual leaves open.
+    pub has_open_tie: bool,
+}
+
+impl Search {
+    /// The odds of a `program` after these first `draws`, unless that takes too many runs.
+    pub fn odds(&mut self, program: &Number, draws: &mut Vec<usize>) -> Option<Chances> {
+        self.runs_left = self.runs_left.checked_sub(1)?;
+        let mut run = Run {
+            draws: draws.iter(),
+            names: Vec::new(),
+        };
+        match run.number(program) {
+            Ok(total) => Some([(total, BigRational::one())].into()),
+            Err(Stop::Rejected) => Some(Chances::new()),
+            Err(Stop::Draw(faces)) => {
+                let mut mixed = Chances::new();
+                for (total, chance) in self
+                    .after_each(faces, program, draws)?
+                    .into_iter()
+                    .flatten()
+                {
+                    *mixed.entry(total).or_insert_with(BigRational::zero) +=
+                        chance / BigRational::from_integer(faces.into());
+                }
+                Some(mixed)
+            }
+            Err(Stop::Pick {
+                player,
+                options,
+                have_order,
+            }) => {
+                let all = self.after_each(options, program, draws)?;
+                let loss = |chances: &&Chances| {
+                    if player == "choose" {
+                        -mean(chances)
+                    } else {
+                        mean(chances)
+                    }
+                };
+                let best = all.iter().min_by_key(loss)?;
+                self.has_open_tie |= !have_order
+                    && all
+                        .iter()
+                        .any(|other| other != best && mean(other) == mean(best));
+                Some(best.clone())
+            }
+        }
     }
-    let mut mixed = Chances::new();
-    for (total, chance) in after_each.into_iter().flatten() {
-        *mixed.entry(total).or_insert_with(BigRational::zero) +=
-            chance / BigRational::from_integer(options.into());
+
+    fn after_each(
+        &mut self,
+        options: usize,
+        program: &Number,
+        draws: &mut Vec<usize>,
+    ) -> Option<Vec<Chances>> {
+        let after = |option| {
+            draws.push(option);
+            let odds = self.odds(program, draws);
+            draws.pop();
+            odds
+        };
+        (0..options).map(after).collect()
     }
-    Some(mixed)
 }

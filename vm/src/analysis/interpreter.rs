@@ -244,6 +244,14 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
             PoolOp::Regroup(regroup) => self.read_list(STEPS_TO_RANK).regrouped(regroup).into(),
             PoolOp::Without => self.without().into(),
             PoolOp::Deal => self.deal().into(),
+            PoolOp::Choose {
+                player: _,
+                takes_count: true,
+            } => self.deal().into(),
+            PoolOp::Choose {
+                player: _,
+                takes_count: false,
+            } => self.choose_one().into(),
         }
     }
 

@@ -56,6 +56,13 @@ impl Interpreter<'_, '_> {
         )
     }
 
+    pub(super) fn choose_one(&mut self) -> Interval {
+        let options = self.read_list(STEPS_TO_RANK);
+        self.found.may_fail |= options.len().low.value < 1;
+        options.element().loose()
+    }
+
+    /// It also covers the elements that a player picks.
     pub(super) fn deal(&mut self) -> AbstractPool {
         let deck = self.read_list(STEPS_TO_RANK);
         let cards = self.count(None).interval;

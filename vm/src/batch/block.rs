@@ -191,6 +191,7 @@ impl<L: Lane> BlockMachine<'_, '_, L> {
             }
             PoolOp::Without => self.without(active),
             PoolOp::Deal => self.deal(active)?,
+            PoolOp::Choose { .. } => unreachable!("the tape looks its pick up"),
         }
         Ok(())
     }

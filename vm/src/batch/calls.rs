@@ -6,7 +6,9 @@ use super::machine::{HeldPool, TapeMachine};
 use super::plan::TermPlan;
 use super::tape::{Call, Fault, Instruction, LIVE, Operand, SlowInstruction, SlowOperation};
 use crate::limits::too_many_steps;
+use crate::picks::PickIndex;
 use crate::simd::vectorized;
+use crate::stream::LANES;
 use crate::{Fallible, NumberOp, Numbering, Op, Problem, check_deal, count_of, no_arm_holds};
 
 impl<L: Lane> TapeMachine<'_, '_, L> {
@@ -140,6 +142,7 @@ impl<L: Lane> TapeMachine<'_, '_, L> {
         match call {
             Call::CheckOverflow(op) => return self.check_overflow(op, operands, &active),
             Call::GetRow => self.get_row(operands, output),
+            Call::Pick(at) => self.pick(at, operands, &active, output)?,
             Call::MakeRows => self.make_rows(operands, &active),
             Call::Bytecode(op) => {
                 self.push_operands(operands);
@@ -217,6 +220,48 @@ impl<L: Lane> TapeMachine<'_, '_, L> {
                 }
             };
         }
+        Ok(())
+    }
+
+    /// Looks up the index of each lane's pick, by its `features`.
+    #[inline(always)]
+    fn pick(
+        &mut self,
+        at: usize,
+        features: &[Operand],
+        active: &Column<L>,
+        output: usize,
+    ) -> Fallible<()> {
+        let index = &self.block.code.pick_table(at)?.index;
+        let mut picks = Column::zero();
+        if let PickIndex::Dense { axes, cells } = index {
+            let mut offsets = [0; LANES];
+            for (axis, &feature) in axes.iter().zip(features) {
+                let [low, high] = [axis.low, axis.high].map(L::saturate);
+                for (offset, &value) in offsets.iter_mut().zip(&self.column(feature).0) {
+                    let steps =
+                        (value.max(low).min(high).into() as u32).wrapping_sub(low.into() as u32);
+                    *offset += steps * axis.stride;
+                }
+            }
+            // Only the reads go lane by lane. The loops before and after them use vectors.
+            let mut words = [0; LANES];
+            for (word, &offset) in words.iter_mut().zip(&offsets) {
+                *word = cells.word_of(offset);
+            }
+            for (lane, pick) in picks.0.iter_mut().enumerate() {
+                *pick = L::wrap(cells.cell_in(words[lane], offsets[lane]).into());
+            }
+        } else {
+            let mut key = vec![0; features.len()];
+            for lane in active.nonzero_lanes() {
+                for (value, &feature) in key.iter_mut().zip(features) {
+                    *value = self.in_lane(feature, lane);
+                }
+                picks.0[lane] = L::wrap(index.find(&key) as i64);
+            }
+        }
+        self.registers.numbers[output] = picks;
         Ok(())
     }
 

@@ -71,7 +71,7 @@ impl Prepared {
         rolls: usize,
         output: &mut impl Output,
     ) -> Fallible<()> {
-        let columns = self.batch_plan().columns_for(rolls);
+        let columns = self.batch_plan()?.columns_for(rolls);
         let single_rolls = columns.map_or(rolls, |plan| plan.needs_a_single_roll().into());
         for _ in 0..single_rolls {
             output.put_single(self, machine, &mut generator)?;
@@ -86,7 +86,8 @@ impl Prepared {
     pub fn slice_len(&self) -> usize {
         let has_queues = self
             .batch_plan()
-            .columns_for(SLICE)
+            .ok()
+            .and_then(|plan| plan.columns_for(SLICE))
             .is_some_and(|plan| plan.tape.segments.len() > 1);
         if has_queues { SLICE_WITH_LOOPS } else { SLICE }
     }
@@ -99,11 +100,23 @@ impl Prepared {
 
     /// How `fill` runs the program, and why, in words.
     pub fn fill_strategy(&self) -> String {
-        self.batch_plan().to_string()
+        self.batch_plan().map_or_else(
+            |problem| format!("not at all, because {}", problem.message()),
+            BatchPlan::to_string,
+        )
     }
 
-    fn batch_plan(&self) -> &BatchPlan {
-        self.batch
-            .get_or_init(|| Box::new(BatchPlan::new(self.code())))
+    #[inline]
+    fn batch_plan(&self) -> Fallible<&BatchPlan> {
+        if let Some(plan) = self.batch.get() {
+            return Ok(plan);
+        }
+        // Solving can be cancelled, and that must not decide the plan, which a seed depends on.
+        if self.code().has_choices() {
+            self.code().pick_tables()?;
+        }
+        Ok(self
+            .batch
+            .get_or_init(|| Box::new(BatchPlan::new(self.code()))))
     }
 }

@@ -50,6 +50,11 @@ pub enum Gather {
 }
 
 impl Gather {
+    /// What a `Repeat` makes of its rounds.
+    pub(crate) fn of_repeat(gives_pool: bool) -> Self {
+        if gives_pool { Self::List } else { Self::Total }
+    }
+
     pub(crate) fn gives(self) -> ValueType {
         match self {
             Self::List => ValueType::Pool,

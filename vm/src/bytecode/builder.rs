@@ -97,6 +97,13 @@ impl Builder {
                 PoolOp::Total | PoolOp::Length | PoolOp::Commonest => (1, ValueType::Number),
                 PoolOp::Count(_) | PoolOp::Nth => (2, ValueType::Number),
                 PoolOp::Regroup(_) => (1, ValueType::Pool),
+                PoolOp::Choose {
+                    player: _,
+                    takes_count,
+                } => (
+                    1 + usize::from(takes_count),
+                    ValueType::number_or_pool(takes_count),
+                ),
                 PoolOp::Join | PoolOp::Range | PoolOp::Without | PoolOp::Deal => {
                     (2, ValueType::Pool)
                 }

@@ -40,6 +40,15 @@ impl Code {
             }
             Op::Pool(PoolOp::List(len)) => format!("List {len}"),
             Op::Pool(PoolOp::Regroup(regroup)) => format!("{regroup:?}"),
+            Op::Pool(PoolOp::Choose {
+                player,
+                takes_count,
+            }) => {
+                format!(
+                    "Choose {} as {player:?}",
+                    if takes_count { "several" } else { "one" }
+                )
+            }
             Op::Pool(op) => format!("{op:?}"),
             Op::Record(Fields { numbers, pools }) => {
                 format!("Record of {numbers} numbers, {pools} pools")

@@ -20,7 +20,7 @@ use smallvec::SmallVec;
 
 use self::blocks::{Fields, ForEach, Loop, LoopKind, Slots};
 use self::lookup::Lookup;
-pub use self::op::{BlockOp, EndOp, NumberOp, Op, PoolOp};
+pub use self::op::{BlockOp, EndOp, NumberOp, Op, Player, PoolOp};
 use self::tree::Expression;
 use crate::solved::Solved;
 use crate::{Faces, Limits, Numbering, Span, Step};
@@ -169,6 +169,20 @@ impl Code {
     /// Whether the program has a `given`.
     pub fn has_condition(&self) -> bool {
         self.tries().is_some()
+    }
+
+    /// Whether the program has a `choose` or a `rival`.
+    pub fn has_choices(&self) -> bool {
+        self.ops.iter().any(|op| op.is_choice())
+    }
+
+    /// Whether a roll needs something that the exact engine must solve first.
+    pub(crate) fn needs_solving(&self) -> bool {
+        self.has_choices()
+            || self
+                .loops
+                .iter()
+                .any(|the_loop| the_loop.kind == LoopKind::Forever)
     }
 
     /// Whether an instruction's own result may be random, even if its operands and its blocks are not.

@@ -71,6 +71,35 @@ pub enum PoolOp {
     Without,
     /// A number and a pool to that many of the pool's elements, at random.
     Deal,
+    /// A pool to the element that a player picks. If it `takes_count`, a number and a pool to so many elements.
+    #[expect(missing_docs, reason = "the variant describes its fields")]
+    Choose { player: Player, takes_count: bool },
+}
+
+/// Who makes a choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Player {
+    /// Plays for the highest mean of the result.
+    Own,
+    /// Plays for the lowest.
+    Rival,
+}
+
+impl Player {
+    /// The function by which it chooses.
+    pub fn function_name(self) -> &'static str {
+        match self {
+            Self::Own => "choose",
+            Self::Rival => "rival",
+        }
+    }
+}
+
+impl Op {
+    /// Whether a player picks its result.
+    pub(crate) fn is_choice(self) -> bool {
+        matches!(self, Self::Pool(PoolOp::Choose { .. }))
+    }
 }
 
 /// An instruction that has blocks.
@@ -115,7 +144,8 @@ impl PoolOp {
     /// Whether its result may be random even if its operands are not. A modifier's own properties say more.
     pub(crate) fn draws(self) -> bool {
         match self {
-            Self::Deal | Self::Modify(_) => true,
+            // A pick depends on all that has been rolled.
+            Self::Deal | Self::Modify(_) | Self::Choose { .. } => true,
             Self::List(_) | Self::Join | Self::Range | Self::Regroup(_) | Self::Without => false,
             Self::Total | Self::Length | Self::Count(_) | Self::Nth | Self::Commonest => false,
         }

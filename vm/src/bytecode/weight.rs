@@ -9,6 +9,10 @@ const BYTES_PER_TERM: usize = 1_024;
 const BYTES_PER_STEP: usize = 256;
 const BYTES_PER_LISTED_FACE: usize = 16;
 
+// What the first roll solves is kept with the code. Its size is not known yet, but the budget bounds it.
+const WORK_PER_SOLVED_BYTE: u64 = 16;
+const MAX_SOLVED_BYTES: u64 = 2 << 20;
+
 impl Code {
     /// About how many bytes this holds, once both VMs have chosen their kernels for it.
     pub fn weight(&self) -> usize {
@@ -18,10 +22,16 @@ impl Code {
                 listed_faces += faces.listed().map_or(0, |listed| listed.len());
             }
         }
+        let solved = if self.needs_solving() {
+            (self.limits.odds_work / WORK_PER_SOLVED_BYTE).min(MAX_SOLVED_BYTES) as usize
+        } else {
+            0
+        };
         let steps = self.steps.len() + self.modifiers.len();
         self.ops.len() * BYTES_PER_INSTRUCTION
             + self.terms.len() * BYTES_PER_TERM
             + steps * BYTES_PER_STEP
             + listed_faces.saturating_mul(BYTES_PER_LISTED_FACE)
+            + solved
     }
 }

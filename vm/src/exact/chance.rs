@@ -3,6 +3,8 @@
 //! The engine is written once, for any [`Chance`]. It never subtracts, so a chance is never negative.
 //! Tails are floats in both, and with fractions they are always 0.
 
+use std::borrow::Cow;
+
 use crate::{ErrorKind, Problem};
 
 /// A chance, or a count of ways on the road to one. It is cheap to clone, and its default is 0.
@@ -21,6 +23,11 @@ pub(super) trait Chance: Clone + Default + PartialEq + 'static {
     fn from_f64(chance: f64) -> Self;
     /// Near enough for a decision. A faint fraction gives 0.
     fn to_f64(&self) -> f64;
+    /// The same for many.
+    fn to_floats(chances: &[Self]) -> Cow<'_, [f64]> {
+        chances.iter().map(Self::to_f64).collect()
+    }
+
     /// Whether it is above 0.
     fn is_possible(&self) -> bool;
 
@@ -79,6 +86,10 @@ impl Chance for f64 {
     #[inline]
     fn to_f64(&self) -> f64 {
         *self
+    }
+
+    fn to_floats(chances: &[f64]) -> Cow<'_, [f64]> {
+        chances.into()
     }
 
     #[inline(always)]

@@ -16,6 +16,7 @@
 //! | `engine` | Runs the instructions |
 //! | `brute_force` | Tries every sequence of faces, where the order of a pool matters |
 //! | `fractions` | The odds in lowest terms, where there is no tail |
+//! | `games` | Best play, for the rolling engines and for people |
 //! | `formula` | The mean alone, where the whole distribution is too large |
 //! | `far_tail` | What the tail can do to a mean and a variance |
 //!
@@ -41,6 +42,7 @@ mod engine;
 pub(crate) mod far_tail;
 pub(crate) mod formula;
 pub(crate) mod fractions;
+pub(crate) mod games;
 mod halt;
 mod markov;
 mod pool;
@@ -212,17 +214,22 @@ struct Answer<'b, C> {
     given: Option<C>,
 }
 
+/// The expression that gives the program's result, or one try at it.
+fn root_of_a_try(code: &Code) -> usize {
+    code.tries()
+        .map_or(code.result, |tries| code.result_of(&tries.next))
+}
+
 /// The value of the program, or of one try of it.
 fn value_of_a_try<'b, C: Chance>(
     code: &'b Code,
     findings: &'b Findings,
     budget: &'b Budget,
 ) -> Fallible<ValueDist<'b, C>> {
-    let root = code
-        .tries()
-        .map_or(code.result, |tries| code.result_of(&tries.next));
+    let root = root_of_a_try(code);
     match Evaluator::new(code, findings, budget).result(root) {
         Ok(result) => Ok(result),
+        Err(halt) if code.has_choices() => Err(halt.into_problem()),
         // No smaller expression could be rolled alone.
         Err(Halt::NeedsOrder) => brute_force::odds_of(code, root, &[], budget),
         Err(Halt::Failed(problem)) => Err(problem),

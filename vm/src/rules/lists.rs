@@ -99,6 +99,16 @@ pub fn check_deal(cards: i64, deck: u64) -> Fallible<()> {
     ))
 }
 
+/// Refuses to pick fewer than no `elements`, or more than a pool has `options`.
+pub fn check_choice(elements: i64, options: u64) -> Fallible<()> {
+    let message = match count_of("elements to pick", elements)? {
+        wanted if wanted <= options => return Ok(()),
+        _ if options == 0 => "there is nothing to pick from here".to_owned(),
+        _ => format!("this picks {elements} elements, but there are only {options}"),
+    };
+    Err(Problem::new(ErrorKind::Invalid, message))
+}
+
 /// Replaces a deck with so many of its `cards`, in the order drawn.
 ///
 /// Each card is a die as large as what is left, whose face is a place among those. So each starts a fresh word.

@@ -210,7 +210,7 @@ impl Pool {
 
     /// The kept values, in room that seldom needs allocating.
     #[inline]
-    pub(super) fn values(&self) -> Values {
+    pub(crate) fn values(&self) -> Values {
         self.kept().collect()
     }
 

@@ -1,6 +1,7 @@
 //! The scalar VM: one roll at a time. It runs every program: as bytecode for a trace, and otherwise as `registers`.
 
 mod blocks;
+mod choices;
 mod direct;
 mod extra_dice;
 mod groups;
@@ -29,6 +30,8 @@ pub(crate) use self::plan::ScalarPlan;
 use self::plan::{Interpreted, Linear, ScaledTerm};
 use self::pools::Pools;
 use self::record::Recorder;
+#[cfg(feature = "exact")]
+pub(crate) use self::registers::constant_elements;
 use crate::limits::Allowance;
 use crate::{
     BlockOp, Code, EndOp, Fallible, Fields, Generator, NumberOp, Op, Source, no_arm_holds,

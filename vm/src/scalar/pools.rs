@@ -153,7 +153,7 @@ impl Frame<'_, '_, '_> {
                 self.roll(&code.terms[term as usize])?;
                 self.reduce_to(total(&self.stack[*self.depth - 1].dice)?)?;
             }
-            Op::Pool(op) => self.execute_on_pools(op)?,
+            Op::Pool(op) => self.execute_on_pools(at, op)?,
             Op::Record(fields) => self.make_record(fields)?,
             Op::Load { pool: _, slot } => self.load_pool(slot)?,
             Op::Block(op) => match op {
@@ -186,7 +186,7 @@ impl Frame<'_, '_, '_> {
     }
 
     #[inline]
-    fn execute_on_pools(&mut self, op: PoolOp) -> Fallible<()> {
+    fn execute_on_pools(&mut self, at: usize, op: PoolOp) -> Fallible<()> {
         let code = self.code;
         match op {
             PoolOp::Modify(modifier) => {
@@ -236,6 +236,10 @@ impl Frame<'_, '_, '_> {
                 self.pop();
                 self.note_pool(self.site)?;
             }
+            PoolOp::Choose {
+                player: _,
+                takes_count,
+            } => self.choose(at, takes_count)?,
             PoolOp::Deal => {
                 self.pay_to_rank(1)?;
                 deal(
@@ -303,7 +307,7 @@ impl Frame<'_, '_, '_> {
 
     /// Replaces the top pool with a `number`.
     #[inline]
-    fn reduce_to(&mut self, number: i64) -> Fallible<()> {
+    pub fn reduce_to(&mut self, number: i64) -> Fallible<()> {
         self.numbers.push(number);
         self.pop();
         self.note_number()
@@ -386,7 +390,8 @@ pub(super) fn read_pool(
         | PoolOp::Range
         | PoolOp::Regroup(_)
         | PoolOp::Without
-        | PoolOp::Deal => unreachable!("it gives a pool"),
+        | PoolOp::Deal
+        | PoolOp::Choose { .. } => unreachable!("it does more than read a pool"),
     })
 }
 

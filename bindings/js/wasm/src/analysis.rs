@@ -98,6 +98,13 @@ pub fn fractions(id: u32) -> Fallible<String> {
     Ok(json::write(&each.collect::<Vec<_>>()))
 }
 
+#[wasm_bindgen]
+pub fn strategy(id: u32) -> Fallible<String> {
+    Ok(json::write(&with_program(id, |program| {
+        program.strategy()
+    })?))
+}
+
 /// Gives a line of a result file. The `shard` is empty, or has an index and a number of parts.
 #[wasm_bindgen]
 pub fn simulate(id: u32, rolls: u64, seed: Option<u64>, shard: &[u32]) -> Fallible<String> {

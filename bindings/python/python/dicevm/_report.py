@@ -99,6 +99,7 @@ def report(
     title: str | None = None,
     labels: Mapping[str, str] | None = None,
     fractions: bool = False,
+    choices: bool = False,
     rolls: int | None = None,
     seed: int | None = None,
     **settings: Any,
@@ -107,7 +108,7 @@ def report(
 
     An expression is a text, a list of texts, or a mapping from names to texts. A `sheet` is a text of
     definitions and named rolls. `sweep` has the values of up to three parameters. `names` gives words for
-    totals. The keywords up to `fractions` are the command's flags, and the others are those of `compile`.
+    totals. The keywords up to `choices` are the command's flags, and the others are those of `compile`.
     """
     series = [named for given in expressions for named in _series(given)]
     if not series and sheet is None:
@@ -128,6 +129,7 @@ def report(
         "against": against,
         "title": title,
         "fractions": fractions,
+        "choices": choices,
     }
     return _report(json.dumps(request, default=_number), rolls, seed, settings)
 

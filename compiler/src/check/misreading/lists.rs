@@ -265,14 +265,14 @@ impl Review<'_> {
     }
 
     /// `deal(1, 52)`.
-    pub(super) fn refuse_number_as_deck(&self, deck: NodeId) -> Fallible<()> {
+    pub(super) fn refuse_number_as_deck(&self, deck: NodeId, element: &str) -> Fallible<()> {
         self.refuse_dashed_items(&[deck])?;
         if self.facts[deck].shape != NodeType::Number || self.facts[deck].value.is_none() {
             return Ok(());
         }
         let size = self.quote(deck);
         let message = format!(
-            "`{size}` would be a deck of one card: write `1..{size}` for so many cards, or `{{{size}}}` for that one"
+            "`{size}` would be just one {element}: write `1..{size}` for so many {element}s, or `{{{size}}}` for that one"
         );
         Err(ambiguous(self.span(deck), message))
     }

@@ -253,9 +253,17 @@ impl Review<'_> {
                 self.refuse_sum_as_pool(first)?;
                 self.refuse_misread_rank(first, arguments[1])
             }
+            Function::Choose(_) if arguments.len() == 1 => {
+                self.refuse_number_as_deck(first, "option")?;
+                self.refuse_sum_as_pool(first)
+            }
+            Function::Choose(_) => {
+                self.refuse_list_as_number(first, "the number of elements")?;
+                self.refuse_sum_as_pool(arguments[1])
+            }
             Function::Deal => {
                 self.refuse_list_as_number(first, "the number of cards")?;
-                self.refuse_number_as_deck(arguments[1])?;
+                self.refuse_number_as_deck(arguments[1], "card")?;
                 self.refuse_sum_as_pool(arguments[1])
             }
             Function::Min | Function::Max if arguments.len() > 1 => arguments

@@ -128,7 +128,7 @@ impl Outlines {
             Kind::Call(Function::Count, arguments) => {
                 self.nodes[syntax.unwrapped(syntax[arguments][0]) as usize].is_counted = true;
             }
-            Kind::Call(Function::Deal, arguments) => {
+            Kind::Call(Function::Deal | Function::Choose(_), arguments) => {
                 outline.has_written_size = syntax.is_literal(syntax[arguments][0])
             }
             Kind::Call(Function::Repeat, arguments) => {

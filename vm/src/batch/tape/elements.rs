@@ -9,7 +9,7 @@ use super::Call;
 use super::graph::{ALL, ONE, Value, ZERO};
 use super::lists::{Entry, List};
 use super::pools::{MAX_SLOTS, PoolSymbol, RowsSymbol};
-use super::translate::{Stop, Translator};
+use super::translate::{Stop, Symbols, Translator};
 use crate::analysis::Interval;
 use crate::bytecode::blocks::ForEach;
 use crate::{BlockOp, Compare, Gather, Op};
@@ -24,6 +24,8 @@ struct Body {
     test: Option<Range<usize>>,
     value: Range<usize>,
     gather: Gather,
+    /// Whether it is that of a `repeat`, and has a choice.
+    chooses: bool,
 }
 
 impl Body {
@@ -40,16 +42,15 @@ struct Gathered {
 
 impl Translator<'_> {
     pub(super) fn repeat(&mut self, into_pool: bool) -> Result<(), Stop> {
-        let gather = if into_pool {
-            Gather::List
-        } else {
-            Gather::Total
-        };
+        let gather = Gather::of_repeat(into_pool);
         let body = Body {
             slot: None,
             test: None,
             value: self.code.body(self.at),
             gather,
+            chooses: self.code.ops[self.code.body(self.at)]
+                .iter()
+                .any(|op| op.is_choice()),
         };
         let rounds = self.pop_number();
         self.check_count(&"rounds", rounds);
@@ -76,6 +77,7 @@ impl Translator<'_> {
             test: each.test.clone(),
             value: each.value.clone(),
             gather: each.gather,
+            chooses: false,
         };
         let elements = self.pop_pool();
         self.go_through(&body, elements, MAX_SLOTS)
@@ -133,7 +135,22 @@ impl Translator<'_> {
                 return Ok(Some(entries[index..].to_vec()));
             }
             let is_present = self.graph.is_positive(entry.count);
-            let Some((passes, values)) = self.element(body, entry.value, is_present)? else {
+            let progress = body.chooses.then(|| {
+                let rounds_left = self
+                    .graph
+                    .sum(entries[index..].iter().map(|entry| entry.count));
+                let list = List::new(gathered.entries.clone(), u64::MAX);
+                Symbols {
+                    numbers: gathered.sums.iter().copied().chain([rounds_left]).collect(),
+                    pools: (body.gather == Gather::List)
+                        .then(|| list.into())
+                        .into_iter()
+                        .collect(),
+                }
+            });
+            let Some((passes, values)) =
+                self.element_after(progress, body, entry.value, is_present)?
+            else {
                 continue;
             };
             let count = self.graph.masked(entry.count, passes);
@@ -150,6 +167,25 @@ impl Translator<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// The same as [`element`](Self::element). A choice in the body may read the `progress` of a `repeat`: what it has
+    /// gathered, and its rounds left. The elements of a `for` come in another order here than in the scalar VM.
+    fn element_after(
+        &mut self,
+        progress: Option<Symbols>,
+        body: &Body,
+        element: Value,
+        mask: Value,
+    ) -> Result<Option<(Value, Vec<Value>)>, Stop> {
+        let (given, _) = self.on_new_stack(|it| {
+            it.stacks_below
+                .push(progress.filter(|_| body.slot.is_none()));
+            let given = it.element(body, element, mask)?;
+            it.stacks_below.pop();
+            Ok(given)
+        })?;
+        Ok(given)
     }
 
     /// Translates the body for one `element`, in the lanes of `mask`. Gives the mask of its test and its values, unless
@@ -228,7 +264,11 @@ impl Translator<'_> {
 
         let mut next = state.clone();
         let element = rows.map_or(ZERO, |rows| self.row_of(rows, state[0]));
-        if let Some((passes, values)) = self.element(body, element, ALL)? {
+        let progress = (body.chooses && body.gather == Gather::Total).then(|| Symbols {
+            numbers: vec![state[1], self.graph.subtract(len, state[0])],
+            pools: Vec::new(),
+        });
+        if let Some((passes, values)) = self.element_after(progress, body, element, ALL)? {
             if body.gather == Gather::List {
                 self.active = passes;
                 next[2] =

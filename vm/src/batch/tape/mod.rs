@@ -11,12 +11,14 @@
 //! | `functions` | Turns much work on one small number into a table |
 //! | `translate` | Goes through the bytecode, with symbols in place of values |
 //! | `branches`, `loops`, `elements` | Do that for `if`, for `loop`, and for `for` and `repeat` |
+//! | `choices` | Looks up the picks of `choose` and `rival` |
 //! | `pools`, `lists`, `cards`, `sets` | Turn a small pool into plain numbers, so that it needs no operations of its own |
 //! | `registers` | Drops what nothing reads, and gives each result a register |
 
 mod arithmetic;
 mod branches;
 mod cards;
+mod choices;
 mod elements;
 mod functions;
 mod graph;
@@ -213,4 +215,6 @@ pub(super) enum Call {
     /// Its operands are a mask, the pool where it is set, and the pool elsewhere.
     SelectPool,
     CopyPool,
+    /// Its operands are the features of the choice at this instruction. It gives the index of the pick.
+    Pick(usize),
 }

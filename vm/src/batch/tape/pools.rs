@@ -103,6 +103,7 @@ impl Translator<'_> {
             PoolOp::Total | PoolOp::Length | PoolOp::Commonest | PoolOp::Regroup(_) => (0, 1),
             PoolOp::Count(_) | PoolOp::Nth | PoolOp::Deal => (1, 1),
             PoolOp::Join | PoolOp::Without => (0, 2),
+            PoolOp::Choose { .. } => unreachable!("the caller looks its pick up"),
         };
         let numbers = self.pop_numbers(numbers);
         let pools = self.pop_pools(pools);
@@ -177,6 +178,7 @@ impl Translator<'_> {
                 self.can_afford(5 * pairs)
                     .then(|| Given::List(self.graph.without(&lists[0], &lists[1])))?
             }
+            PoolOp::Choose { .. } => return None,
             PoolOp::Deal => Given::List(self.deal(
                 numbers[0],
                 self.assumed.bounds.pool(self.at).max_len,

@@ -11,7 +11,8 @@ use crate::batch::draw::die::ColumnDie;
 use crate::batch::draw::sampler::WordBuffers;
 use crate::bytecode::DiceTerm;
 use crate::{
-    BlockOp, Code, Compare, Faces, Fields, NumberOp, Numbering, Op, Sides, Slots, Test, with_stack,
+    BlockOp, Code, Compare, Faces, Fields, NumberOp, Numbering, Op, PoolOp, Sides, Slots, Test,
+    with_stack,
 };
 
 /// Past so much work, nothing more is unrolled. A node and an instruction of the bytecode are one each.
@@ -57,6 +58,8 @@ pub(super) struct Translator<'a> {
     pub tape: Tape,
     buffers: &'a mut WordBuffers,
     pub stack: Symbols,
+    /// What the scalar VM would have under that, the lowest first. `None` stands for values that a tape does not keep.
+    pub stacks_below: Vec<Option<Symbols>>,
     /// The values of the names, by slot.
     pub names: Symbols,
     /// The mask of the lanes that take the branches around this instruction, back to the innermost loop.
@@ -92,6 +95,7 @@ pub(in crate::batch) fn translate(
             tape: Tape::default(),
             buffers,
             stack: Symbols::default(),
+            stacks_below: Vec::new(),
             names: Symbols {
                 numbers: vec![ZERO; code.numbers.slots],
                 pools: vec![PoolSymbol::empty(); code.pools.slots],
@@ -145,11 +149,26 @@ impl Translator<'_> {
 
     /// Translates a block, and takes what it leaves.
     pub fn block(&mut self, block: Range<usize>) -> Result<Symbols, Stop> {
-        let outside = std::mem::take(&mut self.stack);
         let at = self.at;
-        with_stack(|| self.run(block))?;
+        let ((), result) = self.on_new_stack(|it| with_stack(|| it.run(block)))?;
         self.at = at;
-        Ok(std::mem::replace(&mut self.stack, outside))
+        Ok(result)
+    }
+
+    /// Does `work` on an empty stack, and also gives what that leaves there.
+    pub fn on_new_stack<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T, Stop>,
+    ) -> Result<(T, Symbols), Stop> {
+        self.stacks_below
+            .push(Some(std::mem::take(&mut self.stack)));
+        let done = work(self)?;
+        let outside = self
+            .stacks_below
+            .pop()
+            .flatten()
+            .expect("it was pushed above");
+        Ok((done, std::mem::replace(&mut self.stack, outside)))
     }
 
     /// The same, in just those of the active lanes that are in `mask`.
@@ -187,6 +206,10 @@ impl Translator<'_> {
                 self.stack.numbers.push(total);
             }
             Op::RollPool(term) => self.roll_pool(op, &self.code.terms[term as usize]),
+            Op::Pool(PoolOp::Choose {
+                player: _,
+                takes_count,
+            }) => self.choose(takes_count)?,
             Op::Pool(op) => self.pool_instruction(op),
             Op::Record(fields) => {
                 for pool in self.pop_pools(fields.pools.into()) {

@@ -122,6 +122,14 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             .try_for_each(|_| self.push_bound_pool(GroupedPool::default(), &Multiset::default()))
     }
 
+    /// Binds all the further names that are in scope at `at`, none of which will be read.
+    pub(super) fn bind_blanks_up_to(&mut self, at: usize) -> Fallible<()> {
+        let wanted = self.code.names_bound_at(at);
+        let bound = self.bindings.counts();
+        let numbers = std::iter::repeat_n(0, usize::from(wanted.numbers) - bound.numbers);
+        self.bind_blanks(numbers, usize::from(wanted.pools) - bound.pools)
+    }
+
     /// Does `work` with one of a number's several values in the next slot.
     pub(super) fn with_number<T>(&mut self, value: i64, work: impl FnOnce(&mut Self) -> T) -> T {
         self.bindings.push_number(value, true);

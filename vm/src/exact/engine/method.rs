@@ -36,6 +36,8 @@ pub(super) struct Methods {
     roots: Vec<SmallVec<[usize; 2]>>,
     /// For each instruction, and then for the end, how many of those before it draw dice.
     draws_before: Vec<u32>,
+    /// The instructions that choose, in order.
+    choices: Vec<usize>,
     /// For each `Let` whose name a roll uses at most once, the `Load` that uses it.
     lone_loads: BTreeMap<usize, usize>,
 }
@@ -53,6 +55,7 @@ impl Methods {
             is_random: vec![false; len],
             roots: vec![SmallVec::new(); len],
             draws_before: vec![0],
+            choices: (0..len).filter(|&at| code.ops[at].is_choice()).collect(),
             lone_loads: lone_loads(code),
         };
         // An instruction that has blocks waits until they have been seen, so nothing recurses.
@@ -118,6 +121,12 @@ impl Methods {
         self.draws_before[ops.end] > self.draws_before[ops.start]
     }
 
+    /// Whether any of these instructions is a choice.
+    pub fn chooses(&self, ops: std::ops::Range<usize>) -> bool {
+        let first = self.choices.partition_point(|&at| at < ops.start);
+        self.choices.get(first).is_some_and(|&at| at < ops.end)
+    }
+
     /// The roots whose instructions start at `start`, outermost first.
     pub fn roots_from(&self, start: usize) -> impl Iterator<Item = usize> {
         self.roots.get(start).into_iter().flatten().rev().copied()
@@ -136,6 +145,10 @@ pub fn odds_methods(code: &Code) -> Vec<(Span, &'static str)> {
         "by trying every sequence of faces, wherever the order of its dice turns out to matter";
     const LOOP: &str = "state by state, because it is a loop";
     const TRIES: &str = "for one try, and divides by the chance that its tests hold";
+    const GAME: &str = "state by state and backward from the end, because it has a choice";
+    if code.has_choices() {
+        return vec![(code.sites[code.result].span, GAME)];
+    }
     let methods = Methods::of(code);
     let mut parts = Vec::new();
     for at in 0..code.ops.len() {
@@ -165,7 +178,11 @@ fn lists_rolls(code: &Code, op: Op) -> bool {
     match op {
         Op::Block(BlockOp::Let { pool, slot: _ }) => pool,
         Op::Pool(op) => match op {
-            PoolOp::Commonest | PoolOp::Regroup(_) | PoolOp::Without | PoolOp::Deal => true,
+            PoolOp::Commonest
+            | PoolOp::Regroup(_)
+            | PoolOp::Without
+            | PoolOp::Deal
+            | PoolOp::Choose { .. } => true,
             PoolOp::Modify(_) | PoolOp::List(_) | PoolOp::Join | PoolOp::Range => false,
             PoolOp::Total | PoolOp::Length | PoolOp::Count(_) | PoolOp::Nth => false,
         },

@@ -10,6 +10,7 @@ mod binding;
 mod blame;
 mod cache;
 mod each;
+pub(super) mod game;
 mod looping;
 pub(super) mod method;
 mod reads;
@@ -33,7 +34,7 @@ use self::method::Methods;
 use self::split::Split;
 use self::stacks::Stacks;
 use self::stand_ins::StandIns;
-use self::states::{PartKind, PartOutcomes, PoolTable};
+use self::states::{PartKind, PartOutcomes, PoolTable, Sequences};
 pub(super) use self::term::term_total;
 use self::term::{pool_of_copies, term_pool};
 pub(super) use self::value::ValueDist;
@@ -78,6 +79,7 @@ pub(super) struct Evaluator<'b, C> {
     /// Whether one roll may run the current instruction several times.
     is_repeated: bool,
     pool_table: PoolTable<'b>,
+    sequences: Sequences<'b>,
     part_outcomes: Vec<PartOutcomes<'b, C>>,
     /// Indexes `part_outcomes` by a part's place, its kind, and whether it has stand-ins.
     part_indexes: BTreeMap<(usize, PartKind, bool), usize>,
@@ -114,6 +116,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
             stand_ins: StandIns::none(),
             is_repeated: false,
             pool_table: PoolTable::new(budget),
+            sequences: Sequences::new(budget),
             part_outcomes: Vec::new(),
             part_indexes: BTreeMap::new(),
             pool_readings: BTreeMap::new(),
@@ -124,11 +127,10 @@ impl<'b, C: Chance> Evaluator<'b, C> {
 
     /// The number or record of the expression at `root`, which reads no names.
     pub fn result(mut self, root: usize) -> Result<ValueDist<'b, C>, Halt> {
-        let bound = self.code.names_bound_at(root);
-        self.bind_blanks(
-            std::iter::repeat_n(0, bound.numbers.into()),
-            bound.pools.into(),
-        )?;
+        if self.code.has_choices() {
+            return game::SolvedGame::of(&mut self, root)?.result(&mut self);
+        }
+        self.bind_blanks_up_to(root)?;
         self.evaluate(self.code.extent(root))
     }
 
@@ -338,6 +340,7 @@ impl<'b, C: Chance> Evaluator<'b, C> {
                 self.pop_pool().without(&unwanted)?.into()
             }
             PoolOp::Deal => self.deal()?,
+            PoolOp::Choose { .. } => unreachable!("a game is solved as a whole"),
         })
     }
 

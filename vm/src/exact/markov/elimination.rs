@@ -319,6 +319,26 @@ impl<C: Chance> Factors<'_, C> {
     }
 }
 
+impl Factors<'_, f64> {
+    /// The mean value of leaving the cycle, from each node. Each starts with what its own moves out of it are worth.
+    pub fn values(&self, mut values: Vec<f64>) -> Fallible<Vec<f64>> {
+        self.charge_for_a_pass()?;
+        let weighed = |row: &[(u32, f64)], values: &[f64]| -> f64 {
+            row.iter()
+                .map(|&(turn, chance)| chance * values[turn as usize])
+                .sum()
+        };
+        for turn in 0..values.len() {
+            values[turn] =
+                (values[turn] + weighed(self.to_earlier.row(turn), &values)) / self.pivots[turn];
+        }
+        for turn in (0..values.len()).rev() {
+            values[turn] += weighed(self.to_later.row(turn), &values);
+        }
+        Ok(values)
+    }
+}
+
 fn too_rare() -> Problem {
     Problem::new(
         ErrorKind::Endless,

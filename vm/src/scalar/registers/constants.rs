@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use crate::bytecode::tree::ValueType;
-use crate::limits::Allowance;
+use crate::limits::{Allowance, STEPS_TO_RANK};
+use crate::picks::{Feature, Location, PickIndex};
 use crate::rules::pool::Pool;
 use crate::scalar::Machine;
 use crate::scalar::mode::Directed;
@@ -24,9 +25,35 @@ pub(super) struct ConstantPool {
     pub steps: u64,
 }
 
+impl ConstantPool {
+    /// What the choice that follows the pool picks of it, once both are paid for. It is `None` unless the `numbers`,
+    /// which end with the top of the stack, are all that this takes.
+    #[inline]
+    pub fn pick(&self, code: &Code, numbers: &[i64], allowance: &mut Allowance) -> Option<i64> {
+        let table = code.pick_table(self.extent.end).ok()?;
+        let PickIndex::Dense { axes, cells } = &table.index else {
+            return None;
+        };
+        let mut offset = 0;
+        for (axis, &feature) in axes.iter().zip(&table.features) {
+            offset += axis.offset(match feature {
+                Feature::Number(Location::Slot(slot)) => numbers[usize::from(slot)],
+                Feature::Number(Location::Stack(above)) => numbers[numbers.len() - 1 - above],
+                Feature::Count(..) | Feature::Length(_) | Feature::Element(..) => return None,
+            });
+        }
+        let pick = table.picks.get(cells.get(offset) as usize)?[0];
+        let steps = self.steps + self.pool.dice.len() as u64 * STEPS_TO_RANK;
+        (allowance.dice, allowance.steps) = allowance
+            .dice
+            .checked_sub(self.dice)
+            .zip(allowance.steps.checked_sub(steps))?;
+        Some(pick)
+    }
+}
+
 /// The largest constant pools, the last first.
 pub(super) fn constant_pools(code: &Code) -> Vec<ConstantPool> {
-    let draws = |&op: &Op| code.draws(op) || matches!(op, Op::Pool(op) if op.draws());
     let mut allowance = Allowance {
         dice: MAX_DICE,
         steps: MAX_STEPS,
@@ -42,11 +69,7 @@ pub(super) fn constant_pools(code: &Code) -> Vec<ConstantPool> {
         if allowance.spend_steps(extent.len(), 1).is_err() {
             break;
         }
-        let free = code.free_slots(extent.clone());
-        if code.ops[extent.clone()].iter().any(draws)
-            || !free.numbers.is_empty()
-            || !free.pools.is_empty()
-        {
+        if !is_constant(code, extent.clone()) {
             continue;
         }
         let Some(pool) = made_once(code, extent, &mut allowance) else {
@@ -62,6 +85,24 @@ pub(super) fn constant_pools(code: &Code) -> Vec<ConstantPool> {
         pools.push(pool);
     }
     pools
+}
+
+/// The elements of the pool that the expression at `at` gives, in order, if it is the same in every roll.
+pub(crate) fn constant_elements(code: &Code, at: usize) -> Option<Vec<i64>> {
+    let mut allowance = Allowance {
+        dice: MAX_DICE,
+        steps: MAX_STEPS,
+        limits: &code.limits,
+    };
+    let made = is_constant(code, code.extent(at))
+        .then(|| made_once(code, code.extent(at), &mut allowance));
+    Some(made??.pool.kept().collect())
+}
+
+fn is_constant(code: &Code, extent: Range<usize>) -> bool {
+    let draws = |&op: &Op| code.draws(op) || matches!(op, Op::Pool(op) if op.draws());
+    let free = code.free_slots(extent.clone());
+    !code.ops[extent].iter().any(draws) && free.numbers.is_empty() && free.pools.is_empty()
 }
 
 fn made_once(code: &Code, extent: Range<usize>, allowance: &mut Allowance) -> Option<ConstantPool> {

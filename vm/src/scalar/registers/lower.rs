@@ -12,7 +12,9 @@ use crate::bytecode::tree::ValueType;
 use crate::random::Packing;
 use crate::scalar::kernel::Kernel;
 use crate::scalar::pools::reads_a_pool;
-use crate::{Binary, BlockOp, Code, Compare, EndOp, Gather, NumberOp, Numbering, Op, Sides};
+use crate::{
+    Binary, BlockOp, Code, Compare, EndOp, Gather, NumberOp, Numbering, Op, PoolOp, Sides,
+};
 
 /// Where a number of the stack is for now.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,9 +64,12 @@ impl RegisterCode {
             is_target: vec![false; len + 1 + code.fors.len()],
             is_read_in_place: vec![false; len],
         };
+        // A choice finds what it needs by its place on the stacks, so every pool must be there.
+        let has_choices = code.has_choices();
         for (at, &op) in code.ops.iter().enumerate() {
             if let Op::Pool(op) = op
                 && reads_a_pool(op)
+                && !(has_choices && code.ops[code.extent(at)].iter().any(|op| op.is_choice()))
                 && let Some(pool) = code.operands(at).last()
             {
                 lowering.is_read_in_place[pool] = matches!(code.ops[pool], Op::Load { .. });
@@ -77,6 +82,15 @@ impl RegisterCode {
             if let Some(constant) = constants.pop_if(|constant| constant.extent.start == at) {
                 lowering.place_all();
                 let index = lowering.lowered.constant_pools.len() as u32;
+                if let Some(Op::Pool(PoolOp::Choose {
+                    player: _,
+                    takes_count: false,
+                })) = code.ops.get(constant.extent.end)
+                {
+                    let to = lowering.place(lowering.stack.len());
+                    let target = lowering.target(constant.extent.end + 1);
+                    lowering.emit(Step::PickConstant { to, index, target });
+                }
                 let target = lowering.target(constant.extent.end);
                 lowering.emit(Step::ConstantPool { index, target });
                 lowering.lowered.constant_pools.push(constant);

@@ -11,6 +11,7 @@ mod lower;
 mod run;
 
 use self::constants::ConstantPool;
+pub(crate) use self::constants::constant_elements;
 use crate::random::Packing;
 use crate::{Binary, Compare, PoolOp, RoundCost, Unary};
 
@@ -187,6 +188,13 @@ enum Step {
         index: u32,
         target: Target,
     },
+    /// Makes the choice that follows one of `RegisterCode::constant_pools`, and jumps past both, if the pick depends
+    /// only on numbers. `to` is the register after the top of the stack.
+    PickConstant {
+        to: Register,
+        index: u32,
+        target: Target,
+    },
     /// Runs an instruction of the bytecode, on the stack that ends at `top`.
     Bytecode {
         at: u32,
@@ -249,6 +257,7 @@ impl Step {
         | Self::NextRepeat { target, .. }
         | Self::NextRound { target, .. }
         | Self::NextElement { target, .. }
+        | Self::PickConstant { target, .. }
         | Self::ConstantPool { target, .. }) = self
         else {
             return None;

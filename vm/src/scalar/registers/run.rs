@@ -205,6 +205,14 @@ impl Machine {
                     pools.bind(code, slot);
                     continue;
                 }
+                Step::PickConstant { to, index, target } => {
+                    let options = &lowered.constant_pools[index as usize];
+                    let Some(pick) = options.pick(code, &numbers[..to as usize], allowance) else {
+                        continue;
+                    };
+                    *next = target as usize;
+                    (to, pick)
+                }
                 Step::ConstantPool { index, target } => {
                     let constant = &lowered.constant_pools[index as usize];
                     if constant.dice <= allowance.dice && constant.steps <= allowance.steps {

@@ -8,15 +8,17 @@ use std::ops::Range;
 
 use super::PoolTable;
 use super::routine::{
-    JumpTable, Part, PartKind, Register, RegisterLayout, Registers, Routine, Site, Step, Target,
+    JumpTable, Part, PartKind, Register, RegisterLayout, Registers, Role, Routine, Site, Step,
+    Target,
 };
-use super::split::Skipped;
+use super::split::{Division, Skipped};
+use super::stepping::OpenRounds;
 use crate::bytecode::tree::ValueType;
 use crate::exact::budget::price;
 use crate::exact::chance::Chance;
 use crate::exact::engine::Evaluator;
 use crate::exact::engine::reads::SlotCounts;
-use crate::{Binary, BlockOp, Code, EndOp, Fallible, Fields, NumberOp, Op, PoolOp, Slots};
+use crate::{Binary, BlockOp, Code, EndOp, Fallible, Fields, Gather, NumberOp, Op, PoolOp, Slots};
 
 /// A routine that still has every step. [`Draft::giving`] finishes it.
 pub(in crate::exact) struct Draft {
@@ -29,15 +31,21 @@ pub(in crate::exact) struct Draft {
 
 /// A draft in the making.
 pub(in crate::exact) struct Compilation<'a, 'b, C> {
-    evaluator: &'a mut Evaluator<'b, C>,
+    pub(super) evaluator: &'a mut Evaluator<'b, C>,
     code: &'b Code,
-    routine: Routine,
+    pub(super) routine: Routine,
     /// The instruction that is being compiled.
-    at: usize,
+    pub(super) at: usize,
     /// Where each value of the two stacks is.
-    numbers: Vec<Register>,
-    pools: Vec<Register>,
+    pub(super) numbers: Vec<Register>,
+    pub(super) pools: Vec<Register>,
     constants: BTreeMap<i64, Register>,
+    /// What each place on the stacks holds.
+    pub(super) roles: BTreeMap<Register, Role>,
+    /// The innermost last.
+    pub(super) rounds: Vec<OpenRounds>,
+    /// The `List` instructions that are to make sequences.
+    listed_in_order: BTreeSet<usize>,
     /// The register of each reading of a pool.
     readings: BTreeMap<usize, Register>,
     /// The instructions whose blocks are being compiled, each with the jump that is to lead past the current block.
@@ -54,7 +62,10 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
         let code = evaluator.code;
         let block = &code.extent(root);
         evaluator.budget.charge(block.len() + 8, price::ROW)?;
-        let skipped = evaluator.skipped_by_steps(root, evaluator.bindings.counts())?;
+        let Division {
+            skipped,
+            listed_in_order,
+        } = evaluator.divide(root, evaluator.bindings.counts())?;
         let layout = RegisterLayout::of(code);
         let routine = Routine {
             steps: Vec::new(),
@@ -66,6 +77,7 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
                 held: Vec::new(),
             }],
             lookups: Vec::new(),
+            choices: Vec::new(),
             layout,
             constants: Vec::new(),
             inputs: slot_registers(layout, state).collect(),
@@ -79,12 +91,15 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
             numbers: Vec::new(),
             pools: Vec::new(),
             constants: BTreeMap::new(),
+            roles: BTreeMap::new(),
+            rounds: Vec::new(),
+            listed_in_order,
             readings: BTreeMap::new(),
             open: Vec::new(),
             first_steps: BTreeMap::new(),
             lookups: Vec::new(),
         };
-        compilation.block(block, &skipped)?;
+        compilation.block(block, &Vec::from_iter(skipped))?;
         Ok(compilation)
     }
 
@@ -137,7 +152,7 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
                 at = self.code.after(*expression);
             } else {
                 self.at = at;
-                self.instruction(self.code.ops[at]);
+                self.instruction(self.code.ops[at])?;
                 at += 1;
             }
             while let Some((opener, jump)) = self
@@ -150,25 +165,25 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
         Ok(())
     }
 
-    fn here(&self) -> Target {
+    pub(super) fn here(&self) -> Target {
         self.routine.steps.len() as Target
     }
 
-    fn emit(&mut self, step: Step) -> Target {
+    pub(super) fn emit(&mut self, step: Step) -> Target {
         self.routine.steps.push(step);
         self.routine.origins.push(self.at as u32);
         self.here() - 1
     }
 
     /// Has the step `jump` lead to the next one to be made.
-    fn land(&mut self, jump: Target) {
+    pub(super) fn land(&mut self, jump: Target) {
         let here = self.here();
         *self.routine.steps[jump as usize]
             .target()
             .expect("it is a jump") = here;
     }
 
-    fn constant(&mut self, value: i64) -> Register {
+    pub(super) fn constant(&mut self, value: i64) -> Register {
         *self.constants.entry(value).or_insert_with(|| {
             self.routine.constants.push(value);
             self.routine.layout.constants + self.routine.constants.len() as Register - 1
@@ -190,7 +205,7 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
     }
 
     /// The register of a `place` on one of the stacks.
-    fn home(&self, is_pool: bool, place: usize) -> Register {
+    pub(super) fn home(&self, is_pool: bool, place: usize) -> Register {
         let layout = self.routine.layout;
         place as Register
             + if is_pool {
@@ -200,22 +215,23 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
             }
     }
 
-    fn pop(&mut self, is_pool: bool) -> Register {
+    pub(super) fn pop(&mut self, is_pool: bool) -> Register {
         self.stack(is_pool)
             .pop()
             .expect("the builder checked the stacks")
     }
 
     /// Pushes a value that a step is to write, and gives its register.
-    fn push_result(&mut self, is_pool: bool) -> Register {
+    pub(super) fn push_result(&mut self, is_pool: bool) -> Register {
         let place = self.stack(is_pool).len();
         let home = self.home(is_pool, place);
         self.stack(is_pool).push(home);
+        self.roles.insert(home, Role::Value(self.at));
         home
     }
 
     /// Pops the top numbers and pools. Gives the numbers first.
-    fn pop_fields(&mut self, fields: Fields) -> Registers {
+    pub(super) fn pop_fields(&mut self, fields: Fields) -> Registers {
         let numbers = self
             .numbers
             .drain(self.numbers.len() - usize::from(fields.numbers)..);
@@ -227,7 +243,7 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
             .collect()
     }
 
-    fn pop_operands(&mut self) -> Registers {
+    pub(super) fn pop_operands(&mut self) -> Registers {
         let is_pool = |&operand: &usize| self.code.type_of(operand) == ValueType::Pool;
         let pools = self.code.operands(self.at).filter(is_pool).count();
         let first_number = self.numbers.len() - (self.code.operands(self.at).count() - pools);
@@ -243,14 +259,14 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
         kinds.map(|is_pool| self.push_result(is_pool)).collect()
     }
 
-    fn copy(&mut self, to: Register, from: Register) {
+    pub(super) fn copy(&mut self, to: Register, from: Register) {
         if to != from {
             self.emit(Step::Copy { to, from });
         }
     }
 
     /// Puts those of the top `fields` that `must_move` in their own places on the stacks.
-    fn send_home(&mut self, fields: Fields, must_move: impl Fn(Register) -> bool) {
+    pub(super) fn send_home(&mut self, fields: Fields, must_move: impl Fn(Register) -> bool) {
         let values = self.pop_fields(fields);
         for (place, from) in values.into_iter().enumerate() {
             let is_pool = place >= fields.numbers.into();
@@ -264,14 +280,14 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
     }
 
     /// Pops a record into its `slots`.
-    fn bind(&mut self, slots: &Slots) {
+    pub(super) fn bind(&mut self, slots: &Slots) {
         let values = self.pop_fields(slots.fields());
         for (slot, value) in slot_registers(self.routine.layout, slots).zip(values) {
             self.copy(slot, value);
         }
     }
 
-    fn instruction(&mut self, op: Op) {
+    fn instruction(&mut self, op: Op) -> Fallible<()> {
         let layout = self.routine.layout;
         match op {
             Op::Number(op) => self.number(op),
@@ -285,6 +301,13 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
                     self.emit(Step::Plain { to, pool });
                 }
             }
+            Op::Pool(PoolOp::Choose {
+                player: _,
+                takes_count,
+            }) => self.choose(takes_count)?,
+            Op::Pool(PoolOp::List(_)) if self.listed_in_order.contains(&self.at) => {
+                self.list_in_order()
+            }
             Op::Pool(PoolOp::List(_)) => {
                 let mut pool = self.constant(0);
                 let to = self.home(true, self.pools.len());
@@ -292,6 +315,7 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
                     self.emit(Step::Append { to, pool, value });
                     pool = to;
                 }
+                self.roles.insert(to, Role::Value(self.at));
                 self.pools.push(pool);
             }
             Op::Pool(op) if PoolTable::can_apply(op) => {
@@ -314,9 +338,10 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
                     self.code.draws(op),
                 );
             }
-            Op::Block(op) => self.open_block(op),
+            Op::Block(op) => self.open_block(op)?,
             Op::End(op) => self.end_block(op),
         }
+        Ok(())
     }
 
     fn number(&mut self, op: NumberOp) {
@@ -358,7 +383,7 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
         }
     }
 
-    fn open_block(&mut self, op: BlockOp) {
+    fn open_block(&mut self, op: BlockOp) -> Fallible<()> {
         let mut jump = None;
         match op {
             BlockOp::If { .. } => {
@@ -370,18 +395,27 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
                 self.copy(self.routine.layout.slot(pool, slot), value);
             }
             BlockOp::Unpack(index) => self.bind(&self.code.unpackings[index as usize]),
-            BlockOp::For(_) | BlockOp::Repeat { .. } | BlockOp::Loop(_) => {
-                unreachable!("these are parts")
-            }
+            BlockOp::For(index) => self.open_for(&self.code.fors[index as usize])?,
+            BlockOp::Repeat { pool, steps: _ } => self.open_repeat(Gather::of_repeat(pool)),
+            BlockOp::Loop(index) => self.open_loop(&self.code.loops[index as usize]),
         }
         self.open.push((self.at, jump));
+        Ok(())
     }
 
     fn end_block(&mut self, op: EndOp) {
+        match op {
+            EndOp::Else { .. } => self.end_first_branch(),
+            EndOp::Next { pool, len: _ } => self.end_repeat(Gather::of_repeat(pool)),
+            EndOp::Where(_) => self.end_where(),
+            EndOp::NextElement(index) => self.end_for(&self.code.fors[index as usize]),
+            EndOp::While(_) => self.end_loop_test(),
+            EndOp::NextRound(index) => self.end_loop_round(&self.code.loops[index as usize]),
+        }
+    }
+
+    fn end_first_branch(&mut self) {
         let (opener, jump) = self.open.pop().expect("a block is open");
-        let EndOp::Else { .. } = op else {
-            unreachable!("the others end parts")
-        };
         let fields = self.code.type_of(opener).fields();
         self.send_home(fields, |_| true);
         self.pop_fields(fields);
@@ -421,8 +455,9 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
             };
             layout.is_slot(register) && register as usize >= first_inner
         };
+        self.at = opener;
         self.send_home(self.code.type_of(opener).fields(), |register| {
-            jump.is_some() || goes_out_of_scope(register)
+            jump.is_some() || layout.is_on_stack(register) || goes_out_of_scope(register)
         });
         if let Some(jump) = jump {
             self.land(jump);
@@ -491,7 +526,7 @@ impl<'a, 'b, C: Chance> Compilation<'a, 'b, C> {
         Ok(())
     }
 
-    fn part(
+    pub(super) fn part(
         &mut self,
         kind: PartKind,
         inputs: Registers,

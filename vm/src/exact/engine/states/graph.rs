@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::parts::Values;
-use super::routine::{Routine, Target};
+use super::routine::{PartKind, Routine, Target};
 use super::rows::RowTable;
 use super::run::load;
 use crate::Fallible;
@@ -31,7 +31,7 @@ struct Node {
 }
 
 pub(in crate::exact) struct Graph<'b, C> {
-    routine: Rc<Routine>,
+    pub routine: Rc<Routine>,
     pub registers: Vec<i64>,
     /// For each site, the values that its nodes hold, with the node beside each.
     tables: Vec<RowTable<'b>>,
@@ -115,7 +115,7 @@ impl<'b, C: Chance> Graph<'b, C> {
     }
 
     #[inline]
-    fn moves(&self, node: NodeId) -> std::ops::Range<usize> {
+    pub fn moves(&self, node: NodeId) -> std::ops::Range<usize> {
         let Node {
             first_move,
             move_count,
@@ -131,10 +131,30 @@ impl<'b, C: Chance> Graph<'b, C> {
         &self.chances[self.moves(node)]
     }
 
+    /// The chances of all the moves. [`moves`](Self::moves) indexes them.
+    pub fn all_chances(&self) -> &[C] {
+        &self.chances
+    }
+
     /// The chance that was cut off from a node's moves.
     #[inline]
     pub fn tail(&self, node: NodeId) -> f64 {
         self.tails.get(node as usize).copied().unwrap_or(0.0)
+    }
+
+    /// The node that stands for one of an `other` graph, whose routine differs only in giving more of its result.
+    pub fn counterpart(&self, other: &Self, node: NodeId) -> Fallible<Option<NodeId>> {
+        let site = other.site_of(node);
+        let is_held = |(register, _): &(&u32, &i64)| {
+            self.routine.held_at(site).binary_search(register).is_ok()
+        };
+        let values = other
+            .routine
+            .held_at(site)
+            .iter()
+            .zip(other.values(node))
+            .filter(is_held);
+        self.tables[site].find(&values.map(|(_, &value)| value).collect::<Values>())
     }
 
     /// The node of the boundary that holds these `values`.
@@ -211,6 +231,16 @@ impl<'b, C: Chance> Graph<'b, C> {
 
     /// Finds the moves of a node that is before a random part.
     pub fn expand(&mut self, node: NodeId, evaluator: &mut Evaluator<'b, C>) -> Result<(), Halt> {
+        self.expand_to(node, None, evaluator)
+    }
+
+    /// The same, but a choice that has a `pick` gets just the move of the option with that index.
+    pub fn expand_to(
+        &mut self,
+        node: NodeId,
+        pick: Option<usize>,
+        evaluator: &mut Evaluator<'b, C>,
+    ) -> Result<(), Halt> {
         let routine = self.routine.clone();
         let site = &routine.sites[self.site_of(node)];
         let part = &routine.parts[site.part.expect("only the boundary has no part") as usize];
@@ -220,14 +250,22 @@ impl<'b, C: Chance> Graph<'b, C> {
         self.budget
             .check_memory(listed.outcomes.len(), size_of::<(NodeId, C)>())?;
         let first_move = self.targets.len();
-        for outcome in listed.outcomes {
+        let is_choice = matches!(part.kind, PartKind::Choice(_));
+        let first = listed.outcomes.start;
+        for outcome in pick.map_or(listed.outcomes, |pick| first + pick..first + pick + 1) {
             let outputs =
                 &evaluator.part_outcomes[part.outcomes].values[outcome * part.outputs.len()..];
             load(&site.held, &held, &mut self.registers);
             load(&part.outputs, outputs, &mut self.registers);
             let target = self.next_node(site.resume, evaluator)?;
+            // Each option keeps a move of its own, even if another leads to the same node.
+            let first_to_join = if is_choice {
+                self.targets.len()
+            } else {
+                first_move
+            };
             self.add_move(
-                first_move,
+                first_to_join,
                 target,
                 &evaluator.part_outcomes[part.outcomes].chances[outcome],
             );
@@ -238,6 +276,20 @@ impl<'b, C: Chance> Graph<'b, C> {
             self.tails[node as usize] = listed.tail;
         }
         Ok(self.finish_moves(node, first_move)?)
+    }
+
+    /// The options of a node that is before a choice. They are indexed like its moves.
+    pub fn options<'e>(
+        &self,
+        node: NodeId,
+        registers: &mut [i64],
+        evaluator: &'e mut Evaluator<'b, C>,
+    ) -> Result<&'e [i64], Halt> {
+        let site = &self.routine.sites[self.site_of(node)];
+        let part = &self.routine.parts[site.part.expect("a choice is a part") as usize];
+        load(&site.held, self.values(node), registers);
+        let listed = evaluator.list_outcomes(part, registers)?;
+        Ok(&evaluator.part_outcomes[part.outcomes].values[listed.outcomes])
     }
 
     /// Adds to the moves from the `first` on, which are those of one node.

@@ -124,6 +124,8 @@ impl Search<'_> {
     fn has_effect(&self, step: Step, routine: &Routine) -> bool {
         match step {
             Step::Copy { .. } | Step::Append { .. } | Step::Plain { .. } => false,
+            Step::Sequence { .. } | Step::Count { .. } => false,
+            Step::CheckRounds { .. } => true,
             Step::Unary { .. } => !self.has_headroom,
             Step::Binary {
                 operator, right, ..

@@ -14,24 +14,32 @@
 //! | `split` | Chooses which expressions are parts |
 //! | `readings` | Lists a large pool by what is read of it |
 //! | `compile` | Makes steps of the others |
+//! | `stepping`, `order`, `options` | Do that for a game: its choices, and the blocks that go round them |
 //! | `liveness` | Drops the steps whose results nothing reads, and finds what each node must hold |
 //! | `run` | Runs steps |
-//! | `parts`, `pools`, `rows` | Keep each list of outcomes, each pool and each row of values just once |
+//! | `parts`, `pools`, `sequences`, `rows` | Keep each list of outcomes, each pool, each ordered list and each row of values just once |
 //! | `graph` | The nodes and their moves |
 
 mod compile;
 mod graph;
+mod hashing;
 mod liveness;
+mod options;
+mod order;
 mod parts;
 mod pools;
 mod readings;
 mod routine;
 mod rows;
 mod run;
+mod sequences;
 mod split;
+mod stepping;
 
 pub(super) use self::compile::{Compilation, Draft};
 pub(super) use self::graph::{BOUNDARY, Graph};
 pub(super) use self::parts::PartOutcomes;
 pub(super) use self::pools::PoolTable;
-pub(super) use self::routine::{PartKind, Routine};
+pub(super) use self::routine::{ChoiceSite, PartKind, Role, Routine};
+pub(super) use self::rows::RowTable;
+pub(super) use self::sequences::Sequences;

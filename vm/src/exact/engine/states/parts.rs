@@ -190,6 +190,15 @@ impl<'b, C: Chance> Evaluator<'b, C> {
                     self.among_other_cases(|it| it.repeated(|it| it.value_of_part(part, inputs)))?;
                 self.for_each_outcome(&value, self.code.type_of(part.at).fields(), take)
             }
+            PartKind::Shuffle => {
+                let elements = self.pool_table.elements(inputs[0])?;
+                self.sequences.for_each_order(elements, take)?;
+                Ok(0.0)
+            }
+            PartKind::Choice(order) => {
+                self.for_each_option(order, inputs, &mut |option| take(&[option], C::ONE))?;
+                Ok(0.0)
+            }
             PartKind::Readings => {
                 let readings = self.pool_readings[&part.at].clone();
                 let fields = Fields {

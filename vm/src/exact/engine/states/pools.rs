@@ -1,10 +1,9 @@
 //! The pools that routines have made, each of which is known by its number. So a state with a deck in it is still a
 //! few plain numbers. Each function on them must agree with its plain definition in `rules`.
 
-use std::hash::BuildHasher;
+use hashbrown::HashTable;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
-
+use super::hashing::RowHasher;
 use crate::exact::budget::{Budget, Reservation, price};
 use crate::exact::chance::Chance;
 use crate::exact::dist::Dist;
@@ -40,7 +39,7 @@ pub(in crate::exact) struct PoolTable<'b> {
     counts: Vec<ValueCount>,
     kinds: Vec<PoolKind>,
     index: HashTable<u32>,
-    hasher: DefaultHashBuilder,
+    hasher: RowHasher,
     /// The pool that is being made.
     scratch: Vec<ValueCount>,
     budget: &'b Budget,
@@ -59,7 +58,7 @@ impl<'b> PoolTable<'b> {
             counts: Vec::new(),
             kinds: vec![PoolKind::default()],
             index: HashTable::new(),
-            hasher: DefaultHashBuilder::default(),
+            hasher: RowHasher::new(),
             scratch: Vec::new(),
             budget,
             memory: Reservation::empty(budget),
@@ -82,6 +81,18 @@ impl<'b> PoolTable<'b> {
         &self.kinds[self.entries[pool as usize].kind as usize]
     }
 
+    /// Whether the elements of a `pool` count as anything but their values, as those of a pool with a target do.
+    pub fn is_weighted(&self, pool: PoolId) -> bool {
+        self.kind(pool).worth != Worth::default()
+    }
+
+    /// The elements of a `pool`, in ascending order.
+    pub fn elements(&self, pool: PoolId) -> Fallible<Vec<i64>> {
+        self.budget.charge(self.len(pool) + 4, price::ELEMENT)?;
+        let copies = |it: &ValueCount| std::iter::repeat_n(it.value, it.count as usize);
+        Ok(self.counts(pool).iter().flat_map(copies).collect())
+    }
+
     /// The number of the pool that has been made in the scratch list, which is then cleared.
     fn finish(&mut self, kind: u32) -> Fallible<PoolId> {
         let made = &self.scratch[..];
@@ -93,7 +104,7 @@ impl<'b> PoolTable<'b> {
         let is_same = |&pool: &u32| {
             self.entries[pool as usize].kind == kind && self.counts(pool.into()) == made
         };
-        let hash = hash_of(made, &self.hasher);
+        let hash = hash_of(made, self.hasher);
         if let Some(&known) = self.index.find(hash, is_same) {
             self.scratch.clear();
             return Ok(known.into());
@@ -112,7 +123,7 @@ impl<'b> PoolTable<'b> {
         let pool = self.entries.len() - 1;
         let rehash = |&pool: &u32| {
             let Entry { start, end, .. } = self.entries[pool as usize];
-            hash_of(&self.counts[start..end], &self.hasher)
+            hash_of(&self.counts[start..end], self.hasher)
         };
         self.index.insert_unique(hash, pool as u32, rehash);
         Ok(pool as PoolId)
@@ -244,7 +255,8 @@ impl<'b> PoolTable<'b> {
             | PoolOp::List(_)
             | PoolOp::Commonest
             | PoolOp::Regroup(_)
-            | PoolOp::Deal => unreachable!("it is left to the rest of the engine"),
+            | PoolOp::Deal
+            | PoolOp::Choose { .. } => unreachable!("it is left to the rest of the engine"),
         })
     }
 
@@ -338,20 +350,9 @@ impl<'b> PoolTable<'b> {
     }
 }
 
-fn hash_of(counts: &[ValueCount], hasher: &DefaultHashBuilder) -> u64 {
-    // One multiplication for each value is much quicker than the hasher. Its secret seed still keeps text from
-    // choosing pools that collide.
-    let multiplier = hasher.hash_one(counts.len()) | 1;
-    let mix = |hash: u64, it: &ValueCount| {
-        (hash ^ it.value as u64 ^ it.count << 32)
-            .wrapping_mul(multiplier)
-            .rotate_left(29)
-    };
-    counts
-        .iter()
-        .fold(multiplier, mix)
-        .wrapping_mul(multiplier)
-        .rotate_left(29)
+#[inline]
+fn hash_of(counts: &[ValueCount], hasher: RowHasher) -> u64 {
+    hasher.hash(counts.iter().map(|it| it.value as u64 ^ it.count << 32))
 }
 
 /// The hands of one deal, which are built from the lowest card up.

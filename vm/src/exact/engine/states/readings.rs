@@ -34,13 +34,8 @@ impl<C: Chance> Evaluator<'_, C> {
             return Ok(None);
         };
         if !self.pool_readings.contains_key(&at) {
-            let bound = code.names_bound_at(at);
             let outside = self.bindings.counts();
-            let numbers = usize::from(bound.numbers) - outside.numbers;
-            self.bind_blanks(
-                std::iter::repeat_n(0, numbers),
-                usize::from(bound.pools) - outside.pools,
-            )?;
+            self.bind_blanks_up_to(at)?;
             let depths = self.stacks.depths();
             // A reading that fails here may be in a branch that no roll takes.
             let joint = self.repeated(|it| it.walk_each_case(at, &readings)).ok();

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::sequences::SequenceOp;
 use crate::{Binary, Code, PoolOp, Unary};
 
 /// The index of a value. The slots of numbers come first, and then those of pools, the two stacks and the constants.
@@ -54,6 +55,20 @@ pub(super) enum Step {
         to: Register,
         pool: Register,
     },
+    Sequence {
+        to: Register,
+        operands: [Register; 2],
+        op: SequenceOp,
+    },
+    /// Adds to a count of rounds, which cannot overflow.
+    Count {
+        counter: Register,
+        change: i8,
+    },
+    /// Fails unless a `repeat` may have so many rounds.
+    CheckRounds {
+        rounds: Register,
+    },
     Jump {
         target: Target,
     },
@@ -98,6 +113,42 @@ pub(in crate::exact) enum PartKind {
     Instruction,
     /// All that is read of a named pool (`readings.rs`). It has no inputs.
     Readings,
+    /// A pool to the sequence of its elements, in any order with the same chance.
+    Shuffle,
+    /// The options of a choice, the first of which wins a tie. Its inputs are its operands.
+    Choice(OptionOrder),
+}
+
+/// The order of the options of a choice. Those of several elements always descend.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::exact) enum OptionOrder {
+    Ascending,
+    Descending,
+    /// The operand is a sequence, and not a pool.
+    InSequence,
+}
+
+/// What a place on a stack holds.
+#[derive(Clone, Copy)]
+pub(in crate::exact) enum Role {
+    /// The value of the expression at this instruction.
+    Value(usize),
+    /// The same, as a sequence.
+    Sequence(usize),
+    /// What a `repeat` or a `for` has gathered so far.
+    Gathered,
+    RoundsLeft,
+    /// The sequence of the elements that a `for` has not come to.
+    ElementsLeft,
+}
+
+/// A site before a choice.
+#[derive(Clone)]
+pub(in crate::exact) struct ChoiceSite {
+    pub site: usize,
+    pub at: usize,
+    /// The places on the stacks, each with how many are above it. The operands are among them.
+    pub stacks: Vec<(Register, usize, Role)>,
 }
 
 /// A place where a routine stops, and so has nodes.
@@ -148,6 +199,17 @@ impl RegisterLayout {
         register < self.number_stack
     }
 
+    /// Whether a `register` is the slot of a pool, and which slot, if it is one.
+    pub fn slot_of(self, register: Register) -> Option<(bool, u16)> {
+        let is_pool = self.holds_pool(register);
+        self.is_slot(register)
+            .then(|| (is_pool, (register - self.slot(is_pool, 0)) as u16))
+    }
+
+    pub fn is_on_stack(self, register: Register) -> bool {
+        (self.number_stack..self.constants).contains(&register)
+    }
+
     /// Whether a slot, or a place on a stack, holds a pool.
     pub fn holds_pool(self, register: Register) -> bool {
         (self.pool_slots..self.number_stack).contains(&register) || register >= self.pool_stack
@@ -163,7 +225,9 @@ pub(in crate::exact) struct Routine {
     /// In the order of their steps, but for the first.
     pub(super) sites: Vec<Site>,
     pub(super) lookups: Vec<JumpTable>,
-    pub(super) layout: RegisterLayout,
+    /// In the order of their instructions.
+    pub choices: Vec<ChoiceSite>,
+    pub layout: RegisterLayout,
     pub(super) constants: Vec<i64>,
     /// The registers that a run starts with. Those of a loop are its state.
     pub(super) inputs: Vec<Register>,
@@ -172,13 +236,22 @@ pub(in crate::exact) struct Routine {
 }
 
 impl Routine {
+    /// The registers that the nodes of a `site` hold.
+    pub fn held_at(&self, site: usize) -> &[Register] {
+        &self.sites[site].held
+    }
+
     /// The registers that a step reads.
     pub(super) fn reads(&self, step: Step) -> Registers {
         match step {
             Step::Copy { from, .. } | Step::Unary { from, .. } => smallvec![from],
             Step::Binary { left, right, .. } => smallvec![left, right],
             Step::Expect { subject, holds, .. } => smallvec![subject, holds],
-            Step::Pool { operands, .. } => operands[..].into(),
+            Step::Pool { operands, .. } | Step::Sequence { operands, .. } => operands[..].into(),
+            Step::Count {
+                counter: number, ..
+            }
+            | Step::CheckRounds { rounds: number } => smallvec![number],
             Step::Append { pool, value, .. } => smallvec![pool, value],
             Step::Plain { pool, .. } => smallvec![pool],
             Step::Jump { .. } => Registers::new(),
@@ -201,7 +274,9 @@ impl Routine {
             Step::Pool { to, .. } | Step::Append { to, .. } | Step::Plain { to, .. } => {
                 smallvec![to]
             }
-            Step::Expect { .. }
+            Step::Sequence { to, .. } | Step::Count { counter: to, .. } => smallvec![to],
+            Step::CheckRounds { .. }
+            | Step::Expect { .. }
             | Step::Jump { .. }
             | Step::JumpIfZero { .. }
             | Step::LookUp { .. } => Registers::new(),

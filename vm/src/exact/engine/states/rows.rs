@@ -1,9 +1,8 @@
 //! A table that holds each row of values once, with a number beside it.
 
-use std::hash::BuildHasher;
+use hashbrown::HashTable;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
-
+use super::hashing::RowHasher;
 use crate::Fallible;
 use crate::exact::budget::{Budget, Reservation, Resource, price};
 
@@ -17,7 +16,7 @@ pub(in crate::exact) struct RowTable<'b> {
     words: Vec<i64>,
     /// The index of each row. It is only searched, so its order reaches no sum.
     index: HashTable<u32>,
-    hasher: DefaultHashBuilder,
+    hasher: RowHasher,
     budget: &'b Budget,
     memory: Reservation<'b>,
 }
@@ -28,7 +27,7 @@ impl<'b> RowTable<'b> {
             width,
             words: Vec::new(),
             index: HashTable::new(),
-            hasher: DefaultHashBuilder::default(),
+            hasher: RowHasher::new(),
             budget,
             memory: Reservation::empty(budget),
         }
@@ -73,8 +72,16 @@ impl<'b> RowTable<'b> {
         };
         Ok(self
             .index
-            .find(self.hasher.hash_one(row), is_same)
+            .find(hash_of(row, self.hasher), is_same)
             .map(|&index| self.number(index)))
+    }
+
+    /// The number beside a `row`. A new one is numbered by how many came before it.
+    pub fn intern(&mut self, row: &[i64]) -> Fallible<u32> {
+        match self.find(row)? {
+            Some(number) => Ok(number),
+            None => self.insert(row, self.len()),
+        }
     }
 
     /// Adds a `row` that is not there yet. Returns how many were there before.
@@ -89,11 +96,18 @@ impl<'b> RowTable<'b> {
         let index = self.len() as u32;
         self.words.extend_from_slice(row);
         self.words.push(number.into());
-        let hash_of = |&index: &u32| {
-            self.hasher
-                .hash_one(&self.words[index as usize * (self.width + 1)..][..self.width])
+        let rehash = |&index: &u32| {
+            hash_of(
+                &self.words[index as usize * (self.width + 1)..][..self.width],
+                self.hasher,
+            )
         };
-        self.index.insert_unique(hash_of(&index), index, hash_of);
+        self.index.insert_unique(rehash(&index), index, rehash);
         Ok(index)
     }
+}
+
+#[inline]
+fn hash_of(row: &[i64], hasher: RowHasher) -> u64 {
+    hasher.hash(row.iter().map(|&value| value as u64))
 }

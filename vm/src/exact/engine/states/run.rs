@@ -4,7 +4,9 @@ use super::routine::{Register, Routine, Step, Target};
 use crate::exact::chance::Chance;
 use crate::exact::engine::Evaluator;
 use crate::exact::halt::Halt;
-use crate::no_arm_holds;
+use crate::{check_count, no_arm_holds};
+
+const MAX_UNPAID_STEPS: u64 = 1_000;
 
 impl Routine {
     /// Its registers, with the constants and the names that the `evaluator` has bound.
@@ -100,7 +102,26 @@ impl Routine {
                     }
                     continue;
                 }
+                Step::Sequence {
+                    to,
+                    operands: [first, last],
+                    op,
+                } => (
+                    to,
+                    evaluator
+                        .sequences
+                        .apply(op, get(first), get(last), &evaluator.pool_table)?,
+                ),
+                Step::Count { counter, change } => (counter, get(counter) + i64::from(change)),
+                Step::CheckRounds { rounds } => {
+                    check_count("rounds", get(rounds), &evaluator.budget.limits)?;
+                    continue;
+                }
                 Step::Jump { target } => {
+                    // A routine that goes round may never come to a stop.
+                    if steps_run > MAX_UNPAID_STEPS {
+                        evaluator.charge_steps(std::mem::take(&mut steps_run))?;
+                    }
                     next = target;
                     continue;
                 }

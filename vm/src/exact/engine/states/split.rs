@@ -3,8 +3,9 @@
 //! Steps are far quicker than that engine for one value, but they take each outcome of each part in turn. So dice
 //! that combine with other dice, and pools that fall in many ways, stay whole.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::order::Order;
 use crate::Fallible;
 use crate::bytecode::tree::ValueType;
 use crate::exact::chance::Chance;
@@ -17,6 +18,13 @@ const MAX_LISTED_ROLLS: f64 = 512.0;
 
 /// About how many different cards a deck has.
 const KINDS_OF_CARD: f64 = 13.0;
+
+/// How the work of an expression is divided between steps and the rest of the engine.
+pub(super) struct Division {
+    pub skipped: BTreeMap<usize, Skipped>,
+    /// The lists that steps must make, since their order matters.
+    pub listed_in_order: BTreeSet<usize>,
+}
 
 /// An expression whose instructions get no steps.
 pub(super) enum Skipped {
@@ -31,20 +39,20 @@ pub(super) enum Skipped {
 }
 
 impl<C: Chance> Evaluator<'_, C> {
-    /// What steps do not work out within the expression at `root`, in order. The `outer` names are the same in every node.
-    pub(super) fn skipped_by_steps(
-        &mut self,
-        root: usize,
-        outer: SlotCounts,
-    ) -> Fallible<Vec<(usize, Skipped)>> {
+    /// Divides the work of the expression at `root`. The `outer` names are the same in every node.
+    pub(super) fn divide(&mut self, root: usize, outer: SlotCounts) -> Fallible<Division> {
         let code = self.code;
         let mut skipped = BTreeMap::new();
+        let mut listed_in_order = BTreeSet::new();
         let mut waiting = vec![root];
         while let Some(at) = waiting.pop() {
             let binds_pool = matches!(code.ops[at], Op::Block(BlockOp::Let { pool: true, .. }));
             if skipped.contains_key(&at) {
                 continue;
-            } else if !self.is_whole_part(at, outer)? {
+            } else if listed_in_order.contains(&at) || !self.is_whole_part(at, outer)? {
+                if let Some((pool, Order::AsListed)) = self.order_needed_by(at)? {
+                    listed_in_order.insert(pool);
+                }
                 waiting.extend(code.subexpressions(at));
             } else if binds_pool
                 && !self.is_same_in_every_node(at, outer)?
@@ -67,13 +75,19 @@ impl<C: Chance> Evaluator<'_, C> {
                 skipped.insert(at, Skipped::Part);
             }
         }
-        Ok(skipped.into_iter().collect())
+        Ok(Division {
+            skipped,
+            listed_in_order,
+        })
     }
 
     pub(super) fn is_whole_part(&self, at: usize, outer: SlotCounts) -> Fallible<bool> {
         let code = self.code;
         let op = code.ops[at];
         let extent = code.extent(at);
+        if self.methods.chooses(extent.clone()) {
+            return Ok(false);
+        }
         if self.stand_ins.covers(&extent)
             || matches!(
                 op,
@@ -136,7 +150,7 @@ impl<C: Chance> Evaluator<'_, C> {
 
 /// About how many ways there are for all the pools of the expression at `at`, which gives a record, to fall.
 fn rolls_to_list(code: &Code, at: usize) -> f64 {
-    // A record with a deck in it needs each hand in any case.
+    // A record with a deck in it needs each hand in any case, and what a `for` makes of that.
     let needs_each_hand = code.type_of(at).fields().pools > 0;
     let multisets = |size: i64, faces: f64| {
         (1..=size.min(64))
@@ -162,6 +176,8 @@ fn rolls_to_list(code: &Code, at: usize) -> f64 {
             } else {
                 cards.map_or(f64::INFINITY, |cards| multisets(cards, KINDS_OF_CARD))
             }
+        } else if needs_each_hand && matches!(code.ops[at], Op::Block(BlockOp::For(_))) {
+            1.0
         } else if matches!(
             code.ops[at],
             Op::Block(BlockOp::For(_) | BlockOp::Repeat { .. } | BlockOp::Loop(_))

@@ -374,6 +374,7 @@ impl<'a, 'b, C: Chance> Translator<'a, 'b, C> {
             Op::Number(NumberOp::Constant(_)) | Op::Load { .. } => {
                 unreachable!("it has no operands")
             }
+            Op::Pool(PoolOp::Choose { .. }) => unreachable!("a game is solved as a whole"),
             Op::Block(_) | Op::End(_) => unreachable!("it has blocks"),
         })
     }
