@@ -17,6 +17,9 @@ pub(in crate::exact) type PoolId = i64;
 /// The kind of a plain list.
 const PLAIN: u32 = 0;
 
+/// The length of `PoolTable::recent`.
+const RECENT: usize = 2_048;
+
 /// What the elements of a pool are, beside their values.
 #[derive(Clone, Default, PartialEq)]
 struct PoolKind {
@@ -40,6 +43,8 @@ pub(in crate::exact) struct PoolTable<'b> {
     kinds: Vec<PoolKind>,
     index: HashTable<u32>,
     hasher: RowHasher,
+    /// Some pools, each with elements that were lately added to it, and the pool that this made.
+    recent: Vec<(PoolId, ValueCount, PoolId)>,
     /// The pool that is being made.
     scratch: Vec<ValueCount>,
     budget: &'b Budget,
@@ -59,6 +64,7 @@ impl<'b> PoolTable<'b> {
             kinds: vec![PoolKind::default()],
             index: HashTable::new(),
             hasher: RowHasher::new(),
+            recent: Vec::new(),
             scratch: Vec::new(),
             budget,
             memory: Reservation::empty(budget),
@@ -210,9 +216,29 @@ impl<'b> PoolTable<'b> {
     }
 
     pub fn append(&mut self, pool: PoolId, value: i64) -> Fallible<PoolId> {
+        self.extended(pool, ValueCount { value, count: 1 })
+    }
+
+    /// The plain list of a `pool` and some `more` elements. Each deal makes mostly the hands that the last one did.
+    #[inline]
+    fn extended(&mut self, pool: PoolId, more: ValueCount) -> Fallible<PoolId> {
+        self.budget.charge(1, price::ELEMENT)?;
+        let place = (pool.wrapping_mul(37).wrapping_add(more.value) as u64)
+            .wrapping_mul(4)
+            .wrapping_add(more.count) as usize
+            % RECENT;
+        if let Some(&(known, added, extended)) = self.recent.get(place)
+            && (known, added) == (pool, more)
+        {
+            return Ok(extended);
+        }
         self.start_from(pool);
-        self.add(ValueCount { value, count: 1 });
-        self.finish(PLAIN)
+        self.add(more);
+        let extended = self.finish(PLAIN)?;
+        self.recent
+            .resize(RECENT, (0, ValueCount { value: 0, count: 0 }, 0));
+        self.recent[place] = (pool, more, extended);
+        Ok(extended)
     }
 
     #[inline]
@@ -333,13 +359,13 @@ impl<'b> PoolTable<'b> {
         let counts = self.read(deck)?.to_vec();
         let mut deal = Deal {
             table: self,
-            hand: Vec::new(),
             take: &mut take,
         };
         let all = counts.iter().map(|it| it.count).sum();
         deal.go_on(
             &counts,
             HandSoFar {
+                hand: 0,
                 wanted: cards as u64,
                 dealt: 0,
                 in_deck: all,
@@ -358,11 +384,11 @@ fn hash_of(counts: &[ValueCount], hasher: RowHasher) -> u64 {
 /// The hands of one deal, which are built from the lowest card up.
 struct Deal<'a, 'b, C> {
     table: &'a mut PoolTable<'b>,
-    hand: Vec<ValueCount>,
     take: &'a mut dyn FnMut(PoolId, C),
 }
 
 struct HandSoFar<C> {
+    hand: PoolId,
     wanted: u64,
     dealt: u64,
     in_deck: u64,
@@ -376,7 +402,7 @@ impl<C: Chance> Deal<'_, '_, C> {
     /// Finishes the hand in every way, from the `higher` values of the deck.
     fn go_on(&mut self, higher: &[ValueCount], so_far: HandSoFar<C>) -> Fallible<()> {
         if so_far.wanted == 0 {
-            (self.take)(self.table.list(self.hand.iter().copied())?, so_far.chance);
+            (self.take)(so_far.hand, so_far.chance);
             return Ok(());
         }
         let mut eligible = so_far.eligible;
@@ -400,10 +426,13 @@ impl<C: Chance> Deal<'_, '_, C> {
                 ));
                 let wanted = so_far.wanted - count;
                 if wanted <= eligible {
-                    self.hand.push(ValueCount { value, count });
+                    let hand = self
+                        .table
+                        .extended(so_far.hand, ValueCount { value, count })?;
                     self.go_on(
                         &higher[place + 1..],
                         HandSoFar {
+                            hand,
                             wanted,
                             dealt,
                             in_deck,
@@ -411,7 +440,6 @@ impl<C: Chance> Deal<'_, '_, C> {
                             chance: chance.clone(),
                         },
                     )?;
-                    self.hand.pop();
                 }
             }
         }
