@@ -18,6 +18,13 @@ pub enum Advantage {
 }
 
 impl Advantage {
+    pub(crate) fn of(keep: Keep) -> Self {
+        match keep {
+            Keep::Higher => Self::With,
+            Keep::Lower => Self::Against,
+        }
+    }
+
     pub(crate) fn keep(self) -> Keep {
         match self {
             Self::With => Keep::Higher,

@@ -28,6 +28,9 @@ pub struct Compiler {
     pub(crate) text_parameters: Vec<(String, Arc<Document>)>,
     pub(crate) rules: Option<Arc<Rules>>,
     pub(crate) limits: Limits,
+    /// Whether the host set the limits. If not, a reply has those of a public bot.
+    pub(crate) has_limits: bool,
+    pub(crate) default_die: Option<u64>,
     pub(crate) advantage: Option<Advantage>,
     pub(crate) is_critical: bool,
     is_literal: bool,
@@ -103,7 +106,19 @@ impl Compiler {
 
     /// Sets the limits that hold for compiling, and for all that is done with the program.
     pub fn limits(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+        Self {
+            limits,
+            has_limits: true,
+            ..self
+        }
+    }
+
+    /// Lets a message for [`Roller::reply`](crate::Roller::reply) leave out a die's sides, as in `3d+2`, to mean these `sides`.
+    pub fn default_die(self, sides: impl Into<Option<u64>>) -> Self {
+        Self {
+            default_die: sides.into(),
+            ..self
+        }
     }
 
     /// Makes the leftmost lone d20 two, of which one is kept. If it stands in a branch, so does the first
@@ -155,16 +170,21 @@ impl Compiler {
     /// The same for one field of the result, if one is named.
     #[inline]
     pub(crate) fn compile_field(&self, text: &str, field: Option<&str>) -> Result<Program, Error> {
-        let mut map = SourceMap::default();
-        match dicevm_compiler::compile(
+        self.compile_with(
             text,
             &Settings {
                 field,
                 ..self.settings()
             },
-            &mut map,
-        ) {
-            Ok(compiled) => Ok(Program::new(text, map, self, compiled)),
+        )
+    }
+
+    /// Compiles with `settings` that may differ from this compiler's in their field, limits and changes.
+    #[inline]
+    pub(crate) fn compile_with(&self, text: &str, settings: &Settings) -> Result<Program, Error> {
+        let mut map = SourceMap::default();
+        match dicevm_compiler::compile(text, settings, &mut map) {
+            Ok(compiled) => Ok(Program::new(text, map, self, settings.changes, compiled)),
             Err(problem) => Err(Error::new(problem, text, &map)),
         }
     }

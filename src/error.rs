@@ -313,6 +313,19 @@ impl Error {
         self.0.row
     }
 
+    /// The error of one roll in a chat `message`. `typed_at` gives the byte of the message for each byte of the roll.
+    #[cold]
+    pub(crate) fn in_message(self, message: &str, typed_at: impl Fn(usize) -> usize) -> Self {
+        let ErrorDetails {
+            problem, mut trail, ..
+        } = *self.0;
+        for place in trail.iter_mut().filter(|place| place.document.is_none()) {
+            place.span.start = typed_at(place.span.start as usize) as u32;
+            place.span.end = typed_at(place.span.end as usize) as u32;
+        }
+        Self(Box::new(ErrorDetails::new(problem, message, trail)))
+    }
+
     /// Blames a row, and starts the message with it.
     #[cold]
     pub(crate) fn in_row(self, row: usize) -> Self {

@@ -45,6 +45,7 @@ mod generator;
 mod outcome;
 mod printable;
 mod program;
+mod reply;
 #[cfg(feature = "report")]
 pub mod report;
 mod roll;
@@ -72,7 +73,8 @@ pub use generator::{DefaultGenerator, FromRng, simd_level};
 pub use outcome::Outcome;
 pub use printable::printable;
 pub use program::Program;
-pub use roll::{Critical, Die, Flag, Node, NodeKind, Piece, Roll, Term, markdown_text};
+pub use reply::Reply;
+pub use roll::{Critical, Die, Flag, Node, NodeKind, Part, Piece, Roll, Term, markdown_text};
 pub use roller::Roller;
 pub use saving::{RollerState, SavedProgram};
 pub use sheet::{Sheet, SheetRoll, is_comment};

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use dicevm_compiler::syntax::Syntax;
-use dicevm_compiler::{Compiled, Document, Rules, SourceMap, TypeTable};
+use dicevm_compiler::{Changes, Compiled, Document, Rules, SourceMap, TypeTable};
 use dicevm_vm::{Code, Prepared, Problem, Span};
 
 use crate::roll::NodeLayout;
@@ -46,6 +46,7 @@ impl Program {
         source: &str,
         map: SourceMap,
         compiler: &Compiler,
+        changes: Changes,
         compiled: Compiled,
     ) -> Self {
         let Compiled {
@@ -82,8 +83,8 @@ impl Program {
             facts,
             source: source.into(),
             dialect: compiler.dialect,
-            advantage: compiler.advantage,
-            is_critical: compiler.is_critical,
+            advantage: changes.advantage.map(Advantage::of),
+            is_critical: changes.is_critical,
             parameters: compiler.parameters.clone(),
             warnings,
             layout: OnceLock::new(),

@@ -1,8 +1,8 @@
 //! Rolling programs.
 
 use dicevm_vm::{
-    AliasTable, Batch, Extreme, FaceOrigin, Fallible, Listed, Machine, Recorder, Recording,
-    RolledTotals, Simd, Source,
+    AliasTable, Batch, Extreme, FaceOrigin, Fallible, Listed, Machine, Prompted, Recorder,
+    Recording, RolledTotals, Simd, Source, Spent,
 };
 
 use crate::generator::in_bulk;
@@ -151,6 +151,48 @@ impl<G: Generator> Roller<G> {
             total.and_then(|total| script.finish().map(|()| total)),
             FaceOrigin::Listed,
         )
+    }
+
+    /// Traces a roll whose dice come from elsewhere, such as another library's generator. For each die, `pick` is
+    /// given its number of faces, and answers with the one that shows, counting from 1 for the lowest.
+    ///
+    /// ```
+    /// let roll = dicevm::Roller::new().trace_with(&dicevm::compile("1d6 + 1dF")?, |faces| faces)?;
+    /// assert_eq!(roll.text(), "[6]+[1]");
+    /// # Ok::<(), dicevm::Error>(())
+    /// ```
+    pub fn trace_with(
+        &mut self,
+        program: &Program,
+        mut pick: impl FnMut(u64) -> u64,
+    ) -> Result<Roll, Error> {
+        self.inputs.clear();
+        let mut script = Prompted {
+            pick: &mut pick,
+            faces: &mut self.inputs,
+        };
+        let total = self.machine.trace(
+            program.traced_code(),
+            Source::Scripted(&mut script),
+            &mut self.record,
+        );
+        self.finish(program, total, FaceOrigin::Listed)
+    }
+
+    /// The same as [`trace`](Self::trace), for a roll that shares its limits with those that have `spent` so much.
+    pub(crate) fn trace_sharing_limits(
+        &mut self,
+        program: &Program,
+        spent: &mut Spent,
+    ) -> Result<Roll, Error> {
+        let mut taping = Recording::new(&mut self.generator, &mut self.inputs);
+        let total = self.machine.trace_sharing_limits(
+            program.traced_code(),
+            &mut taping,
+            &mut self.record,
+            spent,
+        );
+        self.finish(program, total, FaceOrigin::Random)
     }
 
     /// Traces a roll in which each die shows its lowest face that can stand. Wild dice are plain,

@@ -3,14 +3,30 @@
 
 use dicevm_vm::{ErrorKind, Problem, Span};
 
-use crate::lexer::starts_with_word;
+use crate::comments::has_dice;
+use crate::lexer::{self, starts_with_word};
 use crate::paste::Missing;
 use crate::sources::SourceMap;
-use crate::{Dialect, DialectSpec, Settings, compile_in_dialect, open_parameters, shortened};
+use crate::{
+    Dialect, DialectSpec, Settings, compile_in_dialect, open_parameters, plain_form, shortened,
+};
 
 /// What starts with one of these was meant as notation, though a dialect would take it for a comment.
-const NOT_PROSE: [&str; 8] = [
-    "then", "else", "let", "def", "where", "while", "give", "named",
+const NOT_PROSE: [&str; 14] = [
+    "then",
+    "else",
+    "let",
+    "def",
+    "where",
+    "while",
+    "give",
+    "named",
+    "adv",
+    "dis",
+    "advantage",
+    "disadvantage",
+    "crit",
+    "critical",
 ];
 
 /// The error for the parameters that are `missing`, of which there is at least one.
@@ -103,7 +119,7 @@ pub(crate) fn advised(
     problem.reworded(|message| format!("{message}{advice}"))
 }
 
-/// Whether `source` compiles with no warning, and with nothing but words left over as a comment.
+/// Whether `source` compiles with no warning, and with nothing but prose left over as a comment.
 fn is_read(source: &str, settings: Settings, makes_up_values: bool) -> bool {
     let mut parameters = settings.parameters.to_vec();
     if makes_up_values {
@@ -118,8 +134,12 @@ fn is_read(source: &str, settings: Settings, makes_up_values: bool) -> bool {
     let mut map = SourceMap::default();
     compile_in_dialect(source, &settings, &mut map).is_ok_and(|compiled| {
         let is_words = |&span: &Span| {
-            let comment = map.text(source, span).trim_start_matches([' ', '#']);
-            comment.starts_with(char::is_alphabetic)
+            let comment = plain_form(map.text(source, span));
+            let comment = comment.trim_start_matches([' ', '#']);
+            let first_word = lexer::word(comment);
+            first_word.starts_with(char::is_alphabetic)
+                && !first_word.contains(|character: char| character.is_ascii_digit())
+                && !has_dice(comment)
                 && !NOT_PROSE.iter().any(|word| starts_with_word(comment, word))
         };
         compiled.warnings.is_empty() && compiled.syntax.comments.iter().all(is_words)

@@ -134,6 +134,8 @@ pub struct DialectSpec {
     pub(crate) has_labels: bool,
     /// So may these.
     pub(crate) comments: &'static [Comment],
+    /// What makes the rest of a line a comment, if anything does.
+    pub(crate) comment_mark: Option<&'static str>,
     /// `def`s may come before the expression.
     pub(crate) has_definitions: bool,
     /// There are warnings, and errors suggest spellings of the standard notation.
@@ -195,6 +197,7 @@ const BARE: DialectSpec = DialectSpec {
     ignores_spaces: false,
     has_labels: false,
     comments: &[],
+    comment_mark: None,
     has_definitions: false,
     gives_advice: false,
     join_keeps_faces: false,
@@ -207,6 +210,7 @@ static STANDARD: DialectSpec = DialectSpec {
     commands: &[USUAL_COMMANDS],
     has_labels: true,
     comments: &[Comment::HASH, Comment::SLASHES],
+    comment_mark: Some("# "),
     has_definitions: true,
     gives_advice: true,
     join_keeps_faces: true,
@@ -242,6 +246,7 @@ static D20: DialectSpec = DialectSpec {
         round: HALVES_AWAY,
         remainder_follows_dividend: false,
     }),
+    comment_mark: Some(""),
     has_avrae_advantage: true,
     has_labels: true,
     ..BARE
@@ -262,6 +267,7 @@ static ROLL20: DialectSpec = DialectSpec {
     }),
     has_labels: true,
     comments: &[Comment::OPTION],
+    comment_mark: Some(""),
     ..BARE
 };
 
@@ -293,6 +299,7 @@ static FOUNDRY: DialectSpec = DialectSpec {
     }),
     has_labels: true,
     comments: &[Comment::HASH],
+    comment_mark: Some("# "),
     ..BARE
 };
 
@@ -310,5 +317,6 @@ static RPG_DICE_ROLLER: DialectSpec = DialectSpec {
     }),
     has_labels: true,
     comments: &[Comment::HASH, Comment::SLASHES, Comment::BLOCK],
+    comment_mark: Some("# "),
     ..BARE
 };

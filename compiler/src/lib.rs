@@ -19,10 +19,12 @@ mod average;
 mod bindings;
 mod changes;
 mod check;
+mod comments;
 mod dialect;
 mod ir;
 mod lexer;
 mod lower;
+mod message;
 mod parameters;
 mod parser;
 mod paste;
@@ -42,6 +44,7 @@ pub use check::facts::{FieldInfo, NodeType, TypeInfo, TypeTable};
 pub use check::{Denominator, convergents};
 pub use dialect::{Dialect, DialectSpec, ParseDialectError};
 pub use lexer::is_word_character;
+pub use message::{Message, MessageRoll, read_message};
 pub use parameters::{OpenParameter, Role, open_parameters};
 pub use rules::Rules;
 pub use sources::{Document, Place, SourceMap};
@@ -100,10 +103,7 @@ fn compile_in_dialect(
     let limits = settings.limits;
     let text = text::Text::new(source, dialect, limits)?;
     let mut warnings = warnings::Warnings::new(dialect);
-    let mut syntax = match dialect.pastes {
-        None => parser::parse(&text, settings, map, &mut warnings)?,
-        Some(spelling) => paste_and_parse(&text, spelling, settings, map, &mut warnings)?,
-    };
+    let mut syntax = parse(&text, settings, map, &mut warnings, None)?;
     let changes = settings.changes.with_written(text.advantage);
     if changes != Changes::default() {
         syntax = changes::apply(changes, syntax, settings, &mut warnings)?;
@@ -165,13 +165,18 @@ fn scaled_code(input: check::CheckerInput) -> Fallible<Option<(Box<Code>, Denomi
     Ok(facts.denominator.map(|denominator| (code, denominator)))
 }
 
-fn paste_and_parse(
+/// Parses the `typed` text, with its parameters pasted in where the dialect does that.
+#[inline]
+fn parse(
     typed: &text::Text,
-    spelling: paste::Spelling,
     settings: &Settings,
     map: &mut SourceMap,
     warnings: &mut warnings::Warnings,
+    leading: Option<&mut parser::LeadingRoll>,
 ) -> Fallible<Box<Syntax>> {
+    let Some(spelling) = DialectSpec::of(settings.dialect).pastes else {
+        return parser::parse(typed, settings, map, warnings, leading);
+    };
     let (pasted, named) = paste::paste(typed, spelling, settings)?;
     if !named.missing.is_empty() {
         return Err(advice::no_values(&named.missing, settings));
@@ -179,7 +184,7 @@ fn paste_and_parse(
     let formula = pasted.text.clone();
     map.pasted = Some(Box::new(pasted));
     let text = text::Text::new(&formula, DialectSpec::of(settings.dialect), settings.limits)?;
-    let mut syntax = parser::parse(&text, settings, map, warnings)?;
+    let mut syntax = parser::parse(&text, settings, map, warnings, leading)?;
     syntax.parameters = named.numbers;
     syntax.text_parameters = named.texts;
     Ok(syntax)

@@ -81,7 +81,13 @@ pub fn open_parameters(
         parameters: &parameters,
         ..*settings
     };
-    let syntax = parser::parse(&text, &with_all, map, &mut warnings::Warnings::new(dialect))?;
+    let syntax = parser::parse(
+        &text,
+        &with_all,
+        map,
+        &mut warnings::Warnings::new(dialect),
+        None,
+    )?;
 
     // A fraction may be rounded toward 0, so what is added to it is no shift.
     let has_fractions = dialect.exact.is_some();

@@ -114,7 +114,7 @@ impl<'a> Text<'a> {
     }
 
     #[inline]
-    fn folded(typed: &'a str, ignores_spaces: bool) -> Self {
+    pub fn folded(typed: &'a str, ignores_spaces: bool) -> Self {
         if typed.is_ascii() && !ignores_spaces {
             let has_capitals = typed.bytes().any(|byte| byte.is_ascii_uppercase());
             let plain = if has_capitals {
@@ -187,6 +187,15 @@ impl<'a> TextView<'a> {
             start: from.wrapping_add(self.shift),
             end: to.wrapping_add(self.shift),
         }
+    }
+
+    /// The plain byte that a `typed` byte of an unshifted reading became.
+    pub fn plain_at(&self, typed: usize) -> usize {
+        let origins = &self.text.origins;
+        if origins.is_empty() {
+            return typed;
+        }
+        origins.partition_point(|origin| (origin.start as usize) < typed)
     }
 
     /// The typed text at `span`, or none if that is of another reading.

@@ -17,6 +17,7 @@ mod numbers;
 mod outputs;
 mod parameter;
 mod prompt;
+mod reply;
 mod report;
 mod result_file;
 mod roll;
@@ -63,7 +64,7 @@ fn run(mut cli: Cli, console: &mut Console) -> Result<()> {
         }
         Some(command)
             if common.format() == args::Format::Markdown
-                && !matches!(command, Command::Roll(_)) =>
+                && !matches!(command, Command::Roll(_) | Command::Reply(_)) =>
         {
             Err(args::misuse("only rolls can be written as Markdown"))
         }
@@ -75,6 +76,7 @@ fn run(mut cli: Cli, console: &mut Console) -> Result<()> {
         }
         None => roll::run(&cli.roll, common, console),
         Some(Command::Roll(args)) => roll::run(&args, common, console),
+        Some(Command::Reply(args)) => reply::run(&args, common, console),
         Some(Command::Dist(args)) => dist::run(&args, common, console),
         Some(Command::Sim(args)) => sim::run(&args, common, console),
         Some(Command::Merge(args)) => merge::run(&args, common, console),

@@ -28,7 +28,9 @@ impl<'a> Paths<'a> {
                 &sim.report,
             ),
             Command::Merge(merge) => (&[], &merge.files, merge.output.as_deref(), &merge.report),
-            Command::Roll(_) | Command::Bench(_) | Command::Disasm { .. } => return None,
+            Command::Roll(_) | Command::Reply(_) | Command::Bench(_) | Command::Disasm { .. } => {
+                return None;
+            }
             Command::Completions { .. } | Command::Man => return None,
         };
         Some(Self {

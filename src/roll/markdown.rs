@@ -1,13 +1,10 @@
-//! A roll as Markdown for a chat: each term as it was written, and then its dice.
+//! A roll as Markdown for a chat: its explanation, and then its result.
 
 use std::fmt::Write;
 
-use dicevm_compiler::syntax::Kind;
-use dicevm_vm::{Drawn, Selection, Span, Step};
+use dicevm_vm::Drawn;
 
-use super::results::{NodeResults, RolledTerm};
-use super::text::{self, Sink};
-use crate::{Die, Flag, Roll, printable};
+use crate::{Die, Flag, Part, Roll, printable};
 
 /// The longest message that Discord takes.
 pub(crate) const LONGEST_MESSAGE: usize = 2_000;
@@ -36,47 +33,79 @@ impl Roll {
     /// # Ok::<(), dicevm::Error>(())
     /// ```
     pub fn markdown_within(&self, limit: usize) -> String {
-        let (results, history) = self.results_with_history();
-        let (bare_result, result) = if self.program.has_plain_total() {
-            let total = self
-                .fraction_text()
-                .unwrap_or_else(|| self.total.to_string());
-            (total.clone(), format!("`{total}`"))
+        self.markdown_line(limit, true)
+    }
+
+    /// The result as it ends a line of Markdown.
+    pub(crate) fn markdown_result(&self) -> String {
+        if self.program.has_plain_total() {
+            format!("`{}`", self.bare_result())
         } else {
-            let outcome = markdown_text(&self.outcome().to_string());
-            (outcome.clone(), outcome)
-        };
-        let comment = self.program.comment().filter(|comment| !comment.is_empty());
+            self.bare_result()
+        }
+    }
+
+    fn bare_result(&self) -> String {
+        if self.program.has_plain_total() {
+            self.fraction_text()
+                .unwrap_or_else(|| self.total.to_string())
+        } else {
+            markdown_text(&self.outcome().to_string())
+        }
+    }
+
+    pub(crate) fn markdown_line(&self, limit: usize, shows_comment: bool) -> String {
+        let parts = self.explanation();
+        let result = self.markdown_result();
+        let comment = self
+            .program
+            .comment()
+            .filter(|comment| shows_comment && !comment.is_empty());
         let line = |most_faces, most_comment| {
             let mut writer = Markdown {
-                results: &results,
-                history,
+                history: &self.replayed().history,
                 most_faces,
-                struck: 0,
-                out: String::new(),
+                members: Vec::new(),
+                out: String::with_capacity(64),
             };
-            text::write(&results, &mut writer);
-            let comment = comment
-                .as_ref()
-                .map(|comment| format!(" — {}", markdown_text(&start_of(comment, most_comment))));
-            format!("{} = {result}{}", writer.out, comment.unwrap_or_default())
+            parts.iter().for_each(|part| writer.part(part));
+            let mut line = writer.out;
+            line.extend([" = ", &result]);
+            if let Some(comment) = &comment {
+                line += " — ";
+                push_escaped(&mut line, &start_of(comment, most_comment));
+            }
+            line
         };
         // A face takes three characters at the least.
         let fewer_faces =
             std::iter::successors(Some(limit / 3), |&faces| (faces > 0).then_some(faces / 2));
         let lines =
             std::iter::once((limit, limit)).chain(fewer_faces.map(|faces| (faces, limit / 8)));
+        let fits = |line: &String| length_of(line) <= limit;
         lines
             .map(|(most_faces, most_comment)| line(most_faces, most_comment))
-            .chain([format!("… = {result}"), result.clone(), bare_result.clone()])
-            .find(|line| line.encode_utf16().count() <= limit)
-            .unwrap_or_else(|| cut_short(&bare_result, limit))
+            .find(fits)
+            .or_else(|| {
+                [format!("… = {result}"), result.clone()]
+                    .into_iter()
+                    .find(fits)
+            })
+            .unwrap_or_else(|| cut_to(self.bare_result(), limit))
     }
 }
 
-/// The start of a result's `markdown` and then `…`, in `limit` UTF-16 units. The cut parts neither a number, which
-/// would then read as another, nor a backslash from the character that it escapes.
-fn cut_short(markdown: &str, limit: usize) -> String {
+/// The length of `text` as a chat counts it, in UTF-16 units.
+pub(crate) fn length_of(text: &str) -> usize {
+    text.chars().map(char::len_utf16).sum()
+}
+
+/// Unstyled `markdown` or, if it has over `limit` UTF-16 units, its start and then `…`. The cut parts neither a
+/// number, which would then read as another, nor a backslash from the character that it escapes.
+pub(crate) fn cut_to(markdown: String, limit: usize) -> String {
+    if length_of(&markdown) <= limit {
+        return markdown;
+    }
     let mut end = 0;
     let mut units = 0;
     let mut is_escaped = false;
@@ -106,8 +135,13 @@ fn start_of(text: &str, characters: usize) -> String {
 /// assert_eq!(dicevm::markdown_text("*hi* <@1>"), "\\*hi\\* \\<@\u{200b}1\\>");
 /// ```
 pub fn markdown_text(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    push_escaped(&mut out, text);
+    out
+}
+
+fn push_escaped(out: &mut String, text: &str) {
     let text = printable(text);
-    let mut out = String::new();
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {
         let touches_next = characters.peek().is_some_and(|&next| next != ' ');
@@ -120,66 +154,95 @@ pub fn markdown_text(text: &str) -> String {
             out.push('\u{200b}');
         }
     }
-    out
 }
 
 struct Markdown<'a> {
-    results: &'a NodeResults,
     history: &'a [Drawn],
     /// In each term.
     most_faces: usize,
-    /// How many dropped members of groups are open. A strike inside another would end it.
-    struck: usize,
+    /// For each member that is open, its total if that has flags, and whether it or one around it was dropped.
+    members: Vec<(Option<Die>, bool)>,
     out: String,
 }
 
 impl Markdown<'_> {
-    /// A term as it was written, but for what advantage or a critical hit made of it.
-    fn notation(&self, term: &RolledTerm) -> String {
-        let program = &self.results.program;
-        let node = self.results[term.source].node;
-        let syntax = program.syntax();
-        let whole = program.syntax()[term.node].span;
-        let text = |start, end| program.text(Span { start, end });
-        let Kind::Dice {
-            count: Some(count),
-            bare,
-            modifiers,
-            ..
-        } = syntax[node].kind
-        else {
-            return if matches!(syntax[node].kind, Kind::Call(..)) {
-                ""
-            } else {
-                program.text(whole)
+    fn part(&mut self, part: &Part) {
+        match part {
+            Part::Text(text) | Part::Modifiers(text) => push_escaped(&mut self.out, text),
+            // The spaces also keep a label and a parenthesis from making a link.
+            Part::Operator(symbol) => self.escaped_between(" ", symbol, " "),
+            Part::Label(label) => self.escaped_between(" [", label, "]"),
+            Part::Word(word) => self.escaped_between("\"", word, "\""),
+            Part::Dice { notation, dice, .. } => {
+                self.escaped_between("", notation, if notation.is_empty() { "(" } else { " (" });
+                self.dice(dice);
+                self.out += ")";
             }
-            .to_owned();
+            &Part::MemberStart(total) => {
+                let was_struck = self.is_struck();
+                let is_dropped = total.is_some_and(|total| !total.is_kept());
+                self.members.push((total, was_struck || is_dropped));
+                if is_dropped && !was_struck {
+                    self.out += "~~";
+                }
+            }
+            Part::MemberEnd(result) => {
+                if let Some(result) = result {
+                    self.escaped_between(" → ", &result.to_string(), "");
+                }
+                self.end_member();
+            }
+        }
+    }
+
+    fn escaped_between(&mut self, before: &str, text: &str, after: &str) {
+        self.out += before;
+        push_escaped(&mut self.out, text);
+        self.out += after;
+    }
+
+    /// Whether a dropped member is open. A strike inside another would end it.
+    fn is_struck(&self) -> bool {
+        self.members.last().is_some_and(|&(_, is_struck)| is_struck)
+    }
+
+    fn end_member(&mut self) {
+        let Some((Some(total), _)) = self.members.pop() else {
+            return;
         };
-        let written = syntax[count].span;
-        let count = match syntax[count].kind {
-            Kind::Number(number) => number.to_string(),
-            Kind::Infix { written: times, .. } if times.start == times.end => {
-                format!("2×{}", program.text(written))
+        if !total.is_kept() {
+            self.out += if self.is_struck() { "" } else { "~~" };
+        } else if total.has(Flag::Success) {
+            self.out += " ✓";
+        } else if total.has(Flag::Failure) {
+            self.out += " ✗";
+        }
+    }
+
+    fn dice(&mut self, dice: &[Die]) {
+        let mut room = self.most_faces;
+        for (index, &die) in dice.iter().enumerate() {
+            let replaced = die.replaced(self.history);
+            self.out += if index > 0 { ", " } else { "" };
+            let Some(left) = room.checked_sub(replaced.len() + 1) else {
+                self.out += "…";
+                if index > 0 {
+                    let _ = write!(self.out, " {} more", dice.len() - index);
+                }
+                return;
+            };
+            room = left;
+            for drawn in replaced {
+                let style = if die.is_scored() { "" } else { emphasis(drawn) };
+                self.face(&drawn.face.to_string(), style, true);
+                self.out += ", ";
             }
-            _ => program.text(written).to_owned(),
-        };
-        let mut added = syntax[modifiers]
-            .iter()
-            .filter(|modifier| modifier.written == bare);
-        let keep = added.find_map(|modifier| match modifier.step {
-            Step::Select(Selection::Ranks { keep_high, .. }) => {
-                Some(if keep_high.is_some() { "kh1" } else { "kl1" })
-            }
-            _ => None,
-        });
-        let before = text(whole.start, written.start);
-        let sides = text(written.end, bare.end);
-        let after = text(bare.end, whole.end);
-        [before, &count, sides, keep.unwrap_or_default(), after].concat()
+            self.die(die);
+        }
     }
 
     fn face(&mut self, shown: &str, style: &str, is_struck: bool) {
-        let strike = if is_struck && self.struck == 0 {
+        let strike = if is_struck && !self.is_struck() {
             "~~"
         } else {
             ""
@@ -214,79 +277,5 @@ fn emphasis(drawn: Drawn) -> &'static str {
         "**"
     } else {
         ""
-    }
-}
-
-impl Sink for Markdown<'_> {
-    fn text(&mut self, text: &str) {
-        self.out += &markdown_text(text);
-    }
-
-    fn label(&mut self, label: &str) {
-        self.out.extend([" [", &markdown_text(label), "]"]);
-    }
-
-    fn word(&mut self, word: &str) {
-        self.out.extend(["\"", &markdown_text(word), "\""]);
-    }
-
-    /// The spaces also keep a label and a parenthesis from making a link.
-    fn operator(&mut self, symbol: &str) {
-        self.out.extend([
-            " ",
-            &markdown_text(if symbol.is_empty() { "×" } else { symbol }),
-            " ",
-        ]);
-    }
-
-    fn dice(&mut self, dice: &[dicevm_vm::Die], term: &RolledTerm) {
-        let notation = self.notation(term);
-        self.out += &markdown_text(&notation);
-        self.out += if notation.is_empty() { "(" } else { " (" };
-        let mut room = self.most_faces;
-        for (index, die) in dice.iter().enumerate() {
-            let die = Die::with_history(die, self.history);
-            let replaced = die.replaced(self.history);
-            self.out += if index > 0 { ", " } else { "" };
-            let Some(left) = room.checked_sub(replaced.len() + 1) else {
-                self.out += &if index > 0 {
-                    format!("… {} more", dice.len() - index)
-                } else {
-                    "…".to_owned()
-                };
-                break;
-            };
-            room = left;
-            for drawn in replaced {
-                self.face(
-                    &drawn.face.to_string(),
-                    if die.is_scored() { "" } else { emphasis(drawn) },
-                    true,
-                );
-                self.out += ", ";
-            }
-            self.die(die);
-        }
-        self.out += ")";
-    }
-
-    fn open_member(&mut self, total: Die) {
-        if !total.is_kept() {
-            self.out += if self.struck == 0 { "~~" } else { "" };
-            self.struck += 1;
-        }
-    }
-
-    fn close_member(&mut self, total: Die) {
-        if !total.is_kept() {
-            self.struck -= 1;
-            self.out += if self.struck == 0 { "~~" } else { "" };
-        } else if total.has(Flag::Success) || total.has(Flag::Failure) {
-            self.out += if total.has(Flag::Success) {
-                " ✓"
-            } else {
-                " ✗"
-            };
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod critical;
 mod die;
+mod explanation;
 mod json;
 mod kind;
 mod labels;
@@ -24,11 +25,11 @@ use dicevm_vm::{Drawn, FaceOrigin, Machine, Noted, Recorder, Replay, Source, Tra
 
 pub use self::critical::Critical;
 pub use self::die::{Die, Flag};
+pub use self::explanation::Part;
 pub use self::kind::NodeKind;
 pub(crate) use self::layout::NodeLayout;
-#[cfg(feature = "report")]
-pub(crate) use self::markdown::LONGEST_MESSAGE;
 pub use self::markdown::markdown_text;
+pub(crate) use self::markdown::{LONGEST_MESSAGE, cut_to, length_of};
 pub use self::node::Node;
 pub use self::piece::Piece;
 use self::piece::{EachPiece, push_number};

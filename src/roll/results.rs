@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use dicevm_compiler::NodeType;
-use dicevm_compiler::syntax::{self, FieldId, Function, Kind, NodeId, Prefix};
+use dicevm_compiler::syntax::{self, FieldId, Function, Kind, NodeId, Prefix, Used};
 use dicevm_vm::{Die, Numbering, Span};
 use smallvec::SmallVec;
 
@@ -229,6 +229,26 @@ impl NodeResults {
                 .to_owned(),
             value,
         ))
+    }
+
+    /// What a member of a list or a group came to, unless its text already shows that.
+    pub fn result_worth_showing(&self, member: ReachedNode) -> Option<Outcome> {
+        let id = member.result.filter(|&id| self[id].has_dice)?;
+        let is_one_die = self.term(member).is_some_and(|term| {
+            matches!(self.dice(term.dice.clone()), [die] if Some(die.value) == self[id].total)
+        });
+        let facts = self.program.facts()[member.node];
+        let ends_with_result = matches!(
+            self.program.syntax()[member.node].kind,
+            Kind::Use {
+                of: Used::Definition { .. },
+                ..
+            } | Kind::Loop { .. }
+        ) || self.term(member).is_some() && facts.shape == NodeType::Word;
+        if is_one_die || ends_with_result || facts.is_exact_step || facts.is_rounded {
+            return None;
+        }
+        self.outcome(id)
     }
 
     /// What a choice picked. Several numbers are a list, since they are what matters of it.

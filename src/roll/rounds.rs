@@ -17,6 +17,8 @@ use super::text::{TextPart, TextWriter};
 const FIRST_SHOWN: usize = 8;
 const LAST_SHOWN: usize = 2;
 const MIN_LEFT_OUT: usize = 3;
+/// A larger body of a definition is explained by its dice alone.
+const MOST_NODES_IN_BODY: usize = 60;
 
 /// The results of one round's test and, if that held, of its body.
 #[derive(Clone, Copy)]
@@ -128,14 +130,63 @@ impl TextWriter<'_> {
         }
     }
 
-    pub(super) fn plan_call(&mut self, id: ResultId) {
+    /// Adds a call, whose `operands` are its plain arguments and then its body.
+    pub(super) fn plan_call(&mut self, id: ResultId, operands: &[ReachedNode]) {
         self.parts.push(TextPart::Text("("));
-        self.plan_dice_in(self.results.children(id), " ");
+        match operands.split_last() {
+            Some((&body, arguments)) if self.explains => self.explain_call(arguments, body),
+            _ => self.plan_dice_in(self.results.children(id), " "),
+        }
         self.parts.extend([
             TextPart::Text("→ "),
             TextPart::Value(id),
             TextPart::Text(")"),
         ]);
+    }
+
+    /// An explanation has a call's `arguments`, and all of a `body` that is only arithmetic.
+    fn explain_call(&mut self, arguments: &[ReachedNode], body: ReachedNode) {
+        let rolled = body.result.filter(|&id| self.results[id].has_dice);
+        let closer = match (arguments, rolled) {
+            ([], _) => "",
+            (_, Some(_)) => ": ",
+            (_, None) => " ",
+        };
+        self.separated("", arguments, ", ", closer);
+        match rolled {
+            Some(id) if self.is_short_arithmetic(id) => self.parts.extend([
+                TextPart::BodyStart,
+                TextPart::Node(body),
+                TextPart::BodyEnd,
+                TextPart::Text(" "),
+            ]),
+            _ => self.plan_dice_in(rolled, " "),
+        }
+    }
+
+    /// Whether a `body` has nothing that binds a name, takes a branch or goes round, outside the calls that it makes.
+    fn is_short_arithmetic(&self, body: ResultId) -> bool {
+        let results = self.results;
+        let mut id = body;
+        for _ in 0..MOST_NODES_IN_BODY {
+            id = match results.program.syntax()[results[id].node].kind {
+                Kind::Use {
+                    of: Used::Definition { .. },
+                    ..
+                } => results[id].end,
+                Kind::If { .. }
+                | Kind::Let { .. }
+                | Kind::Match { .. }
+                | Kind::For { .. }
+                | Kind::Loop { .. }
+                | Kind::Given { .. } => return false,
+                _ => id + 1,
+            };
+            if id >= results[body].end {
+                return true;
+            }
+        }
+        false
     }
 
     /// The rounds among the children of a result, each of which starts with any `test`.

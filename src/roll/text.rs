@@ -5,11 +5,17 @@ use dicevm_compiler::{NodeType, plain_form};
 use dicevm_vm::{Binary, Span, Step};
 use smallvec::{SmallVec, smallvec};
 
+use super::explanation::written_node;
 use super::results::{NodeResults, ReachedNode, ResultId, ResultLink, RolledTerm};
-use crate::{Die, Outcome};
+use crate::{Die, Outcome, Part};
 
 /// What takes the pieces of a roll's text, in order.
 pub(super) trait Sink {
+    /// The parts so far, if these pieces are for an explanation. That has more of them than the text does.
+    fn explanation(&mut self) -> Option<&mut Vec<Part>> {
+        None
+    }
+
     fn text(&mut self, text: &str);
 
     fn label(&mut self, label: &str);
@@ -24,23 +30,13 @@ pub(super) trait Sink {
             self.text(symbol);
         }
     }
-
-    /// What comes before a member of a group whose `total` has flags.
-    fn open_member(&mut self, _total: Die) {
-        self.text("(");
-    }
-
-    fn close_member(&mut self, total: Die) {
-        self.text(&format!(
-            "){}",
-            total.flags().map(|flag| flag.mark()).collect::<String>()
-        ));
-    }
 }
 
 pub(super) fn write(results: &NodeResults, sink: &mut dyn Sink) {
     let mut writer = TextWriter {
         results,
+        explains: sink.explanation().is_some(),
+        open_calls: 0,
         sink,
         ends_in_word: false,
         parts: smallvec![TextPart::Node(results.root())],
@@ -64,11 +60,18 @@ pub(super) enum TextPart<'a> {
     Number(i64),
     Dice(&'a RolledTerm),
     Operator(Span),
-    /// Each goes with the total of a group's member.
-    OpenMember(&'a dicevm_vm::Die),
-    CloseMember(&'a dicevm_vm::Die),
+    /// With the member's total, if modifiers worked on that.
+    MemberStart(Option<&'a dicevm_vm::Die>),
+    MemberEnd(ReachedNode, Option<&'a dicevm_vm::Die>),
+    /// Those after a group or a parenthesis, which only an explanation has.
+    Modifiers(Span),
+    /// Around the body of a definition that an explanation writes out.
+    BodyStart,
+    BodyEnd,
     /// What a result gave.
     Value(ResultId),
+    /// The same for an argument in a body, where a negative number needs parentheses.
+    Argument(ResultId),
     /// The same for a choice.
     Pick(ResultId),
     /// The same for the state of a loop, whose fields need no parentheses.
@@ -79,6 +82,10 @@ pub(super) enum TextPart<'a> {
 pub(super) struct TextWriter<'a> {
     pub results: &'a NodeResults,
     sink: &'a mut dyn Sink,
+    /// Whether this is an explanation, and not the text.
+    pub explains: bool,
+    /// How many bodies of definitions are being written out. A name in one shows its value.
+    open_calls: usize,
     /// Whether the last piece ended in a letter, which another must not touch.
     ends_in_word: bool,
     /// The next is the last. A stack of our own, since a chain of operators can be very deep.
@@ -124,16 +131,45 @@ impl<'a> TextWriter<'a> {
                 (Some(outcome), _) => self.outcome(&outcome),
                 (None, _) => self.text("…"),
             },
+            TextPart::Argument(id) => match self.results.outcome(id) {
+                Some(Outcome::Number(number @ ..0)) => self.text(&format!("({number})")),
+                Some(outcome) => self.outcome(&outcome),
+                None => self.text(program.text(program.syntax()[self.results[id].node].span)),
+            },
             TextPart::Pick(id) => match self.results.pick(id) {
                 Some(pick) => self.outcome(&pick),
                 None => self.text("…"),
             },
             TextPart::Word(word) => self.word(word),
-            TextPart::OpenMember(total) => {
-                self.sink.open_member(Die::new(total));
-                self.ends_in_word = false;
+            TextPart::MemberStart(total) => self.start_member(total.map(Die::new)),
+            TextPart::MemberEnd(member, total) => self.end_member(member, total.map(Die::new)),
+            TextPart::Modifiers(span) => {
+                if let Some(parts) = self.sink.explanation().filter(|_| span.start < span.end) {
+                    parts.push(Part::Modifiers(
+                        plain_form(program.text(span)).trim().to_owned(),
+                    ));
+                }
             }
-            TextPart::CloseMember(total) => self.sink.close_member(Die::new(total)),
+            TextPart::BodyStart => self.open_calls += 1,
+            TextPart::BodyEnd => self.open_calls -= 1,
+        }
+    }
+
+    fn start_member(&mut self, total: Option<Die>) {
+        if let Some(parts) = self.sink.explanation() {
+            parts.push(Part::MemberStart(total));
+        } else if total.is_some_and(|total| total.flags().next().is_some()) {
+            self.text("(");
+        }
+    }
+
+    fn end_member(&mut self, member: ReachedNode, total: Option<Die>) {
+        if let Some(parts) = self.sink.explanation() {
+            parts.push(Part::MemberEnd(self.results.result_worth_showing(member)));
+        } else if let Some(total) = total.filter(|total| total.flags().next().is_some()) {
+            let marks: String = total.flags().map(|flag| flag.mark()).collect();
+            self.sink.text(&format!("){marks}"));
+            self.ends_in_word = false;
         }
     }
 
@@ -271,21 +307,21 @@ impl<'a> TextWriter<'a> {
                 self.parts
                     .extend([TextPart::Operator(written), TextPart::Node(operands[1])]);
             }
-            Kind::List(_) => self.separated("", &operands, ", ", ""),
+            Kind::List(_) => self.members("", &operands, ""),
             Kind::Group { members, ranking } if was_rolled => {
                 let (opener, closer) = self.brackets_of(reached.node);
-                self.separated(
-                    opener,
-                    &operands[..program.syntax()[members].len()],
-                    ", ",
-                    closer,
-                );
-                // A target on what each die comes to leaves no marks on the dice.
-                let targets = program.syntax()[ranking]
-                    .iter()
-                    .filter(|it| matches!(it.step, Step::Score(_)));
-                self.parts
-                    .extend(targets.map(|target| TextPart::Plain(target.written)));
+                self.members(opener, &operands[..program.syntax()[members].len()], closer);
+                for modifier in &program.syntax()[ranking] {
+                    if self.explains {
+                        // Where other modifiers follow, they are all written together.
+                        if modifier.written.end <= node.span.end {
+                            self.parts.push(TextPart::Modifiers(modifier.written));
+                        }
+                    } else if matches!(modifier.step, Step::Score(_)) {
+                        // A target on what each die comes to leaves no marks on the dice.
+                        self.parts.push(TextPart::Plain(modifier.written));
+                    }
+                }
             }
             Kind::Call(Function::Matches(_), _) => {
                 let written = program.text(node.span);
@@ -301,7 +337,7 @@ impl<'a> TextWriter<'a> {
                     .extend([TextPart::Node(operands[0]), TextPart::Plain(letters)]);
             }
             Kind::Call(Function::Repeat, _) if was_rolled => {
-                self.separated("repeat(", &operands[1..], ", ", ")")
+                self.members("repeat(", &operands[1..], ")")
             }
             Kind::Call(function @ Function::Choose(_), _) if let Some(id) = reached.result => {
                 self.parts.push(TextPart::Text(function.name()));
@@ -368,7 +404,7 @@ impl<'a> TextWriter<'a> {
                 ..
             } if let Some(id) = reached.result => {
                 self.parts.push(TextPart::Text(program.text(name)));
-                self.plan_call(id);
+                self.plan_call(id, &operands);
             }
             Kind::Use {
                 of: Used::Parameter | Used::Argument,
@@ -381,6 +417,12 @@ impl<'a> TextWriter<'a> {
                 );
                 let (opener, closer) = if is_one_piece { ("", "") } else { ("(", ")") };
                 self.separated(opener, &operands, "", closer);
+            }
+            Kind::Name { .. }
+                if self.open_calls > 0
+                    && let Some(id) = reached.result =>
+            {
+                self.parts.push(TextPart::Argument(id))
             }
             Kind::Name { .. }
             | Kind::Bound { .. }
@@ -409,7 +451,27 @@ impl<'a> TextWriter<'a> {
         }
     }
 
-    fn separated(
+    /// Adds nodes that each have a result of their own.
+    fn members(&mut self, opener: &'a str, members: &[ReachedNode], closer: &'a str) {
+        self.parts.push(TextPart::Text(opener));
+        for (index, &member) in members.iter().enumerate() {
+            self.member(index, member, None);
+        }
+        self.parts.push(TextPart::Text(closer));
+    }
+
+    fn member(&mut self, index: usize, member: ReachedNode, total: Option<&'a dicevm_vm::Die>) {
+        if index > 0 {
+            self.parts.push(TextPart::Text(", "));
+        }
+        self.parts.extend([
+            TextPart::MemberStart(total),
+            TextPart::Node(member),
+            TextPart::MemberEnd(member, total),
+        ]);
+    }
+
+    pub fn separated(
         &mut self,
         opener: &'a str,
         nodes: &[ReachedNode],
@@ -436,18 +498,25 @@ impl<'a> TextWriter<'a> {
         {
             base = results.operands(base)[0];
         }
+        let modifiers = Span {
+            start: syntax[base.node].span.end,
+            end: syntax[modified.node].span.end,
+        };
         if let Kind::Group { .. } = syntax[base.node].kind
             && let Some(ResultLink::Dice(totals)) =
                 modified.result.map(|result| &results[result].link)
         {
-            return self.plan_group(base, results.dice(totals.clone()));
+            self.plan_group(base, results.dice(totals.clone()));
+            return self.parts.push(TextPart::Modifiers(modifiers));
         }
         self.parts.push(TextPart::Node(base));
-        if results.program.facts()[modified.node].term().is_none() {
-            self.parts.push(TextPart::Plain(Span {
-                start: syntax[base.node].span.end,
-                end: syntax[modified.node].span.end,
-            }));
+        let is_in_notation = results
+            .term(base)
+            .is_some_and(|term| syntax[written_node(results, term)].span.end >= modifiers.end);
+        if self.explains && !is_in_notation {
+            self.parts.push(TextPart::Modifiers(modifiers));
+        } else if !self.explains && results.program.facts()[modified.node].term().is_none() {
+            self.parts.push(TextPart::Plain(modifiers));
         }
     }
 
@@ -456,19 +525,7 @@ impl<'a> TextWriter<'a> {
         let (opener, closer) = self.brackets_of(group.node);
         self.parts.push(TextPart::Text(opener));
         for (index, total) in totals.iter().enumerate() {
-            if index > 0 {
-                self.parts.push(TextPart::Text(", "));
-            }
-            let member = TextPart::Node(members[total.place as usize]);
-            if Die::new(total).flags().next().is_some() {
-                self.parts.extend([
-                    TextPart::OpenMember(total),
-                    member,
-                    TextPart::CloseMember(total),
-                ]);
-            } else {
-                self.parts.push(member);
-            }
+            self.member(index, members[total.place as usize], Some(total));
         }
         self.parts.push(TextPart::Text(closer));
     }

@@ -138,7 +138,7 @@ fn markdown_shows_each_term_and_then_its_dice() {
         (
             "{2d4kh1, 1d8}kh1",
             &[2, 3, 7],
-            "{~~2d4kh1 (2, 3)~~, 1d8 (7)} = `7`",
+            "{~~2d4kh1 (2, 3) → 3~~, 1d8 (7)}kh1 = `7`",
         ),
         (
             "if d4 > 2 then \"a_b\" else \"c\"",

@@ -36,6 +36,7 @@ mod outcomes;
 mod pinned;
 mod properties;
 mod questions;
+mod replies;
 mod rules;
 #[cfg(feature = "cli")]
 mod rules_files;

@@ -13,7 +13,7 @@
 )]
 // The analysis and the rules answer some questions that only one engine asks.
 #![cfg_attr(
-    not(all(feature = "batch", feature = "exact")),
+    not(all(feature = "batch", feature = "exact", not(dicevm_rolls_only))),
     allow(dead_code, unused_imports, unused_macros)
 )]
 
@@ -67,7 +67,7 @@ pub use exact::games::{ColumnKind, OptionWorth, Place, StateColumn, Strategy, Su
 pub use exact::{Odds, odds, odds_methods};
 #[cfg(feature = "batch")]
 pub use grouping::{Grouping, RowGroup, add_column, are_small};
-pub use limits::{Limits, check_count};
+pub use limits::{Limits, Spent, check_count};
 pub use pcg::Pcg;
 pub use prepared::Prepared;
 pub use problem::{ErrorKind, Fallible, Problem, Span};
@@ -87,7 +87,7 @@ pub use rules::reroll::{Reroll, RerollAbove};
 pub use rules::score::{FailureRule, Score};
 pub use rules::select::{Selection, TakenPart};
 pub use rules::show::{Mark, Show, Sort};
-pub use rules::source::{Extreme, Listed, Script, Source};
+pub use rules::source::{Extreme, Listed, Prompted, Script, Source};
 pub use rules::step::{Draw, Properties, Step, needs_one_kind};
 pub use rules::unique::{Unique, too_few_faces};
 pub use rules::valuation::{Counted, Deduction, Valuation};

@@ -130,6 +130,13 @@ pub(crate) const STEPS_TO_SCAN: u64 = 2;
 /// Steps charged for each element when a pool is ranked, sorted, hashed or duplicated.
 pub(crate) const STEPS_TO_RANK: u64 = 8;
 
+/// The dice and steps that some rolls have taken, which share one set of limits.
+#[derive(Debug, Default)]
+pub struct Spent {
+    pub(crate) dice: u64,
+    pub(crate) steps: u64,
+}
+
 /// What one roll has left to spend.
 pub(crate) struct Allowance<'a> {
     pub dice: u64,

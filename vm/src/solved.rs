@@ -216,10 +216,11 @@ impl LoopStart {
     }
 }
 
-#[cfg(feature = "exact")]
+// A host that only rolls can be built with `--cfg dicevm_rolls_only`. The linker then drops the exact engine.
+#[cfg(all(feature = "exact", not(dicevm_rolls_only)))]
 use crate::exact::{games::make_pick_tables, long_run_from as solve};
 
-#[cfg(not(feature = "exact"))]
+#[cfg(any(not(feature = "exact"), dicevm_rolls_only))]
 fn solve(
     _: &Code,
     _: &LoopStart,
@@ -229,12 +230,12 @@ fn solve(
     Err(needs_exact_odds("`forever`"))
 }
 
-#[cfg(not(feature = "exact"))]
+#[cfg(any(not(feature = "exact"), dicevm_rolls_only))]
 fn make_pick_tables(_: &Code) -> Fallible<Vec<PickTable>> {
     Err(needs_exact_odds("best play"))
 }
 
-#[cfg(not(feature = "exact"))]
+#[cfg(any(not(feature = "exact"), dicevm_rolls_only))]
 fn needs_exact_odds(what: &str) -> Problem {
     Problem::new(
         ErrorKind::Invalid,

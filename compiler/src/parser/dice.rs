@@ -81,6 +81,9 @@ impl Parser<'_> {
         if follows(self) {
             return read(self);
         }
+        if let Some(sides) = self.default_sides() {
+            return Ok(sides);
+        }
         let dice = self.since(start);
         Err(self.syntax(
             dice,

@@ -16,6 +16,7 @@ mod dice;
 mod dicexp;
 mod errors;
 mod forms;
+mod leading;
 mod modifiers;
 mod names;
 mod operators;
@@ -33,6 +34,7 @@ use dicevm_vm::{ErrorKind, Fallible, Limits, Problem, Span, with_stack};
 use smallvec::SmallVec;
 
 pub(crate) use self::asides::Comment;
+pub(crate) use self::leading::LeadingRoll;
 use self::names::{Binding, Scope};
 use self::passage::{BodySetting, ParseMode, TextOrigin};
 use crate::lexer::{self, Token};
@@ -43,14 +45,17 @@ use crate::text::{LONGEST_POSSIBLE, Text, TextView};
 use crate::warnings::Warnings;
 use crate::{Changes, Dialect, DialectSpec, Settings};
 
+/// Reads the whole `text` or, for a `leading` roll, as much of it as is one expression.
 #[inline]
 pub(crate) fn parse(
     text: &Text,
     settings: &Settings,
     map: &mut SourceMap,
     warnings: &mut Warnings,
+    leading: Option<&mut LeadingRoll>,
 ) -> Fallible<Box<Syntax>> {
     let mut parser = Parser::new(text, settings, map, warnings);
+    parser.leading = leading;
     parser
         .whole_expression()
         .map_err(|problem| parser.point_from_anydice(problem))?;
@@ -142,6 +147,8 @@ pub(crate) struct Parser<'a> {
     tree: Box<Syntax>,
     map: &'a mut SourceMap,
     warnings: &'a mut Warnings,
+    /// It is given where other text may follow the expression.
+    leading: Option<&'a mut LeadingRoll>,
     /// The definitions of `main`.
     own: Definitions,
     /// The name of the one that is being skimmed.
@@ -201,6 +208,7 @@ impl<'a> Parser<'a> {
             tree: Syntax::with_capacity(main.plain.len().min(1 << 16)),
             map,
             warnings,
+            leading: None,
             own: Definitions::default(),
             being_defined: None,
             bindings: Vec::new(),
@@ -223,6 +231,9 @@ impl<'a> Parser<'a> {
             }
         }
         (self.dialect.parse)(self)?;
+        if self.ends_leading_roll() {
+            return Ok(());
+        }
         self.expect_end()
     }
 

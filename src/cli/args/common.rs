@@ -87,18 +87,21 @@ impl Common {
     }
 
     pub fn limits(&self) -> Limits {
-        let mut limits = Limits::default();
+        self.limits_over(Limits::default())
+    }
+
+    /// The `usual` limits, as the flags change them.
+    pub fn limits_over(&self, usual: Limits) -> Limits {
+        let mut limits = usual;
         match self.max_dice {
             Some(0) if Habits::of(self.dialect()).zero_dice_is_no_setting => {}
             Some(dice) => limits.dice = dice,
             None => {}
         }
         limits.steps = self.max_steps.unwrap_or(
-            limits.steps.max(
-                limits
-                    .dice
-                    .saturating_mul(limits.steps / Limits::default().dice),
-            ),
+            limits
+                .steps
+                .max(limits.dice.saturating_mul(usual.steps / usual.dice)),
         );
         limits.expansion = self.max_expansion.map_or(limits.expansion, |bytes| {
             bytes.try_into().unwrap_or(usize::MAX)

@@ -91,6 +91,12 @@ Examples:
   dicevm roll -q -n 6 4d6kh3             Six totals
   dicevm roll -f attacks.txt --format json")]
     Roll(RollArgs),
+    /// Answer a player's chat message as a dice bot would, within the limits of a public one
+    #[command(after_help = "\
+Examples:
+  dicevm reply '!r 6#4d6kh3; 1d20+5 adv shove'
+  dicevm reply 'I swing [[1d20+5]] for [[2d6[fire]]]' --format json")]
+    Reply(ReplyArgs),
     /// Work out exact odds
     #[command(after_help = "\
 Examples:
@@ -183,6 +189,21 @@ pub struct RollArgs {
     /// Print the tree of the expression, with each node's result
     #[arg(short, long)]
     pub verbose: bool,
+}
+
+#[derive(Args)]
+pub struct ReplyArgs {
+    /// The message
+    #[arg(value_name = "TEXT", required = true, allow_negative_numbers = true)]
+    pub message: Vec<String>,
+    /// Fix the dice, so that the rolls can be repeated
+    #[arg(short, long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// The sides of a die that is written with none, as in `3d+2`
+    #[arg(long, value_name = "SIDES", value_parser = positive_count)]
+    pub default_die: Option<u64>,
+    #[command(flatten)]
+    pub changes: ChangeArgs,
 }
 
 #[derive(Args, Clone, Default, PartialEq)]

@@ -7,6 +7,7 @@ mod genesys;
 mod odds;
 mod pathfinder;
 mod risk;
+mod table_games;
 
 use std::collections::{BTreeSet, HashMap};
 

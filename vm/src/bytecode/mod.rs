@@ -177,7 +177,7 @@ impl Code {
     }
 
     /// Whether a roll needs something that the exact engine must solve first.
-    pub(crate) fn needs_solving(&self) -> bool {
+    pub fn needs_solving(&self) -> bool {
         self.has_choices()
             || self
                 .loops

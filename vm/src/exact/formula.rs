@@ -20,7 +20,8 @@ pub fn is_true_mean(mean: f64, error: f64) -> bool {
 
 /// The true mean, where a formula gives it and no roll can fail. The work is taken from `work_left`.
 pub fn mean_by_formula(code: &Code, work_left: &mut u64) -> Option<f64> {
-    if may_fail(code, work_left) {
+    // The optimiser would take the closure below for the analysis's only one, and so keep all that it calls.
+    if cfg!(dicevm_rolls_only) || may_fail(code, work_left) {
         return None;
     }
     let budget = budget_for(

@@ -59,6 +59,29 @@ impl Script for Listed<'_> {
     }
 }
 
+/// A script that asks a function for each face, and keeps the faces.
+pub struct Prompted<'a> {
+    /// It is given the number of faces that a die has, and picks one of them, counting from 1 for the lowest.
+    pub pick: &'a mut dyn FnMut(u64) -> u64,
+    /// The faces so far.
+    pub faces: &'a mut Vec<i64>,
+}
+
+impl Script for Prompted<'_> {
+    fn face(&mut self, faces: &Faces) -> Fallible<i64> {
+        let size = faces.size();
+        let place = (self.pick)(size);
+        if !(1..=size).contains(&place) {
+            let message =
+                format!("a {faces} has faces number 1 to {size}, so it cannot show number {place}");
+            return Err(Problem::new(ErrorKind::Faces, message));
+        }
+        let face = faces.nth(place - 1);
+        self.faces.push(face);
+        Ok(face)
+    }
+}
+
 /// The end that every die of a forced roll shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names say it all")]

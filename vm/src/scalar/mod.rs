@@ -32,7 +32,7 @@ use self::pools::Pools;
 use self::record::Recorder;
 #[cfg(feature = "exact")]
 pub(crate) use self::registers::constant_elements;
-use crate::limits::Allowance;
+use crate::limits::{Allowance, Spent};
 use crate::{
     BlockOp, Code, EndOp, Fallible, Fields, Generator, NumberOp, Op, Source, no_arm_holds,
 };
@@ -193,7 +193,34 @@ impl Machine {
         generator: &mut G,
         record: &mut Recorder,
     ) -> Fallible<i64> {
-        self.run(code, &mut Traced { generator, record })
+        self.run(
+            code,
+            &mut Traced { generator, record },
+            &mut Allowance::new(&code.limits),
+        )
+    }
+
+    /// The same as [`trace_random`](Self::trace_random), for a roll that shares its limits with those that have `spent` so much.
+    pub fn trace_sharing_limits<G: Generator>(
+        &mut self,
+        code: &Code,
+        generator: &mut G,
+        record: &mut Recorder,
+        spent: &mut Spent,
+    ) -> Fallible<i64> {
+        record.clear();
+        let mut allowance = Allowance::new(&code.limits);
+        allowance.spend_dice(spent.dice)?;
+        allowance.spend_steps(1, spent.steps)?;
+        let total = self.run(code, &mut Traced { generator, record }, &mut allowance)?;
+        // A roll with no dice counts as one, so that their number has a limit too.
+        if code.limits.dice - allowance.dice == spent.dice {
+            allowance.spend_dice(1)?;
+        }
+        allowance.spend_steps(code.ops.len(), 1)?;
+        spent.dice = code.limits.dice - allowance.dice;
+        spent.steps = code.limits.steps - allowance.steps;
+        Ok(total)
     }
 
     /// The same as [`trace_random`](Self::trace_random), with the faces of any source.
@@ -210,6 +237,7 @@ impl Machine {
                 source: source.reborrow(),
                 record,
             },
+            &mut Allowance::new(&code.limits),
         )
     }
 
@@ -245,9 +273,13 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn run(&mut self, code: &Code, mode: &mut impl Mode) -> Fallible<i64> {
-        let mut allowance = Allowance::new(&code.limits);
-        let top = self.run_block(code, 0..code.ops.len(), mode, &mut allowance)?;
+    fn run(
+        &mut self,
+        code: &Code,
+        mode: &mut impl Mode,
+        allowance: &mut Allowance,
+    ) -> Fallible<i64> {
+        let top = self.run_block(code, 0..code.ops.len(), mode, allowance)?;
         let Some(fields) = code.record else {
             return Ok(top);
         };
