@@ -45,6 +45,17 @@ WORKLOADS: dict[str, tuple[str | None, Callable[[], int]]] = {
 }
 
 
+# Each message for `reply`, with the text and the settings that give `d20` the same roll.
+MESSAGES: dict[str, tuple[str, dict[str, object]]] = {
+    "1d20+5": ("1d20+5", {}),
+    "!r 1d20+5 sneak attack": ("1d20+5 sneak attack", {"allow_comments": True}),
+    "1d20+7 adv": ("1d20+7", {"advantage": d20.AdvType.ADV}),
+    "4d6kh3": ("4d6kh3", {}),
+    "2d6[fire]+1d8+3": ("2d6[fire]+1d8+3", {}),
+    "8d6 fireball": ("8d6 fireball", {"allow_comments": True}),
+}
+
+
 def race(ours: Callable[[], object], theirs: Callable[[], object]) -> tuple[float, float]:
     """Our seconds for a call, and how many times as long theirs takes. Each keeps its best of 15 turns."""
     jobs = [(job, max(1, int(0.005 / min(timeit.repeat(job, number=1, repeat=3))))) for job in (ours, theirs)]
@@ -75,6 +86,10 @@ def main() -> None:
         print(f"| `{text}` | {' | '.join(cells)} |")
     means = (geometric_mean(it[1] for it in column if it) for column in zip(*rows, strict=True))
     print("| Geometric mean |", *(f"| {mean:.3g}× |" for mean in means))
+    print("\n| Message | `reply`, ns | Against `d20` |\n| --- | --: | --: |")
+    for message, (text, settings) in MESSAGES.items():
+        seconds, ratio = race(as_text(dicevm.reply, message), as_text(partial(d20.roll, **settings), text))
+        print(f"| `{message}` | {seconds * 1e9:.4g} | {ratio:.3g}× |")
     print(
         "\nImporting, in ms:",
         *(f"{name} {import_seconds(name) * 1e3:.3g}" for name in ("dicevm", "d20")),

@@ -12,6 +12,7 @@ mod matcher;
 mod node;
 mod notes;
 mod piece;
+mod recipe;
 mod results;
 mod rounds;
 mod term;

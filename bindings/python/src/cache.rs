@@ -49,6 +49,17 @@ pub fn compiled(text: &str, settings: Settings) -> Result<Arc<Compiled>, Error> 
     Ok(compiled)
 }
 
+/// A compiler with these `settings`, whose rules are read only if they have not been lately.
+pub fn compiler(settings: &Settings) -> Result<Compiler, Error> {
+    let compiler = if settings.game.rules.is_empty() {
+        settings.game.compiler()?
+    } else {
+        let mut caches = CACHES.lock().unwrap_or_else(PoisonError::into_inner);
+        caches.read_rules(settings.game.clone())?.1
+    };
+    Ok(settings.choices.applied_to(compiler))
+}
+
 impl Caches {
     fn read_rules(&mut self, game: Game) -> Result<(Game, Compiler), Error> {
         if let Some(known) = self.games.get(&game) {

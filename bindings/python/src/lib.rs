@@ -7,6 +7,7 @@ mod fractions;
 mod limits;
 mod odds;
 mod program;
+mod reply;
 mod report;
 mod roll;
 mod roller;
@@ -28,6 +29,8 @@ mod _native {
     use crate::odds::Odds;
     #[pymodule_export]
     use crate::program::{_restore, Program, compile};
+    #[pymodule_export]
+    use crate::reply::{Reply, markdown_text, reply};
     #[pymodule_export]
     use crate::report::{_report, Answer};
     #[pymodule_export]

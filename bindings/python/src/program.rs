@@ -51,6 +51,16 @@ impl Compiled {
         })
     }
 
+    /// A `program` that this `compiler` has already made.
+    pub fn bound(program: dicevm::Program, compiler: Compiler, settings: Settings) -> Self {
+        Self {
+            compiler,
+            settings,
+            form: Form::Bound(program),
+            most_work: OnceLock::new(),
+        }
+    }
+
     /// About how many bytes it can come to hold.
     pub fn weight(&self) -> usize {
         match &self.form {

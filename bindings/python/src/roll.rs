@@ -1,7 +1,7 @@
 //! `dicevm.Roll`: one roll, with every die.
 
 use dicevm::report::RollReport;
-use dicevm::{Critical, Die};
+use dicevm::{Critical, Die, Part};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
@@ -16,6 +16,18 @@ pub struct Roll {
     /// What was rolled, with the values of its parameters.
     #[pyo3(get)]
     pub program: Program,
+}
+
+impl Roll {
+    fn dice<'py>(&self, py: Python<'py>, dice: &[Die]) -> PyResult<Bound<'py, PyTuple>> {
+        let class = helper(py, "_records", "Die")?;
+        let convert = |die: &Die| {
+            let flags = PyTuple::new(py, die.flags().map(|flag| flag.name()).collect::<Vec<_>>())?;
+            let replaced = PyTuple::new(py, self.roll.replaced(die))?;
+            class.call1((die.value(), die.is_kept(), flags, die.natural(), replaced))
+        };
+        PyTuple::new(py, dice.iter().map(convert).collect::<PyResult<Vec<_>>>()?)
+    }
 }
 
 #[pymethods]
@@ -73,17 +85,8 @@ impl Roll {
     #[getter]
     fn terms<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let term_class = helper(py, "_records", "Term")?;
-        let die_class = helper(py, "_records", "Die")?;
-        let die = |die: &Die| {
-            let flags = PyTuple::new(py, die.flags().map(|flag| flag.name()).collect::<Vec<_>>())?;
-            let replaced = PyTuple::new(py, self.roll.replaced(die))?;
-            die_class.call1((die.value(), die.is_kept(), flags, die.natural(), replaced))
-        };
         let term = |term: &dicevm::Term| {
-            let dice = PyTuple::new(
-                py,
-                term.dice().iter().map(die).collect::<PyResult<Vec<_>>>()?,
-            )?;
+            let dice = self.dice(py, term.dice())?;
             let span = term.char_span();
             term_class.call1((
                 dice,
@@ -94,6 +97,32 @@ impl Roll {
             ))
         };
         self.roll.terms().iter().map(term).collect()
+    }
+
+    /// All that a player needs to check the roll, for showing the dice your own way. `markdown` is made of these parts.
+    #[getter]
+    fn explanation<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let class = helper(py, "_records", "Part")?;
+        let mut parts = Vec::new();
+        for part in self.roll.explanation() {
+            let (kind, text, dice) = match part {
+                Part::Text(text) => ("text", text, Vec::new()),
+                Part::Operator(symbol) => ("operator", symbol, Vec::new()),
+                Part::Label(label) => ("label", label, Vec::new()),
+                Part::Word(word) => ("word", word, Vec::new()),
+                Part::Modifiers(text) => ("modifiers", text, Vec::new()),
+                Part::Dice { notation, dice, .. } => ("term", notation, dice),
+                Part::MemberStart(total) => ("member_start", String::new(), Vec::from_iter(total)),
+                Part::MemberEnd(result) => (
+                    "member_end",
+                    result.map(|it| it.to_string()).unwrap_or_default(),
+                    Vec::new(),
+                ),
+                _ => continue,
+            };
+            parts.push(class.call1((kind, text, self.dice(py, &dice)?))?);
+        }
+        Ok(parts)
     }
 
     /// What the dice showed, in the order in which `Program.replay` takes them.

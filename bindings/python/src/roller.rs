@@ -6,11 +6,12 @@ use std::sync::{Arc, Mutex, PoisonError, TryLockError};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::{PyDict, PyTuple};
+use pyo3::types::{PyDict, PyString, PyTuple};
 
 use crate::convert::{Number, Reduced, helper, raised};
 use crate::fork::{between_forks, forks_so_far};
 use crate::program::Program;
+use crate::reply::Reply;
 use crate::roll::Roll;
 use crate::settings::Keywords;
 
@@ -161,6 +162,19 @@ impl Roller {
         self.with(what.py(), |roller| roller.roll_total(program))
             .map(Number)
             .map_err(raised)
+    }
+
+    /// As the function `reply`, with the dice of this roller.
+    #[pyo3(signature = (message, /, *, default_die=None, **settings))]
+    fn reply(
+        &self,
+        message: &Bound<PyString>,
+        default_die: Option<u64>,
+        settings: Option<&Keywords>,
+    ) -> PyResult<Reply> {
+        Reply::to(message, default_die, settings, |compiler, text| {
+            self.with(message.py(), |roller| roller.reply(compiler, text))
+        })
     }
 
     /// As `Program.sample`, with the dice of this roller.

@@ -28,8 +28,8 @@ pub struct Game {
 pub struct Choices {
     pub dialect: Dialect,
     pub params: Vec<(String, Value)>,
-    advantage: Option<Advantage>,
-    is_critical: bool,
+    pub advantage: Option<Advantage>,
+    pub is_critical: bool,
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]

@@ -7,7 +7,8 @@ import pytest
 from conftest import ROOT, as_json, cases, settings
 
 DISTRIBUTIONS = ["odds", "games", "questions"]
-ROLLS = sorted({path.stem for path in (ROOT / "tests/cases").glob("*.jsonl")} - {*DISTRIBUTIONS})
+FIGURES = ["choices", "conditions"]
+ROLLS = sorted({path.stem for path in (ROOT / "tests/cases").glob("*.jsonl")} - {*DISTRIBUTIONS, *FIGURES})
 
 
 def rolled(case):
@@ -36,6 +37,14 @@ def test_scripted_faces_give_the_expected_results(file):
             continue
         checked += 1
     assert checked
+
+
+# A case with flags needs a larger budget than the default.
+@pytest.mark.parametrize("case", [it for it in cases(*FIGURES) if "flags" not in it], ids=lambda case: case["id"])
+def test_figures_are_the_expected_ones(case):
+    odds = dicevm.compile(case["expr"], **settings(case)).odds()
+    [(question, total)] = case["ask"].items()
+    assert (odds.mean if question == "mean" else getattr(odds, question)(total)) == pytest.approx(case["expected"])
 
 
 @pytest.mark.parametrize("case", cases(*DISTRIBUTIONS), ids=lambda case: case["id"])

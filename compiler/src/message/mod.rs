@@ -124,6 +124,12 @@ struct Parsed {
 impl Reader<'_> {
     fn whole_message(&mut self) -> Fallible<()> {
         let start = before_roll::past_command(self.plain);
+        let all = self.trimmed(start..self.plain.len());
+        if self.is_bare_notation(all.clone()) {
+            let place = self.span(all);
+            self.add_plain_roll(self.text.typed(place).to_owned(), place);
+            return Ok(());
+        }
         if self.is_sentence(start) {
             return self.sentence(start);
         }
@@ -163,16 +169,28 @@ impl Reader<'_> {
             let message = "there is nothing to roll; try `2d6+3`";
             return Err(Problem::new(ErrorKind::Syntax, message).at(self.span(range)));
         };
-        let place = inline.unwrap_or(self.span(range)).range();
+        self.add_plain_roll(format!("1d{sides}"), inline.unwrap_or(self.span(range)));
+        Ok(())
+    }
+
+    /// Whether a `range` has no room for a repeat, a comment or a second roll, so that it need not be parsed twice.
+    fn is_bare_notation(&self, range: Range<usize>) -> bool {
+        let is_notation =
+            |byte: u8| byte.is_ascii_alphanumeric() && byte != b'x' || b"+-*".contains(&byte);
+        self.default_sides.is_none()
+            && !range.is_empty()
+            && self.plain[range].bytes().all(is_notation)
+    }
+
+    fn add_plain_roll(&mut self, text: String, place: Span) {
         self.message.rolls.push(MessageRoll {
-            text: format!("1d{sides}"),
+            text,
             count: 1,
             changes: self.settings.changes,
-            expression: place.clone(),
-            place,
+            place: place.range(),
+            expression: place.range(),
             added: Vec::new(),
         });
-        Ok(())
     }
 
     /// Reads the roll that starts with this `line`, and may go on as far as `limit`. Returns where its separator is.

@@ -11,9 +11,24 @@ import os
 
 from . import _native
 from ._errors import DiceError
-from ._native import Fractions, Limits, Odds, Program, Roll, Roller, Simulation, __version__, compile, merge, roll
+from ._native import (
+    Fractions,
+    Limits,
+    Odds,
+    Program,
+    Reply,
+    Roll,
+    Roller,
+    Simulation,
+    __version__,
+    compile,
+    markdown_text,
+    merge,
+    reply,
+    roll,
+)
 from ._outcomes import Outcome
-from ._records import Average, Bounds, Contest, Die, Estimate, Term
+from ._records import Average, Bounds, Contest, Die, Estimate, Part, Term
 from ._report import Report, report
 
 __all__ = [
@@ -27,7 +42,9 @@ __all__ = [
     "Limits",
     "Odds",
     "Outcome",
+    "Part",
     "Program",
+    "Reply",
     "Report",
     "Roll",
     "Roller",
@@ -35,7 +52,9 @@ __all__ = [
     "Term",
     "__version__",
     "compile",
+    "markdown_text",
     "merge",
+    "reply",
     "report",
     "roll",
 ]

@@ -1,6 +1,6 @@
 """The small named tuples that results are made of."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Die(NamedTuple):
@@ -24,6 +24,16 @@ class Term(NamedTuple):
     total: int | None
     label: str | None
     span: tuple[int, int]
+
+
+class Part(NamedTuple):
+    """One part of a roll's explanation. Its text may be the user's own, so escape it for where it goes."""
+
+    kind: Literal["text", "operator", "label", "word", "term", "modifiers", "member_start", "member_end"]
+    text: str
+    """For a term, its notation. For the end of a member of a group or a list, its result unless that is plain to see."""
+    dice: tuple[Die, ...]
+    """Those of a term. The start of a member has its total as a die, if modifiers worked on that."""
 
 
 class Bounds(NamedTuple):
