@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { DiceRoll } from "@dice-roller/rpg-dice-roller";
 import { compile, roll } from "dicevm";
+import { DiceRoll as StandIn } from "dicevm/rpg-dice-roller";
 
 const ROLLS = 100_000;
 const d = (sides) => Math.floor(Math.random() * sides) + 1;
@@ -97,12 +98,30 @@ const ratios = Object.entries(BY_HAND).map(([text, byHand]) => {
   console.log(`| \`${text}\` | ${cells[0]} | ${cells[1]}× | ${cells[2]} | ${cells[3]}× |`);
   return [theirs / shown, loop / sampled];
 });
-const mean = (place) =>
-  (ratios.reduce((product, row) => product * row[place], 1) ** (1 / ratios.length)).toPrecision(3);
+const mean = (place, rows = ratios) =>
+  (rows.reduce((product, row) => product * row[place], 1) ** (1 / rows.length)).toPrecision(3);
 console.log(`| Geometric mean | | ${mean(0)}× | | ${mean(1)}× |`);
 
+console.log("\n| Workload | The stand-in against rpg-dice-roller | The same, on text that is new each time |");
+console.log("| --- | --: | --: |");
+let bonus = 0;
+const standInRatios = Object.keys(BY_HAND).map((text) => {
+  const row = [() => text, () => `${text}+${++bonus % 999}+${Math.floor(bonus / 999)}`].map((nextText) => {
+    const [ours, theirs] = race(300, ...[StandIn, DiceRoll].map((Kind) => () => new Kind(nextText()).output));
+    return theirs / ours;
+  });
+  console.log(`| \`${text}\` | ${row.map((ratio) => `${ratio.toPrecision(3)}×`).join(" | ")} |`);
+  return row;
+});
+console.log(`| Geometric mean | ${mean(0, standInRatios)}× | ${mean(1, standInRatios)}× |`);
+
 console.log("\n| File | kB | Gzipped |\n| --- | --: | --: |");
-for (const file of ["generated/native_bg.wasm", "dist/dicevm.global.js"]) {
+for (const file of [
+  "dist/workerd/dicevm.wasm",
+  "dist/dicevm.global.js",
+  "dist/workerd/roll.wasm",
+  "dist/roll.global.js",
+]) {
   const bytes = readFileSync(new URL(`../../bindings/js/${file}`, import.meta.url));
   const sizes = [bytes, gzipSync(bytes, { level: 9 })].map(({ length }) => Math.round(length / 1000));
   console.log(`| \`${file}\` | ${sizes.join(" | ")} |`);

@@ -1,11 +1,9 @@
-export { DiceError, type Span } from "./error.js";
+export * from "./rolling/index.js";
+
 export { type Chances, type Contest, merge, Odds, Simulation, type Estimate } from "./odds.js";
-export { type Dialect, type Limits, type Options, publicBotLimits, type Settings, type Total } from "./options.js";
-export { type Outcome, type Warning } from "./outcome.js";
-export { type Average, type Bounds, compile, type Fraction, Program, roll } from "./program.js";
+export { type Average, type Bounds, compile, type Fraction, Program } from "./program.js";
 export { type Question, report, type Report, type View } from "./report.js";
-export { type Block, readSheet, type Sheet, type Table, tables, type Tables } from "./tables.js";
-export { type Die, type Part, Roll, type RollJson, type Term } from "./roll.js";
 export { Roller } from "./roller.js";
 export { type SampleOptions } from "./sample.js";
 export { type Choice, type StrategyRow } from "./strategy.js";
+export { type Block, readSheet, type Sheet, type Table, tables, type Tables } from "./tables.js";

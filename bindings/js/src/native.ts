@@ -4,9 +4,8 @@
 // module only caches their compiled form. A roller is its state, which is lent to the module's one roller. So the
 // module can be thrown away at any time, which is what mends it after a trap or an overflow of the stack.
 
-import { gunzipSync } from "fflate";
-import * as wasm from "../generated/native.js";
-import base64 from "../generated/native_bg.wasm.gz";
+import * as wasm from "native-glue";
+import { wasmModule } from "native-module";
 import { DiceError } from "./error.js";
 
 /** What compiles to one program. */
@@ -39,10 +38,7 @@ let lender: Dice | undefined;
 let isLoaded = false;
 
 function load() {
-  const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length);
-  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
-  wasm.initSync({ module: gunzipSync(bytes) });
+  wasm.initSync({ module: wasmModule() });
   isLoaded = true;
 }
 
@@ -89,15 +85,20 @@ export function cached(text: string, settings: string): Source {
   source.weight = wasm.compile(lastId, text, settings) + BYTES_PER_CHARACTER * key.length;
   source.id = lastId;
   cacheWeight += source.weight;
-  for (const [oldKey, old] of cache) {
-    if (cacheWeight <= MAX_BYTES_CACHED) break;
-    wasm.forget(old.id);
-    old.id = 0;
-    cache.delete(oldKey);
-    cacheWeight -= old.weight;
-  }
+  if (cacheWeight > MAX_BYTES_CACHED) forgetOldest();
   cache.set(key, source);
   return source;
+}
+
+/** It makes room for many programs at once, since finding the oldest in a map is slow. */
+function forgetOldest() {
+  for (const [key, old] of cache) {
+    if (cacheWeight <= 0.9 * MAX_BYTES_CACHED) break;
+    wasm.forget(old.id);
+    old.id = 0;
+    cache.delete(key);
+    cacheWeight -= old.weight;
+  }
 }
 
 /** Within a call, has the module's roller go on from these dice. */

@@ -1,3 +1,4 @@
+import { HIDDEN, type Hidden, hide } from "./hidden.js";
 import { call, idOf, parse, type Source } from "./native.js";
 import type { Outcome, Warning } from "./outcome.js";
 
@@ -31,22 +32,23 @@ abstract class Answer<Chance> implements Chances<Chance> {
   declare readonly deviation: number | null;
   /** Each whole outcome, such as a word or a record, with its chance or its count. It is `null` for plain totals. */
   declare readonly outcomes: [Outcome, number][] | null;
-  readonly #key = (lastKey = (lastKey % 2 ** 30) + 1);
-  readonly #load: Load;
-  readonly #isBig: boolean | undefined;
+  /** @internal */
+  declare readonly [HIDDEN]: Hidden<{ key: number; load: Load; isBig: boolean | undefined }>;
 
   /** @internal The weight of each total goes in the field `totalsName`. */
   constructor(load: Load, totalsName: string, isBig: boolean | undefined) {
-    this.#load = load;
-    this.#isBig = isBig;
-    const json = call(() => load(this.#key));
+    const key = (lastKey = (lastKey % 2 ** 30) + 1);
+    // It is left out of comparisons and of copies by spreading, which are about the figures.
+    Object.defineProperty(this, HIDDEN, { value: hide({ key, load, isBig }) });
+    const json = call(() => load(key));
     const { totals, ...fields } = parse<{ totals: [number, number][] }>(json, isBig);
     Object.assign(this, fields, { [totalsName]: new Map(totals) });
   }
 
   /** @internal Has the module keep it as its latest answer. */
   protected kept(): number {
-    return call((module) => (module.has_answer(this.#key) || this.#load(this.#key), this.#key));
+    const { key, load } = this[HIDDEN]();
+    return call((module) => (module.has_answer(key) || load(key), key));
   }
 
   /** @internal */
@@ -54,7 +56,7 @@ abstract class Answer<Chance> implements Chances<Chance> {
     this.kept();
     const json = JSON.stringify(query, (_, value) => (typeof value === "bigint" ? Number(value) : value));
     const answer = call((module) => module.ask(json));
-    return parse(answer, this.#isBig);
+    return parse(answer, this[HIDDEN]().isBig);
   }
 
   /** The chance of a total from `low` to `high`, with both ends. */

@@ -1,21 +1,11 @@
-import { cached, call, checkCanRoll, type Dice, diceOf, idOf, lend, parse, type Source, totalFrom } from "./native.js";
+import { HIDDEN } from "./hidden.js";
+import { call, checkCanRoll, type Dice, diceOf, idOf, parse } from "./native.js";
 import { Odds, Simulation } from "./odds.js";
-import {
-  combined,
-  checkIsRecord,
-  type Options,
-  refuseOptions,
-  seedOf,
-  type Settings,
-  settingsOf,
-  textOf,
-  type Total,
-  unsigned,
-} from "./options.js";
-import type { Outcome, Warning } from "./outcome.js";
-import type { Choice } from "./strategy.js";
-import { Roll } from "./roll.js";
+import { checkIsRecord, type Options, seedOf, type Settings, unsigned } from "./options.js";
+import type { Outcome } from "./outcome.js";
+import { Program as RollingProgram, sourceOf, sourceToKeep } from "./rolling/program.js";
 import { arrayFor, fill, outcomeColumns, type SampleOptions, split, type Totals } from "./sample.js";
+import type { Choice } from "./strategy.js";
 
 /** The lowest and highest totals, with `null` where there is no end. Unless `exact`, the totals only lie within them. */
 export interface Bounds {
@@ -39,30 +29,9 @@ export interface Fraction {
   denominator: bigint;
 }
 
-interface Description {
-  openParams: string[];
-  warnings: Warning[];
-  hasPlainTotal?: boolean;
-}
-
-/** @internal */
-export function sourceOf(what: string | Program, settings: Settings | undefined): Source {
-  if (what instanceof Program && settings === undefined) return what.compiled;
-  if (typeof what !== "string" && !(what instanceof Program)) throw new TypeError("dice must be text or a Program");
-  const [text, earlier] = typeof what === "string" ? [what, "{}"] : [what.source, what.compiled.settings];
-  const json = combined(earlier, settings);
-  return call(() => cached(text, json));
-}
-
-/** @internal */
-export function totalOf<Big extends boolean>(source: Source, dice: Dice, isBig: Big | undefined): Total<Big> {
-  const total = call((module) => (lend(dice), module.total(idOf(source))));
-  return totalFrom(total, isBig) as Total<Big>;
-}
-
 /** @internal */
 export function sampleOf<Big extends boolean>(
-  what: string | Program,
+  what: string | RollingProgram,
   dice: Dice,
   size: number,
   options: SampleOptions<Big> = {},
@@ -78,7 +47,7 @@ export function sampleOf<Big extends boolean>(
   if (extra !== undefined) throw new TypeError(`\`@${extra}\` is given an array, but is not an open parameter`);
   const totals = arrayFor(size, out, settings.bigint);
   const values = open.map((name) => columns.get(name)).filter((column) => column !== undefined);
-  fill(program.compiled, dice, totals, values);
+  fill(program[HIDDEN]().source, dice, totals, values);
   // Open parameters hide the shape of the result until they have values.
   const firstRow = Object.fromEntries(values.map((column, place) => [open[place], column[0]]));
   if (size > 0 && !(values.length > 0 ? program.bind({ params: firstRow }) : program).hasPlainTotal) {
@@ -89,72 +58,11 @@ export function sampleOf<Big extends boolean>(
 
 /** Compiles `text`. A parameter that is given no value stays open, and gets one at each call. */
 export function compile(text: string | Program, settings?: Settings): Program {
-  refuseOptions(settings, ["seed", "bigint"], "give it to each roll, or use a `Roller`");
-  return new Program(sourceOf(text, settings));
+  return new Program(sourceToKeep(text, settings));
 }
 
-/** Rolls `text` once, and keeps every die. Text that comes again is not compiled again. */
-export function roll<Big extends boolean = false>(text: string | Program, options?: Options<Big>): Roll<Big> {
-  return new Roll(sourceOf(text, options), diceOf(seedOf(options)), "random", options?.bigint);
-}
-
-/** Compiled text. Its methods take further settings, such as values for its open parameters. */
-export class Program {
-  /** @internal */
-  declare readonly compiled: Source;
-  /** The text, as it was given. */
-  readonly source: string;
-  #description: Description | undefined;
-
-  /** @internal */
-  constructor(compiled: Source) {
-    Object.defineProperty(this, "compiled", { value: compiled });
-    this.source = compiled.text;
-  }
-
-  get #described(): Description {
-    return (this.#description ??= parse<Description>(call((module) => module.describe(idOf(this.compiled)))));
-  }
-
-  /** The lower-case names of the parameters that have no value yet. */
-  get openParams(): readonly string[] {
-    return this.#described.openParams;
-  }
-
-  /** What is valid in it but probably not meant. There are none while parameters are open. */
-  get warnings(): readonly Warning[] {
-    return this.#described.warnings;
-  }
-
-  /** Whether its total says all there is of a roll. That is not known while parameters are open. */
-  get hasPlainTotal(): boolean | undefined {
-    return this.#described.hasPlainTotal;
-  }
-
-  /** The same text with further parameters or settings. */
-  bind(settings: Settings): Program {
-    return compile(this, settings);
-  }
-
-  /** Rolls once, and keeps every die. */
-  roll<Big extends boolean = false>(options?: Options<Big>): Roll<Big> {
-    return roll(this, options);
-  }
-
-  /** Rolls once, for the total alone. */
-  total<Big extends boolean = false>(options?: Options<Big>): Total<Big> {
-    return totalOf(sourceOf(this, options), diceOf(seedOf(options)), options?.bigint);
-  }
-
-  /** The roll whose dice show `faces`, in the order in which they are drawn. */
-  replay<Big extends boolean = false>(faces: readonly (number | bigint)[], options?: Options<Big>): Roll<Big> {
-    const texts = Array.from(faces, (face) => textOf("a face", face));
-    if (!texts.every((text) => /^-?\d+$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text))) {
-      throw new TypeError("each face must be a whole number of 64 bits");
-    }
-    return new Roll(sourceOf(this, options), diceOf(0n), texts.join(), options?.bigint);
-  }
-
+/** Compiled text, which can also be sampled and analysed. */
+export class Program extends RollingProgram {
   /** The totals of many rolls, as a `Float64Array`, or with `bigint` as a `BigInt64Array`. */
   sample<Big extends boolean = false>(size: number, options?: SampleOptions<Big>): Totals<Big> {
     return sampleOf(this, diceOf(seedOf(options)), size, options);
@@ -167,7 +75,7 @@ export class Program {
 
   /** The lowest and highest totals. */
   bounds(options?: Options<boolean>): Bounds {
-    return this.#ask("bounds", options);
+    return this.ask("bounds", options);
   }
 
   /** The true mean total. It is `null` for words, and where there is only an `estimate`. */
@@ -178,7 +86,7 @@ export class Program {
 
   /** The mean total, which is estimated from many rolls where the exact odds would pass the budget. */
   estimate(settings?: Settings): Average | null {
-    return this.#ask("average", settings);
+    return this.ask("average", settings);
   }
 
   /** The exact odds. */
@@ -188,7 +96,7 @@ export class Program {
 
   /** The exact odds as fractions. It is an error if the rolls can go on for ever. */
   fractions(options?: Options<boolean>): Fraction[] {
-    return this.#ask<[Outcome, string, string][]>("fractions", options).map(([outcome, above, below]) => ({
+    return this.ask<[Outcome, string, string][]>("fractions", options).map(([outcome, above, below]) => ({
       outcome,
       numerator: BigInt(above),
       denominator: BigInt(below),
@@ -197,7 +105,7 @@ export class Program {
 
   /** Best play at each `choose` and `rival`. */
   strategy(options?: Options<boolean>): Choice[] {
-    return this.#ask("strategy", options);
+    return this.ask("strategy", options);
   }
 
   /** Counts many rolls, in memory that does not grow with their number. `merge` joins the parts of `shard`. */
@@ -210,12 +118,7 @@ export class Program {
     return new Simulation(saved, others);
   }
 
-  /** What `compile(source, settings)` makes it of again. */
-  toJSON(): { source: string; settings: Settings } {
-    return { source: this.source, settings: settingsOf(this.compiled.settings) };
-  }
-
-  #ask<T>(question: "bounds" | "average" | "fractions" | "strategy", options: Options<boolean> | undefined): T {
+  private ask<T>(question: "bounds" | "average" | "fractions" | "strategy", options: Options<boolean> | undefined): T {
     const source = sourceOf(this, options);
     const json = call((module) => module[question](idOf(source)));
     return parse(json, options?.bigint);

@@ -56,7 +56,8 @@ export function report(series: string | readonly Series[], question: Question = 
 export function answer<T>(form: "report" | "tables", series: string | readonly Series[], question: Question): T {
   checkIsRecord("the question", question);
   const { sweep = {}, exactly, atLeast, atMost, reach, rolls, ...rest } = question;
-  const { sheet, names, view, order, field, best, against, title, labels, fractions, choices, simulated, ...settings } = rest;
+  const { sheet, names, view, order, field, best, against, title, labels, fractions, choices, simulated, ...settings } =
+    rest;
   checkIsRecord("`sweep`", sweep);
   const texts = (name: string, values: Param | readonly Param[] = []) => [values].flat().map((it) => textOf(name, it));
   const request = {

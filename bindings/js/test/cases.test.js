@@ -45,6 +45,13 @@ function check(it) {
       assert.ok(Math.abs(chances.get(JSON.stringify(outcome)) - chance) < 1e-11);
     for (const [total, chance] of Object.entries(it.pmf ?? {}))
       assert.ok(Math.abs(odds.exactly(+total) - chance) < 1e-11);
+  } else if (it.ask) {
+    // A case with flags needs a larger budget than the default.
+    if (it.flags) return;
+    const odds = program().odds();
+    const [[question, total]] = Object.entries(it.ask);
+    const method = { at_least: "atLeast", at_most: "atMost", exactly: "exactly" }[question];
+    assert.ok(Math.abs((method ? odds[method](total) : odds.mean) - it.expected) < 1e-9);
   } else {
     const { min, max } = program().bounds({ bigint: true });
     assert.deepEqual(plain([min, max]), plain([it.min, it.max]));

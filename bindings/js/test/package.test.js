@@ -40,5 +40,7 @@ for (const page of ["README.md", "docs/javascript.md"]) {
       for (const script of [name, "bundle.js"]) assert.equal(run(process.execPath, script), printed);
     }
     run(here("../node_modules/.bin/tsc"), "--strict", "--noEmit", "--module", "nodenext", "a.mts", "a.cts");
+    writeFileSync(join(folder, "a.ts"), code);
+    run(here("../node_modules/.bin/tsc"), "--strict", "--noEmit", "--module", "commonjs", "--target", "es2022", "a.ts");
   });
 }

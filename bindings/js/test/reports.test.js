@@ -35,7 +35,10 @@ test("a figure keeps its certainty", () => {
   const fireball = compile("8d6!").odds();
   assert.ok(fireball.atLeast(8) === 1 && fireball.atLeast(1000) > 0);
   const endless = compile("2**count(1d2!)");
-  assert.deepEqual([endless.average(), endless.odds({ bigint: true }).mean, endless.estimate().exact], [null, null, false]);
+  assert.deepEqual(
+    [endless.average(), endless.odds({ bigint: true }).mean, endless.estimate().exact],
+    [null, null, false],
+  );
   const words = compile('d{"hit", "miss", "miss", "miss"}').odds();
   assert.deepEqual([words.exactly("HIT"), words.mean], [0.25, null]);
 });

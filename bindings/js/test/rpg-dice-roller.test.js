@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { DiceError } from "dicevm";
 import { DiceRoll, DiceRoller, exportFormats, NumberGenerator, Results } from "dicevm/rpg-dice-roller";
 
 const { engines, generator } = NumberGenerator;
-const showing = (...faces) => (generator.engine = { roll: (program) => program.replay(faces) });
+const showing = (...faces) => (generator.engine = { next: () => faces.shift() - 1 });
 
 test("a roll has that library's fields", () => {
   showing(2, 6, 3, 3, 1);
@@ -41,7 +42,7 @@ test("a roller keeps a log, which can be exported and imported", () => {
   }
   assert.equal((roller.log[0].roll(), roller.log[0].output), "1d2: [1] = 1");
   assert.equal((roller.clearLog(), roller.output), "");
-  assert.throws(() => roller.roll("3d"), { name: "DiceError" });
+  assert.throws(() => roller.roll("3d"), DiceError);
 });
 
 test("a seeded engine repeats its dice", () => {
@@ -76,6 +77,16 @@ test("a roll that can fail is exported with no average", () => {
   assert.equal(new DiceRoll("10/(1d2000-1000)").export(exportFormats.OBJECT).averageTotal, null);
 });
 
-test("an engine that cannot serve is refused when it is set", () => {
-  assert.throws(() => (generator.engine = { next: () => 4 }), /engines/);
+test("an engine that cannot serve is refused when it is set, and one that throws is heard", () => {
+  assert.throws(() => (generator.engine = { roll: () => 4 }), /next/);
+  generator.engine = { next: () => assert.fail("out of dice") };
+  assert.throws(() => new DiceRoll("1d6"), /out of dice/);
+});
+
+test("an export in which a group is a flat list still opens", () => {
+  const die = (value, modifiers) => ({ rolls: [{ value, modifiers, useInTotal: modifiers.length === 0 }] });
+  const output = "{1d6,1d8}kh1: {([2])d, [5]} = 5";
+  const rolls = ["{", "(", die(2, []), ")", "d", ",", die(5, []), "}"];
+  const roll = DiceRoll.import({ notation: "{1d6,1d8}kh1", output, total: 5, rolls });
+  assert.deepEqual([roll.output, roll.total], [output, 5]);
 });

@@ -1,103 +1,108 @@
-import { compile, DiceError, type Limits, type Program, type Roll } from "dicevm";
+import { DiceError, type Program, type Roll } from "dicevm";
+import { boundOf, SMALL_BUDGET } from "./bounds.js";
+import { NotationError, RequiredArgumentError } from "./exceptions.js";
 import { exported, exportFormats, imported } from "./formats.js";
-import { addedUp, revived } from "./imports.js";
-import { generator } from "./number-generator.js";
-import { type Item, itemsOf } from "./results.js";
+import { itemsOf, revived, type SavedItem } from "./items.js";
+import { programOf, rollOf, settings, type StandInLimits } from "./programs.js";
+import { type Item, ResultGroup } from "./results.js";
 
 /** What `export` gives. */
 export interface Saved {
   notation: string;
   output?: string;
   total?: number;
-  rolls?: readonly Item[];
+  rolls?: readonly SavedItem[];
 }
 
+/** The latest roll, and what is known of it so far. One that was imported has only its `rolls` and `total`. */
+interface Latest {
+  roll?: Roll;
+  rolls?: readonly Item[];
+  total: number;
+  /** Its dice and operators, where an import has them as text. */
+  text?: string;
+}
+
+/** Notation with none of these has the same text in dicevm as in that library. */
+const SPELLED_OTHERWISE = /[[{.]|\*\*|[^ -~]/;
+
 /** @internal */
-export const toTwoDecimals = (number: number) => Number(number.toFixed(2));
+export const toTwoDecimals = (number: number) => (Number.isInteger(number) ? number : Number(number.toFixed(2)));
 
 /** Some notation, and its latest roll. */
 export class DiceRoll {
   /** What notation may ask for. That library refuses a term of over 999 dice too. */
-  static limits: Limits & { diceInTerm?: number } = { diceInTerm: 999, dice: 100_000 };
-
-  readonly notation: string;
-  readonly #program: Program;
-  #roll: Roll | undefined;
-  /** What is known of that roll so far, or all of one that was imported. */
-  #known: Omit<Saved, "notation"> = {};
-
-  constructor(notation: string | Saved) {
-    const saved = typeof notation === "string" ? { notation } : notation;
-    const { diceInTerm, ...limits } = DiceRoll.limits;
-    const dialect = "rpg-dice-roller";
-    // Compiling holds each term to the limit on dice, and only rolling adds them up.
-    if (diceInTerm !== undefined) compile(saved?.notation, { dialect, limits: { ...limits, dice: diceInTerm } });
-    this.#program = compile(saved?.notation, { dialect, limits });
-    this.notation = saved.notation;
-    if ((saved as Saved).rolls?.length) this.#restore(saved);
-    else this.#rollAgain();
+  static get limits(): StandInLimits {
+    return settings.limits;
   }
 
-  /** The dice decide the total, whatever the export says that it was. */
-  #restore(saved: Saved) {
-    const rolls = (saved.rolls ?? []).map(revived);
-    const sum = addedUp(rolls);
-    const total = sum === undefined ? saved.total : toTwoDecimals(sum);
-    if (total === undefined) throw new TypeError("a roll with a group needs its `total` to be imported");
-    const text = saved.output?.slice(0, saved.output.lastIndexOf(" = ")) ?? `${this.notation}: ${rolls.join("")}`;
-    this.#known = { output: `${text} = ${total}`, total, rolls };
+  static set limits(limits: StandInLimits) {
+    settings.limits = limits;
+  }
+
+  readonly notation: string;
+  private readonly program: Program;
+  private latest: Latest;
+
+  constructor(notation: string | Saved) {
+    const saved = typeof notation === "object" && notation !== null ? notation : { notation };
+    if (!saved.notation) throw new RequiredArgumentError("notation");
+    if (typeof saved.notation !== "string") throw new NotationError(saved.notation);
+    this.notation = saved.notation;
+    this.program = programOf(saved.notation);
+    this.latest = (saved as Saved).rolls?.length ? restored(saved) : rolledAnew(this.program);
   }
 
   static import(data: string | Saved): DiceRoll {
     return new DiceRoll(imported(data));
   }
 
-  #rollAgain() {
-    this.#roll = generator.engine.roll(this.#program);
-    this.#known = {};
-  }
-
   /** Rolls the same notation again. */
   roll(): readonly Item[] {
-    this.#rollAgain();
+    this.latest = rolledAnew(this.program);
     return this.rolls;
   }
 
-  /** A flat list of numbers, operators and dice. */
+  /** The numbers, operators, dice and groups, in order. */
   get rolls(): readonly Item[] {
-    return (this.#known.rolls ??= itemsOf(this.#roll as Roll));
+    return (this.latest.rolls ??= itemsOf(this.latest.roll as Roll));
   }
 
   get total(): number {
-    return (this.#known.total ??= toTwoDecimals((this.#roll as Roll).total));
+    return this.latest.total;
   }
 
   get output(): string {
-    const line = String(this.#roll);
-    return (this.#known.output ??= `${line.slice(0, line.lastIndexOf(" = "))} = ${this.total}`);
+    const { roll, text } = this.latest;
+    const dice = roll && !SPELLED_OTHERWISE.test(this.notation) ? roll.text : (text ?? this.rolls.join(""));
+    return `${this.notation}: ${dice} = ${this.total}`;
   }
 
   get minTotal(): number {
-    return toTwoDecimals(this.#program.bounds().min ?? -Infinity);
+    return toTwoDecimals(boundOf(this.program, "min"));
   }
 
   get maxTotal(): number {
-    return toTwoDecimals(this.#program.bounds().max ?? Infinity);
+    return toTwoDecimals(boundOf(this.program, "max"));
   }
 
   /** The true mean, or an estimate if that would take too long. */
   get averageTotal(): number {
-    return Number(this.#program.estimate()?.value.toPrecision(12));
+    return Number(this.program.estimate()?.value.toPrecision(12));
   }
 
-  /** A roll that can fail, as `10/(1d6-1)` can, has no mean. */
-  #averageIfAny(): number | null {
+  /** The same within a small budget. A roll that can fail, as `10/(1d6-1)` can, has no mean. */
+  private quickAverage(): number | null {
     try {
-      return this.averageTotal;
+      return Number(this.program.estimate({ limits: SMALL_BUDGET })?.value.toPrecision(12));
     } catch (error) {
       if (error instanceof DiceError) return null;
       throw error;
     }
+  }
+
+  hasExpressions(): boolean {
+    return true;
   }
 
   hasRolls(): boolean {
@@ -110,11 +115,26 @@ export class DiceRoll {
 
   toJSON(): object {
     const { maxTotal, minTotal, notation, output, rolls, total } = this;
-    const averageTotal = this.#averageIfAny();
+    const averageTotal = this.quickAverage();
     return { averageTotal, maxTotal, minTotal, notation, output, rolls, total, type: "dice-roll" };
   }
 
   toString(): string {
     return this.output;
   }
+}
+
+function rolledAnew(program: Program): Latest {
+  const roll = rollOf(program);
+  return { roll, total: toTwoDecimals(roll.total) };
+}
+
+/** The dice decide the total, whatever the export says that it was. */
+function restored(saved: Saved): Latest {
+  const rolls = (saved.rolls ?? []).map(revived);
+  if (!rolls.includes("{")) return { rolls, total: toTwoDecimals(new ResultGroup(rolls).value) };
+  // Some exports have a group as a flat list of its braces and dice, which does not say what the group kept.
+  if (saved.total === undefined) throw new TypeError("a roll with a group needs its `total` to be imported");
+  const text = saved.output?.slice(`${saved.notation}: `.length, saved.output.lastIndexOf(" = "));
+  return { rolls, total: saved.total, text };
 }

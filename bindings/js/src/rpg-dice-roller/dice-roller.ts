@@ -1,4 +1,5 @@
 import { DiceRoll, type Saved, toTwoDecimals } from "./dice-roll.js";
+import { RequiredArgumentError } from "./exceptions.js";
 import { exported, exportFormats, imported } from "./formats.js";
 
 type SavedLog = string | readonly Saved[] | { log?: readonly Saved[] };
@@ -19,8 +20,8 @@ export class DiceRoller {
   roll(notation: string): DiceRoll;
   roll(...notations: string[]): DiceRoll | DiceRoll[];
   roll(...notations: string[]): DiceRoll | DiceRoll[] {
-    if (notations.length === 0) throw new TypeError("there is no notation to roll");
-    const rolls = notations.map((notation) => new DiceRoll(notation));
+    const rolls = notations.filter(Boolean).map((notation) => new DiceRoll(notation));
+    if (rolls.length === 0) throw new RequiredArgumentError("notations");
     this.log.push(...rolls);
     return rolls.length > 1 ? rolls : rolls[0];
   }

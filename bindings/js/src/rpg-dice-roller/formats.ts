@@ -1,3 +1,5 @@
+import { DataFormatError, RequiredArgumentError } from "./exceptions.js";
+
 export const exportFormats = Object.freeze({ BASE_64: 1, JSON: 0, OBJECT: 2 });
 
 /** @internal */
@@ -13,5 +15,12 @@ export function exported(value: object, format: number): string | object {
 
 /** @internal */
 export function imported<T extends object>(data: string | T): T {
-  return typeof data === "string" ? JSON.parse(/^\s*[[{]/.test(data) ? data : atob(data)) : data;
+  if (!data) throw new RequiredArgumentError("data");
+  try {
+    const value = typeof data === "string" ? JSON.parse(/^\s*[[{]/.test(data) ? data : atob(data)) : data;
+    if (typeof value === "object" && value !== null) return value;
+  } catch {
+    // It is neither JSON nor base 64.
+  }
+  throw new DataFormatError(data);
 }

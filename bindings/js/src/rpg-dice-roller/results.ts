@@ -1,52 +1,63 @@
-import type { Roll } from "dicevm";
+// What `DiceRoll.rolls` is made of.
 
-/** That library's name for each flag. */
-const MODIFIERS: Record<string, string> = {
-  raised: "min",
-  lowered: "max",
-  exploded: "explode",
-  compounded: "compound",
-  penetrated: "penetrate",
-  rerolled: "re-roll",
-  rerolled_once: "re-roll-once",
-  rerolled_above: "re-roll",
-  unique_once: "unique-once",
-  dropped: "drop",
-  success: "target-success",
-  failure: "target-failure",
-  critical_success: "critical-success",
-  critical_failure: "critical-failure",
+import { valueOf } from "./programs.js";
+
+/** What follows a die or a member in the output, for each modifier that worked on it. */
+const MARKS: Record<string, string> = {
+  min: "^",
+  max: "v",
+  explode: "!",
+  compound: "!",
+  penetrate: "p",
+  "re-roll": "r",
+  "re-roll-once": "ro",
+  unique: "u",
+  "unique-once": "uo",
+  drop: "d",
+  "target-success": "*",
+  "target-failure": "_",
+  "critical-success": "**",
+  "critical-failure": "__",
 };
 
-interface DieData {
-  value: number;
-  initialValue: number;
-  calculationValue: number;
-  modifierFlags: string;
-  modifiers: Iterable<string>;
+const marksOf = (modifiers: Set<string>) => Array.from(modifiers, (name) => MARKS[name] ?? name).join("");
+
+export interface DieData {
+  value?: number;
+  initialValue?: number;
+  calculationValue?: number;
+  modifiers?: Iterable<string>;
+  useInTotal?: boolean;
 }
 
 /** One die. */
-export class RollResult implements DieData {
+export class RollResult {
   readonly value: number;
+  /** The first face that it showed. */
   readonly initialValue: number;
   /** What it adds to the total: for a target, 1, 0 or -1. */
   readonly calculationValue: number;
-  readonly modifierFlags: string;
   readonly modifiers: Set<string>;
   readonly useInTotal: boolean;
 
-  constructor(data: DieData) {
-    this.value = data.value;
-    this.initialValue = data.initialValue;
-    this.calculationValue = data.calculationValue;
-    this.modifierFlags = data.modifierFlags;
-    this.modifiers = new Set(data.modifiers);
-    this.useInTotal = !this.modifiers.has("drop");
+  constructor(die: number | DieData, modifiers: Iterable<string> = [], useInTotal = true) {
+    const data = typeof die === "object" ? die : { value: die };
+    this.value = Number(data.value ?? data.initialValue);
+    if (!Number.isFinite(this.value)) throw new TypeError("a die's value must be a finite number");
+    this.initialValue = Number(data.initialValue ?? this.value);
+    this.calculationValue = Number(data.calculationValue ?? this.value);
+    this.modifiers = new Set(data.modifiers ?? modifiers);
+    this.useInTotal = data.useInTotal ?? useInTotal;
+  }
+
+  get modifierFlags(): string {
+    return marksOf(this.modifiers);
   }
 
   toJSON(): object {
-    return { ...this, modifiers: [...this.modifiers], type: "result" };
+    const { calculationValue, initialValue, modifierFlags, useInTotal, value } = this;
+    const modifiers = [...this.modifiers];
+    return { calculationValue, initialValue, modifierFlags, modifiers, type: "result", useInTotal, value };
   }
 
   toString(): string {
@@ -58,8 +69,8 @@ export class RollResult implements DieData {
 export class RollResults {
   readonly rolls: RollResult[];
 
-  constructor(rolls: readonly DieData[]) {
-    this.rolls = rolls.map((die) => new RollResult(die));
+  constructor(rolls: readonly (number | DieData)[] = []) {
+    this.rolls = rolls.map((die) => (die instanceof RollResult ? die : new RollResult(die)));
   }
 
   get length(): number {
@@ -83,27 +94,56 @@ export class RollResults {
   }
 }
 
-export type Item = number | string | RollResults;
+export type Item = number | string | RollResults | ResultGroup;
 
-/** @internal A roll as a flat list of numbers, operators and dice. */
-export function itemsOf(roll: Roll): Item[] {
-  const terms = roll.terms.values();
-  return roll.parts.flatMap((part): Item[] => {
-    if ("text" in part) {
-      const tokens = part.text.match(/[\d.]+|[a-z]+\(?|\*\*|[^\s[\]]/g) ?? [];
-      return tokens.map((token) => (/\d/.test(token) ? Number(token) : token));
-    }
-    if (!("dice" in part)) return [];
-    const sum = part.dice.reduce((sum, die) => sum + (die.flags.includes("dropped") ? 0 : die.value), 0);
-    const scoreOf = (flags: string[]) => Number(flags.includes("success")) - Number(flags.includes("failure"));
-    const hasTarget = (terms.next().value?.total ?? sum) !== sum || part.dice.some((die) => scoreOf(die.flags));
-    const dice = part.dice.map(({ value, natural, flags, marks }) => ({
-      value,
-      initialValue: natural,
-      calculationValue: hasTarget ? scoreOf(flags) : value,
-      modifierFlags: marks,
-      modifiers: flags.map((flag) => MODIFIERS[flag] ?? flag),
-    }));
-    return [new RollResults(dice)];
-  });
+/** A group in braces, if it `isRollGroup`. Its `results` are then its members, each of which is one of these too. */
+export class ResultGroup {
+  readonly modifiers: Set<string>;
+
+  /** A `score` is what a member with a target adds to the total, in place of its value. */
+  constructor(
+    readonly results: Item[] = [],
+    modifiers: Iterable<string> = [],
+    readonly isRollGroup = false,
+    readonly useInTotal = true,
+    private readonly score?: number,
+  ) {
+    this.modifiers = new Set(modifiers);
+  }
+
+  get length(): number {
+    return this.results.length;
+  }
+
+  get modifierFlags(): string {
+    return marksOf(this.modifiers);
+  }
+
+  get value(): number {
+    const values = this.results.map((item) => {
+      if (item instanceof ResultGroup) return item.useInTotal ? item.calculationValue : 0;
+      return item instanceof RollResults ? item.value : item;
+    });
+    if (values.every((value) => typeof value === "number")) return values.reduce((sum, value) => sum + value, 0);
+    return valueOf(values.map((value) => (typeof value === "number" ? `(${inDigits(value)})` : value)).join(""));
+  }
+
+  get calculationValue(): number {
+    return this.score ?? this.value;
+  }
+
+  toJSON(): object {
+    const { calculationValue, isRollGroup, modifierFlags, results, useInTotal, value } = this;
+    const modifiers = [...this.modifiers];
+    const type = "result-group";
+    return { calculationValue, isRollGroup, modifierFlags, modifiers, results, type, useInTotal, value };
+  }
+
+  toString(): string {
+    const text = this.isRollGroup ? `{${this.results.join(", ")}}` : this.results.join("");
+    return this.modifiers.size > 0 ? `(${text})${this.modifierFlags}` : text;
+  }
 }
+
+/** A number with no exponent, and few enough decimals for exact arithmetic. */
+const inDigits = (number: number) => (Number.isInteger(number) ? String(BigInt(number)) : number.toFixed(8));

@@ -64,6 +64,7 @@ pub fn units(text: &str, bytes: Option<Range<usize>>) -> Option<[usize; 2]> {
 }
 
 /// The fields of a `DiceError`. It is thrown as a string, which tells it from a trap.
+#[derive(Serialize)]
 pub struct Thrown(serde_json::Value);
 
 pub type Fallible<T> = Result<T, Thrown>;

@@ -30,11 +30,23 @@ pub enum Compiled {
 
 thread_local! {
     static KEPT: RefCell<BTreeMap<u32, Compiled>> = RefCell::default();
+    /// The latest settings, and their compiler.
+    static LATEST: RefCell<(String, Compiler)> = RefCell::default();
     /// The latest rules and limits, and a compiler that has read them.
     static GAME: RefCell<(Vec<String>, Limits, Compiler)> = RefCell::default();
 }
 
 pub fn compiler(settings: &str) -> Fallible<Compiler> {
+    LATEST.with_borrow_mut(|(latest, compiler)| {
+        if latest != settings {
+            *compiler = read_settings(settings)?;
+            settings.clone_into(latest);
+        }
+        Ok(compiler.clone())
+    })
+}
+
+fn read_settings(settings: &str) -> Fallible<Compiler> {
     let Settings {
         dialect,
         rules,

@@ -2,11 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 
-use dicevm::{Die, Error, Piece, Program, Roll, Roller, RollerState};
-use serde::Serialize;
+use dicevm::{Error, Program, Roll, Roller, RollerState};
 use wasm_bindgen::prelude::*;
 
 use crate::json::{self, Fallible, Thrown};
+use crate::parts;
 use crate::programs::with_program;
 
 thread_local! {
@@ -74,66 +74,54 @@ fn trace(roller: &mut Roller, program: &Program, how: &str) -> Result<Roll, Erro
     }
 }
 
-/// Three lines: the state before the roll, its total, and the roll as text.
+/// The [`summary`] of a new roll.
 #[wasm_bindgen]
 pub fn roll(id: u32, how: &str) -> Fallible<String> {
-    let before = STATE.get();
-    let roll = with_program(id, |program| {
-        with_roller(|roller| trace(roller, program, how))
-    })?;
-    Ok(format!("{before}\n{}\n{roll}", roll.true_total()))
+    with_program(id, |program| {
+        Ok(summary(&with_roller(|roller| trace(roller, program, how))?))
+    })
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Part {
-    Text(String),
-    Label(String),
-    Word(String),
-    Dice(Vec<ShownDie>),
-}
-
-#[derive(Serialize)]
-struct ShownDie {
-    value: i64,
-    natural: i64,
-    flags: Vec<&'static str>,
-    marks: String,
-}
-
-fn parts(roll: &Roll) -> Vec<Part> {
-    let shown = |die: &Die| ShownDie {
-        value: die.value(),
-        natural: die.natural(),
-        flags: die.flags().map(|flag| flag.name()).collect(),
-        marks: die.flags().map(|flag| flag.mark()).collect(),
-    };
-    let mut parts = Vec::new();
-    roll.for_each_piece(|piece| match (piece, parts.last_mut()) {
-        (Piece::Dice(dice), _) => parts.push(Part::Dice(dice.iter().map(shown).collect())),
-        (Piece::Label(label), _) => parts.push(Part::Label(label.into())),
-        (Piece::Word(word), _) => parts.push(Part::Word(word.into())),
-        (text, Some(Part::Text(so_far))) => *so_far += &text.to_string(),
-        (text, _) => parts.push(Part::Text(text.to_string())),
-    });
-    parts
-}
-
-/// One view of the roll that `state` and `how` gave.
+/// The same, where `pick` is asked for each face. Nothing is borrowed meanwhile, since it may roll dice itself.
 #[wasm_bindgen]
-pub fn detail(
-    id: u32,
-    state: &str,
-    how: &str,
-    view: &str,
-    limit: Option<usize>,
-) -> Fallible<String> {
-    let mut roller = Roller::from_state(state.parse()?);
-    let roll = with_program(id, |program| trace(&mut roller, program, how))?;
+pub fn roll_with(id: u32, pick: &js_sys::Function) -> Fallible<String> {
+    let program = with_program(id, |program| Ok(program.clone()))?;
+    // No die has a face number 0, so the roll stops at the first failure.
+    let ask = |faces: u64| {
+        let answer = pick.call1(&JsValue::NULL, &(faces as f64).into());
+        let number = answer.ok().and_then(|answer| answer.as_f64());
+        number.filter(|number| number.fract() == 0.0).unwrap_or(0.0) as u64
+    };
+    let roll = Roller::seeded(0).trace_with(&program, ask);
+    Ok(summary(
+        &roll.map_err(|error| Thrown::of(&error, program.source()))?,
+    ))
+}
+
+/// Four lines: a roll's recipe, its total, its text, and the line that it displays as.
+pub fn summary(roll: &Roll) -> String {
+    let line = roll.to_string();
+    let mut summary = String::with_capacity(2 * line.len() + 64);
+    roll.push_recipe(&mut summary);
+    summary.extend([
+        "\n",
+        &roll.true_total().to_string(),
+        "\n",
+        &roll.text(),
+        "\n",
+        &line,
+    ]);
+    summary
+}
+
+/// One view of the roll that has this `recipe`.
+#[wasm_bindgen]
+pub fn detail(id: u32, recipe: &str, view: &str, limit: Option<usize>) -> Fallible<String> {
+    let roll = with_program(id, |program| Ok(Roll::from_recipe(program, recipe)))?;
     Ok(match view {
-        "text" => roll.text(),
         "markdown" => limit.map_or_else(|| roll.markdown(), |limit| roll.markdown_within(limit)),
-        "parts" => json::write(&parts(&roll)),
+        "parts" => json::write(&parts::of_text(&roll)),
+        "explanation" => json::write(&parts::of_explanation(&roll)),
         _ => json::write(&roll),
     })
 }
