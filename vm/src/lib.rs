@@ -54,6 +54,8 @@ pub use bytecode::builder::{Builder, OpenBlock};
 pub use bytecode::names::Name;
 pub use bytecode::{BlockOp, Code, EndOp, Modifier, NumberOp, Op, Player, PoolOp, Sides, Site};
 #[cfg(feature = "exact")]
+pub use exact::algebra;
+#[cfg(feature = "exact")]
 pub use exact::cancellation::CancelFlag;
 #[cfg(feature = "exact")]
 pub use exact::far_tail::tail_weight;

@@ -10,7 +10,8 @@ use crate::{ErrorKind, Problem};
 /// A chance, or a count of ways on the road to one. It is cheap to clone, and its default is 0.
 ///
 /// Equal ones are the same number, but two forms of one fraction may be unequal.
-pub(super) trait Chance: Clone + Default + PartialEq + 'static {
+#[expect(missing_docs, reason = "the names of the plain operations say it all")]
+pub trait Chance: Clone + Default + PartialEq + 'static {
     /// Whether nothing is rounded. Then nothing faint may be dropped, and what needs a tail is refused.
     const IS_EXACT: bool;
     const ZERO: Self;

@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 use super::budget::{Budget, Reservation};
 use super::rational::Rational;
 use super::rational::meter::{cost, words};
-use super::{Answer, Findings, analysed, answer, budget_for, explained};
+use super::{Answer, analysed, answer, budget_for, explained};
 use crate::{Code, ErrorKind, Fallible};
 
 /// A numerator and a denominator, with no common factor.
@@ -31,21 +31,23 @@ pub fn fraction_odds(code: &Code) -> Fallible<FractionOdds> {
     let findings = analysed(code)?;
     let budget = budget_for(code, &findings.analysis, code.limits).metered();
     // The refusal of a tail is no failure of a roll, and explains itself.
-    in_lowest_terms(code, &findings, &budget).map_err(|problem| {
-        if problem.kind() == ErrorKind::Endless {
-            problem
-        } else {
-            explained(problem)
-        }
-    })
+    answer::<Rational>(code, &findings, &budget)
+        .and_then(|answer| in_lowest_terms(answer, &budget))
+        .map_err(|problem| {
+            if problem.kind() == ErrorKind::Endless {
+                problem
+            } else {
+                explained(problem)
+            }
+        })
 }
 
-fn in_lowest_terms(code: &Code, findings: &Findings, budget: &Budget) -> Fallible<FractionOdds> {
+pub(super) fn in_lowest_terms(answer: Answer<Rational>, budget: &Budget) -> Fallible<FractionOdds> {
     let Answer {
         total,
         record,
         given,
-    } = answer::<Rational>(code, findings, budget)?;
+    } = answer;
     let common_denominator = paid_for(
         Rational::common_denominator(total.outcomes().map(|(_, it)| it)),
         budget,

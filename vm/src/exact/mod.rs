@@ -17,6 +17,7 @@
 //! | `brute_force` | Tries every sequence of faces, where the order of a pool matters |
 //! | `fractions` | The odds in lowest terms, where there is no tail |
 //! | `games` | Best play, for the rolling engines and for people |
+//! | `algebra` | The same arithmetic, for a language that computes with distributions |
 //! | `formula` | The mean alone, where the whole distribution is too large |
 //! | `far_tail` | What the tail can do to a mean and a variance |
 //!
@@ -32,6 +33,7 @@
 //! their tails are added, which can only overstate the loss. A mixture weighs each part's tail as it
 //! weighs the part. Each cut gets a small share of [`LARGEST_TAIL`], and the whole is checked at the end.
 
+pub mod algebra;
 mod brute_force;
 mod budget;
 pub(crate) mod cancellation;

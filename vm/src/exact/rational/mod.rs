@@ -24,15 +24,17 @@ const WORDS_PER_FRACTION: u64 = 12;
 /// 2 to the 64th.
 const WORD: f64 = (1_u128 << 64) as f64;
 
+/// A chance as an exact fraction.
 #[derive(Clone, Default, PartialEq)]
-pub(super) enum Rational {
+#[expect(missing_docs, reason = "only this module looks inside")]
+pub enum Rational {
     #[default]
     Zero,
     One,
     Scaled(Rc<Scaled>),
 }
 
-pub(super) struct Scaled {
+pub struct Scaled {
     /// Above 0.
     count: BigUint,
     scale: CommonDenominator,
@@ -147,7 +149,7 @@ impl Rational {
     }
 
     /// Its numerator and denominator, with no common factor.
-    pub fn lowest_terms(&self) -> Option<(BigUint, BigUint)> {
+    pub(super) fn lowest_terms(&self) -> Option<(BigUint, BigUint)> {
         let scale = self.parts().1;
         let unit = scale.common(&CommonDenominator::ONE)?;
         let mut numerator = self.count_at(&unit)?;
@@ -173,7 +175,7 @@ impl Rational {
     }
 
     /// A multiple of the denominators of all the `fractions`.
-    pub fn common_denominator(mut fractions: impl Iterator<Item = Self>) -> Option<BigUint> {
+    pub(super) fn common_denominator(mut fractions: impl Iterator<Item = Self>) -> Option<BigUint> {
         let unit = fractions.try_fold(CommonDenominator::ONE, |unit, fraction| {
             unit.common(fraction.parts().1)
         })?;
