@@ -3,11 +3,12 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use dicevm_vm::LowestTerms;
+use dicevm_vm::{FractionOdds, LowestTerms};
 use num_bigint::{BigInt, BigUint};
 use num_rational::{BigRational, Ratio};
 use num_traits::ToPrimitive;
 
+use crate::total::Scale;
 use crate::{Error, Outcome, Program, Total};
 
 /// A chance in lowest terms, of any size. It is always written with a slash, as `7/432` or `1/1`.
@@ -55,7 +56,8 @@ impl fmt::Debug for Fraction {
 /// It lists every possible total, even those too faint for a [`Distribution`](crate::Distribution).
 #[derive(Clone, Debug)]
 pub struct Fractions {
-    program: Program,
+    /// `None` for an output of AnyDice, whose totals are plain whole numbers.
+    program: Option<Program>,
     totals: Vec<(i64, Fraction)>,
     /// Where the result is a record: each of its rows, as the VM has them.
     rows: Option<Vec<(Box<[i64]>, Fraction)>>,
@@ -84,14 +86,7 @@ impl Program {
     /// programs have a distribution and no fractions.
     pub fn fractions(&self) -> Result<Fractions, Error> {
         let odds = dicevm_vm::fraction_odds(self.code()).map_err(|problem| self.error(problem))?;
-        Ok(Fractions {
-            program: self.clone(),
-            totals: as_fractions(odds.outcomes),
-            rows: odds.rows.map(as_fractions),
-            common_denominator: odds.common_denominator,
-            given: odds.given.map(Fraction::of_lowest_terms),
-            work: odds.work,
-        })
+        Ok(Fractions::new(Some(self.clone()), odds))
     }
 }
 
@@ -103,16 +98,49 @@ fn as_fractions<T>(chances: Vec<(T, LowestTerms)>) -> Vec<(T, Fraction)> {
 }
 
 impl Fractions {
+    pub(crate) fn new(program: Option<Program>, odds: FractionOdds) -> Self {
+        Self {
+            program,
+            totals: as_fractions(odds.outcomes),
+            rows: odds.rows.map(as_fractions),
+            common_denominator: odds.common_denominator,
+            given: odds.given.map(Fraction::of_lowest_terms),
+            work: odds.work,
+        }
+    }
+
+    fn scale(&self) -> Scale {
+        self.program.as_ref().map_or(Scale::WHOLE, Program::scale)
+    }
+
+    /// The chances of the totals that floats can hold.
+    #[cfg(feature = "anydice")]
+    pub(crate) fn in_floats(&self) -> dicevm_vm::Odds {
+        let rounded = self
+            .totals
+            .iter()
+            .map(|(total, chance)| (*total, chance.to_f64()));
+        let outcomes: Vec<_> = rounded.filter(|(_, chance)| chance.is_normal()).collect();
+        dicevm_vm::Odds {
+            is_complete: outcomes.len() == self.totals.len(),
+            outcomes,
+            rows: None,
+            tail: 0.0,
+            given: None,
+            work: 0,
+        }
+    }
+
     /// Each possible total with its chance, in ascending order.
     pub fn totals(&self) -> impl ExactSizeIterator<Item = (Total, &Fraction)> {
         self.totals
             .iter()
-            .map(|(key, chance)| (self.program.scale().total(*key), chance))
+            .map(|(key, chance)| (self.scale().total(*key), chance))
     }
 
     /// The same as integers. It is empty where the program [may end on a fraction](Program::may_end_on_fraction).
     pub fn pmf(&self) -> &[(i64, Fraction)] {
-        if self.program.may_end_on_fraction() {
+        if !self.scale().is_whole() {
             &[]
         } else {
             &self.totals
@@ -121,8 +149,10 @@ impl Fractions {
 
     /// Each whole outcome with its chance, in the order of [`Distribution::outcomes`](crate::Distribution::outcomes).
     pub fn outcomes(&self) -> impl ExactSizeIterator<Item = (Outcome, &Fraction)> {
-        self.rows()
-            .map(|(row, chance)| (self.program.outcome_of(row), chance))
+        self.rows().map(|(row, chance)| match &self.program {
+            Some(program) => (program.outcome_of(row), chance),
+            None => (Outcome::Number(row[0]), chance),
+        })
     }
 
     /// Each outcome as the VM has it, with its total first.
@@ -166,7 +196,7 @@ impl Fractions {
 
     /// The chance of a total in `totals`.
     pub fn within<T: Into<Total> + Copy>(&self, totals: RangeInclusive<T>) -> Fraction {
-        let keys = self.program.scale().keys(totals);
+        let keys = self.scale().keys(totals);
         let first = self.totals.partition_point(|(key, _)| key < keys.start());
         let end = self
             .totals
@@ -186,11 +216,13 @@ impl Fractions {
 
     /// The chance of the outcomes that match one that is [wanted](Outcome::matches).
     pub fn chance(&self, wanted: &Outcome) -> Result<Fraction, Error> {
-        Ok(
-            crate::outcome::matching(wanted, self.outcomes(), self.program.words())?
-                .into_iter()
-                .sum(),
-        )
+        Ok(crate::outcome::matching(
+            wanted,
+            self.outcomes(),
+            self.program.iter().flat_map(Program::words),
+        )?
+        .into_iter()
+        .sum())
     }
 
     /// The mean total, as its numerator and its denominator in decimal.

@@ -30,11 +30,14 @@
 //!
 //! # Features
 //!
+//! - `anydice` (with `cli`): the function `anydice`, which runs programs of AnyDice.
 //! - `cli` (default): the `dicevm` command.
 //! - `report` (with `cli`): the module `report`, which has the command's tables and charts.
 //! - `threads` (default): simulations use every core.
 
 mod advantage;
+#[cfg(feature = "anydice")]
+mod anydice;
 mod cancellation;
 mod columns;
 mod compiler;
@@ -61,10 +64,12 @@ mod total;
 mod weight;
 
 pub use advantage::Advantage;
+#[cfg(feature = "anydice")]
+pub use anydice::{AnyDice, AnyDiceOutput, anydice};
 pub use cancellation::Cancellation;
 pub use columns::Column;
 pub use compiler::{Compiler, compile, param_name};
-pub use dicevm_compiler::{Dialect, ParseDialectError, plain_form};
+pub use dicevm_compiler::{Dialect, ParseDialectError, is_anydice, plain_form};
 pub use dicevm_vm::{ErrorKind, Generator, Limits};
 pub use distribution::{Contest, Distribution, Sampler};
 pub use error::{Error, Warning};

@@ -46,6 +46,7 @@ pub use dialect::{Dialect, DialectSpec, ParseDialectError};
 pub use lexer::is_word_character;
 pub use message::{Message, MessageRoll, read_message};
 pub use parameters::{OpenParameter, Role, open_parameters};
+pub use parser::is_anydice;
 pub use rules::Rules;
 pub use sources::{Document, Place, SourceMap};
 use syntax::Syntax;

@@ -1,6 +1,7 @@
 //! The `dicevm` command.
 
 mod answers;
+mod anydice;
 mod args;
 mod bench;
 mod chart_file;
@@ -78,6 +79,7 @@ fn run(mut cli: Cli, console: &mut Console) -> Result<()> {
         Some(Command::Roll(args)) => roll::run(&args, common, console),
         Some(Command::Reply(args)) => reply::run(&args, common, console),
         Some(Command::Dist(args)) => dist::run(&args, common, console),
+        Some(Command::Anydice(args)) => anydice::run(&args, common, console),
         Some(Command::Sim(args)) => sim::run(&args, common, console),
         Some(Command::Merge(args)) => merge::run(&args, common, console),
         Some(Command::Completions { shell }) => {

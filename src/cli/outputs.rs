@@ -21,6 +21,7 @@ impl<'a> Paths<'a> {
     fn of(command: &'a Command) -> Option<Self> {
         let (inputs, earlier_results, result, report): (&[_], &[_], _, _) = match command {
             Command::Dist(dist) => (&dist.input.file, &[], None, &dist.report),
+            Command::Anydice(it) => (std::slice::from_ref(&it.file), &[], None, &it.report),
             Command::Sim(sim) => (
                 &sim.input.file,
                 sim.resume.as_slice(),

@@ -1,8 +1,8 @@
-//! The text of a rules file.
+//! The whole text of a rules file or an AnyDice program.
 
 use std::fmt;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -26,18 +26,30 @@ impl fmt::Display for NotText {
 impl std::error::Error for NotText {}
 
 pub fn read(path: &Path) -> Result<String> {
-    let name = path.display().to_string();
+    read_from(File::open(path), path.display().to_string())
+}
+
+/// What messages call a file, and its text. The path `-` is standard input.
+pub fn read_file_or_stdin(path: &Path) -> Result<(String, String)> {
+    if path == Path::new("-") {
+        let name = "<stdin>".to_owned();
+        return Ok((name.clone(), read_from(Ok(io::stdin()), name)?));
+    }
+    Ok((path.display().to_string(), read(path)?))
+}
+
+fn read_from(source: io::Result<impl Read>, name: String) -> Result<String> {
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| {
-            decoded(file)
+    source
+        .and_then(|source| {
+            decoded(source)
                 .take(MAX_BYTES as u64 + 1)
                 .read_to_end(&mut bytes)
         })
         .with_context(|| format!("cannot read {name}"))?;
     ensure!(
         bytes.len() <= MAX_BYTES,
-        "{name} is over {} MiB, which is the limit for a rules file",
+        "{name} is over {} MiB, which is the limit for a file",
         MAX_BYTES >> 20
     );
     ensure!(!bytes.contains(&0), "{name} {ZERO_BYTE_ADVICE}");

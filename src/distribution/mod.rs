@@ -64,7 +64,7 @@ impl Program {
 }
 
 impl Distribution {
-    fn new(program: Option<Program>, odds: Odds) -> Self {
+    pub(crate) fn new(program: Option<Program>, odds: Odds) -> Self {
         let scale = program.as_ref().map_or(Scale::WHOLE, Program::scale);
         Self {
             program,
@@ -365,7 +365,12 @@ impl Distribution {
             let program = match &self.program {
                 Some(program) if !self.odds.is_complete => program,
                 Some(_) | None => {
-                    let bounds = Bounds::of_complete(&self.odds, self.scale);
+                    // With no program, nothing says where the totals end that were too faint to list.
+                    let bounds = if self.odds.is_complete {
+                        Bounds::of_complete(&self.odds, self.scale)
+                    } else {
+                        Bounds::of_keys(None, None, false, self.scale)
+                    };
                     let mut work_left = self
                         .program
                         .as_ref()

@@ -132,6 +132,7 @@ impl Draft {
                     metadata,
                 );
                 series.expr.clone_from(&expression.text);
+                series.fractions = expression.fractions.clone().map(Box::new);
                 series.params.extend(self.request.values_at(position.point));
                 self.shelf.series.push(series);
             } else if let Some(job) = self.compile(position) {

@@ -167,7 +167,13 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     failures.sort_by_key(|failure| failure.position);
     let mut failures = failures.into_iter().peekable();
     let mut saved = LineWriter::new(report.simulations().count());
+    let mut empty_outputs = report.notices.iter().filter_map(empty_output).peekable();
     for series in &report.series {
+        while let Some((_, line)) =
+            empty_outputs.next_if(|(before, _)| *before <= series.position.expression)
+        {
+            write_json_line(&line, &mut *out)?;
+        }
         while let Some(failure) = failures.next_if(|failure| failure.position <= series.position) {
             failure.write_json(&mut *out)?;
         }
@@ -190,7 +196,22 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
             )?;
         }
     }
+    empty_outputs.try_for_each(|(_, line)| write_json_line(&line, &mut *out))?;
     failures.try_for_each(|failure| failure.write_json(&mut *out))
+}
+
+/// The line of an output with no outcomes, after the number of expressions before it.
+fn empty_output(notice: &Notice) -> Option<(usize, serde_json::Value)> {
+    let Notice::EmptyOutput {
+        name,
+        series_before,
+    } = notice
+    else {
+        return None;
+    };
+    let line =
+        serde_json::json!({"expr": name, "name": name, "method": "exact", "mean": null, "pmf": []});
+    Some((*series_before, line))
 }
 
 /// `peers` are all the series that have its parameters.

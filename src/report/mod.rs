@@ -25,6 +25,8 @@
 //! The fields of JSON and CSV are stable. Text and charts are for people, and may be laid out anew.
 
 // The figures.
+#[cfg(feature = "anydice")]
+mod anydice;
 mod chance;
 mod contest;
 mod draft;

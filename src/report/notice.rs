@@ -32,6 +32,13 @@ pub enum Notice {
     TooManyOutcomes(String),
     /// The chance of this word was asked for, but it is neither a word of the results nor a name for totals.
     UnknownWord(String),
+    /// An output of AnyDice is the empty die, so it has no series.
+    EmptyOutput {
+        /// The output's name.
+        name: String,
+        /// How many expressions come before it.
+        series_before: usize,
+    },
     /// Some other question has no answer, for this reason.
     Unanswered(String),
 }
@@ -69,6 +76,11 @@ impl fmt::Display for Notice {
                 "`{}` is not a total, a name for totals or a word of each result, so it has no chance to show; \
                  of a record, choose a field with --field",
                 printable(word)
+            ),
+            Self::EmptyOutput { name, .. } => write!(
+                f,
+                "`{}` is the empty die, which has no outcomes",
+                printable(name)
             ),
             Self::Unanswered(reason) => f.write_str(reason),
             Self::SweepCutShort => write!(f, "the rest of this sweep is left out"),

@@ -14,7 +14,8 @@ use super::notice::NoticeOrigin;
 use super::questions::{Questions, Target};
 use super::{Best, Draft, Failure, Goal, Notice, Refusal, Report, View};
 use crate::{
-    Compiler, Distribution, Error, Sheet, Simulation, SimulationResult, Total, param_name,
+    Compiler, Distribution, Error, Fractions, Sheet, Simulation, SimulationResult, Total,
+    param_name,
 };
 
 pub(super) const MAX_SWEEPS: usize = 3;
@@ -38,6 +39,9 @@ pub struct Request {
     /// Each parameter that takes several texts in turn.
     text_sweeps: Vec<(String, Vec<String>)>,
     pub(super) questions: Questions,
+    /// The name and the text of an AnyDice program, which is run once it is known whether fractions are wanted.
+    #[cfg(feature = "anydice")]
+    pub(super) anydice: Vec<(String, String)>,
     /// The faults that were found in sheets.
     pub(super) notices: Vec<Notice>,
 }
@@ -49,6 +53,8 @@ struct JsonRequest {
     /// The name and the text of each expression.
     series: Vec<(String, String)>,
     sheet: Option<String>,
+    #[cfg(feature = "anydice")]
+    anydice: Option<String>,
     /// The values are text, since they may be dice, or too large for a number of JavaScript.
     sweeps: Vec<(String, Vec<String>)>,
     /// The indexes of the expressions that `simulate` is to roll. With none, it rolls them all.
@@ -63,10 +69,12 @@ pub(super) struct NamedExpression {
     pub text: String,
     /// Odds that stand in place of those of a text.
     pub odds: Option<Distribution>,
+    /// The same as fractions.
+    pub fractions: Option<Fractions>,
     /// Whether it has exact odds even in a report of simulations.
     pub is_exact: bool,
     /// The definitions of its sheet, after those of the compiler.
-    rules: Option<Arc<Rules>>,
+    pub rules: Option<Arc<Rules>>,
     pub origin: Option<NoticeOrigin>,
     /// The text that this copy of it has for each parameter that is swept over texts.
     pub swept_texts: Vec<(String, String)>,
@@ -91,6 +99,8 @@ impl Request {
             expressions,
             sweeps,
             text_sweeps,
+            #[cfg(feature = "anydice")]
+            anydice: Vec::new(),
             questions,
             notices,
         }
@@ -102,6 +112,8 @@ impl Request {
         let JsonRequest {
             series,
             sheet,
+            #[cfg(feature = "anydice")]
+            anydice,
             sweeps,
             simulated,
             questions,
@@ -127,6 +139,10 @@ impl Request {
         }
         if let Some(text) = sheet {
             request = request.sheet("sheet", &text);
+        }
+        #[cfg(feature = "anydice")]
+        if let Some(text) = anydice {
+            request = request.anydice("program", text);
         }
         for (index, expression) in request.expressions.iter_mut().enumerate() {
             expression.is_exact = simulated
@@ -418,6 +434,8 @@ impl Request {
         if self.points() > MAX_POINTS {
             return Err(Refusal::TooManyValues);
         }
+        #[cfg(feature = "anydice")]
+        self.run_anydice();
         self.spread_texts()?;
         check_size(
             self.expressions.len(),

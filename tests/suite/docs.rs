@@ -28,6 +28,7 @@ fn quoted_rules_are_those_that_the_examples_run() {
     let files = [
         texts_in("examples", "dice"),
         texts_in("examples/rules", "dice"),
+        texts_in("examples", "anydice"),
     ]
     .concat();
     let pages = [texts_in(".", "md"), texts_in("docs", "md")].concat();
@@ -35,7 +36,11 @@ fn quoted_rules_are_those_that_the_examples_run() {
         .iter()
         .flat_map(|page| page.split("```").skip(1).step_by(2));
     let quotes: Vec<_> = blocks
-        .filter_map(|block| block.strip_prefix("dice"))
+        .filter_map(|block| {
+            block
+                .strip_prefix("dice")
+                .or(block.strip_prefix("anydice\n"))
+        })
         .collect();
     assert!(!quotes.is_empty());
     for quote in quotes {
@@ -63,6 +68,17 @@ fn translations_have_the_means_that_they_show() {
         let text = text.trim_matches('`').replace(r"\|", "|");
         let program = dicevm::compile(&text).unwrap_or_else(|error| panic!("{text}: {error}"));
         assert!(program.warnings().is_empty(), "{text}");
+        #[cfg(feature = "anydice")]
+        if let [theirs, _, _, _] = cells[..] {
+            let run = dicevm::anydice(&format!("output {}", theirs.trim_matches(['|', ' ', '`'])))
+                .unwrap();
+            let odds = run.outputs[0].odds.as_ref().unwrap();
+            // AnyDice cuts an explosion short.
+            assert!(
+                format!("{:.3}", odds.mean()) == mean || theirs.contains("explode"),
+                "{theirs}"
+            );
+        }
         assert_eq!(
             format!("{:.3}", program.distribution().unwrap().mean()),
             mean,

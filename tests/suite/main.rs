@@ -1,6 +1,8 @@
 //! Tests of the library and the command, as their users see them. One binary links quickest.
 
 mod advantage;
+#[cfg(feature = "cli")]
+mod anydice;
 mod bound_pools;
 mod cancellation;
 mod cases;

@@ -9,12 +9,12 @@
 )]
 
 mod ambiguity;
-mod anydice;
 mod asides;
 mod definitions;
 mod dice;
 mod dicexp;
 mod errors;
+mod foreign;
 mod forms;
 mod leading;
 mod modifiers;
@@ -34,6 +34,7 @@ use dicevm_vm::{ErrorKind, Fallible, Limits, Problem, Span, with_stack};
 use smallvec::SmallVec;
 
 pub(crate) use self::asides::Comment;
+pub use self::foreign::is_anydice;
 pub(crate) use self::leading::LeadingRoll;
 use self::names::{Binding, Scope};
 use self::passage::{BodySetting, ParseMode, TextOrigin};
@@ -58,7 +59,7 @@ pub(crate) fn parse(
     parser.leading = leading;
     parser
         .whole_expression()
-        .map_err(|problem| parser.point_from_anydice(problem))?;
+        .map_err(|problem| parser.point_from_other_languages(problem))?;
     parser.tree.vocabulary.number_words();
     parser
         .tree
@@ -90,7 +91,7 @@ pub(crate) fn parse_rules(text: &Text, earlier: &Rules, limits: &Limits) -> Fall
     let mut parser = Parser::new(text, &settings, &mut map, &mut warnings);
     parser
         .whole_file()
-        .map_err(|problem| parser.point_from_anydice(problem))?;
+        .map_err(|problem| parser.point_from_other_languages(problem))?;
     Ok(parser.own)
 }
 

@@ -86,6 +86,11 @@ impl Common {
             .find_map(|(flag, is_given)| is_given.then_some(flag))
     }
 
+    /// Whether any flag was given that is about dicevm's own notation.
+    pub fn has_own_language_flags(&self) -> bool {
+        self.dialect() != Dialect::Standard || !self.rules.is_empty() || !self.params.is_empty()
+    }
+
     pub fn limits(&self) -> Limits {
         self.limits_over(Limits::default())
     }

@@ -109,6 +109,13 @@ Examples:
   dicevm dist '(@n)d6>=5' -p n=1..6 --view at-least
                                                    The whole table of each value")]
     Dist(DistArgs),
+    /// Run a program of AnyDice, and report on its outputs
+    #[command(after_help = "\
+Examples:
+  dicevm anydice stats.txt                         The table of every output
+  dicevm anydice stats.txt --view at-least --plot stats.svg
+  echo 'output [highest 3 of 4d6]' | dicevm anydice - --roll 6")]
+    Anydice(AnyDiceArgs),
     /// Estimate odds by rolling, on every core
     #[command(after_help = "\
 Examples:
@@ -189,6 +196,24 @@ pub struct RollArgs {
     /// Print the tree of the expression, with each node's result
     #[arg(short, long)]
     pub verbose: bool,
+}
+
+#[derive(Args)]
+pub struct AnyDiceArgs {
+    /// The program's file, or - for standard input
+    #[arg(value_name = "FILE")]
+    pub file: PathBuf,
+    /// Give chances as fractions in lowest terms
+    #[arg(long)]
+    pub fractions: bool,
+    /// Roll each output this many times, in place of the report
+    #[arg(long, value_name = "N", value_parser = count, conflicts_with_all = ["fractions", "ReportArgs"])]
+    pub roll: Option<u64>,
+    /// Fix those rolls, so that they can be repeated
+    #[arg(short, long, value_name = "N", requires = "roll")]
+    pub seed: Option<u64>,
+    #[command(flatten)]
+    pub report: ReportArgs,
 }
 
 #[derive(Args)]

@@ -44,12 +44,7 @@ impl<'a> Layout<'a> {
         } else {
             self.paragraph(notes::several_heading(report));
             let legend = tags::legend(&tags, &firsts, &report.sweeps);
-            if legend.columns[1]
-                .cells
-                .iter()
-                .map(|cell| &cell.text)
-                .ne(&tags)
-            {
+            if legend.columns.len() > 1 {
                 self.table(legend);
             }
         }

@@ -69,11 +69,16 @@ pub fn tags(expressions: &[&Series], may_be_text: bool) -> Vec<String> {
     tags
 }
 
-/// A row for each tag, with what it stands for.
+/// A row for each tag, with the expression that it stands for unless every tag is its own expression.
 pub fn legend(tags: &[String], expressions: &[&Series], sweeps: &[ParameterSweep]) -> Table {
-    let texts = expressions.iter().map(|series| expression(series, sweeps));
+    let texts: Vec<_> = expressions
+        .iter()
+        .map(|series| expression(series, sweeps))
+        .collect();
     let mut legend = Table::keyed("", tags.iter().cloned(), true);
-    legend.add_text("expression", texts, true);
+    if texts != tags {
+        legend.add_text("expression", texts, true);
+    }
     legend
 }
 

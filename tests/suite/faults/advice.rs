@@ -148,32 +148,7 @@ fn a_spelling_that_does_not_compile_is_noticed() {
 
 #[test]
 fn suggested_spellings_mean_what_the_message_says() {
-    let cases: [(&str, &str, &[i64], i64); 14] = [
-        (
-            "output 2d6 + [highest 1 of 2d20] - 1 named \"hit\"",
-            "2d6 + 2d20kh1 - 1",
-            &[1, 2, 7, 15],
-            17,
-        ),
-        ("[highest 3 of 4d6]", "4d6kh3", &[1, 2, 3, 4], 9),
-        ("[lowest 1 of 2d20]", "2d20kl1", &[7, 15], 7),
-        ("[lowest of 1d6 and 4]", "min(1d6, 4)", &[6], 4),
-        ("2d[explode d6]", "2d6!", &[6, 1, 2], 9),
-        (
-            "[count {5, 6} in 4d6]",
-            "count(for x in 4d6 where x == 5 or x == 6)",
-            &[5, 4, 6, 6],
-            3,
-        ),
-        (
-            "[count {2..4} in 4d6]",
-            "count(for x in 4d6 where x >= 2 and x <= 4)",
-            &[1, 2, 4, 5],
-            2,
-        ),
-        ("[count 6 in 4d6]", "count(4d6 == 6)", &[1, 6, 6, 5], 2),
-        ("1@4d6", "nth(4d6, 1)", &[1, 2, 5, 4], 5),
-        ("output 2@3d6", "nth(3d6, 2)", &[1, 5, 4], 4),
+    let cases: [(&str, &str, &[i64], i64); 4] = [
         ("3d8!!-L", "3d8!!dl1", &[1, 2, 3], 5),
         ("{1d12,1d12}<min(5,9)", "{1d12,1d12}<(min(5,9))", &[4, 5], 1),
         ("(@hp/100) * 2d8", "2d8*@hp/100", &[8, 4], 5),
