@@ -1,5 +1,6 @@
 export * from "./rolling/index.js";
 
+export { type AnyDice, anydice, isAnyDice } from "./anydice.js";
 export { type Chances, type Contest, merge, Odds, Simulation, type Estimate } from "./odds.js";
 export { type Average, type Bounds, compile, type Fraction, Program } from "./program.js";
 export { type Question, report, type Report, type View } from "./report.js";

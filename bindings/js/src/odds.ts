@@ -1,6 +1,8 @@
 import { HIDDEN, type Hidden, hide } from "./hidden.js";
-import { call, idOf, parse, type Source } from "./native.js";
+import { call, diceOf, exact, lend, parse } from "./native.js";
+import { seedOf } from "./options.js";
 import type { Outcome, Warning } from "./outcome.js";
+import { checkSize } from "./sample.js";
 
 /** The questions that odds and simulations both answer. */
 export interface Chances<Chance> {
@@ -105,8 +107,19 @@ export class Odds extends Answer<number> {
   declare readonly warnings: Warning[];
 
   /** @internal */
-  constructor(source: Source, isBig: boolean | undefined) {
-    super((key) => call((module) => module.odds(idOf(source), key)), "pmf", isBig);
+  constructor(load: Load, isBig: boolean | undefined) {
+    super(load, "pmf", isBig);
+  }
+
+  /** So many totals, which are drawn from these odds with no dice being rolled. */
+  sample(size: number, options?: { seed?: number | bigint }): number[] {
+    checkSize(size);
+    const dice = diceOf(seedOf(options));
+    this.kept();
+    return Array.from(
+      call((module) => (lend(dice), module.sample_odds(size))),
+      (total) => exact(total),
+    );
   }
 
   /** How this total stands against that of an independent `other` roll. */

@@ -91,7 +91,8 @@ export class Program extends RollingProgram {
 
   /** The exact odds. */
   odds(options?: Options<boolean>): Odds {
-    return new Odds(sourceOf(this, options), options?.bigint);
+    const source = sourceOf(this, options);
+    return new Odds((key) => call((module) => module.odds(idOf(source), key)), options?.bigint);
   }
 
   /** The exact odds as fractions. It is an error if the rolls can go on for ever. */

@@ -7,6 +7,8 @@ export type View = "exactly" | "atLeast" | "atMost";
 export interface Question extends Omit<Options, "bigint">, Partial<Record<View, Param | readonly Param[]>> {
   /** A text of definitions and named rolls, which come after the other series. */
   sheet?: string;
+  /** A program of AnyDice, whose outputs come last. */
+  anydice?: string;
   /** The values of up to three parameters. */
   sweep?: Readonly<Record<string, readonly Param[]>>;
   /** Words for ranges of totals. */
@@ -56,8 +58,22 @@ export function report(series: string | readonly Series[], question: Question = 
 export function answer<T>(form: "report" | "tables", series: string | readonly Series[], question: Question): T {
   checkIsRecord("the question", question);
   const { sweep = {}, exactly, atLeast, atMost, reach, rolls, ...rest } = question;
-  const { sheet, names, view, order, field, best, against, title, labels, fractions, choices, simulated, ...settings } =
-    rest;
+  const {
+    sheet,
+    anydice,
+    names,
+    view,
+    order,
+    field,
+    best,
+    against,
+    title,
+    labels,
+    fractions,
+    choices,
+    simulated,
+    ...settings
+  } = rest;
   checkIsRecord("`sweep`", sweep);
   const texts = (name: string, values: Param | readonly Param[] = []) => [values].flat().map((it) => textOf(name, it));
   const request = {
@@ -67,7 +83,7 @@ export function answer<T>(form: "report" | "tables", series: string | readonly S
       texts(name, targets).map((target) => [name, target]),
     ),
     reach: reach?.toString(),
-    ...{ sheet, names, view, order, field, best, against, title, labels, fractions, choices, simulated },
+    ...{ sheet, anydice, names, view, order, field, best, against, title, labels, fractions, choices, simulated },
   };
   const json = JSON.stringify(request, (_, value) => (typeof value === "string" ? wellFormed(value) : value));
   const [plainSettings, seed] = [combined("{}", settings), seedOf(settings)];

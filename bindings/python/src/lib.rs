@@ -1,5 +1,6 @@
 //! The native half of the Python package. It converts values and holds no rule of dice.
 
+mod anydice;
 mod cache;
 mod convert;
 mod fork;
@@ -20,13 +21,15 @@ mod waiting;
 #[pyo3::pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
+    use crate::anydice::_anydice;
+    #[pymodule_export]
     use crate::fork::{_after_fork_in_child, _after_fork_in_parent, _before_fork};
     #[pymodule_export]
     use crate::fractions::Fractions;
     #[pymodule_export]
     use crate::limits::Limits;
     #[pymodule_export]
-    use crate::odds::Odds;
+    use crate::odds::{_restore_odds, Odds};
     #[pymodule_export]
     use crate::program::{_restore, Program, compile};
     #[pymodule_export]

@@ -1,22 +1,29 @@
 //! `dicevm.Odds`.
 
-use dicevm::Distribution;
 use dicevm::report::Request;
+use dicevm::{Compiler, Distribution};
+use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyDict};
+use pyo3::types::{IntoPyDict, PyDict, PyTuple};
 
 use crate::convert::{Number, Reduced, Weighted, helper, raised, wanted, weighted};
 use crate::program::Program;
 use crate::report;
+use crate::roller::with_seed;
 use crate::waiting::interruptibly;
 
 /// The exact odds of a program. A notebook shows them as a table and a chart.
 #[pyclass(module = "dicevm", frozen)]
 pub struct Odds {
     odds: Distribution,
-    /// What they are the odds of.
-    #[pyo3(get)]
-    program: Program,
+    subject: Subject,
+}
+
+/// What some odds are of.
+enum Subject {
+    Program(Program),
+    /// The output of an AnyDice program that has this name.
+    Output(String),
 }
 
 impl Odds {
@@ -24,13 +31,52 @@ impl Odds {
         let bound = program.bound()?.clone();
         Ok(Self {
             odds: interruptibly(py, move |_| bound.distribution())?.map_err(raised)?,
-            program,
+            subject: Subject::Program(program),
         })
     }
+
+    pub fn of_output(name: String, odds: Distribution) -> Self {
+        Self {
+            odds,
+            subject: Subject::Output(name),
+        }
+    }
+}
+
+/// Unpickles the odds of an output of AnyDice.
+#[pyfunction]
+pub fn _restore_odds(name: String, chances: Vec<(i64, f64)>) -> PyResult<Odds> {
+    Ok(Odds::of_output(
+        name,
+        Distribution::from_weights(chances).map_err(raised)?,
+    ))
 }
 
 #[pymethods]
 impl Odds {
+    /// What they are the odds of. It is `None` for an output of AnyDice.
+    #[getter]
+    fn program(&self) -> Option<Program> {
+        match &self.subject {
+            Subject::Program(program) => Some(program.clone()),
+            Subject::Output(_) => None,
+        }
+    }
+
+    /// A list of `size` totals, which are drawn from these odds with no dice being rolled.
+    #[pyo3(signature = (size, /, *, seed=None))]
+    fn sample(&self, size: usize, seed: Option<u64>) -> PyResult<Vec<i64>> {
+        let sampler = self.odds.sampler().map_err(raised)?;
+        let mut totals = Vec::new();
+        totals
+            .try_reserve_exact(size)
+            .map_err(|error| PyMemoryError::new_err(error.to_string()))?;
+        with_seed(seed, |roller| {
+            totals.resize_with(size, || sampler.sample(roller))
+        });
+        Ok(totals)
+    }
+
     /// The mean total. It is `None` for words, and where the tail that was cut off may have changed it.
     #[getter]
     fn mean(&self) -> Option<f64> {
@@ -70,7 +116,10 @@ impl Odds {
     /// The warnings of the program.
     #[getter]
     fn warnings(&self) -> Vec<&str> {
-        self.program.warnings()
+        match &self.subject {
+            Subject::Program(program) => program.warnings(),
+            Subject::Output(_) => Vec::new(),
+        }
     }
 
     /// The chance of each total, in ascending order.
@@ -131,8 +180,14 @@ impl Odds {
 
     /// The table and the chart.
     fn report<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let request =
-            Request::new(self.program.0.compiler.clone()).expression(self.program.source());
+        let request = match &self.subject {
+            Subject::Program(program) => {
+                Request::new(program.0.compiler.clone()).expression(program.source())
+            }
+            Subject::Output(name) => {
+                Request::new(Compiler::new()).distribution(name, self.odds.clone())
+            }
+        };
         report::answered(py, None, interruptibly(py, move |_| request.exact())?)
     }
 
@@ -145,16 +200,23 @@ impl Odds {
     }
 
     fn __repr__(&self) -> String {
-        format!(
-            "<Odds of {}>",
-            dicevm::printable(self.program.source()).trim()
-        )
+        let subject = match &self.subject {
+            Subject::Program(program) => program.source(),
+            Subject::Output(name) => name,
+        };
+        format!("<Odds of {}>", dicevm::printable(subject).trim())
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Program,)> {
-        Ok((
-            py.get_type::<Program>().getattr("odds")?,
-            (self.program.clone(),),
-        ))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, Bound<'py, PyTuple>> {
+        Ok(match &self.subject {
+            Subject::Program(program) => (
+                py.get_type::<Program>().getattr("odds")?,
+                (program.clone(),).into_pyobject(py)?,
+            ),
+            Subject::Output(name) => (
+                helper(py, "_native", "_restore_odds")?,
+                (name, self.odds.pmf()).into_pyobject(py)?,
+            ),
+        })
     }
 }

@@ -8,7 +8,7 @@ import pytest
 from conftest import ROOT
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/bots.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/bots.md", "docs/anydice-and-icepool.md"])
 def test_examples_print_what_they_show(page):
     blocks = re.findall(r"```pycon\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     examples = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, page, page, 0)

@@ -3,13 +3,14 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 
-use dicevm::{Distribution, Merger, Outcome, Simulation, SimulationResult, Total};
+use dicevm::{Distribution, Merger, Outcome, Program, Simulation, SimulationResult, Total};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
 use crate::json::{self, Fallible, Thrown};
-use crate::programs::{warnings, with_program};
+use crate::programs::{compiler, warnings, with_program};
+use crate::rolling::with_roller;
 
 /// JavaScript owns nothing here. So only the latest few answers are kept, and it loads an older one again.
 const MAX_KEPT: usize = 4;
@@ -67,26 +68,68 @@ pub fn average(id: u32) -> Fallible<String> {
 /// Keeps the odds of a program as `key`, and gives their fields.
 #[wasm_bindgen]
 pub fn odds(id: u32, key: u32) -> Fallible<String> {
-    with_program(id, |program| {
-        let odds = program.distribution()?;
-        let summary = json!({
-            "mean": odds.sure_mean(),
-            "variance": odds.sure_variance(),
-            "deviation": odds.sure_variance().map(f64::sqrt),
-            "tail": odds.tail(),
-            "given": odds.given(),
-            "meanIsSure": odds.mean_is_sure(),
-            "warnings": warnings(program, program.warnings()),
-        });
-        let outcomes = (!program.has_plain_total()).then(|| odds.outcomes().collect());
-        let fields = json::write(&Fields {
-            summary,
-            totals: odds.totals().collect(),
-            outcomes,
-        });
-        keep(key, Kept::Odds(Box::new(odds)));
-        Ok(fields)
-    })
+    Ok(keep_odds(with_program(id, Program::distribution)?, key))
+}
+
+/// The same for the odds of an output of AnyDice, which are these `totals` with their `chances`.
+#[wasm_bindgen]
+pub fn odds_of_output(totals: Vec<i64>, chances: Vec<f64>, key: u32) -> Fallible<String> {
+    Ok(keep_odds(
+        Distribution::from_weights(totals.into_iter().zip(chances))?,
+        key,
+    ))
+}
+
+fn keep_odds(odds: Distribution, key: u32) -> String {
+    let program = odds.program();
+    let summary = json!({
+        "mean": odds.sure_mean(),
+        "variance": odds.sure_variance(),
+        "deviation": odds.sure_variance().map(f64::sqrt),
+        "tail": odds.tail(),
+        "given": odds.given(),
+        "meanIsSure": odds.mean_is_sure(),
+        "warnings": program.map_or(json!([]), |program| warnings(program.source(), program.warnings())),
+    });
+    let has_outcomes = program.is_some_and(|program| !program.has_plain_total());
+    let fields = json::write(&Fields {
+        summary,
+        totals: odds.totals().collect(),
+        outcomes: has_outcomes.then(|| odds.outcomes().collect()),
+    });
+    keep(key, Kept::Odds(Box::new(odds)));
+    fields
+}
+
+/// So many totals, which are drawn from the latest odds.
+#[wasm_bindgen]
+pub fn sample_odds(size: usize) -> Fallible<Vec<i64>> {
+    let sampler = KEPT.with_borrow(|kept| match kept.front() {
+        Some((_, Kept::Odds(odds))) => Ok(odds.sampler()?),
+        _ => Err(Thrown::new("invalid", "only exact odds can be sampled")),
+    })?;
+    Ok(with_roller(|roller| {
+        (0..size).map(|_| sampler.sample(roller)).collect()
+    }))
+}
+
+/// The name and the chances of each output of an AnyDice program, and its warnings.
+#[wasm_bindgen]
+pub fn anydice(text: &str, settings: &str) -> Fallible<String> {
+    let run = compiler(settings)?
+        .anydice(text)
+        .map_err(|error| Thrown::of(&error, text))?;
+    let outputs: Vec<_> = run
+        .outputs
+        .iter()
+        .map(|output| (&output.name, output.odds.as_ref().map(Distribution::pmf)))
+        .collect();
+    Ok(json::write(&(outputs, warnings(text, &run.warnings))))
+}
+
+#[wasm_bindgen]
+pub fn is_anydice(text: &str) -> bool {
+    dicevm::is_anydice(text)
 }
 
 #[wasm_bindgen]

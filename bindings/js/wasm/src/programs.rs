@@ -136,7 +136,7 @@ pub fn describe(id: u32) -> String {
     json::write(&with_compiled(id, |compiled| match compiled {
         Compiled::Bound(program) => json!({
             "openParams": [],
-            "warnings": warnings(program, program.warnings()),
+            "warnings": warnings(program.source(), program.warnings()),
             "hasPlainTotal": program.has_plain_total(),
         }),
         Compiled::Open(template, _) => {
@@ -145,8 +145,8 @@ pub fn describe(id: u32) -> String {
     }))
 }
 
-pub fn warnings<'a>(program: &Program, all: impl IntoIterator<Item = &'a Warning>) -> Value {
-    let one = |warning: &Warning| json!({"message": warning.message(), "span": json::units(program.source(), warning.span())});
+pub fn warnings<'a>(text: &str, all: impl IntoIterator<Item = &'a Warning>) -> Value {
+    let one = |warning: &Warning| json!({"message": warning.message(), "span": json::units(text, warning.span())});
     all.into_iter().map(one).collect()
 }
 

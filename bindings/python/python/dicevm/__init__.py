@@ -10,6 +10,7 @@
 import os
 
 from . import _native
+from ._anydice import AnyDice, Output, anydice
 from ._errors import DiceError
 from ._native import (
     Fractions,
@@ -32,6 +33,7 @@ from ._records import Average, Bounds, Contest, Die, Estimate, Part, Term
 from ._report import Report, report
 
 __all__ = [
+    "AnyDice",
     "Average",
     "Bounds",
     "Contest",
@@ -42,6 +44,7 @@ __all__ = [
     "Limits",
     "Odds",
     "Outcome",
+    "Output",
     "Part",
     "Program",
     "Reply",
@@ -51,6 +54,7 @@ __all__ = [
     "Simulation",
     "Term",
     "__version__",
+    "anydice",
     "compile",
     "markdown_text",
     "merge",

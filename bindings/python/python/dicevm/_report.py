@@ -85,6 +85,7 @@ class Report:
 def report(
     *expressions: str | Iterable[str] | Mapping[str, str],
     sheet: str | None = None,
+    anydice: str | None = None,
     sweep: Mapping[str, Iterable[int] | Iterable[str]] | None = None,
     at_least: Targets = (),
     at_most: Targets = (),
@@ -107,16 +108,18 @@ def report(
     """Compares expressions, as the command `dist` does, or as `sim` does if `rolls` is given.
 
     An expression is a text, a list of texts, or a mapping from names to texts. A `sheet` is a text of
-    definitions and named rolls. `sweep` has the values of up to three parameters. `names` gives words for
-    totals. The keywords up to `choices` are the command's flags, and the others are those of `compile`.
+    definitions and named rolls, and `anydice` a program of AnyDice. `sweep` has the values of up to three
+    parameters. `names` gives words for totals.
+    The keywords up to `choices` are the command's flags, and the others are those of `compile`.
     """
     series = [named for given in expressions for named in _series(given)]
-    if not series and sheet is None:
+    if not series and sheet is None and anydice is None:
         raise TypeError("a report needs an expression or a sheet")
     asked = {"at_least": at_least, "at_most": at_most, "exactly": exactly}
     request = {
         "series": series,
         "sheet": sheet,
+        "anydice": anydice,
         "sweeps": [(name, [_text(it) for it in _listed(values)]) for name, values in _items("sweep", sweep)],
         "chances": [(name, target) for name, targets in asked.items() for target in _listed(targets)],
         "names": [(*_ends(totals), name) for totals, name in _items("names", names)],
