@@ -46,7 +46,7 @@ def main() -> None:
         own_times.append(own)
         try:
             ratios.append(min(seconds(dyceum.run, program) for _ in range(TURNS)) / own)
-        except Exception as error:
+        except (TimeoutError, RecursionError) as error:
             print(f"dyceum gave {type(error).__name__} for {program[:50]!r}")
     median, longest = statistics.median(own_times), max(own_times)
     print(f"{len(programs)} programs: median {median * 1e3:.3f} ms, longest {longest * 1e3:.1f} ms")

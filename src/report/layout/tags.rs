@@ -15,9 +15,9 @@ const MAX_TAG_WIDTH: usize = 20;
 /// The name and the expression, with the parameters that it uses, but for those of the `sweeps`.
 pub fn heading(series: &Series, sweeps: &[ParameterSweep]) -> String {
     let expression = expression(series, sweeps);
-    match &series.name {
-        Some(name) => format!("{} ({expression})", printable(name)),
-        None => expression,
+    match series.name.as_deref().map(printable) {
+        Some(name) if name != expression => format!("{name} ({expression})"),
+        _ => expression,
     }
 }
 
