@@ -99,6 +99,20 @@ impl Compiler {
         Ok(self)
     }
 
+    /// The prompts of a Roll20 formula, for a host to ask. Those inside a value or an answer come up once that is given.
+    ///
+    /// ```
+    /// let roll20 = dicevm::Compiler::new().dialect(dicevm::Dialect::Roll20);
+    /// let prompts = roll20.prompts("?{Roll|Normal,1d20|Advantage,2d20kh1} + ?{Bonus|0}")?;
+    /// assert_eq!((prompts[0].name.as_str(), prompts[0].answers.join("/")), ("roll", "Normal/Advantage".into()));
+    /// assert_eq!(prompts[1].answers, ["0"]);
+    /// # Ok::<(), dicevm::Error>(())
+    /// ```
+    pub fn prompts(&self, text: &str) -> Result<Vec<crate::Prompt>, Error> {
+        dicevm_compiler::prompts(text, &self.settings())
+            .map_err(|problem| Error::new(problem, text, &SourceMap::default()))
+    }
+
     /// The name of each definition that the rules give, in alphabetical order, with those of its arguments.
     pub fn definitions(&self) -> impl Iterator<Item = (&str, Vec<&str>)> {
         self.rules.iter().flat_map(|rules| rules.signatures())

@@ -31,6 +31,18 @@ pub struct Error(Box<ErrorDetails>);
 #[derive(Clone, Debug)]
 pub struct Warning(ErrorDetails);
 
+/// Where in a text of rules the cause of an error or a warning is, for an editor to mark.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PlaceInRules<'a> {
+    /// That text.
+    pub text: &'a str,
+    /// The bytes of the cause.
+    pub span: Range<usize>,
+    /// The message, without the words that say where.
+    pub message: &'a str,
+}
+
 #[derive(Clone, Debug)]
 struct ErrorDetails {
     problem: Problem,
@@ -145,6 +157,17 @@ impl ErrorDetails {
             .or(self.trail.first())
     }
 
+    fn place_in_rules(&self) -> Option<PlaceInRules<'_>> {
+        let cause = self.trail.first()?;
+        let document = cause.document.as_ref()?;
+        let is_value_of_parameter = document.name().starts_with('@');
+        (!is_value_of_parameter).then(|| PlaceInRules {
+            text: document.text(),
+            span: cause.span.range(),
+            message: self.problem.message(),
+        })
+    }
+
     fn span(&self) -> Option<Range<usize>> {
         self.place().map(|place| place.span.range())
     }
@@ -224,6 +247,19 @@ macro_rules! reports {
             /// The same place, counted in characters.
             pub fn char_span(&self) -> Option<Range<usize>> {
                 self.0.char_span()
+            }
+
+            /// The cause itself, if that is in the rules.
+            ///
+            /// ```
+            /// let compiler = dicevm::Compiler::new().rules("def harm = 2d0")?;
+            /// let error = compiler.compile("1 + harm").unwrap_err();
+            /// assert_eq!(error.span(), Some(4..8));
+            /// assert_eq!(error.place_in_rules().map(|place| &place.text[place.span]), Some("0"));
+            /// # Ok::<(), dicevm::Error>(())
+            /// ```
+            pub fn place_in_rules(&self) -> Option<PlaceInRules<'_>> {
+                self.0.place_in_rules()
             }
 
             /// The message, and the expression with a caret under the cause and each call that led there.

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use dicevm_vm::{Binary, Fallible, Span};
 
 use crate::syntax::{Infix, Kind, ModifierDoubt, NodeId, Summand, Syntax};
-use crate::{DialectSpec, Settings, SourceMap, lexer, parser, paste, text, warnings};
+use crate::{DialectSpec, Prompt, Settings, SourceMap, lexer, parser, paste, text, warnings};
 
 /// A parameter that has no value yet.
 #[derive(Clone, Debug)]
@@ -28,6 +28,16 @@ pub enum Role {
     Count(Vec<Span>),
     /// Anything else.
     Other,
+}
+
+/// The prompts that `source` comes to with the values in the `settings`, in order of first appearance.
+pub fn prompts(source: &str, settings: &Settings) -> Fallible<Vec<Prompt>> {
+    let dialect = DialectSpec::of(settings.dialect);
+    let Some(spelling) = dialect.pastes else {
+        return Ok(Vec::new());
+    };
+    let text = text::Text::new(source, dialect, settings.limits)?;
+    Ok(paste::paste(&text, spelling, settings)?.1.prompts)
 }
 
 /// The parameters of `source` that the `settings` do not give, in order of first appearance.

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use dicevm::report::Request;
-use dicevm::{Sheet, is_comment};
+use dicevm::{ParamValue, Sheet, is_comment};
 
 use crate::answers::Answers;
 use crate::args::{self, Common, misuse};
 use crate::console::{Console, is_closed_pipe};
 use crate::lines::Lines;
-use crate::parameter::{ParamValue, Parameter};
+use crate::parameter::Parameter;
 use crate::{input, report};
 
 /// Standard input may never end.
@@ -127,12 +127,9 @@ fn with_sweeps(mut request: Request, common: &Common) -> Request {
             .iter()
             .any(|later| later.name == param.name);
         request = match &param.value {
-            ParamValue::Sweep(ranges) if !is_given_again => request.sweep(
-                &param.name,
-                ranges
-                    .iter()
-                    .flat_map(|(values, step)| values.clone().step_by(*step)),
-            ),
+            ParamValue::Sweep(_) if !is_given_again => {
+                request.sweep(&param.name, param.value.numbers())
+            }
             ParamValue::DiceSweep(texts) if !is_given_again => {
                 request.sweep_text(&param.name, texts)
             }

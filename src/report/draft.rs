@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::metadata::Metadata;
+use super::questions::Questions;
 use super::request::NamedExpression;
 use super::series::{Position, Series, SeriesSource, size_of_program};
 use super::{Failure, Notice, Refusal, Report, Request};
@@ -19,7 +20,7 @@ const MAX_FAILURES: u8 = 10;
 /// A report that is waiting for its simulations.
 ///
 /// The caller runs them, and so chooses their count, seed and threads, and can show progress or stop.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Draft {
     request: Request,
     /// The position of the next job.
@@ -63,7 +64,7 @@ struct Progress {
 }
 
 /// The results so far, within the budget of memory.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Shelf {
     pub series: Vec<Series>,
     spare_bytes: u64,
@@ -159,6 +160,18 @@ impl Draft {
         Ok(())
     }
 
+    /// The same results, with the questions of another `request` in place of its own. So a page can show
+    /// another view or field without working anything out again. Fractions and strategies stay as they were.
+    #[must_use]
+    pub fn asked_as(mut self, request: Request) -> Self {
+        self.request.questions = Questions {
+            fractions: self.request.questions.fractions,
+            choices: self.request.questions.choices,
+            ..request.questions
+        };
+        self
+    }
+
     /// The report of the results that have been added.
     pub fn finish(self) -> Report {
         let mut series = self.shelf.series;
@@ -178,6 +191,10 @@ impl Draft {
             ..Report::default()
         }
         .complete()
+    }
+
+    pub(super) fn results_before(&self, job: &Job) -> usize {
+        job.position.expression * self.request.points() + job.position.point
     }
 
     pub(super) fn is_exact(&self, job: &Job) -> bool {
@@ -344,6 +361,7 @@ impl Draft {
             text,
             origin,
             swept_texts,
+            index,
             ..
         }) = self.request.expressions.get(position.expression).cloned()
         else {
@@ -377,6 +395,7 @@ impl Draft {
             name,
             error,
             origin,
+            index,
             position,
             swept,
             note,

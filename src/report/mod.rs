@@ -207,11 +207,6 @@ impl Report {
             .collect()
     }
 
-    /// Whether the totals of all its results are amounts, and not words.
-    pub fn has_amounts(&self) -> bool {
-        !self.series.iter().any(Series::has_words)
-    }
-
     /// Whether it has no results at all.
     pub fn is_empty(&self) -> bool {
         self.series.is_empty()

@@ -102,6 +102,8 @@ pub struct Failure {
     pub(super) name: Option<String>,
     pub(super) error: Error,
     pub(super) origin: Option<NoticeOrigin>,
+    /// That of its expression in the request, which a sweep of texts makes into several.
+    pub(super) index: usize,
     pub(super) position: Position,
     /// The values of the swept parameters.
     pub(super) swept: Vec<(String, String)>,
@@ -123,6 +125,7 @@ impl Failure {
             name: None,
             error,
             origin: None,
+            index: 0,
             position: Position::default(),
             swept: Vec::new(),
             note: None,
@@ -173,7 +176,7 @@ impl Failure {
 
     /// The index of its expression in the request.
     pub fn expression_index(&self) -> usize {
-        self.position.expression
+        self.index
     }
 
     /// The text of that expression.

@@ -65,6 +65,8 @@ struct JsonRequest {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct NamedExpression {
+    /// Its place among those that were asked about. The copies for a sweep of texts share one.
+    pub index: usize,
     pub name: Option<String>,
     pub text: String,
     /// Odds that stand in place of those of a text.
@@ -171,6 +173,7 @@ impl Request {
     pub fn named_expression(mut self, name: impl AsRef<str>, text: impl Into<String>) -> Self {
         let name = Some(name.as_ref().trim().to_owned()).filter(|name| !name.is_empty());
         self.expressions.push(NamedExpression {
+            index: self.expressions.len(),
             name,
             text: text.into(),
             ..NamedExpression::default()
@@ -386,11 +389,16 @@ impl Request {
     }
 
     /// Works out exact odds. An expression that fails is among the report's [notices](Report::notices).
-    pub fn exact(mut self) -> Result<Report, Refusal> {
+    pub fn exact(self) -> Result<Report, Refusal> {
+        self.all_exact().simulate(|simulation| simulation.run())
+    }
+
+    /// Has every expression get exact odds, even from [`work_out`](Self::work_out).
+    pub fn all_exact(mut self) -> Self {
         self.expressions
             .iter_mut()
             .for_each(|expression| expression.is_exact = true);
-        self.simulate(|simulation| simulation.run())
+        self
     }
 
     /// Simulates each result with `run`, which sets the count and whatever else it wants. All have the first's seed.
@@ -402,12 +410,22 @@ impl Request {
     /// ```
     pub fn simulate(
         self,
-        mut run: impl FnMut(Simulation<'static>) -> Result<SimulationResult, Error>,
+        run: impl FnMut(Simulation<'static>) -> Result<SimulationResult, Error>,
     ) -> Result<Report, Refusal> {
+        self.work_out(run, |_, _| {}).map(Draft::finish)
+    }
+
+    /// The same, as a draft that has all its results. Before each, `progress` is told how many are done, and of how many.
+    pub fn work_out(
+        self,
+        mut run: impl FnMut(Simulation<'static>) -> Result<SimulationResult, Error>,
+        mut progress: impl FnMut(usize, usize),
+    ) -> Result<Draft, Refusal> {
         let counted = self.counted_totals();
         let mut draft = self.draft()?;
         let mut seed = None;
         while let Some(job) = draft.next_job() {
+            progress(draft.results_before(&job), draft.size());
             if draft.is_exact(&job) {
                 draft.add_exact(job)?;
                 continue;
@@ -423,7 +441,7 @@ impl Request {
             seed = result.as_ref().ok().map(SimulationResult::seed).or(seed);
             draft.add(job, result)?;
         }
-        Ok(draft.finish())
+        Ok(draft)
     }
 
     /// Starts a report of simulations, which the caller runs.

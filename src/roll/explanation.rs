@@ -98,7 +98,7 @@ impl Sink for Collector<'_> {
             .map(|die| Die::with_history(die, self.history))
             .collect();
         self.parts.push(Part::Dice {
-            notation: notation(self.results, term),
+            notation: without_long_faces(notation(self.results, term)),
             has_target: dice.iter().any(Die::is_scored),
             dice,
         });
@@ -187,4 +187,15 @@ fn notation(results: &NodeResults, term: &RolledTerm) -> String {
             start: copied,
             ..whole
         })
+}
+
+/// A die with symbols may list its faces over several lines, which would bury the face that came up.
+fn without_long_faces(mut notation: String) -> String {
+    const LONGEST_FACES: usize = 40;
+    if let (Some(opener), Some(closer)) = (notation.find('{'), notation.rfind('}'))
+        && closer > opener + LONGEST_FACES
+    {
+        notation.replace_range(opener + 1..closer, "…");
+    }
+    notation
 }

@@ -47,10 +47,9 @@ impl Roll {
 
     fn bare_result(&self) -> String {
         if self.program.has_plain_total() {
-            self.fraction_text()
-                .unwrap_or_else(|| self.total.to_string())
+            self.result_text()
         } else {
-            markdown_text(&self.outcome().to_string())
+            markdown_text(&self.result_text())
         }
     }
 

@@ -228,14 +228,27 @@ impl fmt::Display for Roll {
             text::write(&self.results(), &mut text);
         }
         text.push_str(" = ");
-        if let Some(fraction) = self.fraction_text() {
-            text += &fraction;
-        } else if self.program.has_plain_total() {
-            push_number(&mut text, self.total);
-        } else {
-            text += &self.outcome().to_string();
-        }
+        self.push_result(&mut text);
         f.write_str(&text)
+    }
+}
+
+impl Roll {
+    /// The result as the roll displays it, such as `17`, `4.67` or `(hit: 1, damage: 6)`.
+    pub fn result_text(&self) -> String {
+        let mut text = String::new();
+        self.push_result(&mut text);
+        text
+    }
+
+    fn push_result(&self, text: &mut String) {
+        if let Some(fraction) = self.fraction_text() {
+            *text += &fraction;
+        } else if self.program.has_plain_total() {
+            push_number(text, self.total);
+        } else {
+            *text += &self.outcome().to_string();
+        }
     }
 }
 

@@ -515,6 +515,16 @@ impl<'a> TextWriter<'a> {
             .is_some_and(|term| syntax[written_node(results, term)].span.end >= modifiers.end);
         if self.explains && !is_in_notation {
             self.parts.push(TextPart::Modifiers(modifiers));
+            // These dice were shown where they were rolled, and may be read again, so what is left of them is shown here.
+            if let (None, Some(id)) = (results.term(base), modified.result)
+                && results.numbers(id).is_some()
+            {
+                self.parts.extend([
+                    TextPart::Text(" (→ "),
+                    TextPart::Pick(id),
+                    TextPart::Text(")"),
+                ]);
+            }
         } else if !self.explains && results.program.facts()[modified.node].term().is_none() {
             self.parts.push(TextPart::Plain(modifiers));
         }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use dicevm_vm::{ErrorKind, Fallible, Problem, Span};
 
-use self::references::{Reference, Unclosed};
+use self::references::{ParameterValue, Reference, Unclosed};
 use crate::text::{LONGEST_POSSIBLE, Text, TextView};
 use crate::warnings::invalid;
 use crate::{Settings, shortened};
@@ -68,6 +68,17 @@ pub(crate) struct Named {
     pub texts: Vec<usize>,
     /// Those that have no value. Nothing stands in their place.
     pub missing: Vec<Missing>,
+    pub prompts: Vec<Prompt>,
+}
+
+/// A question that a formula of Roll20 asks, such as `?{Bonus|0}`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Prompt {
+    /// The name of the parameter that answers it, in its plain form.
+    pub name: String,
+    /// What it offers: nothing, its default, or the labels of a menu whose first is the default.
+    pub answers: Vec<String>,
 }
 
 /// A parameter that has no value.
@@ -195,6 +206,14 @@ impl<'a> Paster<'a> {
             return self.append(&String::from(&self.out[answer.clone()]), Some(site));
         }
         let typed = |range: &Range<usize>| text.typed(text.span(range.start, range.end));
+        if reference.is_prompt && self.named.prompts.iter().all(|known| known.name != name) {
+            let label =
+                |entry: &ParameterValue| entities::decoded(typed(&entry.label).trim()).to_string();
+            self.named.prompts.push(Prompt {
+                name: name.to_owned(),
+                answers: reference.entries.iter().map(label).collect(),
+            });
+        }
         let answer = match (self.given(name), &reference.entries[..]) {
             (None, []) => {
                 if self.named.missing.iter().all(|known| known.name != name) {

@@ -237,7 +237,9 @@ impl Common {
         self.session_params
             .iter()
             .chain(&self.params)
-            .fold(compiler, |compiler, param| param.bind(compiler))
+            .fold(compiler, |compiler, param| {
+                param.value.bind(&param.name, compiler)
+            })
     }
 
     /// The compiler of a command that takes no sweeps.

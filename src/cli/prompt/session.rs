@@ -156,7 +156,7 @@ impl<'a> Session<'a> {
                 Input::Command(name, TypedCommand::new(rest))
             }
             word if word.starts_with('@')
-                && let Ok((name, value)) = parameter::split(text)
+                && let Ok((name, value)) = dicevm::ParamValue::split_name(text)
                 && self.is_name(&name)
                 && is_value(value) =>
             {
