@@ -1,6 +1,12 @@
 /** The start and end of a part of a text, in UTF-16 units, as `slice` takes them. */
 export type Span = [start: number, end: number];
 
+/** The cause itself, where that is in a text of rules. The `message` leaves out the words that say where. */
+export interface InRules {
+  span: Span;
+  message: string;
+}
+
 /** Why text could not be compiled, rolled or analysed. */
 export class DiceError extends Error {
   override readonly name = "DiceError";
@@ -10,6 +16,8 @@ export class DiceError extends Error {
   readonly span: Span | null;
   /** If the span is in the rules, the index of their text. */
   readonly rules: number | null;
+  /** The cause, if it is in the rules. The `span` is then that of the call which led there, if there is one. */
+  readonly inRules: InRules | null;
   /** For arrays of parameters, the index of the values that failed. */
   readonly row: number | null;
   /** The message, and the text with a caret under the cause. */
@@ -20,6 +28,7 @@ export class DiceError extends Error {
     this.kind = fields.kind;
     this.span = fields.span ?? null;
     this.rules = fields.rules ?? null;
+    this.inRules = fields.inRules ?? null;
     this.row = fields.row ?? null;
     this.rendered = fields.rendered ?? `error: ${fields.message}`;
   }

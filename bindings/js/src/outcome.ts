@@ -1,4 +1,4 @@
-import type { Span } from "./error.js";
+import type { InRules, Span } from "./error.js";
 
 type Field = number | string | number[] | string[];
 
@@ -9,4 +9,5 @@ export type Outcome = Field | Record<string, Field>;
 export interface Warning {
   message: string;
   span: Span | null;
+  inRules?: InRules;
 }

@@ -1,54 +1,93 @@
-// Sheets and reports as data, for a page that shows them in its own way.
+// Reports as data, for a page that shows them in its own way.
 
-import type { Span } from "./error.js";
-import { call, parse } from "./native.js";
-import { combined, type Settings, wellFormed } from "./options.js";
-import { answer, type Question, type Series } from "./report.js";
+import type { InRules, Span } from "./error.js";
+import { HIDDEN, type Hidden, hide } from "./hidden.js";
+import { call, checkCanRoll, parse } from "./native.js";
+import { refuseOptions } from "./options.js";
+import { type Layout, type Progress, type Question, type Report, requestOf, type Series, workOut } from "./report.js";
 
 export interface Table {
   /** A cell's `text` has only the digits that are sure, and any margin. Its `value` is for drawing. */
   columns: { heading: string; has_words: boolean; cells: { text: string; value: number | null }[] }[];
   /** How many of the first columns say what a row is. */
   keys: number;
-  /** The ways to draw it. Each of the `series` is a name and the index of a column. */
-  drawings: {
-    title: string;
-    form: "totals" | "bars" | "lines" | "stacked" | "map";
-    view?: "exactly" | "at_least" | "at_most";
-    subject: string;
-    unit: "chance" | "number" | "share";
-    series: [name: string, column: number][];
-  }[];
+  /** The ways to draw it. */
+  drawings: Drawing[];
+}
+
+export interface Drawing {
+  title: string;
+  form: "totals" | "bars" | "lines" | "stacked" | "map";
+  view?: "exactly" | "at_least" | "at_most";
+  /** In a map of winners or picks, the value of a cell is the index of one of these. */
+  winners?: string[];
+  subject: string;
+  unit: "chance" | "number" | "share";
+  /** Each is a name and the index of a column. */
+  series: [name: string, column: number][];
+  /** Whether the series follow each other, as the values of a sweep do. */
+  is_ordered: boolean;
 }
 
 export type Block = { paragraph: string } | { line: string } | { table: Table };
+
+/** A result that is missing. */
+export interface Failure {
+  /** The index of its series. */
+  series: number;
+  /** The values of any sweep, such as `@n=3`. */
+  sweep: string;
+  kind: string;
+  message: string;
+  span: Span | null;
+  inRules: InRules | null;
+}
 
 export interface Tables {
   blocks: Block[];
   /** The fields of its records. */
   fields: string[];
-  /** Whether the totals are amounts, and not words. */
-  hasAmounts: boolean;
-  /** The results that are missing. Each has the index of its series, and the values of any sweep. */
-  failures: { series: number; sweep: string; kind: string; message: string; span: Span | null }[];
-  /** What else the reader should be told. */
+  failures: Failure[];
+  /** What is valid but probably not meant. */
+  warnings: string[];
+  /** What else the reader should be told, such as why a question has no answer. */
   notes: string[];
 }
 
-export interface Sheet {
-  /** The text with blanks for all but its definitions, which can be given as `rules`. */
-  definitions: string;
-  /** The `start` of a text counts UTF-16 units. A roll that has a `fault` must not be rolled. */
-  rolls: { name: string | null; text: string; start: number; fault: string | null }[];
-}
+let lastKey = 0;
 
-/** The paragraphs and tables of a `report`. Their layout may change in any release. */
-export function tables(series: string | readonly Series[], question: Question = {}): Tables {
-  return answer("tables", series, question);
-}
+/** The results of a `report`, which can be laid out in many ways without being worked out again. */
+export class Results {
+  /** @internal */
+  readonly [HIDDEN]: Hidden<{ key: number; load: () => void }>;
 
-/** Takes apart a text of definitions and named rolls. */
-export function readSheet(text: string, settings?: Settings): Sheet {
-  const plainSettings = combined("{}", settings);
-  return parse(call((module) => module.read_sheet(wellFormed(text), plainSettings)));
+  constructor(series: string | readonly Series[], question: Question = {}, progress?: Progress) {
+    const key = (lastKey = (lastKey % 2 ** 30) + 1);
+    // The module keeps only the latest results. A seed lets it come to the same ones again.
+    if (question.rolls !== undefined && question.seed === undefined) {
+      checkCanRoll(undefined);
+      question = { ...question, seed: crypto.getRandomValues(new BigUint64Array(1))[0] };
+    }
+    workOut(key, series, question, progress);
+    this[HIDDEN] = hide({ key, load: () => workOut(key, series, question) });
+  }
+
+  private laidOut<T>(form: "tables" | "report", layout: Layout): T {
+    const [request, others] = requestOf(layout);
+    refuseOptions(others, Object.keys(others), "give it to `new Results`");
+    const { key, load } = this[HIDDEN]();
+    if (!call((module) => module.has_results(key))) load();
+    const json = call((module) => module[form](request));
+    return parse(json, true);
+  }
+
+  /** The paragraphs and tables. Their layout may change in any release. */
+  tables(layout: Layout = {}): Tables {
+    return this.laidOut("tables", layout);
+  }
+
+  /** The same in each of the command's formats. */
+  report(layout: Layout = {}): Report {
+    return this.laidOut("report", layout);
+  }
 }

@@ -132,6 +132,11 @@ export class Roll<Big extends boolean = false> {
     return Number(this.total);
   }
 
+  /** The result as the roll displays it, such as `17`, `4.67` or `(hit: 1, damage: 6)`. */
+  get resultText(): string {
+    return this.detail("result");
+  }
+
   /** The whole result. */
   get outcome(): Outcome {
     return this.toJSON().outcome ?? this.toJSON().total;

@@ -1,6 +1,6 @@
 // `dicevm/roll`, the small entry for bots. The main entry has all of this too.
 
-export { DiceError, type Span } from "../error.js";
+export { DiceError, type InRules, type Span } from "../error.js";
 export { type Dialect, type Limits, type Options, publicBotLimits, type Settings, type Total } from "../options.js";
 export { type Outcome, type Warning } from "../outcome.js";
 export { markdownText, reply, type Reply, type ReplyOptions } from "../reply.js";

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
+use dicevm::PlaceInRules;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -63,6 +64,11 @@ pub fn units(text: &str, bytes: Option<Range<usize>>) -> Option<[usize; 2]> {
     Some([before(bytes.start)?, before(bytes.end)?])
 }
 
+pub fn in_rules(place: Option<PlaceInRules>) -> Option<serde_json::Value> {
+    place
+        .map(|place| json!({"span": units(place.text, Some(place.span)), "message": place.message}))
+}
+
 /// The fields of a `DiceError`. It is thrown as a string, which tells it from a trap.
 #[derive(Serialize)]
 pub struct Thrown(serde_json::Value);
@@ -77,9 +83,14 @@ impl Thrown {
     pub fn of(error: &dicevm::Error, text: &str) -> Self {
         let kind = error.kind().name();
         let span = units(text, error.span());
-        Self(
-            json!({"kind": kind, "message": error.message(), "rendered": error.render(), "span": span, "row": error.row()}),
-        )
+        Self(json!({
+            "kind": kind,
+            "message": error.message(),
+            "rendered": error.render(),
+            "span": span,
+            "inRules": in_rules(error.place_in_rules()),
+            "row": error.row(),
+        }))
     }
 
     /// Says that its span is in this one of the texts of rules.

@@ -14,3 +14,5 @@ mod report;
 mod rolling;
 #[cfg(feature = "analysis")]
 mod sampling;
+#[cfg(feature = "analysis")]
+mod sheet;

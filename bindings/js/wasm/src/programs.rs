@@ -61,12 +61,13 @@ fn read_settings(settings: &str) -> Fallible<Compiler> {
         .dialect(dialect)
         .advantage(advantage)
         .critical(critical);
-    Ok(params
-        .into_iter()
-        .fold(compiler, |compiler, (name, text)| match text.parse() {
-            Ok(number) => compiler.param(name, number),
-            Err(_) => compiler.param_text(name, text),
-        }))
+    Ok(params.into_iter().fold(compiler, |compiler, (name, text)| {
+        match text.parse::<i64>() {
+            // Some dialects paste values in as text, and there `+3` is not `3`.
+            Ok(number) if number.to_string() == text => compiler.param(name, number),
+            _ => compiler.param_text(name, text),
+        }
+    }))
 }
 
 fn with_rules(rules: Vec<String>, limits: Limits) -> Fallible<Compiler> {
@@ -146,7 +147,14 @@ pub fn describe(id: u32) -> String {
 }
 
 pub fn warnings<'a>(text: &str, all: impl IntoIterator<Item = &'a Warning>) -> Value {
-    let one = |warning: &Warning| json!({"message": warning.message(), "span": json::units(text, warning.span())});
+    let one = |warning: &Warning| {
+        let mut fields =
+            json!({"message": warning.message(), "span": json::units(text, warning.span())});
+        if let Some(place) = json::in_rules(warning.place_in_rules()) {
+            fields["inRules"] = place;
+        }
+        fields
+    };
     all.into_iter().map(one).collect()
 }
 

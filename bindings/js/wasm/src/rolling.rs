@@ -120,6 +120,7 @@ pub fn detail(id: u32, recipe: &str, view: &str, limit: Option<usize>) -> Fallib
     let roll = with_program(id, |program| Ok(Roll::from_recipe(program, recipe)))?;
     Ok(match view {
         "markdown" => limit.map_or_else(|| roll.markdown(), |limit| roll.markdown_within(limit)),
+        "result" => roll.result_text(),
         "parts" => json::write(&parts::of_text(&roll)),
         "explanation" => json::write(&parts::of_explanation(&roll)),
         _ => json::write(&roll),
