@@ -258,6 +258,9 @@ impl<'a, 'mean> Interpreter<'a, 'mean> {
     fn binary(&mut self, operator: Binary, right: AbstractNumber) -> AbstractNumber {
         let left = self.pop_number();
         self.found.may_fail |= left.interval.may_fail(operator, right.interval);
+        let is_zero = right.interval.low.value == 0 && right.interval.high.value == 0;
+        self.loops.divides_by_zero |=
+            is_zero && matches!(operator, Binary::Divide(_) | Binary::Remainder);
         left.binary(operator, right)
     }
 

@@ -11,6 +11,9 @@ pub fn refuse_endless_loops(code: &Code) -> Fallible<()> {
     }
     let mut interpreter = Interpreter::new(code, Horizon::Possible, None);
     interpreter.run(0..code.ops.len());
+    if interpreter.loops.divides_by_zero {
+        return Ok(());
+    }
     let mut endless = interpreter.loops.endless;
     endless.sort_unstable();
     match always_run(code).find(|at| endless.binary_search(&(at + 1)).is_ok()) {

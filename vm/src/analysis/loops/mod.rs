@@ -41,6 +41,8 @@ pub(super) struct LoopNotes {
     pub is_searching: bool,
     /// Where the test starts, for each that cannot end.
     endless: Vec<usize>,
+    /// Whether some divisor is always 0. Its quotient has no bounds, so a loop may only seem to be endless.
+    pub divides_by_zero: bool,
 }
 
 impl Interpreter<'_, '_> {

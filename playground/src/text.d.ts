@@ -1,4 +1,0 @@
-declare module "*.dice" {
-  const text: string;
-  export default text;
-}
