@@ -19,6 +19,8 @@ export interface Drawing {
   title: string;
   form: "totals" | "bars" | "lines" | "stacked" | "map";
   view?: "exactly" | "at_least" | "at_most";
+  /** For lines, the value of the sweep in each row. */
+  values?: (number | bigint)[];
   /** In a map of winners or picks, the value of a cell is the index of one of these. */
   winners?: string[];
   subject: string;

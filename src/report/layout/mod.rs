@@ -23,7 +23,7 @@ use super::table::{Block, Table};
 pub enum Audience {
     /// A terminal, a file or a notebook.
     Text,
-    /// A web page, whose tables scroll, and which draws the first that it can.
+    /// A web page, whose tables scroll, and which draws them too.
     Page,
     /// A chart. It has only the drawings of the tables.
     Chart,

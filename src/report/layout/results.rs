@@ -41,7 +41,7 @@ impl<'a> Layout<'a> {
             || self.audience == Audience::Chart;
         let shows_strategy = report.strategies().next().is_some()
             && report.questions.view.is_none()
-            && self.audience == Audience::Text;
+            && self.audience != Audience::Chart;
         if shows_strategy {
             if report.expressions == 1 && !are_answers {
                 let field = all[0]

@@ -19,6 +19,7 @@ interface Description {
   openParams: string[];
   warnings: Warning[];
   hasPlainTotal?: boolean;
+  hasChoices?: boolean;
 }
 
 /** @internal */
@@ -83,6 +84,11 @@ export class Program {
   /** Whether its total says all there is of a roll. That is not known while parameters are open. */
   get hasPlainTotal(): boolean | undefined {
     return this.described.hasPlainTotal;
+  }
+
+  /** Whether it has a `choose` or a `rival`. That is not known while parameters are open. */
+  get hasChoices(): boolean | undefined {
+    return this.described.hasChoices;
   }
 
   /** The same text with further parameters or settings. */

@@ -139,6 +139,7 @@ pub fn describe(id: u32) -> String {
             "openParams": [],
             "warnings": warnings(program.source(), program.warnings()),
             "hasPlainTotal": program.has_plain_total(),
+            "hasChoices": program.has_choices(),
         }),
         Compiled::Open(template, _) => {
             json!({"openParams": template.params().collect::<Vec<_>>(), "warnings": []})
