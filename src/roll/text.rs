@@ -513,10 +513,11 @@ impl<'a> TextWriter<'a> {
         let is_in_notation = results
             .term(base)
             .is_some_and(|term| syntax[written_node(results, term)].span.end >= modifiers.end);
+        let has_flagged_dice = results.program.facts()[modified.node].term().is_some();
         if self.explains && !is_in_notation {
             self.parts.push(TextPart::Modifiers(modifiers));
             // These dice were shown where they were rolled, and may be read again, so what is left of them is shown here.
-            if let (None, Some(id)) = (results.term(base), modified.result)
+            if let (false, Some(id)) = (has_flagged_dice, modified.result)
                 && results.numbers(id).is_some()
             {
                 self.parts.extend([
@@ -525,7 +526,7 @@ impl<'a> TextWriter<'a> {
                     TextPart::Text(")"),
                 ]);
             }
-        } else if !self.explains && results.program.facts()[modified.node].term().is_none() {
+        } else if !self.explains && !has_flagged_dice {
             self.parts.push(TextPart::Plain(modifiers));
         }
     }

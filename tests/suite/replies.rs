@@ -240,6 +240,11 @@ fn markdown_has_each_result_beside_what_made_it() {
         ),
         ("(2d6)kh1", &[2, 3], "(2d6 (~~2~~, 3))kh1 = `3`"),
         (
+            "let p = 2d6 in (p)kh1",
+            &[2, 3],
+            "let p=2d6 (2, 3) in (p)kh1 (→ \\[3\\]) = `3`",
+        ),
+        (
             "(@str)d6kh(@str-1)",
             &[2, 3, 4],
             "3d6kh2 (~~2~~, 3, 4) = `7`",
