@@ -164,30 +164,41 @@ fn rising_words(program: &Program, subject: NodeId, arms: &[Arm]) -> Option<Vec<
     (words.iter().collect::<BTreeSet<_>>().len() == words.len()).then_some(words)
 }
 
-/// The lowest total of plain dice, such as `2d6`.
-fn lowest_total(program: &Program, node: NodeId) -> Option<i64> {
+/// A total that a node is never below, if it is plain dice such as `2d6`, or a count.
+fn lowest_total(program: &Program, mut node: NodeId) -> Option<i64> {
     let syntax = program.syntax();
-    let Kind::Dice {
-        count,
-        die: WrittenDie::Sides(_, numbering),
-        modifiers,
-        ..
-    } = syntax[syntax.unwrapped(node)].kind
-    else {
-        return None;
-    };
-    let is_plain = numbering == dicevm_vm::Numbering::FromOne && syntax[modifiers].is_empty();
-    count
-        .map_or(Some(1), |count| program.facts()[count].value)
-        .filter(|_| is_plain)
+    loop {
+        node = match syntax[node].kind {
+            Kind::Parentheses(inner)
+            | Kind::Name { value: inner }
+            | Kind::Use { body: inner, .. } => inner,
+            Kind::Call(Function::Count, _) => return Some(0),
+            Kind::Dice {
+                count,
+                die: WrittenDie::Sides(_, dicevm_vm::Numbering::FromOne),
+                modifiers,
+                ..
+            } => {
+                return match &syntax[modifiers] {
+                    [] => count.map_or(Some(1), |count| program.facts()[count].value),
+                    [only] if counts_only_successes(only) => Some(0),
+                    _ => None,
+                };
+            }
+            _ => return None,
+        };
+    }
+}
+
+fn counts_only_successes(modifier: &Modifier) -> bool {
+    matches!(modifier.step, Step::Score(score) if score.failure == FailureRule::Never)
 }
 
 /// Whether a term is like `1d20>=11` or `2d20kh1>=11`, which count successes, but never more than one.
 fn tests_one_die(syntax: &Syntax, count: Option<NodeId>, modifiers: &[Modifier]) -> bool {
     let is_one = |node: NodeId| matches!(syntax[node].kind, Kind::Number(1));
-    let is_target = |last: &Modifier| matches!(last.step, Step::Score(score) if score.failure == FailureRule::Never);
     match modifiers {
-        [target] => is_target(target) && count.is_none_or(is_one),
+        [target] => counts_only_successes(target) && count.is_none_or(is_one),
         [
             Modifier {
                 step:
@@ -199,7 +210,7 @@ fn tests_one_die(syntax: &Syntax, count: Option<NodeId>, modifiers: &[Modifier])
                 ..
             },
             target,
-        ] => is_target(target) && keep_high.or(*keep_low).is_some_and(is_one),
+        ] => counts_only_successes(target) && keep_high.or(*keep_low).is_some_and(is_one),
         _ => false,
     }
 }

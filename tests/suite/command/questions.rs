@@ -112,7 +112,14 @@ fn words_are_ranked_only_where_they_have_one_order() {
             .abs()
             < 1e-12
     );
+    // A count is never below 0, so the `else` holds only what is above the other arms.
+    for count in ["count(3d8 > 4)", "3d8>4"] {
+        let roll = format!(r#"let n = {count} in match(n, 0: "a", 1: "b", else: "c")"#);
+        assert!((chance(&format!("'{roll}' --at-least b")) - 0.875).abs() < 1e-12);
+    }
     for arguments in [
+        r#"'match(3d8>4f=1, 0: "a", 1: "b", else: "c")' --at-least b"#,
+        r#"'loop (n: count(3d8 > 4), k: 0) while k < 1 do (n: n - 1, k: 1) give match(n, 0: "a", 1: "b", else: "c")' --at-least b"#,
         r#"'match(2d6, 10..: "strong", 7..9: "weak", else: "miss")' --at-least weak"#,
         r#"'match(2d6, 7..9: "weak", 10..12: "strong", else: "miss")' --at-least weak"#,
         r#"'match(1d2, 1: "a", 2: "b")' 'match(1d2, 1: "b", 2: "a")' --at-least a"#,
