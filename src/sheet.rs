@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use dicevm_compiler::{SourceMap, open_parameters};
+
 use crate::{Compiler, Dialect, Error, ErrorKind, Program, plain_form};
 
 /// The signs of arithmetic that may stand between two operands, in their plain form.
@@ -67,7 +69,7 @@ impl Sheet {
         let compiler = sheet
             .add_definitions("", compiler.clone())
             .unwrap_or_else(|_| compiler.clone());
-        let compile = |text: &str| compiler.compile(Self::split_name(text, &compiler).1);
+        let compile = |text: &str| with_any_values(&compiler, Self::split_name(text, &compiler).1);
 
         // The first byte of the last roll with its name, its text so far, and what that compiled to.
         let mut open: Option<(usize, String, Result<Program, Error>)> = None;
@@ -134,7 +136,7 @@ impl Sheet {
                 line,
                 fault: None,
             });
-            let program = compiler.compile(expression);
+            let program = with_any_values(&compiler, expression);
             open = Some((start, whole, program));
         }
         sheet
@@ -158,10 +160,9 @@ impl Sheet {
         };
         let name = text[..colon.start].trim();
         let rest = text[colon.end..].trim_start();
-        let is_a_roll = |text| match compiler.compile(text).map_err(|error| error.kind()) {
-            // A parameter may get its value later.
-            Err(ErrorKind::Unbound) => compiler.template(text).is_ok(),
-            result => !matches!(result, Err(ErrorKind::Syntax | ErrorKind::Invalid)),
+        let is_a_roll = |text| {
+            let program = with_any_values(compiler, text);
+            Self::is_whole(&program) && !has_error(&program, ErrorKind::Invalid)
         };
         // `Build #2: 2d6` has a name, but `1d0 # to hit: high` has a comment.
         let may_be_in_comment = ["#", "//", "/*"]
@@ -172,7 +173,9 @@ impl Sheet {
         let is_no_name = name.is_empty() || name.contains(['\n', '\r']) || is_a_choice;
         if is_no_name
             || is_a_roll(text)
-            || may_be_in_comment && !rest.is_empty() && !Self::is_whole(&compiler.compile(rest))
+            || may_be_in_comment
+                && !rest.is_empty()
+                && !Self::is_whole(&with_any_values(compiler, rest))
         {
             return (None, text);
         }
@@ -190,9 +193,6 @@ impl Sheet {
     ) -> Result<Option<Result<Program, Error>>, &'static str> {
         let is_whole_alone = || Self::is_whole(&compile(line));
         let is_indented = starts_with_space(line);
-        let has_error = |program: &Result<Program, Error>, kind| {
-            program.as_ref().is_err_and(|it| it.kind() == kind)
-        };
         // Text that is past a limit would only grow, and be compiled again for each line.
         if has_error(held, ErrorKind::Limit) {
             return Ok(
@@ -218,6 +218,9 @@ impl Sheet {
             }
             // A series may have a name such as `+1 sword`, which does not parse when it is joined.
             !(has_error(&program, ErrorKind::Syntax) && is_whole_alone())
+        } else if indent_of(line) > indent_of(joined) && !is_lost && !is_whole_alone() {
+            // Even if the line has a mistake, or the roll before it would give figures without its last part.
+            true
         } else if Self::is_whole(held) {
             // As `give` goes on with a `loop`, which is whole without it.
             (Self::is_whole(&program) || is_unfinished(&program)) && !is_lost && !is_whole_alone()
@@ -249,6 +252,24 @@ impl Sheet {
     }
 }
 
+/// Compiles a roll with a stand-in for each parameter that has no value yet, since a sweep or a control may give it one.
+fn with_any_values(compiler: &Compiler, text: &str) -> Result<Program, Error> {
+    let program = compiler.compile(text);
+    if !has_error(&program, ErrorKind::Unbound) {
+        return program;
+    }
+    let mut map = SourceMap::default();
+    let open = open_parameters(text, &compiler.settings(), &mut map)
+        .map_err(|problem| Error::new(problem, text, &map))?;
+    open.iter()
+        .fold(compiler.clone(), |compiler, it| compiler.param(&it.name, 1))
+        .compile(text)
+}
+
+fn has_error(program: &Result<Program, Error>, kind: ErrorKind) -> bool {
+    program.as_ref().is_err_and(|error| error.kind() == kind)
+}
+
 /// Whether a line has only a comment.
 #[doc(hidden)]
 pub fn is_comment(line: &str) -> bool {
@@ -260,6 +281,10 @@ pub fn is_comment(line: &str) -> bool {
 
 fn starts_with_space(line: &str) -> bool {
     plain_form(line).starts_with(char::is_whitespace)
+}
+
+fn indent_of(text: &str) -> usize {
+    text.chars().take_while(|sign| sign.is_whitespace()).count()
 }
 
 /// The bytes of each line, without its LF, CR or CRLF.
@@ -292,8 +317,8 @@ fn blanked(text: &str) -> String {
 /// Whether each line is part of a definition. One starts with `def`, and goes on while lines are indented, brackets
 /// are open, or a line starts with a word that cannot start a roll. With a roll after a `;`, it is a roll.
 fn definition_lines(text: &str, lines: &[Range<usize>], dialect: Dialect) -> Vec<bool> {
-    const CONTINUING_WORDS: [&str; 9] = [
-        "then", "else", "in", "while", "do", "give", "where", "and", "or",
+    const CONTINUING_WORDS: [&str; 11] = [
+        "then", "else", "in", "while", "do", "give", "given", "forever", "where", "and", "or",
     ];
     let first_word = |text: &str| {
         plain_form(text)
