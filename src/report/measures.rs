@@ -201,12 +201,19 @@ impl Measures {
         questions: &Questions,
         all: &[Series],
     ) -> Result<Measure, Box<Notice>> {
-        let of_total = |total: Total| Measure {
-            name: format!("{} {}", view.name(), in_words(&(total..=total))),
-            totals: view.of(&(total..=total)).into(),
+        let of_total = |total: Total| {
+            let name = format!("{} {}", view.name(), in_words(&(total..=total)));
+            // The total of a word is only its place in the text, which nobody means.
+            if let Some(series) = all.iter().find(|series| series.shape.total_is_a_place()) {
+                return Err(Box::new(no_total(&name, series)));
+            }
+            Ok(Measure {
+                name,
+                totals: view.of(&(total..=total)).into(),
+            })
         };
         let word = match target {
-            Target::Total(total) => return Ok(of_total(*total)),
+            Target::Total(total) => return of_total(*total),
             Target::Word(word) => word,
         };
         let ranges = self.ranges_named(std::slice::from_ref(word));
@@ -215,8 +222,8 @@ impl Measures {
                 // JavaScript sends a total that is too large for its numbers as text.
                 return word
                     .parse()
-                    .map(of_total)
-                    .map_err(|_| Box::new(Notice::UnknownWord(word.clone())));
+                    .map_err(|_| Box::new(Notice::UnknownWord(word.clone())))
+                    .and_then(of_total);
             }
             Totals::Words(self.words_in_view(view, word, all)?)
         } else if view == View::Exactly {
@@ -332,4 +339,12 @@ fn word_order(questions: &Questions, all: &[Series]) -> Vec<String> {
     } else {
         Vec::new()
     }
+}
+
+fn no_total(question: &str, series: &Series) -> Notice {
+    let word = printable(series.words().next().unwrap_or("hit"));
+    Notice::Unanswered(format!(
+        "`{question}` asks about a total, but a result is a word; ask about a word, as in --exactly {word}, \
+         or about a number in a record, with --field"
+    ))
 }

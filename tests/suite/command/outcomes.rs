@@ -65,7 +65,6 @@ fn reports_show_each_word_field_and_outcome() {
         format!("{RECORD} --faces 1,2 --format csv"),
         format!("dist {WORD} -p n=1"),
         format!("dist {WORD} -p n=0..4"),
-        format!("dist {WORD} -p n=1 --at-least 1"),
         format!("dist {RECORD}"),
         format!("dist {RECORD} {WORD} -1d2 -p n=1 --format csv").replace("-1d2", "0-1d2"),
         format!("dist 1d2 {WORD} -p n=4"),

@@ -62,6 +62,39 @@ fn a_sheet_tells_names_from_comments_and_joins_the_lines_of_a_roll() {
             vec![("", "def a = 2; a + 1"), ("B", "1d4")],
         ),
         (looping, "standard", vec![("", looping)]),
+        // Parameters that have no value yet change nothing.
+        (
+            "A: let d = 1d20 in d\n  given d >= @ac\nB: let d = 1d6 in d\ngiven d > @ac",
+            "standard",
+            vec![
+                ("A", "let d = 1d20 in d\n  given d >= @ac"),
+                ("B", "let d = 1d6 in d\ngiven d > @ac"),
+            ],
+        ),
+        (
+            "A: loop (hp: @hp) while hp > 0 do (hp: hp - 1d6)\ngive rounds",
+            "standard",
+            vec![(
+                "A",
+                "loop (hp: @hp) while hp > 0 do (hp: hp - 1d6)\ngive rounds",
+            )],
+        ),
+        (
+            "  A: 1d6 + @x\n  B: 1d8 + @x",
+            "standard",
+            vec![("A", "1d6 + @x"), ("B", "1d8 + @x")],
+        ),
+        // A mistake in its last line must not leave the rest to pass for the roll.
+        (
+            "A: let d = 1d20 in d\n  given typo > 5",
+            "standard",
+            vec![("A", "let d = 1d20 in d\n  given typo > 5")],
+        ),
+        (
+            "def high = let d = 1d6 in d\ngiven d > 4\nhigh",
+            "standard",
+            vec![("", "high")],
+        ),
     ] {
         let found = rolls(text, dialect);
         assert_eq!(
@@ -134,6 +167,13 @@ fn words_are_ranked_only_where_they_have_one_order() {
             refused.err
         );
     }
+}
+
+#[test]
+fn a_total_is_not_asked_of_words() {
+    let refused = run(&format!("dist {MOVE} -p stat=0 --at-least 8"));
+    assert_eq!(refused.status, 1);
+    assert!(refused.err.contains("--exactly miss"), "{}", refused.err);
 }
 
 #[test]
