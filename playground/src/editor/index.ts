@@ -1,6 +1,6 @@
 // The one editor, which holds the definitions and the rolls of a sheet.
 
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, insertNewline } from "@codemirror/commands";
 import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { EditorState, type Extension } from "@codemirror/state";
@@ -25,8 +25,14 @@ export class Editor {
       bracketMatching(),
       history(),
       names(hasRules),
-      // The page has its own use for that key.
-      keymap.of([{ key: "Mod-Enter", run: () => true }, ...defaultKeymap, ...historyKeymap]),
+      keymap.of([
+        // An indent that was kept would join the next roll to the definition above it.
+        { key: "Enter", run: insertNewline },
+        // The page rolls on this key.
+        { key: "Mod-Enter", run: () => true },
+        ...defaultKeymap,
+        ...historyKeymap,
+      ]),
       placeholder(HINT),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "Sheet", tabindex: "0" }),

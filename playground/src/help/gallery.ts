@@ -20,7 +20,11 @@ import { type Sheet, sheetFrom } from "../work/sheet";
 
 /** The `rolls` stand above the `rules`, where they are seen first. */
 function example(name: string, about: string, rolls: string, rules = "", settings: Partial<Sheet> = {}) {
-  return { about, sheet: sheetFrom({ name, text: [rolls, rules].filter(Boolean).join("\n\n"), ...settings }) };
+  const withoutCommands = rules.replace(/^#\n(# +dicevm .*\n)+/gm, "");
+  return {
+    about,
+    sheet: sheetFrom({ name, text: [rolls, withoutCommands].filter(Boolean).join("\n\n"), ...settings }),
+  };
 }
 
 export const GALLERY: Record<string, { about: string; sheet: Sheet }[]> = {

@@ -35,7 +35,7 @@ export function drawReference(language: Dialect | "anydice", insert: (line: stri
     element(
       "p",
       {},
-      element("strong", {}, `The notation of ${name}. `),
+      element("strong", {}, `${name} notation. `),
       ...prose(`${lines}Press an example to add it to the sheet. Ctrl+Enter rolls. `),
       element("a", { href: `manual/${page}.html` }, "The manual has it in full."),
     ),

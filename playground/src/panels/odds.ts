@@ -5,6 +5,7 @@ import type { Workspace } from "../work/workspace";
 import { inputsOf, type Method, type Odds, type OddsReply, type OddsTask, type Outline } from "../worker/messages";
 import { OddsWorker } from "../worker/odds-worker";
 import { Downloads } from "./downloads";
+import { withControls } from "./questions";
 import { drawTables } from "./tables";
 
 /** Work that ends within this many milliseconds is not announced. */
@@ -45,7 +46,8 @@ export class OddsPanel {
     const { blocks = [], notes = [], warnings = [] } = this.#odds?.tables ?? {};
     // The warnings of a sheet are underlined in it.
     const all = this.#outline?.isAnyDice ? [...warnings, ...notes] : notes;
-    byId("notes").replaceChildren(...all.map((note) => element("li", { className: "warning" }, ...prose(note))));
+    const item = (note: string) => element("li", { className: "warning" }, ...prose(withControls(note)));
+    byId("notes").replaceChildren(...all.map(item));
     drawTables(blocks);
   }
 
@@ -134,7 +136,7 @@ export class OddsPanel {
   }
 
   #showStatus(status: string, { isWorking, canGoOn, canTryHarder }: Offers) {
-    if (byId("status").textContent !== status) byId("status").replaceChildren(...prose(status));
+    if (byId("status").textContent !== status) byId("status").replaceChildren(...prose(withControls(status)));
     byId("progress").removeAttribute("value");
     byId("progress").hidden = byId("stop").hidden = !isWorking;
     byId("again").hidden = !canGoOn;

@@ -8,6 +8,22 @@ import type { Outline } from "../worker/messages";
 const TEXTS = ["view", "targets", "field", "against", "best", "reach", "order", "title"] as const;
 const SWITCHES = ["fractions", "choices"] as const;
 
+/** The control that stands for each flag of the command. */
+const CONTROLS = new Map([
+  ["--at-least", "Chance of at least"],
+  ["--at-most", "Chance of at most"],
+  ["--exactly", "Chance of exactly"],
+  ["--field", "Field"],
+  ["--order", "Order of words"],
+  ["--reach", "Goal of a sweep"],
+  ["--best", "Best is"],
+  ["--against", "Share of"],
+]);
+
+/** The advice of a report names flags, which this puts in the page's words. */
+export const withControls = (advice: string) =>
+  advice.replace(/--[a-z-]+/g, (flag) => (CONTROLS.has(flag) ? `“${CONTROLS.get(flag)}”` : flag));
+
 export class Questions {
   #outline: Outline | undefined;
   #fields: string[] = [];

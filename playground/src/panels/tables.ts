@@ -3,6 +3,7 @@
 import type { Block, Drawing, Table } from "dicevm";
 import { byId, element, prose } from "../dom";
 import { Charts, seriesColour } from "./charts";
+import { withControls } from "./questions";
 
 /** More cells than this would hold up typing. */
 const MAX_CELLS = 12_000;
@@ -16,15 +17,18 @@ export function drawTables(blocks: Block[]) {
   const scrolled = [...parent.querySelectorAll(".scroll")].map(({ scrollTop, scrollLeft }) => [scrollLeft, scrollTop]);
   const tables = blocks.flatMap((block) => ("table" in block ? [block.table] : []));
   const nodes: Node[] = [];
+  /** Those since the last table. */
+  const lastTexts: string[] = [];
   let cells = 0;
   charts.begin();
   for (const [index, block] of blocks.entries()) {
     if (!("table" in block)) {
       const text = "line" in block ? block.line : block.paragraph;
       const next = blocks[index + 1];
-      // The table's own title says more than this lead-in to it does.
+      // A lead-in to a table gives way to the table's own title.
       if (text.endsWith(":") && next && "table" in next && next.table.drawings.length > 0) continue;
-      nodes.push(element("p", { className: "line" in block ? "line" : "" }, ...prose(text)));
+      lastTexts.push(text);
+      nodes.push(element("p", { className: "line" in block ? "line" : "" }, ...prose(withControls(text))));
       continue;
     }
     const { columns, drawings } = block.table;
@@ -33,7 +37,8 @@ export function drawTables(blocks: Block[]) {
     // Those for totals are the same figures in other views, and the user picks the view.
     const drawn = drawings.filter(({ form }, at) => form !== "map" && (form !== "totals" || at === 0));
     const title = drawings[0]?.title;
-    if (title) nodes.push(element("h2", {}, title));
+    if (title && !lastTexts.includes(title)) nodes.push(element("h2", {}, title));
+    lastTexts.length = 0;
     nodes.push(...drawn.flatMap((drawing, at) => charts.draw(block.table, drawing, at > 0)));
     nodes.push(tableOf(block.table, rows, tables));
     if (rows < columns[0].cells.length) {

@@ -80,7 +80,8 @@ export const areSame = (one: Sheet, other: Sheet) => JSON.stringify(one) === JSO
 
 export function nameOf({ name, text }: Sheet): string {
   const LONGEST = 40;
-  const firstLine = text.trimStart().split("\n", 1)[0];
+  // A comment or a roll says more than a definition does.
+  const firstLine = /^(?!def\b)\S.*/im.exec(text)?.[0] ?? text.trimStart().split("\n", 1)[0];
   return name.trim() || firstLine.replace(/^#\s*/, "").slice(0, LONGEST).trim() || "Untitled";
 }
 
