@@ -34,6 +34,18 @@ test("a member that a group drops is struck out", { text: "{1d20+5, 1d20+5}kh1" 
   assert.deepEqual(await numbers(tab, ".result"), [Math.max(...all) + 5]);
 });
 
+test(
+  "each die that meets a target after arithmetic is marked",
+  { text: "{20d6+1}>5", dialect: "roll20" },
+  async (tab) => {
+    await tab.settles();
+    await roll(tab);
+    const successes = (await numbers(tab, ".die")).filter((face) => face >= 4);
+    assert.deepEqual(await numbers(tab, ".die.success"), successes);
+    assert.deepEqual(await numbers(tab, ".result"), [successes.length]);
+  },
+);
+
 test("dropped, rerolled and exploded dice differ, in a definition too", null, async (tab) => {
   await tab.write("def stat = 4d6kh3\nstat + 60d2ro=1 + 60d2!");
   await roll(tab);

@@ -173,6 +173,13 @@ impl Die {
         self.flags.contains(Flags::SCORED)
     }
 
+    /// Flags it as a target would, if its `worth` is 1, 0 or -1.
+    pub(super) fn mark_worth(&mut self, worth: i64) {
+        self.flags.insert(Flags::SCORED);
+        self.flags.set(Flags::SUCCESS, worth > 0);
+        self.flags.set(Flags::FAILURE, worth < 0);
+    }
+
     /// The value shown, after any clamp, reroll or compounding.
     pub fn value(&self) -> i64 {
         self.value

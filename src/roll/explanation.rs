@@ -93,10 +93,17 @@ impl Sink for Collector<'_> {
     }
 
     fn dice(&mut self, dice: &[dicevm_vm::Die], term: &RolledTerm) {
-        let dice: Vec<_> = dice
+        let mut dice: Vec<_> = dice
             .iter()
             .map(|die| Die::with_history(die, self.history))
             .collect();
+        if !term.worths.is_empty() {
+            let mut worths = term.worths.iter().copied();
+            for die in &mut dice {
+                let worth = if die.is_kept() { worths.next() } else { None };
+                die.mark_worth(worth.unwrap_or(0));
+            }
+        }
         self.parts.push(Part::Dice {
             notation: without_long_faces(notation(self.results, term)),
             has_target: dice.iter().any(Die::is_scored),

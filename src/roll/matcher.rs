@@ -320,6 +320,7 @@ impl Matcher<'_> {
             node: result.node,
             source: id,
             dice: 0..0,
+            worths: Vec::new(),
             label,
         });
     }
@@ -327,19 +328,12 @@ impl Matcher<'_> {
     fn leave(&mut self, id: ResultId, label: Option<Span>, first_term: usize) {
         let node = self.results[id].node;
         let kind = self.syntax[node].kind;
-        if let Kind::Group { members, ranking } = kind
-            && matches!(
-                self.syntax[ranking],
-                [
-                    Modifier {
-                        step: Step::Select(_),
-                        ..
-                    },
-                    ..
-                ]
-            )
-        {
-            self.share_out_ranked_dice(node, self.syntax[members][0]);
+        if let Kind::Group { members, ranking } = kind {
+            match self.syntax[ranking].first().map(|first| first.step) {
+                Some(Step::Select(_)) => self.share_out_ranked_dice(node, self.syntax[members][0]),
+                Some(Step::Score(_)) => self.take_worths(node, self.syntax[members][0]),
+                _ => {}
+            }
         }
         if matches!(kind, Kind::Dice { .. })
             && matches!(
@@ -545,6 +539,15 @@ impl Matcher<'_> {
                 }
             }
         }
+    }
+
+    /// Gives the term of a `group` such as `{3d6+1}>5` what each of its dice was worth against the target.
+    fn take_worths(&mut self, group: NodeId, member: NodeId) {
+        let dice = self.syntax.terms_in_arithmetic(member)[0];
+        let worths = (0..self.notes.take_runs(group))
+            .map(|_| self.noted(group).0.unwrap_or_default())
+            .collect();
+        self.term_of(dice).worths = worths;
     }
 
     /// Gives each term of a group's one member its part of the dice that the group ranked.

@@ -59,6 +59,8 @@ pub(super) struct RolledTerm {
     pub source: ResultId,
     /// As they ended, which may be after modifiers outside the term.
     pub dice: Range<u32>,
+    /// In a group such as `{3d6+1}>5`, what each kept die was worth: 1, 0 or -1. Its flags do not say.
+    pub worths: Vec<i64>,
     pub label: Option<Span>,
 }
 

@@ -256,6 +256,29 @@ fn markdown_has_each_result_beside_what_made_it() {
 }
 
 #[test]
+fn markdown_marks_the_dice_that_meet_a_target_after_arithmetic() {
+    let roll20 = Compiler::new().dialect(Dialect::Roll20);
+    for (text, expected) in [
+        ("{4d6+1}>5", "{4d6 (**4**, 1, **6**, 3) + 1}\\>5 = `2`"),
+        (
+            "{4d6s+1}>5f<2",
+            "{4d6s (*1*, 3, **4**, **6**) + 1}\\>5f\\<2 = `1`",
+        ),
+        (
+            "{4d6kl2+2}>5",
+            "{4d6kl2 (~~4~~, 1, ~~6~~, **3**) + 2}\\>5 = `1`",
+        ),
+        (
+            "{2d6+1}>5 + {2d6-1}>5",
+            "{2d6 (**4**, 1) + 1}\\>5 + {2d6 (**6**, 3) - 1}\\>5 = `2`",
+        ),
+    ] {
+        let roll = Roller::new().trace_faces(&roll20.compile(text).unwrap(), &[4, 1, 6, 3]);
+        assert_eq!(roll.unwrap().markdown(), expected);
+    }
+}
+
+#[test]
 fn a_hint_names_no_dialect_that_would_take_dice_or_a_modifier_for_a_comment() {
     for text in ["3#d20", "2d6 crit", "6d10 t7", "1d20 to hit 2d6"] {
         let error = dicevm::compile(text).unwrap_err();

@@ -662,7 +662,7 @@ impl Syntax {
     }
 
     /// The terms that only operators and functions stand around, from the left.
-    pub(crate) fn terms_in_arithmetic(&self, root: NodeId) -> Vec<NodeId> {
+    pub fn terms_in_arithmetic(&self, root: NodeId) -> Vec<NodeId> {
         let mut terms = Vec::new();
         let mut waiting = vec![root];
         while let Some(id) = waiting.pop() {

@@ -6,7 +6,7 @@ use num_integer::Integer;
 use super::{DIVIDE, RationalExpr, RationalExtent, Rewriter, Rewritten};
 use crate::check::Checker;
 use crate::check::facts::NodeType;
-use crate::ir::{Expr, ExprId, ForExpr, unnoted};
+use crate::ir::{Expr, ExprId, ForExpr};
 use crate::syntax::{Modifier, NodeId};
 
 /// The term of a member whose arithmetic is done for each of its dice in turn.
@@ -48,6 +48,10 @@ impl Checker<'_> {
         let value = rewriter.with_names(worth);
         let mut rolled = rewriter.each_die.map_or(Vec::new(), |it| it.rolled);
 
+        // Adding 0 gives each die's worth an instruction, for a trace to note.
+        let zero = self.ir.constant(0, site.span);
+        let value = self.ir.add(Expr::Binary(Binary::Add, value, zero), site);
+
         let dice = self.expr(term);
         let pool = rolled
             .pop_if(|last| *last == dice)
@@ -64,9 +68,7 @@ impl Checker<'_> {
             sums: 0,
             cost,
         }));
-        let each = self.ir.add(each, unnoted(site.span));
-        // Adding 0 gives the group an instruction, for a trace to note.
-        let total = self.ir.binary_with(Binary::Add, each, 0, site);
+        let total = self.ir.add(each, site);
         rolled
             .into_iter()
             .rfold(total, |body, value| self.ir.binding(value, body, site.span))
