@@ -9,6 +9,8 @@ import { withControls } from "./questions";
 const MAX_CELLS = 12_000;
 /** The share of the full colour that the highest cell of a heat map has. Its text must stay easy to read. */
 const STRONGEST_TINT = 50;
+/** A longer heading is cut, since wrapped it could hide the rows. */
+const LONGEST_WRAPPED = 32;
 
 const charts = new Charts();
 
@@ -56,8 +58,11 @@ export function drawTables(blocks: Block[]) {
 function tableOf(table: Table, rowCount: number, all: Table[]): HTMLElement {
   const { columns, keys, drawings } = table;
   const className = (column: number) => (columns[column].has_words ? "words" : "");
-  const heading = (text: string, at: number) =>
-    element(text ? "th" : "td", { className: className(at), ...(text && { scope: "col" }) }, text);
+  const heading = (text: string, at: number) => {
+    const made = element(text ? "th" : "td", { className: className(at), ...(text && { scope: "col" }) }, text);
+    made.classList.toggle("wraps", at >= keys && text.length <= LONGEST_WRAPPED);
+    return made;
+  };
   const tintOf = drawings[0]?.form === "map" ? tints(drawings[0], all) : undefined;
   const cell = (row: number, at: number) => {
     const { text, value } = columns[at].cells[row];
