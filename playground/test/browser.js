@@ -88,11 +88,13 @@ export async function start(name = "chromium") {
   return { visit, close: () => browser.close().then(() => rmSync(downloadsPath, { recursive: true, force: true })) };
 }
 
+const showsSheet = (page) => page.locator("#saved:not(:empty)").waitFor({ state: "attached" });
+
 class Tab {
   static async open(user, setting, rest) {
     const page = await user.newPage();
     await page.goto(setting.address + rest);
-    await page.locator("#saved:not(:empty)").waitFor({ state: "attached" });
+    await showsSheet(page);
     return Object.assign(new Tab(), setting, {
       page,
       setting,
@@ -109,6 +111,7 @@ class Tab {
     await this.page.bringToFront();
   }
 
+  reload = () => this.page.reload().then(() => showsSheet(this.page));
   /** Waits for an element with some text. */
   shows = (selector, hasText) => this.page.locator(selector, { hasText }).first().waitFor();
   /** Waits for a row that starts with these cells, which have ` | ` between them. */

@@ -88,7 +88,7 @@ mainTest("the history and the theme survive a reload", { text: "Attack: 1d100000
   await tab.page.locator("#theme").click();
   const state = async () => [await tab.textOf("#history"), await tab.page.locator("html").getAttribute("data-theme")];
   const before = await state();
-  await tab.page.reload();
+  await tab.reload();
   assert.deepEqual(await state(), before);
 });
 

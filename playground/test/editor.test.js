@@ -57,7 +57,7 @@ test("the editor works and saves before the engine has loaded", null, async (tab
   let release;
   const released = new Promise((resolve) => (release = resolve));
   await tab.page.context().route("**/worker.js", (route) => released.then(() => route.continue()));
-  await tab.page.reload();
+  await tab.reload();
   await tab.write("Early: 1d4");
   await tab.shows("#status", "Loading the engine");
   await tab.shows("#saved", "Saved in this browser");

@@ -35,7 +35,7 @@ mainTest("an edit of a link is a new sheet, and the old one is whole", null, asy
   await tab.write(MINE);
   await tab.control("Name of the sheet").fill("Mine");
   await tab.inAnother(fragmentOf({ name: "Mine", text: "1d4" }), (other) => other.write("1d6"));
-  await tab.page.reload();
+  await tab.reload();
   await tab.shows("#tables", "mean 18.0,");
   assert.deepEqual(await namesOfSheets(tab), ["Mine", "Mine"]);
 });
@@ -43,10 +43,10 @@ mainTest("an edit of a link is a new sheet, and the old one is whole", null, asy
 mainTest("the last key before a reload is kept, and undo then erases nothing", null, async (tab) => {
   await tab.write("Mine: 3d");
   await tab.page.keyboard.type("6");
-  await tab.page.reload();
+  await tab.reload();
   await tab.shows("#tables", "mean 10.5,");
   await tab.editor.press("ControlOrMeta+z");
-  await tab.page.reload();
+  await tab.reload();
   await tab.settles();
   assert.equal(await tab.text(), "Mine: 3d6");
 });
@@ -100,6 +100,7 @@ test(
     const exported = await tab.download("Export all");
     await tab.page.evaluate(() => localStorage.clear());
     await tab.page.goto(tab.address);
+    await tab.settles();
     await importFile(tab, "all.json", exported);
     await tab.showsRow("3 | 6.5");
     assert.deepEqual(await namesOfSheets(tab), ["Sweep"]);
@@ -149,7 +150,7 @@ test(
   async (tab) => {
     await tab.page.waitForFunction(() => navigator.serviceWorker.controller);
     await tab.stopServing();
-    await tab.page.reload();
+    await tab.reload();
     await tab.write("Offline: 3d1");
     await tab.shows("#tables", "mean 3.0,");
     await tab.press("Roll");
