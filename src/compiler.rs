@@ -113,6 +113,16 @@ impl Compiler {
             .map_err(|problem| Error::new(problem, text, &SourceMap::default()))
     }
 
+    /// The parameters of `text` that have no value, in order of first appearance.
+    pub(crate) fn open_parameters(
+        &self,
+        text: &str,
+    ) -> Result<Vec<dicevm_compiler::OpenParameter>, Error> {
+        let mut map = SourceMap::default();
+        dicevm_compiler::open_parameters(text, &self.settings(), &mut map)
+            .map_err(|problem| Error::new(problem, text, &map))
+    }
+
     /// The name of each definition that the rules give, in alphabetical order, with those of its arguments.
     pub fn definitions(&self) -> impl Iterator<Item = (&str, Vec<&str>)> {
         self.rules.iter().flat_map(|rules| rules.signatures())

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use dicevm_compiler::{SourceMap, open_parameters};
-
 use crate::{Compiler, Dialect, Error, ErrorKind, Program, plain_form};
 
 /// The signs of arithmetic that may stand between two operands, in their plain form.
@@ -258,10 +256,9 @@ fn with_any_values(compiler: &Compiler, text: &str) -> Result<Program, Error> {
     if !has_error(&program, ErrorKind::Unbound) {
         return program;
     }
-    let mut map = SourceMap::default();
-    let open = open_parameters(text, &compiler.settings(), &mut map)
-        .map_err(|problem| Error::new(problem, text, &map))?;
-    open.iter()
+    compiler
+        .open_parameters(text)?
+        .iter()
         .fold(compiler.clone(), |compiler, it| compiler.param(&it.name, 1))
         .compile(text)
 }

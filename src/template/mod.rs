@@ -15,7 +15,7 @@ mod fill;
 use std::fmt;
 use std::sync::Arc;
 
-use dicevm_compiler::{Role, SourceMap};
+use dicevm_compiler::Role;
 use dicevm_vm::{OpenCounts, Problem, Span, are_small};
 
 use self::cache::Cache;
@@ -66,9 +66,7 @@ impl Compiler {
     ///
     /// A fault that may depend on the values is an error only when they are given.
     pub fn template(&self, text: &str) -> Result<Template, Error> {
-        let mut map = SourceMap::default();
-        let open = dicevm_compiler::open_parameters(text, &self.settings(), &mut map)
-            .map_err(|problem| Error::new(problem, text, &map))?;
+        let open = self.open_parameters(text)?;
         let mut shifts = Vec::new();
         let mut keys = Vec::new();
         let mut counted = Vec::new();
