@@ -24,8 +24,7 @@ pub fn _anydice(
 ) -> PyResult<(Vec<Output>, Vec<String>)> {
     let usual = dicevm::Limits::default();
     let limits = limits.map_or(usual, |limits| limits.over(usual));
-    let mut quick_limits = limits;
-    quick_limits.odds_work = limits.odds_work.min(QUICK_WORK);
+    let quick_limits = limits.with_odds_work(limits.odds_work.min(QUICK_WORK));
     let run = match py.detach(|| Compiler::new().limits(quick_limits).anydice(&text)) {
         Err(error) if error.kind() == ErrorKind::Budget => {
             interruptibly(py, move |_| Compiler::new().limits(limits).anydice(&text))?
