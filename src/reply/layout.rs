@@ -25,11 +25,11 @@ pub(super) fn of_rolls(message: &str, asked: &Message, rolls: &[Roll]) -> String
         .iter()
         .flat_map(|roll| (0..roll.count).map(|repeat| repeat == 0));
     let lines: Vec<_> = rolls.iter().zip(shows_comment).collect();
-    let Some(sentence) = asked.sentence.clone() else {
+    let Some(typed) = asked.sentence.clone() else {
         return with_dice(&lines, LONGEST_MESSAGE)
             .unwrap_or_else(|| results_alone(rolls, LONGEST_MESSAGE));
     };
-    let sentence = with_results(message, sentence, asked, rolls);
+    let sentence = with_results(message, typed.clone(), asked, rolls);
     let room = LONGEST_MESSAGE.saturating_sub(length_of(&sentence) + "\n".len());
     match with_dice(&lines, room) {
         Some(dice) => format!("{sentence}\n{dice}"),
@@ -38,7 +38,7 @@ pub(super) fn of_rolls(message: &str, asked: &Message, rolls: &[Roll]) -> String
         None => {
             let results = results_alone(rolls, LONGEST_MESSAGE / 2);
             let room = LONGEST_MESSAGE - length_of(&results) - "\n".len();
-            let start = message[asked.sentence.clone().unwrap_or_default()].trim_start();
+            let start = message[typed].trim_start();
             format!("{}\n{results}", cut_to(prose(start, true), room))
         }
     }
