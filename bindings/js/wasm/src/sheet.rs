@@ -15,8 +15,12 @@ pub fn read_sheet(text: &str, settings: &str) -> Fallible<String> {
     let Sheet {
         definitions, rolls, ..
     } = Sheet::read(text, &compiler(settings)?);
+    // The rolls are in order, so each count of UTF-16 units goes on from the last.
+    let mut counted_bytes = 0;
+    let mut start = 0;
     let roll = |roll: &dicevm::SheetRoll| {
-        let start = text[..roll.start].encode_utf16().count();
+        start += text[counted_bytes..roll.start].encode_utf16().count();
+        counted_bytes = roll.start;
         json!({"name": roll.name, "text": roll.text, "start": start, "fault": roll.fault})
     };
     Ok(json::write(
