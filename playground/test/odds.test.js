@@ -221,3 +221,13 @@ mainTest("typing goes on during long work, and the new odds do not wait for it",
   await tab.write("1d4");
   await tab.shows("#tables", "mean 2.5,");
 });
+
+test("a chart does not widen the page while it waits to be drawn narrower", { text: "3d6" }, async (tab) => {
+  await tab.page.locator(".plot canvas").waitFor();
+  // One script narrows the panel and measures it, so that the chart cannot be drawn again in between.
+  const overflow = await tab.page.locator("#odds").evaluate((panel) => {
+    panel.style.width = "300px";
+    return panel.scrollWidth - panel.clientWidth;
+  });
+  assert.equal(overflow, 0);
+});
