@@ -77,7 +77,7 @@ test("every press rolls, and a roll that fails says why beside its name", null, 
   await roll(tab, 10);
   const count = (hasText) => tab.page.locator("#history .rolled", { hasText }).count();
   assert.deepEqual(
-    [await count(/^Attack\d/), await count(/^Share.*division by zero/), await count("Typo")],
+    [await count(/^Attack(natural )?\d/), await count(/^Share.*division by zero/), await count("Typo")],
     [10, 10, 10],
   );
 });

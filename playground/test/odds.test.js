@@ -44,7 +44,9 @@ test("a field stays chosen while a record is simulated", null, async (tab) => {
   await tab.write("Hero: (str: 4d6kh3, dex: 4d6kh3, con: 4d6kh3, int: 3d6, wis: 3d6, cha: 3d6, gold: 5d4*10)");
   await tab.page.locator("#field").selectOption("gold");
   await tab.ends();
-  assert.match(await tab.textOf("#tables"), /mean 12(5|4\.9)/);
+  // The page picks its own seed. A miss of 1 would be 20 standard errors, and no other field is near.
+  const [, mean] = (await tab.textOf("#tables")).match(/mean ([\d.]+)/);
+  assert.ok(Math.abs(mean - 125) < 1, mean);
   assert.doesNotMatch(await tab.textOf("#tables"), /str: mean/);
 });
 
