@@ -61,7 +61,12 @@ impl Measures {
             order: word_order(questions, all),
             ..Self::default()
         };
-        measures.add_names(questions, all);
+        if !questions.names.is_empty() {
+            match require_totals("--names", all) {
+                Ok(()) => measures.add_names(questions, all),
+                Err(notice) => notices.push(*notice),
+            }
+        }
         let mut chances = questions.chances.clone();
         chances.sort_by_key(|(view, _)| *view);
         for (view, target) in chances {
@@ -203,10 +208,7 @@ impl Measures {
     ) -> Result<Measure, Box<Notice>> {
         let of_total = |total: Total| {
             let name = format!("{} {}", view.name(), in_words(&(total..=total)));
-            // The total of a word is only its place in the text, which nobody means.
-            if let Some(series) = all.iter().find(|series| series.shape.total_is_a_place()) {
-                return Err(Box::new(no_total(&name, series)));
-            }
+            require_totals(&name, all)?;
             Ok(Measure {
                 name,
                 totals: view.of(&(total..=total)).into(),
@@ -341,10 +343,14 @@ fn word_order(questions: &Questions, all: &[Series]) -> Vec<String> {
     }
 }
 
-fn no_total(question: &str, series: &Series) -> Notice {
+/// Refuses a `question` about totals if a result is a word. Its total is only its place in the text, which nobody means.
+fn require_totals(question: &str, all: &[Series]) -> Result<(), Box<Notice>> {
+    let Some(series) = all.iter().find(|series| series.shape.total_is_a_place()) else {
+        return Ok(());
+    };
     let word = printable(series.words().next().unwrap_or("hit"));
-    Notice::Unanswered(format!(
+    Err(Box::new(Notice::Unanswered(format!(
         "`{question}` asks about a total, but a result is a word; ask about a word, as in --exactly {word}, \
          or about a number in a record, with --field"
-    ))
+    ))))
 }

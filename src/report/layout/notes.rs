@@ -102,7 +102,6 @@ impl Layout<'_> {
             self.paragraph(sentence);
         }
         self.say_how_often_tests_hold(all);
-        let is_of_totals = |measure: &Measure| matches!(measure.totals, Totals::Ranges(_));
         let is_record = |series: &&&Series| matches!(series.shape, ResultShape::Record(_));
         if let Some(series) = all
             .iter()
@@ -114,13 +113,7 @@ impl Layout<'_> {
                 "These chances are of the first field, {field}. --field picks another."
             ));
         }
-        if all.iter().any(|series| series.shape.total_is_a_place())
-            && self.report.measures.summary().iter().any(is_of_totals)
-        {
-            self.paragraph(
-                "These chances are of the word's place, from 0, in the order of the text.",
-            );
-        } else if all.iter().any(|series| series.shape.is_list()) && !measures.is_empty() {
+        if all.iter().any(|series| series.shape.is_list()) && !measures.is_empty() {
             self.paragraph("These chances are of the total.");
         }
         for Measure { name, totals } in measures {

@@ -171,9 +171,12 @@ fn words_are_ranked_only_where_they_have_one_order() {
 
 #[test]
 fn a_total_is_not_asked_of_words() {
-    let refused = run(&format!("dist {MOVE} -p stat=0 --at-least 8"));
-    assert_eq!(refused.status, 1);
-    assert!(refused.err.contains("--exactly miss"), "{}", refused.err);
+    for question in ["--at-least 8", "--names ..6=low,7..=high"] {
+        let refused = run(&format!("dist {MOVE} -p stat=0 {question}"));
+        assert_eq!(refused.status, 1);
+        assert!(refused.err.contains("--exactly miss"), "{}", refused.err);
+        assert!(!refused.out.contains("100.00%"), "{}", refused.out);
+    }
 }
 
 #[test]
