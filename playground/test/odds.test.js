@@ -233,3 +233,7 @@ test("a chart does not widen the page while it waits to be drawn narrower", { te
   });
   assert.equal(overflow, 0);
 });
+
+test("the user's own words are not taken for flags", { text: "Sword --best: 1d8" }, (tab) =>
+  tab.shows("#tables p", "Sword --best"),
+);

@@ -20,7 +20,7 @@ const CONTROLS = new Map([
   ["--against", "Share of"],
 ]);
 
-/** The advice of a report names flags, which this puts in the page's words. */
+/** The notices of a report name flags, which this puts in the page's words. */
 export const withControls = (advice: string) =>
   advice.replace(/--[a-z-]+/g, (flag) => (CONTROLS.has(flag) ? `“${CONTROLS.get(flag)}”` : flag));
 

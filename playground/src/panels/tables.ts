@@ -3,7 +3,6 @@
 import type { Block, Drawing, Table } from "dicevm";
 import { byId, element, prose } from "../dom";
 import { Charts, seriesColour } from "./charts";
-import { withControls } from "./questions";
 
 /** More cells than this would hold up typing. */
 const MAX_CELLS = 12_000;
@@ -30,7 +29,7 @@ export function drawTables(blocks: Block[]) {
       // A lead-in to a table gives way to the table's own title.
       if (text.endsWith(":") && next && "table" in next && next.table.drawings.length > 0) continue;
       lastTexts.push(text);
-      nodes.push(element("p", { className: "line" in block ? "line" : "" }, ...prose(withControls(text))));
+      nodes.push(element("p", { className: "line" in block ? "line" : "" }, ...prose(text)));
       continue;
     }
     const { columns, drawings } = block.table;

@@ -110,7 +110,7 @@ impl Layout<'_> {
         {
             let field = series.shape.first_field().unwrap_or("which is 0");
             self.paragraph(format!(
-                "These chances are of the first field, {field}. --field picks another."
+                "These chances are of the first field, {field}. The `field` option picks another."
             ));
         }
         if all.iter().any(|series| series.shape.is_list()) && !measures.is_empty() {
