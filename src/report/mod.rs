@@ -45,6 +45,7 @@ mod verdicts;
 // The paragraphs and tables that hold them.
 mod figures;
 mod layout;
+mod spacing;
 mod table;
 
 // The formats.

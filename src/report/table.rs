@@ -77,6 +77,9 @@ pub enum Form {
     /// The rows are totals. A flag has its text, and the totals that it marks.
     Totals {
         view: View,
+        /// See [`totals_to_scale`](super::spacing::totals_to_scale).
+        #[serde(skip_serializing_if = "Option::is_none")]
+        values: Option<Vec<Option<f64>>>,
         #[serde(skip)]
         rows: Vec<Row>,
         #[serde(skip)]

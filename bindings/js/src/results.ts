@@ -19,8 +19,11 @@ export interface Drawing {
   title: string;
   form: "totals" | "bars" | "lines" | "stacked" | "map";
   view?: "exactly" | "at_least" | "at_most";
-  /** For lines, the value of the sweep in each row. */
-  values?: (number | bigint)[];
+  /**
+   * Where each row stands on an axis that is to scale. For lines, that is the value of the sweep. Totals have these
+   * if there are gaps between them, with null for an open-ended row.
+   */
+  values?: (number | bigint | null)[];
   /** In a map of winners or picks, the value of a cell is the index of one of these. */
   winners?: string[];
   subject: string;

@@ -19,6 +19,17 @@ test("results give the report of any layout, even after others have taken their 
   assert.throws(() => results.tables({ fractions: true }), /would be ignored/);
 });
 
+test("totals with gaps between them have their places on an axis", () => {
+  const placesOf = (text) => new Results(text).tables().blocks.find(({ table }) => table).table.drawings[0].values;
+  assert.deepEqual(placesOf("if 1d2 == 1 then 0 else 1d3 + 4"), [0, 5, 6, 7]);
+  assert.deepEqual(placesOf("2 * 1d3"), [2, 4, 6]);
+  const exploding = placesOf("1d4!");
+  assert.deepEqual([...exploding.slice(0, 5), exploding.at(-1)], [1, 2, 3, 5, 6, null]);
+  for (const text of ["3d6", "1d8 * 1000 + 1d2", "1d10000", "2 * 1d3 + 10 ** 17"]) {
+    assert.equal(placesOf(text), undefined, text);
+  }
+});
+
 test("simulated results stay the same, though they had no seed", () => {
   const results = new Results("100d100", { rolls: 1_000 });
   const first = results.report().csv;

@@ -28,6 +28,8 @@ const MAX_IN_LEGEND = 24;
 const LONGEST_NAME = 36;
 const THEME_COLOURS = 8;
 const DASHES = [[], [8, 4], [2, 3]];
+/** In a gap, the chance of "at least" is that of the next total, and the chance of "at most" that of the one before. */
+const STEPS_OVER_GAPS = { exactly: "middle", at_least: "after", at_most: "before" } as const;
 
 const style = (name: string) => getComputedStyle(document.documentElement).getPropertyValue(name);
 
@@ -82,10 +84,13 @@ export class Charts {
 }
 
 function configurationOf({ columns }: Table, drawing: Drawing, hasOwnTitle: boolean): ChartConfiguration {
-  const { form, view, subject, unit, series, values } = drawing;
+  const { form, view, subject, unit, series } = drawing;
   const [keys] = columns;
   const areFew = series.length === 1 || keys.cells.length * series.length <= MAX_BARS;
   const hasBars = form === "stacked" || form === "bars" || (view === "exactly" && areFew);
+  // An outline would run across a gap, as if the totals in it had a chance.
+  const values = view === "exactly" && !hasBars ? undefined : drawing.values;
+  const stepped = view && (values ? STEPS_OVER_GAPS[view] : "middle");
   const datasets = series.map(([name, column], index) => {
     const colour = drawing.is_ordered ? orderedColour(index, series.length) : seriesColour(index);
     return {
@@ -97,7 +102,7 @@ function configurationOf({ columns }: Table, drawing: Drawing, hasOwnTitle: bool
       borderDash: drawing.is_ordered ? [] : DASHES[Math.floor(index / THEME_COLOURS) % DASHES.length],
       borderRadius: form === "stacked" ? 0 : 3,
       pointRadius: form === "lines" && keys.cells.length <= 40 ? 3 : 0,
-      stepped: form === "lines" ? false : ("middle" as const),
+      stepped,
     };
   });
   const keyAxis = {
@@ -118,9 +123,10 @@ function configurationOf({ columns }: Table, drawing: Drawing, hasOwnTitle: bool
   };
   const hovered = ({ datasetIndex, dataIndex }: { datasetIndex: number; dataIndex: number }) =>
     `${datasets[datasetIndex].label}: ${columns[series[datasetIndex][1]].cells[dataIndex].text}`;
+  const labels = values?.map((value) => Number(value ?? NaN)) ?? keys.cells.map(({ text }) => shortened(text));
   return {
     type: hasBars ? "bar" : "line",
-    data: { labels: values?.map(Number) ?? keys.cells.map(({ text }) => shortened(text)), datasets },
+    data: { labels, datasets },
     options: {
       animation: false,
       maintainAspectRatio: false,

@@ -165,9 +165,12 @@ impl Chart {
             }
         };
         let body = match &drawing.form {
-            table::Form::Totals { view, rows, flags } => {
-                totals::plot(&keys.heading, rows, &series, *view, flags).map(Body::Plot)
-            }
+            table::Form::Totals {
+                view,
+                values: _,
+                rows,
+                flags,
+            } => totals::plot(&keys.heading, rows, &series, *view, flags).map(Body::Plot),
             table::Form::Lines { values } => {
                 Some(Body::Plot(lines(&keys.heading, values, &series, drawing)))
             }

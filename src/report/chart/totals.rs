@@ -6,155 +6,59 @@ use super::model::{
     Axis, AxisScale, AxisValue, ChartForm, ChartPoint, ChartSeries, Marker, Plot, Ticks, Unit,
 };
 use super::panels::{Drawn, value};
-use crate::Total;
 use crate::report::View;
-use crate::report::rows::{Row, THIN, in_words, is_open};
+use crate::report::rows::{Row, THIN, in_words};
+use crate::report::spacing::Spacing;
 use crate::report::table::Cell;
 
 /// Columns stand side by side for up to this many series, if that makes no more than `MAX_COLUMNS`.
 const MAX_SIDE_BY_SIDE: usize = 5;
 const MAX_COLUMNS: f64 = 84.0;
-/// Where an axis would be longer than this many columns, they would be too thin to tell apart.
-const MAX_SLOTS: f64 = 420.0;
 /// The share of the way from one total to the next that all the risers there may take.
 const RISERS_SPREAD: f64 = 0.6;
 /// Where there is room, they are this share of the axis apart.
 const RISERS_APART: f64 = 0.005;
 
-/// Where the rows of a table stand along an axis. The open-ended rows of thin tails are left off.
-struct Spacing<'a> {
-    rows: &'a [Row],
-    /// The index of the first of those in the table.
-    skipped: usize,
-    /// How far a column reaches past its totals, on each side.
-    reach: f64,
-    /// Whether the totals are too far apart to be drawn to scale, and so stand side by side.
-    is_listed: bool,
-}
-
-impl<'a> Spacing<'a> {
-    fn new(all: &'a [Row]) -> Option<Self> {
-        let skipped = all
-            .iter()
-            .position(|row| !is_open(row) || row.start() == row.end())?;
-        let end = all
-            .iter()
-            .rposition(|row| !is_open(row) || row.start() == row.end())?;
-        let mut spacing = Self {
-            rows: &all[skipped..=end],
-            skipped,
-            reach: 0.5,
-            is_listed: false,
-        };
-        let gaps = spacing
-            .rows
-            .array_windows()
-            .map(|[row, next]| spacing.x(*next.start()) - spacing.x(*row.end()));
-        let least_gap = gaps.reduce(f64::min).unwrap_or(1.0);
-        // With half of the least gap left open, `2*1d6` does not look like `1d12`.
-        spacing.reach = if least_gap < 2.0 {
-            least_gap / 2.0
+fn axis(spacing: &Spacing, noun: &str, is_trimmed: bool) -> Axis {
+    let labels = spacing.rows.iter().map(|row| {
+        (
+            spacing.x(*row.start()),
+            in_words(&(*row.start()..=*row.start())),
+        )
+    });
+    let is_dense = spacing.slots() == spacing.rows.len() as f64 && spacing.are_single_totals();
+    let are_rows_labelled =
+        spacing.reach < 0.5 || spacing.are_single_totals() && spacing.reach > 0.5 || is_dense;
+    let ticks = if spacing.is_listed {
+        Ticks::Listed(labels.map(|(_, label)| label).collect())
+    } else {
+        let preferred = if are_rows_labelled {
+            labels.collect()
         } else {
-            least_gap / 4.0
+            Vec::new()
         };
-        if spacing.are_single_totals() && spacing.slots() > MAX_SLOTS {
-            spacing = Self {
-                reach: 0.5,
-                is_listed: true,
-                ..spacing
-            };
+        Ticks::Numbers {
+            origin: spacing.rows[0].start().floor(),
+            preferred,
         }
-        Some(spacing)
-    }
-
-    fn are_single_totals(&self) -> bool {
-        self.rows.iter().all(|row| row.start() == row.end())
-    }
-
-    /// Where a total stands. On a listed axis, one that cannot happen stands with the next that can.
-    fn x(&self, total: Total) -> f64 {
-        if self.is_listed {
-            return self.rows.partition_point(|row| *row.end() < total) as f64;
-        }
-        let fraction =
-            total.numerator().rem_euclid(total.denominator()) as f64 / total.denominator() as f64;
-        (i128::from(total.floor()) - i128::from(self.rows[0].start().floor())) as f64 + fraction
-    }
-
-    /// The room of a row's column.
-    fn span(&self, row: &Row) -> Range<f64> {
-        self.x(*row.start()) - self.reach..self.x(*row.end()) + self.reach
-    }
-
-    /// From the first column to the last.
-    fn extent(&self) -> Range<f64> {
-        self.span(&self.rows[0]).start..self.span(&self.rows[self.rows.len() - 1]).end
-    }
-
-    /// How many columns long the axis is.
-    fn slots(&self) -> f64 {
-        let extent = self.extent();
-        if self.are_single_totals() {
-            (extent.end - extent.start) / self.reach / 2.0
+    };
+    let mut title = format!(
+        "{noun}{}",
+        if spacing.is_listed {
+            ", not to scale"
         } else {
-            self.rows.len() as f64
+            ""
         }
+    );
+    if is_trimmed {
+        title += &format!(" (at most {}% is off the ends)", 2.0 * THIN);
     }
-
-    /// The room of the columns of the `totals` that a flag marks. It does not cut through that of another total.
-    fn span_of_flag(&self, totals: &Row) -> Range<f64> {
-        let first = self.rows.iter().find(|row| row.end() >= totals.start());
-        let last = self.rows.iter().rfind(|row| row.start() <= totals.end());
-        let start = first.map_or(f64::MAX, |row| {
-            self.x(*row.start().max(totals.start())) - self.reach
-        });
-        let end = last.map_or(f64::MIN, |row| {
-            self.x(*row.end().min(totals.end())) + self.reach
-        });
-        match (*totals.start(), *totals.end()) {
-            (Total::MIN, _) => f64::NEG_INFINITY..end,
-            (_, Total::MAX) => start..f64::INFINITY,
-            _ => start.min(end)..end,
-        }
-    }
-
-    fn axis(&self, noun: &str, is_trimmed: bool) -> Axis {
-        let labels = self.rows.iter().map(|row| {
-            (
-                self.x(*row.start()),
-                in_words(&(*row.start()..=*row.start())),
-            )
-        });
-        let is_dense = self.slots() == self.rows.len() as f64 && self.are_single_totals();
-        let are_rows_labelled =
-            self.reach < 0.5 || self.are_single_totals() && self.reach > 0.5 || is_dense;
-        let ticks = if self.is_listed {
-            Ticks::Listed(labels.map(|(_, label)| label).collect())
-        } else {
-            let preferred = if are_rows_labelled {
-                labels.collect()
-            } else {
-                Vec::new()
-            };
-            Ticks::Numbers {
-                origin: self.rows[0].start().floor(),
-                preferred,
-            }
-        };
-        let mut title = format!(
-            "{noun}{}",
-            if self.is_listed { ", not to scale" } else { "" }
-        );
-        if is_trimmed {
-            title += &format!(" (at most {}% is off the ends)", 2.0 * THIN);
-        }
-        let Range { start, end } = self.extent();
-        let side = (end - start) / 100.0;
-        Axis {
-            title,
-            range: start - side..end + side,
-            ticks,
-        }
+    let Range { start, end } = spacing.extent();
+    let side = (end - start) / 100.0;
+    Axis {
+        title,
+        range: start - side..end + side,
+        ticks,
     }
 }
 
@@ -217,7 +121,7 @@ pub fn plot(
         .collect();
     Some(Plot {
         form,
-        x: spacing.axis(noun, spacing.rows.len() < rows.len()),
+        x: axis(&spacing, noun, spacing.rows.len() < rows.len()),
         y,
         traces,
         flags,

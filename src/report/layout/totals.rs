@@ -7,6 +7,7 @@ use crate::report::View;
 use crate::report::measures::Measure;
 use crate::report::rows::{self, Row, in_words};
 use crate::report::series::Series;
+use crate::report::spacing::totals_to_scale;
 use crate::report::table::{Cell, Drawing, Form, Table};
 
 impl Layout<'_> {
@@ -159,6 +160,7 @@ impl Layout<'_> {
             };
             let form = Form::Totals {
                 view,
+                values: totals_to_scale(rows),
                 rows: rows.to_vec(),
                 flags,
             };
