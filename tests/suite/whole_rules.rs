@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use dicevm::{Engine, Program, Roller, Simulation};
+use dicevm::{Compiler, Engine, Limits, Program, Roller, Simulation};
 use dicevm_vm::{Batch, Machine, Simd};
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -243,4 +243,41 @@ fn the_engines_agree_on_random_games() {
         }
     }
     assert!(played > 200, "{played}");
+}
+
+/// Register code merges steps and leaves pools uncopied, but must spend what the bytecode does, at the same places.
+#[test]
+fn a_roll_and_its_trace_run_out_at_the_same_place() {
+    let near_overflow = ["1d6 + 9223372036854775804", "1d6 - 9223372036854775807 - 4"]
+        .map(|sum| format!("if 1d2 == 1 then {sum} else 0"));
+    let texts = games()
+        .into_iter()
+        .map(|(text, _)| text)
+        .chain(near_overflow);
+    let mut errors = 0;
+    for text in texts {
+        for (seed, most) in (0..).zip((1..120).chain((120..40_000).step_by(397))) {
+            let usual = Limits::default();
+            for limits in [usual.with_dice(most), usual.with_steps(most)] {
+                let Ok(program) = Compiler::new().limits(limits).compile(&text) else {
+                    continue;
+                };
+                let rolled = Roller::seeded(seed).roll(&program);
+                let traced = Roller::seeded(seed)
+                    .trace(&program)
+                    .map(|roll| roll.total());
+                let (Err(rolled), Err(traced)) = (&rolled, &traced) else {
+                    assert_eq!(rolled.ok(), traced.ok(), "{text}, within {limits:?}");
+                    continue;
+                };
+                errors += 1;
+                assert_eq!(rolled.message(), traced.message(), "{text}");
+                // A kernel blames its whole term, and the plain rules one part of that.
+                let (whole, part) = (rolled.span().unwrap(), traced.span().unwrap());
+                let is_within = whole.start <= part.start && part.end <= whole.end;
+                assert!(is_within, "{}\n{}", rolled.render(), traced.render());
+            }
+        }
+    }
+    assert!(errors > 1_000, "only {errors} rolls ran out");
 }
