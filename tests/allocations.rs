@@ -24,9 +24,9 @@ const ORDINARY: [&str; 14] = [
 fn a_roll_allocates_nothing() {
     for text in ORDINARY {
         let program = dicevm::compile(text).unwrap();
-        // A program makes its register code when it is first rolled, by any roller.
-        Roller::seeded(2).roll(&program).unwrap();
         let mut roller = Roller::seeded(1);
+        // The first roll makes the program's register code, and the roller's pools.
+        roller.roll(&program).unwrap();
         let allocations =
             measure(|| (0..1_000).for_each(|_| assert!(roller.roll(&program).is_ok())));
         assert_eq!(allocations.count_total, 0, "{text}");

@@ -130,6 +130,10 @@ impl Packing {
         }
     }
 
+    pub fn sides(&self) -> u64 {
+        self.sides
+    }
+
     #[inline]
     pub fn fits_one_word(&self, dice: u64) -> bool {
         dice <= self.per_word

@@ -1,14 +1,14 @@
 //! The plain definitions of the functions that make one list from another. Each sees only the kept
 //! values of its pools, and gives a list, whose elements are no longer dice.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
 use super::arithmetic::count_of;
 use super::faces::Faces;
-use super::pool::{Pool, Values};
+use super::pool::{Die, Pool, Values};
+use super::rank::sort;
 use super::source::{Context, DieSampler};
 use crate::limits::Limits;
 use crate::problem::{ErrorKind, Fallible, Problem};
@@ -32,24 +32,36 @@ pub enum Regroup {
 impl Regroup {
     pub(crate) fn apply(self, pool: &mut Pool) {
         let mut values = pool.values();
-        values.sort_unstable();
-        let mut regrouped: Values = match self {
-            Self::Distinct => values.chunk_by(i64::eq).map(|set| set[0]).collect(),
-            Self::Sets => values
-                .chunk_by(i64::eq)
-                .map(|set| set.len() as i64)
-                .collect(),
+        sort(&mut values);
+        match self {
+            Self::Distinct => values.dedup(),
+            Self::Sets => measure_runs(&mut values, 0),
             Self::Runs => {
                 values.dedup();
-                values
-                    .chunk_by(|lower, higher| lower + 1 == *higher)
-                    .map(|run| run.len() as i64)
-                    .collect()
+                measure_runs(&mut values, 1);
             }
-        };
-        regrouped.sort_unstable_by_key(|&value| Reverse(value));
-        pool.list(regrouped);
+        }
+        pool.list(values.iter().rev().copied());
     }
+}
+
+/// Replaces sorted `values` with the sorted lengths of their runs. In a run, each value is `rise` over the last.
+fn measure_runs(values: &mut Values, rise: i64) {
+    let slice = &mut values[..];
+    let mut runs = 0;
+    let mut length = 0;
+    let mut previous = None;
+    // Where a run ends is random, so it is worked out with no branch.
+    for index in 0..slice.len() {
+        let value = slice[index];
+        let goes_on = previous == Some(value.wrapping_sub(rise));
+        runs += usize::from(!goes_on);
+        length = 1 + length * i64::from(goes_on);
+        slice[runs - 1] = length;
+        previous = Some(value);
+    }
+    values.truncate(runs);
+    sort(values);
 }
 
 /// How many elements `from..to` has. It is an error if that is past the dice limit.
@@ -63,7 +75,8 @@ pub fn range_len(from: i64, to: i64, limits: &Limits) -> Fallible<u64> {
 
 /// Takes one equal element out of `pool` for each of `unwanted`, the leftmost first.
 pub(crate) fn without(pool: &mut Pool, unwanted: &Pool) {
-    pool.make_plain();
+    pool.faces = None;
+    pool.remove_dropped();
     if unwanted.dice.len() <= FEW_UNWANTED {
         for value in unwanted.kept() {
             if let Some(index) = pool.dice.iter().position(|die| die.value == value) {
@@ -84,7 +97,10 @@ pub(crate) fn without(pool: &mut Pool, unwanted: &Pool) {
         });
     }
     for (place, die) in (0..).zip(pool.dice.iter_mut()) {
-        die.place = place;
+        *die = Die {
+            place,
+            ..Die::new(die.value)
+        };
     }
 }
 
@@ -109,16 +125,24 @@ pub fn check_choice(elements: i64, options: u64) -> Fallible<()> {
     Err(Problem::new(ErrorKind::Invalid, message))
 }
 
-/// Replaces a deck with so many of its `cards`, in the order drawn.
+/// Adds so many `cards` of a deck to a `hand`, in the order drawn.
 ///
 /// Each card is a die as large as what is left, whose face is a place among those. So each starts a fresh word.
-pub(crate) fn deal(cards: i64, deck: &mut Pool, context: &mut Context) -> Fallible<()> {
-    deck.remove_dropped();
+pub(crate) fn deal(
+    cards: i64,
+    deck: &Pool,
+    hand: &mut Values,
+    context: &mut Context,
+) -> Fallible<()> {
+    if deck.has_dropped() {
+        let mut kept = deck.clone();
+        kept.remove_dropped();
+        return deal(cards, &kept, hand, context);
+    }
     let whole = &deck.dice[..];
     check_deal(cards, whole.len() as u64)?;
     let mut undealt = (cards > FEW_CARDS).then(|| Undealt::all(whole.len()));
     let mut places: SmallVec<[usize; FEW_CARDS as usize]> = SmallVec::new();
-    let mut hand = Values::new();
     for dealt in 0..cards {
         let die = Faces::run(1, whole.len() as i64 - dealt);
         let place = context.draw(&mut DieSampler::of(&die))? as usize;
@@ -134,7 +158,6 @@ pub(crate) fn deal(cards: i64, deck: &mut Pool, context: &mut Context) -> Fallib
         };
         hand.push(whole[index].value);
     }
-    deck.list(hand);
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::faces::Faces;
+use super::rank::sort;
 use super::source::Context;
 use crate::problem::{Fallible, Problem};
 
@@ -124,10 +125,12 @@ pub fn total(dice: &[Die]) -> Fallible<i64> {
     i64::try_from(sum).map_err(|_| Problem::overflow())
 }
 
-/// Ordinary pools fit inline.
-pub(crate) type Dice = SmallVec<[Die; 48]>;
+pub(crate) type Dice = Vec<Die>;
 
-pub(super) type Values = SmallVec<[i64; 64]>;
+/// Ordinary pools have no more dice than this.
+const USUAL_ROOM: usize = 64;
+
+pub(crate) type Values = SmallVec<[i64; 64]>;
 
 /// The dice that have not been dropped.
 #[inline]
@@ -144,13 +147,21 @@ pub(crate) struct Pool {
 }
 
 impl Pool {
+    /// An empty pool that ordinary rolls will not outgrow.
+    pub fn with_usual_room() -> Self {
+        Self {
+            dice: Dice::with_capacity(USUAL_ROOM),
+            faces: None,
+        }
+    }
+
     /// Replaces the pool with `count` fresh dice.
     #[inline(always)]
     pub fn roll(&mut self, count: u64, faces: &Faces, context: &mut Context) -> Fallible<()> {
         context.allowance.spend_dice(count)?;
         self.faces = Some(faces.clone());
         if count as usize > self.dice.capacity() {
-            self.dice.grow(count as usize + count as usize / 8);
+            self.dice = Dice::with_capacity(count as usize + count as usize / 8);
         }
         // Dice left from an earlier roll are written over.
         self.dice.resize(count as usize, Die::new(0));
@@ -158,32 +169,30 @@ impl Pool {
     }
 
     /// Replaces the pool with a list of numbers.
+    #[inline]
     pub fn list(&mut self, values: impl IntoIterator<Item = i64>) {
         self.faces = None;
         self.dice.clear();
-        self.dice
-            .extend((0..).zip(values).map(|(place, value)| Die {
+        for (place, value) in (0..).zip(values) {
+            self.dice.push(Die {
                 place,
                 ..Die::new(value)
-            }));
+            });
+        }
     }
 
     #[inline]
     pub fn copy_from(&mut self, other: &Self) {
         self.faces.clone_from(&other.faces);
         self.dice.clear();
-        // A call to copy memory pays only for many dice.
-        if other.dice.len() > 6 {
-            self.dice.extend_from_slice(&other.dice);
-        } else {
-            self.dice.extend(other.dice.iter().copied());
-        }
+        self.dice.extend_from_slice(&other.dice);
     }
 
-    /// Becomes the `other` pool, which is left with junk. A swap would move all the room for dice, used or not.
+    /// Becomes the `other` pool, which is left with junk.
     #[inline]
     pub fn take_from(&mut self, other: &mut Self) {
-        if other.dice.len() > other.dice.inline_size() {
+        // Unused room must not pass from pool to pool, or each would end up with as much as the largest.
+        if other.dice.capacity() <= 4 * other.dice.len().max(USUAL_ROOM) {
             std::mem::swap(self, other);
         } else {
             self.release();
@@ -194,24 +203,36 @@ impl Pool {
     /// Makes the pool the list of its kept values.
     pub fn make_plain(&mut self) {
         self.faces = None;
-        self.remove_dropped();
-        self.dice
-            .iter_mut()
-            .for_each(|die| *die = Die::new(die.value));
+        let dice = &mut self.dice[..];
+        let mut kept = 0;
+        // Which dice were dropped is random, so each is written, and the next one takes the place of a dropped one.
+        for index in 0..dice.len() {
+            let die = dice[index];
+            dice[kept] = Die::new(die.value);
+            kept += usize::from(die.is_kept());
+        }
+        self.dice.truncate(kept);
+    }
+
+    #[inline]
+    pub(super) fn has_dropped(&self) -> bool {
+        let flags = self.dice.iter().fold(0, |all, die| all | die.flags.bits());
+        flags & Flags::DROPPED.bits() != 0
     }
 
     #[inline]
     pub(super) fn remove_dropped(&mut self) {
-        let flags: Flags = self.dice.iter().map(|die| die.flags).collect();
-        if flags.contains(Flags::DROPPED) {
+        if self.has_dropped() {
             self.dice.retain(|die| die.is_kept());
         }
     }
 
     /// The kept values, in room that seldom needs allocating.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn values(&self) -> Values {
-        self.kept().collect()
+        let mut values = Values::new();
+        values.extend(self.kept());
+        values
     }
 
     /// Gives back the memory of an unusually large pool that is no longer needed.
@@ -265,10 +286,16 @@ impl Pool {
     /// The most frequent value: the higher on a tie, and 0 for no dice.
     pub fn commonest(&self) -> i64 {
         let mut values = self.values();
-        values.sort_unstable();
-        values
-            .chunk_by(i64::eq)
-            .max_by_key(|run| run.len())
-            .map_or(0, |run| run[0])
+        sort(&mut values);
+        let mut commonest = (0, 0);
+        let mut copies = 0;
+        let mut previous = 0;
+        for &value in &values {
+            copies = 1 + copies * usize::from(value == previous);
+            commonest =
+                std::hint::select_unpredictable(copies >= commonest.0, (copies, value), commonest);
+            previous = value;
+        }
+        commonest.1
     }
 }

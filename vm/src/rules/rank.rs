@@ -1,4 +1,4 @@
-//! Dropping dice by rank.
+//! Sorting values, and dropping dice by rank.
 //!
 //! A kept die's rank is its place in a stable sort of the kept dice, from 0. Sorting branches on
 //! random values, which is slow, so the usual pools find the same ranks by counting.
@@ -13,6 +13,23 @@ use super::pool::{Die, Flags, kept_mut};
 const MAX_COMPARED: usize = 8;
 /// A tally has room for this many consecutive values.
 const MAX_TALLIED: usize = 32;
+/// Up to this many values, passing each through all before it is quicker than a sort that branches.
+const MAX_SIFTED: usize = 12;
+
+/// Puts `values` in ascending order.
+#[inline]
+pub(super) fn sort(values: &mut [i64]) {
+    if values.len() > MAX_SIFTED {
+        return values.sort_unstable();
+    }
+    for end in 1..values.len() {
+        let mut value = values[end];
+        for earlier in &mut values[..end] {
+            (*earlier, value) = (value.min(*earlier), value.max(*earlier));
+        }
+        values[end] = value;
+    }
+}
 
 /// Drops each kept die whose rank is not in `window`.
 #[inline]

@@ -122,7 +122,10 @@ impl Selection {
 
     /// Equal values rank by position, so the leftmost is the lowest.
     pub(super) fn apply(&self, pool: &mut Pool) {
-        let window = self.window(pool.kept().count() as u64);
-        drop_outside(&mut pool.dice, window);
+        let len = pool.kept().count() as u64;
+        let window = self.window(len);
+        if window != (0..len) {
+            drop_outside(&mut pool.dice, window);
+        }
     }
 }

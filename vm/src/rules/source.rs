@@ -168,7 +168,7 @@ impl Context<'_, '_> {
     }
 
     /// One more die, which a forced roll forces.
-    #[inline]
+    #[inline(always)]
     pub(super) fn draw(&mut self, sampler: &mut DieSampler) -> Fallible<i64> {
         self.allowance.spend_dice(1)?;
         self.face(sampler)
@@ -234,7 +234,7 @@ impl Context<'_, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn face(&mut self, sampler: &mut DieSampler) -> Fallible<i64> {
         let Some(extreme) = self.forced() else {
             return self.unforced_face(sampler);

@@ -1,21 +1,28 @@
 //! The scalar VM's stack of pools, and the instructions that are too large for its inner loop.
 
-use smallvec::SmallVec;
-
 use super::Numbers;
 use super::record::Recorder;
 use crate::bytecode::DiceTerm;
 use crate::limits::{Allowance, STEPS_TO_RANK, STEPS_TO_SCAN};
 use crate::rules::lists::{deal, range_len, without};
-use crate::rules::pool::Pool;
+use crate::rules::pool::{Pool, Values};
 use crate::rules::source::Context;
-use crate::{BlockOp, Code, EndOp, Fallible, Op, PoolOp, Sides, Site, Source, count_of, total};
+use crate::{
+    BlockOp, Code, EndOp, Fallible, Op, PoolOp, Sides, Site, Source, Test, count_of, total,
+};
 
 #[derive(Debug, Default)]
 pub(super) struct Pools {
     /// The slots of `Let`, then the stack.
-    pools: SmallVec<[Pool; 3]>,
+    pools: Vec<Pool>,
     depth: usize,
+}
+
+/// A deck that is not on the stack.
+pub(super) enum Deck<'a> {
+    /// The pool in this slot.
+    Named(u16),
+    Constant(&'a Pool),
 }
 
 impl Pools {
@@ -98,10 +105,42 @@ impl Pools {
         top[0].release();
     }
 
-    pub fn push_copy(&mut self, code: &Code, pool: &Pool) {
-        self.make_room(code);
-        self.pools[code.pools.slots + self.depth].copy_from(pool);
+    /// Pushes a copy of the pool in `slot`.
+    #[inline]
+    pub fn push_named(&mut self, code: &Code, slot: u16) {
+        let (slots, stack) = self.pools.split_at_mut(code.pools.slots);
+        stack[self.depth].copy_from(&slots[usize::from(slot)]);
         self.depth += 1;
+    }
+
+    /// Pushes so many `cards` of a deck that is left where it lies.
+    #[inline(never)]
+    pub fn push_dealt(
+        &mut self,
+        code: &Code,
+        cards: i64,
+        deck: Deck,
+        context: &mut Context,
+    ) -> Fallible<()> {
+        let deck = match deck {
+            Deck::Named(slot) => self.slot(slot),
+            Deck::Constant(pool) => pool,
+        };
+        context
+            .allowance
+            .spend_steps(deck.dice.len(), STEPS_TO_RANK)?;
+        let mut hand = Values::new();
+        deal(cards, deck, &mut hand, context)?;
+        self.push(code).list(hand.iter().copied());
+        Ok(())
+    }
+
+    /// Pushes a pool that holds junk, for the caller to fill.
+    #[inline]
+    pub fn push(&mut self, code: &Code) -> &mut Pool {
+        self.make_room(code);
+        self.depth += 1;
+        self.under_top(code, 0)
     }
 
     #[inline(always)]
@@ -114,7 +153,7 @@ impl Pools {
 
     #[cold]
     fn grow(&mut self, room: usize) {
-        self.pools.resize_with(room, Pool::default);
+        self.pools.resize_with(room, Pool::with_usual_room);
     }
 
     /// The pools that are on the stack, the lowest first.
@@ -144,7 +183,7 @@ pub(super) struct Frame<'a, 'numbers, 'limits> {
 }
 
 impl Frame<'_, '_, '_> {
-    #[inline]
+    #[inline(always)]
     fn execute(&mut self, at: usize) -> Fallible<usize> {
         let code = self.code;
         match code.ops[at] {
@@ -185,7 +224,7 @@ impl Frame<'_, '_, '_> {
         Ok(at + 1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn execute_on_pools(&mut self, at: usize, op: PoolOp) -> Fallible<()> {
         let code = self.code;
         match op {
@@ -242,11 +281,10 @@ impl Frame<'_, '_, '_> {
             } => self.choose(at, takes_count)?,
             PoolOp::Deal => {
                 self.pay_to_rank(1)?;
-                deal(
-                    self.numbers.pop(),
-                    &mut self.stack[*self.depth - 1],
-                    &mut self.context,
-                )?;
+                let deck = &mut self.stack[*self.depth - 1];
+                let mut hand = Values::new();
+                deal(self.numbers.pop(), deck, &mut hand, &mut self.context)?;
+                deck.list(hand.iter().copied());
                 self.note_pool(self.site)?;
             }
         }
@@ -348,9 +386,10 @@ impl Frame<'_, '_, '_> {
 
     #[inline]
     pub fn note_pool(&mut self, site: Site) -> Fallible<()> {
-        self.record.as_mut().map_or(Ok(()), |record| {
-            record.pool(site, &self.stack[*self.depth - 1].dice, &self.code.limits)
-        })
+        match &mut self.record {
+            Some(record) => record.pool(site, &self.stack[*self.depth - 1].dice, &self.code.limits),
+            None => Ok(()),
+        }
     }
 }
 
@@ -363,7 +402,7 @@ pub(crate) fn reads_a_pool(op: PoolOp) -> bool {
 }
 
 /// Pays for such an instruction, and gives its result. Some take a `number` too.
-#[inline]
+#[inline(always)]
 pub(super) fn read_pool(
     op: PoolOp,
     pool: &Pool,
@@ -378,10 +417,10 @@ pub(super) fn read_pool(
     Ok(match op {
         PoolOp::Total => total(&pool.dice)?,
         PoolOp::Length => pool.kept().count() as i64,
-        PoolOp::Count(compare) => pool
-            .kept()
-            .filter(|&value| compare.holds(value, number))
-            .count() as i64,
+        PoolOp::Count(compare) => {
+            let test = Test::new(compare, number);
+            pool.kept().filter(|&value| test.passes(value)).count() as i64
+        }
         PoolOp::Nth => pool.nth(number),
         PoolOp::Commonest => pool.commonest(),
         PoolOp::Modify(_)

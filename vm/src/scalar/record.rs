@@ -163,7 +163,7 @@ impl Recorder {
         limits: &Limits,
     ) -> Fallible<()> {
         if dice.len() > MAX_COPIED && self.entries.is_empty() && site.note.is_some() {
-            self.entries = std::mem::take(dice).into_vec();
+            self.entries = std::mem::take(dice);
         }
         self.pool(site, dice, limits)
     }

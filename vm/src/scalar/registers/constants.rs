@@ -26,6 +26,17 @@ pub(super) struct ConstantPool {
 }
 
 impl ConstantPool {
+    /// Spends what making it would, and says so. If the `allowance` does not cover that, it spends nothing.
+    #[inline]
+    pub fn is_paid_for(&self, allowance: &mut Allowance) -> bool {
+        let is_covered = self.dice <= allowance.dice && self.steps <= allowance.steps;
+        if is_covered {
+            allowance.dice -= self.dice;
+            allowance.steps -= self.steps;
+        }
+        is_covered
+    }
+
     /// What the choice that follows the pool picks of it, once both are paid for. It is `None` unless the `numbers`,
     /// which end with the top of the stack, are all that this takes.
     #[inline]

@@ -172,11 +172,35 @@ enum Step {
     PayToLoad {
         slot: u16,
     },
-    /// Reads a named pool where it lies. Any number that the instruction takes is in `to`.
+    /// Reads a named pool where it lies, with any `number` that the instruction takes. If it has the instruction
+    /// of a `load`, it first does the work of that one's `PayToLoad`.
     ReadPool {
         to: Register,
         slot: u16,
         op: PoolOp,
+        number: Register,
+        load: Option<u32>,
+    },
+    /// Pays for a copy of a named pool, and pushes it.
+    LoadPool {
+        slot: u16,
+    },
+    /// Pushes the dice of a term that has fixed sides and no modifiers.
+    RollPlainPool {
+        term: u32,
+        count: Register,
+    },
+    /// Pushes so many `cards` of a named pool, which is left where it lies.
+    DealNamed {
+        slot: u16,
+        cards: Register,
+    },
+    /// The same for one of `RegisterCode::constant_pools`. It jumps past the steps that would make that and deal
+    /// from it, if the allowance covers the making.
+    DealConstant {
+        index: u32,
+        cards: Register,
+        target: Target,
     },
     /// Pops a pool into a slot.
     BindPool {
@@ -242,6 +266,15 @@ impl WrappingRun {
         Some(Self { first, reach })
     }
 
+    /// The numbers that are in both runs, if there are any and neither run wraps.
+    fn overlap(self, other: Self) -> Option<Self> {
+        let last_of = |run: Self| run.first.checked_add_unsigned(run.reach);
+        let first = self.first.max(other.first);
+        let last = last_of(self)?.min(last_of(other)?);
+        let reach = last.abs_diff(first);
+        (first <= last).then_some(Self { first, reach })
+    }
+
     #[inline(always)]
     fn contains(self, value: i64) -> bool {
         value.wrapping_sub(self.first) as u64 <= self.reach
@@ -249,6 +282,28 @@ impl WrappingRun {
 }
 
 impl Step {
+    /// The register that it writes, if it does nothing else with that one and never jumps.
+    fn result(&mut self) -> Option<&mut Register> {
+        let (Self::Constant { to, .. }
+        | Self::Copy { to, .. }
+        | Self::Add { to, .. }
+        | Self::Subtract { to, .. }
+        | Self::Min { to, .. }
+        | Self::Max { to, .. }
+        | Self::AddConstant { to, .. }
+        | Self::Binary { to, .. }
+        | Self::BinaryWith { to, .. }
+        | Self::Unary { to, .. }
+        | Self::Compare { to, .. }
+        | Self::IsWithin { to, .. }
+        | Self::Die { to, .. }
+        | Self::ReadPool { to, .. }) = self
+        else {
+            return None;
+        };
+        Some(to)
+    }
+
     fn target(&mut self) -> Option<&mut Target> {
         let (Self::Jump { target }
         | Self::JumpUnless { target, .. }
@@ -258,6 +313,7 @@ impl Step {
         | Self::NextRound { target, .. }
         | Self::NextElement { target, .. }
         | Self::PickConstant { target, .. }
+        | Self::DealConstant { target, .. }
         | Self::ConstantPool { target, .. }) = self
         else {
             return None;

@@ -3,10 +3,13 @@
 use super::{Register, RegisterCode, Step};
 use crate::limits::{Allowance, STEPS_TO_RANK};
 use crate::random::Packing;
+use crate::rules::source::Context;
 use crate::scalar::kernel::{Kernel, Scratch};
-use crate::scalar::pools::read_pool;
+use crate::scalar::pools::{Deck, read_pool};
 use crate::scalar::{Machine, Numbers};
-use crate::{Binary, Code, Die, Fallible, Generator, RoundCost, Source, count_of, no_arm_holds};
+use crate::{
+    Binary, Code, Die, Fallible, Generator, RoundCost, Sides, Source, count_of, no_arm_holds,
+};
 
 /// Dice with up to so many sides have a total that cannot overflow, if they are no more than so many.
 const MAX_SIDES_AND_DICE: u64 = 1 << 31;
@@ -198,8 +201,53 @@ impl Machine {
                     allowance.spend_steps(pools.slot(slot).dice.len(), STEPS_TO_RANK)?;
                     continue;
                 }
-                Step::ReadPool { to, slot, op } => {
-                    (to, read_pool(op, pools.slot(slot), get(to), allowance)?)
+                Step::ReadPool {
+                    to,
+                    slot,
+                    op,
+                    number,
+                    load,
+                } => {
+                    let pool = pools.slot(slot);
+                    if let Some(load) = load {
+                        let paid = allowance.spend_steps(pool.dice.len(), STEPS_TO_RANK);
+                        paid.map_err(|problem| problem.at(code.sites[load as usize].span))?;
+                    }
+                    (to, read_pool(op, pool, get(number), allowance)?)
+                }
+                Step::LoadPool { slot } => {
+                    allowance.spend_steps(pools.slot(slot).dice.len(), STEPS_TO_RANK)?;
+                    pools.push_named(code, slot);
+                    continue;
+                }
+                Step::RollPlainPool { term, count } => {
+                    let term = &code.terms[term as usize];
+                    let Sides::Fixed(faces) = &term.sides else {
+                        unreachable!("the term is plain")
+                    };
+                    let context = &mut random(generator, allowance);
+                    count_of("dice", term.count.unwrap_or(get(count)))
+                        .and_then(|count| pools.push(code).roll(count, faces, context))
+                        .map_err(|problem| problem.at(term.site.span))?;
+                    continue;
+                }
+                Step::DealNamed { slot, cards } => {
+                    let context = &mut random(generator, allowance);
+                    pools.push_dealt(code, get(cards), Deck::Named(slot), context)?;
+                    continue;
+                }
+                Step::DealConstant {
+                    index,
+                    cards,
+                    target,
+                } => {
+                    let deck = &lowered.constant_pools[index as usize];
+                    if deck.is_paid_for(allowance) {
+                        let context = &mut random(generator, allowance);
+                        pools.push_dealt(code, get(cards), Deck::Constant(&deck.pool), context)?;
+                        *next = target as usize;
+                    }
+                    continue;
                 }
                 Step::BindPool { slot } => {
                     pools.bind(code, slot);
@@ -215,10 +263,8 @@ impl Machine {
                 }
                 Step::ConstantPool { index, target } => {
                     let constant = &lowered.constant_pools[index as usize];
-                    if constant.dice <= allowance.dice && constant.steps <= allowance.steps {
-                        allowance.dice -= constant.dice;
-                        allowance.steps -= constant.steps;
-                        pools.push_copy(code, &constant.pool);
+                    if constant.is_paid_for(allowance) {
+                        pools.push(code).copy_from(&constant.pool);
                         *next = target as usize;
                     }
                     continue;
@@ -242,6 +288,16 @@ impl Machine {
             numbers[to as usize] = value;
         }
     }
+}
+
+/// What the plain rules need, to roll fair dice.
+#[inline(always)]
+fn random<'a, 'limits>(
+    generator: &'a mut dyn Generator,
+    allowance: &'a mut Allowance<'limits>,
+) -> Context<'a, 'limits> {
+    let source = Source::Random(generator);
+    Context { source, allowance }
 }
 
 /// As a branch, which the processor can guess past. Selecting the next step would make every later one wait.

@@ -3,6 +3,9 @@
 //! A constant or a name is not copied to the stack until it must be there. Wherever two paths may meet, everything
 //! is in its place on the stack.
 
+mod merge;
+mod pools;
+
 use std::collections::BTreeMap;
 
 use super::constants::constant_pools;
@@ -68,7 +71,7 @@ impl RegisterCode {
         let has_choices = code.has_choices();
         for (at, &op) in code.ops.iter().enumerate() {
             if let Op::Pool(op) = op
-                && reads_a_pool(op)
+                && (reads_a_pool(op) || op == PoolOp::Deal)
                 && !(has_choices && code.ops[code.extent(at)].iter().any(|op| op.is_choice()))
                 && let Some(pool) = code.operands(at).last()
             {
@@ -80,20 +83,7 @@ impl RegisterCode {
         for at in 0..len {
             lowering.arrive(at);
             if let Some(constant) = constants.pop_if(|constant| constant.extent.start == at) {
-                lowering.place_all();
-                let index = lowering.lowered.constant_pools.len() as u32;
-                if let Some(Op::Pool(PoolOp::Choose {
-                    player: _,
-                    takes_count: false,
-                })) = code.ops.get(constant.extent.end)
-                {
-                    let to = lowering.place(lowering.stack.len());
-                    let target = lowering.target(constant.extent.end + 1);
-                    lowering.emit(Step::PickConstant { to, index, target });
-                }
-                let target = lowering.target(constant.extent.end);
-                lowering.emit(Step::ConstantPool { index, target });
-                lowering.lowered.constant_pools.push(constant);
+                lowering.skip_to_constant(constant);
             }
             lowering.instruction(code.ops[at]);
         }
@@ -112,8 +102,13 @@ impl RegisterCode {
 
 impl Lowering<'_> {
     fn emit(&mut self, step: Step) {
+        self.emit_for(self.at, step);
+    }
+
+    /// Adds a step whose errors belong to the instruction at `origin`.
+    fn emit_for(&mut self, origin: usize, step: Step) {
         self.lowered.steps.push(step);
-        self.lowered.origins.push(self.at as u32);
+        self.lowered.origins.push(origin as u32);
     }
 
     /// Notes that some step jumps to the instruction at `at`.
@@ -132,10 +127,8 @@ impl Lowering<'_> {
         self.lowered.starts[at] = self.lowered.steps.len() as Target;
         // These belong to the instruction before, whose test may have been lowered in several places.
         if let Some(&Op::End(EndOp::While(index))) = self.code.ops[..at].last() {
-            self.at = at - 1;
             let cost = self.code.loops[index as usize].cost;
-            self.emit(Step::PayForRound { cost });
-            self.at = at;
+            self.emit_for(at - 1, Step::PayForRound { cost });
         }
         if let Some(the_if) = self.lookups.remove(&at) {
             self.emit(Step::LookUp { the_if });
@@ -217,14 +210,21 @@ impl Lowering<'_> {
                     && self.is_read_in_place[pool]
                     && let Op::Load { pool: _, slot } = code.ops[pool] =>
             {
-                if code.operands(at).count() == 2 {
-                    self.put_in_place(self.stack.len() - 1);
-                    self.pop();
-                }
-                let to = self.push_result();
-                self.emit(Step::ReadPool { to, slot, op });
+                self.use_in_place(op, slot)
             }
-            Op::RollPool(_) | Op::Pool(_) | Op::Load { pool: true, .. } => {
+            Op::Load { pool: true, slot } => self.emit(Step::LoadPool { slot }),
+            Op::RollPool(index)
+                if let term = &code.terms[index as usize]
+                    && matches!(term.sides, Sides::Fixed(_))
+                    && term.steps.is_empty() =>
+            {
+                let count = match term.count {
+                    Some(_) => 0,
+                    None => self.pop_register(),
+                };
+                self.emit(Step::RollPlainPool { term: index, count });
+            }
+            Op::RollPool(_) | Op::Pool(_) => {
                 let is_number = |&operand: &usize| code.type_of(operand) == ValueType::Number;
                 let numbers_given = code.type_of(at).fields().numbers;
                 self.bytecode(
@@ -298,13 +298,13 @@ impl Lowering<'_> {
             NumberOp::BinaryWith(operator, right) => {
                 let left = self.pop_register();
                 let to = self.push_result();
-                self.emit(with_constant(operator, to, left, right));
+                self.emit_merged(with_constant(operator, to, left, right));
             }
             NumberOp::Binary(operator) => {
                 let right = self.pop_register();
                 let left = self.pop_register();
                 let to = self.push_result();
-                self.emit(with_register(operator, to, left, right));
+                self.emit_merged(with_register(operator, to, left, right));
             }
             NumberOp::Expect { is_word } => {
                 let holds = self.pop_register();
@@ -432,18 +432,6 @@ impl Lowering<'_> {
         self.emit(Step::Jump { target });
     }
 
-    /// The last step, if it is a comparison that made the top of the stack, and no other path joins here.
-    fn last_comparison(&self) -> Option<Step> {
-        let &step @ (Step::Compare { to, .. } | Step::IsWithin { to, .. }) =
-            self.lowered.steps.last()?
-        else {
-            return None;
-        };
-        let is_top = to == self.place(self.stack.len() - 1)
-            && self.stack.last() == Some(&Operand::Register(to));
-        (is_top && self.last_join < self.lowered.steps.len()).then_some(step)
-    }
-
     /// Where a `for` goes to take its next element.
     fn next_element_of(&self, index: u32) -> usize {
         self.code.ops.len() + 1 + index as usize
@@ -462,8 +450,7 @@ impl Lowering<'_> {
         // A comparison that was made only for this test becomes part of the jump.
         let comparison = self.last_comparison();
         if comparison.is_some() {
-            self.lowered.steps.pop();
-            self.lowered.origins.pop();
+            self.take_back();
         }
         let condition = self.pop();
         self.place_all();
@@ -516,9 +503,17 @@ impl Lowering<'_> {
                 self.put_in_place(index);
             }
         }
-        let fields = self.stack.split_off(first);
+        let mut fields = self.stack.split_off(first);
         self.placed = self.placed.min(first);
         self.place_all();
+        // No field is read from another's slot now, so any slot may be written first.
+        for ((index, slot), field) in (first..).zip(slots.numbers.clone()).zip(&mut fields) {
+            if *field == Operand::Register(self.place(index))
+                && self.redirect(self.place(index), slot.into())
+            {
+                *field = Operand::Register(slot.into());
+            }
+        }
         for (slot, field) in slots.numbers.clone().zip(fields) {
             self.copy(slot.into(), field);
         }
