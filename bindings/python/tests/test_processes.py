@@ -23,6 +23,15 @@ def test_threads_that_share_a_roller_get_each_of_its_dice_once():
     assert all(job.exception() is None for job in mixed)
 
 
+@pytest.fixture
+def ctrl_c_raises():
+    """Python leaves SIGINT ignored if it starts so, as it does after a shell's `&`."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
+@pytest.mark.usefixtures("ctrl_c_raises")
 @pytest.mark.parametrize(
     "endless",
     [

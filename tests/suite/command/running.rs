@@ -3,15 +3,30 @@
 
 use std::io::Read;
 use std::process::{Child, Command, Output, Stdio};
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use dicevm::SimulationResult;
+use signal_hook::consts::SIGHUP;
+pub use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 use super::BINARY;
 use super::sim::Folder;
 
-pub const SIGINT: i32 = 2;
-pub const SIGTERM: i32 = 15;
+/// Lets children receive SIGINT and SIGHUP, however the tests were started.
+///
+/// A shell's `&` has SIGINT ignored, and `nohup` has SIGHUP ignored. A child inherits that, so a
+/// test would wait for ever for it to stop. A signal that has a handler goes back to its default
+/// in a child, so the tests give both signals one.
+fn stop_ignoring_signals() {
+    static HANDLERS: Once = Once::new();
+    HANDLERS.call_once(|| {
+        // Ctrl-C still ends the tests, and they still outlive their terminal under `nohup`.
+        flag::register_conditional_default(SIGINT, Arc::new(true.into())).unwrap();
+        flag::register(SIGHUP, Arc::default()).unwrap();
+    });
+}
 
 /// A child that does not outlive its test.
 pub struct Running(Option<Child>);
@@ -24,6 +39,7 @@ impl Running {
 
     /// Starts a shell script, in which `$0` is `dicevm`.
     pub fn script(folder: &Folder, script: &str) -> Self {
+        stop_ignoring_signals();
         let mut shell = Command::new("sh");
         shell
             .args(["-c", script, BINARY])

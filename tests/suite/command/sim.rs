@@ -1,8 +1,6 @@
 //! `sim` and `merge`, and the files that they write.
 
 use std::fs;
-use std::io::Read;
-use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -40,28 +38,6 @@ impl Folder {
             .unwrap()
             .map(|entry| entry.unwrap().file_name().into_string().unwrap())
             .collect()
-    }
-
-    /// Starts an endless run that saves to `out.json`, and waits until it is rolling.
-    fn start_rolling(&self, output: &str) -> Child {
-        let mut command = Command::new(BINARY);
-        command
-            .args([
-                "sim", "3d6", "-n", "1e15", "-s", "1", "--raw", "--force", "-o", output,
-            ])
-            .current_dir(&self.0);
-        let mut child = command
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        child
-            .stdout
-            .as_mut()
-            .unwrap()
-            .read_exact(&mut [0; 1])
-            .unwrap();
-        child
     }
 
     pub fn shell(&self, script: &str) -> Run {
@@ -240,41 +216,36 @@ fn an_unwritable_path_is_reported_before_any_rolling() {
     assert!(folder.names().is_empty());
 }
 
-#[test]
-fn a_run_that_is_killed_or_fails_leaves_an_older_file_whole() {
-    let folder = Folder::new();
-    folder.write("out.json", OLDER);
-    let mut child = folder.start_rolling("out.json");
-    child.kill().unwrap();
-    child.wait().unwrap();
-    assert_eq!(
-        folder
-            .run("sim 3d6 '1/(1d6-1)' -n 1000 --force -o out.json")
-            .status,
-        1
-    );
-    assert_eq!(
-        (folder.read("out.json"), folder.names().len()),
-        (OLDER.to_owned(), 1)
-    );
-}
-
 #[cfg(unix)]
 mod unix {
     use std::os::unix::process::ExitStatusExt;
 
     use super::*;
-    use crate::command::running::SIGINT;
+    use crate::command::running::{Running, SIGINT};
 
-    fn interrupt(child: Child) -> std::process::Output {
-        assert!(
-            Command::new("sh")
-                .args(["-c", &format!("kill -INT {}", child.id())])
-                .status()
-                .unwrap()
-                .success()
+    /// Starts an endless run that saves to `output`, and waits until it is rolling.
+    fn start_rolling(folder: &Folder, output: &str) -> Running {
+        let arguments = format!("sim 3d6 -n 1e15 -s 1 --raw --force -o {output}");
+        let mut running = Running::start(folder, "", &arguments);
+        running.read(1);
+        running
+    }
+
+    #[test]
+    fn a_run_that_is_killed_or_fails_leaves_an_older_file_whole() {
+        let folder = Folder::new();
+        folder.write("out.json", OLDER);
+        start_rolling(&folder, "out.json").stop("KILL");
+        assert_eq!(
+            folder
+                .run("sim 3d6 '1/(1d6-1)' -n 1000 --force -o out.json")
+                .status,
+            1
         );
-        child.wait_with_output().unwrap()
+        assert_eq!(
+            (folder.read("out.json"), folder.names().len()),
+            (OLDER.to_owned(), 1)
+        );
     }
 
     /// A limit on the size of files makes a write fail part of the way through, as a full disk does.
@@ -302,10 +273,10 @@ mod unix {
         let folder = Folder::new();
         fs::create_dir(folder.0.path().join("here")).unwrap();
         folder.write("here/out.json", OLDER);
-        let child = folder.start_rolling("here/out.json");
+        let running = start_rolling(&folder, "here/out.json");
         fs::rename(folder.0.path().join("here"), folder.0.path().join("gone")).unwrap();
         assert!(
-            String::from_utf8(interrupt(child).stderr)
+            String::from_utf8(running.stop("INT").stderr)
                 .unwrap()
                 .contains("cannot write here/out.json")
         );
@@ -315,7 +286,7 @@ mod unix {
     #[test]
     fn ctrl_c_saves_what_was_rolled_as_partial_and_then_ends_the_process() {
         let folder = Folder::new();
-        let output = interrupt(folder.start_rolling("out.json"));
+        let output = start_rolling(&folder, "out.json").stop("INT");
         let saved: Value = serde_json::from_str(&folder.read("out.json")).unwrap();
         assert_eq!(
             (output.status.signal(), &saved["partial"]),
