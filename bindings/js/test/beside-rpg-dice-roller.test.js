@@ -45,6 +45,8 @@ test("an export of either is imported whole", () => {
   for (const notation of formulas(300, 3)) {
     for (const library of [standIn, original]) {
       const roll = new library.DiceRoll(notation);
+      // The original takes seconds to find the highest total of exploding dice, and an import does not read it.
+      if (library === original) Object.defineProperty(roll, "maxTotal", { value: roll.total });
       const imported = standIn.DiceRoll.import(roll.export(library.exportFormats.BASE_64));
       assert.deepEqual(plain([imported.output, imported.rolls]), plain([roll.output, roll.rolls]));
     }
