@@ -34,6 +34,14 @@ test("a member that a group drops is struck out", { text: "{1d20+5, 1d20+5}kh1" 
   assert.deepEqual(await numbers(tab, ".result"), [Math.max(...all) + 5]);
 });
 
+test("what a modifier drops from a name or a list is struck out", null, async (tab) => {
+  await tab.write("(let p=4d6 in (p)kh3) + (2d6, 3d6)kh1");
+  await roll(tab);
+  const all = await numbers(tab, ".die");
+  const [pool, totals] = [all.slice(0, 4), all.slice(-2)];
+  assert.deepEqual(await numbers(tab, ".die.dropped"), [Math.min(...pool), Math.min(...totals)]);
+});
+
 test(
   "each die that meets a target after arithmetic is marked",
   { text: "{20d6+1}>5", dialect: "roll20" },

@@ -22,10 +22,10 @@ pub enum Part {
     Label(String),
     /// What stands inside a word's quotes.
     Word(String),
-    /// One term.
+    /// One term, or the pool that modifiers made of a name or a list.
     Dice {
         /// The term as it was written, with values in place of its names, and with any advantage or critical hit.
-        /// It is empty for cards.
+        /// It is empty for cards, and for a pool that is no term.
         notation: String,
         /// Its dice, dropped ones included.
         dice: Vec<Die>,

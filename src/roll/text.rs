@@ -59,6 +59,8 @@ pub(super) enum TextPart<'a> {
     Plain(Span),
     Number(i64),
     Dice(&'a RolledTerm),
+    /// A pool that is no term, as its modifiers left it. Only an explanation has these.
+    Pool(&'a [dicevm_vm::Die]),
     Operator(Span),
     /// With the member's total, if modifiers worked on that.
     MemberStart(Option<&'a dicevm_vm::Die>),
@@ -124,6 +126,7 @@ impl<'a> TextWriter<'a> {
                 self.sink.dice(self.results.dice(term.dice.clone()), term);
                 self.ends_in_word = false;
             }
+            TextPart::Pool(pool) => self.pool(pool),
             TextPart::Value(id) | TextPart::State(id) => match (self.results.outcome(id), part) {
                 (Some(Outcome::Record(fields)), TextPart::State(_)) if !fields.is_empty() => {
                     self.fields(&fields)
@@ -152,6 +155,19 @@ impl<'a> TextWriter<'a> {
             }
             TextPart::BodyStart => self.open_calls += 1,
             TextPart::BodyEnd => self.open_calls -= 1,
+        }
+    }
+
+    fn pool(&mut self, pool: &[dicevm_vm::Die]) {
+        if let Some(parts) = self.sink.explanation() {
+            let dice: Vec<_> = pool.iter().map(Die::new).collect();
+            parts.push(Part::Text(" ".into()));
+            parts.push(Part::Dice {
+                notation: String::new(),
+                has_target: dice.iter().any(Die::is_scored),
+                dice,
+            });
+            self.ends_in_word = false;
         }
     }
 
@@ -502,9 +518,9 @@ impl<'a> TextWriter<'a> {
             start: syntax[base.node].span.end,
             end: syntax[modified.node].span.end,
         };
+        let link = modified.result.map(|result| &results[result].link);
         if let Kind::Group { .. } = syntax[base.node].kind
-            && let Some(ResultLink::Dice(totals)) =
-                modified.result.map(|result| &results[result].link)
+            && let Some(ResultLink::Dice(totals)) = link
         {
             self.plan_group(base, results.dice(totals.clone()));
             return self.parts.push(TextPart::Modifiers(modifiers));
@@ -516,15 +532,12 @@ impl<'a> TextWriter<'a> {
         let has_flagged_dice = results.program.facts()[modified.node].term().is_some();
         if self.explains && !is_in_notation {
             self.parts.push(TextPart::Modifiers(modifiers));
-            // These dice were shown where they were rolled, and may be read again, so what is left of them is shown here.
-            if let (false, Some(id)) = (has_flagged_dice, modified.result)
-                && results.numbers(id).is_some()
+            // A name's dice may be read again, so they stay unmarked where they were rolled, and are marked here.
+            if !has_flagged_dice
+                && results.program.facts()[modified.node].shape != NodeType::Words
+                && let Some(ResultLink::Dice(pool)) = link
             {
-                self.parts.extend([
-                    TextPart::Text(" (→ "),
-                    TextPart::Pick(id),
-                    TextPart::Text(")"),
-                ]);
+                self.parts.push(TextPart::Pool(results.dice(pool.clone())));
             }
         } else if !self.explains && !has_flagged_dice {
             self.parts.push(TextPart::Plain(modifiers));

@@ -242,7 +242,17 @@ fn markdown_has_each_result_beside_what_made_it() {
         (
             "let p = 2d6 in (p)kh1",
             &[2, 3],
-            "let p=2d6 (2, 3) in (p)kh1 (→ \\[3\\]) = `3`",
+            "let p=2d6 (2, 3) in (p)kh1 (~~2~~, 3) = `3`",
+        ),
+        (
+            "let p = 2d6 in (p)kh1 - (p)kl1",
+            &[2, 5],
+            "let p=2d6 (2, 5) in (p)kh1 (~~2~~, 5) - (p)kl1 (2, ~~5~~) = `3`",
+        ),
+        (
+            "(2d6, 3d6)kh1",
+            &[2, 3, 4, 5, 2],
+            "(2d6 (2, 3) → 5, 3d6 (4, 5, 2) → 11)kh1 (~~5~~, 11) = `11`",
         ),
         (
             "(@str)d6kh(@str-1)",
