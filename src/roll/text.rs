@@ -533,8 +533,10 @@ impl<'a> TextWriter<'a> {
         if self.explains && !is_in_notation {
             self.parts.push(TextPart::Modifiers(modifiers));
             // A name's dice may be read again, so they stay unmarked where they were rolled, and are marked here.
+            // A set with fractions has the shape of a number. It is left out, since its elements are only numerators.
+            let shape = results.program.facts()[modified.node].shape;
             if !has_flagged_dice
-                && results.program.facts()[modified.node].shape != NodeType::Words
+                && matches!(shape, NodeType::Pool | NodeType::Scored)
                 && let Some(ResultLink::Dice(pool)) = link
             {
                 self.parts.push(TextPart::Pool(results.dice(pool.clone())));
