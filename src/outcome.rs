@@ -180,7 +180,7 @@ impl Program {
             .chain(record.is_none().then(|| self.shape()))
             .map(move |shape| {
                 if !shape.is_list() {
-                    return self.single_outcome(shape, numbers.next().copied().unwrap_or_default());
+                    return self.outcome_of_key(shape, numbers.next().copied().unwrap_or_default());
                 }
                 let values;
                 (values, pools) = pools[1..].split_at(pools[0] as usize);
@@ -208,10 +208,18 @@ impl Program {
             .vocabulary
             .word(number)
             .filter(|_| shape == NodeType::Word);
-        word.map_or_else(
-            || self.scale().total(number).into(),
-            |word| Outcome::Word(word.to_owned()),
-        )
+        word.map_or(Outcome::Number(number), |word| {
+            Outcome::Word(word.to_owned())
+        })
+    }
+
+    /// The same for a result that an engine counted. Only those are scaled: the numbers within a roll are as they are.
+    fn outcome_of_key(&self, shape: NodeType, key: i64) -> Outcome {
+        if self.may_end_on_fraction() {
+            self.scale().total(key).into()
+        } else {
+            self.single_outcome(shape, key)
+        }
     }
 
     /// Whether its total is a whole amount, and neither a fraction nor only the place of a word.
@@ -226,7 +234,7 @@ impl Program {
 
     /// The total that has this key, or the word that it stands for.
     pub(crate) fn headline_of(&self, key: i64) -> Outcome {
-        self.single_outcome(self.shape_of_total(), key)
+        self.outcome_of_key(self.shape_of_total(), key)
     }
 
     fn shape_of_total(&self) -> NodeType {

@@ -266,6 +266,31 @@ fn markdown_has_each_result_beside_what_made_it() {
 }
 
 #[test]
+fn a_fraction_elsewhere_in_a_roll_leaves_each_members_result_as_it_is() {
+    for (dialect, text, expected) in [
+        (
+            Dialect::Roll20,
+            "{2d6, 1d4+1}kh1/2",
+            "{2d6 (2, 5) → 7, ~~1d4 (3) + 1 → 4~~}kh1 / 2 = `3.5`",
+        ),
+        (
+            Dialect::Foundry,
+            "{2d6, 1d4/2}kh1",
+            "{2d6 (2, 5) → 7, ~~1d4 (3) / 2~~}kh1 = `7`",
+        ),
+        (
+            Dialect::D20,
+            "((2d6, 1d4/2))kh1",
+            "((2d6 (2, 5) → 7, 1d4 (3) / 2))kh1 = `7`",
+        ),
+    ] {
+        let program = Compiler::new().dialect(dialect).compile(text).unwrap();
+        let roll = Roller::new().trace_faces(&program, &[2, 5, 3]);
+        assert_eq!(roll.unwrap().markdown(), expected);
+    }
+}
+
+#[test]
 fn markdown_marks_the_dice_that_meet_a_target_after_arithmetic() {
     let roll20 = Compiler::new().dialect(Dialect::Roll20);
     for (text, expected) in [

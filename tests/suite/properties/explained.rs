@@ -1,8 +1,8 @@
-//! Any roll replays from its faces, and its totals by label add up.
+//! Any roll replays from its faces, its totals by label add up, and its nodes have one number each.
 
 use std::cell::Cell;
 
-use dicevm::{Roll, Roller, compile};
+use dicevm::{Outcome, Roll, Roller, compile};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
@@ -15,6 +15,16 @@ fn assert_adds_up(roll: &Roll) {
         .into_iter()
         .map(|(_, share)| i128::from(share));
     assert_eq!(shares.sum::<i128>(), roll.total().into(), "{roll}");
+}
+
+fn assert_outcomes_are_totals(roll: &Roll) {
+    let mut nodes = vec![roll.tree()];
+    while let Some(node) = nodes.pop() {
+        if let Some(outcome @ (Outcome::Number(_) | Outcome::Fraction(_))) = node.outcome() {
+            assert_eq!(Some(outcome), node.total().map(Outcome::Number), "{roll}");
+        }
+        nodes.extend(node.children());
+    }
 }
 
 #[test]
@@ -39,6 +49,7 @@ fn any_roll_replays_from_its_faces() {
             );
             assert_eq!(again.markdown(), roll.markdown());
             assert_adds_up(roll);
+            assert_outcomes_are_totals(roll);
         }
         rolls[0].is_ok()
     });
