@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::results::{NodeResults, ReachedNode, RolledTerm};
 use super::text::{self, Sink};
-use crate::{Die, Outcome, Roll};
+use crate::{Die, Flag, Outcome, Roll};
 
 /// One part of a roll's [explanation](Roll::explanation). All text may be the user's own: escape it for your format.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,9 +34,13 @@ pub enum Part {
     },
     /// The modifiers after a group or a parenthesis, as they were written.
     Modifiers(String),
-    /// The start of a member of a group or a list, or of a round of `repeat`. If modifiers worked on the members,
-    /// this has the member's total as a die, whose flags say what became of it.
-    MemberStart(Option<Die>),
+    /// The start of a member of a group or a list, or of a round of `repeat`.
+    MemberStart {
+        /// What became of it, if modifiers worked on the members' totals.
+        flags: Vec<Flag>,
+        /// How many of those totals are lower than its own. It is 0 if no modifiers worked on them.
+        rank: usize,
+    },
     /// The end of the latest member, with its result unless that is plain to see.
     MemberEnd(Option<Outcome>),
 }

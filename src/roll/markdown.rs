@@ -159,8 +159,8 @@ struct Markdown<'a> {
     history: &'a [Drawn],
     /// In each term.
     most_faces: usize,
-    /// For each member that is open, its total if that has flags, and whether it or one around it was dropped.
-    members: Vec<(Option<Die>, bool)>,
+    /// For each member that is open, the mark that ends it, and whether it or one around it was dropped.
+    members: Vec<(&'static str, bool)>,
     out: String,
 }
 
@@ -177,19 +177,12 @@ impl Markdown<'_> {
                 self.dice(dice);
                 self.out += ")";
             }
-            &Part::MemberStart(total) => {
-                let was_struck = self.is_struck();
-                let is_dropped = total.is_some_and(|total| !total.is_kept());
-                self.members.push((total, was_struck || is_dropped));
-                if is_dropped && !was_struck {
-                    self.out += "~~";
-                }
-            }
+            Part::MemberStart { flags, rank: _ } => self.start_member(flags),
             Part::MemberEnd(result) => {
                 if let Some(result) = result {
                     self.escaped_between(" → ", &result.to_string(), "");
                 }
-                self.end_member();
+                self.out += self.members.pop().map_or("", |(closer, _)| closer);
             }
         }
     }
@@ -205,17 +198,21 @@ impl Markdown<'_> {
         self.members.last().is_some_and(|&(_, is_struck)| is_struck)
     }
 
-    fn end_member(&mut self) {
-        let Some((Some(total), _)) = self.members.pop() else {
-            return;
+    fn start_member(&mut self, flags: &[Flag]) {
+        let was_struck = self.is_struck();
+        let is_dropped = flags.contains(&Flag::Dropped);
+        let closer = if is_dropped {
+            let strike = if was_struck { "" } else { "~~" };
+            self.out += strike;
+            strike
+        } else if flags.contains(&Flag::Success) {
+            " ✓"
+        } else if flags.contains(&Flag::Failure) {
+            " ✗"
+        } else {
+            ""
         };
-        if !total.is_kept() {
-            self.out += if self.is_struck() { "" } else { "~~" };
-        } else if total.has(Flag::Success) {
-            self.out += " ✓";
-        } else if total.has(Flag::Failure) {
-            self.out += " ✗";
-        }
+        self.members.push((closer, was_struck || is_dropped));
     }
 
     fn dice(&mut self, dice: &[Die]) {

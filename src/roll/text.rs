@@ -62,8 +62,8 @@ pub(super) enum TextPart<'a> {
     /// A pool that is no term, as its modifiers left it. Only an explanation has these.
     Pool(&'a [dicevm_vm::Die]),
     Operator(Span),
-    /// With the member's total, if modifiers worked on that.
-    MemberStart(Option<&'a dicevm_vm::Die>),
+    /// With the member's total, if modifiers worked on that, and how many totals are lower.
+    MemberStart(Option<&'a dicevm_vm::Die>, usize),
     MemberEnd(ReachedNode, Option<&'a dicevm_vm::Die>),
     /// Those after a group or a parenthesis, which only an explanation has.
     Modifiers(Span),
@@ -144,7 +144,7 @@ impl<'a> TextWriter<'a> {
                 None => self.text("…"),
             },
             TextPart::Word(word) => self.word(word),
-            TextPart::MemberStart(total) => self.start_member(total.map(Die::new)),
+            TextPart::MemberStart(total, rank) => self.start_member(total.map(Die::new), rank),
             TextPart::MemberEnd(member, total) => self.end_member(member, total.map(Die::new)),
             TextPart::Modifiers(span) => {
                 if let Some(parts) = self.sink.explanation().filter(|_| span.start < span.end) {
@@ -171,9 +171,10 @@ impl<'a> TextWriter<'a> {
         }
     }
 
-    fn start_member(&mut self, total: Option<Die>) {
+    fn start_member(&mut self, total: Option<Die>, rank: usize) {
         if let Some(parts) = self.sink.explanation() {
-            parts.push(Part::MemberStart(total));
+            let flags = total.iter().flat_map(Die::flags).collect();
+            parts.push(Part::MemberStart { flags, rank });
         } else if total.is_some_and(|total| total.flags().next().is_some()) {
             self.text("(");
         }
@@ -471,17 +472,23 @@ impl<'a> TextWriter<'a> {
     fn members(&mut self, opener: &'a str, members: &[ReachedNode], closer: &'a str) {
         self.parts.push(TextPart::Text(opener));
         for (index, &member) in members.iter().enumerate() {
-            self.member(index, member, None);
+            self.member(index, member, None, 0);
         }
         self.parts.push(TextPart::Text(closer));
     }
 
-    fn member(&mut self, index: usize, member: ReachedNode, total: Option<&'a dicevm_vm::Die>) {
+    fn member(
+        &mut self,
+        index: usize,
+        member: ReachedNode,
+        total: Option<&'a dicevm_vm::Die>,
+        rank: usize,
+    ) {
         if index > 0 {
             self.parts.push(TextPart::Text(", "));
         }
         self.parts.extend([
-            TextPart::MemberStart(total),
+            TextPart::MemberStart(total, rank),
             TextPart::Node(member),
             TextPart::MemberEnd(member, total),
         ]);
@@ -550,8 +557,12 @@ impl<'a> TextWriter<'a> {
         let members = self.results.operands(group);
         let (opener, closer) = self.brackets_of(group.node);
         self.parts.push(TextPart::Text(opener));
+        // In a group with fractions these values are only numerators, so nothing but their order is shown.
+        let mut ascending: SmallVec<[i64; 8]> = totals.iter().map(|total| total.value).collect();
+        ascending.sort_unstable();
         for (index, total) in totals.iter().enumerate() {
-            self.member(index, members[total.place as usize], Some(total));
+            let rank = ascending.partition_point(|&other| other < total.value);
+            self.member(index, members[total.place as usize], Some(total), rank);
         }
         self.parts.push(TextPart::Text(closer));
     }

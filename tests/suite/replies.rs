@@ -1,6 +1,6 @@
 //! From a player's message to what a bot sends.
 
-use dicevm::{Compiler, Dialect, ErrorKind, Limits, Reply, Roller};
+use dicevm::{Compiler, Dialect, ErrorKind, Limits, Part, Reply, Roller};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -288,6 +288,20 @@ fn a_fraction_elsewhere_in_a_roll_leaves_each_members_result_as_it_is() {
         let roll = Roller::new().trace_faces(&program, &[2, 5, 3]);
         assert_eq!(roll.unwrap().markdown(), expected);
     }
+}
+
+#[test]
+fn members_are_ranked_by_their_true_totals() {
+    let foundry = Compiler::new().dialect(Dialect::Foundry);
+    let program = foundry.compile("{1d8/2, 1d6, 1d8/2, 3}kh1").unwrap();
+    let roll = Roller::new().trace_faces(&program, &[7, 3, 5]).unwrap();
+    let ranks = roll.explanation().into_iter().filter_map(|part| {
+        let Part::MemberStart { rank, .. } = part else {
+            return None;
+        };
+        Some(rank)
+    });
+    assert_eq!(ranks.collect::<Vec<_>>(), [3, 1, 0, 1]);
 }
 
 #[test]

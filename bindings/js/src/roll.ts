@@ -42,8 +42,11 @@ export type ExplanationPart =
   | { term: { notation: string; dice: ShownDie[]; hasTarget: boolean } }
   /** Those after a group or a parenthesis. */
   | { modifiers: string }
-  /** A member of a group or a list starts. If modifiers worked on it, this has its total, with flags. */
-  | { memberStart: ShownDie | null }
+  /**
+   * A member of a group or a list starts. If modifiers worked on the members' totals, its `flags` say what became of
+   * it, and its `rank` is how many of those totals are lower than its own.
+   */
+  | { memberStart: { flags: string[]; rank: number } }
   /** The latest member ends, with its result unless that is plain to see. */
   | { memberEnd: Outcome | null };
 

@@ -105,6 +105,11 @@ impl Roll {
         let class = helper(py, "_records", "Part")?;
         let mut parts = Vec::new();
         for part in self.roll.explanation() {
+            let (flags, rank) = if let Part::MemberStart { flags, rank } = &part {
+                (flags.iter().map(|flag| flag.name()).collect(), *rank)
+            } else {
+                (Vec::new(), 0)
+            };
             let (kind, text, dice) = match part {
                 Part::Text(text) => ("text", text, Vec::new()),
                 Part::Operator(symbol) => ("operator", symbol, Vec::new()),
@@ -112,7 +117,7 @@ impl Roll {
                 Part::Word(word) => ("word", word, Vec::new()),
                 Part::Modifiers(text) => ("modifiers", text, Vec::new()),
                 Part::Dice { notation, dice, .. } => ("term", notation, dice),
-                Part::MemberStart(total) => ("member_start", String::new(), Vec::from_iter(total)),
+                Part::MemberStart { .. } => ("member_start", String::new(), Vec::new()),
                 Part::MemberEnd(result) => (
                     "member_end",
                     result.map(|it| it.to_string()).unwrap_or_default(),
@@ -120,7 +125,8 @@ impl Roll {
                 ),
                 _ => continue,
             };
-            parts.push(class.call1((kind, text, self.dice(py, &dice)?))?);
+            let flags = PyTuple::new(py, flags)?;
+            parts.push(class.call1((kind, text, self.dice(py, &dice)?, flags, rank))?);
         }
         Ok(parts)
     }

@@ -43,7 +43,7 @@ def test_an_explanation_has_each_members_result():
     assert [part.text for part in parts if part.kind in ("term", "member_end", "modifiers")] == [
         *("2d6", "8", "1d4", "", "kh1")
     ]
-    assert [part.dice[0].kept for part in parts if part.kind == "member_start"] == [True, False]
+    assert [(part.flags, part.rank) for part in parts if part.kind == "member_start"] == [((), 1), (("dropped",), 0)]
 
 
 def test_the_manuals_bot_answers():

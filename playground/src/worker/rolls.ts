@@ -50,7 +50,7 @@ function piecesOf(parts: ExplanationPart[]): Piece[] {
     const pieces = open[open.length - 1];
     if ("memberStart" in part) {
       const member: Piece[] = [];
-      pieces.push({ member, looks: part.memberStart?.flags ?? [] });
+      pieces.push({ member, looks: part.memberStart.flags });
       open.push(member);
     } else if ("memberEnd" in part) {
       if (part.memberEnd !== null) pieces.push(` → ${textOf(part.memberEnd)}`);

@@ -61,7 +61,7 @@ export function itemsOf(roll: Roll): Item[] {
   function group(): ResultGroup {
     const members: { results: Item[]; flags: string[] }[] = [];
     for (let part = parts[next++]; !("text" in part && part.text === "}"); part = parts[next++]) {
-      if ("memberStart" in part) members.push({ results: items(), flags: part.memberStart?.flags ?? [] });
+      if ("memberStart" in part) members.push({ results: items(), flags: part.memberStart.flags });
     }
     const after = parts.at(next);
     const hasTarget = after !== undefined && "modifiers" in after && /[<>=]/.test(after.modifiers);

@@ -18,7 +18,10 @@ pub enum JsonPart {
         dice: Vec<ShownDie>,
         has_target: bool,
     },
-    MemberStart(Option<ShownDie>),
+    MemberStart {
+        flags: Vec<&'static str>,
+        rank: usize,
+    },
     MemberEnd(Option<Outcome>),
 }
 
@@ -73,9 +76,10 @@ pub fn of_explanation(roll: &Roll) -> Vec<JsonPart> {
                 dice: dice.iter().map(|die| shown(roll, die)).collect(),
                 has_target,
             },
-            Part::MemberStart(total) => {
-                JsonPart::MemberStart(total.map(|total| shown(roll, &total)))
-            }
+            Part::MemberStart { flags, rank } => JsonPart::MemberStart {
+                flags: flags.iter().map(|flag| flag.name()).collect(),
+                rank,
+            },
             Part::MemberEnd(result) => JsonPart::MemberEnd(result),
             _ => return None,
         })

@@ -33,7 +33,11 @@ class Part(NamedTuple):
     text: str
     """For a term, its notation. For the end of a member of a group or a list, its result unless that is plain to see."""
     dice: tuple[Die, ...]
-    """Those of a term. The start of a member has its total as a die, if modifiers worked on that."""
+    """Those of a term."""
+    flags: tuple[str, ...]
+    """For the start of a member, what became of it, if modifiers worked on the members' totals."""
+    rank: int
+    """For the start of such a member, how many of those totals are lower than its own."""
 
 
 class Bounds(NamedTuple):

@@ -17,6 +17,7 @@ class _Member:
     """A member of a set. While it is being read, it is the place for its parts."""
 
     value: int = 0
+    """Its rank, which it shares with the members that have the same total."""
     is_kept: bool = True
     pieces: list["str | _Member | _Term"] = field(default_factory=list)
 
@@ -41,7 +42,7 @@ def written(roll: dicevm.Roll, *, with_dice: bool) -> str:
     for part in roll.explanation:
         pieces = open_members[-1].pieces
         if part.kind == "member_start":
-            member = _Member(part.dice[0].value, part.dice[0].kept) if part.dice else _Member()
+            member = _Member(part.rank, "dropped" not in part.flags)
             pieces.append(member)
             open_members.append(member)
         elif part.kind == "member_end":
