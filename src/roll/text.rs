@@ -558,8 +558,12 @@ impl<'a> TextWriter<'a> {
         let (opener, closer) = self.brackets_of(group.node);
         self.parts.push(TextPart::Text(opener));
         // In a group with fractions these values are only numerators, so nothing but their order is shown.
-        let mut ascending: SmallVec<[i64; 8]> = totals.iter().map(|total| total.value).collect();
-        ascending.sort_unstable();
+        // Only an explanation has ranks.
+        let mut ascending = Vec::new();
+        if self.explains {
+            ascending.extend(totals.iter().map(|total| total.value));
+            ascending.sort_unstable();
+        }
         for (index, total) in totals.iter().enumerate() {
             let rank = ascending.partition_point(|&other| other < total.value);
             self.member(index, members[total.place as usize], Some(total), rank);
